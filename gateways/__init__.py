@@ -1,0 +1,1 @@
+"""The only doors out: git, GitHub, subprocesses and HTTP."""

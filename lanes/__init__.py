@@ -1,0 +1,1 @@
+"""Carry out a plan: worktrees, branches, draft PRs and their clean-up."""

@@ -1,0 +1,1 @@
+"""Models, config, the ledger and its store."""

@@ -1,0 +1,30 @@
+"""An open issue, as triage needs it."""
+
+import hashlib
+from datetime import datetime
+from typing import Literal
+
+from state.model import Model
+
+Kind = Literal["bug", "feature", "question"]
+
+
+class Issue(Model):
+    number: int
+    title: str
+    body: str = ""
+    labels: tuple[str, ...] = ()
+    type: str | None = None
+    author: str | None = None
+    assignees: tuple[str, ...] = ()
+    reactions: int = 0
+    comments: int = 0
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    from_file: bool = False
+    by_writer: bool | None = None
+    """None until the author's permission has been looked up."""
+
+    @property
+    def text_digest(self) -> str:
+        return hashlib.sha256(f"{self.title}\0{self.body}".encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Look and decide. Nothing in this package writes."""
