@@ -1,0 +1,7 @@
+"""A stateful GitHub on loopback, backed by a bare git repository."""
+
+from .errors import ApiError
+from .hub import FakeGitHub
+from .records import BOT, Issue, Job, Pull
+
+__all__ = ["BOT", "ApiError", "FakeGitHub", "Issue", "Job", "Pull"]

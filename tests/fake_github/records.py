@@ -1,0 +1,147 @@
+"""What the fake remembers."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+BOT = "github-actions[bot]"
+FORK_OWNER = "forker"
+
+
+@dataclass
+class Comment:
+    id: int
+    body: str
+    author: str
+    created_at: datetime
+    updated_at: datetime
+
+
+@dataclass
+class Review:
+    id: int
+    state: str
+    body: str
+    author: str
+    commit_id: str | None
+    submitted_at: datetime
+
+
+@dataclass(kw_only=True)
+class Issue:
+    number: int
+    title: str
+    body: str | None
+    author: str
+    created_at: datetime
+    updated_at: datetime
+    state: str = "open"
+    state_reason: str | None = None
+    closed_at: datetime | None = None
+    closed_by: str | None = None
+    labels: list[str] = field(default_factory=list)
+    assignees: list[str] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    reactions: int = 0
+    type: str | None = None
+
+
+@dataclass(kw_only=True)
+class Pull(Issue):
+    head: str
+    head_sha: str
+    base: str
+    base_sha: str
+    fork: bool = False
+    draft: bool = False
+    merged: bool = False
+    merge_commit_sha: str | None = None
+    reviewers: list[str] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A job's outcome. No conclusion means still running; `log_status` 410 is expired and 404 unwritten."""
+
+    conclusion: str | None = "success"
+    log: str | bytes = ""
+    log_status: int = 200
+    step: str = "Run tests"
+
+
+@dataclass
+class JobRun:
+    id: int
+    name: str
+    outcome: Job
+    started_at: datetime
+
+
+@dataclass
+class Attempt:
+    number: int
+    started_at: datetime
+    updated_at: datetime
+    status: str = "queued"
+    conclusion: str | None = None
+    jobs: dict[str, JobRun] = field(default_factory=dict)
+
+
+@dataclass
+class Workflow:
+    id: int
+    name: str
+    path: str
+    created_at: datetime
+    state: str = "active"
+
+
+@dataclass
+class Artifact:
+    id: int
+    name: str
+    content: bytes
+
+
+@dataclass
+class Run:
+    id: int
+    number: int
+    workflow: Workflow
+    sha: str
+    branch: str
+    event: str
+    fork: bool
+    created_at: datetime
+    artifacts: list[Artifact]
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def latest(self):
+        return self.attempts[-1]
+
+
+@dataclass
+class CheckRun:
+    id: int
+    name: str
+    sha: str
+    app: str
+    suite: int
+    status: str
+    conclusion: str | None
+    started_at: datetime
+    details_url: str
+    title: str = ""
+    summary: str = ""
+    text: str = ""
+
+
+@dataclass
+class Status:
+    id: int
+    context: str
+    state: str
+    sha: str
+    description: str
+    created_at: datetime
