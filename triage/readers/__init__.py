@@ -1,0 +1,47 @@
+"""Turn a CI log or a test report into a `Reading`, recognising the format by its content."""
+
+from typing import BinaryIO
+
+from state.reading import Failure, Reading
+from triage.readers import registry
+from triage.readers.conclusion import combine, unreadable
+from triage.readers.intake.document import Document
+from triage.readers.logs.job import read_log
+from triage.readers.reports.xml_stream import root_tag
+
+__all__ = ["combine", "read"]
+
+
+def read(stream: BinaryIO, *, known_red: bool = False) -> Reading:
+    """Read a seekable stream from its start. Bad content never raises.
+
+    With `known_red` the caller knows that the job failed, so the outcome is `failed` whatever the text shows.
+    """
+    document = Document(stream)
+    reading = _read_document(document, known_red)
+    if document.damage:
+        reading = reading.but(notices=(document.damage, *reading.notices), tally=None, names_every_test=False)
+        if reading.outcome != "failed":
+            reading = unreadable(*reading.notices)
+    return _made_red(reading) if known_red and reading.outcome != "failed" else reading
+
+
+def _read_document(document: Document, known_red: bool) -> Reading:
+    if reason := document.why_not_text():
+        return unreadable(reason)
+    for reader in registry.REPORT_READERS:
+        if reading := reader(document):
+            return reading
+    if not known_red and document.head.lstrip().startswith("<?xml"):
+        root = root_tag(document) or "?"
+        return unreadable(f"XML with the root <{root}> is not a known test report. Give a JUnit report or the log.")
+    return read_log(document, registry.LOG_READERS, known_red=known_red)
+
+
+def _made_red(reading: Reading) -> Reading:
+    if reading.outcome == "unreadable":
+        message, excerpt = "The job failed and left no readable output", ""
+    else:
+        message = excerpt = "The job failed, but its report shows no failing test"
+    failure = Failure(message=message, failure_class="build")
+    return reading.but(outcome="failed", failure_class="build", failures=(failure,), excerpt=excerpt)

@@ -1,0 +1,71 @@
+"""The one place that turns what readers saw into an outcome and a class."""
+
+from collections.abc import Iterable, Sequence
+
+from state.reading import Failure, FailureClass, Reading, Tally
+from triage.readers.excerpt import excerpt_of
+
+# Earlier stages break later ones, so the earliest names the whole.
+_CLASS_ORDER: tuple[FailureClass, ...] = ("infra", "dependency", "build", "test", "lint", "none")
+
+
+def unreadable(*notices: str) -> Reading:
+    return Reading(outcome="unreadable", notices=notices)
+
+
+def conclude(seen: Reading) -> Reading:
+    """Drop repeats, let a failure outrank any other result of its test, and add the class and the excerpt."""
+    distinct: dict[tuple[str | None, str], Failure] = {}
+    for failure in seen.failures:
+        distinct.setdefault((failure.test, failure.message), failure)
+    failures = tuple(distinct.values())
+    failed = {failure.test for failure in failures}
+    reading = seen.but(
+        flaky=_unique(seen.flaky, without=failed),
+        passed=_unique(seen.passed, without=failed | set(seen.flaky)),
+        skipped=_unique(seen.skipped, without=failed),
+        notices=tuple(dict.fromkeys(seen.notices)),
+    )
+    if not failures:
+        return reading
+    leading_first = sorted(failures, key=lambda failure: _CLASS_ORDER.index(failure.failure_class))
+    return reading.but(
+        outcome="failed",
+        failures=failures,
+        failure_class=leading_first[0].failure_class,
+        excerpt=excerpt_of(leading_first),
+    )
+
+
+def combine(readings: Sequence[Reading]) -> Reading:
+    """Several reports of one run. Without a failure, one unreadable report makes the whole unreadable."""
+    if len(readings) == 1:
+        return readings[0]
+    # An empty suite that ran to its end says nothing against the others.
+    outcomes = {r.outcome for r in readings if not (r.outcome == "unknown" and r.tally)}
+    return conclude(
+        Reading(
+            outcome="unreadable" if "unreadable" in outcomes else "passed" if outcomes == {"passed"} else "unknown",
+            failures=tuple(failure for r in readings for failure in r.failures),
+            flaky=tuple(test for r in readings for test in r.flaky),
+            passed=tuple(test for r in readings for test in r.passed),
+            skipped=tuple(test for r in readings for test in r.skipped),
+            names_every_test=bool(readings) and all(r.names_every_test for r in readings),
+            tally=total([r.tally for r in readings]),
+            notices=tuple(notice for r in readings for notice in r.notices),
+        )
+    )
+
+
+def total(tallies: Sequence[Tally | None]) -> Tally | None:
+    """The sum, if every suite ran to its end."""
+    whole = [tally for tally in tallies if tally]
+    if not whole or len(whole) < len(tallies):
+        return None
+    return Tally(
+        passed=sum(t.passed for t in whole), failed=sum(t.failed for t in whole), skipped=sum(t.skipped for t in whole)
+    )
+
+
+def _unique(tests: Iterable[str], without: set[str | None]) -> tuple[str, ...]:
+    return tuple(test for test in dict.fromkeys(tests) if test not in without)

@@ -1,0 +1,48 @@
+"""Choose the few lines that a person needs: each distinct error once, with what surrounds it."""
+
+from collections.abc import Sequence
+
+from state.reading import EXCERPT_LINES, Failure
+from triage.readers.text import GAP, clip_line
+
+LINE_CHARS = 400
+_MOST_ERRORS_SHOWN = 7
+
+
+def excerpt_of(failures: Sequence[Failure]) -> str:
+    by_message: dict[str, Failure] = {}
+    for failure in failures:
+        by_message.setdefault(failure.message, failure)
+    shown = list(by_message.values())[:_MOST_ERRORS_SHOWN]
+    hidden = len(failures) - len(shown)
+    room = EXCERPT_LINES - bool(hidden)
+    lines: list[str] = []
+    for position, failure in enumerate(shown):
+        lines += _passage(failure, (room - len(lines)) // (len(shown) - position))
+    if hidden:
+        lines.append(f"... and {hidden} more")
+    return "\n".join(clip_line(line, LINE_CHARS) for line in lines)
+
+
+def _passage(failure: Failure, room: int) -> list[str]:
+    title = [" ".join(f"FAILED {failure.test}".splitlines())] if failure.test else []
+    lines = [line for line in failure.detail.splitlines() if line.strip() and (line != GAP or not failure.test)]
+    stated_at = _line_that_states(failure.message, lines)
+    if stated_at is None:
+        lines, stated_at = [" ".join(failure.message.splitlines()), *lines], 0
+    room -= len(title)
+    start = max(0, min(stated_at - room // 3, len(lines) - room))
+    return title + lines[start : start + room]
+
+
+def _line_that_states(message: str, lines: Sequence[str]) -> int | None:
+    """The last one, since quoted source that holds the same words comes before the error."""
+    opening = message[:80]
+    for at in reversed(range(len(lines))):
+        if opening in lines[at]:
+            return at
+    for at, line in enumerate(lines):
+        introduction = line.removeprefix("E ").strip()
+        if introduction.endswith(":") and message.startswith(introduction):
+            return at
+    return None

@@ -1,0 +1,126 @@
+"""Bound a log's size: past the limit, keep its head, its tail and windows around signal lines."""
+
+import io
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from triage.readers.intake.document import Document
+from triage.readers.text import GAP
+
+KB = 1 << 10
+WHOLE_BYTES = 8 * KB * KB
+WHOLE_LINES = 150_000
+HEAD_BYTES = 64 * KB
+TAIL_BYTES = KB * KB
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Each signal has its own allowance, so a common one cannot crowd out a rare one."""
+
+    needle: bytes
+    before: int = KB
+    after: int = 3 * KB
+    windows: int = 24
+    """This many are kept from the start of the log, and as many from its end."""
+
+
+# Each costs a pass over the whole log, so a needle covers as many spellings as it can.
+SIGNALS = (
+    Signal(b"##[group]Run ", before=256, windows=60),
+    Signal(b"##[error]"),
+    Signal(b"##[error]Process completed", before=256 * KB, windows=2),
+    Signal(b"= FAILURES =", after=128 * KB, windows=2),
+    Signal(b"= short test summary", after=128 * KB, windows=2),
+    Signal(b"FAIL"),
+    Signal(b"ERROR"),
+    Signal(b"rror:"),
+    Signal(b"fatal"),
+)
+_OVERLAP = max(len(signal.needle) for signal in SIGNALS)
+
+
+def bounded_lines(document: Document) -> tuple[list[bytes], str | None]:
+    """The raw lines to read, and a notice if they are not all."""
+    if (whole := _whole(document)) is not None:
+        return whole.split(b"\n"), None
+    size, windows = _find_windows(document.chunks())
+    kept = _merged([(0, HEAD_BYTES), *windows, (size - TAIL_BYTES, size)])
+    lines = _lines_of(_cut_out(document.chunks(), kept), size)
+    first = list(islice(lines, WHOLE_LINES // 3))
+    last = deque(lines, maxlen=WHOLE_LINES - len(first))
+    if len(last) == last.maxlen:
+        first.append(GAP.encode())
+    notice = f"The log is large ({size / 1e6:.0f} MB): only its start, its end and the lines near errors were read."
+    return [*first, *last], notice
+
+
+def _whole(document: Document) -> bytes | None:
+    content = b""
+    for chunk in document.chunks():
+        content += chunk
+        if len(content) > WHOLE_BYTES:
+            return None
+    content = _with_newlines(content)
+    return content if content.count(b"\n") <= WHOLE_LINES else None
+
+
+def _with_newlines(content: bytes) -> bytes:
+    """Where carriage returns are the only line ends, they are not a progress bar."""
+    return content if b"\n" in content.rstrip() else content.replace(b"\r", b"\n")
+
+
+def _find_windows(chunks: Iterable[bytes]) -> tuple[int, list[tuple[int, int]]]:
+    first: dict[Signal, list[int]] = {signal: [] for signal in SIGNALS}
+    last: dict[Signal, deque[int]] = {signal: deque(maxlen=signal.windows) for signal in SIGNALS}
+    size, carried = 0, b""
+    for chunk in chunks:
+        data, offset = carried + chunk, size - len(carried)
+        for signal in SIGNALS:
+            for at in _hits(data, signal):
+                (first if len(first[signal]) < signal.windows else last)[signal].append(offset + at)
+        size, carried = size + len(chunk), data[-_OVERLAP:]
+    return size, [(at - s.before, at + s.after) for s in SIGNALS for at in (*first[s], *last[s])]
+
+
+def _hits(data: bytes, signal: Signal) -> Iterator[int]:
+    # A single byte is found many times faster than a word, and most chunks lack the rarer ones.
+    at = data.find(signal.needle) if signal.needle[:1] in data else -1
+    while at >= 0:
+        yield at
+        at = data.find(signal.needle, at + signal.after // 2)
+
+
+def _merged(windows: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(windows):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((max(start, 0), end))
+    return merged
+
+
+def _cut_out(chunks: Iterable[bytes], windows: list[tuple[int, int]]) -> Iterator[tuple[int, bytes]]:
+    pieces: dict[int, bytes] = {}
+    offset = 0
+    for chunk in chunks:
+        for start, end in windows:
+            if start < offset + len(chunk) and end > offset:
+                pieces[start] = pieces.get(start, b"") + chunk[max(start - offset, 0) : end - offset]
+        offset += len(chunk)
+    return iter(pieces.items())
+
+
+def _lines_of(pieces: Iterable[tuple[int, bytes]], size: int) -> Iterator[bytes]:
+    """Whole lines only, unless a piece has none: half a test's name would read as another test."""
+    for start, raw in pieces:
+        piece = _with_newlines(raw)
+        begin = piece.find(b"\n") + 1 if start else 0
+        end = piece.rfind(b"\n") if start + len(piece) < size else len(piece)
+        if start:
+            yield GAP.encode()
+        for line in io.BytesIO(piece[begin:end] if begin < end else piece):
+            yield line.removesuffix(b"\n")

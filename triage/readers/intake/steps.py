@@ -1,0 +1,97 @@
+"""Split a cleaned log into its steps, and see which of them failed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from triage.readers.intake.cleaning import NEW_STEP
+from triage.readers.intake.prefixes import without_prefixes
+from triage.readers.text import GAP
+
+_RUN = "##[group]Run "
+_CLEAN_UP = ("Post job cleanup.", "Cleaning up orphan processes", "Stop and remove container: ")
+_OPENINGS = (_RUN, "##[section]Starting: ", *_CLEAN_UP)
+_FAILED = re.compile(
+    r"##\[error\](?:Process completed with exit code|The operation was canceled|The runner has received a shutdown"
+    r"|The (?:action|job|process) .{0,300}(?:timed out|exceeded the maximum|failed with exit code)"
+    r"|\S++ exited with code)"
+    r"|No output has been received in the last|The job exceeded the maximum (?:time limit|log length)"
+)
+_TRAVIS_RESULT = re.compile(r'" (?:failed and )?exited with (\d+)(?: during .{0,30})?\.$')
+_JOB_FAILED = re.compile(r"Done\. Your build exited with [1-9]|ERROR: Job failed|Finished: FAILURE$")
+_JOB_ENDED = re.compile(
+    r"Cleaning up orphan processes$|Done\. Your build exited with 0|Job succeeded$|Finished: SUCCESS$"
+)
+_LAYOUT = ("##[endgroup]", "##[debug]", "##[section]", "##[start-action", "##[end-action")
+
+
+@dataclass(frozen=True)
+class Step:
+    lines: Sequence[str]
+    """Its output, without the echo of its script."""
+    command: str = ""
+    failed: bool = False
+    clean_up: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    steps: Sequence[Step]
+    red: bool
+    green: bool
+    """The CI system's own verdict. A log that is cut off, or that is only a tool's output, has neither."""
+    suspects: Sequence[Step]
+    """The steps whose errors count."""
+
+
+def job_of(lines: Iterable[str]) -> Job:
+    steps = [_step(part) for part in _split(lines)]
+    work = [step for step in steps if not step.clean_up]
+    failed = [step for step in work if step.failed] or [step for step in steps if step.failed]
+    ending = [line for step in steps[-3:] for line in step.lines[-20:]]
+    red = bool(failed) or any(map(_JOB_FAILED.match, ending))
+    ended = any(map(_JOB_ENDED.match, ending))
+    # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
+    cut_short = not red and not ended and bool(work) and bool(work[-1].command)
+    return Job(steps, red=red, green=ended and not red, suspects=failed or (work[-1:] if cut_short else work))
+
+
+def _split(lines: Iterable[str]) -> Iterator[list[str]]:
+    part: list[str] = []
+    for line in lines:
+        if line == NEW_STEP or line.startswith(_OPENINGS):
+            if part:
+                yield part
+            part = []
+        if line != NEW_STEP and (part or line):
+            part.append(line)
+    if part:
+        yield part
+
+
+def _step(lines: list[str]) -> Step:
+    command, is_script, clean_up = "", False, lines[0].startswith(_CLEAN_UP)
+    if lines[0].startswith(_RUN):
+        command = lines[0].removeprefix(_RUN)
+        end = next((at for at, line in enumerate(lines) if line in ("##[endgroup]", GAP)), 0)
+        is_script = any(line.startswith("shell: ") for line in lines[:end])
+        lines = lines[end + 1 :]
+    lines, travis_failed = _without_travis_echo(lines)
+    lines = list(without_prefixes(line for line in lines if not line.startswith(_LAYOUT)))
+    # Any step can print an error annotation and pass. An action that fails has no exit line, but ends on one.
+    last_words = [line for line in lines[-40:] if line]
+    ends_on_error = not is_script and any(line.startswith("##[error]") for line in last_words)
+    return Step(lines, command, travis_failed or ends_on_error or any(map(_FAILED.match, lines)), clean_up)
+
+
+def _without_travis_echo(lines: list[str]) -> tuple[list[str], bool]:
+    """Travis prints a command before its output, and again in the line that gives its exit code."""
+    opened = None
+    for at, line in enumerate(lines):
+        if line.startswith('The command "'):
+            opened = at
+        if opened is not None and (result := _TRAVIS_RESULT.search(line)) and result[1] != "0":
+            echoed = at - opened + 1 if lines[0].startswith("$ ") else 0
+            verdict = line if at == opened else f"{lines[opened]} ...{result[0]}"
+            return [*lines[echoed:opened], verdict], True
+    return lines, False

@@ -1,0 +1,52 @@
+"""How much a single line says about why something failed, whatever tool printed it."""
+
+import re
+
+STATES_AN_ERROR = 5
+
+_CLUE = re.compile(
+    r"err|fail|fatal|exception|panic|denied|not |n't |cannot|unable|no such|no space|time[d ]|timeout|kill|abort|fault"
+    r"|assert|expect|refused|invalid|missing|violation|exceed|signal|exit|cancel|memory|conflict|caused by|[✗✘✖✕❌●]"
+    r"|no output|:\d+:\d+"
+)
+_HARMLESS = re.compile(
+    r"^\s*+(?:\++ |\$ |at |File \"|\[command\]|##\[(?:command|group|warning|notice)\]|[✓✔√]|ok |(?:--- )?PASS\b|=== RUN"
+    r"|Download|Compiling |Collecting |Requirement already|raise |except |assert |throw |echo |if |\d+ \|)"
+    r"|^\W{0,8}(?:npm )?(?i:warn|debug|note\b|hint\b|help\b)|[Ww]arning\b[: ]|\bWARN(?:ING)?\b| PASSED\b| \.\.\. ok$"
+)
+_NO_ERRORS = re.compile(r"(?i)\b(?:0|no) (?:errors?|fail\w*+)|\b(?:errors?|fail\w*+)[:=] ?0\b")
+# These say that something failed, and leave the reason to another line.
+_BARE_VERDICT = re.compile(
+    r"(?i)exit(?:ed)?(?: with)?(?: exit)?(?: code| status)?:? \d|non-zero (?:exit|code)|\*\*\* .{0,200}Error \d"
+    r"|\bbuild (?:failed|failure|stopped)|see above|for more (?:details|information)|complete log of this run"
+    r"|re-?run |\[Help \d\]|^\W*+(?:fail|failed|failures?|errors?)\W*+$|command failed|job failed|^Traceback "
+)
+_WEIGHTS = tuple(
+    (weight, re.compile(pattern))
+    for weight, pattern in (
+        (8, r"^##\[error\].{0,300}(?:timed out|was canceled|exceeded the maximum|shutdown signal)"),
+        (8, r"No space left on device|^No output has been received|^The job exceeded|Segmentation fault"),
+        (7, r"[\d)]:? (?:- )?(?:fatal )?error\b[ :\[]|^(?:fatal|panic): |^error\[\w+\]: |^Fatal Python error"),
+        (6, r"^\W*+(?:E +|Caused by: |INTERNALERROR> )?[\w.$]*(?<=\w)(?:Error|Exception|Failure)(?: \[\w+\])?(?::|$)"),
+        (6, r"panicked at|(?i:out of memory)|command not found|: not found$|undefined reference|\bSIG[A-Z]{3,4}\b"),
+        (5, r"^\W*+(?:##\[error\])?(?i:error|fatal)\b[^:]{0,30}: ?\S|^##\[error\].|^E: |^\s*+(?:--- )?FAIL\b|^not ok "),
+        (4, r"\bFAIL(?:ED|URE)?\b|\bERR(?:OR)?[\]!_]|\[error\]|[✗✘✖✕❌●]|(?:Error|Exception)\b|^Killed"),
+        (4, r"^\S+?:\d+:\d+:? |^\s++\d+:\d+ +error |(?i:permission denied|no such file|timed out|connection refused)"),
+        (3, r"(?i)\b(?:errors?|fail(?:s|ed|ures?|ing)?|cannot|can't|could not|couldn't|unable to|not found)\b(?![/-])"),
+        (2, r"(?i)\b(?:expected|denied|invalid|missing|violations?|exceed\w*|conflict\w*|aborted|timeout)\b"),
+    )
+)
+# A program's own logging reports errors that it goes on to handle.
+_LOGGED = re.compile(r"\b\d\d:\d\d:\d\d|\bINFO\b")
+
+
+def weight(line: str) -> int:
+    """From 0, for a line that shows no trouble, to 8."""
+    line = line[:400]
+    if not _CLUE.search(line.lower()) or _HARMLESS.search(line):
+        return 0
+    line = _NO_ERRORS.sub("", line)
+    found = next((weight for weight, pattern in _WEIGHTS if pattern.search(line)), 0)
+    if _BARE_VERDICT.search(line):
+        return min(found, 1 if len(line) < 100 or found < STATES_AN_ERROR else 3)
+    return max(found - 2, 1) if found and _LOGGED.search(line[:80]) else found

@@ -1,0 +1,58 @@
+"""pytest's terminal output."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from state.reading import Tally
+from triage.readers.logs.pytest.failures import failures_of
+from triage.readers.logs.pytest.session import Session
+from triage.readers.logs.pytest.splitting import sessions_in
+from triage.readers.protocols import ToolRun
+
+
+def read_pytest(lines: Sequence[str]) -> list[ToolRun]:
+    runs: list[ToolRun] = []
+    for session in sessions_in(lines):
+        run = _run_of(session)
+        if session.reruns_last_failures and run.green and runs:
+            runs[-1] = _after_green_rerun(runs[-1], run)
+            run = replace(run, tally=Tally())
+        runs.append(run)
+    return runs
+
+
+def _run_of(session: Session) -> ToolRun:
+    failures = failures_of(session)
+    tally = _tally(session)
+    passed = session.tests("PASSED", "XPASS")
+    # A session that died has not explained the lines after its start.
+    explained = failures or tally
+    return ToolRun(
+        span=range(session.start, session.end if explained else session.start),
+        failures=failures,
+        green=bool(tally and not failures and tally.passed + tally.skipped > session.count("deselected")),
+        is_suite=True,
+        tally=tally,
+        passed=passed,
+        skipped=session.tests("SKIPPED", "XFAIL"),
+        flaky=session.tests("RERUN") if tally else [*filter(set(passed).__contains__, session.tests("RERUN"))],
+    )
+
+
+def _tally(session: Session) -> Tally | None:
+    if session.counts is None or session.stopped_early or session.had_collection_errors():
+        return None
+    return Tally(
+        passed=session.count("passed", "xpassed"),
+        failed=session.count("failed", "error", "errors", "subtests failed"),
+        skipped=session.count("skipped", "xfailed", "deselected"),
+    )
+
+
+def _after_green_rerun(first: ToolRun, rerun: ToolRun) -> ToolRun:
+    """`pytest || pytest --last-failed`: what failed at first was flaky, if all of it ran again and passed."""
+    tests = [failure.test for failure in first.failures if failure.test]
+    if not (rerun.tally and rerun.tally.passed >= len(tests) == len(first.failures)):
+        return first
+    tally = first.tally and first.tally.but(failed=0, passed=first.tally.passed + len(tests))
+    return replace(first, failures=(), flaky=[*first.flaky, *tests], tally=tally)

@@ -1,0 +1,40 @@
+"""What a reader is. Each is one function in one file, listed in `registry`.
+
+Readers only say what they saw. `conclusion` decides the outcome, the class and the excerpt for all of them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from state.reading import Failure, Reading, Tally
+from triage.readers.intake.document import Document
+
+
+class ReportReader(Protocol):
+    def __call__(self, document: Document, /) -> Reading | None:
+        """None unless `document.head` shows this format. Build the result with `reports.cases.reading_of`."""
+
+
+@dataclass(frozen=True)
+class ToolRun:
+    """One stretch of a log that a reader understood: a test session, a compiler error, an outage."""
+
+    span: range
+    """The lines that it explains. A failure that a later reader finds starting in here is taken as quoted output."""
+    failures: Sequence[Failure] = ()
+    symptom: bool = False
+    """Its failures count only if the step shows no other, as with a wrapper's "tests failed"."""
+    green: bool = False
+    """The tool itself said that all went well."""
+    is_suite: bool = False
+    """It ran tests, so without its tally the log has none."""
+    tally: Tally | None = None
+    passed: Sequence[str] = ()
+    skipped: Sequence[str] = ()
+    flaky: Sequence[str] = ()
+
+
+class LogReader(Protocol):
+    def __call__(self, lines: Sequence[str], /) -> Iterable[ToolRun]:
+        """Read one step's cleaned output, in linear time. Most steps are another tool's: yield nothing for those."""

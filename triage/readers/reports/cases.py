@@ -1,0 +1,55 @@
+"""From a report's test cases to a `Reading`, for any format."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from state.reading import Failure, Reading, Tally
+from triage.readers.conclusion import conclude, unreadable
+
+MOST_DETAILS = 2_000
+
+Status = Literal["passed", "failed", "skipped", "flaky"]
+
+
+@dataclass(frozen=True)
+class Case:
+    status: Status
+    test: str | None = None
+    failure: Failure | None = None
+    stops_suite: bool = False
+    """It shows that other tests never ran, as a collection error does."""
+
+
+def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading:
+    """`salvaged` says what was wrong with the file. Such a report can show a failure, but never a pass."""
+    tests: dict[Status, list[str]] = {"passed": [], "failed": [], "skipped": [], "flaky": []}
+    counts: Counter[Status] = Counter()
+    failures: list[Failure] = []
+    whole = not salvaged
+    for case in cases:
+        counts[case.status] += 1
+        whole = whole and not case.stops_suite
+        if case.test:
+            tests[case.status].append(case.test)
+        if case.failure:
+            failures.append(case.failure if len(failures) < MOST_DETAILS else case.failure.but(detail=""))
+    if salvaged and not failures:
+        return unreadable(f"{salvaged} No failure shows in what is left. Run the tests again for a whole report.")
+    notices = [f"{salvaged} What could be read is shown, and other failures may be missing."] if salvaged else []
+    if len(failures) > MOST_DETAILS:
+        notices.append(f"Tracebacks were kept for the first {MOST_DETAILS:,} failures only.")
+    tally = Tally(passed=counts["passed"] + counts["flaky"], failed=counts["failed"], skipped=counts["skipped"])
+    return conclude(
+        Reading(
+            outcome="passed" if counts and whole else "unknown",
+            failures=tuple(failures),
+            flaky=tuple(tests["flaky"]),
+            passed=tuple(tests["passed"]),
+            skipped=tuple(tests["skipped"]),
+            names_every_test=whole,
+            tally=tally if whole else None,
+            notices=tuple(notices),
+        )
+    )

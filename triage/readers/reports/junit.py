@@ -1,0 +1,111 @@
+"""JUnit XML, in the dialects of Ant, Surefire, Gradle, pytest, Jest, Go, PHPUnit, GoogleTest and their imitators."""
+
+import re
+from collections.abc import Iterable, Iterator
+from textwrap import dedent
+
+from state.reading import Failure, Reading
+from triage.readers.intake.document import Document
+from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
+from triage.readers.reports import junit_pytest
+from triage.readers.reports.cases import Case, Status
+from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_tree import Node
+from triage.readers.text import clip_middle, headline, plain
+
+_SUITES = ("testsuites", "testsuite")
+_FAULTS = ("failure", "error", "rerunFailure", "rerunError")
+_FLAKES = ("flakyFailure", "flakyError")
+_OUTPUTS = ("system-out", "system-err")
+_VOCABULARY = (*_SUITES, "testcase", *_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
+_FAILED_WORDS = {"fail", "failed", "failure", "error", "errored"}
+_SKIPPED_WORDS = {"skip", "skipped", "notrun", "disabled", "suppressed", "ignored", "pending", "undefined"}
+_SAYS_NOTHING = re.compile(r"(?i)(?:test |assertion )?(?:failed|failure|error|null)?\.?")
+_PLACE_ONLY = re.compile(r"=== RUN|--- FAIL|● Test suite failed to run|\S+:\d+$")
+
+
+def read_junit(document: Document) -> Reading | None:
+    root = root_tag(document)
+    is_wrapped = root is not None and root != "html" and "<testsuite" in document.head and "<testcase" in document.head
+    if root not in (*_SUITES, "testcase") and not is_wrapped:
+        return None
+    return read_xml(document, _cases, records=(*_SUITES, "testcase"), vocabulary=_VOCABULARY)
+
+
+def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+    any_trouble, counted_trouble = False, None
+    failed_in_pytest: set[str | None] = set()
+    for node in nodes:
+        if node.tag == "testcase":
+            case = _case(node)
+        elif node.all(*_FAULTS):
+            case = Case("failed", failure=_failure(node, None), stops_suite=True)
+        else:
+            if any(node.get(count).lstrip("0").isdecimal() for count in ("failures", "errors")):
+                counted_trouble = counted_trouble or node
+            continue
+        any_trouble = any_trouble or case.status in ("failed", "flaky")
+        if case.failure and case.failure.runner == "pytest":
+            # pytest repeats the case when its teardown fails too.
+            if case.test in failed_in_pytest:
+                continue
+            failed_in_pytest.add(case.test)
+        yield case
+    if counted_trouble and not any_trouble:
+        message = f"The report counts failures in {counted_trouble.get('name') or 'its suite'}, but names none"
+        yield Case("failed", failure=Failure(message=headline(message)), stops_suite=True)
+
+
+def _case(node: Node) -> Case:
+    status, faults = _status(node), node.all(*_FAULTS)
+    traceback = "\n".join(_body(fault) for fault in faults)
+    if junit_pytest.wrote(node, traceback):
+        return junit_pytest.case(node, status, faults, traceback)
+    test = _test_id(node)
+    return Case(status, test, _failure(node, test) if status == "failed" else None)
+
+
+def _status(node: Node) -> Status:
+    tags = {child.tag for child in node.children}
+    words = {node.get("status").lower(), node.get("result").lower()}
+    if not tags.isdisjoint(_FAULTS) or words & _FAILED_WORDS:
+        return "failed"
+    if "skipped" in tags or words & _SKIPPED_WORDS:
+        return "skipped"
+    return "passed" if tags.isdisjoint(_FLAKES) else "flaky"
+
+
+def _test_id(node: Node) -> str | None:
+    name = node.get("name")
+    owner = node.get("classname") or node.get("class") or (node.parent.get("name") if node.parent else "")
+    return plain(f"{owner}.{name}" if owner and name and owner != name else name or owner) or None
+
+
+def _failure(node: Node, test: str | None) -> Failure:
+    faults = node.all("failure", "error") or node.all(*_FAULTS)
+    bodies = [_body(fault) or plain(fault.get("message")) for fault in faults]
+    detail = "\n\n".join(dict.fromkeys(filter(None, bodies)))
+    if _SAYS_NOTHING.fullmatch(detail):
+        detail = "\n".join(filter(None, map(_body, node.all(*_OUTPUTS))))
+    message = _message(faults[0] if faults else node, detail, node.get("name"))
+    return Failure(test=test, message=message, detail=clip_middle(detail))
+
+
+def _body(node: Node) -> str:
+    text = "\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))])
+    return dedent(plain(text)).strip()
+
+
+def _message(fault: Node, detail: str, name: str) -> str:
+    stated, kind = headline(plain(fault.get("message"))), plain(fault.get("type"))
+    if not _SAYS_NOTHING.fullmatch(stated):
+        # The trace's first line is the same message with the exception's type in front.
+        first = headline(detail)
+        return first if first.endswith(stated) else stated
+    lines = [line.strip() for line in detail.splitlines()[:200] if line.strip()]
+    if lines and name and lines[0].endswith(f"::{name}"):  # PHPUnit opens with the test's name.
+        lines = lines[1:]
+    lines = [line for line in lines if not _PLACE_ONLY.match(line)]
+    if lines and lines[0].startswith("Traceback "):
+        lines = [line for line in lines if weight(line) >= STATES_AN_ERROR][-1:] or lines[-1:]
+    return headline("\n".join(lines[:2])) or headline(kind) or stated or "Failed, with no error shown"

@@ -1,0 +1,76 @@
+"""Build only the parts of an XML tree that a reader asks for, with bounded text."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from triage.readers.text import GAP
+
+TEXT_CHARS = 200_000
+DEEPEST = 200
+MOST_CHILDREN = 1_000
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    tag: str
+    attributes: dict[str, str]
+    parent: "Node | None"
+    children: list["Node"] = field(default_factory=list)
+    text: str = ""
+
+    def get(self, name: str) -> str:
+        return self.attributes.get(name, "").strip()
+
+    def all(self, *tags: str) -> list["Node"]:
+        return [child for child in self.children if child.tag in tags]
+
+
+class RecordBuilder:
+    """A parser's target. An element with a tag in `records` is handed over when it ends, and no parent keeps it."""
+
+    def __init__(self, records: Collection[str]) -> None:
+        self._records = records
+        self.open: list[Node] = []
+        self._finished: list[Node] = []
+        self._text: list[str] = []
+        self._text_size = 0
+        self.events = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._flush()
+        if len(self.open) >= DEEPEST:
+            raise ValueError("elements are nested too deeply")
+        parent = self.open[-1] if self.open else None
+        node = Node(tag.rpartition("}")[2], attributes, parent)
+        if parent and node.tag not in self._records and len(parent.children) < MOST_CHILDREN:
+            parent.children.append(node)
+        self.open.append(node)
+
+    def data(self, text: str) -> None:
+        self._text.append(text)
+        self._text_size += len(text)
+        if self._text_size > TEXT_CHARS:
+            self._flush()
+
+    def end(self, _tag: str = "") -> None:
+        self._flush()
+        if (node := self.open.pop()).tag in self._records:
+            self._finished.append(node)
+
+    def close(self) -> None:
+        while self.open:
+            self.end()
+
+    def take(self) -> list[Node]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _flush(self) -> None:
+        self.events += 1
+        if self._text and self.open:
+            node, half = self.open[-1], TEXT_CHARS // 2
+            text = "".join(self._text)
+            if node.text or not text.isspace():
+                text = node.text + text
+                node.text = text if len(text) <= TEXT_CHARS else f"{text[:half]}\n{GAP}\n{text[-half:]}"
+        self._text, self._text_size = [], 0
