@@ -41,6 +41,7 @@ RUN_FILTERS = {
 
 
 def _runs_page(hub, request, runs):
+    request.unsupported("actor")
     filters = [(RUN_FILTERS[name], value) for name, value in request.query.items() if name in RUN_FILTERS]
     runs = [run for run in runs if all(matches(run, value) for matches, value in filters)]
     runs.sort(key=lambda run: (run.created_at, run.id), reverse=True)
@@ -143,6 +144,7 @@ def download_artifact(hub, request, artifact_id, archive_format):
 
 @route("GET", "/commits/{ref}/check-runs")
 def list_check_runs(hub, request, ref):
+    request.unsupported("app_id")
     sha = hub.repo.resolve(ref)
     if sha is None:
         raise ApiError(422, f"No commit found for SHA: {ref}")

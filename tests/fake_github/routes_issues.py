@@ -59,6 +59,7 @@ def update(hub, number, fields, state, reason=None):
 
 @route("GET", "/issues")
 def list_issues(hub, request):
+    request.unsupported("assignee", "issue_field_values", "mentioned", "milestone", "type")
     state, since = request.choice("state", "open", "closed", "all"), request.since()
     order = ORDERS[request.choice("sort", *ORDERS)]
     sign = -1 if request.choice("direction", "desc", "asc") == "desc" else 1

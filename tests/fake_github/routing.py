@@ -33,6 +33,11 @@ class Request:
             raise invalid("Query", code="invalid", field=name, value=value)
         return value
 
+    def unsupported(self, *names):
+        """Filters that GitHub has and the fake lacks. Ignoring one would give a wrong answer quietly."""
+        if asked := sorted(self.query.keys() & names):
+            raise NotImplementedError(f"The fake GitHub cannot filter by {asked}. Add that to its route.")
+
     def since(self):
         try:
             return parse_time(self.query.get("since", "1970-01-01"))
