@@ -7,8 +7,16 @@ from state.reading import Failure
 from triage.joining.names import Name, parse_name
 from triage.joining.symptoms import symptoms
 from triage.joining.traces import Trace, error_types, literals
-from triage.joining.tracker import flatten, word_key
-from triage.joining.vocabulary import FILLER, STOCK_ERROR_WORDS, concepts, symbol_key
+from triage.joining.tracker import word_key
+from triage.joining.vocabulary import (
+    CRASH,
+    FILLER,
+    GENERIC_TEST_WORDS,
+    STOCK_ERROR_WORDS,
+    SYMPTOMS,
+    concepts,
+    symbol_key,
+)
 from triage.words import split_identifier, tokens, word_set
 
 _SAMPLE = 3  # Failures of one cause repeat each other.
@@ -37,13 +45,19 @@ class Clues:
     errors: tuple[str, ...]
     symbols: tuple[Symbol, ...]
     crash_site: tuple[Symbol, ...]
-    """The innermost functions, if the failure is an exception."""
+    """The functions that an exception came through, innermost first."""
     exceptions: tuple[Symbol, ...]
     claims: tuple[frozenset[str], ...]
     """What the test's name says beyond the symbols. Any concept in a set stands for that set."""
     symptoms: tuple[frozenset[str], ...]
     """What the failure shows beyond the claims."""
+    hints: tuple[frozenset[str], ...]
+    """Words of the error or the failing statement, which support other clues."""
     values: tuple[str, ...]
+    wrong_values: frozenset[str]
+    """Those of the values that only a faulty run produces."""
+    required: tuple[frozenset[str], ...]
+    """What a description cannot leave out: the function and the kind of fault that the test's name singles out."""
     context: frozenset[str]
     """Every concept in the test's name and its output."""
     compares_values: bool
@@ -57,6 +71,7 @@ class Clues:
             *(concepts(" ".join(name.owners[-2:])) for name in self.names),
             *self.claims,
             *self.symptoms,
+            *self.hints,
         )
 
 
@@ -77,9 +92,13 @@ def gather(failures: Sequence[Failure]) -> Clues:
     compared = [pair for trace in traces if (pair := trace.comparison())]
     shown = list(dict.fromkeys(symptom for pair in compared for symptom in symptoms(*pair)))
     known = FILLER.union(*(symbol.words for symbol in symbols))
-    said = [concepts(f"{name.leaf} {name.subtest}") for name in names[:_SAMPLE]]
+    said = [_said_by(name) for name in names[:_SAMPLE]]
     claimed = frozenset.intersection(*said) - known if said else frozenset()
+    if len(claimed) == 1 and claimed <= GENERIC_TEST_WORDS.difference(SYMPTOMS, *shown):
+        claimed = frozenset()
     claims = dict.fromkeys(next((s for s in shown if word in s), frozenset([word])) for word in sorted(claimed))
+    named_code = frozenset().union(*said[:1]) & known - FILLER
+    named_faults = (claimed & SYMPTOMS).difference(CRASH, *shown)
     hinted = _hints(traces, bool(compared)) - known.union(*claims, *shown)
     everything = [*(line for trace in traces for line in trace.lines), *(f.test or "" for f in ordered[:_SAMPLE])]
     return Clues(
@@ -89,11 +108,19 @@ def gather(failures: Sequence[Failure]) -> Clues:
         crash_site=_symbols(function for _, function in frames) if exceptions else (),
         exceptions=tuple(Symbol(name, symbol_key(name), concepts(name) - FILLER) for name in dict.fromkeys(exceptions)),
         claims=tuple(claims),
-        symptoms=(*(s for s in shown if s not in claims), *(frozenset([word]) for word in sorted(hinted))),
+        symptoms=tuple(symptom for symptom in shown if symptom not in claims),
+        hints=tuple(frozenset([word]) for word in sorted(hinted)),
         values=_values(traces, compared),
+        wrong_values=frozenset(_unwrapped(got) for got, want in compared if _unwrapped(got) not in want),
+        required=tuple(filter(None, [named_code, *(frozenset([word]) for word in sorted(named_faults))])),
         context=concepts("\n".join(everything)).union(*shown),
         compares_values=bool(compared) and not exceptions,
     )
+
+
+def _said_by(name: Name) -> frozenset[str]:
+    said = concepts(f"{name.leaf} {name.subtest}") - concepts(" ".join(name.owners))
+    return frozenset(word for word in said if not word.isdigit())
 
 
 def _is_test_code(identifier: str) -> bool:
@@ -128,6 +155,10 @@ def _hints(traces: Sequence[Trace], compares: bool) -> frozenset[str]:
     return frozenset(word for word in concepts(said) - STOCK_ERROR_WORDS if word.isalpha())
 
 
+def _unwrapped(value: str) -> str:
+    return value.strip("'\".")
+
+
 def _bare(code: str) -> str:
     return code.replace('"', "").replace("'", "")
 
@@ -135,9 +166,9 @@ def _bare(code: str) -> str:
 def _values(traces: Sequence[Trace], compared: Sequence[tuple[str, str]]) -> tuple[str, ...]:
     """Literals that are too particular to be in an issue by chance."""
     lines = [line for trace in traces for line in (trace.message, *trace.statements(), *trace.test_source())]
-    sides = [side.strip("'\".") for pair in compared for side in pair]
-    found: dict[str, str] = {}
+    sides = [_unwrapped(side) for pair in compared for side in pair]
+    found: dict[str, None] = {}
     for value in (*sides, *(value for line in lines for value in literals(line))):
         if len(value) >= 4 and not value.isalpha() and tokens(value):
-            found.setdefault(flatten(value), value)
-    return tuple(found.values())
+            found[value] = None
+    return tuple(found)

@@ -48,19 +48,18 @@ def _described(
 ) -> dict[str, Likeness]:
     """The pairs in which the problem and the issue are each other's one clear match."""
     taken = {link.number for stated in links.values() for link in stated}
-    candidates = {
-        key: [
-            x for x in found if x.describes and x.number not in taken and not is_about_a_test(tracker.reports[x.number])
-        ]
+    contenders = {
+        key: [x for x in found if not (x.ruled_out or x.number in taken or is_about_a_test(tracker.reports[x.number]))]
         for key, found in alike.items()
     }
+    candidates = {key: [x for x in found if x.describes] for key, found in contenders.items()}
     suitors: defaultdict[int, dict[str, float]] = defaultdict(dict)
     for key, found in candidates.items():
         for likeness in found:
             suitors[likeness.number][key] = likeness.score
     pairs = {}
     for key, found in candidates.items():
-        if found and not links[key]:
+        if found and found[0] is contenders[key][0] and not links[key]:
             best = found[0]
             rivals = [x.score for x in found[1:]] + [s for other, s in suitors[best.number].items() if other != key]
             if best.score >= _CLEAR_LEAD * max(rivals, default=0):

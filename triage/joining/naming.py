@@ -23,11 +23,9 @@ _SUBTEST = re.compile(r"/([\w/-]+)")
 _FILE_OR_CLASS = re.compile(r"\.py\b|::\w|/\w+\.")
 _GREEN = re.compile(r"\b(?:pass(?:ed|es|ing)?|ok|skip(?:ped)?|xfail|fine|green)\b|[\u2713\u2714\u221a]|=== [A-Z]", re.I)
 _RED = re.compile(r"\b(?:fail|flak|error|red\b|broke|not\b|longer|never|only|used to|sometimes)|n't", re.I)
+_FAILURE_MARKS = ("\u2715", "\u25cf", "\u00d7")
+_TEST_TALK = re.compile(r"""\b(?:tests?|spec|fail\w*|flaky)\b|[\u203a"`]| > """, re.IGNORECASE)
 _FRAME = re.compile(r"at \S+ ?$")
-
-
-def name_keys(name: Name) -> list[str]:
-    return [word_key(token) for token in tokens(name.leaf)]
 
 
 def naming(names: Sequence[Name], shared: Collection[str], tracker: Tracker) -> list[Report]:
@@ -35,7 +33,7 @@ def naming(names: Sequence[Name], shared: Collection[str], tracker: Tracker) -> 
     ours = {name.leaf for name in names}
     found: dict[int, Report] = {}
     for name in names:
-        for report in tracker.having(name_keys(name)):
+        for report in tracker.having(map(word_key, tokens(name.leaf))):
             if report.issue.number not in found and _names(report, name, ours, name.leaf in shared):
                 found[report.issue.number] = report
     return sorted(found.values(), key=lambda r: (not any(leaf in r.issue.title for leaf in ours), r.issue.number))
@@ -53,15 +51,14 @@ def _names(report: Report, name: Name, ours: set[str], shared: bool) -> bool:
     title = report.issue.title
     if titled := list(_mentions(title, name.leaf)):
         return any(_is_ours(before, after, name, report, shared) for before, after in titled)
-    if len(set(_TEST.findall(report.text)) - ours) > _MOST_OTHER_TESTS:
-        return False
     about_another = is_about_a_test(report)
-    return any(
+    named = any(
         _is_ours(before, after, name, report, shared)
         for before, after in _mentions(report.text, name.leaf)
         # Another test's stack may run through ours, as with an inherited set-up method.
         if not (about_another and _FRAME.match(before)) and not _shows_green(before + after)
     )
+    return named and len(set(_TEST.findall(report.text)) - ours) <= _MOST_OTHER_TESTS
 
 
 def _mentions(text: str, leaf: str) -> Iterator[tuple[str, str]]:
@@ -100,9 +97,11 @@ def _same_place(written: tuple[str, ...], owners: tuple[str, ...]) -> bool:
 
 def _bare_name_is_enough(name: Name, report: Report, shared: bool) -> bool:
     parts = split_identifier(name.leaf)
+    if len(parts) < 2:
+        return False
     suites = set(_SUITE.findall(report.text)) - {name.leaf}
     if suites & set(name.owners[-2:]):
-        return len(parts) > 1
+        return True
     if shared or (suites and any(_SUITE.search(f"{owner}.py") for owner in name.owners)):
         return False
     telling = concepts(name.leaf) - GENERIC_TEST_WORDS
@@ -116,13 +115,14 @@ def _quotes_sentence(report: Report, name: Name) -> bool:
     if sentence not in report.flat or len(tokens(name.leaf)) < 3:
         return False
     lines = report.text.splitlines()
-    if sum(line.startswith(("\u2715", "\u25cf", "\u00d7")) for line in lines) > 2 * _MOST_OTHER_TESTS:
+    if len({line for line in lines if line.startswith(_FAILURE_MARKS)}) > _MOST_OTHER_TESTS:
         return False
     suite = concepts(" ".join(name.owners[-2:])) - FILLER
     if not (suite & report.keys if suite else len(concepts(name.leaf) - GENERIC_TEST_WORDS) > 1):
         return False
-    # The same words in running prose describe a behaviour; they name a test only where it is said to fail.
-    marked = re.search(r"\b(?:tests?|spec|fail\w*|flaky)\b|[\u2715\u25cf\u00d7\u203a]", report.text, re.IGNORECASE)
-    return bool(marked) and any(
-        sentence in flat and not _shows_green(line.replace(name.leaf, "")) for line in lines for flat in [flatten(line)]
+    # The same words in running prose describe a behaviour; they name a test only where tests are spoken of.
+    return any(
+        (line.startswith(_FAILURE_MARKS) or _TEST_TALK.search(line)) and not _shows_green(line.replace(name.leaf, ""))
+        for line in lines
+        if sentence in flatten(line)
     )

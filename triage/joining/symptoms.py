@@ -1,29 +1,11 @@
 """The words in which a person would describe how two values differ."""
 
 import re
-from os.path import commonprefix
 
-from triage.joining.vocabulary import concepts
+from triage.joining.vocabulary import CHARACTERS, concepts
 from triage.words import tokens
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_CHARACTERS = {
-    "-": "hyphen",
-    "_": "underscore",
-    " ": "whitespace",
-    "\\t": "whitespace tab",
-    "\\n": "newline whitespace",
-    "\\r": "newline whitespace",
-    "/": "slash",
-    "\\\\": "backslash",
-    ".": "dot",
-    ",": "comma",
-    ";": "semicolon",
-    ":": "colon",
-    '"': "quote",
-    "'": "quote apostrophe",
-    "0": "zero",
-}
 
 
 def symptoms(got: str, want: str) -> list[frozenset[str]]:
@@ -50,7 +32,7 @@ def _describe(got: str, want: str) -> list[str]:
 
 def _describe_numbers(got: float, want: float) -> list[str]:
     if got < 0 <= want or got == -want:
-        return ["negative sign"]
+        return ["negative sign below"]
     if 0 < abs(got - want) < min(1, abs(want) / 50):
         return ["rounding truncate"]
     return ["zero"] if got == 0 else []
@@ -66,15 +48,20 @@ def _describe_text(got: str, want: str) -> list[str]:
         return ["duplicate"]
     if got.isascii() != want.isascii():
         return ["unicode encoding"]
-    head = commonprefix([got, want])
-    tail = commonprefix([got[len(head) :][::-1], want[len(head) :][::-1]])[::-1]
+    head = _common_start(got, want)
+    tail = _common_start(got[len(head) :][::-1], want[len(head) :][::-1])[::-1]
     extra, lost = (value[len(head) : len(value) - len(tail)] for value in (got, want))
     if extra and lost:
         return []
     piece = extra or lost
-    found = [words for mark, words in _CHARACTERS.items() if not piece.replace(mark, "")]
+    found = [words for mark, words in CHARACTERS.items() if not piece.replace(mark, "")]
     if extra and head.endswith(extra):
         found.append("duplicate consecutive collapse")
     if not head or not tail:
         found.append("trailing" if head else "leading")
     return found
+
+
+def _common_start(one: str, other: str) -> str:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return one[: next(differing, min(len(one), len(other)))]

@@ -63,8 +63,8 @@ class Trace:
             if _FOREIGN.search(line):
                 continue
             if found := _DOTTED_FRAME.match(line):
-                *_, owner, function = ("", *found[1].split("."))
-                inner_first.append((owner.partition("$")[0], function))
+                path, _, function = found[1].rpartition(".")
+                inner_first.append((path.rpartition(".")[2].partition("$")[0], function))
             elif found := _PYTHON_FRAME.match(line):
                 inner_last.append(("", found[1] or found[2]))
             elif found := _GO_FRAME.match(line):

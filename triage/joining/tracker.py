@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from state.issue import Issue
-from triage.joining.vocabulary import symbol_key, token_concepts
+from triage.joining.vocabulary import spell_out, symbol_key, token_concepts
 from triage.words import tokens
 
 _LONGEST_BODY = 65_536  # GitHub's own limit.
@@ -20,8 +20,10 @@ _COMMON_FROM = 3  # A key in this many issues or fewer is rare in a tracker of a
 
 @lru_cache(maxsize=1 << 17)
 def _token_keys(token: str) -> tuple[str, ...]:
+    keys = (word_key(token), *token_concepts(token))
     symbol = symbol_key(token)
-    return (word_key(token), *token_concepts(token), *([symbol] if symbol else []))
+    # The last part lets className match a test that spells it classname.
+    return (*keys, symbol, *token_concepts(token.lower())) if symbol else keys
 
 
 def word_key(token: str) -> str:
@@ -30,7 +32,7 @@ def word_key(token: str) -> str:
 
 
 def keys_of(text: str) -> frozenset[str]:
-    return frozenset().union(*map(_token_keys, set(tokens(text))))
+    return frozenset().union(*map(_token_keys, set(tokens(spell_out(text)))))
 
 
 def flatten(text: str) -> str:
