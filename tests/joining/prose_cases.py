@@ -118,6 +118,8 @@ ISSUES = {
         + Port isn't converted to a number when reading the config
         + config: port has the wrong type
         - Document the config file
+        - Validate the port number in config
+        - Port number from the config file is ignored
         - Support a port range in config
         - Port from the config file is ignored
         - Timeout from the config file is a string

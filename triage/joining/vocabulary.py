@@ -14,12 +14,12 @@ _SYNONYMS = """
     newline linebreak crlf linefeed
     dot period
     string str text textual
-    integer int number numeric
+    integer int numeric
     boolean bool
     null none nil undefined nonetype
     duplicate twice double repeated dedupe deduplicate dup doubled
     order sort unsorted reorder reversed backwards
-    case lowercase uppercase capital capitalize casing lower upper
+    case lowercase uppercase capital capitalize casing lower upper insensitive
     negative minus
     rounding precision
     remove delete strip trim
@@ -53,6 +53,7 @@ CHARACTERS = {
     "'": "quote apostrophe",
     "0": "zero",
 }
+_NUMBER_AS_TYPE = re.compile(r" (?:a|as|to|not|of|be) numbers?\b(?! of)")  # Unlike "port number".
 _QUOTED_CHARACTER = re.compile(r"""(?<!\w)(["'`])([-_/.,;:]|\\n)\1(?!\w)""")
 
 
@@ -62,7 +63,8 @@ def token_concepts(token: str) -> tuple[str, ...]:
 
 
 def spell_out(text: str) -> str:
-    """The text with a name after each quoted punctuation mark, so that "-" reads as a hyphen."""
+    """The text with what only context tells: a quoted "-" is a hyphen, and "a number" is a type."""
+    text = _NUMBER_AS_TYPE.sub(r"\g<0> integer", text)
     return _QUOTED_CHARACTER.sub(lambda found: f"{found[0]} {CHARACTERS[found[2]].split()[0]}", text)
 
 
