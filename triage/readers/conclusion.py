@@ -17,7 +17,9 @@ def conclude(seen: Reading) -> Reading:
     """Drop repeats, let a failure outrank any other result of its test, and add the class and the excerpt."""
     distinct: dict[tuple[str | None, str], Failure] = {}
     for failure in seen.failures:
-        distinct.setdefault((failure.test, failure.message), failure)
+        # Unicode has line breaks that survive a split on newlines.
+        message = " ".join(failure.message.splitlines())
+        distinct.setdefault((failure.test, message), failure.but(message=message))
     failures = tuple(distinct.values())
     failed = {failure.test for failure in failures}
     reading = seen.but(

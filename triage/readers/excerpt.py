@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from state.reading import EXCERPT_LINES, Failure
-from triage.readers.text import GAP, clip_line
+from triage.readers.text import clip_line
 
 LINE_CHARS = 400
 _MOST_ERRORS_SHOWN = 7
@@ -26,10 +26,11 @@ def excerpt_of(failures: Sequence[Failure]) -> str:
 
 def _passage(failure: Failure, room: int) -> list[str]:
     title = [" ".join(f"FAILED {failure.test}".splitlines())] if failure.test else []
-    lines = [line for line in failure.detail.splitlines() if line.strip() and (line != GAP or not failure.test)]
+    # A row of carets is not worth one of so few lines.
+    lines = [line for line in failure.detail.splitlines() if line.strip(" \t^~")]
     stated_at = _line_that_states(failure.message, lines)
     if stated_at is None:
-        lines, stated_at = [" ".join(failure.message.splitlines()), *lines], 0
+        lines, stated_at = [failure.message, *lines], 0
     room -= len(title)
     start = max(0, min(stated_at - room // 3, len(lines) - room))
     return title + lines[start : start + room]

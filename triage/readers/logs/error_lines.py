@@ -3,6 +3,7 @@
 import re
 
 STATES_AN_ERROR = 5
+ENDS_A_BUILD = 7
 
 _CLUE = re.compile(
     r"err|fail|fatal|exception|panic|denied|not |n't |cannot|unable|no such|no space|time[d ]|timeout|kill|abort|fault"
@@ -20,6 +21,7 @@ _BARE_VERDICT = re.compile(
     r"(?i)exit(?:ed)?(?: with)?(?: exit)?(?: code| status)?:? \d|non-zero (?:exit|code)|\*\*\* .{0,200}Error \d"
     r"|\bbuild (?:failed|failure|stopped)|see above|for more (?:details|information)|complete log of this run"
     r"|re-?run |\[Help \d\]|^\W*+(?:fail|failed|failures?|errors?)\W*+$|command failed|job failed|^Traceback "
+    r"|one or more errors|^\W*+(?:error\W++)?(?:tests?|failed): .{0,40}\d++,"
 )
 _WEIGHTS = tuple(
     (weight, re.compile(pattern))

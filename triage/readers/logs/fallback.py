@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from state.reading import EXCERPT_LINES, Failure
 from triage.readers.excerpt import LINE_CHARS
 from triage.readers.intake.steps import Step
-from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
+from triage.readers.logs.error_lines import ENDS_A_BUILD, STATES_AN_ERROR, weight
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
 _CLOSING_LINES = 4
@@ -26,10 +26,13 @@ _FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
 
 def looks_red(lines: Sequence[str], *, after_green: bool) -> bool:
     """Whether output with no verdict from CI ends in failure. After a green suite, only a verdict counts."""
-    ending = [line for line in lines[-200:] if line][-EXCERPT_LINES:]
-    if any(map(_RED_VERDICT.match, ending)):
+    ending = [line for line in lines[-200:] if line]
+    if any(map(_RED_VERDICT.match, ending[-EXCERPT_LINES:])):
         return True
-    return not after_green and any(weight(line) >= STATES_AN_ERROR for line in ending[-10:])
+    if after_green:
+        return False
+    weights = [weight(line) for line in ending]
+    return max(weights, default=0) >= ENDS_A_BUILD or max(weights[-EXCERPT_LINES:], default=0) >= STATES_AN_ERROR
 
 
 def best_guess(steps: Sequence[Step]) -> Failure:

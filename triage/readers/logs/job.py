@@ -19,7 +19,7 @@ def read_log(document: Document, readers: Sequence[LogReader], *, known_red: boo
     suspects = {id(step) for step in job.suspects if red or not job.green}
     runs: list[ToolRun] = []
     failures: list[Failure] = []
-    unexplained: list[Step] = []
+    blamed: list[Step] = []
     green, looks_red, excused = job.green, False, set[str | None]()
     for step in job.steps:
         step_runs = _runs_in(step.lines, readers)
@@ -31,9 +31,9 @@ def read_log(document: Document, readers: Sequence[LogReader], *, known_red: boo
         green_until = max((run.span.stop for run in step_runs if run.green), default=0)
         green = green or green_until > 0
         looks_red = looks_red or (not red and fallback.looks_red(step.lines[green_until:], after_green=green_until > 0))
-        unexplained.append(step)
+        blamed.append(step)
     if not failures and (red or looks_red):
-        failures = [fallback.best_guess(unexplained or job.steps)]
+        failures = [fallback.best_guess(blamed or job.steps)]
     suites = [run for run in runs if run.is_suite]
     stopped_early = any(run.tally is None for run in suites)
     return conclude(

@@ -7,7 +7,8 @@ from triage.readers.text import GAP
 
 TEXT_CHARS = 200_000
 DEEPEST = 200
-MOST_CHILDREN = 1_000
+MOST_CHILDREN = 500
+MOST_CHILDREN_OF_A_TAG = 50
 
 
 @dataclass(slots=True, eq=False)
@@ -23,6 +24,9 @@ class Node:
 
     def all(self, *tags: str) -> list["Node"]:
         return [child for child in self.children if child.tag in tags]
+
+    def has_room_for(self, tag: str) -> bool:
+        return len(self.children) < MOST_CHILDREN and len(self.all(tag)) < MOST_CHILDREN_OF_A_TAG
 
 
 class RecordBuilder:
@@ -42,7 +46,7 @@ class RecordBuilder:
             raise ValueError("elements are nested too deeply")
         parent = self.open[-1] if self.open else None
         node = Node(tag.rpartition("}")[2], attributes, parent)
-        if parent and node.tag not in self._records and len(parent.children) < MOST_CHILDREN:
+        if parent and node.tag not in self._records and parent.has_room_for(node.tag):
             parent.children.append(node)
         self.open.append(node)
 

@@ -12,6 +12,7 @@ from triage.readers.text import clip_middle, headline
 
 _PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
 _SUBTEST = re.compile(r" [\[(]")
+_SUBTEST_AFTER_PARAMETERS = re.compile(r"(?<=\]) [\[(]")
 _CRASH_LINE = re.compile(r"(?:[A-Za-z]:)?[^\s:]++:\d++: (.+)")
 _WORKER_LINE = re.compile(r"\[gw\d+\] \w+ -- Python")
 _NO_MESSAGE = "Failed, with no error shown"
@@ -91,8 +92,8 @@ def _bare_title(block: Block) -> str:
 
 
 def _without_subtest(title: str) -> str:
-    parameters_end = title.find("] ") if "[" in title.partition(" ")[0] else 0
-    label = _SUBTEST.search(title, parameters_end) if parameters_end >= 0 else None
+    has_parameters = "[" in title.partition(" ")[0]
+    label = (_SUBTEST_AFTER_PARAMETERS if has_parameters else _SUBTEST).search(title)
     return title[: label.start()] if label else title
 
 

@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass, field
 
-from triage.readers.logs.pytest.node_ids import split_summary
+from triage.readers.logs.pytest.node_ids import split_summary, title_of
 
 _BANNER = re.compile(r"=++ (.+) =+$")
 _TITLE = re.compile(r"_++ (?!_ |_$)(.+) _+$")
 _AFTER_TRACEBACK = re.compile(r"-++ (?:(?P<captured>Captured )|generated |Generated |coverage: )")
 _STOPPED = re.compile(r"!++ .{0,40}?(?:stopping after|Interrupt|Exit\b|session-timeout)|INTERNALERROR>")
 _STATUS = r"(?P<status>PASSED|(?:SUB)?FAIL(?:ED)?|ERROR|SKIPPED|XFAIL|XPASS|RERUN|xfail)(?![A-Za-z])"
-_VERBOSE = re.compile(rf"(?P<test>[^\s:]++::[^\s\[]++(?:\[.*?\])??)(?: <- \S++)?(?: {_STATUS}|$| (?!.*\] [A-Z]{{4}}))")
+_TEST = r"(?P<test>[^\s:]++::[^\s\[]++(?:\[.*?\])?)(?: <- \S++)?"
+_VERBOSE = re.compile(rf"{_TEST} {_STATUS}")
+_STARTED = re.compile(rf"{_TEST}(?: |$)")
 _LONE_STATUS = re.compile(rf"{_STATUS}(?: \(.*\))?(?: *+\[[ \d/%]++\])?$")
 _WORKER = re.compile(rf"\[gw\d++\] (?:\[[ \d/%]++\] )?{_STATUS}(?P<rest>.*)")
 _SUMMARY = re.compile(rf"{_STATUS}(?P<rest>.*)")
@@ -121,10 +123,11 @@ class Session:
         if found := _WORKER.match(line):
             self._record(found["status"], _after_status(found).partition(" <- ")[0])
         elif "::" in line and (found := _VERBOSE.match(line)):
+            self._running = None
+            self._record(found["status"], found["test"])
+        elif "::" in line and (found := _STARTED.match(line)) and ".py::" in found["test"]:
             # Under -s or live logging, the test's own output comes between its name and its result.
             self._running = found["test"]
-            if found["status"]:
-                self._record(found["status"], found["test"])
         elif self._running and (found := _LONE_STATUS.match(line)):
             self._record(found["status"], self._running)
         elif found := _FILE_PROGRESS.match(line):
@@ -138,6 +141,8 @@ class Session:
 
     def _record(self, status: str, test: str, message: str = "", *, in_summary: bool = False) -> None:
         if test:
+            if status == "FAILED":
+                self._titles.add(title_of(test))
             self.results.append(Result(_SPELLINGS.get(status, status), test.replace("::()", ""), message, in_summary))
 
 
