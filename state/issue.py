@@ -22,8 +22,6 @@ class Issue(Model):
     created_at: datetime | None = None
     updated_at: datetime | None = None
     from_file: bool = False
-    by_writer: bool | None = None
-    """None until the author's permission has been looked up."""
 
     @property
     def text_digest(self) -> str:

@@ -1,1 +1,27 @@
-"""Where the evidence comes from."""
+"""Where the evidence comes from. A source that cannot be read is named, and stops no other."""
+
+from typing import Protocol
+
+from gateways.errors import DawnpatrolError, UsageError
+from state.run_record import SourceStatus
+from triage.snapshot import Snapshot
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def read(self, snapshot: Snapshot) -> str:
+        """Add to the snapshot, and say in a few words what was read."""
+
+
+def consult(source: Source, snapshot: Snapshot) -> None:
+    try:
+        status = SourceStatus(name=source.name, status="ok", detail=source.read(snapshot))
+    except DawnpatrolError as error:
+        # With wrong usage or a bad token, no other source would fare better.
+        if isinstance(error, UsageError) or getattr(error, "status", None) == 401:
+            raise
+        status = SourceStatus(name=source.name, status="failed", detail=str(error))
+    if status.status == "failed" or all(known.name != source.name for known in snapshot.sources):
+        snapshot.sources = [*(known for known in snapshot.sources if known.name != source.name), status]

@@ -1,0 +1,3 @@
+from dawnpatrol.entry import main
+
+main()

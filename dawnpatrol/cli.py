@@ -1,0 +1,63 @@
+"""The `dawnpatrol` command, and the one place where errors become messages."""
+
+import importlib
+import signal
+import sys
+import traceback
+from typing import Any, NoReturn
+
+import click
+
+from dawnpatrol import output
+from gateways.errors import DawnpatrolError
+
+_COMMANDS = ("triage", "lanes", "demo")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is used."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"dawnpatrol.commands.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        output.send_progress_to_stderr()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        wants_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except DawnpatrolError as error:
+            _stop(str(error), error.exit_code, wants_json)
+        except KeyboardInterrupt:
+            _stop("Interrupted. The next run finishes what this one began.", _INTERRUPTED, wants_json)
+        except click.ClickException as error:
+            if wants_json:
+                _stop(error.format_message(), error.exit_code, wants_json)
+            raise
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except OSError as error:
+            where = f" ({error.filename})" if error.filename else ""
+            _stop(f"{error.strerror or error}{where}. Check free space and permissions, and run again.", 1, wants_json)
+        except Exception:  # noqa: BLE001 - printed by us, because a traceback can quote outside text
+            _stop(f"This is a bug in dawnpatrol. Please report it with this:\n{traceback.format_exc()}", 1, wants_json)
+
+
+def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:
+    output.say_error(message)
+    if wants_json:
+        output.print_json({"status": "failed", "errors": [message]})
+    sys.exit(exit_code)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="dawnpatrol", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Read CI and issues, rank what needs doing, and leave draft PRs. It never merges."""

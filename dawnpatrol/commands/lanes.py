@@ -1,0 +1,62 @@
+"""`dawnpatrol lanes`"""
+
+import sys
+
+import click
+
+from dawnpatrol import output
+from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.triage_view import lane_as_json
+from lanes.tidying import finished_worktrees, reason_to_keep
+from routines.patrol import Patrol, Request
+from routines.workspace import Workspace, connect
+from state.finding import Lane
+from state.ledger import Ledger
+
+
+@click.command()
+@click.option("--reap", is_flag=True, help="Clear away finished lanes. A person's work is always kept.")
+@repo_option
+@local_option
+@json_option
+def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
+    """List the lanes, and reap the finished ones.
+
+    It goes by what the last triage saw, and reads neither CI nor issues.
+    """
+    workspace, deadline = open_workspace(repo, local=local)
+    workspace.require_repository()
+    outcome = Patrol(workspace, Request(reap_only=True), deadline).run() if reap else None
+    rows = _rows(workspace, connect(workspace).memory.ledger)
+    reaped = sorted(outcome.effects.reaped) if outcome else []
+    for trouble in outcome.troubles if outcome else ():
+        output.say_error(trouble)
+    if as_json:
+        output.print_json({"lanes": rows, "reaped": reaped, "locked": bool(outcome and outcome.locked)})
+    else:
+        columns = ("finding", "state", "branch", "pr", "worktree", "note")
+        if rows:
+            output.print_table(
+                [name.title() for name in columns], ([row[name] or "" for name in columns] for row in rows)
+            )
+        else:
+            output.say("There are no lanes.")
+        if outcome:
+            output.say("Another run is at work." if outcome.locked else f"Reaped: {', '.join(reaped) or 'nothing'}")
+    sys.exit(outcome.exit_code if outcome else 0)
+
+
+def _rows(workspace: Workspace, ledger: Ledger) -> list[dict[str, object]]:
+    repository = workspace.require_repository()
+
+    def row(name: str, state: str, lane: Lane, note: str) -> dict[str, object]:
+        return {"finding": name, "state": state, **lane_as_json(lane, workspace, ledger), "note": note}
+
+    rows = {f.lane.branch: row(f.id, f.state, f.lane, f.note) for f in ledger.live if f.lane}
+    rows |= {old.lane.branch: row(old.finding, "finished", old.lane, old.reason) for old in ledger.leftovers}
+    for worktree in finished_worktrees(repository, ledger):
+        branch, reason = worktree.deed.branch, reason_to_keep(repository, worktree)
+        name = branch.rpartition("finding-")[2].partition("-")[0]
+        note = f"kept: {reason}" if reason else "ready to reap"
+        rows[branch] = rows.get(branch, row(name, "finished", Lane(branch=branch), "")) | {"note": note}
+    return list(rows.values())

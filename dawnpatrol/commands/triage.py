@@ -1,0 +1,63 @@
+"""`dawnpatrol triage`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dawnpatrol import triage_view
+from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
+from routines.patrol import Patrol, Request
+from routines.survey import Inputs
+
+_FILE = click.Path(path_type=Path, allow_dash=True)
+
+
+@click.command()
+@click.option("--max-lanes", type=click.IntRange(0), help="New lanes in this call.  [default: 2]")
+@click.option("--max-open-prs", type=click.IntRange(0), help="Lanes that may wait for review at once.  [default: 5]")
+@click.option(
+    "--budget-runs",
+    "--max-runs",
+    "max_runs",
+    type=click.IntRange(1),
+    help="Passes of read, plan and act.  [default: 1]",
+)
+@click.option("--max-cost", type=click.FloatRange(0, 1e6), help="US dollars that agents may spend.  [default: 5]")
+@click.option("--max-duration", type=DurationType(), help="Stop after this long, such as 90s or 1h.  [default: 30m]")
+@click.option(
+    "--stall-threshold",
+    type=click.IntRange(1),
+    help="Attempts without progress before a finding is blocked.  [default: 2]",
+)
+@click.option("--finding", metavar="ID", help="Open a lane for this finding only, even if it waits for a go-ahead.")
+@repo_option
+@local_option
+@click.option("--ci", "ci_files", type=_FILE, multiple=True, help="Read CI from a log or a test report. Repeatable.")
+@click.option("--issues", "issues_file", type=_FILE, help="Read issues from a JSON or JSON Lines file.")
+@click.option("--dry-run", is_flag=True, help="Show the findings and the plan, and write nothing.")
+@json_option
+def triage(
+    finding: str | None,
+    repo: str | None,
+    local: bool,
+    ci_files: tuple[Path, ...],
+    issues_file: Path | None,
+    dry_run: bool,
+    as_json: bool,
+    **limits: float | None,
+) -> None:
+    """Read CI and issues, rank the findings, and open lanes for the top few.
+
+    \b
+    Examples:
+      dawnpatrol triage --dry-run
+      dawnpatrol triage --max-lanes 1 --json
+      dawnpatrol triage --dry-run --ci job.log --issues issues.json
+    """
+    from_files = dry_run and not repo and bool(ci_files or issues_file)
+    workspace, deadline = open_workspace(repo, local=local, token_needed=not from_files, **limits)
+    request = Request(Inputs(ci_files, issues_file), dry_run, finding and finding.strip().removeprefix("#"))
+    outcome = Patrol(workspace, request, deadline).run()
+    triage_view.show(outcome, workspace, as_json=as_json)
+    sys.exit(outcome.exit_code)

@@ -1,0 +1,19 @@
+"""The entry point. Our package names are generic, so it makes sure that they are ours before importing any."""
+
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    _put_our_packages_first()
+    from dawnpatrol.cli import cli
+
+    cli(prog_name="dawnpatrol")
+
+
+def _put_our_packages_first() -> None:
+    """With `PYTHONPATH=.`, a project's own `state/` or `yaml.py` would otherwise be imported in place of ours."""
+    foreign = {Path(entry).resolve() for entry in [*os.environ.get("PYTHONPATH", "").split(os.pathsep), "."]}
+    sys.path.sort(key=lambda entry: Path(entry).resolve() in foreign)
+    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))

@@ -1,0 +1,42 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from gateways.clock import Deadline
+from gateways.git import Repository
+from routines.workspace import Workspace
+from state.config import load_config
+from state.durations import parse_duration
+
+_SECONDS_TO_START = 60
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; progress goes to stderr.")
+repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
+local_option = click.option("--local", is_flag=True, help="Do not use GitHub, even if a repository is known.")
+
+
+class DurationType(click.ParamType[float]):
+    name = "duration"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return parse_duration(value)
+        except ValueError as error:
+            self.fail(f"{value!r}. {error}.", param, ctx)
+
+
+def open_workspace(
+    repo: str | None, *, local: bool, token_needed: bool = True, **overrides: object
+) -> tuple[Workspace, Deadline]:
+    """`overrides` are flags that stand for config keys; None means that the flag was not given."""
+    deadline = Deadline(_SECONDS_TO_START)
+    repository = Repository.find(Path.cwd(), deadline)
+    config = load_config(repository.root if repository else Path.cwd())
+    config = config.but(**{key: value for key, value in overrides.items() if value is not None})
+    workspace = Workspace.open(
+        repository, config.but(github=False) if local else config, deadline, repo, token_needed=token_needed
+    )
+    deadline.reset(config.max_duration)
+    return workspace, deadline

@@ -1,0 +1,60 @@
+"""Everything that we print goes through here, because an Actions runner obeys commands in its log."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from state.markup import one_line, printable
+
+_PLAIN_WIDTH = 150
+
+
+class _Progress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        click.echo(printable(prefix + record.getMessage()), err=True)
+
+
+def send_progress_to_stderr() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    for package in ("routines", "lanes", "triage"):
+        logger = logging.getLogger(package)
+        logger.setLevel(logging.INFO)
+        logger.handlers = [_Progress()]
+
+
+def say(text: str = "") -> None:
+    click.echo(printable(text))
+
+
+def say_error(message: str) -> None:
+    click.echo(printable(f"Error: {message}"), err=True)
+
+
+def print_json(value: object) -> None:
+    # On one line, so no line starts with `::`. The escape reads back as the same text.
+    click.echo(json.dumps(value).replace("##[", "#\\u0023["))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(one_line(str(value), 400))) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else _PLAIN_WIDTH, highlight=False)
+    with console.capture() as captured:
+        console.print(table)
+    lines = "\n".join(line.rstrip() for line in captured.get().splitlines())
+    # Wrapping can move `::` to the start of a line.
+    click.echo(lines if console.is_terminal else printable(lines), color=console.is_terminal)

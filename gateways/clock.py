@@ -1,0 +1,59 @@
+"""The time of day, and the time that a run has left."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+from gateways.errors import OutOfTimeError
+
+T = TypeVar("T")
+
+
+def now() -> datetime:
+    """The offset lets a simulation live through months in seconds."""
+    offset = float(os.environ.get("DAWNPATROL_CLOCK_OFFSET") or 0)
+    return (datetime.now(UTC) + timedelta(seconds=offset)).replace(microsecond=0)
+
+
+class Deadline:
+    """Shared by all gateways of a run, so that one limit stops them all."""
+
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    @property
+    def remaining(self) -> float:
+        return max(self._end - time.monotonic(), 0.0)
+
+    def reset(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def check(self, doing: str) -> None:
+        if not self.remaining:
+            raise out_of_time(doing)
+
+    def call(self, doing: str, work: Callable[[], T]) -> T:
+        """Bound a blocking call. A socket's own time-out restarts with every byte, so it cannot."""
+        self.check(doing)
+        result: Future[T] = Future()
+
+        def attempt() -> None:
+            try:
+                result.set_result(work())
+            except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
+                result.set_exception(error)
+
+        thread = threading.Thread(target=attempt, daemon=True)
+        thread.start()
+        thread.join(self.remaining)
+        if not result.done():
+            raise out_of_time(doing)
+        return result.result()
+
+
+def out_of_time(doing: str) -> OutOfTimeError:
+    return OutOfTimeError(f"Time ran out while {doing}", "Run again, or raise --max-duration.")

@@ -1,0 +1,140 @@
+"""The local git repository."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways import process
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError, UsageError
+from gateways.guard import check_local_git
+
+AUTHOR_NAME = "dawnpatrol"
+AUTHOR_EMAIL = "dawnpatrol@users.noreply.github.com"
+
+# Set inside hooks and by some tools, these would aim our calls at another repository or index.
+_LOCATING_VARIABLES = {
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+    "GIT_PREFIX", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+}  # fmt: skip
+_SETTINGS = ["core.hooksPath=/dev/null", "core.fsmonitor=false", "commit.gpgSign=false", "maintenance.auto=false"]
+_ENVIRONMENT = {
+    "GIT_AUTHOR_NAME": AUTHOR_NAME,
+    "GIT_AUTHOR_EMAIL": AUTHOR_EMAIL,
+    "GIT_COMMITTER_NAME": AUTHOR_NAME,
+    "GIT_COMMITTER_EMAIL": AUTHOR_EMAIL,
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the user's index
+    "LC_ALL": "C",
+}
+
+
+class GitError(DawnpatrolError):
+    pass
+
+
+@dataclass(frozen=True)
+class Git:
+    """Runs git in one directory, without hooks and without any way to a remote."""
+
+    directory: Path
+    deadline: Deadline
+
+    def at(self, directory: Path) -> "Git":
+        return Git(directory, self.deadline)
+
+    def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Finished:
+        check_local_git(args[0])
+        return invoke_git(self, args, stdin=stdin, env=env)
+
+    def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Finished:
+        done = self.attempt(*args, stdin=stdin, env=env)
+        if done.code:
+            raise GitError(f"git {args[0]} failed: {done.complaint}", "Fix what git names, and run again.")
+        return done
+
+    def ask(self, *args: str) -> str | None:
+        """The output, or None where git says no."""
+        done = self.attempt(*args)
+        return None if done.code else done.text
+
+    def commit_of(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def current_branch(self) -> str | None:
+        ref = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    def branches(self, prefix: str = "") -> dict[str, str]:
+        """Each local branch's commit."""
+        lines = self.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").text.splitlines()
+        return {name: commit for name, commit in (line.split(" ") for line in lines) if name.startswith(prefix)}
+
+    def make_commit(self, tree: str, parent: str | None, message: str) -> str:
+        parents = ["-p", parent] if parent else []
+        return self.run("commit-tree", tree, *parents, stdin=message.encode()).text
+
+
+@dataclass(frozen=True)
+class Repository:
+    git: Git
+    root: Path
+    common_dir: Path
+    shallow: bool
+
+    @classmethod
+    def find(cls, start: Path, deadline: Deadline) -> "Repository | None":
+        done = Git(start, deadline).attempt(
+            "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--is-shallow-repository"
+        )
+        if "not a git repository" in done.complaint:
+            return None
+        if done.code:
+            raise UsageError(f"git cannot use this repository: {done.complaint}", "Run from a working checkout.")
+        root, common_dir, shallow = done.text.splitlines()
+        return cls(Git(Path(root), deadline), Path(root), Path(common_dir), shallow == "true")
+
+    @property
+    def main_root(self) -> Path:
+        """The first checkout, also when we were started inside a lane."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.root
+
+    @property
+    def private_dir(self) -> Path:
+        """Ours alone, shared by all worktrees, and never pushed."""
+        folder = self.common_dir / "dawnpatrol"
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def guess_default_branch(self) -> str | None:
+        remote_head = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
+        branches = self.git.branches()
+        usual = (remote_head.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
+        return next((name for name in usual if name in branches), None) or self.git.at(self.main_root).current_branch()
+
+    def hide_from_status(self, name: str) -> None:
+        """Keep a file of ours out of `git status` and `git add -A`, without touching .gitignore."""
+        exclude = self.common_dir / "info" / "exclude"
+        patterns = exclude.read_bytes() if exclude.exists() else b""
+        line = f"/{name}".encode()
+        if line not in patterns.splitlines():
+            exclude.parent.mkdir(exist_ok=True)
+            with exclude.open("ab") as file:
+                file.write((b"\n" if patterns and not patterns.endswith(b"\n") else b"") + line + b"\n")
+
+
+def invoke_git(
+    git: Git, args: tuple[str, ...], *, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> process.Finished:
+    """Unguarded, so for the gateways only."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    return process.run(
+        ["git", *settings, *args],
+        cwd=git.directory,
+        env={**inherited, **_ENVIRONMENT, **(env or {})},
+        deadline=git.deadline,
+        doing="running git",
+        stdin=stdin,
+    )

@@ -1,0 +1,160 @@
+"""GitHub's REST API. Reads are retried; writes pass the guard, and are never sent twice blindly."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import IO, Any
+
+import requests
+from github import Auth, Github
+
+from gateways import http
+from gateways.clock import Deadline
+from gateways.github_address import GitHubAddress
+from gateways.github_errors import GitHubError, error_for
+from gateways.guard import Guard
+from gateways.secrets import redact
+
+PAGE_SIZE = 100
+_PAUSES_BETWEEN_TRIES = (0.3, 1.0)
+_LONGEST_RATE_LIMIT_WAIT = 90
+# GitHub allows 80 writes a minute and asks for a second between many. An ordinary morning makes fewer than this.
+_UNPACED_WRITES = 20
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    text: str
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text or "null")
+        except ValueError:
+            raise GitHubError(0, "GitHub's reply is not JSON", "Check GITHUB_API_URL and any proxy.") from None
+
+
+class GitHub:
+    """Every route is relative to the one repository."""
+
+    def __init__(self, address: GitHubAddress, deadline: Deadline) -> None:
+        self.address = address
+        self.requests_made = 0
+        self.writes_made = 0
+        self._deadline = deadline
+        self._requester = Github(
+            auth=Auth.Token(address.token),
+            base_url=address.api_url,
+            user_agent="dawnpatrol",
+            timeout=http.TIMEOUT_SECONDS,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+    def get(self, route: str, **query: str | int) -> Any:
+        return self._send("GET", self._path(route), query).json()
+
+    def find(self, route: str) -> Json | None:
+        """None for something deleted or moved away."""
+        try:
+            found: Json = self.get(route)
+        except GitHubError as error:
+            if error.is_missing:
+                return None
+            raise
+        return found
+
+    def is_here(self, issue: Json) -> bool:
+        """False for an issue that was transferred, to whose new home GitHub redirects."""
+        home = str(issue.get("repository_url") or self.address.full_name)
+        return home.lower().endswith(self.address.full_name.lower())
+
+    def replies(self, route: str, **query: str | int) -> Iterator[Any]:
+        """Each page of a paged route. Lazy, so a caller that has read far enough pays for no more."""
+        url: str | None = self._path(route)
+        parameters = {**query, "per_page": PAGE_SIZE}
+        while url:
+            reply = self._send("GET", url, parameters)
+            yield reply.json()
+            links = requests.utils.parse_header_links(reply.headers.get("link", ""))
+            url, parameters = next((link["url"] for link in links if link.get("rel") == "next"), None), {}
+
+    def pages(self, route: str, key: str | None = None, /, **query: str | int) -> Iterator[list[Json]]:
+        """`key` names the list in a wrapped reply."""
+        for data in self.replies(route, **query):
+            page = data.get(key) if key and isinstance(data, dict) else data
+            if not isinstance(page, list):
+                raise GitHubError(0, f"GitHub's reply for {route} holds no list", "Check GITHUB_API_URL and any proxy.")
+            yield page
+
+    def items(self, route: str, key: str | None = None, /, **query: str | int) -> Iterator[Json]:
+        for page in self.pages(route, key, **query):
+            yield from page
+
+    def download(self, route: str, into: IO[bytes], limit: int) -> bool:
+        """Fetch a log or an artifact from the storage that GitHub redirects to. False if it was cut at `limit`."""
+        reply = self._send("GET", self._path(route), {})
+        if "location" not in reply.headers:
+            into.write(reply.text.encode())
+            return True
+        try:
+            return http.download(reply.headers["location"], into, limit, self._deadline)
+        except http.HttpError as error:
+            raise GitHubError(error.status, f"Could not download {route}: {error}", "Run again later.") from error
+
+    def write(self, guard: Guard, method: str, route: str, body: Json) -> Any:
+        guard.check_write(method, route, body)
+        if self.writes_made >= _UNPACED_WRITES:
+            time.sleep(min(1.0, self._deadline.remaining))
+        self.writes_made += 1
+        safe = {name: redact(value) if name in ("title", "body") else value for name, value in body.items()}
+        return self._send(method, self._path(route), {}, safe).json()
+
+    def create(self, guard: Guard, route: str, body: Json, look: Callable[[], Json | None]) -> Json:
+        """POST once only: after a lost reply, `look` says whether the thing exists before we send again."""
+        tries_left = len(_PAUSES_BETWEEN_TRIES)
+        while True:
+            try:
+                created: Json = self.write(guard, "POST", route, body)
+                return created
+            except GitHubError as error:
+                if not error.is_transient:
+                    raise
+                time.sleep(_PAUSES_BETWEEN_TRIES[-tries_left])
+                if existing := look():
+                    return existing
+                if not (tries_left := tries_left - 1):
+                    raise
+
+    def _path(self, route: str) -> str:
+        return f"/repos/{self.address.full_name}{route}"
+
+    def _send(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None = None) -> _Reply:
+        pauses = iter(_PAUSES_BETWEEN_TRIES)
+        while True:
+            reply = self._deadline.call("waiting for GitHub", lambda: self._exchange(method, url, query, body))
+            if 200 <= reply.status < 300 or (method == "GET" and reply.status in (302, 307)):
+                return reply
+            error = error_for(method, url, reply.status, reply.headers, reply.text)
+            # A rate limit refuses a request before it has any effect, so even a POST may be sent again.
+            may_repeat = error.wait is not None or (error.is_transient and method != "POST")
+            pause = next(pauses, None)
+            if pause is None or not may_repeat:
+                raise error
+            pause = max(pause, error.wait or 0)
+            if pause > min(_LONGEST_RATE_LIMIT_WAIT, self._deadline.remaining):
+                raise error
+            time.sleep(pause)
+
+    def _exchange(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None) -> _Reply:
+        self.requests_made += 1
+        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+        try:
+            return _Reply(*self._requester.requestJson(method, url, dict(query), headers, body))
+        except (OSError, RuntimeError) as error:
+            return _Reply(0, {}, type(error).__name__)

@@ -1,0 +1,79 @@
+"""Which GitHub repository we work on, and with what token."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gateways import process
+from gateways.clock import Deadline
+from gateways.errors import UsageError
+
+PUBLIC_SERVER = "https://github.com"
+_PUBLIC_API = "https://api.github.com"
+_FULL_NAME = r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+"
+_CLONE_URL = re.compile(rf"(?:\w+://)?(?:[^@/]+@)?(?P<host>[\w.-]+)(?::\d+/|[:/])(?P<name>{_FULL_NAME}?)(?:\.git)?/?")
+
+
+@dataclass(frozen=True)
+class GitHubAddress:
+    full_name: str
+    api_url: str
+    server_url: str
+    token: str = field(repr=False)
+
+    @property
+    def owner(self) -> str:
+        return self.full_name.partition("/")[0]
+
+    @property
+    def web_url(self) -> str:
+        return f"{self.server_url}/{self.full_name}"
+
+    def compare_url(self, base: str, branch: str) -> str:
+        """Where a person can open the pull request by hand."""
+        return f"{self.web_url}/compare/{base}...{branch}?expand=1"
+
+
+def find_address(given: str | None, origin_url: str | None, deadline: Deadline) -> GitHubAddress | None:
+    """None where no repository is known. The token is empty where none was found."""
+    api_url = (os.environ.get("GITHUB_API_URL") or "").rstrip("/")
+    server_url = (os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)).rstrip("/")
+    if not api_url:
+        api_url = _PUBLIC_API if server_url == PUBLIC_SERVER else f"{server_url}/api/v3"
+    for variable, url in (("GITHUB_API_URL", api_url), ("GITHUB_SERVER_URL", server_url)):
+        if not re.match(r"https?://[^/\s]", url):
+            raise UsageError(f"{variable} is not a URL: {url!r}", "Give it in full, starting with https://.")
+    host = urlsplit(server_url).hostname or ""
+    name = given or os.environ.get("GITHUB_REPOSITORY") or repository_in(origin_url, host)
+    if not name:
+        return None
+    name = repository_in(name, host) or name
+    if not re.fullmatch(_FULL_NAME, name, re.ASCII):
+        raise UsageError(f"{name!r} is not a GitHub repository", "Give it as OWNER/NAME.")
+    return GitHubAddress(name, api_url, server_url, _find_token(host, deadline))
+
+
+def repository_in(clone_url: str | None, host: str) -> str | None:
+    match = _CLONE_URL.fullmatch(clone_url or "")
+    return match["name"] if match and match["host"].lower() in (host, f"ssh.{host}", f"www.{host}") else None
+
+
+def _server_of(api_url: str) -> str:
+    if api_url.endswith("/api/v3"):
+        return api_url.removesuffix("/api/v3")
+    return api_url.replace("://api.", "://", 1) if "://api." in api_url else PUBLIC_SERVER
+
+
+def _find_token(host: str, deadline: Deadline) -> str:
+    token = os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or ""
+    if not token and shutil.which("gh"):
+        argv = ["gh", "auth", "token", "--hostname", host]
+        done = process.run(argv, cwd=Path.cwd(), env=os.environ, deadline=deadline, doing="asking gh for a token")
+        token = "" if done.code else done.text
+    token = token.strip()
+    if not re.fullmatch(r"[!-~]*", token):
+        raise UsageError("The GitHub token holds spaces or other characters that no token has", "Copy it again.")
+    return token

@@ -1,0 +1,21 @@
+"""The doors to a repository on GitHub, with the guard that every write needs."""
+
+from dataclasses import dataclass
+
+from gateways.github import GitHub
+from gateways.guard import Guard
+from gateways.remote import Remote
+
+
+@dataclass(frozen=True)
+class Hosting:
+    github: GitHub
+    remote: Remote
+    guard: Guard
+
+    @property
+    def web_url(self) -> str:
+        return self.github.address.web_url
+
+    def compare_url(self, branch: str) -> str:
+        return self.github.address.compare_url(self.guard.default_branch, branch)

@@ -1,0 +1,77 @@
+"""The `origin` remote. Every push is a guarded compare-and-swap of one ref."""
+
+from dataclasses import dataclass
+
+from gateways import process
+from gateways.git import GitError, Repository, invoke_git
+from gateways.github_address import GitHubAddress
+from gateways.guard import Guard
+
+# A helper keeps the token out of the process list and out of .git/config.
+_CREDENTIAL_HELPER = (
+    '!f() { test "$1" = get && printf "username=x-access-token\\npassword=%s\\n" "$DAWNPATROL_GIT_TOKEN"; }; f'
+)
+
+
+@dataclass(frozen=True)
+class RemoteRefs:
+    head_branch: str | None
+    commits: dict[str, str]
+
+    def branch(self, name: str) -> str | None:
+        return self.commits.get(f"refs/heads/{name}")
+
+
+@dataclass(frozen=True)
+class Remote:
+    repository: Repository
+    address: GitHubAddress
+
+    def refs(self, *patterns: str) -> RemoteRefs:
+        head_branch, commits = None, {}
+        for line in self._run("ls-remote", "--symref", "origin", "HEAD", *patterns).text.splitlines():
+            value, _, name = line.partition("\t")
+            if not value.startswith("ref: "):
+                commits[name] = value
+            elif name == "HEAD":
+                head_branch = value.removeprefix("ref: refs/heads/")
+        return RemoteRefs(head_branch, commits)
+
+    def commit_at(self, ref: str) -> str | None:
+        return self.refs(ref).commits.get(ref)
+
+    def fetch(self, commit: str) -> None:
+        """Get a commit's objects and move no ref. A full clone must not become shallow."""
+        if self.repository.git.commit_of(commit) is None:
+            depth = ["--depth=1"] if self.repository.shallow else []
+            quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
+            self._run("fetch", *quiet, *depth, "origin", commit)
+
+    def swap(self, guard: Guard, ref: str, *, old: str | None, new: str | None) -> bool:
+        """Move `ref` if it is still at `old`. None means absent. False: someone else moved it first."""
+        guard.check_push(ref, new)
+        only_this = ["--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+        done = self._attempt(
+            "push", *only_this, f"--force-with-lease={ref}:{old or ''}", "origin", f"{new or ''}:{ref}"
+        )
+        if done.code == 0:
+            return True
+        # The push may have landed with only its reply lost.
+        current = self.commit_at(ref)
+        if current == old != new:
+            raise GitError(
+                f"Could not push {ref}: {done.complaint}",
+                "The token needs `contents: write`, and branch rules must let it push there.",
+            )
+        return current == new
+
+    def _run(self, *args: str) -> process.Finished:
+        done = self._attempt(*args)
+        if done.code:
+            raise GitError(f"Could not read from origin: {done.complaint}", "Check that `git fetch origin` works here.")
+        return done
+
+    def _attempt(self, *args: str) -> process.Finished:
+        helper = f"credential.{self.address.server_url}.helper={_CREDENTIAL_HELPER}"
+        settings = ("-c", helper, "-c", "remote.origin.mirror=false")
+        return invoke_git(self.repository.git, settings + args, env={"DAWNPATROL_GIT_TOKEN": self.address.token})

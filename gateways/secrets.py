@@ -1,0 +1,65 @@
+"""Keep credentials out of what we store, post and start."""
+
+import os
+import re
+from functools import cache
+
+MASK = "[redacted]"
+_SECRET_NAME = re.compile(r"(TOKEN|SECRET|PASSWORD|PASSWD|(API|PRIVATE|ACCESS|SECRET)_?KEY|WEBHOOK(_URL)?)$", re.I)
+_OUR_CREDENTIALS = re.compile(
+    r"(GITHUB|GH)_\w*TOKEN|ACTIONS_\w*TOKEN\w*|INPUT_\w*TOKEN|(ANTHROPIC|OPENAI|CODEX|CLAUDE)_\w+"
+)
+_SHORTEST_SECRET = 8
+
+# Each pattern has lower-case words, one of which any match holds: most text needs no regex at all.
+_SHAPES: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
+    (hints, re.compile(pattern))
+    for hints, pattern in [
+        (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(?P<secret>gh[pousr]_[A-Za-z0-9._-]{20,})"),
+        (("github_pat_", "glpat-"), r"(?P<secret>(?:github_pat_|glpat-)[\w-]{20,})"),
+        (("sk-", "k_live_"), r"\b(?P<secret>(?:sk-(?:ant-|proj-|(?=[A-Za-z0-9]{32}))|[sr]k_live_)[\w-]{16,})"),
+        (("akia", "asia"), r"\b(?P<secret>A[KS]IA[A-Z0-9]{16})\b"),
+        (("aiza",), r"\b(?P<secret>AIza[\w-]{35})"),
+        (("xox",), r"\b(?P<secret>xox[abeprs]-[\w-]{10,})"),
+        (("npm_", "pypi-"), r"\b(?P<secret>npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{30,})"),
+        (("hooks.slack.com",), r"hooks\.slack\.com/\w{1,20}/(?P<secret>[\w/]{20,})"),
+        (("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,})"),
+        (("private key",), r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{1,40}-----|\Z))"),
+        (("://",), r"://[^\s/:@]{1,100}:(?P<secret>[^\s/@]{3,600})@"),
+        (
+            ("authorization",),
+            r"(?i)authorization['\"]?\s?[:=]\s?['\"]?(?:bearer|basic|token) (?P<secret>[\w.~+/=-]{8,})",
+        ),
+        (
+            ("secret", "passw", "token", "key"),
+            r"(?i)(?:secret|password|passwd|token|api_?key|access_key|secret_key)['\"]? ?[:=] ?['\"]?"
+            r"(?=[\w+/=-]{0,100}\d)(?P<secret>[\w+/=-]{16,}+)(?![(.\[])",
+        ),
+    ]
+]
+
+
+def redact(text: str) -> str:
+    for value in _known_secrets():
+        text = text.replace(value, MASK)
+    lowered = text.lower()
+    for hints, shape in _SHAPES:
+        if any(hint in lowered for hint in hints):
+            text = shape.sub(_masked, text)
+    return text
+
+
+def environment_without_credentials() -> dict[str, str]:
+    """The user's environment, less the GitHub and model credentials that were meant for us."""
+    return {name: value for name, value in os.environ.items() if not _OUR_CREDENTIALS.fullmatch(name)}
+
+
+def _masked(match: re.Match[str]) -> str:
+    return match.string[match.start() : match.start("secret")] + MASK + match.string[match.end("secret") : match.end()]
+
+
+@cache
+def _known_secrets() -> list[str]:
+    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+    secrets = [value for value in values if len(value) >= _SHORTEST_SECRET and not value.startswith("/")]
+    return sorted(secrets, key=len, reverse=True)

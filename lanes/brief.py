@@ -1,0 +1,95 @@
+"""What the reviewer who picks up a lane reads."""
+
+from lanes.selection import reproducing_command
+from state.config import Config
+from state.finding import Finding, Problem
+from state.markup import block, code, count, defused, inline, link, one_line
+from triage.plan import LaneOrder
+
+_MOST_LISTED = 5
+_MOST_ISSUE_CHARACTERS = 3000
+
+
+def pull_title(finding: Finding) -> str:
+    return defused(f"Finding {finding.id}: {one_line(finding.title, 150)}")
+
+
+def hand_over(order: LaneOrder, config: Config, web_url: str | None, *, pushed: bool) -> str:
+    finding = order.finding
+    assert finding.lane is not None
+    sections = [
+        "**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours.",
+        *what_is_wrong(order, web_url),
+        "## What was tried\n\nNo fix was attempted.",
+        "## Take it over",
+        block("\n".join(_commands(finding, config, pushed=pushed)), "sh"),
+        _what_happens_next(finding, pushed=pushed),
+    ]
+    references = [f"Refs #{number}" for number in finding.issues[:_MOST_LISTED]]
+    if finding.earlier_pr:
+        references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
+    return "\n\n".join([*sections, *references]) + "\n"
+
+
+def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
+    problem = order.finding.problem
+    sections = []
+    if problem:
+        sections += ["## What fails", "\n".join(f"- {fact}" for fact in _facts(problem, web_url))]
+        sections.append(block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired.")
+    for issue in order.issues[:1]:
+        body = issue.body[:_MOST_ISSUE_CHARACTERS].strip()
+        sections += [f"## What issue {issue.number} reports", inline(issue.title), *([block(body)] if body else [])]
+    if not problem:
+        sections.append("No check fails for this, so start with a test that shows it.")
+    return sections
+
+
+def _facts(problem: Problem, web_url: str | None) -> list[str]:
+    def commit(sha: str) -> str:
+        return link(code(sha[:7]), web_url and f"{web_url}/commit/{sha}")
+
+    facts = []
+    if problem.tests:
+        facts.append(f"**Test:** {_some([code(test) for test in problem.tests])}")
+    facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
+    places = [
+        link(code(seen.label), seen.url) + (f" ({inline(seen.note)})" if seen.note else "") for seen in problem.red
+    ]
+    facts.append(f"**Where:** {_some(places)}")
+    since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")
+    if problem.last_green:
+        since += f"; last green at {commit(problem.last_green)}"
+        if web_url and problem.first_red:
+            since += f" ({link('what changed', f'{web_url}/compare/{problem.last_green}...{problem.first_red}')})"
+    return [*facts, since + (f"; seen in {count(problem.times_seen, 'run')}" if problem.times_seen > 1 else "")]
+
+
+def _some(items: list[str]) -> str:
+    rest = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _commands(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
+    assert finding.lane is not None
+    branch = finding.lane.branch
+    # Spelled out, so that it also works in a clone of one branch.
+    arrive = [f"git fetch origin {branch}", f"git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD"]
+    check = reproducing_command(finding.problem, config) if finding.problem else config.test
+    return [
+        *(arrive if pushed else [f"# in the lane's worktree, on the branch {branch}"]),
+        *filter(None, [config.setup, check]),
+        "# fix it, then:",
+        "git commit -a",
+        *([f"git push origin {branch}"] if pushed else []),
+    ]
+
+
+def _what_happens_next(finding: Finding, *, pushed: bool) -> str:
+    over = "the failure is gone" if finding.problem else "the issue is closed"
+    if not pushed:
+        return f"dawnpatrol removes this lane once {over}, unless it holds work of yours."
+    return (
+        "Once you push a commit, the branch is yours and dawnpatrol leaves it alone. Close this draft to say no: "
+        f"it is not opened again. Left as it is, it closes by itself once {over}. dawnpatrol never merges."
+    )

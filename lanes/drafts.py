@@ -1,0 +1,95 @@
+"""Open and close draft pull requests, each once only."""
+
+import logging
+
+from gateways.github import Json
+from gateways.github_errors import GitHubError
+from gateways.hosting import Hosting
+from lanes.notices import notify_once
+from state.config import Config
+from state.finding import Finding, Lane
+from state.ledger import Leftover
+from state.markers import LaneMarker
+from state.markup import inline
+from triage.sources.pulls import pulls_from
+
+log = logging.getLogger(__name__)
+
+_MOST_MARKED_ALIASES = 30
+_REFUSALS = {
+    "not permitted to create": (
+        'Actions may not open pull requests here. Turn on "Allow GitHub Actions to create and approve pull requests" '
+        "under Settings > Actions > General, for the repository and its organization."
+    ),
+    "Draft pull requests are not supported": "This repository's plan has no drafts, and we open only drafts.",
+}
+
+
+def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, brief: str) -> Lane:
+    lane = finding.lane
+    assert lane is not None and lane.head is not None
+    marker = LaneMarker(
+        id=finding.id,
+        aliases=finding.aliases[:_MOST_MARKED_ALIASES],
+        episode=finding.episode,
+        head=lane.head,
+        patch=lane.has_patch,
+        verdict=lane.verdict,
+    )
+    number = lane.pr
+    if number is None:
+        try:
+            number = _create(hosting, lane.branch, title, marker.stamp(brief))["number"]
+        except GitHubError as error:
+            if refusal := next((remedy for sign, remedy in _REFUSALS.items() if sign in str(error)), None):
+                log.warning("%s Open it by hand: %s", refusal, hosting.compare_url(lane.branch))
+                return lane.but(pr_refused=refusal)
+            raise
+    elif lane.pr_state == "closed":
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", {"state": "open", "body": marker.stamp(brief)})
+    _decorate(hosting, config, number)
+    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="")
+
+
+def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> None:
+    """The mark and the closing are one request, so that no crash can make our closing look like a veto."""
+    marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=leftover.finding, head=pull["head"]["sha"])
+    if pull["state"] == "open":
+        body = marker.but(closed_by_us=True).stamp(pull.get("body") or "")
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{pull['number']}", {"state": "closed", "body": body})
+    elif not marker.closed_by_us:
+        return
+    text = f"Closed by dawnpatrol, as it is no longer needed: {inline(leftover.reason)}."
+    notify_once(hosting, pull["number"], {f"closed:{pull['number']}": text}, "")
+
+
+def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:
+    def look() -> Json | None:
+        return next(iter(pulls_from(hosting.github, branch)), None)
+
+    request = {"title": title, "body": body, "head": branch, "base": hosting.guard.default_branch, "draft": True}
+    try:
+        return hosting.github.create(hosting.guard, "/pulls", request, look)
+    except GitHubError as error:
+        if error.status == 422 and (existing := look()):
+            return existing
+        raise
+
+
+def _decorate(hosting: Hosting, config: Config, number: int) -> None:
+    """Both requests can be repeated. One reviewer who cannot be asked must not cost the others."""
+    requests: list[tuple[str, Json]] = [(f"/issues/{number}/labels", {"labels": list(config.labels)})] * bool(
+        config.labels
+    )
+    for reviewer in config.reviewers:
+        organization, _, name = reviewer.removeprefix("@").rpartition("/")
+        requests.append(
+            (f"/pulls/{number}/requested_reviewers", {"team_reviewers" if organization else "reviewers": [name]})
+        )
+    for route, body in requests:
+        try:
+            hosting.github.write(hosting.guard, "POST", route, body)
+        except GitHubError as error:
+            if not error.is_final:
+                raise
+            log.warning("Could not add %s to PR %s. %s Check `labels` and `reviewers`.", *body.values(), number, error)

@@ -1,0 +1,87 @@
+"""One run's hold on the repository: the local lock, and the saving of state."""
+
+import logging
+from types import TracebackType
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from gateways.files import write_atomically
+from gateways.git import Repository
+from routines.journal import Journal
+from routines.workspace import Connection
+from state import loop_state
+from state.memory import Memory
+from state.run_record import RunRecord
+from state.store import Store
+
+log = logging.getLogger(__name__)
+
+
+class LockedError(Exception):
+    """Another run has the lock, or saved first. This one has had no effect."""
+
+
+class Custody:
+    def __init__(self, repository: Repository, record: RunRecord) -> None:
+        self._repository, self._record = repository, record
+        # The system drops this lock when its process dies, so a killed run blocks nobody.
+        self._lock = FileLock(repository.private_dir / "triage.lock", timeout=0)
+        self._journal = Journal(repository.private_dir)
+        self._store: Store | None = None
+        self._earlier: list[RunRecord] = []
+        self._has_acted = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._lock.release()
+
+    def begin(self) -> None:
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise LockedError from None
+        self._earlier = self._journal.unsaved()
+        self._journal.note(self._record)
+
+    def attach(self, connection: Connection) -> None:
+        self._store = connection.store
+        # If one of these is in fact alive on another machine, its own ending will replace this.
+        abandoned = (run for run in connection.memory.runs if run.status == "running")
+        self._earlier = [run.interrupted() if run.status == "running" else run for run in (*abandoned, *self._earlier)]
+
+    def checkpoint(self, memory: Memory) -> None:
+        """Before the first effect: store what we are about to do, so that any later run can finish it."""
+        if self._store and not self._has_acted:
+            if not self._store.try_save(memory.recording(*self._earlier, self._record), f"Begin {self._record.run_id}"):
+                self._store = None
+                raise LockedError
+            self._has_acted = True
+
+    def end(self, memory: Memory, record: RunRecord) -> None:
+        """A record that cannot be stored now stays in the journal for the next run."""
+        self._journal.note(record)
+        store, self._store = self._store, None
+        if store is None:
+            return
+        memory, subject = memory.recording(*self._earlier, record), f"End {record.run_id}: {record.status}"
+        if self._has_acted or record.status == "failed":
+            memory = store.save(memory, subject)
+        elif not store.try_save(memory, subject):
+            raise LockedError
+        self._journal.forget([*self._earlier, record])
+        self._write_loop_state(memory)
+
+    def _write_loop_state(self, memory: Memory) -> None:
+        name, repository = loop_state.FILE_NAME, self._repository
+        path = repository.main_root / name
+        if repository.git.at(repository.main_root).ask("ls-files", "--", name):
+            log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)
+            return
+        if path.is_file() and not path.read_bytes().startswith(loop_state.HEADER.encode()):
+            kept = path.rename(path.with_name(f"LOOP_STATE.{self._record.run_id}.md"))
+            log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
+        repository.hide_from_status(name)
+        write_atomically(path, loop_state.render(memory.ledger, memory.runs))

@@ -1,0 +1,118 @@
+"""The half of a pass that only looks: read the sources, understand them, and plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways import clock
+from gateways.errors import UsageError
+from routines.workspace import Connection, Workspace
+from state.memory import Memory
+from state.run_record import SourceStatus
+from triage.plan import Allowance, Plan, make_plan
+from triage.snapshot import Snapshot
+from triage.sources import Source, consult
+from triage.sources.ci_file import CiFiles
+from triage.sources.issue_file import IssueFile
+from triage.sources.local_tests import LocalTests, default_test_command
+from triage.understand import understand, watched_issues
+
+_MOST_ROUNDS_OF_QUESTIONS = 8
+
+
+@dataclass(frozen=True)
+class Inputs:
+    ci_files: Sequence[Path] = ()
+    issues_file: Path | None = None
+
+
+def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs) -> list[Source]:
+    """The cheap ones first, so that a bad file stops the run before the tests are run."""
+    config, github, branch = workspace.config, workspace.github, connection.default_branch
+    issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
+    sources: list[Source] = [IssueFile(issues_file)] if issues_file else []
+    if inputs.ci_files:
+        sources.append(CiFiles(inputs.ci_files))
+    if github:
+        from triage.sources.actions import Actions
+        from triage.sources.checks import CheckRuns, Statuses
+        from triage.sources.pulls import LanePulls
+        from triage.sources.tracker import Tracker
+
+        if not issues_file:
+            sources.append(Tracker(github, config))
+        sources.append(LanePulls(github, connection.guard))
+        if not inputs.ci_files:
+            sources += [
+                Actions(github, config, branch),
+                CheckRuns(github, config, branch),
+                Statuses(github, config, branch),
+            ]
+    elif (
+        not inputs.ci_files
+        and workspace.repository
+        and (command := config.test or default_test_command(workspace.root))
+    ):
+        sources.append(LocalTests(workspace.repository, command, branch))
+    if not sources:
+        remedy = "Set `test` or `issues` in .github/dawnpatrol.yml, or pass --ci, --issues or --repo."
+        raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
+    return sources
+
+
+def survey(
+    workspace: Workspace,
+    connection: Connection,
+    memory: Memory,
+    sources: list[Source],
+    new_lanes: int,
+    only: str | None,
+) -> tuple[Snapshot, Plan]:
+    config, github = workspace.config, workspace.github
+    ledger = memory.ledger
+    if github:
+        ledger = ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
+    snapshot = Snapshot(clock.now(), ledger, memory.issues, lane_heads=connection.lane_heads)
+    for source in sources:
+        consult(source, snapshot)
+    if not github and len(sources) == 1:
+        missing = "tests" if sources[0].name == "issues" else "issues"
+        snapshot.sources.append(SourceStatus(name=missing, status="skipped", detail="none is configured"))
+
+    issues = watched_issues(snapshot.issues, config)
+    understood = understand(snapshot, config)
+    looked_up: set[str] = set()
+    for round_number in range(_MOST_ROUNDS_OF_QUESTIONS + 1):
+        # Without our pull requests or people's permissions, a veto or a claim could go unseen.
+        blind = snapshot.failed("pulls") or snapshot.failed("permissions") or round_number == _MOST_ROUNDS_OF_QUESTIONS
+        ledger = understood.but(tracker=snapshot.ledger.tracker)
+        plan = make_plan(ledger, issues, config, Allowance(new_lanes, only, blind), snapshot.now)
+        branches = _branches_to_look_up(plan, config.lane_prefix) - looked_up
+        if not github or blind or not (plan.unknown_people or branches):
+            break
+        looked_up |= branches
+        if _ask(workspace, connection, snapshot, plan, branches):
+            understood = understand(snapshot, config)
+    if only and not any(only in finding.names for finding in plan.ledger.live) and not snapshot.degraded:
+        raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
+    return snapshot, plan
+
+
+def _ask(workspace: Workspace, connection: Connection, snapshot: Snapshot, plan: Plan, branches: set[str]) -> bool:
+    """Look up what the plan hangs on. True if the answers change what the evidence means."""
+    from triage.sources.people import Permissions
+    from triage.sources.pulls import LanePulls, PullsByBranch
+
+    assert workspace.github is not None
+    before = len(snapshot.pulls), snapshot.degraded
+    if plan.unknown_people:
+        consult(Permissions(workspace.github, plan.unknown_people), snapshot)
+    consult(PullsByBranch(LanePulls(workspace.github, connection.guard), sorted(branches)), snapshot)
+    return before != (len(snapshot.pulls), snapshot.degraded)
+
+
+def _branches_to_look_up(plan: Plan, prefix: str) -> set[str]:
+    """A first episode may have had its lane under any of the finding's names."""
+    findings = [order.finding for order in plan.orders if order.finding.lane and not order.finding.lane.pr]
+    names = {finding.lane_name for finding in findings}
+    return {prefix + name for name in names.union(*(f.aliases[:3] for f in findings if f.episode == 1))}

@@ -1,0 +1,120 @@
+"""Where a command runs: the repository, its config, and GitHub if that is in use."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from gateways.clock import Deadline
+from gateways.errors import UsageError
+from gateways.git import Repository
+from gateways.github_address import GitHubAddress, find_address, repository_in
+from gateways.github_errors import GitHubError
+from gateways.guard import Guard
+from gateways.remote import Remote
+from lanes.site import Site
+from state import store
+from state.config import Config
+from state.memory import Memory
+from state.store import LocalRef, RemoteRef, Store
+
+if TYPE_CHECKING:
+    from gateways.github import GitHub
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    repository: Repository | None
+    """None outside a repository, where only a dry run works."""
+    config: Config
+    github: "GitHub | None"
+
+    @classmethod
+    def open(
+        cls, repository: Repository | None, config: Config, deadline: Deadline, repo: str | None, *, token_needed: bool
+    ) -> "Workspace":
+        origin = repository.git.ask("config", "--get", "remote.origin.url") if repository else None
+        address = find_address(repo, origin, deadline) if config.github else None
+        root = repository.root if repository else Path.cwd()
+        if address is None or (not address.token and not token_needed):
+            return cls(root, repository, config, None)
+        _check(address, repository, origin)
+        from gateways.github import GitHub  # slow to import, and a local run has no use for it
+
+        return cls(root, repository, config, GitHub(address, deadline))
+
+    def require_repository(self) -> Repository:
+        if self.repository is None:
+            remedy = "Run it in a checkout. Outside one, use `triage --dry-run` with --ci, --issues or --repo."
+            raise UsageError(f"{self.root} is not in a git repository", remedy)
+        if self.repository.git.commit_of("HEAD") is None and not self.repository.git.branches():
+            raise UsageError("This repository has no commits, so there is nothing to cut lanes from", "Commit first.")
+        return self.repository
+
+
+@dataclass
+class Connection:
+    """The stored state and the branches, as they were when a command began."""
+
+    memory: Memory
+    default_branch: str
+    guard: Guard
+    site: Site | None = None
+    store: Store | None = None
+    lane_heads: dict[str, str] = field(default_factory=dict)
+    remote_head: str | None = None
+
+
+def connect(workspace: Workspace) -> Connection:
+    repository, config, github = workspace.repository, workspace.config, workspace.github
+    if repository is None:
+        branch = github.get("")["default_branch"] if github else "main"
+        return Connection(Memory(), branch, Guard(config.lane_prefix, config.state_ref, branch))
+    git = repository.git
+    heads = git.branches(config.lane_prefix)
+    if github is None:
+        branch = config.default_branch or repository.guess_default_branch() or "main"
+        ref = LocalRef(git)
+        local = Store(git, ref, store.load(git, ref.name, ref.read()))
+        guard = Guard(config.lane_prefix, config.state_ref, branch)
+        return Connection(local.stored.memory, branch, guard, Site(repository, config, branch, None), local, heads)
+
+    from gateways.hosting import Hosting
+
+    remote = Remote(repository, github.address)
+    refs = remote.refs(config.state_ref, f"refs/heads/{config.lane_prefix}*")
+    if commit := refs.commits.get(config.state_ref):
+        remote.fetch(commit)
+    stored = store.load(git, config.state_ref, commit)
+    ledger = stored.memory.ledger
+    remembered = ledger.default_branch if ledger.remote_head == refs.head_branch else None
+    branch = remembered or _ask_default_branch(github, refs.head_branch)
+    guard = Guard(config.lane_prefix, config.state_ref, branch)
+    heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
+    site = Site(repository, config, branch, Hosting(github, remote, guard))
+    return Connection(
+        stored.memory, branch, guard, site, Store(git, RemoteRef(remote, guard), stored), heads, refs.head_branch
+    )
+
+
+def _ask_default_branch(github: "GitHub", remote_head: str | None) -> str:
+    try:
+        return str(github.get("")["default_branch"])
+    except GitHubError as error:
+        # In an outage git still knows, and the run can end on the record as degraded.
+        if remote_head and (error.is_transient or error.wait is not None):
+            return remote_head
+        raise
+
+
+def _check(address: GitHubAddress, repository: Repository | None, origin: str | None) -> None:
+    if not address.token:
+        remedy = "Set GITHUB_TOKEN or run `gh auth login`. To work without GitHub, pass --local."
+        raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
+    if repository and not origin:
+        raise UsageError("This repository has no remote `origin`", f"Add it: git remote add origin {address.web_url}")
+    cloned = repository_in(origin, urlsplit(address.server_url).hostname or "")
+    if cloned and cloned.lower() != address.full_name.lower():
+        remedy = f"Run it in a clone of {address.full_name}, or as a dry run outside any repository."
+        raise UsageError(f"origin is {cloned}, so lanes for {address.full_name} would go to the wrong place", remedy)

@@ -1,0 +1,115 @@
+"""`.github/dawnpatrol.yml`. Every key is optional."""
+
+import hashlib
+import re
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+
+from gateways.files import read_text
+from state.durations import parse_duration
+from state.model import Model
+from state.yaml_file import load_yaml
+
+CONFIG_PATH = Path(".github/dawnpatrol.yml")
+MAX_CONFIG_BYTES = 1 << 20
+
+
+def _one_or_many(value: object) -> object:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _ref_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", name, re.ASCII) or ".." in name or name.endswith((".", ".lock")):
+        raise ValueError("Use letters, digits, `-`, `_` and `.`, with `/` between parts")
+    return name
+
+
+def _state_ref(name: str) -> str:
+    if name.startswith(("refs/tags/", "refs/pull/", "refs/remotes/")):
+        raise ValueError("Name a branch, or a ref of its own such as refs/dawnpatrol/state")
+    return _ref_name(name if name.startswith("refs/") else f"refs/heads/{name}")
+
+
+def _branch_prefix(prefix: str) -> str:
+    if not prefix.endswith(("/", "-")):
+        raise ValueError("End it with `/` or `-`, so that it cannot match other branches")
+    _ref_name(f"{prefix}1")
+    return prefix
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Duration = Annotated[float, BeforeValidator(parse_duration)]
+
+
+class Settings(Model):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+
+
+class Filter(Settings):
+    """Names, or patterns with `*`, in any case."""
+
+    workflows: Names = ()
+    jobs: Names = ()
+    labels: Names = ()
+
+
+class Limits(Settings):
+    """Each has a flag of the same name, which wins."""
+
+    max_lanes: NonNegativeInt = 2
+    max_open_prs: NonNegativeInt = 5
+    max_runs: PositiveInt = 1
+    max_duration: Duration = 1800
+    max_cost: float = Field(default=5, ge=0)
+    stall_threshold: PositiveInt = 2
+
+
+class Config(Limits):
+    test: str | None = None
+    setup: str | None = None
+    issues: str | None = None
+    github: bool = True
+    default_branch: Annotated[str, AfterValidator(_ref_name)] | None = None
+
+    only: Filter = Filter()
+    ignore: Filter = Filter()
+    priority_labels: Names = ()
+    lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(_one_or_many)] = ()
+
+    labels: Names = ()
+    reviewers: Names = ()
+    handover: Literal["pr", "inbox"] = "pr"
+    inbox: bool = True
+    bots: Names = ()
+    worktree_root: str = ".."
+    branch_prefix: Annotated[str, AfterValidator(_branch_prefix)] = "triage/"
+    state_ref: Annotated[str, AfterValidator(_state_ref)] = "refs/heads/dawnpatrol/state"
+
+    @property
+    def lane_prefix(self) -> str:
+        return f"{self.branch_prefix}finding-"
+
+    @property
+    def digest(self) -> str:
+        """Changes when evidence that was already read must be judged again."""
+        return hashlib.sha256(self.model_dump_json(include={"only", "ignore"}).encode()).hexdigest()[:12]
+
+    def watches(self, what: Literal["workflows", "jobs", "labels"], *names: str) -> bool:
+        """`names` are the spellings of one workflow or job, or all the labels of one issue."""
+        only: tuple[str, ...] = getattr(self.only, what)
+        return (not only or matches_any(only, *names)) and not matches_any(getattr(self.ignore, what), *names)
+
+
+def matches_any(patterns: tuple[str, ...], *names: str) -> bool:
+    # Brackets are common in job names, so they are not wildcards here.
+    return any(fnmatchcase(name.lower(), pattern.lower().replace("[", "[[]")) for pattern in patterns for name in names)
+
+
+def load_config(root: Path) -> Config:
+    for relative in (CONFIG_PATH, CONFIG_PATH.with_suffix(".yaml")):
+        if (root / relative).exists():
+            return load_yaml(read_text(root / relative, "config", MAX_CONFIG_BYTES), Config, str(relative))
+    return Config()

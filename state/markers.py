@@ -1,0 +1,50 @@
+"""The hidden comments by which we know our pull requests, our inbox and our notices again."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+
+from state.finding import Verdict
+from state.model import Model
+
+INBOX_MARKER = "<!-- dawnpatrol:inbox -->"
+_LANE = re.compile(r"<!-- dawnpatrol:lane (\{[^\n<>]*\}) -->")
+_NOTICE = re.compile(r"<!-- dawnpatrol:notice ([\w: -]+) -->")
+
+_Name = Annotated[str, Field(pattern=r"^[0-9a-z]{1,20}$")]
+
+
+class LaneMarker(Model):
+    """Enough to rebuild a lane and its veto when the ledger is lost."""
+
+    id: _Name
+    aliases: tuple[_Name, ...] = ()
+    episode: int = Field(default=1, ge=1)
+    head: str
+    patch: bool = False
+    verdict: Verdict | None = None
+    closed_by_us: bool = False
+
+    def render(self) -> str:
+        return f"<!-- dawnpatrol:lane {self.model_dump_json(exclude_none=True)} -->"
+
+    def stamp(self, body: str) -> str:
+        """The body with this marker in place of any older one."""
+        return f"{_LANE.sub('', body).rstrip()}\n\n{self.render()}\n"
+
+    @classmethod
+    def find(cls, body: str | None) -> "LaneMarker | None":
+        found = _LANE.findall(body or "")
+        try:
+            return cls.model_validate_json(found[-1]) if found else None
+        except ValidationError:
+            return None
+
+
+def notice_marker(keys: list[str]) -> str:
+    return f"<!-- dawnpatrol:notice {' '.join(keys)} -->"
+
+
+def noticed_keys(body: str | None) -> set[str]:
+    return {key for keys in _NOTICE.findall(body or "") for key in keys.split()}

@@ -1,0 +1,73 @@
+"""Make outside text inert wherever we write it."""
+
+import re
+from urllib.parse import quote
+
+from gateways.secrets import redact
+
+_BREAK = "\u200b"  # zero-width, so the text reads the same
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_RUNNER_COMMANDS = re.compile(r"(?m)#(?=#\[)|^[^\S\n]*:(?=:)")
+# Broken even inside code, because a squash merge copies a PR's text into a commit message, which has no code spans.
+_GITHUB_TRIGGERS = re.compile(
+    r"(?i)(?<![a-z0-9])@(?=\w)|#(?=\d)|\bGH(?=-\d)|/(?=(?:issues|pull|discussions)/\d)|<(?=!--)|/(?=dawnpatrol )"
+    r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])|skip(?=-checks:)"
+)
+_MARKDOWN = re.compile(r"[`*\[\]<>|~\\$&@#]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|://|www\.|:\w+:|^[-+=]|^\d+[.)]")
+
+
+def printable(text: str) -> str:
+    """Safe for a terminal, and for the log of an Actions runner, which obeys commands that it finds there."""
+    text = redact(_CONTROLS.sub("", _ESCAPES.sub("", text)))
+    return _RUNNER_COMMANDS.sub(rf"\g<0>{_BREAK}", text)
+
+
+def defused(text: str) -> str:
+    """No mention, reference, closing keyword, CI switch or marker survives this."""
+    return _GITHUB_TRIGGERS.sub(rf"\g<0>{_BREAK}", printable(text))
+
+
+def one_line(text: str, width: int = 200) -> str:
+    # Redacted before the cut, which could leave half a secret that no pattern knows.
+    line = " ".join(redact(text).split())
+    return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def code(text: str, width: int = 200) -> str:
+    line = defused(one_line(text, width))
+    ticks = "`" * (_longest_run_of_ticks(line) + 1)
+    pad = " " if "`" in line or not line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def inline(text: str, width: int = 200) -> str:
+    """Plain where that is harmless, and a code span otherwise: backslashes would spoil `grep`."""
+    line = defused(one_line(text, width))
+    return code(text, width) if _MARKDOWN.search(line) else line
+
+
+def cell(markdown: str) -> str:
+    """A table splits at `|` even inside a code span."""
+    return markdown.replace("\\|", f"\\{_BREAK}|").replace("|", "\\|")
+
+
+def block(text: str, language: str = "text") -> str:
+    body = defused(text).strip("\n")
+    fence = "`" * max(3, _longest_run_of_ticks(body) + 1)
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def link(markdown: str, url: str | None) -> str:
+    """Another system chooses its own URL, so anything but a plain web address is left out."""
+    if not url or not url.startswith(("https://", "http://")) or defused(url) != url:
+        return markdown
+    return f"[{markdown}]({quote(url, safe=':/?&=#%+,;~')})"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def _longest_run_of_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

@@ -1,0 +1,115 @@
+"""The whole stored state as one value, its files, and how two versions of it combine."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from state import loop_state
+from state.finding import Finding
+from state.issue import Issue
+from state.ledger import FORMAT_VERSION, Ledger
+from state.model import Model
+from state.run_record import RunRecord
+
+LEDGER_FILE, ISSUES_FILE, RUNS_FILE = "ledger.json", "issues.jsonl", "runs.jsonl"
+FILES = (loop_state.FILE_NAME, LEDGER_FILE, ISSUES_FILE, RUNS_FILE)
+_MOST_RUNS = 400
+
+M = TypeVar("M", bound=Model)
+
+
+class NewerFormatError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Memory:
+    ledger: Ledger = field(default_factory=Ledger)
+    issues: Mapping[int, Issue] = field(default_factory=dict)
+    """The open issues' text, kept so that a new failure can be joined without reading the tracker again."""
+    runs: tuple[RunRecord, ...] = ()
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes]) -> "Memory":
+        """Raises ValueError for damage."""
+        runs = tuple(_parse_lines(RunRecord, files.get(RUNS_FILE, b"")))
+        if LEDGER_FILE not in files:
+            return cls(runs=runs)
+        ledger = _parse_ledger(files[LEDGER_FILE])
+        if ISSUES_FILE not in files:
+            ledger = ledger.but(tracker=ledger.tracker.but(since=None))
+        return cls(ledger, {issue.number: issue for issue in _parse_lines(Issue, files.get(ISSUES_FILE, b""))}, runs)
+
+    def to_files(self, unless_same_as: "Memory | None" = None) -> dict[str, bytes]:
+        old = unless_same_as
+        files = {loop_state.FILE_NAME: loop_state.render(self.ledger, self.runs), RUNS_FILE: _lines(self.runs)}
+        if old is None or old.ledger != self.ledger:
+            content = {"version": FORMAT_VERSION, **self.ledger.model_dump(mode="json", exclude_defaults=True)}
+            files[LEDGER_FILE] = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+        if old is None or old.issues != self.issues:
+            files[ISSUES_FILE] = _lines(self.issues[number] for number in sorted(self.issues))
+        return {name: text.encode(errors="replace") for name, text in files.items()}
+
+    def recording(self, *records: RunRecord) -> "Memory":
+        """A run's own ending replaces `running`, and also another run's guess that it was interrupted."""
+        weight = {"running": 0, "interrupted": 1}
+        runs = {run.run_id: run for run in self.runs}
+        for record in records:
+            known = runs.get(record.run_id)
+            if known is None or weight.get(record.status, 2) >= weight.get(known.status, 2):
+                runs[record.run_id] = record
+        return replace(self, runs=tuple(sorted(runs.values(), key=lambda run: run.started_at))[-_MOST_RUNS:])
+
+    def reapplied(self, base: "Memory", theirs: "Memory") -> "Memory":
+        """Our changes since `base`, on top of what another run stored meanwhile.
+
+        Evidence and its cursors stay ours, as a pair: whatever only they had read is read again next time.
+        Effects cannot be read again so cheaply, so their lanes and their inbox are kept.
+        """
+        recorded = theirs.recording(*self.runs)
+        if (self.ledger, self.issues) == (base.ledger, base.issues):
+            return recorded
+        before = {finding.id: finding for finding in base.ledger.findings}
+        others = {f.id: f for f in theirs.ledger.findings if f.lane and f != before.get(f.id)}
+        findings = [_further_along(finding, others.pop(finding.id, None)) for finding in self.ledger.findings]
+        inbox = self.ledger.inbox if self.ledger.inbox != base.ledger.inbox else theirs.ledger.inbox
+        ledger = self.ledger.but(findings=(*findings, *others.values()), inbox=inbox)
+        return replace(recorded, ledger=ledger, issues=self.issues)
+
+
+def _further_along(ours: Finding, theirs: Finding | None) -> Finding:
+    def progress(finding: Finding) -> tuple[int, bool, bool, bool]:
+        lane = finding.lane
+        return finding.episode, not finding.is_live, lane is not None, bool(lane and lane.finished)
+
+    if theirs is None or progress(ours) >= progress(theirs):
+        return ours
+    return ours.but(episode=theirs.episode, state=theirs.state, note=theirs.note, lane=theirs.lane)
+
+
+def _parse_ledger(content: bytes) -> Ledger:
+    data = json.loads(content)
+    version = data.get("version") if isinstance(data, dict) else None
+    if not isinstance(version, int):
+        raise ValueError(f"{LEDGER_FILE} has no format version")
+    if version > FORMAT_VERSION:
+        raise NewerFormatError(f"it has format {version}, and this dawnpatrol reads up to {FORMAT_VERSION}")
+    try:
+        return Ledger.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"{LEDGER_FILE}, at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+
+
+def _parse_lines(model: type[M], content: bytes) -> list[M]:
+    try:
+        return [model.model_validate_json(line) for line in content.split(b"\n") if line.strip()]
+    except ValidationError as error:
+        raise ValueError(f"a stored {model.__name__} is not readable: {error.errors()[0]['msg']}") from error
+
+
+def _lines(values: Iterable[Model]) -> str:
+    return "".join(value.model_dump_json(exclude_defaults=True) + "\n" for value in values)

@@ -1,0 +1,41 @@
+import pytest
+
+from dawnpatrol import demo_project
+from tests.fake_github import FakeGitHub
+from tests.support.hosted import Hosted
+from tests.support.project import Project, clean_environment
+
+
+@pytest.fixture
+def env(tmp_path):
+    (tmp_path / "home").mkdir()
+    return clean_environment(tmp_path / "home")
+
+
+@pytest.fixture
+def folder(tmp_path, env):
+    """An empty folder outside any repository."""
+    (tmp_path / "folder").mkdir()
+    return Project(tmp_path / "folder", env | {"GIT_CEILING_DIRECTORIES": str(tmp_path)})
+
+
+@pytest.fixture
+def project(tmp_path, env):
+    """A repository with one commit and no tests."""
+    return Project.create(tmp_path / "work" / "widgets", env, {"README.md": "Widgets\n"})
+
+
+@pytest.fixture
+def sitekit(tmp_path, env):
+    """The reference morning: two failing tests and three issues."""
+    return Project.create(tmp_path / "work" / "sitekit", env, demo_project.FILES)
+
+
+@pytest.fixture
+def hosted(tmp_path, project):
+    bare = tmp_path / "origin.git"
+    project.git("clone", "--quiet", "--bare", ".", bare)
+    project.git("remote", "add", "origin", bare)
+    with FakeGitHub(bare) as hub:
+        yield Hosted(tmp_path, project, project.at(bare), hub)
+        assert not [request for request in hub.requests if "merge" in request.path]

@@ -1,0 +1,56 @@
+"""The findings while a decision is being made."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Literal
+
+from state import transitions
+from state.finding import Finding
+from state.ledger import Ledger, Leftover
+from state.transitions import Event
+
+
+class Board:
+    """A working copy. The ledger that it came from is never changed."""
+
+    def __init__(self, ledger: Ledger, now: datetime) -> None:
+        self.now = now
+        self.leftovers = list(ledger.leftovers)
+        self.unannounced: set[str] = set()
+        """Ids that no one has seen yet, which may still give way to an issue's number."""
+        self._findings: dict[str, Finding] = {}
+        self._owners: dict[str, str] = {}
+        for finding in ledger.findings:
+            self.put(finding)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(list(self._findings.values()))
+
+    def named(self, *names: str) -> Finding | None:
+        """The finding that the first known name means."""
+        return next((self._findings[self._owners[name]] for name in names if name in self._owners), None)
+
+    def put(self, finding: Finding, also_known_as: Iterable[str] = ()) -> Finding:
+        """A name means one finding, so a name that is taken is not added."""
+        finding = finding.known_as(*(name for name in also_known_as if name not in self._owners))
+        self._findings[finding.id] = finding
+        self._owners |= dict.fromkeys(finding.names, finding.id)
+        return finding
+
+    def remove(self, finding: Finding) -> None:
+        del self._findings[finding.id]
+        for name in finding.names:
+            self._owners.pop(name, None)
+
+    def happen(self, finding: Finding, event: Event, note: str = "") -> Finding:
+        return self.put(transitions.apply(finding, event, self.now, note))
+
+    def end(self, finding: Finding, outcome: Literal["passed", "gone"], reason: str) -> Finding:
+        """End the episode, and leave its lane to be reaped."""
+        if finding.lane:
+            self.leftovers.append(Leftover(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason))
+            finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
+        return self.happen(finding, "ran-green" if outcome == "passed" else "vanished", reason)
+
+    def begin_again(self, finding: Finding) -> Finding:
+        return self.happen(finding.but(episode=finding.episode + 1, problem=None), "returned")

@@ -1,0 +1,73 @@
+"""Issues from a file: a JSON array or JSON Lines, as from the REST API or `gh issue list --json`."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways.errors import UsageError
+from gateways.files import read_text
+from state.issue import Issue
+from state.markers import INBOX_MARKER
+from state.markup import count
+from triage.snapshot import Snapshot
+from triage.sources.payloads import issue_from
+
+MAX_FILE_BYTES = 256 << 20
+_REMEDY = "Give a JSON array or JSON Lines with `number` and `title`, as from `gh issue list --json number,title,body`."
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+@dataclass(frozen=True)
+class IssueFile:
+    path: Path
+    name: str = "issues"
+
+    def read(self, snapshot: Snapshot) -> str:
+        issues = {issue.number: issue for issue in read_issue_file(self.path)}
+        snapshot.issues_changed = issues != snapshot.issues
+        snapshot.issues = issues
+        # GitHub's cursor would no longer describe these issues.
+        snapshot.ledger = snapshot.ledger.but(tracker=snapshot.ledger.tracker.but(since=None))
+        return f"{count(len(issues), 'open issue')} in {self.path.name}"
+
+
+def read_issue_file(path: Path) -> list[Issue]:
+    """The open issues, oldest number first. Of two entries with one number, the later counts."""
+    text = read_text(path, "issues file", MAX_FILE_BYTES)
+    issues: dict[int, Issue] = {}
+    for place, item in enumerate(_entries(text, path), start=1):
+        if not isinstance(item, dict):
+            raise UsageError(f"Entry {place} of the issues file {path} is not an object", _REMEDY)
+        number = re.fullmatch(r"#?(\d{1,15})(\.0)?", str(item.get("number")).strip(), re.ASCII)
+        if number is None or not isinstance(item.get("title"), str | int | float):
+            lacking = "`title`" if number else "whole `number`"
+            raise UsageError(f"Entry {place} of the issues file {path} has no {lacking}", _REMEDY)
+        issue = issue_from(item, int(number[1]), from_file=True)
+        is_open = str(item.get("state") or "open").strip().lower() not in ("closed", "merged")
+        if is_open and not item.get("pull_request") and not issue.body.startswith(INBOX_MARKER):
+            issues[issue.number] = issue
+        else:
+            issues.pop(issue.number, None)
+    return [issues[number] for number in sorted(issues)]
+
+
+def _entries(text: str, path: Path) -> Iterator[object]:
+    """One rule covers an array, JSON Lines, and the arrays end to end that `gh api --paginate` prints."""
+    if not text.strip():
+        # A failed `gh ... > FILE` leaves this, and it must not read as "every issue was closed".
+        raise UsageError(f"The issues file {path} is empty", "Export it again, or write [] for no issues.")
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        try:
+            value, position = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise UsageError(f"The issues file {path} is not valid JSON at {place}: {error.msg}", _REMEDY) from error
+        except (RecursionError, ValueError) as error:
+            raise UsageError(f"The issues file {path} nests too deep or holds too long a number", _REMEDY) from error
+        if isinstance(value, dict) and "number" not in value and isinstance(value.get("items"), list):
+            value = value["items"]
+        for entry in value if isinstance(value, list) else [value]:
+            yield from entry if isinstance(entry, list) else [entry]

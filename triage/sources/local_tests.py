@@ -1,0 +1,124 @@
+"""CI without GitHub: run the project's own test command."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways import process
+from gateways.errors import DawnpatrolError
+from gateways.git import Repository
+from gateways.secrets import environment_without_credentials
+from state.markup import one_line
+from state.reading import Reading
+from triage import readers
+from triage.snapshot import Snapshot
+from triage.sources.ci_file import add_local_run
+
+_PYTEST_FOUND_NO_TESTS = 5
+_NO_RUNNER = re.compile(rb"(?m)^\S*python[\w.]*: (No module named|can't open file) ")
+_PYTEST_SIGNS = {
+    "pytest.ini": "",
+    "conftest.py": "",
+    "pyproject.toml": "pytest",
+    "setup.cfg": "pytest",
+    "tox.ini": "pytest",
+}
+
+
+@dataclass(frozen=True)
+class LocalTests:
+    repository: Repository
+    command: str
+    default_branch: str
+    name: str = "tests"
+
+    def read(self, snapshot: Snapshot) -> str:
+        git = self.repository.git
+        commit, elsewhere = git.commit_of("HEAD"), ""
+        if git.run("status", "--porcelain", "--untracked-files=no").stdout:
+            commit, elsewhere = None, "with uncommitted changes"
+        elif commit != git.commit_of(f"refs/heads/{self.default_branch}"):
+            commit, elsewhere = None, f"away from {self.default_branch}"
+        return add_local_run(snapshot, self._run(), "the test command", commit, elsewhere)
+
+    def _run(self, *, with_report: bool = True) -> Reading:
+        with tempfile.TemporaryDirectory(prefix="dawnpatrol-") as folder, tempfile.TemporaryFile() as log:
+            report = Path(folder, "report.xml")
+            env = environment_without_credentials() | {"PYTHONDONTWRITEBYTECODE": "1"}
+            if with_report:
+                # Only a report tells a test that passed from one that was skipped or deleted.
+                env["PYTEST_ADDOPTS"] = f"{env.get('PYTEST_ADDOPTS', '')} {shlex.quote(f'--junitxml={report}')}"
+            code = process.run(
+                process.shell(self.command),
+                cwd=self.repository.root,
+                env=env,
+                deadline=self.repository.git.deadline,
+                doing="running the test command",
+                log=log,
+            ).code
+            log.seek(0)
+            opening = log.read(4000)
+            if with_report and b"unrecognized arguments: --junitxml" in opening:
+                return self._run(with_report=False)
+            log.seek(0)
+            reading = readers.read(log, known_red=code != 0)
+            self._check_it_ran(code, opening, reading, wrote_report=report.exists())
+            if report.exists():
+                with report.open("rb") as file:
+                    reading = _with_report(reading, readers.read(file))
+        # Exit code 0 is a pass unless tests are seen to fail, as they can behind `|| true`.
+        if code == 0 and not any(failure.test for failure in reading.failures):
+            return reading.but(outcome="passed", failures=(), failure_class="none")
+        return reading
+
+    def _check_it_ran(self, code: int, opening: bytes, reading: Reading, *, wrote_report: bool) -> None:
+        if any(failure.test for failure in reading.failures):
+            return
+        remedy = "Fix `test` in .github/dawnpatrol.yml, or install what it needs."
+        is_shell_syntax_error = code == 2 and re.match(rb"/bin/sh: .*yntax error", opening)
+        if code in process.CANNOT_START or is_shell_syntax_error or (code and _NO_RUNNER.match(opening)):
+            said = one_line(opening.decode(errors="replace"))
+            raise DawnpatrolError(f"The test command `{self.command}` cannot start: {said}", remedy)
+        if code == _PYTEST_FOUND_NO_TESTS and wrote_report:
+            raise DawnpatrolError(f"The test command `{self.command}` found no tests", remedy)
+
+
+def _with_report(log: Reading, report: Reading) -> Reading:
+    """The log says what failed. The report adds what did not, and has the tracebacks that `--tb=no` hides."""
+    traces = {failure.test: failure for failure in report.failures if failure.test}
+    failures = tuple(
+        traces.get(failure.test or "", failure) if not failure.detail else failure for failure in log.failures
+    )
+    if traces and not any(failure.test for failure in failures):
+        return report
+    # A command that runs pytest twice leaves a report of the second session only.
+    whole = log.tally is not None and log.tally == report.tally
+    return log.but(
+        failures=failures,
+        passed=(*log.passed, *report.passed),
+        skipped=(*log.skipped, *report.skipped),
+        names_every_test=whole and report.names_every_test,
+    )
+
+
+def default_test_command(root: Path) -> str | None:
+    """pytest, where the project uses it: from the project's environment if it has one, else from PATH, else ours."""
+    configured = any(
+        (root / name).is_file() and word.encode() in (root / name).read_bytes() for name, word in _PYTEST_SIGNS.items()
+    )
+    patterns = ("test_*.py", "*_test.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py")
+    if not configured and not any(next(root.glob(pattern), None) for pattern in patterns):
+        return None
+    for name in (".venv", "venv"):
+        if (root / name / "bin" / "pytest").exists():
+            return f"{name}/bin/python -m pytest -q"
+    on_path = shutil.which("pytest")
+    beside_pytest = on_path and Path(on_path).with_name("python")
+    if beside_pytest and os.access(beside_pytest, os.X_OK) and beside_pytest.parent.name != "shims":
+        return f"{shlex.quote(str(beside_pytest))} -m pytest -q"
+    return f"{shlex.quote(sys.executable)} -m pytest -q"

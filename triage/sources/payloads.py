@@ -1,0 +1,78 @@
+"""Small readers for the shapes that GitHub and its `gh` tool send."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from gateways.secrets import redact
+from state.issue import Issue
+
+Json = dict[str, Any]
+MAX_BODY_CHARACTERS = 8000
+_MAX_TITLE_CHARACTERS = 300
+
+
+def moment(text: object) -> datetime | None:
+    try:
+        parsed = datetime.fromisoformat(str(text).strip())
+    except ValueError:
+        return None
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+
+def timestamp(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def login(user: object) -> str | None:
+    return _name(user, "login")
+
+
+def is_bot(user: object) -> bool:
+    return isinstance(user, dict) and user.get("type") == "Bot"
+
+
+def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
+    comments = item.get("comments")
+    return Issue(
+        number=number,
+        title=_text(item["title"], _MAX_TITLE_CHARACTERS).strip(),
+        body=_text(item.get("body") or "", MAX_BODY_CHARACTERS),
+        labels=_names(item.get("labels"), "name"),
+        type=_name(item.get("type") or item.get("issueType"), "name"),
+        author=login(item.get("user") or item.get("author")),
+        assignees=_names(item.get("assignees") or item.get("assignee"), "login"),
+        reactions=_reactions(item),
+        comments=len(comments) if isinstance(comments, list) else _whole(comments),
+        created_at=moment(item.get("created_at") or item.get("createdAt")),
+        updated_at=moment(item.get("updated_at") or item.get("updatedAt")),
+        from_file=from_file,
+    )
+
+
+def _text(value: object, limit: int) -> str:
+    # JSON can hold half a surrogate pair, which no encoder accepts.
+    text = str(value)[: limit * 2].replace("\r\n", "\n").encode(errors="replace").decode()
+    return redact(text)[:limit]
+
+
+def _name(value: object, key: str) -> str | None:
+    name = value.get(key) if isinstance(value, dict) else value
+    return _text(name, _MAX_TITLE_CHARACTERS).strip() if name else None
+
+
+def _names(values: object, key: str) -> tuple[str, ...]:
+    if isinstance(values, dict) and "nodes" in values:
+        values = values["nodes"]
+    return tuple(name for value in (values if isinstance(values, list) else [values]) if (name := _name(value, key)))
+
+
+def _whole(value: object) -> int:
+    return int(str(value)) if str(value).isdecimal() else 0
+
+
+def _reactions(item: Json) -> int:
+    reactions, groups = item.get("reactions"), item.get("reactionGroups")
+    if isinstance(groups, list):
+        users = (group.get("users") for group in groups if isinstance(group, dict))
+        return sum(_whole(user.get("totalCount")) for user in users if isinstance(user, dict))
+    return _whole(reactions.get("total_count") if isinstance(reactions, dict) else reactions)

@@ -1,0 +1,139 @@
+"""GitHub's issue list, read from a cursor. It also shows changed pull requests and our inbox."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from gateways.github import GitHub
+from gateways.github_errors import GitHubError
+from state.config import Config
+from state.issue import Issue
+from state.ledger import OpenPull
+from state.markers import INBOX_MARKER, LaneMarker
+from state.markup import count
+from triage.snapshot import Snapshot
+from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
+from triage.sources.people import may_carry_markers
+
+SWEEP_EVERY = timedelta(days=7)
+"""Deleted and transferred issues leave no trace in the list of changes."""
+_OVERLAP = timedelta(minutes=2)
+_MOST_ABSENCES_CHECKED = 20
+_WORKS_ON = (
+    r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?|address(?:es)?|part of):? +(?:#|{repo}(?:#|/issues/))(\d+)"
+)
+
+
+@dataclass(frozen=True)
+class Tracker:
+    github: GitHub
+    config: Config
+    name: str = "issues"
+
+    def read(self, snapshot: Snapshot) -> str:
+        cursor = snapshot.ledger.tracker
+        sweep = cursor.since is None or cursor.swept_at is None or snapshot.now - cursor.swept_at >= SWEEP_EVERY
+        try:
+            items = self._all_open(snapshot) if sweep else self._changed(snapshot)
+        except GitHubError as error:
+            if error.status != 410:
+                raise
+            snapshot.issues_changed, snapshot.issues = bool(snapshot.issues), {}
+            snapshot.pulls_to_read |= _lane_pulls(snapshot)
+            return "issues are disabled"
+        self._absorb(snapshot, items, sweep=sweep)
+        return count(len(snapshot.issues), "open issue")
+
+    def _changed(self, snapshot: Snapshot) -> list[Json]:
+        since = snapshot.ledger.tracker.since
+        assert since is not None
+        items: list[Json] = []
+        # Newest first: an issue that changes while we page moves to where the next run will look.
+        query = {"state": "all", "sort": "updated", "direction": "desc", "since": timestamp(since - _OVERLAP)}
+        for page in self.github.pages("/issues", None, **query):
+            items += page
+            known = (snapshot.issues.get(item["number"]) for item in page)
+            if all(old and old.updated_at == moment(new["updated_at"]) for old, new in zip(known, page, strict=True)):
+                break
+            if page and (moment(page[-1]["updated_at"]) or since) < since:
+                break
+        return items
+
+    def _all_open(self, snapshot: Snapshot) -> list[Json]:
+        items = list(self.github.items("/issues", state="open", sort="updated", direction="desc"))
+        listed = {item["number"] for item in items}
+        absent = [number for number, issue in snapshot.issues.items() if number not in listed and not issue.from_file]
+        # Pages shift when issues close meanwhile, so an absence is confirmed where it would end a lane or is cheap.
+        with_lanes = {number for finding in snapshot.ledger.live if finding.lane for number in finding.issues}
+        doubtful = absent if len(absent) <= _MOST_ABSENCES_CHECKED else [n for n in absent if n in with_lanes]
+        inbox = snapshot.ledger.inbox
+        for number in [*doubtful, *([inbox.number] if inbox.number and inbox.number not in listed else [])]:
+            item = self.github.find(f"/issues/{number}")
+            if item and item["number"] == number and self.github.is_here(item):
+                items.append(item | {"confirmed": True})
+        snapshot.pulls_to_read |= _lane_pulls(snapshot)
+        return items
+
+    def _absorb(self, snapshot: Snapshot, items: list[Json], *, sweep: bool) -> None:
+        cursor, inbox = snapshot.ledger.tracker, snapshot.ledger.inbox
+        issues: dict[int, Issue] = {} if sweep else dict(snapshot.issues)
+        pulls = {} if sweep else {pull.number: pull for pull in cursor.pulls}
+        for item in {item["number"]: item for item in reversed(items)}.values():
+            number, is_open = item["number"], item["state"] == "open"
+            issues.pop(number, None)
+            pulls.pop(number, None)
+            if "pull_request" in item:
+                if _lane_changed(snapshot, item):
+                    snapshot.pulls_to_read.add(number)
+                elif is_open and (pull := self._open_pull(item)):
+                    pulls[number] = pull
+            elif number == inbox.number:
+                inbox = inbox.but(closed=not is_open)
+            elif is_open and self._is_inbox(item):
+                snapshot.inboxes.append(number)
+            elif is_open:
+                issues[number] = issue_from(item, number)
+
+        # An issue fetched on its own may be newer than changes that the list has yet to show.
+        updates = [moment(item["updated_at"]) for item in items if "confirmed" not in item]
+        cursor = cursor.but(
+            since=max(filter(None, [cursor.since, *updates]), default=None),
+            pulls=tuple(pulls[number] for number in sorted(pulls)),
+        )
+        if cursor.backlog_ends is None:
+            cursor = cursor.but(backlog_ends=max((item["number"] for item in items), default=0))
+        if sweep and cursor.since:
+            cursor = cursor.but(swept_at=snapshot.now, writers={})
+        snapshot.issues_changed, snapshot.issues = issues != snapshot.issues, issues
+        snapshot.ledger = snapshot.ledger.but(tracker=cursor, inbox=inbox)
+
+    def _is_inbox(self, item: Json) -> bool:
+        return INBOX_MARKER in (item.get("body") or "") and may_carry_markers(self.github, self.config, item)
+
+    def _open_pull(self, item: Json) -> OpenPull | None:
+        author, updated_at = login(item.get("user")), moment(item["updated_at"])
+        if not author or not updated_at or is_bot(item.get("user")) or LaneMarker.find(item.get("body")):
+            return None
+        repo = rf"(?:https://[\w.-]+/)?{re.escape(self.github.address.full_name)}"
+        found = re.findall(r"(?<![\w/])#(\d+)", item["title"])
+        found += re.findall(_WORKS_ON.format(repo=repo), item.get("body") or "")
+        numbers = tuple(sorted({int(number) for number in found if len(number) < 12}))
+        return (
+            OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at) if found else None
+        )
+
+
+def _lane_pulls(snapshot: Snapshot) -> set[int]:
+    return {finding.lane.pr for finding in snapshot.ledger.live if finding.lane and finding.lane.pr}
+
+
+def _lane_changed(snapshot: Snapshot, item: Json) -> bool:
+    """Whether a listed pull request of ours differs from what the ledger says, so that it is worth a request."""
+    lanes = [finding.lane for finding in snapshot.ledger.findings if finding.lane]
+    if lane := next((lane for lane in lanes if lane.pr == item["number"]), None):
+        return lane.is_open is not (item["state"] == "open")
+    marker = LaneMarker.find(item.get("body"))
+    if marker is None or marker.closed_by_us:
+        return False
+    owner = snapshot.ledger.finding(marker.id)
+    return owner is None or marker.episode > owner.episode or (marker.episode == owner.episode and owner.is_live)
