@@ -12,7 +12,7 @@ from lanes.notices import notify_once
 from routines import inbox_text
 from state.config import Config
 from state.ledger import Inbox, Ledger
-from state.markers import INBOX_MARKER
+from state.markers import is_inbox_body
 from triage.sources.payloads import is_bot
 from triage.sources.people import may_carry_markers
 
@@ -90,7 +90,7 @@ class InboxUpdate:
         items = next(github.pages("/issues", state="all", sort="created", direction="desc"))
         if closed_too:
             items += next(github.pages("/issues", state="all", labels=LABEL, sort="created", direction="asc"))
-        marked = (item for item in items if "pull_request" not in item and INBOX_MARKER in (item.get("body") or ""))
+        marked = (item for item in items if "pull_request" not in item and is_inbox_body(item.get("body")))
         # An App's login is unknown to us, but its copy of what we just sent is proof enough.
         return [
             item

@@ -42,6 +42,11 @@ class LaneMarker(Model):
             return None
 
 
+def is_inbox_body(body: str | None) -> bool:
+    """The marker must come first: a writer who quotes it has not made an inbox for us to overwrite."""
+    return (body or "").lstrip().startswith(INBOX_MARKER)
+
+
 def notice_marker(keys: list[str]) -> str:
     return f"<!-- dawnpatrol:notice {' '.join(keys)} -->"
 

@@ -39,3 +39,15 @@ def hosted(tmp_path, project):
     with FakeGitHub(bare) as hub:
         yield Hosted(tmp_path, project, project.at(bare), hub)
         assert not [request for request in hub.requests if "merge" in request.path]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would skip for want of a program.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report

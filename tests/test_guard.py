@@ -108,7 +108,7 @@ def test_the_users_git_config_cannot_widen_a_push(hosted):
     laptop.git("tag", "--annotate", "--message=v1", "v1")
     laptop.commit({"unpushed.txt": "x"})
     settings = {
-        "remote.origin.push": "+refs/heads/*:refs/heads/main",
+        "remote.origin.push": "+HEAD:refs/heads/main",
         "remote.origin.mirror": "true",
         "push.followTags": "true",
     }

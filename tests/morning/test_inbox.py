@@ -70,9 +70,7 @@ def test_outside_text_is_inert_and_secrets_are_gone_wherever_we_write(hosted):
     inbox_body = hosted.inbox.body.removeprefix(INBOX_MARKER)
     commit = hosted.origin.git("log", "-1", hosted.pull.head)
     for text in (hosted.pull.title, hosted.pull.body, inbox_body, hosted.inbox.comments[0].body, state, commit):
-        assert not re.search(
-            r"@acme|fixes #1|##\[|dawnpatrol:inbox -->(?<=<!-- dawnpatrol:inbox -->)|\[skip ci\]", text
-        )
+        assert not re.search(r"@acme|fixes #1|##\[|<!-- dawnpatrol:inbox|\[skip ci\]", text)
     for text in (printed.stdout, printed.stderr, as_json.stdout):
         assert not re.search(r"(?m)##\[|^\s*::", text)
     everything = hosted.origin.git("log", "--patch", "--all") + as_json.stdout + hosted.pull.body + hosted.inbox.body

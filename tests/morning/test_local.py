@@ -102,11 +102,8 @@ def test_rank_is_red_then_bugs_by_priority_reactions_and_age(folder):
 
 
 def test_budget_runs_bounds_the_passes_and_a_quiet_pass_ends_them(project):
-    project.commit(
-        {
-            ".github/dawnpatrol.yml": "test: echo x >> ../count; echo \"error: fault $(tr -d '\\n' < ../count) in the gear box\"; exit 1\n"
-        }
-    )
+    always_new = 'echo x >> ../count; echo "error: fault $(echo $(cat ../count)) in the gear box"; exit 1'
+    project.commit({".github/dawnpatrol.yml": "test: sh check.sh\n", "check.sh": always_new})
     usage = project.triage("--budget-runs", "3").json["usage"]
     assert (usage["passes"], usage["stopped_by"], (project.path.parent / "count").read_text()) == (
         3,

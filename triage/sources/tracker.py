@@ -9,7 +9,7 @@ from gateways.github_errors import GitHubError
 from state.config import Config
 from state.issue import Issue
 from state.ledger import OpenPull
-from state.markers import INBOX_MARKER, LaneMarker
+from state.markers import LaneMarker, is_inbox_body
 from state.markup import count
 from triage.snapshot import Snapshot
 from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
@@ -108,7 +108,7 @@ class Tracker:
         snapshot.ledger = snapshot.ledger.but(tracker=cursor, inbox=inbox)
 
     def _is_inbox(self, item: Json) -> bool:
-        return INBOX_MARKER in (item.get("body") or "") and may_carry_markers(self.github, self.config, item)
+        return is_inbox_body(item.get("body")) and may_carry_markers(self.github, self.config, item)
 
     def _open_pull(self, item: Json) -> OpenPull | None:
         author, updated_at = login(item.get("user")), moment(item["updated_at"])
