@@ -33,7 +33,7 @@ class _Reply:
 
     def json(self) -> Any:
         try:
-            return json.loads(self.text or "null")
+            return json.loads(self.text or "null", object_hook=_with_names_redacted)
         except ValueError:
             raise GitHubError(0, "GitHub's reply is not JSON", "Check GITHUB_API_URL and any proxy.") from None
 
@@ -158,3 +158,11 @@ class GitHub:
             return _Reply(*self._requester.requestJson(method, url, dict(query), headers, body))
         except (OSError, RuntimeError) as error:
             return _Reply(0, {}, type(error).__name__)
+
+
+def _with_names_redacted(item: Json) -> Json:
+    """These become keys and links in the ledger. A matrix can put a secret in a job's name, and a status in its URL."""
+    for field in ("name", "context", "target_url", "details_url"):
+        if isinstance(item.get(field), str):
+            item[field] = redact(item[field])
+    return item

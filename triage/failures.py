@@ -90,7 +90,7 @@ def _problem(old: Problem | None, cause: Cause, run: SuiteRun, job: Job, *, alon
     sighting = Sighting(
         suite=run.suite,
         job=job.name,
-        label=redact(job.label),
+        label=job.label,
         run=run.run,
         commit=run.commit,
         url=job.url,
