@@ -40,6 +40,15 @@ def _branch_prefix(prefix: str) -> str:
     return prefix
 
 
+def _regular_expression(pattern: str) -> str:
+    try:
+        if re.compile(pattern).search(""):
+            raise ValueError("It matches an empty line, and so would match every line")
+    except re.error as error:
+        raise ValueError(f"It is not a regular expression ({error})") from error
+    return pattern
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 Duration = Annotated[float, BeforeValidator(parse_duration)]
 
@@ -54,6 +63,23 @@ class Filter(Settings):
     workflows: Names = ()
     jobs: Names = ()
     labels: Names = ()
+
+
+class KindLabels(Settings):
+    """Labels or issue types that mean each kind, besides the usual spellings."""
+
+    bug: Names = ()
+    feature: Names = ()
+    question: Names = ()
+
+
+class LogPattern(Settings):
+    """A project's own rule: a line that matches is a failure. The groups `test` and `message` are optional."""
+
+    model_config = ConfigDict(str_strip_whitespace=False, populate_by_name=True)
+
+    match: Annotated[str, AfterValidator(_regular_expression)]
+    failure_class: Literal["test", "build", "lint", "dependency", "infra"] = Field(default="test", alias="class")
 
 
 class Limits(Settings):
@@ -76,6 +102,8 @@ class Config(Limits):
 
     only: Filter = Filter()
     ignore: Filter = Filter()
+    patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(_one_or_many)] = ()
+    kinds: KindLabels = KindLabels()
     priority_labels: Names = ()
     lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(_one_or_many)] = ()
 
@@ -95,7 +123,9 @@ class Config(Limits):
     @property
     def digest(self) -> str:
         """Changes when evidence that was already read must be judged again."""
-        return hashlib.sha256(self.model_dump_json(include={"only", "ignore"}).encode()).hexdigest()[:12]
+        return hashlib.sha256(
+            self.model_dump_json(include={"only", "ignore", "patterns", "kinds"}).encode()
+        ).hexdigest()[:12]
 
     def watches(self, what: Literal["workflows", "jobs", "labels"], *names: str) -> bool:
         """`names` are the spellings of one workflow or job, or all the labels of one issue."""

@@ -21,6 +21,8 @@ class Issue(Model):
     comments: int = 0
     created_at: datetime | None = None
     updated_at: datetime | None = None
+    duplicate_of: int | None = None
+    """As a writer said in a comment."""
     from_file: bool = False
 
     @property

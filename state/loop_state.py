@@ -10,7 +10,7 @@ from state.run_record import RunRecord
 
 FILE_NAME = "LOOP_STATE.md"
 HEADER = "# LOOP_STATE\n\nWritten by dawnpatrol on every run; edits are lost. `dawnpatrol triage --json` has it all.\n"
-_MOST_RUNS, _MOST_PASSED, _MOST_OPEN, _MOST_BLOCKED = 14, 10, 25, 15
+_MOST_RUNS, _MOST_PASSED, _MOST_OPEN, _MOST_BLOCKED = 14, 10, 20, 15
 
 
 def render(ledger: Ledger, runs: Sequence[RunRecord]) -> str:
@@ -49,9 +49,11 @@ def _entries(findings: Sequence[Finding], most: int) -> list[str]:
 def _entry(finding: Finding) -> str:
     parts = [f"[{finding.changed_at:%Y-%m-%d}] finding {finding.id}", finding.state, inline(finding.title, 120)]
     tests = finding.problem.tests if finding.problem else ()
-    if tests and tests[0] not in finding.title:
+    if tests and finding.problem and finding.title != finding.problem.title:
         parts.append(code(tests[0]) + (f" and {len(tests) - 1} more" if tests[1:] else ""))
-    if finding.issues:
+    if finding.problem and finding.problem.failures and finding.problem.failures[0].message not in finding.title:
+        parts.append(code(finding.problem.failures[0].message, 100))
+    if finding.issues and (finding.problem or finding.issues[1:]):
         parts.append(" ".join(f"#{number}" for number in finding.issues[:5]))
     parts.append(inline(finding.why if finding.is_live else finding.note, 300))
     if finding.lane:

@@ -81,7 +81,7 @@ def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
     for key in path:
         if field := model.model_fields.get(key):
             model = next(_models_in(field.annotation), model)
-    return sorted(model.model_fields)
+    return sorted(field.alias or name for name, field in model.model_fields.items())
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from state.config import KindLabels
 from state.finding import Finding, IssueLink
 from state.issue import Issue
 from triage.board import Board
@@ -32,10 +33,10 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
         board.put(finding.but(links=_with(finding.links, link)))
 
 
-def classify(board: Board, issues: Mapping[int, Issue]) -> None:
+def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels) -> None:
     for finding in board:
         if finding.is_live and finding.links:
-            kind = "bug" if finding.problem else kind_of(issues[finding.issues[0]])
+            kind = "bug" if finding.problem else kind_of(issues[finding.issues[0]], labels)
             if kind != finding.kind:
                 board.put(finding.but(kind=kind))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from state.config import KindLabels
 from state.issue import Issue, Kind
 
 _LABELS: dict[Kind, re.Pattern[str]] = {
@@ -18,7 +19,7 @@ _TITLES: dict[Kind, re.Pattern[str]] = {
 }
 
 
-def kind_of(issue: Issue) -> Kind:
+def kind_of(issue: Issue, labels: KindLabels) -> Kind:
     for name in (issue.type or "", *issue.labels):
         for kind, pattern in _LABELS.items():
             if pattern.search(name):

@@ -23,7 +23,7 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
     issue_findings.track_issues(board, issues)
     if snapshot.issues_changed or snapshot.runs or config.digest != snapshot.ledger.config_digest:
         issue_findings.join(board, issues)
-        issue_findings.classify(board, issues)
+        issue_findings.classify(board, issues, config.kinds)
     lane_status.track_pulls(board, snapshot)
     # Blind is not quiet: what one source shows as over, the unread one might show as going on.
     if not snapshot.degraded:

@@ -1,0 +1,66 @@
+"""`dawnpatrol explain`"""
+
+from pathlib import Path
+
+import click
+
+from dawnpatrol import output
+from dawnpatrol.options import json_option
+from gateways.errors import DawnpatrolError
+from gateways.files import open_seekable
+from gateways.secrets import redact
+from state.markup import count, one_line
+from state.reading import Reading
+from triage import readers
+
+_MOST_LISTED = 20
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
+@json_option
+def explain(file: Path, as_json: bool) -> None:
+    """Say what failed in a CI log or a test report. FILE may be - for standard input.
+
+    \b
+    Examples:
+      dawnpatrol explain junit.xml
+      gh run view --log-failed | dawnpatrol explain -
+    """
+    with open_seekable(file, "log or report") as stream:
+        reading = readers.read(stream)
+    if reading.outcome == "unreadable":
+        raise DawnpatrolError(f"Cannot read {file}: {' '.join(reading.notices)}")
+    if as_json:
+        output.print_json(_as_json(reading))
+    else:
+        _print(reading)
+
+
+def _as_json(reading: Reading) -> dict[str, object]:
+    failures = [
+        {"test": f.test and redact(f.test), "message": redact(f.message), "class": f.failure_class, "tool": f.runner}
+        for f in reading.failures
+    ]
+    return {
+        "outcome": reading.outcome,
+        "class": reading.failure_class,
+        "excerpt": redact(reading.excerpt),
+        "failures": failures,
+        "flaky": [redact(test) for test in reading.flaky],
+        "notices": reading.notices,
+    }
+
+
+def _print(reading: Reading) -> None:
+    for notice in reading.notices:
+        output.say(f"Note: {notice}")
+    verdicts = {"passed": "Nothing failed.", "unknown": "It shows neither a failure nor a pass."}
+    output.say(verdicts.get(reading.outcome, f"Class: {reading.failure_class}"))
+    failing = [f"{failure.test}: {one_line(failure.message, 120)}" for failure in reading.failures if failure.test]
+    for noun, lines in (("failing test", failing), ("flaky test", reading.flaky)):
+        if lines:
+            rest = [f"and {len(lines) - _MOST_LISTED} more"] if lines[_MOST_LISTED:] else []
+            output.say("\n  ".join([f"\n{count(len(lines), noun)}:", *lines[:_MOST_LISTED], *rest]))
+    if reading.excerpt:
+        output.say(f"\n{reading.excerpt}")
