@@ -3,6 +3,7 @@ import random
 
 import pytest
 
+from state.config import LogPattern
 from state.reading import Failure, Tally
 from tests.readers.support import actions_log, messages, reading, step
 from triage.readers import registry
@@ -153,3 +154,23 @@ def test_several_tools_in_one_log(monkeypatch):
     assert result.failure_class == "test"
     assert "unused import" in result.excerpt
     assert messages(reading("wrapper gave up\n")) == {None: "wrapper gave up"}
+
+
+def test_a_projects_pattern_names_tests_and_outranks_the_readers():
+    patterns = [LogPattern(match=r"^BAD (?P<test>\S+): (?P<message>.+)"), LogPattern(match="BAD", failure_class="lint")]
+    result = reading("a.c:1:2: error: only a probe\nBAD login: no cookie\n", patterns=patterns)
+    assert (messages(result), result.failure_class) == ({"login": "no cookie"}, "test")
+    assert reading(actions_log(step("./probe", "BAD login: no cookie")), patterns=patterns).outcome == "passed"
+
+
+def test_a_pattern_inside_a_failing_test_sets_its_class():
+    result = reading(RED, patterns=[LogPattern(match="AssertionError: assert 'cafe'", failure_class="infra")])
+    assert [(f.test, f.failure_class) for f in result.failures] == [("tests/test_menu.py::test_name", "infra")]
+
+
+def test_a_pattern_is_found_in_the_middle_of_a_large_log():
+    noise = ("." * 2000 + "\n") * 2500
+    log = actions_log(step("./run", f"{noise}#7 1.25 \x1b[31mlicence\x1b[0m seat taken\n{noise}", failed=True))
+    result = reading(log, patterns=[LogPattern(match="^licence seat taken$", failure_class="infra")])
+    assert (messages(result), result.failure_class) == ({None: "licence seat taken"}, "infra")
+    assert "large" in result.notices[0]

@@ -1,7 +1,9 @@
 """Turn a CI log or a test report into a `Reading`, recognising the format by its content."""
 
+from collections.abc import Sequence
 from typing import BinaryIO
 
+from state.config import LogPattern
 from state.reading import Failure, Reading
 from triage.readers import registry
 from triage.readers.conclusion import combine, unreadable
@@ -12,13 +14,14 @@ from triage.readers.reports.xml_stream import root_tag
 __all__ = ["combine", "read"]
 
 
-def read(stream: BinaryIO, *, known_red: bool = False) -> Reading:
+def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence[LogPattern] = ()) -> Reading:
     """Read a seekable stream from its start. Bad content never raises.
 
     With `known_red` the caller knows that the job failed, so the outcome is `failed` whatever the text shows.
+    In a log, `patterns` outrank the built-in readers.
     """
     document = Document(stream)
-    reading = _read_document(document, known_red)
+    reading = _read_document(document, known_red, patterns)
     if document.damage:
         reading = reading.but(notices=(document.damage, *reading.notices), tally=None, names_every_test=False)
         if reading.outcome != "failed":
@@ -26,7 +29,7 @@ def read(stream: BinaryIO, *, known_red: bool = False) -> Reading:
     return _made_red(reading) if known_red and reading.outcome != "failed" else reading
 
 
-def _read_document(document: Document, known_red: bool) -> Reading:
+def _read_document(document: Document, known_red: bool, patterns: Sequence[LogPattern]) -> Reading:
     if reason := document.why_not_text():
         return unreadable(reason)
     for reader in registry.REPORT_READERS:
@@ -35,7 +38,7 @@ def _read_document(document: Document, known_red: bool) -> Reading:
     if not known_red and document.head.lstrip().startswith("<?xml"):
         root = root_tag(document) or "?"
         return unreadable(f"XML with the root <{root}> is not a known test report. Give a JUnit report or the log.")
-    return read_log(document, registry.LOG_READERS, known_red=known_red)
+    return read_log(document, registry.LOG_READERS, known_red=known_red, patterns=patterns)
 
 
 def _made_red(reading: Reading) -> Reading:

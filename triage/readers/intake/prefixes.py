@@ -37,6 +37,11 @@ def without_prefixes(lines: Iterable[str]) -> Iterator[str]:
     yield from (held for stream in streams.values() for held in stream)
 
 
+def after_label(line: str) -> str:
+    """The line without whatever could be a label, for a reader that cannot see the evidence."""
+    return line[found.end() :] if (found := _LABEL.match(line)) else line
+
+
 def _label(found: re.Match[str], line: str, announced: set[str]) -> str | None:
     """Tables, log levels and `file:symbol:` look like labels, so each kind needs its own evidence."""
     kind = found.lastgroup or ""

@@ -1,12 +1,15 @@
 """Bound a log's size: past the limit, keep its head, its tail and windows around signal lines."""
 
 import io
+import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from triage.readers.intake.cleaning import clean
 from triage.readers.intake.document import Document
+from triage.readers.intake.prefixes import after_label
 from triage.readers.text import GAP
 
 KB = 1 << 10
@@ -14,6 +17,7 @@ WHOLE_BYTES = 8 * KB * KB
 WHOLE_LINES = 150_000
 HEAD_BYTES = 64 * KB
 TAIL_BYTES = KB * KB
+_WANTED_WINDOWS = 250
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,13 @@ SIGNALS = (
 _OVERLAP = max(len(signal.needle) for signal in SIGNALS)
 
 
-def bounded_lines(document: Document) -> tuple[list[bytes], str | None]:
-    """The raw lines to read, and a notice if they are not all."""
+def bounded_lines(document: Document, wanted: Sequence[str] = ()) -> tuple[list[bytes], str | None]:
+    """The raw lines to read, and a notice if they are not all. `wanted` are expressions for lines to keep."""
     if (whole := _whole(document)) is not None:
         return whole.split(b"\n"), None
     size, windows = _find_windows(document.chunks())
+    if wanted:
+        windows += _wanted_windows(document.chunks(), wanted)
     kept = _merged([(0, HEAD_BYTES), *windows, (size - TAIL_BYTES, size)])
     lines = _lines_of(_cut_out(document.chunks(), kept), size)
     first = list(islice(lines, WHOLE_LINES // 3))
@@ -83,6 +89,32 @@ def _find_windows(chunks: Iterable[bytes]) -> tuple[int, list[tuple[int, int]]]:
                 (first if len(first[signal]) < signal.windows else last)[signal].append(offset + at)
         size, carried = size + len(chunk), data[-_OVERLAP:]
     return size, [(at - s.before, at + s.after) for s in SIGNALS for at in (*first[s], *last[s])]
+
+
+def _wanted_windows(chunks: Iterable[bytes], wanted: Sequence[str]) -> list[tuple[int, int]]:
+    """An expression is written for clean lines, so this pass cleans them all, and is the slow one."""
+    searches = [re.compile(expression).search for expression in wanted]
+    first: list[list[tuple[int, int]]] = [[] for _ in wanted]
+    last = [deque[tuple[int, int]](maxlen=_WANTED_WINDOWS // len(wanted) + 1) for _ in wanted]
+    start = end = 0
+
+    def raw_lines() -> Iterator[bytes]:
+        nonlocal start, end
+        carried = b""
+        for chunk in chunks:
+            lines = (carried + chunk).splitlines(keepends=True)
+            carried = lines.pop() if lines and len(lines[-1]) < KB * KB else b""
+            for raw in lines:
+                start, end = end, end + len(raw)
+                yield raw.removesuffix(b"\n")
+
+    for line in clean(raw_lines()):
+        bare = after_label(line)
+        for index, search in enumerate(searches):
+            if search(line) or (bare is not line and search(bare)):
+                window = (start - KB // 2, min(end, start + 8 * KB) + KB)
+                (first if len(first[index]) <= _WANTED_WINDOWS // len(wanted) else last)[index].append(window)
+    return [window for windows in (*first, *last) for window in windows]
 
 
 def _hits(data: bytes, signal: Signal) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from state.config import LogPattern
 from state.reading import Failure, Reading
 from triage.readers.conclusion import conclude, total
 from triage.readers.intake.cleaning import clean
@@ -9,11 +10,14 @@ from triage.readers.intake.document import Document
 from triage.readers.intake.sampling import bounded_lines
 from triage.readers.intake.steps import Step, job_of
 from triage.readers.logs import fallback
+from triage.readers.logs.patterns import with_patterns
 from triage.readers.protocols import LogReader, ToolRun
 
 
-def read_log(document: Document, readers: Sequence[LogReader], *, known_red: bool) -> Reading:
-    raw_lines, notice = bounded_lines(document)
+def read_log(
+    document: Document, readers: Sequence[LogReader], *, known_red: bool, patterns: Sequence[LogPattern] = ()
+) -> Reading:
+    raw_lines, notice = bounded_lines(document, [pattern.match for pattern in patterns])
     job = job_of(clean(raw_lines))
     red = known_red or job.red
     suspects = {id(step) for step in job.suspects if red or not job.green}
@@ -27,7 +31,7 @@ def read_log(document: Document, readers: Sequence[LogReader], *, known_red: boo
         if id(step) not in suspects:
             excused.update(failure.test for run in step_runs for failure in run.failures)
             continue
-        failures += _causes(step_runs)
+        failures += _causes(with_patterns(step_runs, step.lines, patterns))
         green_until = max((run.span.stop for run in step_runs if run.green), default=0)
         green = green or green_until > 0
         looks_red = looks_red or (not red and fallback.looks_red(step.lines[green_until:], after_green=green_until > 0))
