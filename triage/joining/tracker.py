@@ -1,20 +1,16 @@
 """The issues, without their boilerplate, indexed by the keys that the problems ask about."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from state.issue import Issue
+from triage.joining.boilerplate import TEMPLATE_COPIES, own_lines
 from triage.joining.vocabulary import spell_out, symbol_key, token_concepts
 from triage.words import tokens
 
-_LONGEST_BODY = 65_536  # GitHub's own limit.
-_TEMPLATE_COPIES = 6  # Fewer copies of a line may be duplicates that quote one error.
-_COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_TEMPLATE_LINE = re.compile(r"(?:#{1,6} |\*\*)[A-Za-z ,'()/?:]{1,60}\**:?$|[-*] \[[ xX]\] (?:I|My|This|The)\b")
 _COMMON_FROM = 3  # A key in this many issues or fewer is rare in a tracker of any size.
 
 
@@ -63,12 +59,12 @@ class Tracker:
     def __init__(self, issues: Sequence[Issue], wanted: frozenset[str]) -> None:
         ordered = sorted(issues, key=lambda issue: (issue.number, issue.title, issue.body))
         unique = list({issue.number: issue for issue in ordered}.values())
-        bodies = [_own_lines(issue.body) for issue in unique]
+        bodies = [own_lines(issue.body) for issue in unique]
         copies = Counter(line for lines in bodies for line in set(lines))
         self.reports: dict[int, Report] = {}
         self._postings: defaultdict[str, set[int]] = defaultdict(set)
         for issue, lines in zip(unique, bodies, strict=True):
-            text = "\n".join([issue.title, *(line for line in lines if copies[line] < _TEMPLATE_COPIES)])
+            text = "\n".join([issue.title, *(line for line in lines if copies[line] < TEMPLATE_COPIES)])
             report = self.reports[issue.number] = Report(issue, text, keys_of(text) & wanted)
             for key in report.keys:
                 self._postings[key].add(issue.number)
@@ -86,8 +82,3 @@ class Tracker:
         if count <= _COMMON_FROM:
             return 1.0
         return 1 - math.log(count / _COMMON_FROM) / math.log(len(self.reports))
-
-
-def _own_lines(body: str) -> list[str]:
-    lines = (line.strip() for line in _COMMENT.sub("", body[:_LONGEST_BODY]).splitlines())
-    return [line for line in lines if line and not _TEMPLATE_LINE.match(line)]
