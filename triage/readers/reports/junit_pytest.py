@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from state.reading import Failure
-from triage.readers.logs.pytest.node_ids import frames_in
-from triage.readers.logs.pytest.tracebacks import error_line
+from triage.readers.logs.runners.pytest.node_ids import frames_in
+from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.reports.cases import Case, Status
 from triage.readers.reports.xml_tree import Node
 from triage.readers.text import clip_middle, headline, plain

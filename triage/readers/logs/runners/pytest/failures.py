@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
 from state.reading import Failure
-from triage.readers.logs.pytest.node_ids import rebuild, title_of
-from triage.readers.logs.pytest.session import Block, Result, Session
-from triage.readers.logs.pytest.tracebacks import error_line
+from triage.readers.logs.runners.pytest.node_ids import rebuild, title_of
+from triage.readers.logs.runners.pytest.session import Block, Result, Session
+from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.text import clip_middle, headline
 
 _PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")

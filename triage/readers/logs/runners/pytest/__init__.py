@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from state.reading import Tally
-from triage.readers.logs.pytest.failures import failures_of
-from triage.readers.logs.pytest.session import Session
-from triage.readers.logs.pytest.splitting import sessions_in
+from triage.readers.logs.runners.pytest.failures import failures_of
+from triage.readers.logs.runners.pytest.session import Session
+from triage.readers.logs.runners.pytest.splitting import sessions_in
 from triage.readers.protocols import ToolRun
 
 

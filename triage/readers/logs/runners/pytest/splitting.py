@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from triage.readers.logs.pytest.session import Session
+from triage.readers.logs.runners.pytest.session import Session
 
 _HEADER = re.compile(r"(?<!=)=++ test session starts =++$")
 _COUNT = r"\d++ (?:subtests )?[a-z-]++"

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from triage.readers.logs.pytest.node_ids import split_summary, title_of
+from triage.readers.logs.runners.pytest.node_ids import split_summary, title_of
 
 _BANNER = re.compile(r"=++ (.+) =+$")
 _TITLE = re.compile(r"_++ (?!_ |_$)(.+) _+$")
