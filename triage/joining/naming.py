@@ -12,7 +12,7 @@ from triage.words import split_identifier, tokens
 _MOST_OTHER_TESTS = 10  # Beyond this the issue is a list or a log, not a report about ours.
 _MOST_MENTIONS = 20
 _REACH = 250  # Characters read on each side of a mention.
-_TEST = re.compile(r"\b(?:test_\w++|test[A-Z]\w*+|Test[A-Z]\w*+)(?![.:#]{1,2}\w)")
+TEST_NAME = re.compile(r"\b(?:test_\w++|test[A-Z]\w*+|Test[A-Z]\w*+)(?![.:#]{1,2}\w)")
 _SUITE = re.compile(
     r"\b(?:test_\w++(?=\.py)|\w+_(?:test|spec)\b|[A-Z]\w*(?:Tests?|IT|Spec)\b|Test[A-Z]\w*+(?=[.:#]+\w))"
 )
@@ -42,7 +42,7 @@ def naming(names: Sequence[Name], shared: Collection[str], tracker: Tracker) -> 
 def is_about_a_test(report: Report) -> bool:
     """Whether the title picks out some test, so that the issue is about no other."""
     title = report.issue.title[: 2 * _REACH]
-    return bool(_TEST.search(title) or _SUITE_AND_TEST.search(title))
+    return bool(TEST_NAME.search(title) or _SUITE_AND_TEST.search(title))
 
 
 def _names(report: Report, name: Name, ours: set[str], shared: bool) -> bool:
@@ -56,9 +56,9 @@ def _names(report: Report, name: Name, ours: set[str], shared: bool) -> bool:
         _is_ours(before, after, name, report, shared)
         for before, after in _mentions(report.text, name.leaf)
         # Another test's stack may run through ours, as with an inherited set-up method.
-        if not (about_another and _FRAME.match(before)) and not _shows_green(before + after)
+        if not (about_another and _FRAME.match(before)) and not shows_green(before + after)
     )
-    return named and len(set(_TEST.findall(report.text)) - ours) <= _MOST_OTHER_TESTS
+    return named and len(set(TEST_NAME.findall(report.text)) - ours) <= _MOST_OTHER_TESTS
 
 
 def _mentions(text: str, leaf: str) -> Iterator[tuple[str, str]]:
@@ -70,7 +70,7 @@ def _mentions(text: str, leaf: str) -> Iterator[tuple[str, str]]:
             yield before, after
 
 
-def _shows_green(line: str) -> bool:
+def shows_green(line: str) -> bool:
     return bool(_GREEN.search(line)) and not _RED.search(line)
 
 
@@ -83,11 +83,11 @@ def _is_ours(before: str, after: str, name: Name, report: Report, shared: bool) 
     else:
         qualifier = segments(found[1]) if (found := _QUALIFIER_AFTER.match(after)) else ()
     if qualifier and name.owners:
-        return _same_place(qualifier, name.owners)
+        return same_place(qualifier, name.owners)
     return _bare_name_is_enough(name, report, shared)
 
 
-def _same_place(written: tuple[str, ...], owners: tuple[str, ...]) -> bool:
+def same_place(written: tuple[str, ...], owners: tuple[str, ...]) -> bool:
     """Either path may leave parts out, but neither may contradict the other."""
     spelled_out = [segment for segment in written if len(segment) > 1]  # Loggers cut packages to a letter.
     shorter, longer = sorted((spelled_out, list(owners)), key=len)
@@ -122,7 +122,7 @@ def _quotes_sentence(report: Report, name: Name) -> bool:
         return False
     # The same words in running prose describe a behaviour; they name a test only where tests are spoken of.
     return any(
-        (line.startswith(_FAILURE_MARKS) or _TEST_TALK.search(line)) and not _shows_green(line.replace(name.leaf, ""))
+        (line.startswith(_FAILURE_MARKS) or _TEST_TALK.search(line)) and not shows_green(line.replace(name.leaf, ""))
         for line in lines
         if sentence in flatten(line)
     )

@@ -11,8 +11,8 @@ _MOST_QUOTERS = 3  # An error that more issues quote has many causes.
 _PREFIX = re.compile(
     r"(?:E +|Caused by: |\S+:\d+:? |\S+\(\d+,\d+\): |[\w.$]*(?:Error|Exception): |panic: |error\S*: )*+"
 )
-_COMPARISON = re.compile(r"^assert |\bexpect\(|\bexpected\b.*\b(?:but|to)\b|\bwant\b| != |DID NOT RAISE", re.IGNORECASE)
-_VOLATILE = re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![\w.])/[\w./-]+|\b\d+\b")
+COMPARISON = re.compile(r"^assert |\bexpect\(|\bexpected\b.*\b(?:but|to)\b|\bwant\b| != |DID NOT RAISE", re.IGNORECASE)
+VOLATILE = re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![\w.])/[\w./-]+|\b\d+\b")
 _PARTICULAR = re.compile(r"""['"`]\w|\w[_.]\w|[a-z][A-Z]""")
 _FRAME = re.compile(r'^(?:at [\w.$/<>]+ ?\(|File ")', re.MULTILINE)
 
@@ -22,9 +22,9 @@ def quoting(clues: Clues, tracker: Tracker) -> dict[int, str]:
     found: dict[int, str] = {}
     for error in clues.errors:
         message = _PREFIX.sub("", error, count=1)
-        if not _is_distinctive(message):
+        if not is_distinctive(message):
             continue
-        pieces = [piece for piece in _VOLATILE.split(message) if tokens(piece)]
+        pieces = [piece for piece in VOLATILE.split(message) if tokens(piece)]
         quotation = [flatten(piece) for piece in pieces]
         candidates = tracker.having(word_key(token) for piece in pieces for token in tokens(piece))
         quoters = [report for report in candidates if all(piece in report.flat for piece in quotation)]
@@ -33,9 +33,9 @@ def quoting(clues: Clues, tracker: Tracker) -> dict[int, str]:
     return found
 
 
-def _is_distinctive(message: str) -> bool:
-    stable = _VOLATILE.sub(" ", message)
-    if _COMPARISON.search(message) or len(tokens(stable)) < 4:
+def is_distinctive(message: str) -> bool:
+    stable = VOLATILE.sub(" ", message)
+    if COMPARISON.search(message) or len(tokens(stable)) < 4:
         return False
     return len(concepts(stable) - STOCK_ERROR_WORDS) >= (1 if _PARTICULAR.search(stable) else 3)
 

@@ -1,37 +1,61 @@
-"""An issue's text as countable features."""
+"""An issue's text as features, each with a weight for how much the issue stresses it."""
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
 from triage.words import split_identifier, token_terms, tokens
 
 _LONGEST_TEXT = 6000
-_NOISE = re.compile(
-    r"!\[[^\]\n]{0,200}\]\([^)\s]*\)|<img [^>\n]{0,500}>|\{(?:code|noformat|quote)[^}\n]{0,40}\}|\b0x[0-9a-f]+|https?://"
+_IN_TITLE = 2  # As much as any number of mentions in the body.
+_MARKUP = re.compile(
+    r"!\[[^\]\n]{0,200}\]\([^)\s]{0,500}\)|<img [^>\n]{0,500}>|```\w*|\{(?:code|noformat|quote)[^}\n]{0,40}\}"
+    r"|0x[0-9a-f]+|https?://(?:www\.)?(?:github\.com)?"
 )
-_LOCATION = re.compile(r"(?<![\w-])[\w-]++\.[a-z]{1,5}:\d+")
-_VERSION = re.compile(r"(?<![\w.])\d++(?:\.\d++)+|\b[A-Z]{2,}-\d[\d-]*")
+# Places in the source, versions and ids such as CVE-2020-1234, which mean little once taken apart.
+_WHOLE = re.compile(r"(?<![\w-])(?:[\w-]++\.[a-z]{1,5}:\d+|\d++(?:\.\d++)+|[A-Z]{2,}+-\d[\d-]*)")
+
+
+@dataclass(frozen=True)
+class Features:
+    words: dict[str, float]
+    phrases: dict[str, float]
+    """Neighbouring words, which is how a quoted error or a stack is recognised."""
+    title: dict[str, float]
+
+
+def features_of(title: str, body: str) -> Features:
+    title_words, title_phrases = _read(title)
+    body_words, body_phrases = _read(body)
+    # Repeats soon stop counting, or a pasted log would drown the report.
+    words = {word: 2 * count / (count + 1) for word, count in body_words.items()}
+    phrases = dict.fromkeys(body_phrases, 1.0)
+    for word in title_words:
+        words[word] = words.get(word, 0) + _IN_TITLE
+    for phrase in title_phrases:
+        phrases[phrase] = phrases.get(phrase, 0) + 1
+    return Features(words, phrases, dict.fromkeys(title_words, 1.0))
+
+
+def _read(text: str) -> tuple[Counter[str], dict[str, None]]:
+    text = _MARKUP.sub(" ", text[:_LONGEST_TEXT])
+    written = tokens(text)
+    words = Counter(chain(chain.from_iterable(map(_token_words, written)), _WHOLE.findall(text)))
+    return words, dict.fromkeys(map(" ".join, pairwise(chain.from_iterable(map(_token_stems, written)))))
 
 
 @lru_cache(maxsize=1 << 17)
-def _token_features(token: str) -> tuple[str, ...]:
+def _token_stems(token: str) -> tuple[str, ...]:
+    is_hash = sum(map(str.isdigit, split_identifier(token))) > 2
+    return () if is_hash else token_terms(token)
+
+
+@lru_cache(maxsize=1 << 17)
+def _token_words(token: str) -> tuple[str, ...]:
+    """An identifier counts as its words, and once more as a whole."""
     parts = split_identifier(token)
-    words = tuple(term for term in token_terms(token) if not term.isdigit())
-    if len(parts) > 4 and sum(map(str.isdigit, parts)) > 2:
-        return (token,)
-    return (*words, "=" + "".join(parts)) if len(parts) > 1 else token_terms(token)
-
-
-def features(text: str) -> Counter[str]:
-    text = _NOISE.sub(" ", text[:_LONGEST_TEXT])
-    found = Counter(chain.from_iterable(map(_token_features, tokens(text))))
-    found.update(_LOCATION.findall(text))
-    found.update(_VERSION.findall(text))
-    return found
-
-
-def phrases(text: str) -> Counter[str]:
-    words = chain.from_iterable(map(token_terms, tokens(_NOISE.sub(" ", text[:_LONGEST_TEXT]))))
-    return Counter(map(" ".join, pairwise(words)))
+    if len(parts) < 2:
+        return _token_stems(token)
+    return (*(stem for stem in _token_stems(token) if not stem.isdigit()), "=" + "".join(parts))

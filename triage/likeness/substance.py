@@ -21,8 +21,8 @@ _FIELD_NAME = re.compile(r"[-* ]*+[A-Za-z][A-Za-z '/()?-]{2,60}+\**+:\**+(?= )")
 _MACHINE_OUTPUT = re.compile(r"(?:Error|Exception|error|fatal|panic)(?:\[\w+\])?:|panicked at|^at \S+ ?\(|^File \"")
 
 
-def substance(issues: Sequence[Issue]) -> list[list[str]]:
-    """The body of each issue, as lines."""
+def substance(issues: Sequence[Issue]) -> list[str]:
+    """What is left of each body."""
     bodies = [list(_answers(issue.body)) for issue in issues]
     # An issue that was posted twice is no sign of a template.
     distinct = set(map(frozenset, bodies))
@@ -31,11 +31,11 @@ def substance(issues: Sequence[Issue]) -> list[list[str]]:
     # In a small tracker, two copies are all that a template may have.
     too_many = min(max(len(distinct) // 10, 2), TEMPLATE_COPIES)
     return [
-        [
+        "\n".join(
             line.removeprefix(name) if fields[name := _field_name(line)] >= too_many else line
             for line in lines
             if copies[line] < too_many or _MACHINE_OUTPUT.search(line)
-        ]
+        )
         for lines in bodies
     ]
 
