@@ -1,5 +1,7 @@
 """Choose the few lines that a person needs: each distinct error once, with what surrounds it."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 from state.reading import EXCERPT_LINES, Failure
@@ -7,13 +9,21 @@ from triage.readers.text import clip_line
 
 LINE_CHARS = 400
 _MOST_ERRORS_SHOWN = 7
+_NUMBERS = re.compile(r"\d+")
 
 
 def excerpt_of(failures: Sequence[Failure]) -> str:
     by_message: dict[str, Failure] = {}
     for failure in failures:
         by_message.setdefault(failure.message, failure)
-    shown = list(by_message.values())[:_MOST_ERRORS_SHOWN]
+    # Errors that differ only in their numbers wait until each other kind has had its place.
+    alike: Counter[str] = Counter()
+    turns = {}
+    for message in by_message:
+        turns[message] = alike[shape := _NUMBERS.sub("", message)]
+        alike[shape] += 1
+    chosen = set(sorted(by_message, key=turns.__getitem__)[:_MOST_ERRORS_SHOWN])
+    shown = [failure for message, failure in by_message.items() if message in chosen]
     hidden = len(failures) - len(shown)
     room = EXCERPT_LINES - bool(hidden)
     lines: list[str] = []

@@ -16,6 +16,7 @@ _FAILED = re.compile(
     r"|The (?:action|job|process) .{0,300}(?:timed out|exceeded the maximum|failed with exit code)"
     r"|\S++ exited with code)"
     r"|No output has been received in the last|The job exceeded the maximum (?:time limit|log length)"
+    r"|Too long with no output|The log length has exceeded the limit"
 )
 _TRAVIS_RESULT = re.compile(r'" (?:failed and )?exited with (\d+)(?: during .{0,30})?\.$')
 _JOB_FAILED = re.compile(r"Done\. Your build exited with [1-9]|ERROR: Job failed|Finished: FAILURE$")
@@ -32,6 +33,9 @@ class Step:
     command: str = ""
     failed: bool = False
     clean_up: bool = False
+    script: Sequence[str] = ()
+    settings: Sequence[str] = ()
+    """The shell, inputs and environment that the runner listed."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,12 @@ def job_of(lines: Iterable[str]) -> Job:
     ended = any(map(_JOB_ENDED.match, ending))
     # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
     cut_short = not red and not ended and bool(work) and bool(work[-1].command)
-    return Job(steps, red=red, green=ended and not red, suspects=failed or (work[-1:] if cut_short else work))
+    unsettled = [step for step in (work[-1:] if cut_short else work) if red or not _passed_on_travis(step)]
+    return Job(steps, red=red, green=ended and not red, suspects=failed or unsettled)
+
+
+def _passed_on_travis(step: Step) -> bool:
+    return any(line.endswith('" exited with 0.') for line in step.lines[-5:])
 
 
 def _split(lines: Iterable[str]) -> Iterator[list[str]]:
@@ -71,17 +80,23 @@ def _split(lines: Iterable[str]) -> Iterator[list[str]]:
 
 def _step(lines: list[str]) -> Step:
     command, is_script, clean_up = "", False, lines[0].startswith(_CLEAN_UP)
-    if lines[0].startswith(_RUN):
+    script: list[str] = []
+    settings: list[str] = []
+    if lines[0].startswith("$ "):
+        command = lines[0].removeprefix("$ ")
+    elif lines[0].startswith(_RUN):
         command = lines[0].removeprefix(_RUN)
         end = next((at for at, line in enumerate(lines) if line in ("##[endgroup]", GAP)), 0)
-        is_script = any(line.startswith("shell: ") for line in lines[:end])
+        shell = next((at for at, line in enumerate(lines[:end]) if line.startswith("shell: ")), 0)
+        is_script, script, settings = bool(shell), lines[1:shell], lines[shell or 1 : end]
         lines = lines[end + 1 :]
     lines, travis_failed = _without_travis_echo(lines)
     lines = list(without_prefixes(line for line in lines if not line.startswith(_LAYOUT)))
     # Any step can print an error annotation and pass. An action that fails has no exit line, but ends on one.
     last_words = [line for line in lines[-40:] if line]
     ends_on_error = not is_script and any(line.startswith("##[error]") for line in last_words)
-    return Step(lines, command, travis_failed or ends_on_error or any(map(_FAILED.match, lines)), clean_up)
+    failed = travis_failed or ends_on_error or any(map(_FAILED.match, lines))
+    return Step(lines, command, failed, clean_up, script, settings)
 
 
 def _without_travis_echo(lines: list[str]) -> tuple[list[str], bool]:

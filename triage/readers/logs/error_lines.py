@@ -31,6 +31,7 @@ _WEIGHTS = tuple(
         (7, r"[\d)]:? (?:- )?(?:fatal )?error\b[ :\[]|^(?:fatal|panic): |^error\[\w+\]: |^Fatal Python error"),
         (6, r"^\W*+(?:E +|Caused by: |INTERNALERROR> )?[\w.$]*(?<=\w)(?:Error|Exception|Failure)(?: \[\w+\])?(?::|$)"),
         (6, r"panicked at|(?i:out of memory)|command not found|: not found$|undefined reference|\bSIG[A-Z]{3,4}\b"),
+        (6, r"\*\*\* FAILED \*\*\*"),
         (5, r"^\W*+(?:##\[error\])?(?i:error|fatal)\b[^:]{0,30}: ?\S|^##\[error\].|^E: |^\s*+(?:--- )?FAIL\b|^not ok "),
         (4, r"\bFAIL(?:ED|URE)?\b|\bERR(?:OR)?[\]!_]|\[error\]|[✗✘✖✕❌●]|(?:Error|Exception)\b|^Killed"),
         (4, r"^\S+?:\d+:\d+:? |^\s++\d+:\d+ +error |(?i:permission denied|no such file|timed out|connection refused)"),

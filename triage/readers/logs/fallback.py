@@ -3,21 +3,24 @@
 import re
 from collections.abc import Sequence
 
-from state.reading import EXCERPT_LINES, Failure
+from state.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
 from triage.readers.intake.steps import Step
 from triage.readers.logs.error_lines import ENDS_A_BUILD, STATES_AN_ERROR, weight
+from triage.readers.logs.hints import class_of_command, says_tests_failed
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
 _CLOSING_LINES = 4
+_LINES_WEIGHED = 3000
+_WORTH_ADDING = 3
+_MOST_ADDED = 12
 _RED_VERDICT = re.compile(
     r"(?:\[\w+\] )?(?:BUILD FAIL|FAIL(?:ED|URE)?\b|npm (?:ERR!|error) )|\S++ \*\*\* |exit status [1-9]"
     r"|\s*+\S++ FAIL code |ERROR: ++\S++ commands failed"
 )
-_TESTS_FAILED = re.compile(
-    r"(?i:\btests? (?:failed|failures?)\b|\bfailed tests?\b|\bfailing tests?\b|\b[1-9]\d* (?:failing|failures?)\b)"
-    r"|\bAssertion(?:Failed)?Error|^\s*+(?:--- )?FAIL\b|^FAILED \(|Tests?:? +[1-9]\d* failed"
-)
+_TEST_TROUBLE = re.compile(r"\bAssertion(?:Failed)?Error|^\s*+FAIL\b|\*\*\* FAILED \*\*\*|\b[1-9]\d* failures?\b")
+_CRASH = re.compile(r"Segmentation fault|core dumped|\bSIG(?:SEGV|BUS|ABRT|ILL|FPE)\b|Sanitizer|^Fatal Python error")
+_TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\btest_\w|\btests? (?:passed|session|run)")
 _DECORATION = re.compile(r"^(?:##\[error\]|E {3,}|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*+Z?\]? )\s*+")
 _EXIT_LINE = re.compile(r"##\[error\]Process completed|The command \"|Done\. Your build|ERROR: Job failed: exit")
 _NUMBERS = re.compile(r"\d+")
@@ -36,6 +39,37 @@ def looks_red(lines: Sequence[str], *, after_green: bool) -> bool:
 
 
 def best_guess(steps: Sequence[Step]) -> Failure:
+    lines, ranked = _ranked(steps)
+    if not lines:
+        return Failure(message="The job failed and printed nothing", failure_class="build")
+    return Failure(
+        message=clip_line(_message(lines, ranked, steps), MESSAGE_CHARS),
+        detail="\n".join(clip_line(line, LINE_CHARS) for line in _passages(lines, ranked)),
+        failure_class=_likely_class(lines, ranked, steps),
+    )
+
+
+def filled(excerpt: str, steps: Sequence[Step]) -> str:
+    """The excerpt, then the strongest error lines that it lacks."""
+    shown = excerpt.splitlines()
+    lines, ranked = _ranked(steps)
+    shapes = {_shape(line) for line in shown}
+    extra: list[int] = []
+    for at in ranked[:300]:
+        is_new = _shape(lines[at]) not in shapes and weight(lines[at]) >= _WORTH_ADDING
+        if is_new and len(extra) < min(EXCERPT_LINES - len(shown) - 1, _MOST_ADDED):
+            shapes.add(_shape(lines[at]))
+            extra.append(at)
+    added = [clip_line(" ".join(lines[at].splitlines()), LINE_CHARS) for at in sorted(extra)]
+    return "\n".join([*shown, GAP, *added]) if added else excerpt
+
+
+def _shape(line: str) -> str:
+    return _NUMBERS.sub("", _undecorated(line[:200]))[:150]
+
+
+def _ranked(steps: Sequence[Step]) -> tuple[list[str], list[int]]:
+    """The lines worth showing, and the places of those that show trouble, likeliest first."""
     lines: list[str] = []
     scores: dict[int, float] = {}
     for step in steps:
@@ -43,18 +77,23 @@ def best_guess(steps: Sequence[Step]) -> Failure:
         # Steps that run after a failure often fail because of it.
         handicap = 2 if step.failed and lines else 0
         for at, line in enumerate(output):
-            if found := weight(line):
+            is_far = len(output) - at > _LINES_WEIGHED
+            if (not is_far or "rror" in line or "FAIL" in line or "fatal" in line) and (found := weight(line)):
                 scores[len(lines) + at] = found + _nearness(len(output) - at) - handicap
         lines += output
-    if not lines:
-        return Failure(message="The job failed and printed nothing", failure_class="build")
-    ranked = sorted(scores, key=lambda at: (-scores[at], at))
-    is_test = any(_TESTS_FAILED.search(lines[at]) for at in ranked[:200])
-    return Failure(
-        message=clip_line(_message(lines, ranked, steps), MESSAGE_CHARS),
-        detail="\n".join(clip_line(line, LINE_CHARS) for line in _passages(lines, ranked)),
-        failure_class="test" if is_test else "build",
-    )
+    return lines, sorted(scores, key=lambda at: (-scores[at], at))
+
+
+def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[Step]) -> FailureClass:
+    if any(says_tests_failed(lines[at]) for at in ranked[:500]):
+        return "test"
+    hint = class_of_command(next((step for step in steps if step.failed), steps[-1]))
+    if hint in ("lint", "test"):
+        return hint
+    if any(_TEST_TROUBLE.search(lines[at][:400]) for at in ranked[:200]):
+        return "test"
+    crashed = any(_CRASH.search(lines[at][:400]) for at in ranked[:10])
+    return "test" if crashed and any(_TESTS_RAN.search(line[:400]) for line in lines[-500:]) else hint or "build"
 
 
 def _worth_showing(lines: Sequence[str]) -> list[str]:

@@ -10,7 +10,9 @@ from triage.readers.intake.document import Document
 from triage.readers.intake.sampling import bounded_lines
 from triage.readers.intake.steps import Step, job_of
 from triage.readers.logs import fallback
-from triage.readers.logs.patterns import with_patterns
+from triage.readers.logs.causes import StepCauses, causes_in
+from triage.readers.logs.gate import gate_failure
+from triage.readers.logs.patterns import own_failures
 from triage.readers.protocols import LogReader, ToolRun
 
 
@@ -22,7 +24,7 @@ def read_log(
     red = known_red or job.red
     suspects = {id(step) for step in job.suspects if red or not job.green}
     runs: list[ToolRun] = []
-    failures: list[Failure] = []
+    found: list[StepCauses] = []
     blamed: list[Step] = []
     green, looks_red, excused = job.green, False, set[str | None]()
     for step in job.steps:
@@ -31,16 +33,22 @@ def read_log(
         if id(step) not in suspects:
             excused.update(failure.test for run in step_runs for failure in run.failures)
             continue
-        failures += _causes(with_patterns(step_runs, step.lines, patterns))
         green_until = max((run.span.stop for run in step_runs if run.green), default=0)
         green = green or green_until > 0
         looks_red = looks_red or (not red and fallback.looks_red(step.lines[green_until:], after_green=green_until > 0))
+        own = own_failures(step_runs, step.lines, patterns)
+        causes = StepCauses(own) if own else causes_in(step, step_runs, red=red or looks_red)
+        if causes.failures or step.failed:
+            found.append(causes)
         blamed.append(step)
+    failures = _across_steps(found)
+    if not any(causes.sure and causes.failures for causes in found) and (gate := gate_failure(job)):
+        failures = [gate]
     if not failures and (red or looks_red):
         failures = [fallback.best_guess(blamed or job.steps)]
     suites = [run for run in runs if run.is_suite]
     stopped_early = any(run.tally is None for run in suites)
-    return conclude(
+    reading = conclude(
         Reading(
             outcome="passed" if job.green or (green and not stopped_early) else "unknown",
             failures=tuple(failures),
@@ -52,6 +60,7 @@ def read_log(
             notices=(notice,) if notice else (),
         )
     )
+    return _with_context(reading, blamed)
 
 
 def _runs_in(lines: Sequence[str], readers: Sequence[LogReader]) -> list[ToolRun]:
@@ -66,6 +75,16 @@ def _runs_in(lines: Sequence[str], readers: Sequence[LogReader]) -> list[ToolRun
     return sorted(runs, key=lambda run: run.span.start)
 
 
-def _causes(runs: Sequence[ToolRun]) -> list[Failure]:
-    causes = [failure for run in runs if not run.symptom for failure in run.failures]
-    return causes or [failure for run in runs for failure in run.failures]
+def _across_steps(found: Sequence[StepCauses]) -> list[Failure]:
+    """Steps that run after a failure often fail because of it, so they count only with an error of their own."""
+    sure = [failure for causes in found if causes.sure for failure in causes.failures]
+    if not found or found[0].sure:
+        return sure or [failure for causes in found for failure in causes.failures]
+    return [*found[0].failures, *sure]
+
+
+def _with_context(reading: Reading, steps: Sequence[Step]) -> Reading:
+    """A rule sees one line, and the reason can be on another. Spare room goes to the other likely ones."""
+    if not steps or not any(failure.runner and not failure.test for failure in reading.failures):
+        return reading
+    return reading.but(excerpt=fallback.filled(reading.excerpt, steps))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from state.config import LogPattern
 from state.reading import Failure
@@ -12,25 +11,23 @@ from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
 _MOST_MATCHES = 500
 
 
-def with_patterns(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Sequence[LogPattern]) -> list[ToolRun]:
+def own_failures(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Sequence[LogPattern]) -> list[Failure]:
     """Where a pattern matches, it speaks for the step. Tests that a runner named stay, in the pattern's class."""
     own = dict(_matches(lines, patterns))
     if not own:
-        return list(runs)
+        return []
     named = {failure.test for failure in own.values()}
     unnamed = {at: failure for at, failure in own.items() if not failure.test}
-    kept = []
+    failures = []
     for run in runs:
         inside = {at: lines[at].strip() for at in unnamed if at in run.span}
-        failures = []
         for failure in run.failures:
             if failure.test and failure.test not in named:
                 quoted = [at for at, line in inside.items() if line in failure.detail or failure.test in line]
                 failures.append(_reclassed(failure, unnamed[quoted[0]]) if quoted else failure)
                 for at in quoted:
                     own.pop(at, None)
-        kept.append(replace(run, failures=failures, symptom=False))
-    return [*(ToolRun(range(at, at + 1), [failure]) for at, failure in own.items()), *kept]
+    return [*own.values(), *failures]
 
 
 def _reclassed(test: Failure, own: Failure) -> Failure:

@@ -1,5 +1,79 @@
-"""Readers of everything that is not a test runner."""
+"""Everything that is not a test runner: tables of rules, and the judgment of which match is the cause."""
 
-from triage.readers.protocols import LogReader
+import re
+from collections.abc import Sequence
+from functools import cache
 
-TOOL_READERS: tuple[LogReader, ...] = ()
+from state.reading import Failure
+from triage.readers.intake.steps import Step
+from triage.readers.logs.tools.rules import Hit, Rule, hits_in
+from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
+
+MOST_FAILURES = 20
+_LINES_SEARCHED = 3000
+_LINE_CHARS = 600
+_WHERE = re.compile(r"\s*+(?:--> |╭▸ )(\S+)")
+_POSITION_ONLY = re.compile(r"\d+(?::\d+ | \| )")
+_FRAME = re.compile(r"\s++at \S")
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    from triage.readers.logs.tools import compilers, linters, outages, packages
+
+    # Linters and package managers borrow the compilers' formats, so they choose first.
+    return (*outages.RULES, *packages.RULES, *linters.RULES, *compilers.RULES)
+
+
+def scan(step: Step) -> list[Hit]:
+    """Match the step's end, and the first errors before that."""
+    lines = step.lines
+    tail = max(len(lines) - _LINES_SEARCHED, 0)
+    earlier = [at for at in range(tail) if "rror" in lines[at] or "ERR" in lines[at]][:_LINES_SEARCHED]
+    bare = {at: _bare(lines[at])[:_LINE_CHARS] for at in (*earlier, *range(tail, len(lines))) if lines[at]}
+    return hits_in(bare, all_rules(), "\n".join((step.command, *step.script)))
+
+
+def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
+    """One for each distinct error."""
+    failures: dict[str, Failure] = {}
+    for hit, following in zip(hits, [*(hit.at for hit in hits[1:]), len(lines)], strict=False):
+        message = _message(hit.at, lines)
+        if message not in failures:
+            start = max(hit.at - (1 if failures else 3), hit.at if failures and lines[hit.at - 1] else 0)
+            own = [line for line in lines[start : min(following, hit.at + 60)] if not _FRAME.match(line)]
+            detail = clip_middle("\n".join(clip_line(line, _LINE_CHARS) for line in own[:20]))
+            if heading := _heading(hit.at, lines):
+                message = f"{heading}:{message}"
+                detail = "\n".join([message, *lines[hit.at + 1 : min(following, hit.at + 4)]])
+            failures[message] = Failure(
+                message=clip_line(message, MESSAGE_CHARS),
+                detail=detail,
+                failure_class=hit.rule.failure_class,
+                runner=hit.rule.tool,
+            )
+        if len(failures) == MOST_FAILURES:
+            break
+    return list(failures.values())
+
+
+def _bare(line: str) -> str:
+    return line.removeprefix("##[error]").strip()
+
+
+def _message(at: int, lines: Sequence[str]) -> str:
+    message = _bare(lines[at])
+    following = next((_bare(line) for line in lines[at + 1 : at + 3] if line.strip()), "")
+    if message.endswith(":") or message.startswith(("Execution failed for task", "ERROR in ")):
+        return f"{message} {following}".strip()
+    if where := _WHERE.match(following):
+        return f"{message} ({where[1]})"
+    return message
+
+
+def _heading(at: int, lines: Sequence[str]) -> str:
+    """The file, for a tool that names it once above all its errors."""
+    if not _POSITION_ONLY.match(_bare(lines[at])):
+        return ""
+    above = (line.removeprefix("##[group]").removeprefix("FILE: ") for line in reversed(lines[max(at - 200, 0) : at]))
+    return next((clip_line(line, 300) for line in above if "." in line and " " not in line), "")

@@ -1,0 +1,36 @@
+"""Recognise a job that is red only because jobs that it needs are."""
+
+import re
+
+from state.reading import Failure
+from triage.readers.intake.steps import Job, Step
+
+_GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")
+_PREPARES = re.compile(r"actions/checkout@|step-security/harden-runner@")
+_RED = r"(?:failure|cancelled)"
+# The runner has put each `needs.*.result` into the script or its environment.
+_JOB_RESULT = re.compile(
+    rf"""["']?\b{_RED}["']? +(?:[!=]=?|-ne|-eq) +["']?(?:success|{_RED})|"result": *"{_RED}"|\bneeds\.\S+\.result"""
+    rf"""|^\s*+\w++[:=] ?["']?(?:(?:success|skipped)[ ,]+)*+{_RED}\b|\bin (?:"?(?:success|skipped)"? )*+"?{_RED}\b"""
+)
+_IDLE = re.compile(r"\s*+(?:#.*|(?:echo|printf)\b(?:(?!\$\(|&&|\|).)*|exit \d+|false|true|set -\w+)?$")
+
+
+def gate_failure(job: Job) -> Failure | None:
+    work = [step for step in job.steps if step.command and not _PREPARES.match(step.command)]
+    failed = [step for step in work if step.failed]
+    if not failed:
+        return None
+    only_checks = all(_is_idle(step) or _reads_results(step) for step in work)
+    if not (only_checks or all(_GATE_ACTION.match(step.command) for step in failed)):
+        return None
+    detail = "\n".join(line for line in failed[0].lines[-20:] if line)
+    return Failure(message="A job that this one needs failed", detail=detail, failure_class="build", runner="gate")
+
+
+def _is_idle(step: Step) -> bool:
+    return bool(step.script) and all(_IDLE.match(part) for line in step.script for part in line.split(" && "))
+
+
+def _reads_results(step: Step) -> bool:
+    return any(_JOB_RESULT.search(line[:400]) for line in (*step.script, *step.settings))

@@ -1,0 +1,112 @@
+"""Decide which of the lines that rules matched is why a step failed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from triage.readers.intake.steps import Step
+from triage.readers.logs.hints import class_of_command, says_tests_failed
+from triage.readers.logs.tools.rules import Hit, Kind
+
+_NEAR_THE_END = 45
+_NEAR_AN_ERROR = 15
+_RETRIED = re.compile(
+    r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
+)
+_OWN_SERVER = re.compile(r"localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0")
+_FETCHED = re.compile(
+    r"\s*+(?:Successfully installed |added \d+ packages|Bundle complete|Installed \d+ packages?|Done in \d"
+    r"|Status: Downloaded newer|Generating (?:optimized )?autoload|Setting up \S+ \(|.{0,200} saved \[\d)"
+)
+_BUILT = re.compile(r"(?:\[INFO\] )?BUILD SUCCESS|Build succeeded|\s*+Finished .{0,40}target\(s\)")
+_OWN_PACKAGE = re.compile(r"\s*+(?:Obtaining file:|Processing (?:/|\.)\S*+(?<!\.whl)(?<!\.gz)$|Building \S+ @ file:)")
+_FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
+
+
+def culprits(hits: Sequence[Hit], step: Step, green_until: int, *, red: bool) -> list[Hit]:
+    """For a step in which no test failed. `green_until` is the end of its last green suite."""
+    hits = _not_survived(hits, step.lines, green_until, red=red)
+    errors, verdicts, conditions = (
+        [hit for hit in hits if hit.rule.kind is kind] for kind in (Kind.ERROR, Kind.VERDICT, Kind.CONDITION)
+    )
+    blamed = _last_tools(errors, verdicts, step) if errors else _most_telling(verdicts)
+    outages = [hit for hit in conditions if _explains(hit, blamed, step.lines)] if red or blamed else []
+    if outages:
+        # A full disk or a lack of memory breaks downloads too.
+        worst = min(outages, key=lambda hit: (hit.rule.tool not in ("disk", "memory"), -hit.at)).rule.tool
+        return [next(hit for hit in outages if hit.rule.tool == worst)]
+    return blamed
+
+
+def _not_survived(hits: Sequence[Hit], lines: Sequence[str], green_until: int, *, red: bool) -> list[Hit]:
+    """Without what the step went on from: by fetching or building after all, or by running its tests."""
+    fetched = built = tested = -1
+    for at in range(max(hits[0].at if hits else len(lines), len(lines) - 5000), len(lines)):
+        line = lines[at][:300]
+        fetched = at if _FETCHED.match(line) else fetched
+        built = at if _BUILT.match(line) else built
+        tested = at if says_tests_failed(line) else tested
+    kept = []
+    for hit in hits:
+        failure_class = hit.rule.failure_class
+        if failure_class in ("infra", "dependency"):
+            survived = hit.at < max(built, green_until) or (hit.at < fetched and hit.rule.tool != "audit")
+        else:
+            # One command can run a linter and then the tests, and fail for the linter.
+            survived = hit.at < green_until and not (red and failure_class == "lint")
+            survived = survived or (failure_class == "build" and hit.at < built)
+        wraps_tests = tested >= 0 and hit.rule.kind is Kind.VERDICT and failure_class == "build"
+        if not (survived or wraps_tests or hit.at <= tested):
+            kept.append(hit)
+    return kept
+
+
+def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> list[Hit]:
+    last = errors[-1]
+    later = [hit for hit in verdicts if hit.at > last.at]
+    if last.rule.failure_class == "lint":
+        return [hit for hit in errors if hit.rule.failure_class == "lint"]
+    own = [hit for hit in errors if hit.rule.tool == last.rule.tool]
+    if last.rule.failure_class != "build":
+        return own
+    # A package that is missing explains the compiler errors that follow.
+    if missing := [hit for hit in errors if hit.rule.failure_class == "dependency" and last.at - hit.at < 200]:
+        return missing
+    own = [hit for hit in errors if hit.rule.failure_class == "build" and _same_build(hit, last)]
+    if any(hit.rule.failure_class == "dependency" for hit in later) and not any(map(_OWN_PACKAGE.match, step.lines)):
+        return [replace(hit, rule=replace(hit.rule, failure_class="dependency")) for hit in own]
+    if class_of_command(step) == "lint" and last.rule.tool in ("tsc", "go", "python"):
+        return [replace(hit, rule=replace(hit.rule, failure_class="lint")) for hit in own]
+    return own
+
+
+def _same_build(hit: Hit, last: Hit) -> bool:
+    """Bazel and MSBuild repeat a compiler's failure in their own words."""
+    return hit.rule.tool == last.rule.tool or (last.rule.tool in ("bazel", "msbuild", "make") and hit.at < last.at)
+
+
+def _most_telling(verdicts: Sequence[Hit]) -> list[Hit]:
+    """The innermost wrapper speaks first, and one that names a stage says more than "the build failed"."""
+    staged = [hit for hit in verdicts if hit.rule.failure_class != "build"] or verdicts
+    return [next(hit for hit in staged if hit.rule.tool == staged[-1].rule.tool)] if staged else []
+
+
+def _explains(condition: Hit, blamed: Sequence[Hit], lines: Sequence[str]) -> bool:
+    line = lines[condition.at]
+    exhausted = condition.rule.tool in ("disk", "memory")
+    if not exhausted and _OWN_SERVER.search(line):
+        return False
+    if blamed and blamed[-1].rule.failure_class == "dependency":
+        # Some package managers report a dead network as a warning, and then say that the package does not exist.
+        reach = 4 if _RETRIED.search(line) else _NEAR_AN_ERROR
+        return blamed[0].at - reach <= condition.at and (exhausted or condition.at <= blamed[-1].at + 4 * reach)
+    if _RETRIED.search(line):
+        return False
+    if blamed and blamed[-1].rule.kind is Kind.ERROR:
+        is_build = blamed[-1].rule.failure_class == "build"
+        return is_build and condition.at >= blamed[0].at - 3 and (exhausted or condition.at <= blamed[0].at + 5)
+    if blamed and blamed[0].at <= condition.at <= blamed[0].at + _NEAR_AN_ERROR:
+        return True
+    reach = _NEAR_THE_END * (4 if exhausted else 1)
+    after = lines[condition.at : condition.at + 1000]
+    return len(after) < 1000 and sum(bool(line) and not _FRAME.match(line) for line in after) <= reach

@@ -1,0 +1,104 @@
+"""Trouble with the machine, the network and the CI system. A rule's tool is the kind of outage."""
+
+from triage.readers.logs.tools.rules import Kind, Rule
+
+RULES = (
+    Rule(
+        "timeout",
+        "infra",
+        Kind.KILL,
+        r"^The (?:action|job|step) .{0,300}(?:has timed out after|exceeded the maximum (?:execution )?time)"
+        r"|^No output has been received in the last\b|^Too long with no output\b"
+        r"|^ERROR: Job failed: execution took longer than|^Build timed out \(after \d+"
+        r"|^Timeout \(\d+ minutes\) reached\. Terminating|^Final attempt failed\. Timeout of \d+ms hit",
+    ),
+    Rule(
+        "runner",
+        "infra",
+        Kind.KILL,
+        r"^The runner has received a shutdown signal"
+        r"|^The (?:self-hosted |hosted )?runner.{0,200} lost communication with the server"
+        r"|^The hosted runner encountered an error|^The job was not (?:acquired|started)\b"
+        r"|^The job exceeded the maximum log length|^The log length has exceeded the limit"
+        r"|^ERROR: Job failed \(system failure\)|^An error occurred while generating the build script"
+        r"|^The operation was canceled\.$",
+    ),
+    Rule(
+        "disk",
+        "infra",
+        Kind.CONDITION,
+        r"(?i:no) space left on device|\bENOSPC\b|Disk quota exceeded|not enough space on the disk"
+        r"|Artifact storage quota has been hit",
+    ),
+    Rule(
+        "memory",
+        "infra",
+        Kind.CONDITION,
+        r"JavaScript heap out of memory|java\.lang\.OutOfMemoryError\b|Cannot allocate memory"
+        r"|(?:fatal error|runtime|LLVM ERROR|cc1plus): out of memory|virtual memory exhausted"
+        r"|Killed signal terminated program|internal compiler error: Killed"
+        r"|(?:^|: +(?:line \d+: +)?\d+ )Killed(?:$|  )|\bOOMKilled\b"
+        r"|(?:exit code:?|exited with|exit status|Error) 137\b|\(signal: 9, SIGKILL"
+        r"|insufficient memory for the Java Runtime|Allowed memory size of \d+ bytes exhausted"
+        r"|Gradle build daemon disappeared unexpectedly",
+    ),
+    Rule(
+        "permission",
+        "infra",
+        Kind.CONDITION,
+        r"Permission to \S+ denied to\b|Permission denied \(publickey"
+        r"|Resource not accessible by (?:integration|personal)|\bBad credentials\b|Authentication failed for\b"
+        r"|could not read Username for\b"
+        r"|Input required and not supplied: \S*(?i:token|key|password|secret|credentials)"
+        r"|Username and password required|Unable to locate credentials|Could not (?:load credentials|assume role)"
+        r"|Credentials could not be loaded"
+        r"|(?:returned error|[Ss]tatus code|HTTP(?: [Ee]rror)?|code is|status):? 40[13]\b"
+        r"|\b40[13](?: Client Error)?:? \(?(?:Unauthorized|Forbidden)\b"
+        r"|^npm (?:ERR!|error) code (?:E401|E403|ENEEDAUTH|EACCES)"
+        r"|(?:unauthorized|denied): (?:authentication required|requested access|permission_denied"
+        r"|installation not allowed)|An error occurred \((?:AccessDenied|ExpiredToken|InvalidClientTokenId)"
+        r"|permission denied while trying to connect to the Docker|EACCES: permission denied"
+        r"|\b(?:[A-Z_]*_TOKEN|[A-Z_]*_KEY|[Tt]oken)\b.{0,30} (?:is not set|is required|is missing|not provided)"
+        r"|Token required\b|Host key verification failed|Protected branch update failed",
+    ),
+    Rule(
+        "network",
+        "infra",
+        Kind.CONDITION,
+        r"Could(?: not|n't) resolve host\b|Temporary failure (?:in name resolution|resolving)"
+        r"|Name or service not known|nodename nor servname provided|: no such host\b"
+        r"|\bgetaddrinfo (?:ENOTFOUND|EAI_AGAIN|failed)|\bECONNRESET\b|\bE(?:SOCKET)?TIMEDOUT\b|\bEAI_AGAIN\b"
+        r"|java\.net\.(?:UnknownHost|SocketTimeout|NoRouteToHost)Exception"
+        r"|[Cc]onnection (?:timed out|reset|refused|broken)|\b(?:[Rr]ead|[Cc]onnect|Operation) timed out"
+        r"|Network is unreachable|\bsocket hang up\b|TLS handshake timeout|: i/o timeout\b|Client\.Timeout exceeded"
+        r"|Failed to connect to \S+ port|Could not connect to \S+:\d+|Max retries exceeded with url"
+        r"|CERTIFICATE_VERIFY_FAILED|certificate (?:verify failed|has expired|signed by unknown)"
+        r"|SSL certificate problem|SSLHandshakeException|PKIX path building failed|Received fatal alert: \w+"
+        r"|gnutls_handshake\(\) failed|Unable to establish SSL connection"
+        r"|\b50[0234]:? (?:Server Error|\(?Internal Server Error|\(?Bad Gateway"
+        r"|\(?Service (?:Temporarily )?Unavailable|\(?Gateway Time)"
+        r"|(?:returned error|[Ss]tatus code|HTTP(?: [Ee]rror| response| status)?|code is|status"
+        r"|[Rr]esponse code):? (?:50[0234]|429|52\d)\b|Too Many Requests|\btoomanyrequests\b"
+        r"|(?:API|secondary|pull) rate limit\b|[Rr]ate limit exceeded|^npm (?:ERR!|error) (?:network |code E5\d\d)"
+        r"|^curl: \((?:6|7|18|22|28|35|52|56|60|92)\)|\bERROR (?:404|5\d\d): [A-Z]|Unexpected HTTP response: \d+"
+        r"|The remote end hung up unexpectedly|RPC failed;|fatal: early EOF|error sending request for url"
+        r"|CondaHTTPError|RemoteFetcher::\w+Error|Could not fetch specs from\b|Hash Sum mismatch"
+        r"|keyserver receive failed|Unable to load the service index for source"
+        r"|^Failed to download (?:archive|action)\b|^Action '.*' download has timed out"
+        r"|Failed to resolve action download info"
+        r"|Error response from daemon: (?:manifest|pull access denied|Get |Head |received unexpected)"
+        r"|\bmanifest (?:for \S+ not found|unknown)|failed to resolve source metadata for\b",
+    ),
+    Rule(
+        "runner",
+        "infra",
+        Kind.CONDITION,
+        r"Cannot connect to the Docker daemon|^Docker pull failed with exit code"
+        r"|Failed to initialize(?: container|, \S+ service is unhealthy)|^Unable to resolve action\b"
+        r"|Could not get lock /var/lib"
+        r"|^fatal: (?:Remote branch \S+ not found|[Cc]ouldn't find remote ref|reference is not a tree"
+        r"|repository '.*' not found)|^Unable to download artifact"
+        r"|This request has been automatically failed because it uses a deprecated"
+        r"|Timeout waiting for emulator to boot|No CUDA GPUs are available|NVIDIA-SMI has failed",
+    ),
+)

@@ -1,0 +1,89 @@
+"""What a rule is, and how a table of them is matched without trying each on every line."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from itertools import accumulate
+
+from state.reading import FailureClass
+
+
+class Kind(Enum):
+    ERROR = auto()
+    """A tool's own statement of what is wrong."""
+    VERDICT = auto()
+    """That a tool or a wrapper failed. It counts where no error says why."""
+    CONDITION = auto()
+    """Trouble with the machine or the network. Programs often survive it, so it counts only near a failure."""
+    KILL = auto()
+    """The CI system ended the job."""
+
+
+_ESCAPE_OR_SET = re.compile(r"\\.|\[(?:\\.|[^\]\\])++\]")
+_GROUP = re.compile(r"\([^()]*+\)")
+_NOT_LITERAL = re.compile(r".(?:[?*]|\{[\d,]*+\})[?+]?|[\0.^$+]")
+_PRIVATE_USE = 0xE000
+
+
+@dataclass(frozen=True)
+class Rule:
+    tool: str
+    failure_class: FailureClass
+    kind: Kind
+    pattern: str
+    """Searched for in a line without its indent. Each alternative needs some plain text outside any group."""
+    needs: str = ""
+    """For a format that tools share: an expression that the step's command or output must also hold."""
+
+    @cached_property
+    def expression(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    @cached_property
+    def needles(self) -> set[str]:
+        """The longest plain text of each alternative, in lower case: a line with none of them cannot match."""
+        masked, groups = _ESCAPE_OR_SET.sub(_masked, self.pattern), 1
+        while groups:
+            masked, groups = _GROUP.subn("\0", masked)
+        longest = (max(_NOT_LITERAL.split(alternative), key=len) for alternative in masked.split("|"))
+        return {"".join(map(_unmasked, needle)).lower() for needle in longest}
+
+
+@dataclass(frozen=True)
+class Hit:
+    at: int
+    rule: Rule
+
+
+def hits_in(lines: Mapping[int, str], rules: Sequence[Rule], command: str) -> list[Hit]:
+    """In order of line. The first rule to match a line takes it, though a condition can share it."""
+    numbers, lowered = list(lines), [line.lower() for line in lines.values()]
+    text, ends = "\n".join(lowered), list(accumulate(len(line) + 1 for line in lowered))
+    context = f"{command.lower()}\n{text}"
+    taken: dict[tuple[int, bool], Hit] = {}
+    for rule in rules:
+        candidates = {numbers[index] for needle in rule.needles for index in _lines_with(needle, text, ends)}
+        matched = [at for at in candidates if rule.expression.search(lines[at])]
+        if matched and re.search(rule.needs, context):
+            for at in matched:
+                taken.setdefault((at, rule.kind is Kind.CONDITION), Hit(at, rule))
+    return [taken[key] for key in sorted(taken)]
+
+
+def _lines_with(needle: str, text: str, ends: Sequence[int]) -> Iterator[int]:
+    at = text.find(needle)
+    while 0 <= at < len(text):
+        yield (index := bisect_right(ends, at))
+        at = text.find(needle, ends[index])
+
+
+def _masked(found: re.Match[str]) -> str:
+    text = found[0]
+    return chr(_PRIVATE_USE + ord(text[1])) if text[0] == "\\" and not text[1].isalnum() else "\0"
+
+
+def _unmasked(character: str) -> str:
+    return chr(ord(character) - _PRIVATE_USE) if ord(character) >= _PRIVATE_USE else character
