@@ -6,8 +6,9 @@ import click
 
 from gateways.clock import Deadline
 from gateways.git import Repository
+from lanes.worktrees import our_worktrees
 from routines.workspace import Workspace
-from state.config import load_config
+from state.config import Config, load_config
 from state.durations import parse_duration
 
 _SECONDS_TO_START = 60
@@ -33,6 +34,9 @@ def open_workspace(
     """`overrides` are flags that stand for config keys; None means that the flag was not given."""
     deadline = Deadline(_SECONDS_TO_START)
     repository = Repository.find(Path.cwd(), deadline)
+    if repository and any(lane.path == repository.root for lane in our_worktrees(repository).values()):
+        # A lane holds an old copy of the config, the issues file and the tests.
+        repository = Repository.find(repository.main_root, deadline)
     config = load_config(repository.root if repository else Path.cwd())
     config = config.but(**{key: value for key, value in overrides.items() if value is not None})
     workspace = Workspace.open(
@@ -40,3 +44,9 @@ def open_workspace(
     )
     deadline.reset(config.max_duration)
     return workspace, deadline
+
+
+def config_here() -> Config:
+    """For commands that need no repository, nor even git."""
+    here = Path.cwd()
+    return load_config(next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here))

@@ -7,6 +7,7 @@ from routines.workspace import Workspace
 from state.finding import Finding, Lane
 from state.ledger import Ledger
 from state.loop_state import describe_rest
+from triage import flakiness
 from triage.plan import INBOX_SIZE
 
 
@@ -84,7 +85,9 @@ def _evidence(finding: Finding) -> dict[str, object]:
     if finding.problem is None:
         return {}
     history = finding.problem.model_dump(mode="json", include={"excerpt", "first_red", "last_green", "times_seen"})
-    return {**history, "jobs": [seen.label for seen in finding.problem.red]}
+    failed, runs = flakiness.rate(finding)
+    flaky = {"evidence": finding.flaky, "failed": failed, "runs": runs} if finding.flaky else None
+    return {**history, "jobs": [seen.label for seen in finding.problem.red], "flaky": flaky}
 
 
 def _print_findings(findings: list[Finding]) -> None:

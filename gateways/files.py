@@ -25,8 +25,10 @@ _MARKS = [
 def read_text(path: Path, what: str, limit: int) -> str:
     """`what` names the file's role in errors. Gzip is unpacked, and `limit` bounds the unpacked bytes."""
     try:
-        with path.open("rb") as file:
-            source = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        with open_seekable(path, what) as file:
+            is_packed = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            source = gzip.GzipFile(fileobj=file) if is_packed else file
             content = source.read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error

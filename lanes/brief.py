@@ -3,7 +3,7 @@
 from lanes.selection import reproducing_command
 from state.config import Config
 from state.finding import Finding, Problem
-from state.markup import block, code, count, defused, inline, link, one_line
+from state.markup import block, code, commands, count, defused, inline, link, one_line
 from triage.plan import LaneOrder
 
 _MOST_LISTED = 5
@@ -22,7 +22,7 @@ def hand_over(order: LaneOrder, config: Config, web_url: str | None, *, pushed: 
         *what_is_wrong(order, web_url),
         "## What was tried\n\nNo fix was attempted.",
         "## Take it over",
-        block("\n".join(_commands(finding, config, pushed=pushed)), "sh"),
+        commands("\n".join(_steps(finding, config, pushed=pushed))),
         _what_happens_next(finding, pushed=pushed),
     ]
     references = [f"Refs #{number}" for number in finding.issues[:_MOST_LISTED]]
@@ -54,7 +54,8 @@ def _facts(problem: Problem, web_url: str | None) -> list[str]:
         facts.append(f"**Test:** {_some([code(test) for test in problem.tests])}")
     facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
     places = [
-        link(code(seen.label), seen.url) + (f" ({inline(seen.note)})" if seen.note else "") for seen in problem.red
+        link(code(seen.label), seen.url) + (f" ({inline(seen.note)})" if seen.note else "")
+        for seen in problem.red or problem.sightings
     ]
     facts.append(f"**Where:** {_some(places)}")
     since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")
@@ -70,7 +71,7 @@ def _some(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def _commands(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
+def _steps(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
     assert finding.lane is not None
     branch = finding.lane.branch
     # Spelled out, so that it also works in a clone of one branch.

@@ -47,7 +47,8 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
             raise
     elif lane.pr_state == "closed":
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", {"state": "open", "body": marker.stamp(brief)})
-    _decorate(hosting, config, number)
+    if not lane.finished or lane.pr is None:
+        _decorate(hosting, config, number)
     return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="")
 
 

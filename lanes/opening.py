@@ -4,7 +4,8 @@ from gateways.hosting import Hosting
 from lanes import brief
 from lanes.commits import OurCommit, as_ours, hand_over_commit
 from lanes.site import Site
-from lanes.worktrees import ensure_worktree
+from lanes.tidying import tidy
+from lanes.worktrees import ensure_worktree, our_worktrees
 from state.finding import Lane
 from triage.plan import LaneOrder
 
@@ -18,6 +19,9 @@ def open_lane(site: Site, order: LaneOrder, base: str) -> Lane:
     local = git.commit_of(f"refs/heads/{lane.branch}")
     head = as_ours(git, local) if local else hand_over_commit(git, base, finding)
     if hosting and head:
+        # A lane from a run without GitHub may sit on commits that their author has not published.
+        if not lane.pushed and git.ask("merge-base", "--is-ancestor", head.base, base) is None:
+            head = hand_over_commit(git, base, finding)
         head = _push(site, hosting, lane, head)
     if head is None:
         return lane.but(taken_over=True, finished=True, pr_refused="")
@@ -29,7 +33,9 @@ def open_lane(site: Site, order: LaneOrder, base: str) -> Lane:
         from lanes.drafts import open_draft  # needs the HTTP libraries, which a local run does not load
 
         lane = open_draft(hosting, site.config, finding, brief.pull_title(finding), text)
-    if worktree := ensure_worktree(site.repository, site.config, lane.branch, head):
+    if local not in (None, head.id) and (outdated := our_worktrees(site.repository).get(lane.branch)):
+        tidy(site.repository, outdated)
+    if worktree := ensure_worktree(site, lane.branch, head):
         worktree.write_brief(f"# {brief.pull_title(finding)}\n\n{text}", published=head.id if lane.pr else None)
     return lane.but(finished=True)
 

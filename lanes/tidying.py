@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from gateways.git import Git, Repository
 from lanes.commits import as_ours
+from lanes.site import Site
 from lanes.worktrees import BRIEF_FILE, Worktree, our_worktrees
 from state.ledger import Ledger
 
@@ -22,10 +23,11 @@ class Tidied:
     kept_because: str | None
 
 
-def finished_worktrees(repository: Repository, ledger: Ledger) -> list[Worktree]:
+def finished_worktrees(site: Site, ledger: Ledger) -> list[Worktree]:
     """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
-    return [worktree for branch, worktree in our_worktrees(repository).items() if branch not in active]
+    ours = (tree for tree in our_worktrees(site.repository).values() if tree.deed.hosted == (site.hosting is not None))
+    return [worktree for worktree in ours if worktree.deed.branch not in active]
 
 
 def tidy(repository: Repository, worktree: Worktree) -> Tidied:
@@ -53,6 +55,8 @@ def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:
         if inside.current_branch() not in (deed.branch, None):
             return "it has another branch checked out"
         tips.append(inside.commit_of("HEAD"))
+    elif worktree.may_live_elsewhere:
+        return "its folder seems to have been moved; see `git worktree repair`"
     elsewhere = [
         f"--exclude={deed.branch}",
         "--branches",

@@ -8,6 +8,7 @@ from pathlib import Path
 from gateways.files import write_atomically
 from gateways.git import Repository
 from lanes.commits import OurCommit
+from lanes.site import Site
 from state.config import Config
 from state.model import Model
 
@@ -20,6 +21,8 @@ class Deed(Model):
 
     branch: str
     base: str
+    hosted: bool = False
+    """Runs with and without GitHub keep separate ledgers, and neither reaps the other's lanes."""
     brief_digest: str = ""
     published: str | None = None
     """A commit that also exists in a pull request."""
@@ -37,6 +40,13 @@ class Worktree:
             write_atomically(self.path / BRIEF_FILE, brief)
             deed = deed.but(brief_digest=_digest(self.path / BRIEF_FILE))
         write_atomically(self.git_dir / _DEED_FILE, deed.model_dump_json())
+
+    @property
+    def may_live_elsewhere(self) -> bool:
+        """For a folder that is missing: one that was moved still works, and would break if git forgot it."""
+        if (self.git_dir / "HEAD").read_text().strip() != f"ref: refs/heads/{self.deed.branch}":
+            return True
+        return any(_links_back(link, self.git_dir) for link in self.path.parent.glob("*/.git"))
 
     @property
     def brief_was_edited(self) -> bool:
@@ -65,12 +75,14 @@ def usual_path(repository: Repository, config: Config, branch: str) -> Path:
     return root.resolve() / f"wt-finding-{branch.rpartition('finding-')[2]}"
 
 
-def ensure_worktree(repository: Repository, config: Config, branch: str, head: OurCommit) -> Worktree | None:
+def ensure_worktree(site: Site, branch: str, head: OurCommit) -> Worktree | None:
     """None where a person has the branch checked out somewhere of their own."""
-    git = repository.git
+    repository, config, git = site.repository, site.config, site.repository.git
     if existing := our_worktrees(repository).get(branch):
         if existing.path.exists():
             return existing
+        if existing.may_live_elsewhere:
+            return None
         git.run("worktree", "remove", "--force", str(existing.path))
     registered = git.run("worktree", "list", "--porcelain").text.splitlines()
     if f"branch refs/heads/{branch}" in registered:
@@ -88,7 +100,7 @@ def ensure_worktree(repository: Repository, config: Config, branch: str, head: O
     git.run("update-ref", f"refs/heads/{branch}", head.id)
     git.run("worktree", "add", "--quiet", str(path), branch)
     git_dir = Path(git.at(path).run("rev-parse", "--absolute-git-dir").text)
-    deed = Deed(branch=branch, base=head.base)
+    deed = Deed(branch=branch, base=head.base, hosted=site.hosting is not None)
     write_atomically(git_dir / _DEED_FILE, deed.model_dump_json())
     return Worktree(path, git_dir, deed)
 

@@ -57,7 +57,7 @@ def reap(site: Site, ledger: Ledger, effects: Effects) -> Ledger:
 
 def tidy_worktrees(site: Site, ledger: Ledger, effects: Effects) -> None:
     effects.kept.clear()
-    for worktree in finished_worktrees(site.repository, ledger):
+    for worktree in finished_worktrees(site, ledger):
         with effects.step():
             tidied = tidy(site.repository, worktree)
             if tidied.kept_because:

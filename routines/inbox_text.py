@@ -10,7 +10,7 @@ from state.config import Config
 from state.finding import BLOCKED, OPEN, Finding
 from state.ledger import Ledger
 from state.markers import INBOX_MARKER
-from state.markup import block, cell, code, count, inline, link
+from state.markup import block, cell, code, commands, count, inline, link
 from triage.plan import INBOX_SIZE
 
 TITLE = "dawnpatrol inbox"
@@ -52,7 +52,9 @@ def news(hosting: Hosting, ledger: Ledger) -> dict[str, str]:
     lines = {}
     for finding in ledger.live:
         if finding.problem and finding.state in OPEN:
-            lines[f"red:{finding.lane_name}"] = f"- Red: {inline(finding.title)} (finding {code(finding.id)})"
+            lines[f"red:{finding.lane_name}"] = (
+                f"- {'Flaky' if finding.flaky else 'Red'}: {inline(finding.title)} (finding {code(finding.id)})"
+            )
         lane = finding.lane
         if lane and lane.is_open and (lane.pr or lane.pr_refused):
             lines[f"{'draft' if lane.pr else 'branch'}:{finding.lane_name}"] = _lane_line(hosting, finding)
@@ -74,7 +76,7 @@ def _folded_brief(finding: Finding, config: Config) -> str:
     assert finding.problem is not None
     command = reproducing_command(finding.problem, config)
     parts = [block(finding.problem.excerpt[:_MOST_BRIEF_CHARACTERS] or finding.problem.title)]
-    parts += ["To reproduce it:", block(command[:1000], "sh")] if command else []
+    parts += ["To reproduce it:", commands(command[:1000])] if command else []
     return "\n\n".join([f"<details><summary>Brief for finding {finding.id}</summary>", *parts, "</details>"])
 
 

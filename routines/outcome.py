@@ -88,7 +88,8 @@ class Outcome:
             return f"degraded: {f'could not read {unread}' if unread else 'out of time'} -> nothing resolved"
         if self.plan is None:
             return f"reaped {', '.join(sorted(self.effects.reaped))}" if self.effects.reaped else ""
-        read = f"read CI ({sum(f.problem is not None for f in live)} failing) + issues ({len(self.memory.issues)} open)"
+        failing = sum(bool(finding.problem and finding.problem.red) for finding in live)
+        read = f"read CI ({failing} failing) + issues ({len(self.memory.issues)} open)"
         if status != "worked":
             return f"{read} -> {'nothing to triage; archived' if status == 'empty' else 'unchanged'}"
         done = {
@@ -111,6 +112,7 @@ def differs(before: Ledger, after: Ledger) -> bool:
                 f.episode,
                 f.state,
                 f.kind,
+                bool(f.flaky),
                 f.title,
                 f.issues,
                 f.lane,

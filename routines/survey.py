@@ -32,15 +32,16 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
     sources: list[Source] = [IssueFile(issues_file)] if issues_file else []
     if inputs.ci_files:
-        sources.append(CiFiles(inputs.ci_files))
+        sources.append(CiFiles(inputs.ci_files, config.patterns))
     if github:
         from triage.sources.actions import Actions
         from triage.sources.checks import CheckRuns, Statuses
+        from triage.sources.comments import Comments
         from triage.sources.pulls import LanePulls
         from triage.sources.tracker import Tracker
 
         if not issues_file:
-            sources.append(Tracker(github, config))
+            sources += [Tracker(github, config), Comments(github)]
         sources.append(LanePulls(github, connection.guard))
         if not inputs.ci_files:
             sources += [
@@ -53,7 +54,7 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
         and workspace.repository
         and (command := config.test or default_test_command(workspace.root))
     ):
-        sources.append(LocalTests(workspace.repository, command, branch))
+        sources.append(LocalTests(workspace.repository, command, branch, config.patterns))
     if not sources:
         remedy = "Set `test` or `issues` in .github/dawnpatrol.yml, or pass --ci, --issues or --repo."
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
@@ -72,7 +73,7 @@ def survey(
     ledger = memory.ledger
     if github:
         ledger = ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
-    snapshot = Snapshot(clock.now(), ledger, memory.issues, lane_heads=connection.lane_heads)
+    snapshot = Snapshot(clock.now(), ledger, memory.issues, hosted=github is not None, lane_heads=connection.lane_heads)
     for source in sources:
         consult(source, snapshot)
     if not github and len(sources) == 1:

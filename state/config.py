@@ -102,6 +102,7 @@ class Config(Limits):
 
     only: Filter = Filter()
     ignore: Filter = Filter()
+    artifacts: Names | None = None
     patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(_one_or_many)] = ()
     kinds: KindLabels = KindLabels()
     priority_labels: Names = ()

@@ -27,6 +27,8 @@ class Sighting(Model):
     url: str | None = None
     tests: tuple[str, ...] = ()
     tally: Tally | None = None
+    spelled_as_in_reports: bool = False
+    """Only then does a report that lacks these tests show them as removed."""
     outcome: Literal["red", "passed", "gone"] = "red"
     note: str = ""
     """How it ended, or why a later run did not end it."""
@@ -62,11 +64,23 @@ class Problem(Model):
         return tuple(dict.fromkeys(test for sighting in self.red or self.sightings for test in sighting.tests))
 
 
+class Trial(Model):
+    """One run's word on a finding. `flaked` is a failure that a retry within the run got past."""
+
+    suite: str
+    run: str
+    at: datetime
+    result: Literal["failed", "flaked", "passed"]
+
+
 class IssueLink(Model):
     number: int
     why: str = ""
     names_test: bool = False
     text_digest: str = ""
+    updated_at: datetime | None = None
+    stands: bool = True
+    """False once the issue is edited, until the join is seen to hold for the new text."""
 
 
 class Lane(Model):
@@ -82,7 +96,7 @@ class Lane(Model):
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None
     pr_closed_at: datetime | None = None
-    times_seen_at_merge: int | None = None
+    merged_as: str | None = None
     pr_refused: str = ""
     """Why GitHub would not open the draft, and what to do about it."""
 
@@ -96,6 +110,7 @@ class Finding(Model):
     aliases: tuple[str, ...] = ()
     """Issue numbers and fingerprints that also mean this finding."""
     episode: int = 1
+    """0 for a failure that came and went before any run could list it."""
     state: State = "inbox"
     note: str = ""
     """Why it is in this state."""
@@ -104,6 +119,10 @@ class Finding(Model):
     title: str = ""
     why: str = ""
     problem: Problem | None = None
+    trials: tuple[Trial, ...] = ()
+    """Recent ones, across episodes."""
+    flaky: str = ""
+    """The evidence that it is flaky."""
     links: tuple[IssueLink, ...] = ()
     """Its issues that are open."""
     possibly: tuple[int, ...] = ()

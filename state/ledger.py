@@ -18,9 +18,8 @@ class WorkflowMark(Model):
     red: bool
     last_green: str | None = None
     last_green_at: datetime | None = None
-    first_red: str | None = None
-    first_red_at: datetime | None = None
     log_pending: bool = False
+    has_reports: bool = False
 
 
 class ActionsCursor(Model):
@@ -51,6 +50,9 @@ class OpenPull(Model):
 
 class TrackerCursor(Model):
     since: datetime | None = None
+    comments_since: datetime | None = None
+    comments_unread: bool = False
+    """The issue list showed new comments, and they have yet to be read."""
     swept_at: datetime | None = None
     backlog_ends: int | None = None
     """The highest issue number on the first morning."""

@@ -52,8 +52,17 @@ def cell(markdown: str) -> str:
     return markdown.replace("\\|", f"\\{_BREAK}|").replace("|", "\\|")
 
 
-def block(text: str, language: str = "text") -> str:
-    body = defused(text).strip("\n")
+def block(text: str) -> str:
+    return _fenced(defused(text), "text")
+
+
+def commands(text: str) -> str:
+    """The owner's own commands must work when pasted, so the caller defuses any outside text in them."""
+    return _fenced(printable(text), "sh")
+
+
+def _fenced(text: str, language: str) -> str:
+    body = text.strip("\n")
     fence = "`" * max(3, _longest_run_of_ticks(body) + 1)
     return f"{fence}{language}\n{body}\n{fence}"
 

@@ -20,11 +20,16 @@ class Board:
         """Ids that no one has seen yet, which may still give way to an issue's number."""
         self._findings: dict[str, Finding] = {}
         self._owners: dict[str, str] = {}
+        self._from_ci: dict[str, None] = {}
         for finding in ledger.findings:
             self.put(finding)
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(list(self._findings.values()))
+
+    def with_problems(self) -> list[Finding]:
+        """CI results concern only these, however long the backlog is."""
+        return [self._findings[name] for name in self._from_ci]
 
     def named(self, *names: str) -> Finding | None:
         """The finding that the first known name means."""
@@ -34,11 +39,16 @@ class Board:
         """A name means one finding, so a name that is taken is not added."""
         finding = finding.known_as(*(name for name in also_known_as if name not in self._owners))
         self._findings[finding.id] = finding
+        if finding.problem:
+            self._from_ci[finding.id] = None
+        else:
+            self._from_ci.pop(finding.id, None)
         self._owners |= dict.fromkeys(finding.names, finding.id)
         return finding
 
     def remove(self, finding: Finding) -> None:
         del self._findings[finding.id]
+        self._from_ci.pop(finding.id, None)
         for name in finding.names:
             self._owners.pop(name, None)
 
@@ -47,10 +57,17 @@ class Board:
 
     def end(self, finding: Finding, outcome: Literal["passed", "gone"], reason: str) -> Finding:
         """End the episode, and leave its lane to be reaped."""
+        if not finding.lane and not finding.problem and finding.episode > 1:
+            # An issue that was merely listed again has not used up a branch name.
+            finding = finding.but(episode=finding.episode - 1)
         if finding.lane:
             self.leftovers.append(Leftover(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
-        return self.happen(finding, "ran-green" if outcome == "passed" else "vanished", reason)
+        if finding.id in self.unannounced:
+            finding, outcome = finding.but(episode=0), "gone"
+        return self.happen(finding.but(flaky=""), "ran-green" if outcome == "passed" else "vanished", reason)
 
     def begin_again(self, finding: Finding) -> Finding:
+        if finding.episode == 0:
+            self.unannounced.add(finding.id)
         return self.happen(finding.but(episode=finding.episode + 1, problem=None), "returned")

@@ -23,8 +23,6 @@ def after_job(finding: Finding, seen: Sighting, run: SuiteRun, job: Job) -> Sigh
         return seen.but(green_elsewhere=True, note=f"no longer fails {run.elsewhere}")
     if later.outcome == "gone":
         return later
-    if run.commit and run.commit == seen.commit:
-        return seen.but(outcome="gone", note=f"ran green on a rerun of {run.commit[:7]}")
     return seen.but(outcome="passed", note=f"ran green on {run.commit[:7]}" if run.commit else "ran green")
 
 
@@ -32,14 +30,16 @@ def after_job_vanished(seen: Sighting, run: SuiteRun) -> Sighting:
     # A matrix that is skipped as a whole shows as one job without its cells.
     name = without_matrix_cell(seen.job)
     cells = [job for job in run.jobs if without_matrix_cell(job.name) == name]
-    if not run.names_every_job or not run.jobs or any(job.result == "inconclusive" for job in cells):
+    if not run.names_every_job or any(job.result == "inconclusive" for job in cells):
         return seen
-    return seen.but(outcome="gone", note="its job was removed" if seen.job else "the workflow starts again")
+    return seen.but(
+        outcome="gone", note="its job was removed or filtered out" if seen.job else "the workflow starts again"
+    )
 
 
 def _after_tests(seen: Sighting, job: Job, reading: Reading) -> Sighting:
     tests = {key_of_test(test) for test in seen.tests}
-    passed = {key_of_test(test) for test in reading.passed}
+    passed = {key_of_test(test) for test in (*reading.passed, *reading.flaky)}
     if still := tests & {key_of_test(failure.test) for failure in reading.failures if failure.test}:
         if len(tests) > 1:
             return seen.but(
@@ -51,12 +51,17 @@ def _after_tests(seen: Sighting, job: Job, reading: Reading) -> Sighting:
         return seen.but(note="the test is skipped now, not fixed", green_elsewhere=False)
     if tests <= passed:
         return seen.but(outcome="passed")
-    if reading.names_every_test and (job.result == "green" or _only_tests_failed(reading)):
+    if (
+        reading.names_every_test
+        and seen.spelled_as_in_reports
+        and (job.result == "green" or _only_tests_failed(reading))
+    ):
         return seen.but(outcome="passed") if tests & passed else seen.but(outcome="gone", note="the test was removed")
     before, now = seen.tally, reading.tally
-    if before and now and now.skipped > before.skipped and now.passed <= before.passed:
-        return seen.but(note="no more tests pass, and more are skipped")
-    ran_more = before and now and now.passed > before.passed and now.skipped <= before.skipped
+    if before and now and now.skipped > before.skipped:
+        note = "it no longer fails, but more tests are skipped"
+        return seen.but(note=note, outcome="gone" if job.result == "green" and now.passed > before.passed else "red")
+    ran_more = before and now and now.passed > before.passed
     return seen.but(outcome="passed") if job.result == "green" or (ran_more and _only_tests_failed(reading)) else seen
 
 

@@ -1,9 +1,11 @@
 """Bring new CI results to bear on the findings."""
 
+from typing import Literal
+
 from gateways.secrets import redact
-from state.finding import Finding, Problem, Sighting
+from state.finding import Finding, Problem, Sighting, Trial
 from state.reading import EXCERPT_LINES, Failure
-from triage import causes
+from triage import causes, flakiness
 from triage.board import Board
 from triage.causes import Cause
 from triage.clearing import after_job, after_job_vanished
@@ -16,35 +18,97 @@ _MOST_TESTS = 500
 
 def track_failures(board: Board, snapshot: Snapshot) -> None:
     for run in snapshot.runs:
-        for job in run.jobs:
-            explained = _record(board, run, job) if job.result == "red" else set()
-            for finding, sighting in _red_sightings(board, run.suite):
-                if sighting.job == job.name and finding.id not in explained:
-                    _replace(board, finding, sighting, after_job(finding, sighting, run, job))
-        for finding, sighting in _red_sightings(board, run.suite):
-            if all(job.name != sighting.job for job in run.jobs):
-                _replace(board, finding, sighting, after_job_vanished(sighting, run))
-        # A green run with a red one after it must end the episode now, or the return would go unseen.
-        if not snapshot.degraded and run is not next(r for r in reversed(snapshot.runs) if r.suite == run.suite):
-            end_cleared(board)
+        # What an earlier run cleared must end first, or its return in this one would go unseen.
+        if run.jobs and not snapshot.degraded:
+            end_cleared(board, run.suite)
+        _track_run(board, run)
     for suite, reason in snapshot.removed_suites.items():
         for finding, sighting in _red_sightings(board, suite):
             _replace(board, finding, sighting, sighting.but(outcome="gone", note=reason))
 
 
-def end_cleared(board: Board) -> None:
-    for finding in board:
+def end_cleared(board: Board, suite: str | None = None) -> None:
+    for finding in board.with_problems():
         problem = finding.problem
-        if not finding.is_live or problem is None or not problem.sightings:
+        if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.sightings):
             continue
-        if not problem.red:
-            passes = [seen for seen in problem.sightings if seen.outcome == "passed"]
-            # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
-            board.end(finding, "passed" if passes else "gone", (passes or problem.sightings)[-1].note)
-        elif all(seen.green_elsewhere for seen in problem.red):
+        # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
+        passes = [seen for seen in problem.sightings if seen.outcome == "passed"]
+        if problem.red:
             issues_closed = not finding.links and any(name.isdigit() for name in finding.names)
-            if issues_closed or not any(seen.commit for seen in problem.red):
+            never_committed = not any(seen.commit for seen in problem.red)
+            if all(seen.green_elsewhere for seen in problem.red) and (issues_closed or never_committed):
                 board.end(finding, "gone", problem.red[0].note)
+        elif not passes:
+            board.end(finding, "gone", problem.sightings[-1].note)
+        elif not finding.flaky:
+            board.end(finding, "passed", passes[-1].note)
+        elif flakiness.is_clean(finding, board.now):
+            board.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
+
+
+def _track_run(board: Board, run: SuiteRun) -> None:
+    results: dict[str, Literal["failed", "flaked", "passed"]] = {}
+    for job in run.jobs:
+        explained = _record(board, run, job) if job.result == "red" else set()
+        for finding, sighting in _red_sightings(board, run.suite):
+            if sighting.job == job.name and finding.id not in explained:
+                later = after_job(finding, sighting, run, job)
+                _replace(board, finding, sighting, later)
+                if later.outcome == "passed":
+                    results.setdefault(finding.id, "passed")
+                    _note_pass(board, finding.id, sighting, run)
+        results |= dict.fromkeys(_record_retried(board, run, job) - results.keys(), "flaked")
+        results |= dict.fromkeys(explained, "failed")
+    for finding, sighting in _red_sightings(board, run.suite):
+        if all(job.name != sighting.job for job in run.jobs):
+            _replace(board, finding, sighting, after_job_vanished(sighting, run))
+    for finding in board.with_problems() if not run.elsewhere else ():
+        assert finding.problem is not None
+        was_here = any(trial.suite == run.suite for trial in finding.trials)
+        is_clear = run.green and was_here and all(seen.suite != run.suite for seen in finding.problem.red)
+        if result := results.get(finding.id, "passed" if is_clear else None):
+            board.put(flakiness.with_trial(finding, Trial(suite=run.suite, run=run.run, at=run.at, result=result)))
+
+
+def _note_pass(board: Board, name: str, failed: Sighting, run: SuiteRun) -> None:
+    """A pass on the commit that failed proves no fix."""
+    finding = board.named(name)
+    assert finding is not None and finding.problem is not None
+    if not run.commit or run.commit != failed.commit:
+        return
+    evidence = f"it passed on a rerun of {run.commit[:7]}"
+    if flakiness.can_be_flaky(finding):
+        board.put(finding.but(flaky=evidence))
+    else:
+        passed = next(
+            seen for seen in finding.problem.sightings if (seen.suite, seen.job) == (failed.suite, failed.job)
+        )
+        _replace(board, finding, passed, passed.but(outcome="gone", note=evidence))
+
+
+def _record_retried(board: Board, run: SuiteRun, job: Job) -> set[str]:
+    """Tests that the runner itself retried until they passed."""
+    retried = (
+        [Failure(test=test, message="Failed, then passed on a retry") for test in job.reading.flaky]
+        if job.reading
+        else []
+    )
+    names = set()
+    for cause in causes.group(retried, job.name):
+        finding = _finding_for(board, cause, board.named(*cause.keys))
+        problem = _problem(finding.problem, cause, run, job, alone=False, outcome="passed")
+        names.add(board.put(finding.but(problem=problem, flaky=finding.flaky or "it passed on a retry"), cause.keys).id)
+    return names
+
+
+def _finding_for(board: Board, cause: Cause, known: Finding | None) -> Finding:
+    if known:
+        return known if known.is_live else board.begin_again(known)
+    free = next((key for key in cause.keys if board.named(key) is None), None)
+    finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=board.now)
+    board.unannounced.add(finding.id)
+    return finding
 
 
 def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
@@ -66,12 +130,7 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
         owners = (board.named(key) for key in cause.keys)
         finding = next((owner for owner in owners if owner and owner.id not in explained), None)
         finding = finding or next((f for f in here if f.id not in known | explained and _may_become(f, cause)), None)
-        if finding is None:
-            free = next((key for key in cause.keys if board.named(key) is None), None)
-            finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=board.now)
-            board.unannounced.add(finding.id)
-        elif not finding.is_live:
-            finding = board.begin_again(finding)
+        finding = _finding_for(board, cause, finding)
         problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
         explained.add(board.put(finding.but(problem=problem), cause.keys).id)
     return explained
@@ -86,7 +145,15 @@ def _may_become(finding: Finding, cause: Cause) -> bool:
     return not old.test and not new.test and (old.runner, old.failure_class) == (new.runner, new.failure_class)
 
 
-def _problem(old: Problem | None, cause: Cause, run: SuiteRun, job: Job, *, alone: bool) -> Problem:
+def _problem(
+    old: Problem | None,
+    cause: Cause,
+    run: SuiteRun,
+    job: Job,
+    *,
+    alone: bool,
+    outcome: Literal["red", "passed"] = "red",
+) -> Problem:
     sighting = Sighting(
         suite=run.suite,
         job=job.name,
@@ -96,6 +163,9 @@ def _problem(old: Problem | None, cause: Cause, run: SuiteRun, job: Job, *, alon
         url=job.url,
         tests=tuple(redact(test) for test in cause.tests[:_MOST_TESTS]),
         tally=job.reading.tally if job.reading else None,
+        spelled_as_in_reports=cause.failures[0].runner == "pytest"
+        or bool(job.reading and job.reading.names_every_test),
+        outcome=outcome,
         note=f"seen {run.elsewhere}" if run.elsewhere else "",
     )
     sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
@@ -118,7 +188,7 @@ def _problem(old: Problem | None, cause: Cause, run: SuiteRun, job: Job, *, alon
     places[run.suite, job.name] = sighting
     problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run)
     # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
-    return problem.but(**seen) if problem.red[0] is sighting or (old.unread and job.reading) else problem
+    return problem.but(**seen) if problem.red[:1] == (sighting,) or (old.unread and job.reading) else problem
 
 
 def _redacted(failure: Failure) -> Failure:
@@ -127,7 +197,7 @@ def _redacted(failure: Failure) -> Failure:
 
 
 def _red_sightings(board: Board, suite: str) -> list[tuple[Finding, Sighting]]:
-    red = (finding for finding in board if finding.problem and finding.is_live)
+    red = (finding for finding in board.with_problems() if finding.is_live)
     return [(f, seen) for f in red if f.problem for seen in f.problem.red if seen.suite == suite]
 
 

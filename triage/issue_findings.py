@@ -1,6 +1,6 @@
 """Give every open issue a finding: its own, or that of the failure that it describes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from state.config import KindLabels
 from state.finding import Finding, IssueLink
@@ -9,12 +9,16 @@ from triage.board import Board
 from triage.joining import match_issues
 from triage.joining.match import Link
 from triage.kinds import kind_of
+from triage.likeness import same_issues, similar_issues
+
+_MOST_ARRIVALS = 30
 
 
 def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
     for known in board:
-        if any(link.number not in issues for link in known.links):
-            board.put(known.but(links=tuple(link for link in known.links if link.number in issues)))
+        if any(number not in issues for number in (*known.issues, *known.possibly)):
+            links = tuple(link for link in known.links if link.number in issues)
+            board.put(known.but(links=links, possibly=tuple(number for number in known.possibly if number in issues)))
     linked = {number for finding in board if finding.is_live for number in finding.issues}
     for number, issue in issues.items():
         finding = board.named(str(number))
@@ -24,17 +28,21 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
             finding = Finding(id=str(number), changed_at=board.now)
             board.unannounced.add(finding.id)
         link = next((link for link in finding.links if link.number == number), None)
-        if link and link.text_digest == issue.text_digest and finding.state != "gone":
-            # An issue whose test passed stays settled until someone edits or reopens it.
+        is_as_it_was = link and (link.text_digest, link.updated_at) == (issue.text_digest, issue.updated_at)
+        # An issue whose test passed stays settled until someone touches it.
+        if link and is_as_it_was and (finding.is_live or (finding.state == "passed" and link.stands)):
             continue
         if not finding.is_live:
             finding = board.begin_again(finding)
-        link = (link or IssueLink(number=number)).but(text_digest=issue.text_digest)
-        board.put(finding.but(links=_with(finding.links, link)))
+        stands = link is None or (link.stands and link.text_digest == issue.text_digest)
+        link = (link or IssueLink(number=number)).but(
+            text_digest=issue.text_digest, updated_at=issue.updated_at, stands=stands
+        )
+        board.put(finding.but(links=_with(finding.links, link if finding.problem else link.but(why="", stands=True))))
 
 
-def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels) -> None:
-    for finding in board:
+def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
+    for finding in board if everything else board.with_problems():
         if finding.is_live and finding.links:
             kind = "bug" if finding.problem else kind_of(issues[finding.issues[0]], labels)
             if kind != finding.kind:
@@ -48,7 +56,31 @@ def join(board: Board, issues: Mapping[int, Issue]) -> None:
             _join_one(board, name, link, issues[link.number])
         red = board.named(name)
         assert red is not None
-        board.put(red.but(possibly=tuple(number for number in match.possibly if number not in red.issues)))
+        board.remove(red := red.but(possibly=tuple(number for number in match.possibly if number not in red.issues)))
+        board.put(_without_lapsed_links(red))
+
+
+def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
+    """On hard evidence only. A finding that has a failure or a lane of its own is not merged away."""
+    for same in same_issues(list(issues.values())):
+        copy, original = board.named(str(same.number)), board.named(str(same.original))
+        if not copy or not original or copy.id == original.id or not (copy.is_live and original.is_live):
+            continue
+        links = tuple(link.but(why=link.why or same.why) if link.number == same.number else link for link in copy.links)
+        kept, merged = (copy, original) if copy.problem or copy.lane else (original, copy)
+        if not merged.problem and not merged.lane:
+            board.remove(merged)
+            board.put(kept.but(links=(*original.links, *links)), [merged.id, *merged.aliases])
+
+
+def suggest_duplicates(board: Board, issues: Mapping[int, Issue], shown: Iterable[Finding]) -> None:
+    """For the findings that people will see, and for the newest arrivals."""
+    arrivals = sorted((int(name) for name in board.unannounced if name.isdigit()), reverse=True)[:_MOST_ARRIVALS]
+    numbers = {*arrivals, *(finding.issues[0] for finding in shown if finding.links)} & issues.keys()
+    for number, similar in similar_issues(list(issues.values()), numbers).items() if numbers else ():
+        if (finding := board.named(str(number))) and not finding.problem:
+            near = [other.number for other in similar if other.near and other.number not in finding.issues]
+            board.put(finding.but(possibly=tuple(near[:3])))
 
 
 def end_closed(board: Board) -> None:
@@ -58,10 +90,29 @@ def end_closed(board: Board) -> None:
             board.end(finding, "gone", "the issue was closed" if was_issue else "the failure is no longer seen")
 
 
+def _without_lapsed_links(red: Finding) -> Finding:
+    """An id never changes, so the issue that gave it stays linked. It is listed again once the failure is over."""
+    lapsed = {str(link.number) for link in red.links if not link.stands} - {red.id}
+    links = (
+        link if link.stands else link.but(why="was edited, and may not be about this", names_test=False)
+        for link in red.links
+    )
+    return red.but(
+        links=tuple(link for link in links if str(link.number) not in lapsed),
+        aliases=tuple(name for name in red.aliases if name not in lapsed),
+    )
+
+
 def _join_one(board: Board, name: str, link: Link, issue: Issue) -> None:
     red, other = board.named(name), board.named(str(link.number))
     assert red is not None
-    joined = IssueLink(number=link.number, why=link.why, names_test=link.names_test, text_digest=issue.text_digest)
+    joined = IssueLink(
+        number=link.number,
+        why=link.why,
+        names_test=link.names_test,
+        text_digest=issue.text_digest,
+        updated_at=issue.updated_at,
+    )
     red = board.put(red.but(links=_with(red.links, joined)))
     # An issue that another failure owns, or that has a lane of its own as well, is linked and not merged.
     if other is None or other.id == red.id or other.problem or (other.lane and red.lane):
@@ -70,7 +121,9 @@ def _join_one(board: Board, name: str, link: Link, issue: Issue) -> None:
     kept, merged = (other, red) if (other.lane or fresh) and not red.lane else (red, other)
     board.remove(merged)
     links = (*red.links, *(known for known in other.links if known.number not in red.issues))
-    board.put(kept.but(problem=red.problem, links=links, kind="bug"), [merged.id, *merged.aliases])
+    board.put(
+        kept.but(problem=red.problem, trials=red.trials, flaky=red.flaky, links=links), [merged.id, *merged.aliases]
+    )
 
 
 def _with(links: tuple[IssueLink, ...], link: IssueLink) -> tuple[IssueLink, ...]:

@@ -20,14 +20,22 @@ def recover_names(board: Board, snapshot: Snapshot) -> None:
 def track_pulls(board: Board, snapshot: Snapshot) -> None:
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
         finding = board.named(pull.marker.id)
-        if finding is None or not finding.is_live or pull.marker.episode < finding.episode:
+        if finding is None or pull.marker.episode < finding.episode:
             continue
+        if not finding.is_live:
+            if pull.marker.episode == finding.episode:
+                continue
+            finding = board.happen(finding.but(problem=None), "returned")
         if finding.lane and finding.lane.pr not in (None, pull.number) and pull.marker.episode == finding.episode:
             continue
         if finding.lane is None or finding.lane.pr != pull.number:
-            finding = _adopt(board, finding, pull)
+            finding = _adopt(board, finding, pull, blind=snapshot.degraded)
         if finding.lane:
             _follow(board, finding, pull)
+
+
+def track_lanes(board: Board, snapshot: Snapshot) -> None:
+    """What no reply about a pull request shows: deletions, bare branches, and the passing of time."""
     for finding in board:
         if finding.lane and finding.lane.pr in snapshot.missing_pulls:
             note = f"PR {finding.lane.pr} was deleted"
@@ -35,14 +43,22 @@ def track_pulls(board: Board, snapshot: Snapshot) -> None:
         elif finding.lane and finding.lane.pr_state == "merged":
             _after_merge(board, finding)
         elif finding.lane and finding.lane.pr is None and finding.lane.finished:
-            _follow_branch(board, finding, snapshot.lane_heads.get(finding.lane.branch))
+            _follow_branch(board, finding, snapshot)
         elif finding.snoozed_until and finding.snoozed_until <= board.now:
             awake = board.happen(finding, "snooze-over")
             if awake.lane and not awake.lane.taken_over:
                 board.happen(awake.with_lane(finished=False), "lane-started", "its snooze is over")
 
 
-def _adopt(board: Board, finding: Finding, pull: LanePull) -> Finding:
+def drop_blanks(board: Board) -> bool:
+    """Findings that only a marker knows cannot be shown until their source can be read. True if there were any."""
+    blanks = [f for f in board if f.is_live and not (f.title or f.problem or f.links)]
+    for finding in blanks:
+        board.remove(finding)
+    return bool(blanks)
+
+
+def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Finding:
     """A pull request that the ledger does not know: it was lost, or a run died before it could save."""
     marker = pull.marker
     if marker.episode > finding.episode:
@@ -50,11 +66,14 @@ def _adopt(board: Board, finding: Finding, pull: LanePull) -> Finding:
         finding = finding.but(episode=marker.episode, lane=None, earlier_pr=earlier, state="inbox", note="")
     last_green = finding.problem.last_green_at if finding.problem else None
     green_since = last_green is not None and pull.closed_at is not None and last_green > pull.closed_at
-    if pull.state != "open" and (marker.closed_by_us or green_since):
-        return board.put(finding.but(episode=marker.episode + 1, earlier_pr=pull.number, lane=None))
+    was_red = not all(name.isdigit() for name in (marker.id, *marker.aliases))
+    if pull.state != "open" and (marker.closed_by_us or green_since or (was_red and not finding.problem and not blind)):
+        goes_on = bool(finding.problem or finding.links)
+        finding = finding.but(episode=marker.episode + goes_on, earlier_pr=pull.number, lane=None)
+        return board.put(finding) if goes_on else board.happen(finding, "vanished", "it is no longer seen")
     lane = Lane(
         branch=pull.branch,
-        head=marker.head or None,
+        head=marker.head or (finding.lane.head if finding.lane else None),
         has_patch=marker.patch,
         verdict=marker.verdict,
         pushed=True,
@@ -76,7 +95,7 @@ def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
         board.happen(finding, "reopened")
     elif pull.state == "merged" and before != "merged":
         finding = board.happen(board.happen(finding, "reopened"), "released")
-        board.put(finding.with_lane(finished=True, times_seen_at_merge=finding.problem and finding.problem.times_seen))
+        board.put(finding.with_lane(finished=True, merged_as=pull.merged_as))
     elif pull.state == "closed" and before != "closed":
         finding = finding.with_lane(finished=True)
         if pull.marker.closed_by_us:
@@ -92,18 +111,21 @@ def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
             board.happen(finding, "closed-by-person", note)
 
 
-def _follow_branch(board: Board, finding: Finding, head: str | None) -> None:
+def _follow_branch(board: Board, finding: Finding, snapshot: Snapshot) -> None:
     """A lane with no pull request has only its branch to show that someone took it."""
     assert finding.lane is not None
+    head = snapshot.lane_heads.get(finding.lane.branch)
     if head and head != finding.lane.head:
         board.put(finding.with_lane(taken_over=True, pr_refused=""))
-    elif head is None and finding.lane.head is None:
-        # Someone's own branch had the lane's name, and is gone now.
+    elif head is None and (finding.lane.head is None or not snapshot.hosted):
+        # Someone deleted it. With GitHub, a lane that was never pushed is absent from every fresh clone.
         board.put(finding.but(lane=None))
 
 
 def _after_merge(board: Board, finding: Finding) -> None:
     assert finding.lane is not None
-    problem, seen_at_merge = finding.problem, finding.lane.times_seen_at_merge
-    if problem and problem.red and seen_at_merge is not None and problem.times_seen > seen_at_merge:
+    lane, red = finding.lane, finding.problem.red if finding.problem else ()
+    failures = [trial.at for trial in finding.trials if trial.result == "failed"]
+    ran_since = bool(red and failures and lane.pr_closed_at and max(failures) > lane.pr_closed_at)
+    if ran_since or any(seen.commit and seen.commit == lane.merged_as for seen in red):
         board.happen(finding, "gave-up", f"PR {finding.lane.pr} was merged, and it still fails")

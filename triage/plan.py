@@ -55,7 +55,8 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, allow
         if place < INBOX_SIZE or (may_open and config.lanes_for and len(people) < INBOX_SIZE):
             people |= _people_who_matter(finding, issues, claims, config)
 
-        resumed, waits = _needs_finishing(finding), ""
+        # Asking for a lane that exists brings its worktree to this machine.
+        resumed, waits = _needs_finishing(finding) or (asked_for and _is_waiting(finding)), ""
         if finding.state == "inbox":
             waits = "" if asked_for else _reason_to_wait(finding, trusted, ledger, config)
             if not waits and may_open and not allowance.blind:
@@ -65,7 +66,7 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, allow
             else:
                 waits = waits or "waits for a free lane"
         findings.append(finding := _explained(finding, issues, trusted, config, waits))
-        if _needs_finishing(finding) and not allowance.blind:
+        if (resumed or _needs_finishing(finding)) and not allowance.blind:
             orders.append(LaneOrder(finding=finding, issues=tuple(trusted), resumed=resumed))
     ended = (finding for finding in ledger.findings if not finding.is_live)
     return Plan(
@@ -86,9 +87,12 @@ def _settled(finding: Finding, claims: Claims, now: datetime) -> Finding:
     return transitions.apply(finding, "lane-dropped", now)
 
 
+def _is_waiting(finding: Finding) -> bool:
+    return finding.state == "awaiting-review" and finding.lane is not None and finding.lane.is_open
+
+
 def _needs_finishing(finding: Finding) -> bool:
-    refused = finding.lane is not None and bool(finding.lane.pr_refused)
-    return finding.state == "working" or (finding.state == "awaiting-review" and refused)
+    return finding.state == "working" or (_is_waiting(finding) and bool(finding.lane and finding.lane.pr_refused))
 
 
 def _is_trusted(issue: Issue, ledger: Ledger, config: Config) -> bool:
@@ -105,6 +109,8 @@ def _people_who_matter(finding: Finding, issues: Mapping[int, Issue], claims: Cl
 def _reason_to_wait(finding: Finding, trusted: list[Issue], ledger: Ledger, config: Config) -> str:
     """Empty for a finding that gets a lane when there is room."""
     if problem := finding.problem:
+        if finding.flaky:
+            return "no lane: flaky"
         if not problem.red or all(seen.green_elsewhere for seen in problem.red):
             return "no lane: it may be over"
         return "no lane: infrastructure" if problem.failure_class == "infra" else ""

@@ -7,6 +7,7 @@ from state.config import Config, matches_any
 from state.finding import Finding
 from state.issue import Issue
 from state.markup import count
+from triage import flakiness
 
 _PRIORITIES = [
     re.compile(r"(?i)\b(p-?0|blocker|critical|urgent|security)\b"),
@@ -21,7 +22,7 @@ def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Con
         linked = [issues[number] for number in finding.issues]
         problem = finding.problem
         if problem:
-            tier = 1 if problem.failure_class == "infra" else 0
+            tier = 1 if problem.failure_class == "infra" or finding.flaky else 0
             breadth = (len(problem.red), len(problem.tests))
             age = problem.since.timestamp()
         else:
@@ -42,15 +43,22 @@ def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> l
     if problem:
         sightings = problem.red or problem.sightings
         where = sightings[0].label + (f" and {count(len(sightings) - 1, 'more job')}" if sightings[1:] else "")
-        facts = [
-            f"red in {where} since {problem.since:%Y-%m-%d}",
-            *{seen.note: None for seen in sightings if seen.note},
-        ]
+        if finding.flaky:
+            failed, runs = flakiness.rate(finding)
+            facts = [
+                f"flaky in {where}: failed in {failed} of {count(runs, 'run')} ({failed / max(runs, 1):.0%})",
+                finding.flaky,
+            ]
+        else:
+            facts = [
+                f"red in {where} since {problem.since:%Y-%m-%d}",
+                *{seen.note: None for seen in sightings if seen.note},
+            ]
         facts += [f"issue {link.number} {link.why}" for link in finding.links[:3] if link.why]
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
         facts = [finding.kind + (f" open since {opened:%Y-%m-%d}" if opened else "")]
-        facts += [f"reported {len(linked)} times"] if linked[1:] else []
+        facts += [f"issue {link.number} {link.why}" for link in finding.links[:4] if link.why]
     if label := _priority(linked, config)[1]:
         facts.append(f"labelled {label}")
     if reactions := sum(issue.reactions for issue in linked):

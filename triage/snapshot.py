@@ -32,7 +32,10 @@ class SuiteRun:
     suite: str
     run: str
     commit: str | None
+    at: datetime
     jobs: tuple[Job, ...]
+    """Empty for a green run that was not worth reading."""
+    green: bool
     red_since: datetime
     first_red: str | None = None
     last_green: str | None = None
@@ -52,6 +55,7 @@ class LanePull:
     marker: LaneMarker
     state: Literal["open", "closed", "merged"]
     closed_at: datetime | None = None
+    merged_as: str | None = None
     closed_by: str | None = None
     closed_by_bot: bool = False
 
@@ -63,6 +67,7 @@ class Snapshot:
     now: datetime
     ledger: Ledger
     issues: Mapping[int, Issue]
+    hosted: bool = False
     sources: list[SourceStatus] = field(default_factory=list)
     runs: list[SuiteRun] = field(default_factory=list)
     """Oldest first within each suite."""

@@ -7,8 +7,9 @@ from state.config import Config
 from state.finding import Finding
 from state.issue import Issue
 from state.ledger import Ledger
-from triage import failures, issue_findings, lane_status
+from triage import failures, issue_findings, lane_status, rank
 from triage.board import Board
+from triage.plan import INBOX_SIZE
 from triage.snapshot import Snapshot
 
 _REMEMBER_ENDED_FOR = timedelta(days=365)
@@ -19,19 +20,30 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
     board = Board(snapshot.ledger, snapshot.now)
     issues = watched_issues(snapshot.issues, config)
     lane_status.recover_names(board, snapshot)
+    before = _failures(board)
     failures.track_failures(board, snapshot)
     issue_findings.track_issues(board, issues)
-    if snapshot.issues_changed or snapshot.runs or config.digest != snapshot.ledger.config_digest:
+    issues_changed = snapshot.issues_changed or config.digest != snapshot.ledger.config_digest
+    if issues_changed or _failures(board) != before:
         issue_findings.join(board, issues)
-        issue_findings.classify(board, issues, config.kinds)
+        issue_findings.track_issues(board, issues)
+    if issues_changed:
+        issue_findings.merge_duplicates(board, issues)
+    issue_findings.classify(board, issues, config.kinds, everything=issues_changed)
+    if issues_changed:
+        top = rank.ranked((finding for finding in board if finding.is_live), issues, config)[:INBOX_SIZE]
+        issue_findings.suggest_duplicates(board, issues, top)
     lane_status.track_pulls(board, snapshot)
+    lane_status.track_lanes(board, snapshot)
     # Blind is not quiet: what one source shows as over, the unread one might show as going on.
-    if not snapshot.degraded:
+    if snapshot.degraded:
+        ledger = snapshot.ledger.but(pulls_recovered=False) if lane_status.drop_blanks(board) else snapshot.ledger
+    else:
         failures.end_cleared(board)
         issue_findings.track_issues(board, issues)
         issue_findings.end_closed(board)
-    digest = snapshot.ledger.config_digest if snapshot.degraded else config.digest
-    return snapshot.ledger.but(findings=_worth_keeping(board), leftovers=tuple(board.leftovers), config_digest=digest)
+        ledger = snapshot.ledger.but(config_digest=config.digest)
+    return ledger.but(findings=_worth_keeping(board), leftovers=tuple(board.leftovers))
 
 
 def watched_issues(issues: Mapping[int, Issue], config: Config) -> Mapping[int, Issue]:
@@ -40,13 +52,17 @@ def watched_issues(issues: Mapping[int, Issue], config: Config) -> Mapping[int, 
     return {number: issue for number, issue in issues.items() if config.watches("labels", *issue.labels)}
 
 
+def _failures(board: Board) -> set[object]:
+    return {(f.id, f.episode, f.problem.signature, f.problem.tests) for f in board.with_problems() if f.problem}
+
+
 def _worth_keeping(board: Board) -> tuple[Finding, ...]:
     """An ended finding is kept so that its return is known as one. Its evidence is not."""
     ended = [
         finding.but(problem=_trimmed(finding))
         for finding in board
         if not finding.is_live
-        and (finding.problem or finding.earlier_pr or finding.links)
+        and (finding.problem or finding.earlier_pr or finding.links or finding.trials)
         and board.now - finding.changed_at < _REMEMBER_ENDED_FOR
     ]
     ended.sort(key=lambda finding: finding.changed_at, reverse=True)

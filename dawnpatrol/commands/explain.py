@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from dawnpatrol import output
-from dawnpatrol.options import json_option
+from dawnpatrol.options import config_here, json_option
 from gateways.errors import DawnpatrolError
-from gateways.files import open_seekable
 from gateways.secrets import redact
 from state.markup import count, one_line
 from state.reading import Reading
-from triage import readers
+from triage.sources.ci_file import read_file
 
 _MOST_LISTED = 20
 
@@ -27,8 +26,7 @@ def explain(file: Path, as_json: bool) -> None:
       dawnpatrol explain junit.xml
       gh run view --log-failed | dawnpatrol explain -
     """
-    with open_seekable(file, "log or report") as stream:
-        reading = readers.read(stream)
+    reading = read_file(file, config_here().patterns)
     if reading.outcome == "unreadable":
         raise DawnpatrolError(f"Cannot read {file}: {' '.join(reading.notices)}")
     if as_json:

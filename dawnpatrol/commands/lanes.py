@@ -11,7 +11,6 @@ from lanes.tidying import finished_worktrees, reason_to_keep
 from routines.patrol import Patrol, Request
 from routines.workspace import Workspace, connect
 from state.finding import Lane
-from state.ledger import Ledger
 
 
 @click.command()
@@ -27,7 +26,7 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     workspace, deadline = open_workspace(repo, local=local)
     workspace.require_repository()
     outcome = Patrol(workspace, Request(reap_only=True), deadline).run() if reap else None
-    rows = _rows(workspace, connect(workspace).memory.ledger)
+    rows = _rows(workspace)
     reaped = sorted(outcome.effects.reaped) if outcome else []
     for trouble in outcome.troubles if outcome else ():
         output.say_error(trouble)
@@ -46,16 +45,18 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     sys.exit(outcome.exit_code if outcome else 0)
 
 
-def _rows(workspace: Workspace, ledger: Ledger) -> list[dict[str, object]]:
-    repository = workspace.require_repository()
+def _rows(workspace: Workspace) -> list[dict[str, object]]:
+    connection = connect(workspace)
+    site, ledger = connection.site, connection.memory.ledger
+    assert site is not None
 
     def row(name: str, state: str, lane: Lane, note: str) -> dict[str, object]:
         return {"finding": name, "state": state, **lane_as_json(lane, workspace, ledger), "note": note}
 
     rows = {f.lane.branch: row(f.id, f.state, f.lane, f.note) for f in ledger.live if f.lane}
     rows |= {old.lane.branch: row(old.finding, "finished", old.lane, old.reason) for old in ledger.leftovers}
-    for worktree in finished_worktrees(repository, ledger):
-        branch, reason = worktree.deed.branch, reason_to_keep(repository, worktree)
+    for worktree in finished_worktrees(site, ledger):
+        branch, reason = worktree.deed.branch, reason_to_keep(site.repository, worktree)
         name = branch.rpartition("finding-")[2].partition("-")[0]
         note = f"kept: {reason}" if reason else "ready to reap"
         rows[branch] = rows.get(branch, row(name, "finished", Lane(branch=branch), "")) | {"note": note}

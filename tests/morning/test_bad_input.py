@@ -55,7 +55,7 @@ def test_config_text_stays_text(folder):
         codecs.BOM_UTF8 + ISSUES.replace("\n", "\r\n").encode(),
         ISSUES.encode("utf-16"),
         ISSUES.encode("cp1252"),
-        gzip.compress(ISSUES.encode()),
+        gzip.compress(ISSUES.encode(), mtime=0),
         ISSUES.replace(",\n ", "][").encode(),
         "\n\n".join(map(json.dumps, json.loads(ISSUES))).encode(),
     ],

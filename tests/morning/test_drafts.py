@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.logs import PORT, SLUG, TOTAL
+from tests.support.logs import PORT, SLUG, TOTAL, pytest_log
 
 
 @pytest.fixture
@@ -78,8 +78,10 @@ def test_another_bots_closing_snoozes_for_thirty_days_then_the_same_draft_reopen
 
 def test_a_merge_that_did_not_fix_it_gets_no_second_draft(drafted):
     drafted.commit_to(drafted.pull.head, {"fix.py": "attempt = 1\n"})
+    drafted.ci(SLUG)
     drafted.hub.merge(drafted.pull.number)
     assert "merged; waits for CI" in drafted.morning().only["why"]
+    drafted.hub.advance(timedelta(hours=1))
     drafted.ci(SLUG)
     assert drafted.morning().only["state"] == "stalled"
     drafted.ci(passed=4)
@@ -183,3 +185,49 @@ def test_a_strangers_issue_gives_only_its_number_and_waits_for_a_go_ahead(hosted
     text = hosted.pull.title + hosted.pull.body
     assert ("Refs #14" in text, "Buy my" in text, "my script" in text) == (True, False, False)
     assert hosted.morning("--finding", "15").states["15"] == "awaiting-review"
+
+
+def test_a_pr_opened_by_hand_from_our_link_is_still_our_lane(hosted):
+    hosted.hub.actions_may_open_pulls = False
+    hosted.ci(SLUG)
+    hosted.hub.add_pull(hosted.morning().only["lane"]["branch"], "Look at this")
+    finding = hosted.morning().only
+    assert (finding["state"], finding["lane"]["pr"]) == ("awaiting-review", hosted.pull.number)
+
+
+def test_a_green_run_that_is_read_during_an_outage_still_ends_the_veto(drafted):
+    drafted.hub.close(drafted.pull.number)
+    drafted.ci(passed=4)
+    drafted.hub.fail("GET", r"/status$", 403)
+    assert drafted.morning(expect=1).only["state"] == "vetoed"
+    drafted.hub.heal()
+    drafted.ci(SLUG)
+    assert drafted.morning().only["lane"]["branch"].endswith("-2")
+
+
+def test_state_lost_between_episodes_revives_no_veto_and_skips_no_number(hosted):
+    hosted.hub.add_issue("Red", f"{SLUG} fails", number=14)
+    hosted.ci(SLUG)
+    hosted.morning()
+    hosted.hub.close(hosted.pull.number)
+    hosted.ci(passed=4)
+    hosted.lose_state()
+    hosted.hub.fail("GET", r"/issues$", 403, times=1)
+    assert hosted.morning(expect=1).findings == {}
+    assert hosted.morning().states == {"14": "inbox"}
+    hosted.ci(SLUG)
+    assert hosted.morning().only["lane"]["branch"] == "triage/finding-14-2"
+
+
+def test_a_laptop_publishes_no_private_commit_and_local_runs_reap_no_draft(hosted):
+    hosted.ci(SLUG)
+    hosted.configure("setup: npm install @acme/fixtures\ntest: cd api && pytest -q\n")
+    laptop = hosted.maintainer.at(hosted.maintainer.path)
+    laptop.env |= hosted.hub.env
+    laptop.commit({"private.log": pytest_log(SLUG)})
+    laptop.triage("--local", "--ci", "private.log")
+    worktree = laptop.at(laptop.triage().only["lane"]["worktree"])
+    assert hosted.origin.git("diff", "main", hosted.pull.head) == ""
+    assert worktree.git("rev-parse", "HEAD") == hosted.branches[hosted.pull.head]
+    assert f"npm install @acme/fixtures\ncd api && pytest {SLUG}" in hosted.pull.body
+    assert laptop.run("lanes", "--local", "--reap", "--json").json["reaped"] == []

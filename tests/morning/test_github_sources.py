@@ -172,3 +172,37 @@ def test_a_dry_run_writes_nothing_anywhere(hosted):
     assert (result.json["plan"]["open"], result.only["lane"]) == ([result.only["id"]], None)
     assert (hosted.hub.writes, hosted.branches, clone.git("for-each-ref")) == ([], before, refs)
     assert sorted(path.name for path in clone.path.parent.glob("*/*")) == [".git", "README.md"]
+
+
+def test_an_issue_comes_back_when_it_is_edited_away_from_its_test_or_reopened(hosted):
+    hub = hosted.hub
+    hosted.ci(SLUG, PORT)
+    hosted.morning(*LOOK)
+    hub.add_issue("Data loss on export", f"Maybe {SLUG} is related.", number=14)
+    hub.add_issue("Red", f"{PORT} fails", number=15)
+    assert hosted.morning(*LOOK).about(SLUG)["issues"] == [14]
+    hub.edit(14, body="Export deletes the database.")
+    hosted.ci(passed=5)
+    assert hosted.morning(*LOOK).states == {"14": "inbox"}
+    hub.close(15)
+    hub.advance(timedelta(hours=2))
+    hub.reopen(15)
+    assert sorted(finding["issues"] for finding in hosted.morning(*LOOK).json["findings"]) == [[14], [15]]
+
+
+def test_an_issues_file_cannot_close_githubs_issues(hosted, tmp_path):
+    hosted.hub.add_issue("Crash on start", number=3)
+    hosted.morning()
+    (tmp_path / "some.json").write_text('[{"number": 900, "title": "Add themes"}]')
+    assert list(hosted.morning("--issues", tmp_path / "some.json").findings) == ["3", "900"]
+    assert list(hosted.morning().findings) == ["3"]
+
+
+def test_more_skips_or_a_filtered_job_end_a_finding_without_a_pass(hosted):
+    hosted.ci(SLUG)
+    hosted.hub.add_run("Docs", {"spell": Job("failure", "error: the word colour is misspelt")})
+    hosted.morning(*LOOK)
+    hosted.configure("ignore:\n  jobs: spell\n")
+    hosted.hub.add_run("CI", {"test": Job("success", pytest_log(passed=4, skipped=1))})
+    result = hosted.morning(*LOOK)
+    assert (result.status, result.json["passed"]) == ("empty", [])

@@ -35,6 +35,9 @@ def test_one_test_passes_while_the_other_still_fails_but_only_once_committed(sit
     sitekit.write(SLUG_FIX)
     assert "uncommitted" in sitekit.triage(*LOOK).findings["14"]["why"]
     sitekit.commit({})
+    sitekit.write({"helper.py": ""})
+    assert sitekit.triage(*LOOK).json["passed"] == []
+    sitekit.write({"helper.py": None})
     result = sitekit.triage(*LOOK)
     assert (list(result.findings), result.json["passed"]) == (["15", "19"], ["14"])
 

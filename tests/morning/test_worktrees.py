@@ -64,3 +64,19 @@ def test_lanes_are_cut_from_the_default_branch_under_the_configured_root(project
     assert project.at(lane["worktree"]).git("rev-parse", "HEAD^") == main
     assert lane["worktree"].startswith(str(project.path / ".lanes"))
     assert project.git("status", "--porcelain", "--branch") == "## feature"
+
+
+def test_a_moved_worktree_keeps_working_and_a_deleted_lane_is_opened_again(project):
+    with_bugs(project, 1, 2)
+    moved = project.at(project.path.parent / "my-fix")
+    shutil.move(project.path.parent / "wt-finding-1", moved.path)
+    project.git("worktree", "remove", "--force", "../wt-finding-2")
+    project.git("branch", "-D", "triage/finding-2")
+    assert with_bugs(project, 2).json["usage"]["lanes_opened"] == 1
+    assert moved.git("branch", "--show-current") == "triage/finding-1"
+
+
+def test_a_run_inside_a_lane_reads_the_main_checkout(project):
+    project.commit({".github/dawnpatrol.yml": "issues: issues.json\n", "issues.json": "[]"})
+    lane = project.at(with_bugs(project, 1).only["lane"]["worktree"])
+    assert lane.triage().status == "unchanged"

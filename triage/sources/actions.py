@@ -9,16 +9,16 @@ from pathlib import PurePosixPath
 
 from gateways.github import GitHub
 from state.config import Config
-from state.ledger import WorkflowMark
 from state.markup import count
-from triage.snapshot import LOCAL_SUITE, Snapshot, SuiteRun
-from triage.sources.actions_jobs import read_jobs
+from triage.snapshot import LOCAL_SUITE, Snapshot
+from triage.sources.actions_news import NewsReader
 from triage.sources.payloads import timestamp
 from triage.sources.workflow_run import WorkflowRun
 
 _SHARED_PAGES = 3
 """Past these, asking each workflow for its own runs is cheaper, and GitHub stops at 1,000 results anyway."""
 _OWN_PAGES = 3
+_REQUESTS_FOR_DETAIL = 40
 _OVERLAP = timedelta(hours=1)
 _LONGEST_PENDING = timedelta(days=3)
 _RERUN_WINDOW = timedelta(days=30)
@@ -42,10 +42,11 @@ class Actions:
         for run in seen:
             by_workflow[run.workflow].append(run)
 
+        reader = NewsReader(self.github, self.config, snapshot, self.github.requests_made + _REQUESTS_FOR_DETAIL)
         for workflow, name in names.items():
             covered = reached_cursor and (cursor.since is None or workflow in cursor.listed)
             history = self._history(snapshot, workflow, by_workflow[workflow], covered=covered)
-            self._advance(snapshot, workflow, name, history)
+            self._advance(reader, workflow, name, history)
 
         gone = {suite for suite in snapshot.red_suites if suite.startswith(_PREFIX)} - {f"{_PREFIX}{n}" for n in names}
         snapshot.removed_suites |= dict.fromkeys(gone, "its workflow was removed, disabled or filtered out")
@@ -115,7 +116,8 @@ class Actions:
                 seen = [WorkflowRun.parse(item, self.branch)]
         return sorted({run.id: run for run in seen if run.result}.values(), key=lambda run: run.order)
 
-    def _advance(self, snapshot: Snapshot, workflow: int, name: str, history: list[WorkflowRun]) -> None:
+    def _advance(self, reader: NewsReader, workflow: int, name: str, history: list[WorkflowRun]) -> None:
+        snapshot = reader.snapshot
         cursor = snapshot.ledger.actions
         mark = cursor.marks.get(workflow)
         # A stale list must not bring an older result back.
@@ -124,41 +126,8 @@ class Actions:
         news = [run for run in history if known is None or run.order > known or (again and run.order == known)]
         if not news:
             return
-        suite = f"{_PREFIX}{workflow}"
-        last_green = next((run for run in reversed(news) if run.result == "green"), None)
-        read: list[SuiteRun] = []
-        for run in news:
-            mark = _moved(mark, run)
-            # A green run matters only where it can end a finding; one between two reds ends an episode.
-            if (run is news[-1] and mark.red) or (run is last_green and suite in snapshot.red_suites):
-                jobs, log_pending = read_jobs(self.github, self.config, name, run, snapshot, suite)
-                mark = mark.but(log_pending=log_pending)
-                read.append(
-                    SuiteRun(
-                        suite=suite,
-                        run=f"{run.id}.{run.attempt}",
-                        commit=run.commit,
-                        jobs=jobs,
-                        red_since=mark.first_red_at or run.created_at,
-                        first_red=mark.first_red,
-                        last_green=mark.last_green,
-                        last_green_at=mark.last_green_at,
-                        names_every_job=run.conclusion != "startup_failure",
-                    )
-                )
-        snapshot.runs += read
+        mark = reader.read(f"{_PREFIX}{workflow}", name, mark, news)
         snapshot.ledger = snapshot.ledger.but(actions=cursor.but(marks=cursor.marks | {workflow: mark}))
-
-
-def _moved(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
-    moved = WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=run.result == "red")
-    if not moved.red:
-        return moved.but(last_green=run.commit, last_green_at=run.created_at)
-    if mark and mark.red:
-        moved = moved.but(first_red=mark.first_red, first_red_at=mark.first_red_at)
-    else:
-        moved = moved.but(first_red=run.commit, first_red_at=run.created_at)
-    return moved.but(last_green=mark.last_green, last_green_at=mark.last_green_at) if mark else moved
 
 
 def _next_cursor(seen: list[WorkflowRun], since: datetime | None) -> datetime | None:

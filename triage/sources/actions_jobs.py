@@ -1,58 +1,92 @@
 """The jobs of one workflow run, with their logs."""
 
+import re
 import tempfile
-from datetime import timedelta
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from state.config import Config
 from state.reading import Failure, Reading
 from triage import readers
-from triage.snapshot import Job, JobResult, Snapshot
+from triage.snapshot import Job, JobResult
 from triage.sources.payloads import Json
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 
 MAX_LOG_BYTES = 1 << 30
 _LOG_MAY_STILL_COME = timedelta(hours=1)
+_GATE_NAME = re.compile(
+    r"(?i)\b(all[-_ ]?(green|checks|jobs|tests|good|done|pass\w*|ok)|required|gate|conclusion|summary|results?"
+    r"|(ci|checks?|tests?|build)[-_ ](ok|pass(ed)?|success|status|complete|done)|status[-_ ]checks?)\b"
+)
 
 
-def read_jobs(
-    github: GitHub, config: Config, workflow: str, run: WorkflowRun, snapshot: Snapshot, suite: str
-) -> tuple[tuple[Job, ...], bool]:
-    """The jobs, and whether a log is yet to be written."""
-    items = list(github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter="latest"))
-    if run.result == "red" and not any(item.get("conclusion") in RED_CONCLUSIONS for item in items):
-        return (_whole_run(workflow, run), *(Job(item["name"], workflow, "inconclusive") for item in items)), False
+@dataclass
+class JobReader:
+    github: GitHub
+    config: Config
+    workflow: str
+    now: datetime
+    had_failing_tests: set[str] = field(default_factory=set)
+    """Jobs whose log is read even when green, because it may show that the test was only skipped."""
+    log_pending: bool = False
 
-    sightings = [seen for finding in snapshot.ledger.live if finding.problem for seen in finding.problem.red]
-    had_failing_tests = {seen.job for seen in sightings if seen.suite == suite and seen.tests}
-    jobs, log_pending = [], False
-    for item in items:
-        name, conclusion = item["name"], item.get("conclusion")
-        red = conclusion in RED_CONCLUSIONS
-        # A red job in a green run is one that the project allows to fail.
-        if not config.watches("jobs", name) or (red and run.result == "green"):
-            continue
-        reading = None
-        # A green job's log may show that the failing test was only skipped.
-        if red or (conclusion == "success" and name in had_failing_tests):
+    def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[Job, ...]]:
+        """The run's jobs, and those of the failed attempt before it if that is later than `after`."""
+        which = "all" if run.attempt - 1 > after else "latest"
+        items = list(self.github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter=which))
+        items.sort(key=lambda item: item.get("run_attempt") or run.attempt)
+        earlier = {item["name"]: item for item in items if (item.get("run_attempt") or run.attempt) < run.attempt}
+        latest = {item["name"]: item for item in items if (item.get("run_attempt") or run.attempt) <= run.attempt}
+        rerun = [item for name, item in earlier.items() if _is_red(item) and latest[name] is not item]
+        found = {run.attempt - 1: self._jobs(run, rerun, run_is_red=True)} if rerun else {}
+        return found | {run.attempt: self._jobs(run, list(latest.values()), run_is_red=run.result == "red")}
+
+    def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[Job, ...]:
+        if run_is_red and not any(map(_is_red, items)):
+            return _whole_run(self.workflow, run), *(Job(item["name"], self.workflow, "inconclusive") for item in items)
+        jobs = []
+        for item in items:
+            name, red = item["name"], _is_red(item)
+            # A red job in a green run is one that the project allows to fail.
+            if not self.config.watches("jobs", name) or (red and not run_is_red):
+                continue
+            result: JobResult = "red" if red else "green" if item.get("conclusion") == "success" else "inconclusive"
+            wants_log = red or (result == "green" and name in self.had_failing_tests)
+            reading = self._log(run, item, red=red) if wants_log else None
+            if red and _only_waited(item, reading, items):
+                result = "inconclusive"
+            jobs.append(Job(name, f"{self.workflow} / {name}", result, item.get("html_url") or run.url, reading))
+        return tuple(jobs)
+
+    def _log(self, run: WorkflowRun, item: Json, *, red: bool) -> Reading | None:
+        with tempfile.TemporaryFile() as log:
             try:
-                reading = _read_log(github, item, red=red)
+                whole = self.github.download(f"/actions/jobs/{item['id']}/logs", log, MAX_LOG_BYTES)
             except GitHubError as error:
                 if not error.is_missing:
                     raise
-                log_pending |= red and error.status == 404 and snapshot.now - run.updated_at < _LOG_MAY_STILL_COME
-        result: JobResult = "red" if red else "green" if conclusion == "success" else "inconclusive"
-        jobs.append(Job(name, f"{workflow} / {name}", result, item.get("html_url") or run.url, reading))
-    return tuple(jobs), log_pending
+                self.log_pending |= red and error.status == 404 and self.now - run.updated_at < _LOG_MAY_STILL_COME
+                return None
+            log.seek(0)
+            reading = readers.read(log, known_red=red, patterns=self.config.patterns)
+        return reading if whole else reading.but(notices=(*reading.notices, "Only the log's first gigabyte was read."))
 
 
-def _read_log(github: GitHub, item: Json, *, red: bool) -> Reading:
-    with tempfile.TemporaryFile() as log:
-        whole = github.download(f"/actions/jobs/{item['id']}/logs", log, MAX_LOG_BYTES)
-        log.seek(0)
-        reading = readers.read(log, known_red=red)
-    return reading if whole else reading.but(notices=(*reading.notices, "only the log's first gigabyte was read"))
+def _is_red(item: Json) -> bool:
+    return item.get("conclusion") in RED_CONCLUSIONS
+
+
+def _only_waited(item: Json, reading: Reading | None, items: list[Json]) -> bool:
+    """Whether a job is red only because it sums up others. The API does not give `needs`, so signs must do."""
+    tools = {failure.runner for failure in reading.failures} if reading else set()
+    if tools - {None, "gate"}:
+        return False
+    others = [other for other in items if other is not item and not _GATE_NAME.search(other["name"])]
+    if "gate" in tools:
+        return any(_is_red(other) or other.get("conclusion") == "cancelled" for other in others)
+    return bool(_GATE_NAME.search(item["name"])) and any(map(_is_red, others))
 
 
 def _whole_run(workflow: str, run: WorkflowRun) -> Job:

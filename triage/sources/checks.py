@@ -98,12 +98,23 @@ def _absorb(snapshot: Snapshot, config: Config, prefix: str, reports: list[_Repo
                 mark = mark.but(last_green=report.commit, last_green_at=at)
             has_text = report.result == "red" and report.text.strip()
             reading = (
-                readers.read(io.BytesIO(report.text.encode(errors="replace")), known_red=True) if has_text else None
+                readers.read(io.BytesIO(report.text.encode(errors="replace")), known_red=True, patterns=config.patterns)
+                if has_text
+                else None
             )
             job = Job(report.name, report.name, report.result, report.url, reading)
             snapshot.runs.append(
                 SuiteRun(
-                    suite, report.run, report.commit, (job,), at, report.commit, mark.last_green, mark.last_green_at
+                    suite=suite,
+                    run=report.run,
+                    commit=report.commit,
+                    at=at,
+                    jobs=(job,),
+                    green=report.result == "green",
+                    red_since=at,
+                    first_red=report.commit,
+                    last_green=mark.last_green,
+                    last_green_at=mark.last_green_at,
                 )
             )
         marks[suite] = mark

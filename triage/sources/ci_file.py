@@ -7,23 +7,25 @@ from pathlib import Path
 
 from gateways.errors import DawnpatrolError
 from gateways.files import open_seekable
+from state.config import LogPattern
 from state.ledger import CheckMark
 from state.markup import count
 from state.reading import Reading
 from triage import readers
+from triage.readers.archive import is_archive, read_artifact
 from triage.snapshot import LOCAL_SUITE, Job, Snapshot, SuiteRun
 
 
 @dataclass(frozen=True)
 class CiFiles:
     paths: Sequence[Path]
+    patterns: Sequence[LogPattern]
     name: str = "ci"
 
     def read(self, snapshot: Snapshot) -> str:
         readings = []
         for path in self.paths:
-            with open_seekable(path, "CI file") as file:
-                readings.append(reading := readers.read(file))
+            readings.append(reading := read_file(path, self.patterns))
             if reading.outcome not in ("failed", "passed"):
                 detail = "; ".join(reading.notices) or "it shows neither a failure nor a pass"
                 raise DawnpatrolError(f"Cannot tell a result from {path}: {detail}", "Give a whole log or test report.")
@@ -31,25 +33,37 @@ class CiFiles:
         return add_local_run(snapshot, readers.combine(readings), ", ".join(path.name for path in self.paths), None)
 
 
+def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
+    """A log, a report, or an archive of reports as downloaded from a run."""
+    with open_seekable(path, "log or report") as file:
+        if not is_archive(file):
+            return readers.read(file, patterns=patterns)
+        reports = [reading for _, reading in read_artifact(file)]
+    nothing = Reading(outcome="unreadable", notices=("The archive holds no test report. Unpack it and give the log.",))
+    return readers.combine(reports) if reports else nothing
+
+
 def add_local_run(snapshot: Snapshot, reading: Reading, label: str, commit: str | None, elsewhere: str = "") -> str:
     red = reading.outcome == "failed"
     mark = snapshot.ledger.checks.get(LOCAL_SUITE) or CheckMark(run="")
     # The same result on the same commit is the same run, however often it is read.
     failing = sorted(failure.test or failure.failure_class for failure in reading.failures)
-    run = hashlib.sha256(repr((commit, failing)).encode()).hexdigest()[:12]
+    run = hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12]
     if not red and commit and commit != mark.last_green:
         mark = mark.but(last_green=commit, last_green_at=snapshot.now)
     job = Job("tests", label, "red" if red else "green", reading=reading)
     snapshot.runs.append(
         SuiteRun(
-            LOCAL_SUITE,
-            run,
-            commit,
-            (job,),
-            snapshot.now,
-            commit,
-            mark.last_green,
-            mark.last_green_at,
+            suite=LOCAL_SUITE,
+            run=run,
+            commit=commit,
+            at=snapshot.now,
+            jobs=(job,),
+            green=not red,
+            red_since=snapshot.now,
+            first_red=commit,
+            last_green=mark.last_green,
+            last_green_at=mark.last_green_at,
             elsewhere=elsewhere,
         )
     )

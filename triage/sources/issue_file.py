@@ -26,8 +26,9 @@ class IssueFile:
 
     def read(self, snapshot: Snapshot) -> str:
         issues = {issue.number: issue for issue in read_issue_file(self.path)}
-        snapshot.issues_changed = issues != snapshot.issues
-        snapshot.issues = issues
+        # A file may be a filtered list, so it cannot show that one of GitHub's issues was closed.
+        merged = issues | {number: issue for number, issue in snapshot.issues.items() if not issue.from_file}
+        snapshot.issues_changed, snapshot.issues = merged != snapshot.issues, merged
         # GitHub's cursor would no longer describe these issues.
         snapshot.ledger = snapshot.ledger.but(tracker=snapshot.ledger.tracker.but(since=None))
         return f"{count(len(issues), 'open issue')} in {self.path.name}"

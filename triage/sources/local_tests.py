@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from gateways import process
 from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from gateways.secrets import environment_without_credentials
+from state.config import LogPattern
 from state.markup import one_line
 from state.reading import Reading
 from triage import readers
@@ -21,6 +23,7 @@ from triage.sources.ci_file import add_local_run
 
 _PYTEST_FOUND_NO_TESTS = 5
 _NO_RUNNER = re.compile(rb"(?m)^\S*python[\w.]*: (No module named|can't open file) ")
+_CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".c")
 _PYTEST_SIGNS = {
     "pytest.ini": "",
     "conftest.py": "",
@@ -35,12 +38,15 @@ class LocalTests:
     repository: Repository
     command: str
     default_branch: str
+    patterns: Sequence[LogPattern]
     name: str = "tests"
 
     def read(self, snapshot: Snapshot) -> str:
         git = self.repository.git
         commit, elsewhere = git.commit_of("HEAD"), ""
-        if git.run("status", "--porcelain", "--untracked-files=no").stdout:
+        changes = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").text.split("\0")
+        # Reports and notes lie about untracked in most checkouts; untracked code can change the result.
+        if any(entry and (not entry.startswith("??") or entry.endswith(_CODE)) for entry in changes):
             commit, elsewhere = None, "with uncommitted changes"
         elif commit != git.commit_of(f"refs/heads/{self.default_branch}"):
             commit, elsewhere = None, f"away from {self.default_branch}"
@@ -66,7 +72,7 @@ class LocalTests:
             if with_report and b"unrecognized arguments: --junitxml" in opening:
                 return self._run(with_report=False)
             log.seek(0)
-            reading = readers.read(log, known_red=code != 0)
+            reading = readers.read(log, known_red=code != 0, patterns=self.patterns)
             self._check_it_ran(code, opening, reading, wrote_report=report.exists())
             if report.exists():
                 with report.open("rb") as file:

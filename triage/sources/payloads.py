@@ -1,5 +1,6 @@
 """Small readers for the shapes that GitHub and its `gh` tool send."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from state.issue import Issue
 Json = dict[str, Any]
 MAX_BODY_CHARACTERS = 8000
 _MAX_TITLE_CHARACTERS = 300
+_DUPLICATE = re.compile(r"(?i)\s*(?:this is an? |closing as an? )?dup(?:licate|e)? of:? #(\d{1,12})\b(?! ?\?)")
 
 
 def moment(text: object) -> datetime | None:
@@ -45,8 +47,19 @@ def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
         comments=len(comments) if isinstance(comments, list) else _whole(comments),
         created_at=moment(item.get("created_at") or item.get("createdAt")),
         updated_at=moment(item.get("updated_at") or item.get("updatedAt")),
+        duplicate_of=_marked_duplicate(comments) if isinstance(comments, list) else None,
         from_file=from_file,
     )
+
+
+def duplicate_named_in(comment: object) -> int | None:
+    """GitHub's own convention: a comment that is, or starts with, "Duplicate of #N"."""
+    match = _DUPLICATE.match(str(comment.get("body"))) if isinstance(comment, dict) else None
+    return int(match[1]) if match else None
+
+
+def _marked_duplicate(comments: list[object]) -> int | None:
+    return next(filter(None, map(duplicate_named_in, reversed(comments))), None)
 
 
 def _text(value: object, limit: int) -> str:

@@ -92,7 +92,10 @@ class Tracker:
             elif is_open and self._is_inbox(item):
                 snapshot.inboxes.append(number)
             elif is_open:
-                issues[number] = issue_from(item, number)
+                known = snapshot.issues.get(number)
+                issues[number] = issue_from(item, number).but(duplicate_of=known and known.duplicate_of)
+                if issues[number].comments != (known.comments if known else 0):
+                    cursor = cursor.but(comments_unread=True)
 
         # An issue fetched on its own may be newer than changes that the list has yet to show.
         updates = [moment(item["updated_at"]) for item in items if "confirmed" not in item]

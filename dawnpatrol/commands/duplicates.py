@@ -1,0 +1,88 @@
+"""`dawnpatrol duplicates`"""
+
+from pathlib import Path
+
+import click
+
+from dawnpatrol import output
+from dawnpatrol.options import config_here, json_option, local_option, open_workspace, repo_option
+from gateways import clock
+from gateways.errors import UsageError
+from routines.workspace import connect
+from state.config import Config
+from state.issue import Issue
+from triage.kinds import kind_of
+from triage.likeness import same_issues, similar_issues
+from triage.snapshot import Snapshot
+from triage.sources.issue_file import read_issue_file
+
+
+@click.command()
+@click.option(
+    "--issues",
+    "issues_file",
+    type=click.Path(path_type=Path, allow_dash=True),
+    help="Read issues from a JSON or JSON Lines file.",
+)
+@repo_option
+@local_option
+@json_option
+def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json: bool) -> None:
+    """Suggest which open issues repeat older ones. It changes nothing.
+
+    \b
+    Examples:
+      dawnpatrol duplicates
+      gh issue list --limit 1000 --json number,title,body | dawnpatrol duplicates --issues -
+    """
+    config, issues = (config_here(), read_issue_file(issues_file)) if issues_file else _configured_issues(repo, local)
+    similar = similar_issues(issues)
+    same = {found.number: found for found in same_issues(issues)}
+    if as_json:
+        rows = []
+        for issue in issues:
+            sure = [same[issue.number].original] if issue.number in same else []
+            others = similar.get(issue.number, [])
+            rows.append(
+                {
+                    "number": issue.number,
+                    "kind": kind_of(issue, config.kinds),
+                    "similar": [other.number for other in others],
+                    "possibly_same": [other.number for other in others if other.near and other.number not in sure],
+                    "duplicate_of": sure[0] if sure else None,
+                }
+            )
+        output.print_json({"issues": rows})
+        return
+
+    titles = {issue.number: issue.title for issue in issues}
+    pairs = [(number, found.original, found.why) for number, found in same.items()]
+    pairs += [
+        (n, best[0].number, "is possibly the same")
+        for n, best in similar.items()
+        if best and best[0].near and n not in same
+    ]
+    if pairs:
+        rows_shown = (
+            (number, titles[number], why, older, titles[older]) for number, older, why in sorted(pairs, reverse=True)
+        )
+        output.print_table(("Issue", "Title", "Evidence", "Original", "Its title"), rows_shown)
+    output.say(f"{len(issues)} open issues: {len(same)} duplicates, and {len(pairs) - len(same)} possibly the same")
+
+
+def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issue]]:
+    workspace, _ = open_workspace(repo, local=local)
+    config = workspace.config
+    if workspace.github is None:
+        if config.issues is None:
+            raise UsageError("There are no issues to read", "Pass --issues or --repo, or set `issues` in the config.")
+        return config, read_issue_file(workspace.root / config.issues)
+
+    from triage.sources.comments import Comments
+    from triage.sources.tracker import Tracker
+
+    memory = connect(workspace).memory
+    snapshot = Snapshot(clock.now(), memory.ledger, memory.issues)
+    Tracker(workspace.github, config).read(snapshot)
+    Comments(workspace.github).read(snapshot)
+    return config, sorted(snapshot.issues.values(), key=lambda issue: issue.number)

@@ -1,0 +1,102 @@
+"""Test reports among a run's artifacts, and which job each speaks for."""
+
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import replace
+
+from gateways.github import GitHub
+from gateways.github_errors import GitHubError
+from state.config import Config, matches_any
+from state.reading import Reading
+from triage import readers
+from triage.fingerprint import key_of_test
+from triage.readers.archive import read_artifact
+from triage.snapshot import Job
+from triage.sources.payloads import Json
+
+MAX_ARTIFACT_BYTES = 100 << 20
+_MOST_ARTIFACTS = 12
+_SMALL_ENOUGH_TO_TRY = 1 << 20
+_LIKE_A_REPORT = re.compile(r"(?i)test|unit|report|result|surefire|trx|tap\b|spec|xml")
+
+
+def read_reports(github: GitHub, config: Config, run_id: int) -> dict[str, Reading]:
+    """By artifact name. A name decides only what is downloaded; content decides what is a report."""
+    try:
+        listed = next(github.pages(f"/actions/runs/{run_id}/artifacts", "artifacts"))
+    except GitHubError as error:
+        if error.is_missing:
+            return {}
+        raise
+    # A rerun uploads under the same name again.
+    newest = {item["name"]: item for item in sorted(listed, key=lambda item: item["id"])}
+    wanted = [item for item in newest.values() if _is_wanted(item, config)]
+    reports = {}
+    for item in sorted(wanted, key=lambda item: not _LIKE_A_REPORT.search(item["name"]))[:_MOST_ARTIFACTS]:
+        with tempfile.TemporaryFile() as file:
+            try:
+                github.download(f"/actions/artifacts/{item['id']}/zip", file, MAX_ARTIFACT_BYTES)
+            except GitHubError as error:
+                if error.is_missing:
+                    continue
+                raise
+            file.seek(0)
+            if found := [reading for _, reading in read_artifact(file)]:
+                reports[item["name"]] = readers.combine(found)
+    # What was left unread may hold the test that seems to be missing.
+    whole = len(wanted) <= _MOST_ARTIFACTS
+    return reports if whole else {name: reading.but(names_every_test=False) for name, reading in reports.items()}
+
+
+def with_reports(jobs: tuple[Job, ...], reports: Mapping[str, Reading]) -> tuple[Job, ...]:
+    """Artifacts belong to a run, not to a job, so a report goes to the jobs whose names are most like its own."""
+    own: dict[str, list[Reading]] = {job.name: [] for job in jobs}
+    for name, report in reports.items():
+        candidates = [job for job in jobs if job.result == "red" or (job.result == "green" and not report.failures)]
+        scores = [(len(_words(name) & _words(job.name)), lacks_tests(job)) for job in candidates]
+        for job, score in zip(candidates, scores, strict=True):
+            if score == max(scores):
+                own[job.name].append(report)
+    return tuple(
+        replace(job, reading=_merged(job, readers.combine(own[job.name]))) if own[job.name] else job for job in jobs
+    )
+
+
+def _merged(job: Job, report: Reading) -> Reading | None:
+    log = job.reading
+    if report.outcome == "unreadable":
+        return log
+    report = report.but(skipped=tuple(set(report.skipped) - set(report.passed)))
+    if (report.failures and lacks_tests(job)) or (log is None and job.result == "green"):
+        return report
+    if log is None:
+        return None
+    # A runner spells a test one way in its log and another in its report, so only one of the two names failures.
+    named = {key_of_test(failure.test) for failure in report.failures if failure.test}
+    agrees = all(key_of_test(failure.test) in named for failure in log.failures if failure.test)
+    return log.but(
+        passed=(*log.passed, *report.passed),
+        skipped=(*log.skipped, *report.skipped),
+        flaky=log.flaky or report.flaky,
+        names_every_test=report.names_every_test and agrees,
+    )
+
+
+def lacks_tests(job: Job) -> bool:
+    """A red job whose log neither names a test nor blames a known tool."""
+    failures = job.reading.failures if job.reading else ()
+    return job.result == "red" and not any(f.test or (f.runner and f.failure_class != "test") for f in failures)
+
+
+def _is_wanted(item: Json, config: Config) -> bool:
+    size = item.get("size_in_bytes") or 0
+    if item.get("expired") or size > MAX_ARTIFACT_BYTES:
+        return False
+    if config.artifacts is not None:
+        return matches_any(config.artifacts, item["name"])
+    return size <= _SMALL_ENOUGH_TO_TRY or bool(_LIKE_A_REPORT.search(item["name"]))
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+|\d+(?:\.\d+)*", name.lower()))
