@@ -44,6 +44,10 @@ def test_every_kind_of_result():
         report(FAIL, encoding="zlib"),
         "\ufeff\n" + report(FAIL).replace("\n", "\r\n"),
         report(FAIL.replace(">Mismatch", ">\x1b[31mMismatch&#27;[0m")),
+        "> shop@1.0.0 test\nwarning: a < b\n" + report(FAIL),
+        report(FAIL).replace("\n", '\n<!DOCTYPE testsuite SYSTEM "absent.dtd">', 1),
+        report(FAIL.replace(">Mismatch", ">&#0;&#x1F;Mismatch")),
+        report() + "\n" + report(FAIL),
         f'<!-- new --><testsuites xmlns="urn:x"><testsuite><testsuite>{FAIL}</testsuite></testsuite></testsuites>',
     ],
 )
@@ -57,7 +61,8 @@ def test_every_form_reads_like_the_clean_report(content):
         lambda text: text[:-40],
         lambda text: text.replace("totals(", "<init> & a < b("),
         lambda text: text.replace('name="adds"', 'name="adds "one" <item>"'),
-        lambda text: text + text,
+        lambda text: text + "\nBUILD FAILED",
+        lambda text: text + text[:60],
     ],
 )
 def test_damage_is_salvaged(damage):

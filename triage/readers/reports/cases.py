@@ -20,6 +20,13 @@ class Case:
     failure: Failure | None = None
     stops_suite: bool = False
     """It shows that other tests never ran, as a collection error does."""
+    excused: bool = False
+    """It was allowed to fail, though the report's totals may count it as a failure."""
+
+
+def broken_run(failure: Failure) -> Case:
+    """A failure outside any test, after which others may not have run."""
+    return Case("failed", failure=failure, stops_suite=True)
 
 
 def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading:
@@ -27,7 +34,7 @@ def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading
     tests: dict[Status, list[str]] = {"passed": [], "failed": [], "skipped": [], "flaky": []}
     counts: Counter[Status] = Counter()
     failures: list[Failure] = []
-    whole = not salvaged
+    whole, case = not salvaged, Case("skipped")
     for case in cases:
         counts[case.status] += 1
         whole = whole and not case.stops_suite
@@ -35,6 +42,8 @@ def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading
             tests[case.status].append(case.test)
         if case.failure:
             failures.append(case.failure if len(failures) < MOST_DETAILS else case.failure.but(detail=""))
+    if salvaged and case.status == "passed" and case.test:
+        tests["passed"].pop()  # The cut may have taken its failure.
     if salvaged and not failures:
         return unreadable(f"{salvaged} No failure shows in what is left. Run the tests again for a whole report.")
     notices = [f"{salvaged} What could be read is shown, and other failures may be missing."] if salvaged else []

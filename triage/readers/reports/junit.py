@@ -1,14 +1,14 @@
-"""JUnit XML, in the dialects of Ant, Surefire, Gradle, pytest, Jest, Go, PHPUnit, GoogleTest and their imitators."""
+"""JUnit XML, in the dialects of Ant, Surefire, Gradle, pytest, Jest, Go, PHPUnit, GoogleTest and the like."""
 
 import re
 from collections.abc import Iterable, Iterator
-from textwrap import dedent
 
 from state.reading import Failure, Reading
 from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
-from triage.readers.reports import junit_pytest
-from triage.readers.reports.cases import Case, Status
+from triage.readers.reports import junit_dialects, junit_go, junit_pytest
+from triage.readers.reports.cases import Case, Status, broken_run
+from triage.readers.reports.failures import NO_ERROR_SHOWN, telling_line, tidy
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import Node
 from triage.readers.text import clip_middle, headline, plain
@@ -18,8 +18,8 @@ _FAULTS = ("failure", "error", "rerunFailure", "rerunError")
 _FLAKES = ("flakyFailure", "flakyError")
 _OUTPUTS = ("system-out", "system-err")
 _VOCABULARY = (*_SUITES, "testcase", *_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
-_FAILED_WORDS = {"fail", "failed", "failure", "error", "errored"}
-_SKIPPED_WORDS = {"skip", "skipped", "notrun", "disabled", "suppressed", "ignored", "pending", "undefined"}
+_FAILED_WORDS = {"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout"}
+_SKIPPED_WORDS = {"skip", "skipped", "notrun", "disabled", "suppressed", "ignored", "pending", "undefined", "untested"}
 _SAYS_NOTHING = re.compile(r"(?i)(?:test |assertion )?(?:failed|failure|error|null)?\.?")
 _PLACE_ONLY = re.compile(r"=== RUN|--- FAIL|● Test suite failed to run|\S+:\d+$")
 
@@ -34,34 +34,51 @@ def read_junit(document: Document) -> Reading | None:
 
 def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
     any_trouble, counted_trouble = False, None
-    failed_in_pytest: set[str | None] = set()
+    held: list[tuple[Node, Case]] = []
     for node in nodes:
         if node.tag == "testcase":
-            case = _case(node)
-        elif node.all(*_FAULTS):
-            case = Case("failed", failure=_failure(node, None), stops_suite=True)
-        else:
-            if any(node.get(count).lstrip("0").isdecimal() for count in ("failures", "errors")):
-                counted_trouble = counted_trouble or node
+            held.append((node, _case(node)))
+            node.children.clear()
             continue
-        any_trouble = any_trouble or case.status in ("failed", "flaky")
-        if case.failure and case.failure.runner == "pytest":
-            # pytest repeats the case when its teardown fails too.
-            if case.test in failed_in_pytest:
-                continue
-            failed_in_pytest.add(case.test)
-        yield case
-    if counted_trouble and not any_trouble:
+        cases = list(_settled(held))
+        held.clear()
+        if node.all(*_FAULTS):
+            cases.append(broken_run(_failure(node, None)))
+        elif any(node.get(count).lstrip("0").isdecimal() for count in ("failures", "errors")):
+            counted_trouble = counted_trouble or node
+        any_trouble = any_trouble or any(case.status in ("failed", "flaky") or case.excused for case in cases)
+        yield from cases
+    yield from _settled(held)
+    if counted_trouble and not any_trouble and not any(case.failure for _, case in held):
         message = f"The report counts failures in {counted_trouble.get('name') or 'its suite'}, but names none"
-        yield Case("failed", failure=Failure(message=headline(message)), stops_suite=True)
+        yield broken_run(Failure(message=headline(message)))
+
+
+def _settled(suite: list[tuple[Node, Case]]) -> Iterator[Case]:
+    """One suite's cases, where some only repeat or sum up others."""
+    retried = junit_dialects.passed_on_retry(suite)
+    parents = junit_go.failed_parents(case for _, case in suite)
+    already_failed: set[str | None] = set()
+    for node, case in suite:
+        if case.test in retried:
+            if case.status == "passed":
+                yield Case("flaky", case.test)
+        elif not case.failure or (case.test not in parents and case.test not in already_failed):
+            yield case
+        if case.failure and junit_dialects.repeats(node, case.failure):
+            already_failed.add(case.test)
 
 
 def _case(node: Node) -> Case:
+    if junit_dialects.may_fail(node):
+        return Case("skipped", junit_dialects.test_id(node), excused=True)
     status, faults = _status(node), node.all(*_FAULTS)
     traceback = "\n".join(_body(fault) for fault in faults)
     if junit_pytest.wrote(node, traceback):
         return junit_pytest.case(node, status, faults, traceback)
-    test = _test_id(node)
+    if junit_go.wrote(node, traceback):
+        return junit_go.case(node, status, traceback or _output(node) or (faults[0].get("message") if faults else ""))
+    test = junit_dialects.test_id(node)
     return Case(status, test, _failure(node, test) if status == "failed" else None)
 
 
@@ -70,30 +87,29 @@ def _status(node: Node) -> Status:
     words = {node.get("status").lower(), node.get("result").lower()}
     if not tags.isdisjoint(_FAULTS) or words & _FAILED_WORDS:
         return "failed"
-    if "skipped" in tags or words & _SKIPPED_WORDS:
+    if "skipped" in tags or words & _SKIPPED_WORDS or node.get("ignored") == "true":
         return "skipped"
-    return "passed" if tags.isdisjoint(_FLAKES) else "flaky"
-
-
-def _test_id(node: Node) -> str | None:
-    name = node.get("name")
-    owner = node.get("classname") or node.get("class") or (node.parent.get("name") if node.parent else "")
-    return plain(f"{owner}.{name}" if owner and name and owner != name else name or owner) or None
+    return "passed" if tags.isdisjoint(_FLAKES) and "flaky" not in words else "flaky"
 
 
 def _failure(node: Node, test: str | None) -> Failure:
     faults = node.all("failure", "error") or node.all(*_FAULTS)
     bodies = [_body(fault) or plain(fault.get("message")) for fault in faults]
     detail = "\n\n".join(dict.fromkeys(filter(None, bodies)))
-    if _SAYS_NOTHING.fullmatch(detail):
-        detail = "\n".join(filter(None, map(_body, node.all(*_OUTPUTS))))
-    message = _message(faults[0] if faults else node, detail, node.get("name"))
-    return Failure(test=test, message=message, detail=clip_middle(detail))
+    if _SAYS_NOTHING.fullmatch(detail) and (output := _output(node)):
+        message, detail = telling_line(output), output
+    else:
+        message = _message(faults[0] if faults else node, detail, node.get("name"))
+    return Failure(test=test, message=message, detail=clip_middle(detail), runner=junit_dialects.runner(node))
+
+
+def _output(node: Node) -> str:
+    return "\n".join(filter(None, map(_body, node.all(*_OUTPUTS))))
 
 
 def _body(node: Node) -> str:
     text = "\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))])
-    return dedent(plain(text)).strip()
+    return tidy(text)
 
 
 def _message(fault: Node, detail: str, name: str) -> str:
@@ -108,4 +124,4 @@ def _message(fault: Node, detail: str, name: str) -> str:
     lines = [line for line in lines if not _PLACE_ONLY.match(line)]
     if lines and lines[0].startswith("Traceback "):
         lines = [line for line in lines if weight(line) >= STATES_AN_ERROR][-1:] or lines[-1:]
-    return headline("\n".join(lines[:2])) or headline(kind) or stated or "Failed, with no error shown"
+    return headline("\n".join(lines[:2])) or headline(kind) or stated or NO_ERROR_SHOWN

@@ -7,6 +7,7 @@ from state.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import frames_in
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.reports.cases import Case, Status
+from triage.readers.reports.failures import NO_ERROR_SHOWN
 from triage.readers.reports.xml_tree import Node
 from triage.readers.text import clip_middle, headline, plain
 
@@ -46,7 +47,7 @@ def case(node: Node, status: Status, faults: Sequence[Node], traceback: str) -> 
         return Case(status, test)
     stated = plain(faults[0].get("message")) if faults else ""
     first_traceback = plain(faults[0].text).splitlines() if faults else []
-    message = error_line(first_traceback) or headline(stated) or headline(traceback) or "Failed, with no error shown"
+    message = error_line(first_traceback) or headline(stated) or headline(traceback) or NO_ERROR_SHOWN
     failure = Failure(test=test, message=message, detail=clip_middle(traceback or stated), runner="pytest")
     return Case(status, test, failure, stops_suite=test is None or stated in _COLLECTION)
 

@@ -24,10 +24,10 @@ def salvage(chunks: Iterable[str], records: Collection[str], vocabulary: Collect
         elif not opening:
             builder.data(_unescaped(rest))
         elif opening.startswith("</"):
-            _close(builder, opening[2:])
+            _close(builder, opening[2:].rpartition(":")[2])
             builder.data(_unescaped(rest.partition(">")[2]))
         elif opening not in _ENDINGS:
-            _open(builder, opening[1:], rest)
+            _open(builder, opening[1:].rpartition(":")[2], rest)
         yield from builder.take()
     builder.close()
     yield from builder.take()
@@ -35,7 +35,7 @@ def salvage(chunks: Iterable[str], records: Collection[str], vocabulary: Collect
 
 def _tokens(chunks: Iterable[str], vocabulary: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each known opening, with the text from there to the next."""
-    markup = re.compile(rf"<!\[CDATA\[|<!--|</?(?:{'|'.join(map(re.escape, vocabulary))})(?=[\s/>])")
+    markup = re.compile(rf"<!\[CDATA\[|<!--|</?(?:\w{{1,20}}:)?(?:{'|'.join(map(re.escape, vocabulary))})(?=[\s/>])")
     opening, pending = "", ""
     for chunk in chunks:
         pending, at = pending + chunk, 0

@@ -4,24 +4,27 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 
-from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from state.reading import Reading
-from triage.readers.intake.document import Document
+from triage.readers.intake.document import HEAD_BYTES, Document
 from triage.readers.reports.cases import Case, reading_of
+from triage.readers.reports.lines import is_preamble
 from triage.readers.reports.xml_salvage import salvage
 from triage.readers.reports.xml_tree import Node, RecordBuilder
 
 _MOST_CHUNKS_IN_A_TAG = 16
-_ROOT = re.compile(
-    r"(?:\s++|(?><\?.*?\?>)|(?><!--.*?-->)|<!DOCTYPE[^\[>]*+(?>\[.*?\]\s*+)?>)*+<(?:[\w.-]++:)?([\w.-]++)", re.DOTALL
-)
-_DECLARATION = re.compile(r"^[\s\ufeff]*+(?:<\?xml[^>]{0,200}>)?")
+_PROLOG = re.compile(r"(?:[\s\ufeff]++|(?><\?.*?\?>)|(?><!--.*?-->)|<!DOCTYPE[^\[>]*+(?>\[.*?\]\s*+)?>)*+", re.DOTALL)
+_OPENING = re.compile(r"<(?:[\w.-]++:)?([\w.-]++)")
+_AFTER_JUNK = re.compile(r"<\?xml\s|^[ \t]*+<(?:testsuites?|test-run|test-results|TestRun|assemblies)\b", re.MULTILINE)
+_NEXT_DECLARATION = re.compile(r"(?<=>)([\s\ufeff]*+)<\?xml\s[^>]{0,200}>")
 _ENCODING = re.compile(r"""\s*+<\?xml[^>]{0,100}?encoding\s*+=\s*+["']([\w.-]{1,40})""")
 # XML forbids these, but runners copy them in from coloured output. They say nothing about the structure.
 _ESCAPE = re.compile(r"\x1b|&#(?:27|x1[bB]);")
-_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FORBIDDEN = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#(?:0{0,3}(?:[0-8]|1[124-9]|2\d|3[01])|x0{0,3}(?i:[0-8bcef]|1[\da-f]|fff[ef]));"
+)
 
 
 class _MalformedError(Exception):
@@ -29,8 +32,23 @@ class _MalformedError(Exception):
 
 
 def root_tag(document: Document) -> str | None:
-    found = _ROOT.match(document.head)
+    found = _root(document.head)
     return found[1] if found else None
+
+
+def _root(text: str) -> re.Match[str] | None:
+    """The first element, which may follow a few lines that the runner printed."""
+    if found := _OPENING.match(text, _past_prolog(text, 0)):
+        return found
+    start = _AFTER_JUNK.search(text, 0, HEAD_BYTES)
+    if start and is_preamble(text[: start.start()]):
+        return _OPENING.match(text, _past_prolog(text, start.start()))
+    return None
+
+
+def _past_prolog(text: str, start: int) -> int:
+    prolog = _PROLOG.match(text, start, HEAD_BYTES)
+    return prolog.end() if prolog else start
 
 
 def read_xml(
@@ -53,24 +71,36 @@ def _parse(chunks: Iterable[str], records: Collection[str]) -> Iterator[Node]:
     parser = DefusedXMLParser(target=builder)
     stalled = 0
     try:
-        for chunk in chunks:
+        for chunk in _as_one_document(iter(chunks)):
             events = builder.events
             parser.feed(chunk)
             stalled = stalled + 1 if builder.events == events else 0
             if stalled > _MOST_CHUNKS_IN_A_TAG:
                 raise _MalformedError("a tag never ends")
             yield from builder.take()
+        builder.flush()
+        if builder.open and builder.open[0].text.strip("\ufeff \t\r\n"):
+            raise _MalformedError("other text follows it")
+        parser.feed("</documents>")
         parser.close()
-    except DefusedXmlException as error:
-        raise _MalformedError("it declares entities, which are never expanded") from error
     except (ParseError, ValueError) as error:
         raise _MalformedError(str(error)) from error
     yield from builder.take()
 
 
+def _as_one_document(chunks: Iterator[str]) -> Iterator[str]:
+    """Under one root and without the prolog, so that joined reports parse and no DTD reaches the parser."""
+    first = next(chunks, "")
+    start = root.start() if (root := _root(first)) else 0
+    if "<!ENTITY" in first[:start]:
+        raise _MalformedError("it declares entities, which are never expanded")
+    yield "<documents>" + "\n" * first.count("\n", 0, start)
+    for chunk in chain([first[start:]], chunks):
+        yield _NEXT_DECLARATION.sub(r"\1", chunk) if "<?xml" in chunk else chunk
+
+
 def _text(document: Document) -> Iterator[str]:
-    chunks = document.text_chunks(_declared_encoding(document.head))
-    for chunk in chain([_DECLARATION.sub("", next(chunks, ""))], chunks):
+    for chunk in document.text_chunks(_declared_encoding(document.head)):
         yield _FORBIDDEN.sub("", _ESCAPE.sub("^[", chunk))
 
 

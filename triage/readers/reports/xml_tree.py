@@ -1,6 +1,6 @@
 """Build only the parts of an XML tree that a reader asks for, with bounded text."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from triage.readers.text import GAP
@@ -25,6 +25,23 @@ class Node:
     def all(self, *tags: str) -> list["Node"]:
         return [child for child in self.children if child.tag in tags]
 
+    def first(self, *path: str) -> "Node | None":
+        found = self.all(path[0])
+        if not found:
+            return None
+        return found[0].first(*path[1:]) if path[1:] else found[0]
+
+    def text_at(self, *path: str) -> str:
+        node = self.first(*path)
+        return node.text if node else ""
+
+    def ancestors(self) -> "Iterator[Node]":
+        """Nearest first."""
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
     def has_room_for(self, tag: str) -> bool:
         return len(self.children) < MOST_CHILDREN and len(self.all(tag)) < MOST_CHILDREN_OF_A_TAG
 
@@ -41,7 +58,7 @@ class RecordBuilder:
         self.events = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._flush()
+        self.flush()
         if len(self.open) >= DEEPEST:
             raise ValueError("elements are nested too deeply")
         parent = self.open[-1] if self.open else None
@@ -54,10 +71,10 @@ class RecordBuilder:
         self._text.append(text)
         self._text_size += len(text)
         if self._text_size > TEXT_CHARS:
-            self._flush()
+            self.flush()
 
     def end(self, _tag: str = "") -> None:
-        self._flush()
+        self.flush()
         if (node := self.open.pop()).tag in self._records:
             self._finished.append(node)
 
@@ -69,7 +86,7 @@ class RecordBuilder:
         finished, self._finished = self._finished, []
         return finished
 
-    def _flush(self) -> None:
+    def flush(self) -> None:
         self.events += 1
         if self._text and self.open:
             node, half = self.open[-1], TEXT_CHARS // 2

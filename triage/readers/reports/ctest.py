@@ -1,0 +1,55 @@
+"""The `Test.xml` that `ctest -T Test` writes."""
+
+import base64
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+
+from state.reading import Reading
+from triage.readers.intake.document import Document, decode
+from triage.readers.reports.cases import Case
+from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_tree import TEXT_CHARS, Node
+
+_VOCABULARY = ("Site", "Testing", "TestList", "Test", "Name", "Results", "NamedMeasurement", "Measurement", "Value")
+_MEANT_TO_SKIP = re.compile(r"Disabled|SKIP_|Skipped")
+_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
+
+
+def read_ctest(document: Document) -> Reading | None:
+    # The results of the configure, build and coverage steps have the same root.
+    if root_tag(document) != "Site" or "<Testing" not in document.head:
+        return None
+    return read_xml(document, _cases, records=("Test",), vocabulary=_VOCABULARY)
+
+
+def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+    for node in nodes:
+        status, test = node.get("Status").lower(), qualified("", node.text_at("Name").strip())
+        if not status:  # An entry in the list of tests.
+            continue
+        results = node.first("Results") or node
+        measured = {item.get("name"): item.text_at("Value").strip() for item in results.all("NamedMeasurement")}
+        completion = measured.get("Completion Status", "")
+        if status == "passed":
+            yield Case("passed", test)
+        elif status != "failed" and _MEANT_TO_SKIP.match(completion):
+            yield Case("skipped", test)
+        else:  # CTest also fails a test that it could not start.
+            ending = measured.get("Exit Code", "") if status == "failed" else completion or "Not run"
+            message = measured.get("Fail Reason") or ("" if ending in ("Failed", "Completed") else ending)
+            yield Case("failed", test, failure_of(test, message, _output(results), runner="ctest"))
+
+
+def _output(results: Node) -> str:
+    value = results.first("Measurement", "Value")
+    if not value or value.get("encoding") != "base64":
+        return value.text if value else ""
+    try:
+        data = base64.b64decode(value.text)
+        return decode(
+            zlib.decompressobj(_ZLIB_OR_GZIP).decompress(data, TEXT_CHARS) if value.get("compression") else data
+        )
+    except (ValueError, zlib.error):
+        return "The test's compressed output is damaged or too long to read"

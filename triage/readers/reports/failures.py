@@ -1,0 +1,35 @@
+"""Make a `Failure` of the pieces that reports give: a message, a trace, or only the test's output."""
+
+from textwrap import dedent
+
+from state.reading import Failure
+from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
+from triage.readers.text import clip_middle, headline, plain
+
+NO_ERROR_SHOWN = "Failed, with no error shown"
+_MOST_CHARS_WEIGHED = 40_000
+
+
+def tidy(text: str) -> str:
+    return dedent(plain(text)).strip()
+
+
+def failure_of(test: str | None, message: str, trace: str = "", *, runner: str | None = None) -> Failure:
+    message, trace = tidy(message), tidy(trace)
+    detail = trace if message in trace else f"{message}\n{trace}".strip()
+    stated = headline(message) or telling_line(trace)
+    return Failure(test=test, message=stated, detail=clip_middle(detail), runner=runner)
+
+
+def telling_line(output: str) -> str:
+    """The first line that states an error, else the first of all."""
+    lines = [line for line in clip_middle(output, _MOST_CHARS_WEIGHED).splitlines() if line.strip()]
+    at = next((at for at, line in enumerate(lines) if weight(line[:500]) >= STATES_AN_ERROR), 0)
+    return headline("\n".join(lines[at : at + 2])) or NO_ERROR_SHOWN
+
+
+def qualified(owner: str, name: str) -> str | None:
+    """`owner.name`, unless the name already holds its owner."""
+    if owner and name and name != owner and not name.startswith(f"{owner}."):
+        name = f"{owner}.{name}"
+    return plain(name or owner) or None

@@ -1,0 +1,91 @@
+"""The JSON reports of Jest, Vitest and Mocha."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from state.reading import Reading
+from triage.readers.conclusion import unreadable
+from triage.readers.intake.document import Document
+from triage.readers.reports.cases import Case, broken_run, reading_of
+from triage.readers.reports.failures import failure_of, qualified, tidy
+from triage.readers.reports.lines import is_preamble, json_object, string
+
+MOST_CHARS = 64 << 20
+
+Json = dict[str, Any]
+_OPENING = re.compile(r'^[ \t]*+\{\s*+"', re.MULTILINE)
+_JEST = re.compile(r'"num(?:Total|Failed)Test(?:Suite)?s"\s*+:')
+_MOCHA = re.compile(r'"stats"\s*+:\s*+\{(?=[^{}]{0,999}?"passes")(?=[^{}]{0,999}?"failures")')
+
+
+def read_javascript_json(document: Document) -> Reading | None:
+    opening = _OPENING.search(document.head)
+    if not opening or not is_preamble(document.head[: opening.start()]):
+        return None
+    if _JEST.search(document.head):
+        return _read(document, "testResults", _jest_cases)
+    # Mochawesome has the same `stats` over another layout.
+    if _MOCHA.search(document.head) and '"passPercent"' not in document.head:
+        return _read(document, "failures", _mocha_cases)
+    return None
+
+
+def _read(document: Document, required: str, cases_in: Callable[[Json], Iterator[Case]]) -> Reading | None:
+    text = ""
+    for chunk in document.text_chunks():
+        text += chunk
+        if len(text) > MOST_CHARS:
+            return unreadable(f"The JSON report is over {MOST_CHARS >> 20} MiB. Give a JUnit report instead.")
+    text = text.lstrip("\ufeff")
+    opening = _OPENING.search(text)
+    report = json_object(text[opening.start() if opening else 0 : text.rfind("}") + 1])
+    if report is None:
+        return unreadable("The JSON report is cut off or malformed. Have the runner write it to a file of its own.")
+    return reading_of(cases_in(report)) if isinstance(report.get(required), list) else None
+
+
+def _jest_cases(report: Json) -> Iterator[Case]:
+    runner = "jest" if "numRuntimeErrorTestSuites" in report else "vitest"
+    any_failed = False
+    for suite in _objects(report, "testResults"):
+        cases = [_jest_case(result, runner) for result in _objects(suite, "assertionResults")]
+        if suite.get("status") == "failed" and not any(case.failure for case in cases):
+            path = qualified("", string(suite.get("name")))
+            error = string(suite.get("message")).replace("● Test suite failed to run", "")
+            cases.append(Case("failed", path, failure_of(path, error, runner=runner), stops_suite=True))
+        any_failed = any_failed or any(case.failure for case in cases)
+        yield from cases
+    if report.get("success") is False and not any_failed:
+        yield broken_run(failure_of(None, "The test run failed, but names no failing test", runner=runner))
+
+
+def _jest_case(result: Json, runner: str) -> Case:
+    test = qualified("", (string(result.get("fullName")) or string(result.get("title"))).strip())
+    errors = [tidy(string(error)) for error in _list(result, "failureMessages")]
+    if result.get("status") == "failed":
+        return Case("failed", test, failure_of(test, "\n\n".join(errors), runner=runner))
+    if result.get("status") != "passed":
+        return Case("skipped", test)
+    return Case("flaky" if errors or result.get("invocations") not in (None, 0, 1) else "passed", test)
+
+
+def _mocha_cases(report: Json) -> Iterator[Case]:
+    for key in ("failures", "passes", "pending"):
+        for result in _objects(report, key):
+            test = qualified("", string(result.get("fullTitle")) or string(result.get("title")))
+            if key == "failures":
+                error = result["err"] if isinstance(result.get("err"), dict) else {}
+                failure = failure_of(test, string(error.get("message")), string(error.get("stack")), runner="mocha")
+                yield Case("failed", test, failure, stops_suite='" hook' in string(result.get("title")))
+            else:
+                yield Case("skipped" if key == "pending" else "flaky" if result.get("currentRetry") else "passed", test)
+
+
+def _list(parent: Json, key: str) -> list[Any]:
+    value = parent.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _objects(parent: Json, key: str) -> list[Json]:
+    return [item for item in _list(parent, key) if isinstance(item, dict)]

@@ -1,0 +1,55 @@
+"""What differs between the writers of JUnit XML: who they are, their ids, and how they show a retry."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from state.reading import Failure
+from triage.readers.reports.cases import Case, Status
+from triage.readers.reports.failures import qualified
+from triage.readers.reports.xml_tree import Node
+from triage.readers.text import plain
+
+_RUNNERS = {"jest tests": "jest", "vitest tests": "vitest", "Mocha Tests": "mocha", "nextest-run": "cargo"}
+_JVM_CLASS = re.compile(r"(?:\w++\.)*+[A-Z][\w$]*+")
+# JUnit 5 numbers the runs of each parameterised or repeated method, so two methods can share such a name.
+_NUMBERED_RUN = re.compile(r"\[\d|repetition \d")
+
+
+def runner(node: Node) -> str | None:
+    for suite in node.ancestors():
+        if suite.get("name") in _RUNNERS:
+            return _RUNNERS[suite.get("name")]
+        if any("maven-surefire" in value or "maven-failsafe" in value for value in suite.attributes.values()):
+            return "maven"
+    return "phpunit" if node.get("file").endswith(".php") else None
+
+
+def test_id(node: Node) -> str | None:
+    name, owner = node.get("name"), node.get("classname") or node.get("class")
+    suites = [suite.get("name") for suite in node.ancestors() if suite.tag == "testsuite" and suite.get("name")]
+    if owner == "test" and name:  # Node's runner gives every case this class.
+        return plain(" > ".join([*reversed(suites), name]))
+    return qualified(owner or (suites[0] if suites else ""), name)
+
+
+def may_fail(node: Node) -> bool:
+    """Node's `todo` and Catch2's `!mayfail` write the failure beside the skip."""
+    return any(skip.get("type") == "todo" or "!mayfail" in skip.get("message") for skip in node.all("skipped"))
+
+
+def repeats(node: Node, failure: Failure) -> bool:
+    """pytest writes a case again when its teardown fails too, and Jest when a file does not load."""
+    return failure.runner == "pytest" or node.get("classname") == "Test suite failed to run"
+
+
+def passed_on_retry(suite: Iterable[tuple[Node, Case]]) -> set[str]:
+    """Gradle writes a case for each attempt. Elsewhere a repeated name may be another test, and its failure stands."""
+    attempts: defaultdict[str, list[Status]] = defaultdict(list)
+    for node, case in suite:
+        owner = node.get("classname")
+        is_class_suite = node.parent and node.parent.get("name") == owner and _JVM_CLASS.fullmatch(owner)
+        is_other_runner = case.failure and case.failure.runner
+        if case.test and is_class_suite and not is_other_runner and not _NUMBERED_RUN.match(node.get("name")):
+            attempts[case.test].append(case.status)
+    return {test for test, (*early, last) in attempts.items() if last == "passed" and set(early) == {"failed"}}

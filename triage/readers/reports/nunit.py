@@ -1,0 +1,63 @@
+"""NUnit's XML, in version 2 (`test-results`) and version 3 (`test-run`). Pester and Unity write it too."""
+
+from collections.abc import Iterable, Iterator
+
+from state.reading import Failure, Reading
+from triage.readers.intake.document import Document
+from triage.readers.reports.cases import Case, Status, broken_run
+from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_tree import Node
+
+_CONTAINERS = ("test-run", "test-results", "test-suite")
+_RECORDS = (*_CONTAINERS, "test-case")
+_VOCABULARY = (*_RECORDS, "results", "failure", "reason", "message", "stack-trace", "output", "assertions", "assertion")
+_FAILED = ("failed", "failure", "error", "cancelled")
+_PASSED = ("passed", "success", "warning")
+
+
+def read_nunit(document: Document) -> Reading | None:
+    if root_tag(document) not in _CONTAINERS:
+        return None
+    return read_xml(document, _cases, records=_RECORDS, vocabulary=_VOCABULARY)
+
+
+def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+    explained: set[Node] = set()
+    for node in nodes:
+        status = _status(node)
+        if node.tag == "test-case":
+            test = _test_id(node)
+            yield Case(status, test, _failure(node, test) if status == "failed" else None)
+        elif status == "failed" and (node not in explained or node.get("site") == "TearDown"):
+            if not node.first("failure") and not node.first("reason") and not node.get("result"):
+                continue  # Old versions call a suite unsuccessful when it only skipped tests.
+            yield broken_run(_failure(node, None))
+        if status == "failed":
+            explained.update(node.ancestors())
+
+
+def _status(node: Node) -> Status:
+    result = node.get("result").lower()
+    if result:
+        return "failed" if result in _FAILED else "passed" if result in _PASSED else "skipped"
+    if node.get("executed").lower() == "false":
+        return "skipped"
+    if node.get("success").lower() == "false" or node.first("failure"):
+        return "failed"
+    return "passed" if node.get("success").lower() == "true" else "skipped"
+
+
+def _test_id(node: Node) -> str | None:
+    name = node.get("name")
+    if node.get("fullname").endswith(name) and node.get("fullname"):
+        return qualified("", node.get("fullname"))
+    if "." in name.partition("(")[0]:
+        return qualified("", name)
+    suite = next((suite for suite in node.ancestors() if suite.tag == "test-suite"), None)
+    return qualified(node.get("classname") or (suite.get("name") if suite else ""), name)
+
+
+def _failure(node: Node, test: str | None) -> Failure:
+    message = node.text_at("failure", "message") or node.text_at("reason", "message")
+    return failure_of(test, message, node.text_at("failure", "stack-trace") or node.text_at("output"), runner="dotnet")

@@ -1,0 +1,51 @@
+"""xUnit.net's own XML, versions 1 to 3."""
+
+from collections.abc import Iterable, Iterator
+
+from state.reading import Failure, Reading
+from triage.readers.intake.document import Document
+from triage.readers.reports.cases import Case, broken_run
+from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_tree import Node
+
+_RECORDS = ("test", "error")
+_VOCABULARY = (
+    *_RECORDS,
+    "assemblies",
+    "assembly",
+    "collection",
+    "class",
+    "failure",
+    "message",
+    "stack-trace",
+    "output",
+)
+
+
+def read_xunit(document: Document) -> Reading | None:
+    root = root_tag(document)
+    # Maven's descriptors and Windows' manifests are also called `assembly`.
+    is_lone = root == "assembly" and any(mark in document.head for mark in ("test-framework=", "run-date=", "<test "))
+    if root != "assemblies" and not is_lone:
+        return None
+    return read_xml(document, _cases, records=_RECORDS, vocabulary=_VOCABULARY)
+
+
+def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+    for node in nodes:
+        if node.tag == "error":  # A fixture's clean-up, or a crash.
+            if node.children or node.attributes:
+                yield broken_run(_failure(node, None))
+            continue
+        test, result = qualified(node.get("type"), node.get("name") or node.get("method")), node.get("result").lower()
+        if result == "fail":
+            yield Case("failed", test, _failure(node, test))
+        else:
+            yield Case("passed" if result == "pass" else "skipped", test)
+
+
+def _failure(node: Node, test: str | None) -> Failure:
+    fault = node.first("failure") or node
+    message = fault.text_at("message") or fault.get("exception-type")
+    return failure_of(test, message, fault.text_at("stack-trace"), runner="dotnet")
