@@ -5,6 +5,7 @@ import random
 import pytest
 
 from state.issue import Issue
+from state.reading import Failure
 from tests.joining import prose_cases
 from tests.joining.pytest_runs import run_pytest
 from triage.joining import Match, match_issues
@@ -110,3 +111,13 @@ def test_order_does_not_matter(problems, seed):
     problems = problems | {"several": [*problems[SLUG], *problems["go"], *problems["java"], *problems["jest"]]}
     shuffled = {key: chance.sample(problems[key], len(problems[key])) for key in sorted(problems, reverse=True)}
     assert match_issues(shuffled, chance.sample(issues, len(issues))) == match_issues(problems, issues)
+
+
+def test_a_wordy_title_joins_if_it_says_all_of_the_tests_name_and_stands_far_ahead():
+    failure = Failure(test="shop.BasketTest.copiesDiscountVouchers", message="java.lang.AssertionError")
+    fault = "one mutable voucher map is shared by unrelated customers, so discounts spill across tenants and regions"
+    wordy = issue(1, f"Basket.copy(): {fault}")
+    rival = issue(2, "Basket page on small phones hides voucher banner, discount badge and copy button behind a footer")
+    others = [issue(2, "Basket icon overlaps the menu"), issue(3, "Voucher mails lack a subject")]
+    assert joins({"a": [failure]}, [wordy, *others]) == {"a": [1]}
+    assert joins({"a": [failure]}, [wordy, rival]) == {}

@@ -7,7 +7,7 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from triage.joining.clues import Clues, Symbol
 from triage.joining.contradictions import contradicts
@@ -20,6 +20,7 @@ _SHORTLIST = 40
 _IN_BODY = 0.5
 _ONE_CLUE, _TWO_CLUES = 0.6, 1.2  # Below 1 and 2, since few clues are rare in a large tracker.
 _CONCLUSIVE = 2
+_STRIKING, _FAR_AHEAD = 2.5, 1.5
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 
 Facet = frozenset[str]
@@ -31,6 +32,7 @@ class Likeness:
     score: float
     describes: bool
     """Whether it would be evidence, were no other issue as close."""
+    repeats_name: bool
     ruled_out: bool
     shared: tuple[str, ...]
     """Words and values that the two have in common."""
@@ -40,7 +42,11 @@ def likenesses(clues: Clues, tracker: Tracker) -> list[Likeness]:
     """The issues closest to the problem, best first."""
     scale = _Scale(clues, tracker)
     found = [scale.weigh(tracker.reports[number]) for number in scale.shortlist()]
-    return sorted(found, key=lambda likeness: (-likeness.score, likeness.number))
+    found.sort(key=lambda likeness: (-likeness.score, likeness.number))
+    # A title may say much besides the test's name, if other issues about that code come nowhere near it.
+    if len(found) > 1 and found[0].repeats_name and found[0].score >= _FAR_AHEAD * found[1].score:
+        found[0] = replace(found[0], describes=True)
+    return found
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,16 @@ class _Points:
     @property
     def fault(self) -> float:
         return sum(self.essentials) + self.extras + self.quoted + self.crash
+
+    @property
+    def score(self) -> float:
+        return self.code + self.fault + self.explained
+
+    def repeat_the_name(self) -> bool:
+        """Whether the issue says all that the test's name does. The shorter that is, the more must back it up."""
+        backing = bool(self.code) + bool(self.quoted + self.crash)
+        backed = bool(self.essentials) and len(self.essentials) + (backing if self.code else 0) >= 3
+        return backed and self.complete and all(self.essentials) and self.score >= _STRIKING
 
     def are_evidence(self) -> bool:
         if self.crash >= _CONCLUSIVE or (self.quotes_wrong_value and self.quoted >= _TWO_CLUES):
@@ -125,8 +141,9 @@ class _Scale:
         shared = [token for token in tokens(report.issue.title) if concepts(token) & self.words]
         return Likeness(
             number=number,
-            score=points.code + points.fault + explained,
+            score=points.score,
             describes=points.are_evidence(),
+            repeats_name=points.repeat_the_name(),
             ruled_out=points.crash < _CONCLUSIVE and contradicts(report.issue, clues),
             shared=tuple(dict.fromkeys([*shared, *values])),
         )

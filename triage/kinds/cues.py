@@ -26,7 +26,7 @@ REQUEST_VERBS = word_set("""
     upgrade update bump document publish release refactor simplify optimize optimise reduce increase speed generalize
     generalise unify merge split extract convert integrate show display hide warn suggest give bring change customize
     export import explore investigate stabilize define specify clarify enhance backport clean cleanup disable skip
-    please option ability need want
+    please option ability need want better
 """)
 """A title that opens with one of these asks for something, unless it goes on to say that the thing fails."""
 
@@ -46,6 +46,11 @@ TITLE = Cues(
         overlap, overlaps, clipped, truncated, blank, duplicated, odd, confusing, incompatible, unresponsive""",
     ),
     (2, "error, errors, exception, assertion, undefined, nan, issue, issues, problem, problems, slow, missing"),
+    (
+        1,
+        """trailing, extra, stray, double, negative, empty, stale, expired, outdated, off by, out of,
+        404, 404s, 500, 500s""",
+    ),
     (2, "not, cannot, unable, never, nothing"),
     (2, "seeing, getting, shows, appears, looks, seems, gets, becomes, remains, stays, keeps, always, sometimes"),
     (1, "when, after, while, if, despite, even, still, instead, but, causes, returns, is, are"),

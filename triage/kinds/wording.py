@@ -1,10 +1,12 @@
 """The kind that an issue's own text suggests."""
 
 import re
+from itertools import pairwise, takewhile
 
 from state.issue import Kind
 from triage.kinds.cues import BODY, REQUEST_VERBS, TITLE
 from triage.kinds.marks import kind_named
+from triage.words import word_set
 
 _LONGEST_TITLE, _LONGEST_BODY = 300, 2000
 _TAGGED, _DECLARED, _ASKS, _STATES = 8, 5, 4, 2
@@ -12,7 +14,8 @@ _SIGNS: dict[Kind | None, int] = {"bug": 1, "feature": -1}
 _TAG = re.compile(r"\[([^\]]{1,30})\]|\(([^)]{1,20})\)$|^([^:(]{1,25})(?:\([\w -]+\))?!?(?::| -) ")
 _AREAS = re.compile(r"(?:\W*\[[^\]]*\]:?|\W*[\w./()-]+(?: [\w./-]+)? ?: |[A-Z]+-\d+\.)*")
 _TYPE_FIELD = re.compile(
-    r"^[#* -]*+(?:(?:issue )?(?:type|kind|category)(?: of \w+)?\b|.{0,40}(?:feature.{1,20}bug|bug.{1,20}feature).{0,20}\?)"
+    r"^[#* -]*+(?:(?:issue )?(?:type|kind|category)(?: of \w+)?\b"
+    r"|.{0,40}(?:feature.{1,20}bug|bug.{1,20}feature).{0,20}\?)"
     r"[*:\s]++(?:<b>)?([a-z][a-z /]{2,30})[*.]*(?:</b>)?\s*$",
     re.MULTILINE,
 )
@@ -23,12 +26,15 @@ _EXCEPTION = re.compile(r"[a-zA-Z](?:Error|Exception)\b")
 _HOW_TO = re.compile(r"(?:how (?:to|do|does|can|should|would)|what(?: is|'s| are| does)|where (?:is|are|do|can))\b")
 _DOUBT = re.compile(r"(?:is|are|does|do|which|what|why|where|how|can i|should i)\b(?! (?:there|it possible)\b).*\?$")
 _VERB_OF_FACT = re.compile(r"[a-z]+[^suia]s")
-_OBJECT_FOLLOWS = frozenset(["a", "an", "the", "all", "every", "its", "my", "no", "only", "empty", "last", "first"])
+_FOLLOWS_A_NOUN = word_set("for of")
+_OBJECT_FOLLOWS = word_set("a an the all every its my no only empty last first")
+_FINITE_VERBS = word_set("fails crashes hangs breaks causes throws raises ignores is are does cannot")
+_OPENS_A_CLAUSE = word_set("when if that which so where while unless whether because as since why what how until")
 
 
 def worded_kind(title: str, body: str) -> Kind:
     title, body = title[:_LONGEST_TITLE].strip(), body[:_LONGEST_BODY].lower()
-    tags = {kind_named("".join(groups)) for groups in _TAG.findall(title)}
+    tags = {"bug" if tag.lower() == "fix" else kind_named(tag) for tag in map("".join, _TAG.findall(title))}
     declared = _declared(body)
     subject = _AREAS.sub("", title, count=1).strip().lower() or title.lower()
     in_title = _title_points(subject) + _ASKS * bool(_EXCEPTION.search(title))
@@ -37,8 +43,7 @@ def worded_kind(title: str, body: str) -> Kind:
     asks = declared == "question" or _HOW_TO.match(subject) or _DOUBT.match(subject)
     if "question" in tags or (asks and not stated and in_title < _ASKS and abs(in_body) < _DECLARED):
         return "question"
-    points = stated + in_title + in_body
-    return "bug" if points > 0 else "feature"
+    return "bug" if stated + in_title + in_body > 0 else "feature"
 
 
 def _declared(body: str) -> Kind | None:
@@ -59,16 +64,18 @@ def _title_points(subject: str) -> int:
 
 def _is_a_noun(words: list[str]) -> bool:
     """As in "Export fails" or "Update button does nothing"."""
-    verbs = {"fails", "failed", "crashes", "hangs", "breaks", "causes", "throws", "is", "does", "not"}
-    return words[1:2] == ["of"] or not verbs.isdisjoint(words[1:3]) or words[-1] in verbs
+    main_clause = list(takewhile(lambda word: word not in _OPENS_A_CLAUSE, words))
+    failed = main_clause[-1:] in (["failed"], ["broken"]) or main_clause[2:3] == ["not"]
+    return failed or words[1:2] == ["of"] or not _FINITE_VERBS.isdisjoint(main_clause)
 
 
 def _states_a_fact(words: list[str]) -> bool:
     """Reports say what something does ("slugify leaves a hyphen"), where requests name a thing."""
     if "should" in words:
         return False
-    return any(_VERB_OF_FACT.fullmatch(word) for word in words[1:-1][:2]) or any(
-        word.endswith("s") and after in _OBJECT_FOLLOWS for word, after in zip(words[1:], words[2:], strict=False)
+    early = pairwise(words[1:4])
+    return any(_VERB_OF_FACT.fullmatch(word) and after not in _FOLLOWS_A_NOUN for word, after in early) or any(
+        word.endswith("s") and after in _OBJECT_FOLLOWS for word, after in pairwise(words[1:])
     )
 
 

@@ -30,6 +30,7 @@ _TELLS_OF_A_CRASH = re.compile(
     re.IGNORECASE,
 )
 _INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules")
+_FOLDERS = re.compile(r"(?<![^\s'\"(])[^\s'\"(]*[/\\]")
 _ENTRY_POINTS = frozenset(["main", "run", "wrapper", "<anonymous>", "<module>"])
 
 Crash = tuple[str, ...]
@@ -60,7 +61,7 @@ def _exception(body: str) -> Crash | None:
 def _frames(lines: list[str]) -> list[str]:
     installed = [line for line in lines if _INSTALLED.search(line)]
     # A user's trace has the project among its libraries, with nothing to tell them apart: all must agree.
-    shown = [re.sub(r"[^\s\"(]*/", "", line) for line in installed] or lines
+    shown = [_FOLDERS.sub("", line) for line in installed] or lines
     frames = Trace(Failure(message="", detail="\n".join(shown))).frames()
     named = [f"{owner}.{function}" for owner, function in frames if function not in _ENTRY_POINTS]
     return named if installed else named[:_TOP_FRAMES]
@@ -77,5 +78,6 @@ def _panic(body: str) -> Crash | None:
 
 
 def _stable(message: str) -> str:
-    # Short numbers stay: a status or an error code is often all that tells two faults apart.
+    # A file's name and short numbers stay: they are often all that tells two faults apart.
+    message = _FOLDERS.sub(" ", message)
     return " ".join(tokens(VOLATILE.sub(lambda found: found[0] if len(found[0]) <= 3 else " ", message)))

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from state.issue import Issue
-from triage.joining.boilerplate import own_lines
+from triage.joining.boilerplate import written_lines
 from triage.joining.names import Name, parse_name
 from triage.joining.naming import TEST_NAME, same_place, shows_green
 from triage.joining.vocabulary import GENERIC_TEST_WORDS, concepts
+from triage.kinds.wording import worded_kind
 from triage.words import split_identifier
 
 _LONGEST_LINE = 400
@@ -17,7 +18,7 @@ _FAILS = re.compile(
 _OF_ONE_TEST = re.compile(r"\b(?:test|ci|flaky|nightly)\b", re.IGNORECASE)
 _OF_SEVERAL = re.compile(r"\b(?:tests|failures)\b", re.IGNORECASE)
 _JVM = re.compile(r"\b(?:java|jdk|junit|mvn|maven|gradle)|\borg\.\w", re.IGNORECASE)
-_PATH = re.compile(r"\w++(?:(?:::|[./#-])\w++)*+(?: ?\((?:\w++\.)++\w++\))?")
+_PATH = re.compile(r"\w++(?:(?:::|[./#-])\w++)*+(?: ?\((?:[a-z]\w*+\.)++\w++\))?")
 _SUITE = re.compile(r"(?:Tests?|IT|Spec)$|^I?Test[A-Z]|^tests?$|^test_")
 _FILE_TYPES = frozenset(["java", "py", "kt", "scala", "go", "rs", "js", "ts", "rb", "cs", "php", "cpp", "class"])
 _FIXTURE = re.compile(r"(?:set_?up|tear_?down|clean_?up|before|after|init)", re.IGNORECASE)
@@ -27,15 +28,10 @@ _MADE_UP = concepts("repro reproduce reproduction reproducer mre mwe")
 def failing_test(issue: Issue) -> Name | None:
     """None unless the issue says that a test fails, and speaks of no second one."""
     title = issue.title[:_LONGEST_LINE]
-    if not _FAILS.search(title):
-        return None
     if names := list(_tests_in(title)):
         name = _only(names) if _says_it_fails(title) else None
-    elif _OF_ONE_TEST.search(title) and not _OF_SEVERAL.search(title):
-        lines = [line[:_LONGEST_LINE] for line in own_lines(issue.body) if "test" in line.lower()]
-        name = _only([name for line in lines if _says_it_fails(line) for name in _tests_in(line)])
     else:
-        return None
+        name = None if _OF_SEVERAL.search(title) else _in_body(title, issue.body)
     return None if name is None or _is_suite(name, issue) else name
 
 
@@ -44,13 +40,25 @@ def is_telling(name: Name) -> bool:
     return len(split_identifier(name.leaf)) > 2 and bool(concepts(name.leaf) - GENERIC_TEST_WORDS)
 
 
+def _in_body(title: str, body: str) -> Name | None:
+    """The title must be about a failing test, or about what this one checks: a body may mention any in passing."""
+    if "test" not in body.lower():
+        return None
+    lines = [line[:_LONGEST_LINE] for line in written_lines(body) if "test" in line.lower() and _FAILS.search(line)]
+    name = _only([name for line in lines if _says_it_fails(line) for name in _tests_in(line)])
+    if name is None or (_OF_ONE_TEST.search(title) and _FAILS.search(title)):
+        return name
+    on_its_subject = concepts(title) & concepts(name.leaf) - GENERIC_TEST_WORDS
+    return name if on_its_subject and worded_kind(title, "") == "bug" else None
+
+
 def _says_it_fails(line: str) -> bool:
     said = _PATH.sub(lambda found: "" if any(_tests_in(found[0])) else found[0], line)
     return bool(_FAILS.search(said)) and not shows_green(said)
 
 
 def _tests_in(line: str) -> Iterator[Name]:
-    for path in _PATH.findall(line):
+    for path in _PATH.findall(line) if "test" in line.lower() else ():
         if "test" not in path.lower() or path.rpartition(".")[2] in _FILE_TYPES:
             continue
         name = parse_name(path)

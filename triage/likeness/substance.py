@@ -51,7 +51,7 @@ def _answers(body: str) -> Iterator[str]:
         line = whole[:_LONGEST_LINE]
         if is_template_line(line) or _HEADING.match(line):
             in_setup = bool(_SETUP_HEADING.search(line))
-        elif _MACHINE_OUTPUT.search(line):
-            yield line
-        elif not (_SETUP_FIELD.match(line) or (in_setup and line.count(" ") < _LONGEST_SETUP_ANSWER)):
+            continue
+        is_setup = _SETUP_FIELD.match(line) or (in_setup and line.count(" ") < _LONGEST_SETUP_ANSWER)
+        if not is_setup or _MACHINE_OUTPUT.search(line):
             yield line
