@@ -10,6 +10,7 @@ from triage.words import word_set
 
 _LONGEST_TITLE, _LONGEST_BODY = 300, 2000
 _TAGGED, _DECLARED, _ASKS, _STATES = 8, 5, 4, 2
+_WORDS_PER_STRAY_CUE = 50
 _SIGNS: dict[Kind | None, int] = {"bug": 1, "feature": -1}
 _TAG = re.compile(r"\[([^\]]{1,30})\]|\(([^)]{1,20})\)$|^([^:(]{1,25})(?:\([\w -]+\))?!?(?::| -) ")
 _AREAS = re.compile(r"(?:\W*\[[^\]]*\]:?|\W*[\w./()-]+(?: [\w./-]+)? ?: |[A-Z]+-\d+\.)*")
@@ -38,7 +39,7 @@ def worded_kind(title: str, body: str) -> Kind:
     declared = _declared(body)
     subject = _AREAS.sub("", title, count=1).strip().lower() or title.lower()
     in_title = _title_points(subject) + _ASKS * bool(_EXCEPTION.search(title))
-    in_body = BODY.points(_words(body))
+    in_body = _body_points(_words(body))
     stated = _TAGGED * sum(_SIGNS.get(tag, 0) for tag in tags) + _DECLARED * _SIGNS.get(declared, 0)
     asks = declared == "question" or _HOW_TO.match(subject) or _DOUBT.match(subject)
     if "question" in tags or (asks and not stated and in_title < _ASKS and abs(in_body) < _DECLARED):
@@ -50,6 +51,11 @@ def _declared(body: str) -> Kind | None:
     """The answer to a template's question about the kind."""
     found = _TYPE_FIELD.search(body)
     return kind_named(found[1]) if found else None
+
+
+def _body_points(words: list[str]) -> int:
+    # Any long text meets a few of a bug's cues, which are everyday words.
+    return BODY.points(words) - min(len(words) // _WORDS_PER_STRAY_CUE, 2)
 
 
 def _title_points(subject: str) -> int:
