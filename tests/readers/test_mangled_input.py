@@ -7,8 +7,11 @@ from state.reading import EXCERPT_LINES
 from tests.readers.support import actions_log, reading, step
 from tests.readers.test_junit import FAIL, PASS, report
 from tests.readers.test_logs import FORMS, RED
+from tests.readers.tools.samples import FAILING
 
+TOOL_OUTPUT = [output.replace("»", "") for _, _, output in FAILING]
 SAMPLES = [
+    *(actions_log(step("make", "\n".join(TOOL_OUTPUT[n::12]), failed=True)).encode() for n in range(12)),
     *(form if isinstance(form, bytes) else form.encode() for form in FORMS.values() if len(form) < 9999),
     actions_log(step("make", "a.c:1: error: no\n" * 40, failed=True), step("pytest", RED, failed=True)).encode(),
     *[report(PASS, FAIL).encode(), report(FAIL, FAIL).replace('"cart"', '"pytest"').encode()] * 4,

@@ -20,9 +20,7 @@ _FAILED = re.compile(
 )
 _TRAVIS_RESULT = re.compile(r'" (?:failed and )?exited with (\d+)(?: during .{0,30})?\.$')
 _JOB_FAILED = re.compile(r"Done\. Your build exited with [1-9]|ERROR: Job failed|Finished: FAILURE$")
-_JOB_ENDED = re.compile(
-    r"Cleaning up orphan processes$|Done\. Your build exited with 0|Job succeeded$|Finished: SUCCESS$"
-)
+_JOB_PASSED = re.compile(r"Done\. Your build exited with 0|Job succeeded$|Finished: SUCCESS$")
 _LAYOUT = ("##[endgroup]", "##[debug]", "##[section]", "##[start-action", "##[end-action")
 
 
@@ -54,11 +52,19 @@ def job_of(lines: Iterable[str]) -> Job:
     failed = [step for step in work if step.failed] or [step for step in steps if step.failed]
     ending = [line for step in steps[-3:] for line in step.lines[-20:]]
     red = bool(failed) or any(map(_JOB_FAILED.match, ending))
-    ended = any(map(_JOB_ENDED.match, ending))
+    if any(map(_JOB_PASSED.match, [line for line in ending if line][-3:])):
+        return Job(steps, red=False, green=True, suspects=work)
+    # Actions runs its clean-up steps last, and marks each failure before them.
+    ended = bool(steps) and steps[-1].clean_up and not any(map(_has_error_mark, work[-1:]))
+    ended = ended or "Cleaning up orphan processes" in ending
     # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
     cut_short = not red and not ended and bool(work) and bool(work[-1].command)
     unsettled = [step for step in (work[-1:] if cut_short else work) if red or not _passed_on_travis(step)]
     return Job(steps, red=red, green=ended and not red, suspects=failed or unsettled)
+
+
+def _has_error_mark(step: Step) -> bool:
+    return any(line.startswith("##[error]") for line in step.lines)
 
 
 def _passed_on_travis(step: Step) -> bool:

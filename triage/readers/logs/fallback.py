@@ -131,7 +131,7 @@ def _passages(lines: Sequence[str], ranked: Sequence[int]) -> list[str]:
     wanted = [range(at - 4, at + 7) for at in ranked[:1]] + [range(len(lines) - _CLOSING_LINES, len(lines))]
     seen: set[str] = set()
     for at in ranked[:500]:
-        if (shape := _NUMBERS.sub("", lines[at])) not in seen:
+        if (shape := _NUMBERS.sub("", " ".join(lines[at : at + 2]))) not in seen:
             seen.add(shape)
             wanted.append(range(at, at + 3))
     wanted += [range(at, at + 1) for at in reversed(range(len(lines) - EXCERPT_LINES, len(lines)))]

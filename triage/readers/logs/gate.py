@@ -13,7 +13,10 @@ _JOB_RESULT = re.compile(
     rf"""["']?\b{_RED}["']? +(?:[!=]=?|-ne|-eq) +["']?(?:success|{_RED})|"result": *"{_RED}"|\bneeds\.\S+\.result"""
     rf"""|^\s*+\w++[:=] ?["']?(?:(?:success|skipped)[ ,]+)*+{_RED}\b|\bin (?:"?(?:success|skipped)"? )*+"?{_RED}\b"""
 )
-_IDLE = re.compile(r"\s*+(?:#.*|(?:echo|printf)\b(?:(?!\$\(|&&|\|).)*|exit \d+|false|true|set -\w+)?$")
+_IDLE = re.compile(
+    r"\s*+(?:#.*|(?:echo|printf)\b(?:(?!\$\(|&&|\|).)*|exit \d+|false|true|set -\w+|else|fi"
+    r"""|if (?:true|false|[\s\[\]"'=!|])++; *then)?$"""
+)
 
 
 def gate_failure(job: Job) -> Failure | None:
@@ -22,7 +25,9 @@ def gate_failure(job: Job) -> Failure | None:
     if not failed:
         return None
     only_checks = all(_is_idle(step) or _reads_results(step) for step in work)
-    if not (only_checks or all(_GATE_ACTION.match(step.command) for step in failed)):
+    # A composite action fails in a step of its own, just after the one that names it.
+    at = work.index(failed[0])
+    if not (only_checks or any(_GATE_ACTION.match(step.command) for step in work[max(at - 1, 0) : at + 1])):
         return None
     detail = "\n".join(line for line in failed[0].lines[-20:] if line)
     return Failure(message="A job that this one needs failed", detail=detail, failure_class="build", runner="gate")

@@ -6,7 +6,8 @@ from state.reading import FailureClass
 from triage.readers.intake.steps import Step
 
 _TESTS_FAILED = re.compile(
-    r"(?i:(?<!\b0 )(?<!no )\b(?:tests?|specs?|test (?:run|suite|case)s?) (?:have |has )?fail(?:ed|ures?)\b(?!\W{1,3}0\b)"
+    r"(?i:(?<!\b0 )(?<!no )\b(?:tests?|specs?|test (?:run|suite|case)s?) (?:have |has )?fail(?:ed|ures?)\b"
+    r"(?!\W{1,3}0\b)"
     r"|(?<!\b0 )(?<!no )\bfail(?:ed|ing) (?:tests?|examples|scenarios)\b(?!\W{1,3}0\b)"
     r"|\b[1-9]\d* failing\b|\b[1-9]\d* (?:tests?|examples?|specs?|assertions), [1-9]\d* failures?"
     r"|\b[1-9]\d* failed, \d+ passed|\b\d+ passed[,;] [1-9]\d* failed)"

@@ -14,6 +14,8 @@ _LINES_SEARCHED = 3000
 _LINE_CHARS = 600
 _WHERE = re.compile(r"\s*+(?:--> |╭▸ )(\S+)")
 _POSITION_ONLY = re.compile(r"\d+(?::\d+ | \| )")
+# BuildKit repeats a failed command's last lines behind their times.
+_LEAD = re.compile(r"^(?:##\[error\]|\d+\.\d{1,3} )?\s*+")
 _FRAME = re.compile(r"\s++at \S")
 
 
@@ -58,7 +60,7 @@ def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
 
 
 def _bare(line: str) -> str:
-    return line.removeprefix("##[error]").strip()
+    return _LEAD.sub("", line, count=1).rstrip()
 
 
 def _message(at: int, lines: Sequence[str]) -> str:

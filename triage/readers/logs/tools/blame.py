@@ -5,11 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.readers.intake.steps import Step
+from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
 from triage.readers.logs.hints import class_of_command, says_tests_failed
 from triage.readers.logs.tools.rules import Hit, Kind
 
 _NEAR_THE_END = 45
 _NEAR_AN_ERROR = 15
+_LONG_AGO = 150
+_WORDED_FREELY = ("generated-files", "formatter", "linter")
+# Each can cause the next: a full disk breaks a download, and a failed pull stops the runner.
+_OUTAGE_ORDER = ("disk", "memory", "permission", "network", "runner")
 _RETRIED = re.compile(
     r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
 )
@@ -25,15 +30,14 @@ _FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
 
 def culprits(hits: Sequence[Hit], step: Step, green_until: int, *, red: bool) -> list[Hit]:
     """For a step in which no test failed. `green_until` is the end of its last green suite."""
-    hits = _not_survived(hits, step.lines, green_until, red=red)
+    hits = _still_current(_not_survived(hits, step.lines, green_until, red=red), step.lines, red=red)
     errors, verdicts, conditions = (
         [hit for hit in hits if hit.rule.kind is kind] for kind in (Kind.ERROR, Kind.VERDICT, Kind.CONDITION)
     )
     blamed = _last_tools(errors, verdicts, step) if errors else _most_telling(verdicts)
     outages = [hit for hit in conditions if _explains(hit, blamed, step.lines)] if red or blamed else []
     if outages:
-        # A full disk or a lack of memory breaks downloads too.
-        worst = min(outages, key=lambda hit: (hit.rule.tool not in ("disk", "memory"), -hit.at)).rule.tool
+        worst = min((hit.rule.tool for hit in outages), key=_OUTAGE_ORDER.index)
         return [next(hit for hit in outages if hit.rule.tool == worst)]
     return blamed
 
@@ -61,9 +65,29 @@ def _not_survived(hits: Sequence[Hit], lines: Sequence[str], green_until: int, *
     return kept
 
 
+def _still_current(hits: Sequence[Hit], lines: Sequence[str], *, red: bool) -> list[Hit]:
+    """A parallel build runs on long after its error. Other tools stop, so what is long past did not end the step."""
+    recent = len(lines) - _LONG_AGO
+    active = {hit.rule.tool for hit in hits if hit.at >= recent}
+    ends_otherwise = any(weight(line) > STATES_AN_ERROR for line in lines[-_NEAR_THE_END:])
+    kept = []
+    for hit in hits:
+        rule = hit.rule
+        is_past = rule.tool not in active
+        if rule.tool in _WORDED_FREELY:
+            stale = not red or (is_past and not rule.needs)
+        else:
+            stale = is_past and ends_otherwise and rule.failure_class in ("lint", "dependency")
+        if not stale:
+            kept.append(hit)
+    return kept
+
+
 def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> list[Hit]:
     last = errors[-1]
     later = [hit for hit in verdicts if hit.at > last.at]
+    if distant := [hit for hit in later if hit.at - last.at > _LONG_AGO and hit.rule.failure_class == "test"]:
+        return distant[:1]
     if last.rule.failure_class == "lint":
         return [hit for hit in errors if hit.rule.failure_class == "lint"]
     own = [hit for hit in errors if hit.rule.tool == last.rule.tool]
@@ -94,7 +118,8 @@ def _most_telling(verdicts: Sequence[Hit]) -> list[Hit]:
 def _explains(condition: Hit, blamed: Sequence[Hit], lines: Sequence[str]) -> bool:
     line = lines[condition.at]
     exhausted = condition.rule.tool in ("disk", "memory")
-    if not exhausted and _OWN_SERVER.search(line):
+    in_tests = any(hit.rule.failure_class == "test" for hit in blamed)
+    if not exhausted and (in_tests or _OWN_SERVER.search(line)):
         return False
     if blamed and blamed[-1].rule.failure_class == "dependency":
         # Some package managers report a dead network as a warning, and then say that the package does not exist.
@@ -102,7 +127,7 @@ def _explains(condition: Hit, blamed: Sequence[Hit], lines: Sequence[str]) -> bo
         return blamed[0].at - reach <= condition.at and (exhausted or condition.at <= blamed[-1].at + 4 * reach)
     if _RETRIED.search(line):
         return False
-    if blamed and blamed[-1].rule.kind is Kind.ERROR:
+    if blamed and blamed[-1].rule.kind is Kind.ERROR and condition.at - blamed[-1].at < _LONG_AGO:
         is_build = blamed[-1].rule.failure_class == "build"
         return is_build and condition.at >= blamed[0].at - 3 and (exhausted or condition.at <= blamed[0].at + 5)
     if blamed and blamed[0].at <= condition.at <= blamed[0].at + _NEAR_AN_ERROR:

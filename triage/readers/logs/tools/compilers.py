@@ -73,6 +73,7 @@ RULES = (
         "build",
         Kind.ERROR,
         r"^(?:Syntax|Indentation|Tab)Error: \S|^\*\*\* Error compiling\b|\.(?:pyx|pxd):\d+:\d+: \S",
+        needs=r'\.py", line \d|compileall',
     ),
     Rule("php", "build", Kind.ERROR, r"^(?:PHP )?Parse error: +\S"),
     Rule(
@@ -126,6 +127,14 @@ RULES = (
         Kind.ERROR,
         r"^[\w./\\:-]+\.(?:zig|proto|dart|d|f90|F90|ml|sol|vala|nim|cr|thrift|ts|scss):\d+:\d+(?:: "
         r"| - )(?:[Ee]rror): \S",
+    ),
+    Rule(
+        "tests",
+        "test",
+        Kind.VERDICT,
+        r"Failed to execute goal \S*(?:surefire|failsafe)"
+        r"|^Execution failed for task '\S*:(?!compile|process|\w*[lL]int)(?:test\w*|\w+Test)'"
+        r"|^Errors while running CTest",
     ),
     Rule("linker", "build", Kind.VERDICT, r"^collect2(?:\.exe)?: error:|error: linker command failed"),
     Rule(

@@ -34,7 +34,7 @@ RULES = (
     Rule("pydocstyle", "lint", Kind.ERROR, r"^D[1-4]\d\d: [A-Z]"),
     Rule("bandit", "lint", Kind.ERROR, r"^>> Issue: \[B\d+"),
     Rule("yamllint", "lint", Kind.ERROR, r"^\d+:\d+ +\[error\] \S|\.ya?ml:\d+:\d+: \[error\]"),
-    Rule("yamllint", "lint", Kind.ERROR, r"^\d+:\d+ +error +\S", needs=r"yamllint"),
+    Rule("yamllint", "lint", Kind.ERROR, r"^\d+:\d+ +error +\S", needs=r"\.ya?ml\n\d+:\d+ "),
     Rule(
         "eslint",
         "lint",
@@ -62,6 +62,13 @@ RULES = (
     Rule("gofmt", "lint", Kind.ERROR, r"^[\w./-]+\.go$", needs=r"gofmt|goimports|gofumpt"),
     Rule("golangci-lint", "lint", Kind.ERROR, r"\.go:\d+(?::\d+)?: .* \([a-z][a-z0-9_]+\)$"),
     Rule("staticcheck", "lint", Kind.ERROR, r"\.go:\d+:\d+: .* \((?:SA|ST|S|U|QF)\d{4}\)$"),
+    Rule(
+        "golangci-lint",
+        "lint",
+        Kind.ERROR,
+        r"^(?!level=|Run|Install|Cache|Rec).{8,} \([a-z]{3,}\)$",
+        needs=r"golangci-lint-action",
+    ),
     Rule("golint", "lint", Kind.ERROR, r"\.go:\d+:\d+: (?:exported .* should have comment|comment on exported)"),
     Rule(
         "checkstyle",
@@ -91,7 +98,8 @@ RULES = (
         r"|Some files do not have the expected license header|License violations were found"
         r"|(?i:files? (?:are |is )?(?:missing|don't have|do not have) (?:a |the )?(?:valid )?)licen[sc]e header",
     ),
-    Rule("phpstan", "lint", Kind.ERROR, r"^\[ERROR\] Found \d+ errors?$"),
+    Rule("phpstan", "lint", Kind.ERROR, r"^\d+ {3,}[A-Z]\w+ \S", needs=r"\[error\] found \d+ error"),
+    Rule("phpstan", "lint", Kind.VERDICT, r"^\[ERROR\] Found \d+ errors?$"),
     Rule("psalm", "lint", Kind.ERROR, r"^ERROR: [A-Z]\w+ - \S+\.php:\d+"),
     Rule("phpcs", "lint", Kind.ERROR, r"^\d+ \| ERROR +\| \S"),
     Rule("php-cs-fixer", "lint", Kind.ERROR, r"^\d+\) \S+\.php\b", needs=r"php.cs.fixer"),

@@ -7,8 +7,7 @@ RULES = (
         "pip",
         "dependency",
         Kind.ERROR,
-        r"^(?:ERROR: )?(?:Could not find a version that satisfies|No matching distribution found for)\b"
-        r"|^ERROR: Cannot install .* conflicting dependencies"
+        r"^(?:ERROR: )?No matching distribution found for\b|^ERROR: Cannot install .* conflicting dependencies"
         r"|^ERROR: (?:Package '.*' requires a different Python|Could not open requirements file|Invalid requirement)"
         r"|THESE PACKAGES DO NOT MATCH THE HASHES|^ERROR: Could not install (?:packages|requirement)\b"
         r"|^ERROR: \S+ is not a supported wheel|^\S+ requires Python '.*' but the running Python is"
@@ -114,9 +113,8 @@ RULES = (
         "dependency",
         Kind.ERROR,
         r"^(?:\[(?:ERROR|FATAL)\]|Error:|Failed to execute).*Could not (?:resolve dependencies|find artifact"
-        r"|collect dependencies)"
-        r"|^(?:\[(?:ERROR|FATAL)\]|Error:).*(?:Non-resolvable (?:parent|import) POM"
-        r"|one of its dependencies could not be resolved)|^Dependency convergence error for\b",
+        r"|collect dependencies)|^(?!\[WARN).*Non-resolvable (?:parent|import) POM"
+        r"|^(?!\[WARN).*one of its dependencies could not be resolved|^Dependency convergence error for\b",
     ),
     Rule(
         "gradle",
@@ -137,7 +135,7 @@ RULES = (
         "dependency",
         Kind.ERROR,
         r"^E: (?:Unable to (?:locate package|correct problems)|Package '.*' has no installation|Version '.*' for"
-        r"|Failed to fetch)"
+        r"|Failed to fetch)|^Failed to fetch https?://\S+\.deb\b"
         r"|^E: (?:The repository '.*' (?:does not have|is not signed|no longer has)|Couldn't find any package"
         r"|Unmet dependencies)",
     ),
@@ -172,12 +170,13 @@ RULES = (
         "pip",
         "dependency",
         Kind.VERDICT,
-        r"^(?:ERROR: )?(?:Failed building wheel for|Could not build wheels for|Failed to build installable wheels)\b"
-        r"|^error: (?:metadata-generation-failed|subprocess-exited-with-error)"
+        r"^(?:ERROR: )?Failed (?:building wheel for|to build installable wheels)\b"
+        r"|^ERROR: Could not build wheels for\b|^error: (?:metadata-generation-failed|subprocess-exited-with-error)"
         r'|^(?:ERROR: )?Command "?.*(?:egg_info|setuptools).* failed with error code'
         r"|^ERROR: Command errored out with exit status|could not install deps\b",
     ),
     Rule("uv", "dependency", Kind.VERDICT, r"^× Failed to build `"),
+    Rule("apt", "dependency", Kind.VERDICT, r"^apt-get install failed"),
     Rule(
         "npm",
         "dependency",

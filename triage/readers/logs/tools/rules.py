@@ -34,7 +34,7 @@ class Rule:
     failure_class: FailureClass
     kind: Kind
     pattern: str
-    """Searched for in a line without its indent. Each alternative needs some plain text outside any group."""
+    """Searched for in a line without its indent. Plain text outside any group makes an alternative fast."""
     needs: str = ""
     """For a format that tools share: an expression that the step's command or output must also hold."""
 
