@@ -7,6 +7,7 @@ import gzip
 import io
 import re
 import shutil
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -31,7 +32,17 @@ UNNAMED = "artifact"
 
 _IN_MEMORY_BYTES = 8 << 20
 _ZIP, _GZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b"
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, ValueError, OverflowError, RuntimeError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    struct.error,
+    EOFError,
+    OSError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+)
 # Zips by format, but built code by purpose. Any report in one is a fixture.
 _PACKAGES = (".jar", ".war", ".aar", ".apk", ".whl", ".egg", ".nupkg", ".vsix")
 _REPORT_NAME = re.compile(r"(?:^|/)(?:TEST-|junit|test-?results?)[^/]*\.xml$|\.(?:trx|tap)$", re.IGNORECASE)

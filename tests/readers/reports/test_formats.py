@@ -55,6 +55,12 @@ def test_a_testng_retry_is_flaky():
     assert reading(TESTNG).flaky == ("shop.Cart.shaky",)
 
 
+def test_a_mocha_retry_is_flaky():
+    passes = '{"title": "a", "currentRetry": 1}, {"title": "b", "currentRetry": "0"}'
+    result = reading('{"stats": {"passes": 2, "failures": 0}, "failures": [], "passes": [' + passes + "]}")
+    assert (result.flaky, result.passed) == (("a",), ("b",))
+
+
 def test_a_crashed_dotnet_host_fails_a_run_of_passing_tests():
     result = reading(
         '<TestRun><Results><UnitTestResult testName="Adds" outcome="Passed"/></Results><ResultSummary outcome="Failed">'

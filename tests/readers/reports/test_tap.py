@@ -34,6 +34,15 @@ def test_failures(text, failures):
     assert messages(reading(text)) == failures
 
 
+@pytest.mark.parametrize(
+    "points",
+    ["".join(" " * depth + "not ok\n" for depth in range(1200, 0, -1)), "    not ok - a {\n  not ok - b\n"],
+    ids=["deep", "unclosed brace"],
+)
+def test_wild_nesting_still_fails(points):
+    assert reading(f"1..1\n{points}not ok - top\n").failures[0].test.startswith("top > ")
+
+
 def test_only_a_plan_that_is_met_passes():
     assert reading("ok 1\nnot ok 2 # skip no network\n1..2\n").outcome == "passed"
     assert reading("ok 1\nok 2\n").outcome == "unreadable"

@@ -67,7 +67,7 @@ def _jest_case(result: Json, runner: str) -> Case:
         return Case("failed", test, failure_of(test, "\n\n".join(errors), runner=runner))
     if result.get("status") != "passed":
         return Case("skipped", test)
-    return Case("flaky" if errors or result.get("invocations") not in (None, 0, 1) else "passed", test)
+    return Case("flaky" if errors or _count(result, "invocations") > 1 else "passed", test)
 
 
 def _mocha_cases(report: Json) -> Iterator[Case]:
@@ -79,7 +79,14 @@ def _mocha_cases(report: Json) -> Iterator[Case]:
                 failure = failure_of(test, string(error.get("message")), string(error.get("stack")), runner="mocha")
                 yield Case("failed", test, failure, stops_suite='" hook' in string(result.get("title")))
             else:
-                yield Case("skipped" if key == "pending" else "flaky" if result.get("currentRetry") else "passed", test)
+                yield Case(
+                    "skipped" if key == "pending" else "flaky" if _count(result, "currentRetry") else "passed", test
+                )
+
+
+def _count(parent: Json, key: str) -> int:
+    value = str(parent.get(key))[:9]
+    return int(value) if value.isdecimal() else 0
 
 
 def _list(parent: Json, key: str) -> list[Any]:

@@ -20,7 +20,7 @@ def read_tap(document: Document) -> Reading | None:
         return None
     parser = TapParser()
     for line in lines_of(document):
-        parser.add(plain(line))
+        parser.add(plain(line).rstrip())
     parser.finish()
     cases = [*_cases(parser.points, ""), *(broken_run(failure_of(None, why)) for why in parser.troubles)]
     cut = "The TAP output has no plan, so it may be cut off." if parser.lacks_plan and not parser.troubles else None

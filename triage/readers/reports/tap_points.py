@@ -14,7 +14,7 @@ _DIRECTIVE = re.compile(r"(?<!\\)#\s*+(?:(skip|todo\b)|time=)", re.IGNORECASE)
 _BATS_TIMING = re.compile(r" in \d{1,9}ms$")
 _ESCAPED = re.compile(r"\\([\\#])")
 _SUMMARY = re.compile(r"# (?:Subtest\b|(?:tests|suites|pass|fail|failed|skip|todo):? ++\d|Looks like you|time=)")
-_DEEPEST = 50
+_DEEPEST_INDENT = 100
 
 
 @dataclass
@@ -66,7 +66,7 @@ class TapParser:
 
     def add(self, line: str) -> None:
         text = line.strip()
-        indent = len(line) - len(line.lstrip())
+        indent = min(len(line) - len(line.lstrip()), _DEEPEST_INDENT)
         if self._in_yaml(line, text, indent) or not text:
             return
         follows_version, self._follows_version = self._follows_version, False
@@ -134,8 +134,9 @@ class TapParser:
         if not indent and found[2] == "1" and self._planned == len(self._levels[0].points) > 0:
             self.finish()
         children = self._rise_to(indent)
-        if indent > self._levels[-1].indent and len(self._levels) < _DEEPEST:
-            self._levels.append(_Level(indent, opener=self._opener))
+        if indent > self._levels[-1].indent:
+            above = self._levels[-1].points
+            self._levels.append(_Level(indent, opener=self._opener if above and above[-1] is self._opener else None))
         siblings = self._levels[-1].points
         description = _BATS_TIMING.sub("", found[3].removesuffix(" {"))
         directive = _DIRECTIVE.search(description)
