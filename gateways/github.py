@@ -1,13 +1,11 @@
 """GitHub's REST API. Reads are retried; writes pass the guard, and are never sent twice blindly."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any
-
-import requests
-from github import Auth, Github
 
 from gateways import http
 from gateways.clock import Deadline
@@ -17,6 +15,7 @@ from gateways.guard import Guard
 from gateways.secrets import redact
 
 PAGE_SIZE = 100
+_NEXT_LINK = re.compile(r'<([^>]+)>; *rel="next"')
 _PAUSES_BETWEEN_TRIES = (0.3, 1.0)
 _LONGEST_RATE_LIMIT_WAIT = 90
 # GitHub allows 80 writes a minute and asks for a second between many. An ordinary morning makes fewer than this.
@@ -42,6 +41,8 @@ class GitHub:
     """Every route is relative to the one repository."""
 
     def __init__(self, address: GitHubAddress, deadline: Deadline) -> None:
+        from github import Auth, Github  # slow to import, and a run without GitHub has no use for it
+
         self.address = address
         self.requests_made = 0
         self.writes_made = 0
@@ -81,8 +82,8 @@ class GitHub:
         while url:
             reply = self._send("GET", url, parameters)
             yield reply.json()
-            links = requests.utils.parse_header_links(reply.headers.get("link", ""))
-            url, parameters = next((link["url"] for link in links if link.get("rel") == "next"), None), {}
+            following = _NEXT_LINK.search(reply.headers.get("link", ""))
+            url, parameters = following[1] if following else None, {}
 
     def pages(self, route: str, key: str | None = None, /, **query: str | int) -> Iterator[list[Json]]:
         """`key` names the list in a wrapped reply."""

@@ -2,8 +2,6 @@
 
 from typing import IO
 
-import requests
-
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 
@@ -19,6 +17,7 @@ class HttpError(DawnpatrolError):
 
 def download(url: str, into: IO[bytes], limit: int, deadline: Deadline) -> bool:
     """False if the content was cut at `limit` bytes. Errors leave out the URL, which is signed."""
+    import requests  # slow to import
 
     def fetch() -> bool:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:

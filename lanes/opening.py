@@ -3,6 +3,7 @@
 from gateways.hosting import Hosting
 from lanes import brief
 from lanes.commits import OurCommit, as_ours, hand_over_commit
+from lanes.drafts import open_draft
 from lanes.site import Site
 from lanes.tidying import tidy
 from lanes.worktrees import ensure_worktree, our_worktrees
@@ -30,8 +31,6 @@ def open_lane(site: Site, order: LaneOrder, base: str) -> Lane:
     finding = finding.but(lane=lane)
     text = brief.hand_over(order, site.config, site.hosting.web_url if site.hosting else None, pushed=lane.pushed)
     if hosting:
-        from lanes.drafts import open_draft  # needs the HTTP libraries, which a local run does not load
-
         lane = open_draft(hosting, site.config, finding, brief.pull_title(finding), text)
     if local not in (None, head.id) and (outdated := our_worktrees(site.repository).get(lane.branch)):
         tidy(site.repository, outdated)

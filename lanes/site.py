@@ -1,14 +1,11 @@
 """Where lanes are worked."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from gateways.errors import UsageError
 from gateways.git import Repository
+from gateways.hosting import Hosting
 from state.config import Config
-
-if TYPE_CHECKING:
-    from gateways.hosting import Hosting
 
 
 @dataclass(frozen=True)
@@ -16,7 +13,7 @@ class Site:
     repository: Repository
     config: Config
     default_branch: str
-    hosting: "Hosting | None"
+    hosting: Hosting | None
 
     def base(self) -> str:
         """The default branch's newest commit, with its objects at hand."""

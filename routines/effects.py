@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gateways import clock
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from lanes.opening import open_lane
+from lanes.reaping import reap_published
 from lanes.site import Site
 from lanes.tidying import Tidied, finished_worktrees, tidy
 from state import transitions
@@ -45,8 +46,6 @@ def reap(site: Site, ledger: Ledger, effects: Effects) -> Ledger:
     for leftover in ledger.leftovers:
         with effects.step():
             if site.hosting:
-                from lanes.reaping import reap_published
-
                 reap_published(site.hosting, leftover)
             log.info("Finding %s is over: %s", leftover.finding, leftover.reason)
             remaining.remove(leftover)

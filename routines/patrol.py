@@ -11,6 +11,7 @@ from gateways.errors import DawnpatrolError
 from routines import effects as act
 from routines.custody import Custody, LockedError
 from routines.effects import Effects
+from routines.inbox import InboxUpdate
 from routines.outcome import Outcome, differs
 from routines.survey import Inputs, choose_sources, survey
 from routines.workspace import Connection, Workspace, connect
@@ -131,8 +132,6 @@ class Patrol:
     def _update_inbox(self, connection: Connection, custody: Custody, listed: Sequence[int], effects: Effects) -> None:
         if connection.site is None or connection.site.hosting is None:
             return
-        from routines.inbox import InboxUpdate
-
         outcome = self._outcome
         memory: Memory = outcome.memory
         update = InboxUpdate(connection.site.hosting, self._workspace.config, memory.ledger, outcome.troubles, listed)

@@ -12,9 +12,15 @@ from state.run_record import SourceStatus
 from triage.plan import Allowance, Plan, make_plan
 from triage.snapshot import Snapshot
 from triage.sources import Source, consult
+from triage.sources.actions import Actions
+from triage.sources.checks import CheckRuns, Statuses
 from triage.sources.ci_file import CiFiles
+from triage.sources.comments import Comments
 from triage.sources.issue_file import IssueFile
 from triage.sources.local_tests import LocalTests, default_test_command
+from triage.sources.people import Permissions
+from triage.sources.pulls import LanePulls, PullsByBranch
+from triage.sources.tracker import Tracker
 from triage.understand import understand, watched_issues
 
 _MOST_ROUNDS_OF_QUESTIONS = 8
@@ -34,12 +40,6 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
     if inputs.ci_files:
         sources.append(CiFiles(inputs.ci_files, config.patterns))
     if github:
-        from triage.sources.actions import Actions
-        from triage.sources.checks import CheckRuns, Statuses
-        from triage.sources.comments import Comments
-        from triage.sources.pulls import LanePulls
-        from triage.sources.tracker import Tracker
-
         if not issues_file:
             sources += [Tracker(github, config), Comments(github)]
         sources.append(LanePulls(github, connection.guard))
@@ -101,9 +101,6 @@ def survey(
 
 def _ask(workspace: Workspace, connection: Connection, snapshot: Snapshot, plan: Plan, branches: set[str]) -> bool:
     """Look up what the plan hangs on. True if the answers change what the evidence means."""
-    from triage.sources.people import Permissions
-    from triage.sources.pulls import LanePulls, PullsByBranch
-
     assert workspace.github is not None
     before = len(snapshot.pulls), snapshot.degraded
     if plan.unknown_people:

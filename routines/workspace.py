@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
+from gateways.github import GitHub
 from gateways.github_address import GitHubAddress, find_address, repository_in
 from gateways.github_errors import GitHubError
 from gateways.guard import Guard
+from gateways.hosting import Hosting
 from gateways.remote import Remote
 from lanes.site import Site
 from state import store
 from state.config import Config
 from state.memory import Memory
 from state.store import LocalRef, RemoteRef, Store
-
-if TYPE_CHECKING:
-    from gateways.github import GitHub
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Workspace:
     repository: Repository | None
     """None outside a repository, where only a dry run works."""
     config: Config
-    github: "GitHub | None"
+    github: GitHub | None
 
     @classmethod
     def open(
@@ -40,8 +38,6 @@ class Workspace:
         if address is None or (not address.token and not token_needed):
             return cls(root, repository, config, None)
         _check(address, repository, origin)
-        from gateways.github import GitHub  # slow to import, and a local run has no use for it
-
         return cls(root, repository, config, GitHub(address, deadline))
 
     def require_repository(self) -> Repository:
@@ -80,8 +76,6 @@ def connect(workspace: Workspace) -> Connection:
         guard = Guard(config.lane_prefix, config.state_ref, branch)
         return Connection(local.stored.memory, branch, guard, Site(repository, config, branch, None), local, heads)
 
-    from gateways.hosting import Hosting
-
     remote = Remote(repository, github.address)
     refs = remote.refs(config.state_ref, f"refs/heads/{config.lane_prefix}*")
     if commit := refs.commits.get(config.state_ref):
@@ -98,7 +92,7 @@ def connect(workspace: Workspace) -> Connection:
     )
 
 
-def _ask_default_branch(github: "GitHub", remote_head: str | None) -> str:
+def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:
     try:
         return str(github.get("")["default_branch"])
     except GitHubError as error:

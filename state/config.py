@@ -4,9 +4,9 @@ import hashlib
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from gateways.files import read_text
 from state.durations import parse_duration
@@ -82,6 +82,45 @@ class LogPattern(Settings):
     failure_class: Literal["test", "build", "lint", "dependency", "infra"] = Field(default="test", alias="class")
 
 
+class AgentSettings(Settings):
+    """`agent: claude` is short for `agent: {name: claude}`."""
+
+    name: Literal["claude", "codex"] | None = None
+    command: str | None = None
+    sandbox: bool = True
+    model: str | None = None
+    tools: Names = ()
+    """Claude Code's tools, in place of the file tools."""
+    max_turns: PositiveInt = 30
+    env: Names = ()
+    """Variables that it may see, besides its own key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _is_one_agent(self) -> Self:
+        if (self.name is None) == (self.command is None):
+            raise ValueError("Give either `name` (claude or codex) or `command`")
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.name or "the command agent"
+
+
+class FixCommand(Settings):
+    """A command to try on failures of a class, of a job, or on all."""
+
+    model_config = ConfigDict(populate_by_name=True)
+
+    run: str
+    failure_class: Literal["test", "build", "lint", "dependency"] | None = Field(default=None, alias="class")
+    job: str | None = None
+
+
 class Limits(Settings):
     """Each has a flag of the same name, which wins."""
 
@@ -107,6 +146,27 @@ class Config(Limits):
     kinds: KindLabels = KindLabels()
     priority_labels: Names = ()
     lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(_one_or_many)] = ()
+
+    agent: AgentSettings | None = None
+    fixers: Annotated[tuple[FixCommand, ...], BeforeValidator(_one_or_many)] = ()
+    revert: bool = False
+    checks: dict[str, str] = {}
+    """For a job's name or a class, the command that repeats that check here."""
+    test_network: bool = False
+    test_env: Names = ()
+    """Variables that `setup` and tests may see in a lane."""
+    test_timeout: Duration = 600
+    verify_runs: int = Field(default=3, ge=2, le=20)
+    protected: Names = ()
+    max_patch_lines: PositiveInt = 600
+    parallel_lanes: PositiveInt = 2
+    bisect_steps: NonNegativeInt = 8
+    max_lane_duration: Duration = 1200
+    max_attempts_per_lane: PositiveInt = 5
+    max_attempts_per_day: NonNegativeInt = 15
+    max_cost_per_lane: float = Field(default=2, ge=0)
+    max_cost_per_day: float = Field(default=10, ge=0)
+    max_revisions: NonNegativeInt = 3
 
     labels: Names = ()
     reviewers: Names = ()

@@ -6,6 +6,7 @@ from typing import Literal
 from state.issue import Kind
 from state.model import Model
 from state.reading import Failure, FailureClass, Tally
+from state.receipt import Verdict
 
 State = Literal[
     "inbox", "working", "awaiting-review", "claimed", "stalled", "vetoed", "snoozed", "ignored", "passed", "gone"
@@ -13,7 +14,6 @@ State = Literal[
 OPEN: tuple[State, ...] = ("inbox", "working", "awaiting-review", "claimed")
 BLOCKED: tuple[State, ...] = ("stalled", "vetoed", "snoozed", "ignored")
 ENDED: tuple[State, ...] = ("passed", "gone")
-Verdict = Literal["proven", "suspect", "unverified", "rejected"]
 
 
 class Sighting(Model):

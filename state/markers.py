@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from state.finding import Verdict
 from state.model import Model
+from state.receipt import Verdict
 
 INBOX_MARKER = "<!-- dawnpatrol:inbox -->"
 _LANE = re.compile(r"<!-- dawnpatrol:lane (\{[^\n<>]*\}) -->")

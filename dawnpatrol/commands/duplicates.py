@@ -14,7 +14,9 @@ from state.issue import Issue
 from triage.kinds import kind_of
 from triage.likeness import same_issues, similar_issues
 from triage.snapshot import Snapshot
+from triage.sources.comments import Comments
 from triage.sources.issue_file import read_issue_file
+from triage.sources.tracker import Tracker
 
 
 @click.command()
@@ -77,9 +79,6 @@ def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issu
         if config.issues is None:
             raise UsageError("There are no issues to read", "Pass --issues or --repo, or set `issues` in the config.")
         return config, read_issue_file(workspace.root / config.issues)
-
-    from triage.sources.comments import Comments
-    from triage.sources.tracker import Tracker
 
     memory = connect(workspace).memory
     snapshot = Snapshot(clock.now(), memory.ledger, memory.issues)

@@ -109,6 +109,9 @@ def test_other_systems_stay_red_until_they_report_again(hosted):
     hub.add_check_run("circle/build", "failure", title="Build failed", summary="error: linker cannot find -lwidgets")
     hub.add_status("jenkins", "error", description="The build has errored")
     hub.add_status("coverage", "pending")
+    hub.add_status("jenkins/docs", "error", description="The build has errored")
+    assert len(hosted.morning("--dry-run").findings) == 3
+    hub.add_status("jenkins/docs", "success")
     assert sorted(job for f in hosted.morning(*LOOK).json["findings"] for job in f["jobs"]) == [
         "circle/build",
         "jenkins",

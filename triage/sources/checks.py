@@ -10,6 +10,7 @@ from gateways.github import GitHub
 from state.config import Config
 from state.ledger import CheckMark
 from state.markup import count
+from state.reading import Reading
 from triage import readers
 from triage.snapshot import Job, Snapshot, SuiteRun
 from triage.sources.payloads import Json, moment
@@ -96,12 +97,7 @@ def _absorb(snapshot: Snapshot, config: Config, prefix: str, reports: list[_Repo
             mark = mark.but(run=report.run)
             if report.result == "green":
                 mark = mark.but(last_green=report.commit, last_green_at=at)
-            has_text = report.result == "red" and report.text.strip()
-            reading = (
-                readers.read(io.BytesIO(report.text.encode(errors="replace")), known_red=True, patterns=config.patterns)
-                if has_text
-                else None
-            )
+            reading = _read(report, config) if report.result == "red" and report.text.strip() else None
             job = Job(report.name, report.name, report.result, report.url, reading)
             snapshot.runs.append(
                 SuiteRun(
@@ -126,3 +122,10 @@ def _absorb(snapshot: Snapshot, config: Config, prefix: str, reports: list[_Repo
             snapshot.removed_suites[suite] = "its check no longer reports, or is filtered out"
     snapshot.ledger = snapshot.ledger.but(checks=marks)
     return f"{count(len(latest), 'check')}, {sum(report.result == 'red' for report in latest.values())} red"
+
+
+def _read(report: _Report, config: Config) -> Reading:
+    reading = readers.read(io.BytesIO(report.text.encode(errors="replace")), known_red=True, patterns=config.patterns)
+    # A system words all its checks' failures alike, so only the name tells them apart.
+    named = (f if f.test or f.runner else f.but(message=f"{report.name}: {f.message}") for f in reading.failures)
+    return reading.but(failures=tuple(named))
