@@ -65,6 +65,16 @@ def test_an_upload_that_fails_after_the_tests_is_not_the_cause():
     assert blamed(reading(log)) == [("test", "pytest")]
 
 
+def test_the_root_cause_at_the_end_of_a_long_line_is_seen():
+    line = f"[ERROR] Could not resolve dependencies for {'a:b:jar:1 -> ' * 80}: Name or service not known"
+    assert blamed(failed(line)) == [("infra", "network")]
+
+
+def test_without_a_verdict_an_outage_counts_only_as_the_last_word():
+    assert blamed(reading("curl: (28) Operation timed out\n")) == [("infra", "network")]
+    assert blamed(reading("curl: (28) Operation timed out\nfetched from the mirror\n")) == []
+
+
 def test_errors_are_distinct_and_capped():
     assert len(failed("a.c:1:1: error: no\na.c:2:1: error: nor\n" * 2).failures) == 2
     assert len(failed("".join(f"a.c:{n}:1: error: no\n" for n in range(99))).failures) == MOST_FAILURES

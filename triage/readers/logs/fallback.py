@@ -79,7 +79,8 @@ def _ranked(steps: Sequence[Step]) -> tuple[list[str], list[int]]:
         for at, line in enumerate(output):
             is_far = len(output) - at > _LINES_WEIGHED
             if (not is_far or "rror" in line or "FAIL" in line or "fatal" in line) and (found := weight(line)):
-                scores[len(lines) + at] = found + _nearness(len(output) - at) - handicap
+                about_tests = 1.5 if says_tests_failed(line) else 0
+                scores[len(lines) + at] = found + about_tests + _nearness(len(output) - at) - handicap
         lines += output
     return lines, sorted(scores, key=lambda at: (-scores[at], at))
 

@@ -32,7 +32,7 @@ def scan(step: Step) -> list[Hit]:
     lines = step.lines
     tail = max(len(lines) - _LINES_SEARCHED, 0)
     earlier = [at for at in range(tail) if "rror" in lines[at] or "ERR" in lines[at]][:_LINES_SEARCHED]
-    bare = {at: _bare(lines[at])[:_LINE_CHARS] for at in (*earlier, *range(tail, len(lines))) if lines[at]}
+    bare = {at: _both_ends(_bare(lines[at])) for at in (*earlier, *range(tail, len(lines))) if lines[at]}
     return hits_in(bare, all_rules(), "\n".join((step.command, *step.script)))
 
 
@@ -61,6 +61,11 @@ def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
 
 def _bare(line: str) -> str:
     return _LEAD.sub("", line, count=1).rstrip()
+
+
+def _both_ends(line: str) -> str:
+    """A chain of causes on one line names the root last."""
+    return line if len(line) <= _LINE_CHARS else f"{line[: _LINE_CHARS // 2]} {line[-_LINE_CHARS // 2 :]}"
 
 
 def _message(at: int, lines: Sequence[str]) -> str:

@@ -35,7 +35,10 @@ def culprits(hits: Sequence[Hit], step: Step, green_until: int, *, red: bool) ->
         [hit for hit in hits if hit.rule.kind is kind] for kind in (Kind.ERROR, Kind.VERDICT, Kind.CONDITION)
     )
     blamed = _last_tools(errors, verdicts, step) if errors else _most_telling(verdicts)
-    outages = [hit for hit in conditions if _explains(hit, blamed, step.lines)] if red or blamed else []
+    if not (red or blamed):
+        # With no other sign of failure, only an outage that is the log's last word counts.
+        conditions = [hit for hit in conditions if not any(step.lines[hit.at + 1 :])]
+    outages = [hit for hit in conditions if _explains(hit, blamed, step.lines)]
     if outages:
         worst = min((hit.rule.tool for hit in outages), key=_OUTAGE_ORDER.index)
         return [next(hit for hit in outages if hit.rule.tool == worst)]
