@@ -1,0 +1,33 @@
+"""AVA."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import first_line
+from triage.readers.logs.runners.results import Results, count, reader
+
+_FAILED = re.compile(r"  (?:✘ \[fail\]:|✖) (.+)")
+_SUMMARY = re.compile(r"  \d++ tests? (?:failed|passed)(?: \[[\d:]++\])?$")
+_SOURCE = re.compile(r"\s++(?:\d++:|\S+:\d++$)")
+
+
+@reader("ava", " tests failed", " test failed", " tests passed", " test passed")
+def read_ava(lines: Sequence[str], results: Results) -> None:
+    if not any(map(_SUMMARY.match, lines)):
+        return
+    # A progress line runs the title and the message together. The title alone heads the test's report.
+    titles: set[str] = set()
+    reports: list[int] = []
+    for at, line in enumerate(lines):
+        if found := _FAILED.match(line):
+            words = found[1].split(" ", 60)
+            titles.update("  " + " ".join(words[:length]) for length in range(1, len(words) + 1))
+        elif line in titles and not lines[at - 1]:
+            reports.append(at)
+    for at, end in zip(reports, [*reports[1:], len(lines)], strict=False):
+        body = lines[at + 1 : min(end, at + 60)]
+        message = first_line([line for line in body if not _SOURCE.match(line)])
+        results.fail(range(at, at + 1 + len(body)), lines[at].strip().replace(" › ", " > "), body, message)
+    for at, line in enumerate(lines):
+        if _SUMMARY.match(line) and line.endswith("passed") and not reports:
+            results.finish(at, passed=count(line, "test", "tests"), failed=0)

@@ -1,0 +1,28 @@
+"""Bazel's summary of test targets."""
+
+import re
+from collections.abc import Sequence
+
+from state.reading import Failure
+from triage.readers.protocols import ToolRun
+
+_TARGET = re.compile(r"(@{0,2}[\w+~.-]*+//\S++) ++(?:\([^()]++\) )?(PASSED|FAILED|TIMEOUT|FLAKY)(?:,| in )")
+
+
+def read_bazel(lines: Sequence[str]) -> list[ToolRun]:
+    """A failed target counts only where its runner's own output, which names the tests, is not shown."""
+    runs: list[ToolRun] = []
+    for at, line in enumerate(lines):
+        if "//" in line and (found := _TARGET.match(line)):
+            target, status = found.groups()
+            failure = Failure(test=target, message=f"{target} {status}", detail=line, runner="bazel")
+            runs.append(
+                ToolRun(
+                    span=range(at, at + 1),
+                    failures=[failure] if status in ("FAILED", "TIMEOUT") else [],
+                    symptom=True,
+                    passed=[target] if status == "PASSED" else [],
+                    flaky=[target] if status == "FLAKY" else [],
+                )
+            )
+    return runs

@@ -1,0 +1,21 @@
+"""clojure.test, as Leiningen and the Clojure CLI print it."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
+from triage.readers.logs.runners.results import Results, reader
+
+_EVENT = re.compile(r"(?:lein test|Testing) (?P<space>[\w.-]++)$|(?:FAIL|ERROR) in \((?P<name>[^\s()]++)")
+
+
+@reader("clojure.test", "FAIL in (", "ERROR in (")
+def read_clojure(lines: Sequence[str], results: Results) -> None:
+    """It counts failed assertions, not tests, so there is no tally."""
+    prefix = ""
+    for block in blocks(lines, _EVENT, lambda line: not line):
+        if block.title["space"]:
+            prefix = f"{block.title['space']}/"
+        else:
+            message = first_line(starting_at(block.body, lambda line: line.lstrip().startswith("actual: ")))
+            results.fail(block.span, prefix + block.title["name"], [block.title.string, *block.body], message)

@@ -1,0 +1,27 @@
+"""Cucumber for Ruby and JavaScript, and behave."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import at_margin, blocks, first_line, starting_at
+from triage.readers.logs.runners.results import Results, reader
+
+_RECAP = re.compile(r"Failing [Ss]cenarios:$|Failures:$")
+_LISTED = re.compile(r"(?:cucumber (?:-\S++ \S++ )*+|  )(?P<file>[^\s:]++):\d++ ++(?:# Scenario[^:]*+: )?(?P<name>.+)")
+_NUMBERED = re.compile(r"\d++\) Scenario: (?P<name>.+) # (?P<file>[^\s:]++):\d++$")
+_SCENARIO = re.compile(r" ++Scenario(?: Outline)?: (.*?\S)(?: ++# \S++)?$")
+_ERROR = re.compile(r"Error\b|Exception\b|Assertion Failed")
+
+
+@reader("cucumber", "Failing Scenarios:", "Failing scenarios:", ") Scenario: ")
+def read_cucumber(lines: Sequence[str], results: Results) -> None:
+    steps = {block.title[1]: block.body for block in blocks(lines, _SCENARIO, at_margin)}
+    for recap in blocks(lines, _RECAP, lambda line: line == "Warnings:" or " scenarios (" in line):
+        for opening in (_NUMBERED, _LISTED):
+            for block in blocks(recap.body, opening, at_margin):
+                if block.title["file"].endswith(".feature"):
+                    body = (block.body if opening is _NUMBERED else steps.get(block.title["name"], []))[:200]
+                    test = f"{block.title['file']} > {block.title['name']}"
+                    results.fail(
+                        recap.span, test, body, first_line(starting_at(body, _ERROR.search)) or f"{test} failed"
+                    )

@@ -1,0 +1,33 @@
+"""Ginkgo, whose specs all run inside one Go test."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
+from triage.readers.logs.runners.results import Results, count, reader
+
+_REPORT = re.compile(r"•!? (?:\[(?:FAILED|PANICKED|TIMEDOUT)\]|Failure|Panic)")
+_RECAP = re.compile(r" *+\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.)\] (.+)")
+_REASON = re.compile(r" ++\[(?:FAILED|PANICKED|TIMEDOUT)\] (?!in \[)")
+_VERDICT = re.compile(r"(?:FAIL|SUCCESS)! .*\d Passed \| ")
+
+
+@reader("ginkgo", " Passed | ")
+def read_ginkgo(lines: Sequence[str], results: Results) -> None:
+    for suite in blocks(lines, re.compile("Running Suite: "), _VERDICT.match):
+        results.start(suite.at)
+        reports = [report.body for report in blocks(suite.body, _REPORT, lambda line: line.startswith("-" * 30))]
+        recap = starting_at(suite.body, lambda line: line.startswith("Summarizing "))
+        for position, found in enumerate(filter(None, map(_RECAP.match, recap))):
+            body = _from_reason(reports[position]) if position < len(reports) else []
+            message = first_line(body).removeprefix("[FAILED] ")
+            results.fail(suite.span, found[1].replace("[It] ", ""), body, message)
+    for at, line in enumerate(lines):
+        if _VERDICT.match(line):
+            skipped = count(line, "pending", "skipped")
+            results.finish(at, passed=count(line, "passed"), failed=count(line, "failed"), skipped=skipped)
+
+
+def _from_reason(report: Sequence[str]) -> Sequence[str]:
+    """Version 1 marks no reason: it follows the first blank line."""
+    return starting_at(report, _REASON.match) or starting_at(report, lambda line: not line)

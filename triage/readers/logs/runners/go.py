@@ -1,0 +1,180 @@
+"""`go test`, plain and with -v, and gotestsum."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import first_line, indent, starting_at, until
+from triage.readers.logs.runners.results import Results, count, reader
+
+_SWITCH = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)")
+_RESULT = re.compile(r"--- (FAIL|PASS|SKIP): (\S++)(?: \(|$)")
+_PACKAGE = re.compile(r"(ok|FAIL)\s++([\w.~/-]++)\s++(?:[\d.]++s|\(cached\)|\[(?:build|setup) failed\])")
+_CRASH = re.compile(r"panic: |fatal error: |\*\*\* Test killed|SIG[A-Z]{3,4}: ")
+_STILL_RUNNING = re.compile(r"\s++((?:Test|Fuzz|Example)\S*+) \(\d[\w.]*+\)$")
+_TEST_FRAME = re.compile(r"[\w./-]+?\.(Test[A-Z_\d]\w*+)[(.]")
+_LOGGED = re.compile(r"\s*+(?:\S++: )?[\w./-]+\.go:\d++:(?: |$)")
+_COMPLAINT = re.compile(r"(?i)\b(?:got|want|expect|unexpect|fail|error|mismatch|should|race detected)")
+_CLOSING = re.compile(r"(?:FAIL|PASS)$|exit status \d|coverage: ")
+_RECAP = re.compile(r"=== (FAIL|SKIP): (\S++) (\S*+) ?(?:\(re-run \d++\) )?\(")
+_RERUN = re.compile(r"(PASS|FAIL) (\S+?\.(?:Test|Example|Fuzz)\S*+) \(re-run \d")
+_DONE = re.compile(r"DONE (\d++ runs, )?\d++ tests")
+# Ginkgo's reader names the specs, so the one Go test that holds them all is left out.
+_GINKGO_RECAP = re.compile(r"Summarizing \d++ Failures?:")
+_MOST_LINES = 400
+
+
+class _Package:
+    """A package's name comes after its tests' results."""
+
+    def __init__(self) -> None:
+        self.output: dict[str, list[str]] = defaultdict(list)
+        self.results: dict[str, tuple[str, int]] = {}
+        self.running: dict[str, None] = {}
+        self.crash: list[str] = []
+        self.crashed_at = 0
+        self._current = ""
+        self._holds_specs = False
+        self._depth: int | None = None
+
+    def take(self, at: int, line: str) -> None:
+        if found := _SWITCH.match(line):
+            self.crash, self._current, self._depth = [], found[2], None
+            if found[1] == "PAUSE":
+                self.running.pop(found[2], None)
+            else:
+                self.running[found[2]] = None
+        elif "--- " in line and (found := _RESULT.search(line)):
+            self._current, self._depth = found[2], indent(line)
+            self.crash = []
+            self.running.pop(found[2], None)
+            # Under -count, one failure is enough.
+            if self.results.get(found[2], ("", 0))[0] != "FAIL" and not self._holds_specs:
+                self.results[found[2]] = found[1], at
+            self._holds_specs = False
+        elif _GINKGO_RECAP.match(line):
+            self._holds_specs = True
+        elif self.crash or _CRASH.match(line):
+            self.crashed_at = self.crashed_at if self.crash else at
+            self.crash.append(line)
+        elif not _CLOSING.match(line) and (self._depth is None or line[:1].isspace() or self._is_example()):
+            self.output[self._current].append(line)
+
+    def _is_example(self) -> bool:
+        return self._current.startswith("Example")
+
+    def report(self, name: str, end: int, results: Results, *, red: bool) -> None:
+        prefix = f"{name}." if name else ""
+        failed = {test: at for test, (status, at) in self.results.items() if status == "FAIL"}
+        victims = self._victims(failed) if red else []
+        failed |= {test: self.crashed_at for test in victims if test not in failed}
+        for test in _leaves(list(failed)):
+            lines = self.crash if test in victims else self.output[test] or self.output[test.rpartition("/")[0]]
+            results.fail(range(failed[test], end), prefix + test, *_explained(lines, test))
+        if self.crash and red and name and not victims:
+            results.fail(range(self.crashed_at, end), None, self.crash[:_MOST_LINES])
+        for test, (status, at) in self.results.items():
+            if status != "FAIL":
+                (results.passed if status == "PASS" else results.skipped)(at, prefix + test)
+
+    def _victims(self, failed: dict[str, int]) -> list[str]:
+        """The tests that a panic or a time-out ended."""
+        if not self.crash:
+            return []
+        listed = until(self.crash, lambda line: line.startswith("goroutine "))
+        if running := [found[1] for line in listed if (found := _STILL_RUNNING.match(line))]:
+            return running
+        if self._current in failed and "[recovered" in "".join(listed):
+            return [self._current]
+        if self.running and not self.crash[0].startswith("panic: test timed out"):
+            return list(self.running)[-1:]
+        framed = [found[1] for line in self.crash if (found := _TEST_FRAME.match(line)) and found[1] != "TestMain"]
+        return list(self.running) or framed[:1]
+
+
+@reader("go", "--- FAIL: ", "--- PASS: ", "FAIL\t", "ok  \t", "=== RUN ", "=== FAIL: ", "\nDONE ", "FAIL  ")
+def read_go(lines: Sequence[str], results: Results) -> None:
+    if any(map(_RECAP.match, lines)) or any(map(_DONE.match, lines)):
+        _take_gotestsum(lines, results)
+        return
+    package = _Package()
+    for at, line in enumerate(lines):
+        if found := _PACKAGE.match(line):
+            package.report(found[2], at + 1, results, red=found[1] == "FAIL")
+            _finish(package, at, results, red=found[1] == "FAIL")
+            package = _Package()
+        else:
+            package.take(at, line)
+    if package.results or package.running:
+        end = max([package.crashed_at + len(package.crash), *(at + 1 for _, at in package.results.values())])
+        package.report("", end, results, red=True)
+
+
+def _finish(package: _Package, at: int, results: Results, *, red: bool) -> None:
+    """Only -v output can be counted."""
+    statuses = [package.results[test][0] for test in _leaves(list(package.results))]
+    failed = len(_leaves([test for test, (status, _) in package.results.items() if status == "FAIL"]))
+    if "PASS" in statuses and not package.crash and red == bool(failed):
+        results.finish(at, passed=statuses.count("PASS"), failed=failed, skipped=statuses.count("SKIP"))
+    else:
+        results.finish_uncounted(at, green=not red)
+
+
+def _take_gotestsum(lines: Sequence[str], results: Results) -> None:
+    """Its recap repeats every failure with its package, whatever the format of the progress was."""
+    output: dict[str, tuple[int, list[str]]] = {}
+    reruns: dict[str, str] = {}
+    body: list[str] = []
+    for at, line in enumerate(lines):
+        if found := _RECAP.match(line):
+            body, test = [], (f"{found[2]}.{found[3]}".removeprefix("..") if found[3] else "")
+            if found[1] == "SKIP":
+                results.skipped(at, test)
+            else:
+                output.setdefault(test, (at, body))
+        elif found := _RERUN.match(line):
+            reruns[found[2]] = found[1]
+        elif line.startswith(("=== Errors", "=== Failed", "DONE ")):
+            body = []
+            _finish_gotestsum(at, line, results)
+        elif not _RESULT.search(line) and not _SWITCH.match(line):
+            body.append(line)
+    for test in _leaves(list(output)):
+        at, body = output[test]
+        if reruns.get(test) == "PASS":
+            results.flaky(at, test)
+        elif not any(map(_GINKGO_RECAP.match, body)):
+            results.fail(range(at, at + 1 + len(body)), test, *_explained(body, test))
+
+
+def _finish_gotestsum(at: int, line: str, results: Results) -> None:
+    done = _DONE.match(line)
+    if done and (done[1] or count(line, "error", "errors")):
+        results.finish_uncounted(at)
+    elif done:
+        failed = count(line, "failure", "failures")
+        results.finish_total(at, total=count(line, "tests"), failed=failed, skipped=count(line, "skipped"))
+
+
+def _leaves(tests: Sequence[str]) -> list[str]:
+    """A parent fails whenever its subtest does."""
+    parents = {test[:at] for test in tests for at, char in enumerate(test[:400]) if char == "/"}
+    return [test for test in tests if test not in parents]
+
+
+def _explained(output: Sequence[str], test: str) -> tuple[Sequence[str], str]:
+    """A test's logging looks the same as its complaints, so the wording decides."""
+    if crash := starting_at(output, _CRASH.match):
+        return crash[:_MOST_LINES], re.sub(r" \[recovered.*", "", crash[0])
+    if race := starting_at(output, lambda line: line.strip() == "WARNING: DATA RACE"):
+        return race[:_MOST_LINES], "WARNING: DATA RACE"
+    if testify := starting_at(output, lambda line: line.lstrip().startswith("Error Trace:")):
+        error = starting_at(testify, lambda line: line.lstrip().startswith("Error:"))
+        return testify[:_MOST_LINES], first_line([line.strip().removeprefix("Error:") for line in error[:3]])
+    output = output[-_MOST_LINES:]
+    logged = [at for at, line in enumerate(output) if _LOGGED.match(line)]
+    complaints = [at for at in logged if _COMPLAINT.search(output[at].partition(".go:")[2])]
+    # A long log is full of errors that the test survived, and ends on the one that it did not.
+    chosen = complaints[:1] if complaints and len(logged) <= 10 else logged[-1:]
+    at = chosen[0] if chosen else 0
+    return output[max(at - 5, 0) :], first_line(output[at:]) or f"{test} failed"

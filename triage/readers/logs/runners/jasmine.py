@@ -1,0 +1,40 @@
+"""Jasmine, and Karma with any framework."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import at_margin, blocks, until
+from triage.readers.logs.runners.results import Results, count, reader
+
+_FAILURES = re.compile(r"Failures:$")
+_TITLE = re.compile(r" {0,2}\d++\) (.+)|Suite error: ")
+_SUMMARY = re.compile(r"\d++ specs?, \d++ failures?")
+_BROWSER = r"[A-Z][A-Za-z ]{1,30} [\d.]++ \([^()]++\)"
+_KARMA_TITLE = re.compile(rf"{_BROWSER} (?!ERROR$|LOG: |WARN: )(.+) FAILED$")
+_KARMA_DONE = re.compile(rf"{_BROWSER}: Executed (\d{{1,9}}) of (\d{{1,9}})\b.*(?:secs?|mins?) / ")
+
+
+@reader("jasmine", " specs, ", " spec, ")
+def read_jasmine(lines: Sequence[str], results: Results) -> None:
+    if not any(map(_SUMMARY.match, lines)):
+        return
+    for section in blocks(lines, _FAILURES, lambda line: line == "Pending:" or _SUMMARY.match(line)):
+        for block in blocks(section.body, _TITLE, lambda line: False):
+            body = [line for line in block.body if line.strip() not in ("Message:", "Stack:")]
+            results.fail(section.span, block.title[1], body)
+    for at, line in enumerate(lines):
+        if _SUMMARY.match(line):
+            total, failed = count(line, "spec", "specs"), count(line, "failure", "failures")
+            results.finish_total(at, total=total, failed=failed, skipped=count(line, "pending"))
+
+
+@reader("karma", ": Executed ")
+def read_karma(lines: Sequence[str], results: Results) -> None:
+    for block in blocks(lines, _KARMA_TITLE, lambda line: False):
+        body = until(block.body, at_margin)
+        results.fail(range(block.at, block.at + 1 + len(body)), block.title[1], body)
+    # The counter is printed again after every test.
+    for at, done in [(at, found) for at, line in enumerate(lines) if (found := _KARMA_DONE.match(line))][-1:]:
+        skipped = int(found[1]) if (found := re.search(r"\(skipped (\d{1,9})\)", lines[at])) else 0
+        if int(done[1]) + skipped >= int(done[2]):
+            results.finish_total(at, total=int(done[2]), failed=count(lines[at], "failed"), skipped=skipped)

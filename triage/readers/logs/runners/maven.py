@@ -1,0 +1,91 @@
+"""Maven's Surefire and Failsafe plugins, versions 2 and 3."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import blocks, until
+from triage.readers.logs.runners.jvm import exception_line, qualified
+from triage.readers.logs.runners.results import Results, labelled_count, reader
+
+_LEVEL = re.compile(
+    r"(?:\[?(?:[\d-]{10}[ T])?\d\d:\d\d:\d\d[\d.,:]*+\]? |\d++ (?=\[))?(?:\[(?:main|mvn-[\w.-]++)\] )?"
+    r"(?:\[(?:INFO|WARN(?:ING)?|ERROR)\]|Error: |Warning: )(?: |$)"
+)
+_TITLE = re.compile(r"(?!Tests run:)(\S.*?)(?: --| ) Time elapsed: [\d.,]++ \w++ ++<<< (?:FAILURE|ERROR)!")
+_CLASS = re.compile(r"Running ([\w.$]++)$|Tests run: \d.* -{1,2} in (\S.*)")
+_TOTAL = re.compile(r"Tests run: \d++, Failures: \d++, Errors: \d++, Skipped: \d++(?:, Flakes: \d++)?$")
+_SECTION = re.compile(r"(Failures|Errors|Failed tests|Tests in error|Flakes|Flaked tests):(?: ++(\D.*))?$")
+_ENTRY = re.compile(
+    r" {0,3}(?P<old>[\w$]++(?:\[.*?\])?\([\w$]++\.[\w.$]++\))(?::|$)"
+    r"| {0,3}(?P<owner>(?:[a-z]\w*+\.)*+[A-Z][\w$]*+)(?:>[\w$]++)?[.#](?P<method>[a-zA-Z_][\w$]*+)(?=[:(\[{ ]|->|$)"
+)
+_BARE = re.compile(r"[(\[{]")
+
+
+@reader("maven", "Tests run: ", "<<< FAILURE!", "<<< ERROR!")
+def read_maven(raw: Sequence[str], results: Results) -> None:
+    lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
+    traces = {
+        block.at: block for block in blocks(lines, _TITLE, lambda line: line.startswith(("Tests run:", "Results")))
+    }
+    owner, since = "", 0
+    failed: list[str] = []
+    for at, line in enumerate(lines):
+        if block := traces.get(at):
+            failed.append(qualified(block.title[1], owner))
+            trace = _trace(block.body)
+            results.fail(range(at, at + 1 + len(trace)), failed[-1], trace, exception_line(trace))
+        elif found := _CLASS.match(line):
+            owner = found[1] or found[2]
+        elif line.strip() == "T E S T S":
+            results.start(at)
+        elif line.startswith(("Results:", "Results :")):
+            since = at
+        elif _TOTAL.match(line):
+            red = labelled_count(line, "failures", "errors")
+            _take_summary(lines[since:at], range(at, at + 1), failed, red, results)
+            results.finish_total(
+                at, total=labelled_count(line, "run"), failed=red, skipped=labelled_count(line, "skipped")
+            )
+            failed, since = [], at
+
+
+def _trace(body: Sequence[str]) -> Sequence[str]:
+    """A message can hold blank lines, so the trace ends at the first one after a frame."""
+    framed = len(until(body[:200], lambda line: line.lstrip().startswith("at ")))
+    if framed == len(body[:200]):
+        return until(body[:30], lambda line: line.startswith("Running "))
+    return [*body[:framed], *until(body[framed:], lambda line: not line or line.startswith("Running "))]
+
+
+def _take_summary(lines: Sequence[str], span: range, failed: Sequence[str], red: int, results: Results) -> None:
+    """It abbreviates, and may name a set-up method for the test, so it only adds what had no trace."""
+    entries: dict[bool, dict[str, tuple[str, Sequence[str]]]] = {True: {}, False: {}}
+    for section in blocks(lines, _SECTION, lambda line: False):
+        for entry in blocks([section.title[2] or "", *section.body], _ENTRY, lambda line: False):
+            found = entry.title
+            test = qualified(found["old"]) if found["old"] else f"{found['owner']}.{found['method']}"
+            entries[section.title[1].startswith("Flake")].setdefault(_key(test), (test, [found.string, *entry.body]))
+    flakes, lasting = entries[True], entries[False]
+    known: set[str] = set()
+    for test in dict.fromkeys(failed):
+        if (flakes and not red) or (_key(test) in flakes and _key(test) not in lasting):
+            results.flaky(span.start, test)
+        else:
+            known.add(test)
+    keys = set(map(_key, failed))
+    for key in flakes.keys() - keys:
+        results.flaky(span.start, flakes[key][0])
+    unseen = [entry for key, entry in lasting.items() if key not in keys]
+    for test, body in unseen if not known or len(known) + len(unseen) <= red else []:
+        results.fail(span, test, body, _summary_message(body))
+
+
+def _summary_message(entry: Sequence[str]) -> str:
+    line = next((line.partition(": ")[2] for line in entry[1:2] if "Run 1: " in line), entry[0])
+    return line.strip().partition(" ")[2].removeprefix("» ") or line
+
+
+def _key(test: str) -> str:
+    """`Class.method`, which is all that every form of a name has."""
+    return ".".join(re.split(r"[.$]", _BARE.split(test)[0])[-2:])

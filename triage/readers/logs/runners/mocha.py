@@ -1,0 +1,52 @@
+"""Mocha's closing report, which its spec and dot reporters share, and which Cypress and Hardhat print too."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import Block, blocks, indent, until
+from triage.readers.logs.runners.results import Results, count, reader
+
+_PASSING = re.compile(r" *+\d++ passing(?: \(\d++\w++\))?$")
+_OTHER_COUNT = re.compile(r" *+\d++ (?:pending|failing)$")
+_TITLE = re.compile(r" {0,4}(\d{1,6})\) (.*)")
+_TICK = re.compile(r" {2,}+[✓✔√] ")
+_AFTER = re.compile(r"npm (?:ERR!|error)|error Command failed|[-=]{10}|  \(Results\)| ?ELIFECYCLE|make(?:\[\d+\])?: ")
+_DEEPEST = 12
+
+
+@reader("mocha", " passing")
+def read_mocha(lines: Sequence[str], results: Results) -> None:
+    for report in blocks(lines, _PASSING, lambda line: False):
+        counts = " ".join([report.title[0], *filter(_OTHER_COUNT.match, report.body[:6])])
+        failing, number, end = count(counts, "failing"), 1, report.at
+        for block in blocks(report.body, _TITLE, _AFTER.match):
+            # The next run's progress numbers its failures too.
+            if int(block.title[1]) == number <= failing:
+                test, body = _split(block)
+                start = report.at + 1 + block.at
+                end = start + len(block.body) if number < failing else start
+                results.fail(range(start, end + 1), test, body)
+                number += 1
+        results.finish(end, passed=count(counts, "passing"), failed=failing, skipped=count(counts, "pending"))
+    if any(map(_PASSING.match, lines)):
+        for at, line in enumerate(lines):
+            if _TICK.match(line):
+                results.start(at)
+                break
+
+
+def _split(block: Block) -> tuple[str | None, Sequence[str]]:
+    """Since version 4 each suite has its own line, two columns deeper than the last."""
+    names, depth = [block.title[2]], indent(block.title[0]) + 5
+    for line in block.body[:_DEEPEST]:
+        if indent(line) not in (depth, depth + 1) or (names[-1].endswith(":") and indent(line) < 7):
+            break
+        names.append(line.strip())
+        depth += 2
+    while len(names) > 1 and not names[-1].endswith(":"):
+        names.pop()
+    test = " > ".join(filter(None, (name.strip() for name in names))).removesuffix(":")
+    body = block.body[len(names) - 1 :]
+    framed = len(until(body, lambda line: line.startswith("      at ")))
+    body = [*body[:framed], *until(body[framed:], lambda line: line and indent(line) < 5)]
+    return None if test.startswith("Uncaught error outside test suite") else test, body

@@ -1,0 +1,26 @@
+"""The spec reporter of node:test."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import at_margin, blocks
+from triage.readers.logs.runners.results import Results, labelled_count, reader
+
+_RECAP = re.compile(r"✖ failing tests:$")
+_TITLE = re.compile(r"✖ (.+?)(?: \([\d.]++ms\))?$")
+_PLACE = re.compile(r"test at (\S+):\d++:\d++$")
+_COUNTS = re.compile(r"\N{INFORMATION SOURCE} tests \d")
+
+
+@reader("node:test", " duration_ms ")
+def read_node_test(lines: Sequence[str], results: Results) -> None:
+    for summary in blocks(lines, _COUNTS, lambda line: False):
+        counts, end = " ".join(summary.body[:6]), summary.at
+        for recap in blocks(summary.body, _RECAP, lambda line: False):
+            for block in blocks(recap.body, _TITLE, at_margin):
+                place = _PLACE.match(recap.body[max(block.at - 1, 0)])
+                end = summary.at + recap.at + block.at + 2
+                test = f"{place[1]} > {block.title[1]}" if place else block.title[1]
+                results.fail(range(end, end + 1 + len(block.body)), test, block.body)
+        failed, skipped = labelled_count(counts, "fail", "cancelled"), labelled_count(counts, "skipped", "todo")
+        results.finish(end, passed=labelled_count(counts, "pass"), failed=failed, skipped=skipped)

@@ -1,0 +1,144 @@
+"""Gather what a reader sees of a runner, in any order, and sort it into runs."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from state.reading import Failure, Tally
+from triage.readers.logs.runners.blocks import detail_of, first_line
+from triage.readers.protocols import LogReader, ToolRun
+from triage.readers.text import MESSAGE_CHARS, clip_line
+
+# GitHub's problem matchers mark lines in the middle of a runner's output.
+_MARK = re.compile(r"##\[(?:error|warning|group)\](?!Process completed|The operation was canceled|The process )")
+_COUNT = re.compile(r"\b(\d{1,12}) ([a-z]++)")
+_LABELLED_COUNT = re.compile(r"\b([a-z]++):? ++(\d{1,12})")
+_WILL_NOT_COMPILE = re.compile(r"\bTS\d{4,5}: |\bSyntaxError\b|\bIndentationError\b|Transform failed")
+
+
+@dataclass
+class _Run:
+    tally: Tally | None = None
+    said_ok: bool = False
+    spans: list[range] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    tests: dict[str, list[str]] = field(default_factory=lambda: {"passed": [], "skipped": [], "flaky": []})
+
+
+class Results:
+    """Each closing summary ends a run, and takes what came before it."""
+
+    def __init__(self, runner: str) -> None:
+        self._runner = runner
+        self._failures: dict[tuple[str | None, str], tuple[range, Failure]] = {}
+        self._others: list[tuple[int, str, str]] = []
+        self._starts: list[int] = []
+        self._ends: dict[int, Tally | None] = {}
+        self._green: set[int] = set()
+
+    def start(self, at: int) -> None:
+        """From here to the summary, all output is the tests' own."""
+        self._starts.append(at)
+
+    def fail(self, span: range, test: str | None, lines: Sequence[str], message: str | None = None) -> None:
+        """A test's first report stands. Without a test, it is a file that did not load or an error between tests."""
+        if test and self.has_failed(test):
+            return
+        message = clip_line((message or first_line(lines)).strip(), MESSAGE_CHARS) or f"{test or 'A test'} failed"
+        failure = Failure(test=test or None, message=message, detail=detail_of(lines), runner=self._runner)
+        if not test and _WILL_NOT_COMPILE.search(message):
+            failure = failure.but(failure_class="build")
+        self._failures.setdefault((test, "") if test else (None, message), (span, failure))
+
+    def has_failed(self, test: str) -> bool:
+        return (test, "") in self._failures
+
+    def failed_tests(self) -> list[str]:
+        return [test for test, _ in self._failures if test]
+
+    def passed(self, at: int, test: str) -> None:
+        self._others.append((at, "passed", test))
+
+    def skipped(self, at: int, test: str) -> None:
+        self._others.append((at, "skipped", test))
+
+    def flaky(self, at: int, test: str) -> None:
+        self._failures.pop((test, ""), None)
+        self._others.append((at, "flaky", test))
+
+    def finish(self, at: int, *, passed: int, failed: int, skipped: int = 0) -> None:
+        self._ends[at] = Tally(passed=max(passed, 0), failed=failed, skipped=skipped)
+
+    def finish_total(self, at: int, *, total: int, failed: int, skipped: int = 0) -> None:
+        self.finish(at, passed=total - failed - skipped, failed=failed, skipped=skipped)
+
+    def finish_uncounted(self, at: int, *, green: bool = False) -> None:
+        """The run stopped early, or gave a verdict with no counts."""
+        self._ends[at] = None
+        if green:
+            self._green.add(at)
+
+    def runs(self) -> list[ToolRun]:
+        ends = sorted(self._ends)
+        runs = [*(_Run(self._ends[at], at in self._green, [range(at, at + 1)]) for at in ends), _Run()]
+        for span, failure in sorted(self._failures.values(), key=lambda entry: entry[0].start):
+            run = runs[bisect_left(ends, span.start)]
+            run.failures.append(failure)
+            run.spans.append(span)
+        for at, status, test in self._others:
+            run = runs[bisect_left(ends, at)]
+            run.tests[status].append(test)
+            run.spans.append(range(at, at))
+        for at in self._starts:
+            runs[bisect_left(ends, at)].spans.append(range(at, at))
+        return [part for run in runs if run.spans for part in _tool_runs(run)]
+
+
+def _tool_runs(run: _Run) -> list[ToolRun]:
+    start, stop = min(span.start for span in run.spans), max(span.stop for span in run.spans)
+    # A file that did not load leaves its tests out of the count.
+    tally = run.tally if all(failure.test for failure in run.failures) else None
+    green = not run.failures and (run.said_ok or bool(tally and tally.passed and not tally.failed))
+    # A run that died, or whose failures were not understood, explains no more than its own blocks.
+    whole = green or bool(run.tally and run.failures)
+    suite = ToolRun(
+        span=range(start, stop if whole else start),
+        failures=run.failures,
+        green=green,
+        is_suite=not run.said_ok,
+        tally=tally,
+        passed=run.tests["passed"],
+        skipped=run.tests["skipped"],
+        flaky=run.tests["flaky"],
+    )
+    return [suite] if whole else [suite, *(ToolRun(span) for span in run.spans if span)]
+
+
+def reader(runner: str, *signs: str) -> Callable[[Callable[[Sequence[str], Results], None]], LogReader]:
+    """Make a log reader that leaves at once unless the output holds one of the signs."""
+
+    def decorate(gather: Callable[[Sequence[str], Results], None]) -> LogReader:
+        def read(lines: Sequence[str]) -> list[ToolRun]:
+            text = "\n".join(lines)
+            if not any(sign in text for sign in signs):
+                return []
+            if "##[" in text:
+                lines = [line[mark.end() :] if (mark := _MARK.match(line)) else line for line in lines]
+            results = Results(runner)
+            gather(lines, results)
+            return results.runs()
+
+        return read
+
+    return decorate
+
+
+def count(summary: str, *words: str) -> int:
+    """The sum for these words in a line such as `2 failed, 5 passed`."""
+    return sum(int(number) for number, word in _COUNT.findall(summary.lower()) if word in words)
+
+
+def labelled_count(summary: str, *words: str) -> int:
+    """The sum for these words in a line such as `Failed: 2, Passed: 5`."""
+    return sum(int(number) for word, number in _LABELLED_COUNT.findall(summary.lower()) if word in words)

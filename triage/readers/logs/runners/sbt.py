@@ -1,0 +1,43 @@
+"""sbt with ScalaTest, MUnit or JUnit."""
+
+import re
+from collections.abc import Sequence
+
+from triage.readers.logs.runners.blocks import blocks, deeper_than, indent
+from triage.readers.logs.runners.results import Results, labelled_count, reader
+
+_LEVEL = re.compile(r"\[(?:info|error)\](?: |$)")
+_EVENT = re.compile(
+    r"(?P<suite>[A-Z][\w$]*+):$"
+    r"| *+(?:- )?(?P<name>\S.*) \*\*\* (?P<how>FAILED|ABORTED) \*\*\*"
+    r"|Test (?P<junit>[\w$]++\.\S++) failed: (?P<reason>.*?)(?:, took [\d.]++ ?s\w*+)?$"
+    r"|==> X (?P<munit>.+?)  ?[\d.]++s (?P<thrown>.*)"
+)
+_SUMMARY = re.compile(r"Tests: succeeded \d|(?:Passed|Failed): Total \d")
+
+
+@reader("sbt", "*** FAILED ***", "*** ABORTED ***", ": Total ", "Tests: succeeded ")
+def read_sbt(raw: Sequence[str], results: Results) -> None:
+    lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
+    suite = ""
+    for block in blocks(lines, _EVENT, lambda line: line.lstrip().startswith("- ")):
+        found, depth = block.title, indent(block.title[0])
+        body = deeper_than(depth, block.body)
+        span = range(block.at, block.at + 1 + len(body))
+        if found["suite"]:
+            suite = found["suite"]
+        elif found["name"]:
+            is_test = found["how"] == "FAILED"
+            results.fail(span, f"{suite}.{found['name']}".lstrip(".") if is_test else found["name"], body)
+        else:
+            results.fail(span, found["junit"] or found["munit"], [found["reason"] or found["thrown"] or "", *body])
+    for at, line in enumerate(lines):
+        # When both summaries are there, they count the same tests.
+        if _SUMMARY.match(line) and not any(map(_SUMMARY.match, lines[max(at - 4, 0) : at])):
+            counts = line.partition(": ")[2]
+            results.finish(
+                at,
+                passed=labelled_count(counts, "succeeded", "passed"),
+                failed=labelled_count(counts, "failed", "errors"),
+                skipped=labelled_count(counts, "canceled", "ignored", "pending", "skipped"),
+            )
