@@ -1,0 +1,100 @@
+"""Any command: a shell runs it in the lane, with the brief on stdin."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from gateways.process import CANNOT_START
+from lanes.agents.environment import CREDENTIALS, environment_for
+from lanes.agents.installs import install_of
+from lanes.agents.launch import Ended, launch, out_of_time
+from lanes.agents.outages import plain_outage
+from lanes.agents.output import as_cost, json_object, last_words
+from lanes.agents.protocol import AgentRun, Place
+
+_TITLE = "The agent's command"
+_TRY_LATER = 75
+"""EX_TEMPFAIL, from sysexits.h."""
+_ERROR_LINES = 3
+_SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
+
+
+class CommandAgent:
+    reports_cost = False
+
+    def __init__(self, command: str, variables: tuple[str, ...]) -> None:
+        self._command, self._variables = command, variables
+
+    def why_not_ready(self) -> str | None:
+        # Its program may come from the checkout or from `setup`, so only running it can tell.
+        return None if self._command else "`agent.command` is empty. Give it a command that edits the files."
+
+    def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
+        if problem := self.why_not_ready():
+            return AgentRun("unavailable", problem)
+        env = environment_for(CREDENTIALS, self._variables)
+        ended = launch(place, self._command, brief, env, _named_paths(self._command, env), seconds)
+        cost = _reported_cost(ended.stdout)
+        if ended.timed_out:
+            return AgentRun("timed-out", out_of_time(_TITLE, seconds), cost)
+        if ended.code == 0:
+            return AgentRun("done", ended.stdout.strip(), cost)
+        said = last_words(f"{ended.stdout}\n{ended.stderr}")
+        if problem := _why_unavailable(ended, said):
+            return AgentRun("unavailable", problem, cost)
+        return AgentRun("crashed", f"{_TITLE} exited with {ended.code}. {said}".strip(), cost)
+
+
+def _why_unavailable(ended: Ended, said: str) -> str | None:
+    if ended.code in CANNOT_START:
+        return f"{_TITLE} could not start. Check `agent.command`, and name its files by absolute path. It said: {said}"
+    if ended.code == _TRY_LATER:
+        return f"{_TITLE} reported a temporary failure (exit {_TRY_LATER}). Run again later. It said: {said}"
+    for output in (ended.stderr, ended.stdout):
+        ending = last_words(output, _ERROR_LINES)
+        if outage := plain_outage(ending):
+            return outage.explain(_TITLE, ending, key="its key variable", endpoint="its endpoint")
+    return None
+
+
+def _reported_cost(stdout: str) -> float | None:
+    report = json_object(stdout.rstrip().rpartition("\n")[2]) or {}
+    costs = (as_cost(report.get(name)) for name in ("cost_usd", "total_cost_usd"))
+    return next((cost for cost in costs if cost is not None), None)
+
+
+def _named_paths(command: str, env: Mapping[str, str]) -> list[Path]:
+    """Files that the command names by absolute path. A script brings its folder, for what it imports."""
+    paths: list[Path] = []
+    for word in _words(command):
+        expanded = re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: env.get(found[1] or found[2], found[0]), word)
+        for name in (expanded, expanded.partition("=")[2]):
+            if name.startswith("/") and os.path.isfile(name):  # noqa: PTH113 (Path raises on an overlong word)
+                real = Path(name).resolve()
+                paths += [Path(name), install_of(real)]
+                paths += [real.parent] if _is_script(real) and not _holds_a_home(real.parent) else []
+    return list(dict.fromkeys(paths))
+
+
+def _words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:  # A here-document may hold an unpaired quote.
+        return command.split()
+
+
+def _is_script(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return path.suffix in _SCRIPT_SUFFIXES or file.read(2) == b"#!"
+    except OSError:
+        return False
+
+
+def _holds_a_home(folder: Path) -> bool:
+    """Showing it would show the user's credentials too."""
+    return Path.home().resolve().is_relative_to(folder)

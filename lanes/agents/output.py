@@ -1,0 +1,42 @@
+"""Read what an agent printed."""
+
+import json
+import math
+from typing import Any
+
+from gateways.secrets import redact
+
+_LAST_LINES = 12
+_LAST_CHARACTERS = 1500
+
+
+def as_text(output: str | bytes) -> str:
+    return output if isinstance(output, str) else output.decode(errors="replace")
+
+
+def json_object(line: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def json_lines(output: str) -> list[dict[str, Any]]:
+    # Not splitlines: a JSON string may hold other line separators unescaped.
+    return [value for line in output.split("\n") if (value := json_object(line)) is not None]
+
+
+def as_cost(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    try:
+        return float(value) if math.isfinite(value) and value >= 0 else None
+    except OverflowError:
+        return None
+
+
+def last_words(output: str, lines: int = _LAST_LINES) -> str:
+    # Redacted before it is cut, since half a secret is not recognised.
+    kept = [line.rstrip() for line in redact(output).splitlines() if line.strip()]
+    return "\n".join(kept[-lines:])[-_LAST_CHARACTERS:]

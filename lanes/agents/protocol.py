@@ -1,0 +1,61 @@
+"""What every agent offers, and what it needs from the place where it works."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from gateways.secrets import redact
+
+Stop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
+
+
+class Ran(Protocol):
+    @property
+    def code(self) -> int: ...
+    @property
+    def stdout(self) -> str | bytes: ...
+    @property
+    def stderr(self) -> str | bytes: ...
+    @property
+    def timed_out(self) -> bool: ...
+
+
+class Place(Protocol):
+    """A folder, and a way to run a program there with a clean environment."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        network: bool = ...,
+        stdin: bytes = ...,
+        env: Mapping[str, str] | None = ...,
+        visible: Sequence[Path] = ...,
+        timeout: float | None = ...,
+    ) -> Ran: ...
+
+
+@dataclass(frozen=True)
+class AgentRun:
+    stop: Stop
+    """`unavailable` is no fault of the finding's, so it is a failed run and not an attempt."""
+    text: str = ""
+    """Its final words, or the error."""
+    cost: float | None = None
+    """US dollars, only where the agent measured them."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", redact(self.text))
+
+
+class Agent(Protocol):
+    reports_cost: bool
+
+    def why_not_ready(self) -> str | None:
+        """The cause and the remedy, found without starting anything."""
+
+    def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun: ...
