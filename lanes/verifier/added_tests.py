@@ -1,0 +1,66 @@
+"""The tests that a patch brings: they must pass, and for a bug with no failing check, one must be red without it."""
+
+from lanes.bench import SetupError, SuiteResult
+from lanes.inspection import Judges, Patched
+from lanes.inspection.layout import belongs_to_tests
+from lanes.verifier.baseline import Baseline
+from lanes.verifier.results import error_in, having, is_green, listed
+from state.markup import count
+from state.receipt import Check
+from triage.fingerprint import without_parameters
+
+_PASS = "added-tests-pass"
+_RED = "added-test-red-on-base"
+_MOST_RUN_ALONE = 25
+
+
+def added_in(after: SuiteResult, before: SuiteResult) -> list[str]:
+    """New parameters of an old test count, unless they merely take the place of others."""
+    renamed = {without_parameters(test) for test in before.outcomes if test not in after.outcomes}
+    return [test for test in after.outcomes if test not in before.outcomes and without_parameters(test) not in renamed]
+
+
+def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, without: SuiteResult) -> list[Check]:
+    """`without` is the same code under the base's tests, or `after` itself if the patch changes no test file."""
+    before = baseline.suite(command)
+    in_test_files = added_in(after, without)
+    failing = [test for test in added_in(after, before) if after.outcomes[test] == "failed"]
+    # Either written beside the source, or never reached on the base, whose run may have stopped early.
+    if unexplained := [test for test in failing if test not in in_test_files]:
+        alone = baseline.checkout().run_tests(command, tuple(unexplained[:_MOST_RUN_ALONE]))
+        already_red = {test for test in unexplained if alone.outcome_of(test) == "failed"}
+        failing = [test for test in failing if test not in already_red.union(unexplained[_MOST_RUN_ALONE:])]
+    if failing:
+        detail = f"This is not red on the base, and fails with the patch: {listed(failing)}."
+        return [Check(name=_PASS, result="rejected", detail=detail, code=error_in(after, failing[0]))]
+    if passing := [test for test in in_test_files if after.outcomes[test] == "passed"]:
+        return [Check(name=_PASS, result="ok", detail=f"The patch adds {count(len(passing), 'passing test')}.")]
+    return []
+
+
+def added_test_is_red(baseline: Baseline, command: str, after: SuiteResult, patched: Patched, judges: Judges) -> Check:
+    before = baseline.suite(command)
+    added = [test for test in added_in(after, before) if after.outcomes[test] == "passed"]
+    names_no_tests = not after.outcomes and is_green(before) and is_green(after)
+    test_files = {c.path for c in patched.changes if c.path in judges.new_tests or belongs_to_tests(c.path)}
+    if added and not test_files:
+        detail = f"The added {listed(added)} shares a file with the source, so it could not be run without the fix."
+        return Check(name=_RED, result="unverified", detail=detail)
+    if not test_files or not (added or names_no_tests):
+        detail = f"No check shows this bug, so the patch must add a test that `{command}` runs, red without the fix."
+        return Check(name=_RED, result="rejected", detail=detail)
+    with baseline.bench.checkout(baseline.commit) as checkout:
+        checkout.apply(patched.patch)
+        checkout.restore([change.path for change in patched.changes if change.path not in test_files])
+        try:
+            checkout.set_up()
+        except SetupError as error:
+            return Check(name=_RED, result="unverified", detail=f"The added test could not be run on the base. {error}")
+        run = checkout.run_tests(command, tuple(added) if len(added) <= _MOST_RUN_ALONE else ())
+    red = [test for test in added if run.outcome_of(test) == "failed"]
+    # A test of something new may not even compile without the fix.
+    if red or (not is_green(run) and not having(run, "passed")):
+        detail = f"Red without the fix and green with it: {listed(red or added) or 'the added test'}."
+        return Check(name=_RED, result="ok", detail=detail, code=error_in(run, next(iter(red), None)))
+    detail = f"The added test passes without the fix too, so it does not show the bug: {listed(added) or command}."
+    return Check(name=_RED, result="rejected", detail=detail)

@@ -1,0 +1,101 @@
+"""Whether all that passed on the base still runs and passes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lanes.bench import Checkout, SuiteResult
+from lanes.verifier.baseline import Baseline
+from lanes.verifier.results import error_in, having, is_green, listed
+from state.markup import count
+from state.receipt import Check
+from triage.fingerprint import without_parameters
+
+NAME = "nothing-broke"
+_MOST_RERUN_ALONE = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: Baseline
+    checkout: Checkout
+    command: str
+    reruns: int
+
+    def checks(self, after: SuiteResult) -> list[Check]:
+        before = self.baseline.suite(self.command)
+        if before.timed_out or after.timed_out or not before.started:
+            why = "did not finish within `test_timeout`" if before.started else "did not start on the base"
+            return [Check(name=NAME, result="unverified", detail=f"The whole suite {why}, so it was not compared.")]
+        failing = self._newly_failing(before, after)
+        broken = self._not_flaky(failing)
+        objections = [*self._of_broken(broken, after), *self._of_lost(before, after, bool(broken))]
+        if objections := objections or list(self._of_exit_code(before, after)):
+            return objections
+        passed = having(before, "passed")
+        detail = f"{count(len(passed), 'test')} passed on the base, and none broke or vanished."
+        if not passed:
+            detail = f"`{self.command}` is no worse than on the base, where it named no passing test."
+        if failing:
+            detail += f" Reruns showed this to be flaky: {listed(failing)}."
+        return [Check(name=NAME, result="ok", detail=detail)]
+
+    def _newly_failing(self, before: SuiteResult, after: SuiteResult) -> list[str]:
+        # An id can hold an address or a time, so an unknown one is judged by its siblings.
+        green = set(map(without_parameters, having(before, "passed"))) - set(
+            map(without_parameters, having(before, "failed"))
+        )
+        return [
+            test
+            for test in having(after, "failed")
+            if (before.outcomes[test] == "passed" if test in before.outcomes else without_parameters(test) in green)
+        ]
+
+    def _not_flaky(self, failing: list[str]) -> list[str]:
+        """Flaky is passing in a rerun of the whole suite, or failing in a rerun of the base."""
+        if not failing:
+            return []
+        # Alone is quick and can convict, but not acquit: the patch may leak state from one test to the next.
+        alone = self.checkout.run_tests(self.command, tuple(failing[:_MOST_RERUN_ALONE]))
+        if len(failing) <= _MOST_RERUN_ALONE or not having(alone, "failed"):
+            for _ in range(self.reruns):
+                again = self.checkout.run_tests(self.command)
+                if not (failing := [test for test in failing if again.outcome_of(test) != "passed"]):
+                    return []
+        base_again = self.baseline.suite(self.command, 1)
+        return [test for test in failing if base_again.outcomes.get(test) != "failed"]
+
+    def _of_broken(self, broken: list[str], after: SuiteResult) -> Iterator[Check]:
+        if broken:
+            detail = f"The patch breaks {count(len(broken), 'test')} that passed on the base: {listed(broken)}."
+            yield Check(name=NAME, result="rejected", detail=detail, code=error_in(after, broken[0]))
+
+    def _of_lost(self, before: SuiteResult, after: SuiteResult, is_decided: bool) -> Iterator[Check]:
+        lost = [test for test in having(before, "passed") if after.outcomes.get(test) not in ("passed", "failed")]
+        if not lost or is_decided:
+            return
+        base_again = self.baseline.suite(self.command, 1)
+        was, now = (Counter(map(without_parameters, having(run, "passed"))) for run in (before, after))
+
+        def is_renamed_by_itself(test: str) -> bool:
+            family = without_parameters(test)
+            return test not in base_again.outcomes and now[family] >= was[family]
+
+        lost = [t for t in lost if not is_renamed_by_itself(t) and base_again.outcomes.get(t) != "skipped"]
+        if lost:
+            detail = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run: {listed(lost)}."
+            yield Check(name="nothing-vanished", result="rejected", detail=detail, code=error_in(after))
+
+    def _of_exit_code(self, before: SuiteResult, after: SuiteResult) -> Iterator[Check]:
+        """The command may do more than run tests, or name none."""
+        if is_green(after) or having(after, "failed"):
+            return
+        if is_green(before) and any(is_green(self.checkout.run_tests(self.command)) for _ in range(self.reruns)):
+            return
+        detail = f"With the patch, `{self.command}` exits with {after.code} and names no failing test. "
+        detail += (
+            "It passed on the base." if is_green(before) else "It failed on the base too, so that may be new or old."
+        )
+        yield Check(
+            name=NAME, result="rejected" if is_green(before) else "unverified", detail=detail, code=error_in(after)
+        )

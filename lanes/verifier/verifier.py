@@ -1,0 +1,94 @@
+"""From a patch to its receipt."""
+
+import logging
+import platform
+import time
+
+from lanes.bench import PatchError, SetupError, Workbench
+from lanes.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
+from lanes.verifier.baseline import Baseline
+from lanes.verifier.examination import Examination, is_rejected
+from lanes.verifier.reproduction import Reproduction, reproduce
+from state.receipt import Check, Receipt, Target, patch_digest
+
+log = logging.getLogger(__name__)
+
+_NO_COMMAND = "There is no command to run: set `test` in the config."
+_NO_FAILING_CHECK = "No check fails on the base, so only a test that the patch adds can judge it."
+
+
+class Verifier:
+    """Judges any number of patches against one base. Its runs of the base are made once."""
+
+    def __init__(self, bench: Workbench, base: str, target: Target) -> None:
+        self._bench, self._base, self._target = bench, base, target
+        self._baseline = Baseline(bench, base)
+        self._reproduction: Reproduction | None = None
+
+    def reproduce(self) -> Reproduction:
+        with self._baseline.held():
+            return self._reproduced()
+
+    def verify(self, patch: bytes) -> Receipt:
+        started = time.monotonic()
+        receipt = Receipt(
+            verdict="rejected",
+            checks=(),
+            base=self._base,
+            patch_digest=patch_digest(patch),
+            confined=self._bench.confined,
+            platform=f"{platform.system()} {platform.machine()}",
+            before="not run",
+            after="not run",
+        )
+        try:
+            with self._baseline.held():
+                receipt = self._judge(read_patch(self._bench.repository.git, self._base, patch), receipt)
+        except (BadPatchError, PatchError) as error:
+            receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=str(error)),))
+        results = {check.result for check in receipt.checks}
+        verdict = next((worst for worst in ("rejected", "suspect", "unverified") if worst in results), "proven")
+        return receipt.but(verdict=verdict, seconds=round(time.monotonic() - started, 1))
+
+    def _reproduced(self) -> Reproduction:
+        if self._reproduction is None:
+            self._reproduction = self._run_on_base()
+        return self._reproduction
+
+    def _run_on_base(self) -> Reproduction:
+        command = self._target.command
+        if command is None:
+            return Reproduction("cannot-run", _NO_COMMAND)
+        log.info("Running it on the base, %s", self._base[:12])
+        try:
+            checkout = self._baseline.checkout()
+        except SetupError as error:
+            return Reproduction("cannot-run", f"On the base: {error}", command)
+        reproduction, suite = reproduce(checkout, command, self._target.tests, self._bench.config.verify_runs)
+        if suite:
+            self._baseline.remember(command, suite)
+        return reproduction
+
+    def _judge(self, patched: Patched, receipt: Receipt) -> Receipt:
+        config, target = self._bench.config, self._target
+        if is_rejected(refusals := forbidden(patched, config)):
+            return receipt.but(checks=tuple(refusals))
+        judges = judging_paths(patched, target.tests)
+        signs = [*refusals, *warning_signs(patched, target.tests)]
+        signs = signs or [Check(name="no-warning-sign", result="ok", detail="The patch shows no sign of gaming.")]
+        if target.command is None:
+            return receipt.but(checks=(self._reproduced().check, *dict.fromkeys(signs)))
+
+        before = None if target.needs_new_test and not target.tests else self._reproduced()
+        seen = Examination(config, self._baseline, target, target.command, before, patched, judges)
+        seen.run()
+        first = before.check if before else Check(name="red-on-base", result="unverified", detail=_NO_FAILING_CHECK)
+        return receipt.but(
+            checks=tuple(dict.fromkeys([first, *seen.checks, *signs])),
+            commands=tuple(dict.fromkeys(filter(None, [config.setup, before and before.command, *seen.commands]))),
+            before=before.summary if before else "no check fails",
+            after=seen.after,
+            suite_before=seen.suite_before,
+            suite_after=seen.suite_after,
+            also_fixed=seen.also_fixed,
+        )
