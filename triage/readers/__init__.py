@@ -1,20 +1,19 @@
 """Turn a CI log or a test report into a `Reading`, recognising the format by its content."""
 
 from collections.abc import Sequence
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from state.config import LogPattern
 from state.reading import Failure, Reading
-from triage.readers import registry
 from triage.readers.conclusion import combine, unreadable
 from triage.readers.intake.document import Document
-from triage.readers.logs.job import read_log
-from triage.readers.reports.xml_stream import root_tag
+
+if TYPE_CHECKING:
+    from state.config import LogPattern
 
 __all__ = ["combine", "read"]
 
 
-def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence[LogPattern] = ()) -> Reading:
+def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPattern"] = ()) -> Reading:
     """Read a seekable stream from its start. Bad content never raises.
 
     With `known_red` the caller knows that the job failed, so the outcome is `failed` whatever the text shows.
@@ -29,7 +28,12 @@ def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence[LogPat
     return _made_red(reading) if known_red and reading.outcome != "failed" else reading
 
 
-def _read_document(document: Document, known_red: bool, patterns: Sequence[LogPattern]) -> Reading:
+def _read_document(document: Document, known_red: bool, patterns: Sequence["LogPattern"]) -> Reading:
+    # The readers compile hundreds of expressions, and a quiet run reads nothing.
+    from triage.readers import registry
+    from triage.readers.logs.job import read_log
+    from triage.readers.reports.xml_stream import root_tag
+
     if reason := document.why_not_text():
         return unreadable(reason)
     for reader in registry.REPORT_READERS:

@@ -19,7 +19,6 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from state.reading import Reading
 from triage.readers.conclusion import unreadable
 from triage.readers.intake.document import HEAD_BYTES, Document
-from triage.readers.reports.registry import REPORT_READERS
 from triage.readers.text import clip_line, plain
 
 if TYPE_CHECKING:
@@ -196,6 +195,8 @@ def _seekable(stream: _Rejoined) -> Iterator[BinaryIO]:
 
 
 def _read_report(document: Document) -> Reading | None:
+    from triage.readers.reports.registry import REPORT_READERS  # Slow to load, and a quiet run reads nothing.
+
     return next((reading for reader in REPORT_READERS if (reading := reader(document))), None)
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.readers.reports.samples import go, json_lines
@@ -13,6 +15,18 @@ def read(*events):
 def test_a_rerun_that_passes_is_flaky():
     result = read(go("fail", "TestA"), go("fail"), go("pass", "TestA"), go("pass"))
     assert (result.outcome, result.flaky) == ("passed", ("ex.org/cart.TestA",))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_reads_like_lines(indent):
+    events = [go("run", "TestA"), go("output", "TestA", 'a_test.go:3: got "}]"\n'), go("fail", "TestA"), go("fail")]
+    array = json.dumps(events, indent=indent)
+    assert messages(reading(array)) == {"ex.org/cart.TestA": 'a_test.go:3: got "}]"'}
+    assert reading("\ufeff" + array + "\r\n") == read(*events)
+
+
+def test_a_cut_array_is_never_a_pass():
+    assert reading(json.dumps([go("pass", "TestA"), go("pass"), go("fail", "TestB")])[:-9]).outcome == "unreadable"
 
 
 def test_one_failure_among_counted_runs_stands():

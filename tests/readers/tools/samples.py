@@ -1,6 +1,15 @@
 """Short outputs of each tool, by class. Each row is the tool, and output whose error is the line marked `»`."""
 
 BUILD = [
+    ("tsd", "  index.test-d.ts:4:0\n»  ✖  4:0  Parameter type string is not identical to argument type number."),
+    ("tsc", "»Error: src/app.html:1:1 - error NG8001: 'shop-cart' is not a known element"),
+    ("type-tests", "»Error: Type 'string' is not a number\nsvelte-check found 1 error"),
+    ("go", "# shop/cart\n»cart/sum.go:9: total redeclared in this block"),
+    ("go", "# shop/cart\n»cart/sum.go:9: total redeclared\nFAIL\tshop/cart [build failed]\nok  \tshop/db\t0.1s"),
+    ("aapt", "»ERROR: /w/res/a.xml:3: AAPT: error: resource color/red not found."),
+    ("erlc", "===> Compiling src/a.erl failed\n»src/a.erl:3:1: function f/0 undefined"),
+    ("clojure", "»Syntax error compiling at (shop/cart.clj:3:1)."),
+    ("ruby", "»cart.rb:9: syntax error, unexpected end-of-input"),
     ("cc", "a.c: In function 'main':\n»a.c:1:20: error: 'x' undeclared\nmake: *** [all] Error 1"),
     ("linker", "»l.c:(.text+0xa): undefined reference to `g'\ncollect2: error: ld returned 1 exit status"),
     ("msvc", "»src\\a.cpp(7,3): error C2065: 'x': undeclared identifier"),
@@ -24,6 +33,19 @@ BUILD = [
     ("docker", '»ERROR: failed to solve: process "/bin/sh -c ./pack" did not complete successfully: exit code: 2'),
 ]
 LINT = [
+    ("xo", "  index.d.ts:4:1\n»  ✖  4:1  Missing semicolon.  @stylistic/semi"),
+    ("oxlint", "»  × eslint(no-debugger): `debugger` statement is not allowed"),
+    ("lintrunner", "»>>> Lint for shop/cart.py:\n  Error (FLAKE8) E501"),
+    ("actionlint", '».github/workflows/ci.yml:3:5: unexpected key "step" [syntax-check]'),
+    ("hadolint", "»Dockerfile:3 DL3008 warning: Pin versions"),
+    ("vale", "»docs/a.md:3:1:Vale.Spelling:Did you mean 'cart'?"),
+    ("doc8", "»docs/a.rst:3: D001 Line too long"),
+    ("cppcheck", "cppcheck src\n»a.c:3:1: error: Memory leak: p [memleak]"),
+    ("gitlint", '»1: T3 Title has trailing punctuation (.): "Fix."'),
+    ("policy", "»##[error]Please add a changelog entry."),
+    ("policy", '»##[error]No release type found in pull request title "Fix".'),
+    ("policy", "»Commit 1a2b3c is missing a Signed-off-by line"),
+    ("policy", "»##[error]Label error. Requires exactly 1 of: major, minor."),
     ("ruff", "»F401 [*] `os` imported but unused\n --> a.py:1:13\nFound 1 error."),
     ("flake8", "»a.py:1:1: F401 'sys' imported but unused"),
     ("pylint", "»a.py:3:0: W0311: Bad indentation. Found 2 spaces, expected 4 (bad-indentation)"),
@@ -51,6 +73,20 @@ LINT = [
     ("generated-files", "»The generated client is out of date."),
 ]
 DEPENDENCY = [
+    ("program", "»./ci: line 3: tox: command not found"),
+    ("program", "»sh: 1: vite: not found"),
+    ("program", "»/usr/bin/env: 'node': No such file or directory"),
+    ("program", "»'cmake' is not recognized as an internal or external command,\noperable program or batch file."),
+    ("program", "»The term 'nuget' is not recognized as a name of a cmdlet."),
+    ("program", "»error: no such command: `nextest`"),
+    ("pub", "»The current Dart SDK version is 2.19.0."),
+    ("mix", "»** (Mix) Hex dependency resolution failed"),
+    ("cpan", "»! Installing Shop::Cart failed."),
+    ("julia", "»ERROR: Unsatisfiable requirements detected for package Cart [1a2b]"),
+    ("swiftpm", "»error: Dependencies could not be resolved because no versions match"),
+    ("conan", "»ERROR: Missing prebuilt package for 'zlib/1.3'"),
+    ("vcpkg", "»error: building zlib:x64-linux failed with: BUILD_FAILED"),
+    ("toolchain", "»A compatible .NET SDK was not found."),
     ("pip", "»ERROR: No matching distribution found for six==99"),
     ("cc", "Collecting zip\n»  z.c:1:10: fatal error: z.h: No such file\n  ERROR: Failed building wheel for zip"),
     ("uv", "»  × No solution found when resolving dependencies:\n  ╰─▶ Because there is no six==99"),
@@ -71,6 +107,11 @@ DEPENDENCY = [
     ("audit", "»Found 2 known vulnerabilities in 1 package"),
 ]
 INFRA = [
+    ("network", "error: failed to download from `https://registry.example/a`\nCaused by:\n»  [35] SSL connect error"),
+    ("network", "»  curl error 28 while downloading https://registry.example/p.json"),
+    ("permission", "» ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs to 'origin'"),
+    ("permission", "»remote: error: GH013: Repository rule violations found for refs/heads/main."),
+    ("memory", "»memory allocation of 8589934592 bytes failed"),
     ("timeout", "working\n»##[error]The action 'Test' has timed out after 30 minutes."),
     ("timeout", "»No output has been received in the last 10m0s, this potentially indicates a stalled build."),
     ("runner", "»##[error]The runner has received a shutdown signal.\n##[error]The operation was canceled."),

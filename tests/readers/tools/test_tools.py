@@ -51,7 +51,15 @@ def test_no_tool_is_blamed_in_a_green_job():
         ("pip install -r test.txt", "it went wrong", ("dependency", None)),
         ("make lint", "two files are bad", ("lint", None)),
         ("npm test", "> shop@1.0.0 pretest\n> oddlint src\nbad\nnpm ERR! Test failed.", ("lint", None)),
-        ("tsc --noEmit", "a.ts(1,7): error TS2322: Wrong type.", ("lint", "tsc")),
+        ("tsc --noEmit", "a.ts(1,7): error TS2322: Wrong type.", ("build", "tsc")),
+        ("./ci", "./ci: line 2: ccache: command not found\nError: too big", ("build", None)),
+        ("make test", "./ci: line 2: ccache: command not found\n" + "working\n" * 40, ("test", None)),
+        ("make test", "sh: 1: jest: not found\nError: failed with exit code 127", ("dependency", "program")),
+        ("./ci", "Updating the changelog\nNo changelog needed\nError: too big", ("build", None)),
+        ("./ci", "fatal: detected dubious ownership in repository at '/w'\n" + "working\n" * 99, ("infra", None)),
+        ("./ci", "torch.OutOfMemoryError: CUDA out of memory.\n" + "loading\n" * 99, ("infra", "memory")),
+        ("python test.py", "ModuleNotFoundError: No module named 'yaml'", ("dependency", None)),
+        ("npm test", "Error: Cannot find module './cart'", ("build", None)),
         ("git diff --exit-code", "diff --git a/go.sum b/go.sum\n+x", ("lint", "generated-files")),
         ("./ci", "Obtaining file:///w\nz.c:1:1: error: no\nERROR: Failed building wheel for z", ("build", "cc")),
     ],
@@ -82,6 +90,12 @@ def test_errors_are_distinct_and_capped():
 
 def test_an_error_under_a_heading_names_its_file():
     assert messages(failed("/w/a.js\n  2:1  error  Bad  no-undef")) == {None: "/w/a.js:2:1  error  Bad  no-undef"}
+
+
+def test_lint_errors_leave_no_room_to_warnings():
+    excerpt = failed("/w/a.js\n  1:1  error  Bad  no-undef\n" + "  2:1  warning  Meh  no-console\n" * 40).excerpt
+    assert "Bad" in excerpt
+    assert "Meh" not in excerpt
 
 
 def test_a_rare_error_is_shown_among_many_alike():

@@ -9,6 +9,7 @@ from triage.readers.intake.steps import Step
 from triage.readers.logs import tools
 from triage.readers.logs.tools.blame import culprits
 from triage.readers.logs.tools.rules import Hit, Kind
+from triage.readers.not_the_test import with_true_class
 from triage.readers.protocols import ToolRun
 
 _CANCELLED = "The operation was canceled."
@@ -23,7 +24,7 @@ class StepCauses:
 
 
 def causes_in(step: Step, runs: Sequence[ToolRun], *, red: bool) -> StepCauses:
-    reported = [failure for run in runs if not run.symptom for failure in run.failures]
+    reported = [with_true_class(failure) for run in runs if not run.symptom for failure in run.failures]
     hits = tools.scan(step)
     if kills := [hit for hit in hits if hit.rule.kind is Kind.KILL and _from_ci(hit, step.lines)]:
         kill = tools.failures_of([min(kills, key=lambda hit: _CANCELLED in step.lines[hit.at])], step.lines)

@@ -8,6 +8,8 @@ from triage.readers.excerpt import LINE_CHARS
 from triage.readers.intake.steps import Step
 from triage.readers.logs.error_lines import ENDS_A_BUILD, STATES_AN_ERROR, weight
 from triage.readers.logs.hints import class_of_command, says_tests_failed
+from triage.readers.logs.tools import is_machine_trouble
+from triage.readers.not_the_test import class_of_missing_module
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
 _CLOSING_LINES = 4
@@ -23,6 +25,8 @@ _CRASH = re.compile(r"Segmentation fault|core dumped|\bSIG(?:SEGV|BUS|ABRT|ILL|F
 _TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\btest_\w|\btests? (?:passed|session|run)")
 _DECORATION = re.compile(r"^(?:##\[error\]|E {3,}|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*+Z?\]? )\s*+")
 _EXIT_LINE = re.compile(r"##\[error\]Process completed|The command \"|Done\. Your build|ERROR: Job failed: exit")
+_NO_PROGRAM = re.compile(r"exit(?:ed with| code) (?:127|9009)\b")
+_NOT_IMPORTED = re.compile(r"\bImportError: cannot import name|^ImportError while loading conftest")
 _NUMBERS = re.compile(r"\d+")
 _FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
 
@@ -88,6 +92,15 @@ def _ranked(steps: Sequence[Step]) -> tuple[list[str], list[int]]:
 def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[Step]) -> FailureClass:
     if any(says_tests_failed(lines[at]) for at in ranked[:500]):
         return "test"
+    if any(_EXIT_LINE.match(line) and _NO_PROGRAM.search(line) for line in lines[-_CLOSING_LINES:]):
+        return "dependency"
+    if ranked and weight(lines[ranked[0]]) > STATES_AN_ERROR and is_machine_trouble(lines[ranked[0]]):
+        return "infra"
+    for at in ranked[:2]:
+        if missing := class_of_missing_module(lines[at][:400], "\n".join(lines[max(at - 30, 0) : at])):
+            return missing
+    if any(_NOT_IMPORTED.search(lines[at][:400]) for at in ranked[:2]):
+        return "build"
     hint = class_of_command(next((step for step in steps if step.failed), steps[-1]))
     if hint in ("lint", "test"):
         return hint

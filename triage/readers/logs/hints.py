@@ -21,7 +21,10 @@ _COMMANDS: tuple[tuple[FailureClass, str], ...] = (
         "lint",
         r"lint|fmt\b|\bformat|prettier|flake8|pep8|\bruff\b|\bblack\b|isort|mypy|pyright|type-?check|check[:-]types"
         r"|noemit|rubocop|clippy|style\b|spotless|pre-commit|spell|typos|phpcs|cs-fixer|phpstan|psalm|shellcheck"
-        r"|git diff|licen[sc]e|biome|\bknip\b|changelog|pull-request|pr-title",
+        r"|git diff|licen[sc]e|biome|\bknip\b|(?<!-)changelog|(?<!create-)pull-request"
+        r"|pr-title|\bdco\b|sign-?off|required-labels|label-check|check-labels?|commit-?(?:message|check)"
+        r"|\bcz check|towncrier check"
+        r"|\bcla-assistant|\bdanger\b|\bvale\b|lychee|link-?check|check-manifest|\bgo vet|\bcredo\b|dialyzer|\bxo\b",
     ),
     (
         "test",
@@ -34,7 +37,9 @@ _COMMANDS: tuple[tuple[FailureClass, str], ...] = (
     ),
     (
         "infra",
-        r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)",
+        r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)"
+        r"|^docker (?:login|pull|push)|^actions/deploy-pages|configure-aws-credentials|^azure/login"
+        r"|github-actions/auth",
     ),
 )
 

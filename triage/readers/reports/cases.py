@@ -7,6 +7,7 @@ from typing import Literal
 
 from state.reading import Failure, Reading, Tally
 from triage.readers.conclusion import conclude, unreadable
+from triage.readers.not_the_test import with_true_class
 
 MOST_DETAILS = 2_000
 
@@ -41,7 +42,8 @@ def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading
         if case.test:
             tests[case.status].append(case.test)
         if case.failure:
-            failures.append(case.failure if len(failures) < MOST_DETAILS else case.failure.but(detail=""))
+            failure = with_true_class(case.failure)
+            failures.append(failure if len(failures) < MOST_DETAILS else failure.but(detail=""))
     if salvaged and case.status == "passed" and case.test:
         tests["passed"].pop()  # The cut may have taken its failure.
     if salvaged and not failures:

@@ -10,18 +10,22 @@ from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, Status, broken_run, reading_of
 from triage.readers.reports.failures import qualified
 from triage.readers.reports.go_output import CRASH, go_build_failure, go_failure, own_text, parents_of
-from triage.readers.reports.lines import Output, is_job_log, json_object, lines_of, states_an_error, string
+from triage.readers.reports.lines import Output, array_items, is_job_log, json_object, lines_of, states_an_error, string
 
 _EVENT = re.compile(
     r'^[ \t]*+\{(?=[^\n]{0,600}?"(?:Package|Test|ImportPath|Time|Output)"\s*+:)[^\n]{0,600}?'
     r'"Action"\s*+:\s*+"(?:start|run|output|pass|fail|skip|pause|cont|bench|build-output|build-fail)"',
     re.MULTILINE,
 )
+_ARRAY = re.compile(r"\s*+\[\s*+(?=\{)")
+_MALFORMED = "Some of the Go test events are cut off or malformed."
 _NOT_BUILT = re.compile(r"^FAIL\s++(\S++) \[(?:build|setup) failed\]", re.MULTILINE)
 _RESULTS: dict[str, Status] = {"pass": "passed", "bench": "passed", "fail": "failed", "skip": "skipped"}
 
 
 def read_go_json(document: Document) -> Reading | None:
+    if array := _ARRAY.match(document.head):
+        return _read_array(document) if _EVENT.match(" ".join(document.head[array.end() :][:4000].split())) else None
     first = _EVENT.search(document.head)
     if not first or is_job_log(document.head[: first.start()]):
         return None
@@ -32,6 +36,17 @@ def read_go_json(document: Document) -> Reading | None:
     reading = reading_of(cases, salvaged=stream.damage)
     # Green tests and then another command's error: this is a log.
     return None if reading.outcome == "passed" and any(map(states_an_error, stream.trailing.lines)) else reading
+
+
+def _read_array(document: Document) -> Reading:
+    stream = _Stream()
+    for item in array_items(document):
+        if json_object(item):
+            stream.add(item)
+        else:
+            stream.damage = _MALFORMED
+    cases = stream.finish()
+    return reading_of(cases, salvaged=stream.damage)
 
 
 @dataclass
@@ -89,7 +104,7 @@ class _Stream:
             self.trailing.lines.clear()
             self._event(event)
         elif line.startswith(('{"Time"', '{"Action"')):
-            self.damage = "Some of the Go test events are cut off or malformed."
+            self.damage = _MALFORMED
         elif not_built := _NOT_BUILT.match(line):
             self._not_built(not_built[1], not_built[1])
         elif line.strip():

@@ -7,6 +7,7 @@ from typing import Any
 from state.reading import Reading
 from triage.readers.conclusion import unreadable
 from triage.readers.intake.document import Document
+from triage.readers.reports import javascript_ids
 from triage.readers.reports.cases import Case, broken_run, reading_of
 from triage.readers.reports.failures import failure_of, qualified, tidy
 from triage.readers.reports.lines import is_preamble, json_object, string
@@ -49,9 +50,10 @@ def _jest_cases(report: Json) -> Iterator[Case]:
     runner = "jest" if "numRuntimeErrorTestSuites" in report else "vitest"
     any_failed = False
     for suite in _objects(report, "testResults"):
-        cases = [_jest_case(result, runner) for result in _objects(suite, "assertionResults")]
+        file = javascript_ids.project_path(string(suite.get("name")))
+        cases = [_jest_case(result, file, runner) for result in _objects(suite, "assertionResults")]
         if suite.get("status") == "failed" and not any(case.failure for case in cases):
-            path = qualified("", string(suite.get("name")))
+            path = qualified("", file)
             error = string(suite.get("message")).replace("● Test suite failed to run", "")
             cases.append(Case("failed", path, failure_of(path, error, runner=runner), stops_suite=True))
         any_failed = any_failed or any(case.failure for case in cases)
@@ -60,8 +62,10 @@ def _jest_cases(report: Json) -> Iterator[Case]:
         yield broken_run(failure_of(None, "The test run failed, but names no failing test", runner=runner))
 
 
-def _jest_case(result: Json, runner: str) -> Case:
+def _jest_case(result: Json, file: str, runner: str) -> Case:
     test = qualified("", (string(result.get("fullName")) or string(result.get("title"))).strip())
+    if "ancestorTitles" in result and (title := string(result.get("title"))):
+        test = javascript_ids.test_id(file, [*map(string, _list(result, "ancestorTitles")), title])
     errors = [tidy(string(error)) for error in _list(result, "failureMessages")]
     if result.get("status") == "failed":
         return Case("failed", test, failure_of(test, "\n\n".join(errors), runner=runner))

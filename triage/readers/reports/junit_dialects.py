@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from state.reading import Failure
+from triage.readers.reports import javascript_ids
 from triage.readers.reports.cases import Case, Status
 from triage.readers.reports.failures import qualified
 from triage.readers.reports.xml_tree import Node
 from triage.readers.text import plain
 
 _RUNNERS = {"jest tests": "jest", "vitest tests": "vitest", "Mocha Tests": "mocha", "nextest-run": "cargo"}
+_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
+_NOT_LOADED = "Test suite failed to run"
 _JVM_CLASS = re.compile(r"(?:\w++\.)*+[A-Z][\w$]*+")
 # JUnit 5 numbers the runs of each parameterised or repeated method, so two methods can share such a name.
 _NUMBERED_RUN = re.compile(r"\[\d|repetition \d")
@@ -30,7 +33,27 @@ def test_id(node: Node) -> str | None:
     suites = [suite.get("name") for suite in node.ancestors() if suite.tag == "testsuite" and suite.get("name")]
     if owner == "test" and name:  # Node's runner gives every case this class.
         return plain(" > ".join([*reversed(suites), name]))
-    return qualified(owner or (suites[0] if suites else ""), name)
+    suite = suites[0] if suites else ""
+    if name and runner(node) in ("jest", "vitest") and (test := _javascript_id(node, owner, suite)):
+        return test
+    return qualified(owner or suite, name)
+
+
+def _javascript_id(node: Node, owner: str, suite: str) -> str | None:
+    """None where the report names no file, as jest-junit does by default."""
+    name = node.get("name")
+    file = next((text for text in (owner, node.get("file"), suite) if _SCRIPT.search(text)), None)
+    if owner == _NOT_LOADED or name == file:
+        return javascript_ids.test_id(name, ())
+    if not file:
+        return None
+    if owner not in (file, name) and not name.startswith(f"{owner} "):
+        name = f"{owner} › {name}"
+    elif " › " not in name and name.startswith(
+        f"{suite} "
+    ):  # Titles are joined by spaces, and only the first is known.
+        name = f"{suite} › {name[len(suite) + 1 :]}"
+    return javascript_ids.test_id(file, name.split(" › "))
 
 
 def may_fail(node: Node) -> bool:
@@ -40,7 +63,7 @@ def may_fail(node: Node) -> bool:
 
 def repeats(node: Node, failure: Failure) -> bool:
     """pytest writes a case again when its teardown fails too, and Jest when a file does not load."""
-    return failure.runner == "pytest" or node.get("classname") == "Test suite failed to run"
+    return failure.runner == "pytest" or node.get("classname") == _NOT_LOADED
 
 
 def passed_on_retry(suite: Iterable[tuple[Node, Case]]) -> set[str]:

@@ -11,6 +11,7 @@ from triage.readers.text import GAP
 
 _LONGEST_LINE = 1 << 20
 _MOST_PREAMBLE_LINES = 20
+_FLAT_ITEM = re.compile(r"""[\s,\[\]\ufeff]*+(\{(?:[^{}"]++|"(?:[^"\\]++|\\.)*+")*+\})""")
 _JOB_LOG = re.compile(
     r"##\[(?:group|error|section)\]|travis_(?:fold|time):|section_start:|^\[Pipeline\] |^\d{4}-\d\d-\d\dT[\d:.]++Z ",
     re.MULTILINE,
@@ -39,6 +40,21 @@ def lines_of(document: Document) -> Iterator[str]:
         pending = pending[:_LONGEST_LINE]
     if pending:
         yield from pending.lstrip("\ufeff").rstrip("\r").split("\r")
+
+
+def array_items(document: Document) -> Iterator[str]:
+    """The text of each flat object in a JSON array, however it is laid out, then any remainder that is not one."""
+    pending = ""
+    for chunk in document.text_chunks():
+        pending, at = pending + chunk, 0
+        while item := _FLAT_ITEM.match(pending, at):
+            yield item[1]
+            at = item.end()
+        pending = pending[at:]
+        if len(pending) > _LONGEST_LINE:
+            break
+    if pending.strip() != "]":
+        yield pending
 
 
 def json_object(text: str) -> dict[str, Any] | None:

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.reports.go_output import go_build_failure
 
 _SWITCH = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)")
 _RESULT = re.compile(r"--- (FAIL|PASS|SKIP): (\S++)(?: \(|$)")
 _PACKAGE = re.compile(r"(ok|FAIL)\s++([\w.~/-]++)\s++(?:[\d.]++s|\(cached\)|\[(?:build|setup) failed\])")
+_COMPILING = re.compile(r"# \[?([\w.~/-]++)\]?(?: \[\S++\])?$")
+_DIAGNOSTIC = re.compile(r"\S+:\d++:|\s++\S|package |# \[")
 _CRASH = re.compile(r"panic: |fatal error: |\*\*\* Test killed|SIG[A-Z]{3,4}: ")
 _STILL_RUNNING = re.compile(r"\s++((?:Test|Fuzz|Example)\S*+) \(\d[\w.]*+\)$")
 _TEST_FRAME = re.compile(r"[\w./-]+?\.(Test[A-Z_\d]\w*+)[(.]")
@@ -98,8 +101,18 @@ def read_go(lines: Sequence[str], results: Results) -> None:
         _take_gotestsum(lines, results)
         return
     package = _Package()
+    compiled: dict[str, int] = {}
     for at, line in enumerate(lines):
+        if found := _COMPILING.match(line):
+            compiled[found[1].removesuffix("_test")] = at
         if found := _PACKAGE.match(line):
+            if found[0].endswith("failed]"):
+                # A package also fails to build when one that it imports does.
+                start = compiled.get(found[2], next(reversed(compiled.values()), at))
+                output = lines[start + 1 : min(at, start + _MOST_LINES)]
+                errors = until(output, lambda line: not _DIAGNOSTIC.match(line))
+                if errors or "[build" in line:
+                    results.add(range(at, at + 1), go_build_failure(found[2], "\n".join(errors or output[:20])))
             package.report(found[2], at + 1, results, red=found[1] == "FAIL")
             _finish(package, at, results, red=found[1] == "FAIL")
             package = _Package()

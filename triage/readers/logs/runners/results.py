@@ -14,7 +14,6 @@ from triage.readers.text import MESSAGE_CHARS, clip_line
 _MARK = re.compile(r"##\[(?:error|warning|group)\](?!Process completed|The operation was canceled|The process )")
 _COUNT = re.compile(r"\b(\d{1,12}) ([a-z]++)")
 _LABELLED_COUNT = re.compile(r"\b([a-z]++):? ++(\d{1,12})")
-_WILL_NOT_COMPILE = re.compile(r"\bTS\d{4,5}: |\bSyntaxError\b|\bIndentationError\b|Transform failed")
 
 
 @dataclass
@@ -47,9 +46,10 @@ class Results:
             return
         message = clip_line((message or first_line(lines)).strip(), MESSAGE_CHARS) or f"{test or 'A test'} failed"
         failure = Failure(test=test or None, message=message, detail=detail_of(lines), runner=self._runner)
-        if not test and _WILL_NOT_COMPILE.search(message):
-            failure = failure.but(failure_class="build")
-        self._failures.setdefault((test, "") if test else (None, message), (span, failure))
+        self.add(span, failure)
+
+    def add(self, span: range, failure: Failure) -> None:
+        self._failures.setdefault((failure.test, "") if failure.test else (None, failure.message), (span, failure))
 
     def has_failed(self, test: str) -> bool:
         return (test, "") in self._failures

@@ -16,6 +16,7 @@ _WHERE = re.compile(r"\s*+(?:--> |╭▸ )(\S+)")
 _POSITION_ONLY = re.compile(r"\d+(?::\d+ | \| )")
 # BuildKit repeats a failed command's last lines behind their times.
 _LEAD = re.compile(r"^(?:##\[error\]|\d+\.\d{1,3} )?\s*+")
+_WARNING = re.compile(r"##\[warning\]|\s*+\d+:\d+ +(?:warning|⚠) |\S+:\d+:? warning\b")
 _FRAME = re.compile(r"\s++at \S")
 
 
@@ -36,6 +37,12 @@ def scan(step: Step) -> list[Hit]:
     return hits_in(bare, all_rules(), "\n".join((step.command, *step.script)))
 
 
+def is_machine_trouble(line: str) -> bool:
+    """Unlike a network's troubles, these do not pass with a retry."""
+    hits = hits_in({0: _both_ends(_bare(line))}, all_rules(), "")
+    return any(hit.rule.tool in ("disk", "memory", "permission") for hit in hits)
+
+
 def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
     """One for each distinct error."""
     failures: dict[str, Failure] = {}
@@ -44,10 +51,13 @@ def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
         if message not in failures:
             start = max(hit.at - (1 if failures else 3), hit.at if failures and lines[hit.at - 1] else 0)
             own = [line for line in lines[start : min(following, hit.at + 60)] if not _FRAME.match(line)]
+            if hit.rule.failure_class == "lint":
+                own = [line for line in own if line == lines[hit.at] or not _WARNING.match(line)]
             detail = clip_middle("\n".join(clip_line(line, _LINE_CHARS) for line in own[:20]))
             if heading := _heading(hit.at, lines):
                 message = f"{heading}:{message}"
-                detail = "\n".join([message, *lines[hit.at + 1 : min(following, hit.at + 4)]])
+                below = lines[hit.at + 1 : min(following, hit.at + 4)]
+                detail = "\n".join([message, *(line for line in below if not _WARNING.match(line))])
             failures[message] = Failure(
                 message=clip_line(message, MESSAGE_CHARS),
                 detail=detail,

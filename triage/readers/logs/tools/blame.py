@@ -12,12 +12,13 @@ from triage.readers.logs.tools.rules import Hit, Kind
 _NEAR_THE_END = 45
 _NEAR_AN_ERROR = 15
 _LONG_AGO = 150
-_WORDED_FREELY = ("generated-files", "formatter", "linter")
+_WORDED_FREELY = ("generated-files", "formatter", "linter", "policy")
 # Each can cause the next: a full disk breaks a download, and a failed pull stops the runner.
 _OUTAGE_ORDER = ("disk", "memory", "permission", "network", "runner")
 _RETRIED = re.compile(
     r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
 )
+_NOT_FOUND_STATUS = re.compile(r"(?i)(?:code|status|with|error):? \(?(?:127|9009)\b")
 _OWN_SERVER = re.compile(r"localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0")
 _FETCHED = re.compile(
     r"\s*+(?:Successfully installed |added \d+ packages|Bundle complete|Installed \d+ packages?|Done in \d"
@@ -77,13 +78,24 @@ def _still_current(hits: Sequence[Hit], lines: Sequence[str], *, red: bool) -> l
     for hit in hits:
         rule = hit.rule
         is_past = rule.tool not in active
-        if rule.tool in _WORDED_FREELY:
+        if rule.tool == "program":
+            stale = not (red and _ended_the_step(hit, lines))
+        elif rule.tool in _WORDED_FREELY:
             stale = not red or (is_past and not rule.needs)
         else:
             stale = is_past and ends_otherwise and rule.failure_class in ("lint", "dependency")
         if not stale:
             kept.append(hit)
     return kept
+
+
+def _ended_the_step(missing_program: Hit, lines: Sequence[str]) -> bool:
+    """Scripts probe for programs, and go on without them."""
+    after = lines[missing_program.at + 1 : missing_program.at + 2 + _NEAR_AN_ERROR]
+    if any(_NOT_FOUND_STATUS.search(line[:400]) for line in after):
+        return True
+    others = [line for line in after if "not found" not in line and "NotFound" not in line]
+    return len(after) <= _NEAR_AN_ERROR and all(weight(line) < STATES_AN_ERROR for line in others)
 
 
 def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> list[Hit]:
@@ -102,7 +114,7 @@ def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> l
     own = [hit for hit in errors if hit.rule.failure_class == "build" and _same_build(hit, last)]
     if any(hit.rule.failure_class == "dependency" for hit in later) and not any(map(_OWN_PACKAGE.match, step.lines)):
         return [replace(hit, rule=replace(hit.rule, failure_class="dependency")) for hit in own]
-    if class_of_command(step) == "lint" and last.rule.tool in ("tsc", "go", "python"):
+    if class_of_command(step) == "lint" and last.rule.tool in ("go", "python"):
         return [replace(hit, rule=replace(hit.rule, failure_class="lint")) for hit in own]
     return own
 

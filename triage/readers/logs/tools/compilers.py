@@ -16,6 +16,9 @@ RULES = (
     Rule("csc", "build", Kind.ERROR, r"\berror (?:CS|FS|BC)\d{4}\b"),
     Rule("msbuild", "build", Kind.ERROR, r"\berror (?:MSB(?!3073|6006|8066)|NETSDK)\d{4}\b"),
     Rule("tsc", "build", Kind.ERROR, r"\berror TS\d{4,5}:|^TS\d{4,5}: \S|^Type error: \S"),
+    Rule("tsc", "build", Kind.ERROR, r"\berror NG\d{4}:|\(plugin \S+\) .{0,60}TS\d{4,5}:|^\[tsl\] ERROR in \S"),
+    Rule("tsd", "build", Kind.ERROR, r"^[✖×] +\d+:\d+ +\S", needs=r"\btsd\b|\.test-d\.tsx?|\.d\.ts"),
+    Rule("type-tests", "build", Kind.ERROR, r"^Error: \S", needs=r"\btstyche\b|svelte-check found [1-9]"),
     Rule(
         "javac",
         "build",
@@ -60,6 +63,13 @@ RULES = (
         r"|^[\w./-]+\.go:\d+: (?:undefined: |syntax error|cannot use |imported and not used|\S+ declared (?:and"
         r"|but) not used)",
     ),
+    # Before 1.9 there was no column. A test's own logging has no folder.
+    Rule("go", "build", Kind.ERROR, r"^[\w./@-]*/[\w.-]+\.go:\d+: \S", needs=r"\n# [\w./-]+.*\n\S+\.go:\d+: "),
+    Rule("go", "build", Kind.ERROR, r"import cycle not allowed|build constraints exclude all Go files"),
+    Rule("aapt", "build", Kind.ERROR, r"\bAAPT: error: \S|Manifest merger failed"),
+    Rule("erlc", "build", Kind.ERROR, r"^\S+\.[eh]rl:\d+:(?:\d+:)? (?!Warning)\S", needs=r"compiling \S+ failed"),
+    Rule("clojure", "build", Kind.ERROR, r"^Syntax error (?:compiling|reading source|macroexpanding)"),
+    Rule("ruby", "build", Kind.ERROR, r"\.rb:\d+: syntax errors?(?:,| found)"),
     Rule("ghc", "build", Kind.ERROR, r"\.l?hs:[\d:(),-]+: error\b"),
     Rule(
         "elixir",
@@ -135,6 +145,13 @@ RULES = (
         r"Failed to execute goal \S*(?:surefire|failsafe)"
         r"|^Execution failed for task '\S*:(?!compile|process|\w*[lL]int)(?:test\w*|\w+Test)'"
         r"|^Errors while running CTest",
+    ),
+    Rule(
+        "coverage",
+        "test",
+        Kind.VERDICT,
+        r"^FAIL Required test coverage of|^Coverage failure: total of|coverage threshold for \w+ \(.*\) not met"
+        r"|^ERROR: Coverage for \w+ .* does not meet|Coverage checks have not been met",
     ),
     Rule("linker", "build", Kind.VERDICT, r"^collect2(?:\.exe)?: error:|error: linker command failed"),
     Rule(

@@ -41,6 +41,14 @@ RULES = (
         Kind.ERROR,
         r"^\d+:\d+ +(?:error|Error:) +\S|: line \d+, col \d+, Error - \S|^ESLint found too many warnings",
     ),
+    Rule("xo", "lint", Kind.ERROR, r"^[✖×] +\d+:\d+ +\S.*  [a-z@][\w@/-]+$"),
+    Rule("oxlint", "lint", Kind.ERROR, r"^[×x] (?:eslint|typescript|oxc|unicorn|react)[\w-]*\([\w/-]+\): \S"),
+    Rule("lintrunner", "lint", Kind.ERROR, r"^>>> Lint for \S+:$"),
+    Rule("actionlint", "lint", Kind.ERROR, r"^\.github/\S+\.ya?ml:\d+:\d+: .* \[[a-z-]+\]$"),
+    Rule("hadolint", "lint", Kind.ERROR, r"Dockerfile\S*:\d+ (?:DL|SC)\d{4}\b"),
+    Rule("vale", "lint", Kind.ERROR, r"^\S+\.(?:md|rst|adoc):\d+:\d+:\w+\.\w+:\S"),
+    Rule("doc8", "lint", Kind.ERROR, r"\.rst:\d+: D00\d \S"),
+    Rule("cppcheck", "lint", Kind.ERROR, r":\d+:\d+: (?:error|style|performance): .* \[[a-z]\w+\]$", needs="cppcheck"),
     Rule("standard", "lint", Kind.ERROR, r"\.[cm]?[jt]sx?:\d+:\d+: \S", needs=r"standard: use"),
     Rule("tslint", "lint", Kind.ERROR, r"^ERROR: (?:\([\w-]+\) )?\S+\.tsx?(?:\[\d+, \d+\]|:\d+:\d+)"),
     Rule("jshint", "lint", Kind.ERROR, r"\.js: line \d+, col \d+, \S"),
@@ -120,6 +128,24 @@ RULES = (
     Rule("cspell", "lint", Kind.ERROR, r":\d+:\d+ - (?:Unknown|Forbidden) word\b"),
     Rule("commitlint", "lint", Kind.ERROR, r"^✖ +.* \[[a-z-]+\]$", needs=r"commitlint"),
     Rule("links", "lint", Kind.ERROR, r"^\[✖\] \S+ → Status: \d|^\(.*line +\d+\) broken +\S"),
+    Rule("gitlint", "lint", Kind.ERROR, r"^\d+: (?:T|B|CT)\d (?:Title|Body|Line|Second line) "),
+    Rule(
+        "policy",
+        "lint",
+        Kind.VERDICT,
+        r"(?i:\b(?:add|missing|no|needs?|requires?|without|update)\b.{0,30}\b(?:change ?log|changeset|news ?fragment))"
+        r"(?!\S*[/(])s?\b(?!.{0,20}(?:needed|required|skipping))"
+        r"|(?i:change ?log\b.{0,40}\b(?:missing|required|not (?:been )?(?:updated|modified|found)))"
+        r"|No new newsfragments found|^No release type found in pull request title|^Unknown release type \""
+        r"|(?i:\b(?:PR|pull request|commit) (?:title|message|description|subject)\b.{0,80}"
+        r"\b(?:must|should|does not|doesn't|invalid|too long))"
+        r"|(?i:invalid (?:PR|pull request|commit) (?:title|message))"
+        r"|commit validation: failed|(?i:\b(?:missing|no|lacks?|without|not have)\b.{0,20}\bsign(?:ed)?-off)"
+        r"|not signed off\b|have to sign the CLA|^Label error\. Requires"
+        r"|(?i:\b(?:PR|pull request)\b.{0,30}\b(?:must have|needs|requires|is missing)\b.{0,40}\blabels?\b)"
+        r"|(?i:missing (?:a )?required labels?\b)",
+        needs=r"\bpr\b|pull.request|commit|change ?log|changeset|fragment|\bcla\b|label error",
+    ),
     Rule("pre-commit", "lint", Kind.VERDICT, r"\.{3}Failed$"),
     Rule(
         "checkstyle",

@@ -28,7 +28,7 @@ RULES = (
         "infra",
         Kind.CONDITION,
         r"(?i:no) space left on device|\bENOSPC\b|Disk quota exceeded|not enough space on the disk"
-        r"|Artifact storage quota has been hit",
+        r"|Artifact storage quota has been hit|You are running out of disk space|database or disk is full",
     ),
     Rule(
         "memory",
@@ -40,7 +40,12 @@ RULES = (
         r"|(?:^|: +(?:line \d+: +)?\d+ )Killed(?:$|  )|\bOOMKilled\b"
         r"|(?:exit code:?|exited with|exit status|Error) 137\b|\(signal: 9, SIGKILL"
         r"|insufficient memory for the Java Runtime|Allowed memory size of \d+ bytes exhausted"
-        r"|Gradle build daemon disappeared unexpectedly",
+        r"|Gradle build daemon disappeared unexpectedly"
+        r"|(?:CUDA|HIP|MPS backend|XPU)(?: error:)? out of memory|\b(?:torch|cuda)\.OutOfMemoryError\b|OUT_OF_MEMORY\b"
+        r"|CUBLAS_STATUS_ALLOC_FAILED|OOM when allocating|RESOURCE_EXHAUSTED: Out of memory|^MemoryError\b"
+        r"|_ArrayMemoryError:|can't allocate memory|cannot allocate memory|std::bad_alloc\b"
+        r"|^memory allocation of \d+ bytes failed|System\.OutOfMemoryException|\bENOMEM\b|Out of memory: Kill"
+        r"|GC overhead limit exceeded|compiler is out of heap space|paging file is too small|: signal: killed$",
     ),
     Rule(
         "permission",
@@ -59,7 +64,15 @@ RULES = (
         r"|installation not allowed)|An error occurred \((?:AccessDenied|ExpiredToken|InvalidClientTokenId)"
         r"|permission denied while trying to connect to the Docker|EACCES: permission denied"
         r"|\b(?:[A-Z_]*_TOKEN|[A-Z_]*_KEY|[Tt]oken)\b.{0,30} (?:is not set|is required|is missing|not provided)"
-        r"|Token required\b|Host key verification failed|Protected branch update failed",
+        r"|Token required\b|Host key verification failed|Protected branch update failed"
+        r"|detected dubious ownership|fatal: unsafe repository|remote: error: GH0\d\d\b|\[remote rejected\]"
+        r"|! \[rejected\] |error: failed to push some refs|Repository rule violations found|hook declined\b"
+        r"|refusing to allow an? .{0,40} to create or update workflow|Write access to repository not granted"
+        r"|insufficient permission for adding an object|could not read Password for\b"
+        r"|GitHub Actions is not permitted to|not allowed to deploy to \S+ due to environment protection"
+        r"|Unable to get ACTIONS_ID_TOKEN_REQUEST|Trusted publishing exchange failure|^npm (?:ERR!|error) code EOTP"
+        r"|^bad decrypt\b|^iv undefined$|gpg: signing failed|This repository is over its data quota"
+        r"|exceeded its LFS budget",
     ),
     Rule(
         "network",
@@ -75,7 +88,16 @@ RULES = (
         r"|Max retries exceeded with url|CERTIFICATE_VERIFY_FAILED"
         r"|certificate (?:verify failed|has expired|signed by unknown)|SSL certificate problem|SSLHandshakeException"
         r"|PKIX path building failed|Received fatal alert: \w+|gnutls_handshake\(\) failed"
-        r"|Unable to establish SSL connection"
+        r"|Unable to establish SSL connection|SSL connect error|SSL_ERROR_SYSCALL|SSL_connect (?:returned|SYSCALL)"
+        r"|alert (?:handshake failure|protocol version|internal error)|\bSSL(?:EOF)?Error\b|tls: handshake failure"
+        r"|\bCERT_HAS_EXPIRED\b|SELF_SIGNED_CERT_IN_CHAIN|unable to get local issuer certificate"
+        r"|server certificate verification failed|GnuTLS recv error|Could not create SSL/TLS secure channel"
+        r"|The SSL connection could not be established|Remote host (?:closed connection|terminated the handshake)"
+        r"|(?:curl|cURL) error (?:6|7|18|28|35|52|56|60|92)\b|^\[(?:6|7|16|18|28|35|52|55|56|60|92)\] [A-Z][A-Za-z]"
+        r"|Timeout was reached|\bE(?:NET|HOST)UNREACH\b|ERR_SOCKET_TIMEOUT|No route to host|No such host is known"
+        r"|RemoteDisconnected\b|IncompleteRead\(|Net::(?:Open|Read)Timeout|Premature end of Content-Length"
+        r"|NoHttpResponseException|stream error: stream ID \d+|unexpected disconnect while reading"
+        r"|The remote name could not be resolved|Mirror sync in progress|Failed to download metadata for repo"
         r"|\b50[0234]:? (?:Server Error|\(?Internal Server Error|\(?Bad Gateway"
         r"|\(?Service (?:Temporarily )?Unavailable|\(?Gateway Time)"
         r"|(?:returned error|[Ss]tatus code|HTTP(?: [Ee]rror| response| status)?|code is|status"
@@ -100,6 +122,9 @@ RULES = (
         r"|^fatal: (?:Remote branch \S+ not found|[Cc]ouldn't find remote ref|reference is not a tree"
         r"|repository '.*' not found)|^Unable to download artifact"
         r"|This request has been automatically failed because it uses a deprecated"
-        r"|Timeout waiting for emulator to boot|No CUDA GPUs are available|NVIDIA-SMI has failed",
+        r"|Timeout waiting for emulator to boot|No CUDA GPUs are available|NVIDIA-SMI has failed"
+        r"|CUDA driver version is insufficient|uncorrectable ECC error|^Failed to (?:Create|Finalize)Artifact"
+        r"|Could not acquire the dpkg|Unable to acquire the dpkg|^Can't find 'action\.yml'"
+        r"|Timeout waiting to lock \S+ cache|fatal: Unable to create '.*\.lock': File exists",
     ),
 )

@@ -147,13 +147,27 @@ RULES = (
         r"|^Error: (?:Unable to find a match|No available formula)|^error: target not found:",
     ),
     Rule("r", "dependency", Kind.ERROR, r"^ERROR: dependenc(?:y|ies) .* not available for package"),
+    Rule("pub", "dependency", Kind.ERROR, r"^pub get failed\b|^The current Dart SDK version is \d"),
+    Rule(
+        "mix", "dependency", Kind.ERROR, r"^\*\* \(Mix\) (?:Hex dependency resolution|Can't continue due to errors on)"
+    ),
+    Rule("cpan", "dependency", Kind.ERROR, r"^! (?:Installing \S+ failed|Couldn't find module or a distribution)"),
+    Rule("julia", "dependency", Kind.ERROR, r"Unsatisfiable requirements detected for package"),
+    Rule(
+        "swiftpm", "dependency", Kind.ERROR, r"error: (?:Dependencies could not be resolved|Could not resolve package)"
+    ),
+    Rule("conan", "dependency", Kind.ERROR, r"^ERROR: (?:Missing prebuilt package|Package '.*' not resolved)"),
+    Rule("vcpkg", "dependency", Kind.ERROR, r"^error: building \S+:\S+ failed with: "),
     Rule("cabal", "dependency", Kind.ERROR, r"^(?:Error: )?(?:cabal: )?Could not resolve dependencies:"),
     Rule(
         "toolchain",
         "dependency",
         Kind.ERROR,
         r"^The version '.*' with architecture '.*' was not found|^Version \S+ with arch \S+ not found"
-        r"|^Unable to find (?:Node|Go) version\b|^Could not find satisfied version for SemVer",
+        r"|^Unable to find (?:Node|Go) version\b|^Could not find satisfied version for SemVer"
+        r"|^Error: Unknown version \S+ for \w*ruby|^Requested \S+ is not installed|^Unable to download \S+ archive"
+        r"|^A compatible \.NET SDK was not found|^You must install or update \.NET"
+        r"|^error: toolchain '.*' is not install",
     ),
     Rule(
         "audit",
@@ -174,6 +188,18 @@ RULES = (
         r"|^ERROR: Could not build wheels for\b|^error: (?:metadata-generation-failed|subprocess-exited-with-error)"
         r'|^(?:ERROR: )?Command "?.*(?:egg_info|setuptools).* failed with error code'
         r"|^ERROR: Command errored out with exit status|could not install deps\b",
+    ),
+    Rule(
+        "program",
+        "dependency",
+        Kind.VERDICT,
+        r": command not found$|: command not found: \S|^\S+: (?:line )?\d+: (?:exec: )?\S+: not found$"
+        r"|^\S*sh: \S+: not found$|^\S*make(?:\[\d+\])?: [\w.+-]+: (?:Command not found|No such file or directory)"
+        r"|^\S*env: \S+: No such file or directory|is not recognized as (?:an internal or external|(?:the|a) name of)"
+        r"|executable file not found in [$%]PATH|Unable to locate executable file: |\bspawn [\w.-]+ ENOENT"
+        r"|^error: no such (?:sub)?command: |^bundler: command not found|^xcrun: error: unable to find utility"
+        r"|Cannot run program \"[\w.-]+\".*error=2|InterpreterNotFound: |error while loading shared libraries: "
+        r"|^error: '\S+' is not installed for the toolchain|Executable doesn't exist at \S+ms-playwright",
     ),
     Rule("uv", "dependency", Kind.VERDICT, r"^× Failed to build `"),
     Rule("apt", "dependency", Kind.VERDICT, r"^apt-get install failed"),

@@ -8,6 +8,7 @@ from state.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import rebuild, title_of
 from triage.readers.logs.runners.pytest.session import Block, Result, Session
 from triage.readers.logs.runners.pytest.tracebacks import error_line
+from triage.readers.not_the_test import outage_behind
 from triage.readers.text import clip_middle, headline
 
 _PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
@@ -60,11 +61,16 @@ def _paired(session: Session, status: str) -> Iterator[tuple[Result, Sequence[st
         matched.update(zip(unmatched, spare, strict=True))
         spare = []
     for at, result in enumerate(results):
-        yield result, matched[at].lines if at in matched else ()
+        yield result, _evidence(matched[at]) if at in matched else ()
     for block in spare:
         # Captured output can look like a title, so a block that nothing names must show an error.
         if not results or (not summarised and error_line(block.lines)) or _is_collection(block):
-            yield Result(status, _test_of(block, session)), block.lines
+            yield Result(status, _test_of(block, session)), _evidence(block)
+
+
+def _evidence(block: Block) -> Sequence[str]:
+    outage = outage_behind(error_line(block.lines) or "", block.captured) if block.captured else None
+    return [*block.lines, outage] if outage else block.lines
 
 
 def _match_titles(results: Sequence[Result], blocks: Sequence[Block]) -> tuple[dict[int, Block], list[Block]]:

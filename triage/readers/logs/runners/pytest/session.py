@@ -40,6 +40,7 @@ class Block:
     status: str
     title: str
     lines: list[str] = field(default_factory=list)
+    captured: list[str] = field(default_factory=list)
 
 
 class Session:
@@ -110,6 +111,8 @@ class Session:
             self._traceback.append(line)
         elif not self.blocks or self.blocks[-1].status != _TRACEBACK_SECTIONS[self._section]:
             self.untitled.append(line)
+        elif self.in_captured_output:
+            self.blocks[-1].captured.append(line)
 
     def _take_summary(self, line: str) -> None:
         if found := _SUMMARY.match(line):
