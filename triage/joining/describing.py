@@ -32,6 +32,7 @@ class Likeness:
     score: float
     describes: bool
     """Whether it would be evidence, were no other issue as close."""
+    says_it_all: bool
     repeats_name: bool
     ruled_out: bool
     shared: tuple[str, ...]
@@ -143,6 +144,7 @@ class _Scale:
             number=number,
             score=points.score,
             describes=points.are_evidence(),
+            says_it_all=all(points.essentials) or points.quotes_wrong_value or points.crash >= _CONCLUSIVE,
             repeats_name=points.repeat_the_name(),
             ruled_out=points.crash < _CONCLUSIVE and contradicts(report.issue, clues),
             shared=tuple(dict.fromkeys([*shared, *values])),

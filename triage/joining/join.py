@@ -61,7 +61,9 @@ def _described(
     for key, found in candidates.items():
         if found and found[0] is contenders[key][0] and not links[key]:
             best = found[0]
-            rivals = [x.score for x in found[1:]] + [s for other, s in suitors[best.number].items() if other != key]
+            # One that says only part of what the test does must also stand clear of issues that are merely near.
+            rivals = [x.score for x in (found if best.says_it_all else contenders[key])[1:]]
+            rivals += [score for other, score in suitors[best.number].items() if other != key]
             if best.score >= _CLEAR_LEAD * max(rivals, default=0):
                 pairs[key] = best
     return pairs
