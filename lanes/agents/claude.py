@@ -5,10 +5,10 @@ from typing import Any
 
 from lanes.agents.environment import ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
-from lanes.agents.launch import Ended, launch, out_of_time
+from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.output import as_cost, json_lines, last_words
-from lanes.agents.protocol import AgentRun, Place
+from lanes.agents.protocol import AgentRun, Place, Ran
 from state.config import AgentSettings
 
 _NAME, _TITLE = "claude", "Claude Code"
@@ -43,14 +43,17 @@ class ClaudeCode:
 
     def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
         program = find_program(_NAME)
-        if (problem := self.why_not_ready()) or program is None:
-            return AgentRun("unavailable", problem or not_installed(_NAME))
+        if program is None:
+            return AgentRun("unavailable", not_installed(_NAME))
+        if problem := self.why_not_ready():
+            return AgentRun("unavailable", problem)
         if dollars <= 0:
             return AgentRun("cost-cap", f"{_TITLE} had nothing left to spend.", 0.0)
         command = [str(program), *_FLAGS, *self._permissions(read_only), *self._limits(dollars)]
-        ended = launch(place, command, brief, self._environment(), [install_of(program)], seconds)
-        results = [line for line in json_lines(ended.stdout) if line.get("type") == "result"]
-        return self._from_result(results[-1]) if results else _without_result(ended, seconds)
+        # A prompt whose first character is `/` would be taken for a command.
+        ran = launch(place, command, f"\n{brief}", self._environment(), [install_of(program)], seconds)
+        results = [line for line in json_lines(ran.stdout) if line.get("type") == "result"]
+        return self._from_result(results[-1]) if results else _without_result(ran, seconds)
 
     def _environment(self) -> dict[str, str]:
         return _DEFAULTS | environment_for([_NAME], self._settings.env)
@@ -88,11 +91,11 @@ class ClaudeCode:
         return AgentRun("crashed", last_words(said), cost)
 
 
-def _without_result(ended: Ended, seconds: float) -> AgentRun:
-    if ended.timed_out:
+def _without_result(ran: Ran, seconds: float) -> AgentRun:
+    if ran.timed_out:
         return AgentRun("timed-out", out_of_time(_TITLE, seconds))
-    said = last_words(f"{ended.stdout}\n{ended.stderr}")
-    if ended.killed:
-        return AgentRun("crashed", f"{_TITLE} was killed (exit {ended.code}). {said}".strip())
+    said = last_words(f"{ran.stdout}\n{ran.stderr}")
+    if not 0 <= ran.code <= 128:  # A signal, as Python or as a shell reports it.
+        return AgentRun("crashed", f"{_TITLE} was killed (exit {ran.code}). {said}".strip())
     # Once it has started, it reports every ending as a result.
     return AgentRun("unavailable", f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {said}")

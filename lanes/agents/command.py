@@ -9,10 +9,10 @@ from pathlib import Path
 from gateways.process import CANNOT_START
 from lanes.agents.environment import CREDENTIALS, environment_for
 from lanes.agents.installs import install_of
-from lanes.agents.launch import Ended, launch, out_of_time
+from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, json_object, last_words
-from lanes.agents.protocol import AgentRun, Place
+from lanes.agents.protocol import AgentRun, Place, Ran
 
 _TITLE = "The agent's command"
 _TRY_LATER = 75
@@ -35,24 +35,24 @@ class CommandAgent:
         if problem := self.why_not_ready():
             return AgentRun("unavailable", problem)
         env = environment_for(CREDENTIALS, self._variables)
-        ended = launch(place, self._command, brief, env, _named_paths(self._command, env), seconds)
-        cost = _reported_cost(ended.stdout)
-        if ended.timed_out:
+        ran = launch(place, self._command, brief, env, _named_paths(self._command, env), seconds)
+        cost = _reported_cost(ran.stdout)
+        if ran.timed_out:
             return AgentRun("timed-out", out_of_time(_TITLE, seconds), cost)
-        if ended.code == 0:
-            return AgentRun("done", ended.stdout.strip(), cost)
-        said = last_words(f"{ended.stdout}\n{ended.stderr}")
-        if problem := _why_unavailable(ended, said):
+        if ran.code == 0:
+            return AgentRun("done", ran.stdout.strip(), cost)
+        said = last_words(f"{ran.stdout}\n{ran.stderr}")
+        if problem := _why_unavailable(ran, said):
             return AgentRun("unavailable", problem, cost)
-        return AgentRun("crashed", f"{_TITLE} exited with {ended.code}. {said}".strip(), cost)
+        return AgentRun("crashed", f"{_TITLE} exited with {ran.code}. {said}".strip(), cost)
 
 
-def _why_unavailable(ended: Ended, said: str) -> str | None:
-    if ended.code in CANNOT_START:
+def _why_unavailable(ran: Ran, said: str) -> str | None:
+    if ran.code in CANNOT_START:
         return f"{_TITLE} could not start. Check `agent.command`, and name its files by absolute path. It said: {said}"
-    if ended.code == _TRY_LATER:
+    if ran.code == _TRY_LATER:
         return f"{_TITLE} reported a temporary failure (exit {_TRY_LATER}). Run again later. It said: {said}"
-    for output in (ended.stderr, ended.stdout):
+    for output in (ran.stderr, ran.stdout):
         ending = last_words(output, _ERROR_LINES)
         if outage := plain_outage(ending):
             return outage.explain(_TITLE, ending, key="its key variable", endpoint="its endpoint")

@@ -26,8 +26,8 @@ NO_MODEL = Outage("did not find its model", "Check `agent.model` and {endpoint}.
 _BY_STATUS = {401: BAD_KEY, 402: NO_CREDIT, 403: BAD_KEY, 404: NO_MODEL, 408: UNREACHABLE, 429: RATE_LIMIT}
 _STATUS = re.compile(r"\b(?:status|API Error):? (\d{3})\b")
 _NO_CREDIT = re.compile(
-    r"credit balance is too low|insufficient_quota|exceeded your current quota|quota exceeded|(hit|reached) your .{0,30}"
-    r"usage limits?",
+    r"credit balance is too low|insufficient_quota|exceeded your current quota|quota exceeded"
+    r"|(hit|reached) your .{0,30}usage limits?",
     re.I,
 )
 _BAD_KEY = re.compile(

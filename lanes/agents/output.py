@@ -10,10 +10,6 @@ _LAST_LINES = 12
 _LAST_CHARACTERS = 1500
 
 
-def as_text(output: str | bytes) -> str:
-    return output if isinstance(output, str) else output.decode(errors="replace")
-
-
 def json_object(line: str) -> dict[str, Any] | None:
     try:
         value = json.loads(line)
