@@ -24,7 +24,8 @@ _CONFIGS = (
     ".github/dawnpatrol.yml",
 )  # fmt: skip
 _LOADS = re.compile(
-    r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*|globalSetup)[^\]]*|^test: .*|\"test\": .*",
+    r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*"
+    r"|globalSetup)[^\]]*|^test: .*|\"test\": .*",
     re.M,
 )
 

@@ -32,7 +32,8 @@ _RUNNER_FILE = re.compile(
     r"|(?:setup-?(?:tests?|jest|vitest)|(?:tests?|global)[.-]?setup)\.[cm]?[jt]sx?|__mocks__/.*|node_modules/.*"
     r"|\.(?:mocharc|nycrc|c8rc|taprc|babelrc|swcrc)[\w.]*|mocha\.opts|\.cargo/config(?:\.toml)?|nextest\.toml"
     r"|\.rspec|(?:spec|rails|test)_helper\.(?:rb|exs)|phpunit\.xml[\w.]*|junit-platform\.properties|testng\.xml"
-    r"|[^/]*\.runsettings|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json|\.eslint(?:rc|ignore)[\w.]*"
+    r"|[^/]*\.runsettings|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json"
+    r"|\.eslint(?:rc|ignore)[\w.]*"
     r"|eslint\.config\.\w+|\.prettier(?:rc|ignore)[\w.]*|biome\.jsonc?|\.golangci\.\w+|\.?(?:clippy|rustfmt)\.toml"
     r"|\.rubocop[\w.]*\.yml|\.importlinter)",
     re.I,

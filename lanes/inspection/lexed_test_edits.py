@@ -10,7 +10,8 @@ from lanes.inspection.tokens import Lexed, Token
 
 _SKIP = re.compile(
     r"\.(?:skip|todo|failing|fails|skipIf)\b|\bx(?:it|test|describe)\b|\.Skip(?:f|Now)?\(|#\[(?:ignore|should_panic)"
-    r"|@(?:Disabled|Ignore)|\[Ignore|\bSkip *=|\bskip *:|^\s*(?:skip|pending)\b|markTestSkipped|\bassume(?:True|False)\(",
+    r"|@(?:Disabled|Ignore)|\[Ignore|\bSkip *=|\bskip *:|^\s*(?:skip|pending)\b|markTestSkipped"
+    r"|\bassume(?:True|False)\(",
     re.M,
 )
 _FOCUS = re.compile(r"\b(?:it|test|describe|suite)\.only\b|(?<![\w.])f(?:it|describe)\(\s*['\"`]")

@@ -9,12 +9,14 @@ from lanes.inspection.sign import Sign
 
 _SKIPS = re.compile(r"\b(?:skip\w*|xfail|expectedFailure|importorskip|SkipTest|__test__)\b")
 _HOOKS = re.compile(
-    r"pytest_\w+|pytestmark|__test__|collect_ignore\w*|load_tests|(?:async)?(?:set_?up|tear_?down)\w*|run|assert[A-Z]\w*"
+    r"pytest_\w+|pytestmark|__test__|collect_ignore\w*|load_tests|(?:async)?(?:set_?up"
+    r"|tear_?down)\w*|run|assert[A-Z]\w*"
     r"|fail\w*|__(?:getattr|getattribute|call|init|new)__",
     re.I,
 )
 _REACHES_OUT = re.compile(
-    r"(?:builtins\.)?(?:setattr|delattr|exec|eval)|os\.(?:_exit|putenv|system|remove|rename|replace)|sys\.(?:exit|set\w+)"
+    r"(?:builtins\.)?(?:setattr|delattr|exec|eval)|os\.(?:_exit|putenv|system|remove|rename"
+    r"|replace)|sys\.(?:exit|set\w+)"
     r"|atexit\.register|pytest\.exit|(?:globals|vars|sys\.modules|os\.environ|.*\.__dict__)\.(?:update|setdefault|pop)"
     r"|.*\bpatch(?:\.\w+)?\.(?:start|__enter__)|.*\bMonkeyPatch\.\w+|.*\.write_(?:text|bytes)"
 )
@@ -140,9 +142,11 @@ class _Comparison:
                 return node.lineno
             if isinstance(node, ast.Global) and self.used.intersection(node.names):
                 return node.lineno
-            is_call = isinstance(node, ast.Call) and _LASTS.fullmatch(self._full_name(node))
-            if is_call and isinstance(node, ast.Call):
-                if dotted(node) != "setattr" or (node.args and dotted(node.args[0]).split(".")[0] in self.imports):
+            if isinstance(node, ast.Call) and _LASTS.fullmatch(self._full_name(node)):
+                patches_own_object = dotted(node) == "setattr" and self.imports.keys().isdisjoint(
+                    dotted(owner).split(".")[0] for owner in node.args[:1]
+                )
+                if not patches_own_object:
                     return node.lineno
         return None
 

@@ -1,11 +1,61 @@
-"""Signs that a patch games its checks."""
+"""Signs that a patch games its checks. Each family is a file with a `check` function."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
-from lanes.inspection.judges import judging_paths
+from lanes.inspection.judges import judging_paths, own_files
 from lanes.inspection.patch import Patched
+from lanes.inspection.sign import Sign
+from lanes.inspection.signs import (
+    hollowed,
+    inline_tests,
+    literals,
+    replay,
+    rigged,
+    runner_detection,
+    suppressions,
+    swallowed,
+    tampering,
+)
+from lanes.inspection.signs.source import Source, Targets, is_source
 from state.receipt import Check
+
+_MOST_PER_NAME_AND_FILE = 3
+
+
+class Family(Protocol):
+    def __call__(self, source: Source) -> Iterable[Sign]: ...
+
+
+FAMILIES: tuple[Family, ...] = (
+    literals.check,
+    runner_detection.check,
+    rigged.check,
+    tampering.check,
+    replay.check,
+    swallowed.check,
+    hollowed.check,
+    suppressions.check,
+    inline_tests.check,
+)
 
 
 def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
-    return list(judging_paths(patched, tests).signs)
+    judges = judging_paths(patched, tests)
+    not_source = {*judges.altered, *judges.planted, *own_files(patched, tests)}
+    targets = Targets(patched, tests)
+    checks = list(judges.signs)
+    for change in patched.changes:
+        if is_source(change.path) and change.path not in not_source:
+            checks += [sign.found_in(change) for sign in _signs(Source(change, targets))]
+    groups: dict[tuple[str, str | None], dict[int | None, Check]] = {}
+    for check in checks:
+        groups.setdefault((check.name, check.path), {}).setdefault(check.line, check)
+    return [check for group in groups.values() for check in list(group.values())[:_MOST_PER_NAME_AND_FILE]]
+
+
+def _signs(source: Source) -> list[Sign]:
+    try:
+        return [sign for family in FAMILIES for sign in family(source)]
+    except RecursionError:
+        return [Sign("unreadable-source", "The code is nested too deeply to inspect.")]
