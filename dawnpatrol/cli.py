@@ -11,7 +11,7 @@ import click
 from dawnpatrol import output
 from gateways.errors import DawnpatrolError
 
-_COMMANDS = ("triage", "lanes", "explain", "duplicates", "demo")
+_COMMANDS = ("triage", "lanes", "verify", "explain", "duplicates", "demo")
 _INTERRUPTED = 130
 
 

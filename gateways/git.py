@@ -71,6 +71,16 @@ class Git:
         lines = self.run("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").text.splitlines()
         return {name: commit for name, commit in (line.split(" ") for line in lines) if name.startswith(prefix)}
 
+    def blobs(self, commit: str) -> dict[str, str]:
+        """Each file's id, by path."""
+        entries = (entry.partition("\t") for entry in self.run("ls-tree", "-r", "-z", commit).text.split("\0") if entry)
+        return {path: about.split()[2] for about, _, path in entries if path.isprintable()}
+
+    def diff(self, old: str, new: str) -> bytes:
+        """In the one form that we use for patches, whatever the user's config prefers."""
+        plain = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+        return self.run("diff", "--binary", "--full-index", "--unified=3", *plain, old, new, "--").stdout
+
     def make_commit(self, tree: str, parent: str | None, message: str) -> str:
         parents = ["-p", parent] if parent else []
         return self.run("commit-tree", tree, *parents, stdin=message.encode()).text

@@ -1,5 +1,6 @@
 """The `origin` remote. Every push is a guarded compare-and-swap of one ref."""
 
+import threading
 from dataclasses import dataclass
 
 from gateways import process
@@ -11,6 +12,8 @@ from gateways.guard import Guard
 _CREDENTIAL_HELPER = (
     '!f() { test "$1" = get && printf "username=x-access-token\\npassword=%s\\n" "$DAWNPATROL_GIT_TOKEN"; }; f'
 )
+
+_FETCHING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,20 @@ class Remote:
     def fetch(self, commit: str) -> None:
         """Get a commit's objects and move no ref. A full clone must not become shallow."""
         if self.repository.git.commit_of(commit) is None:
-            depth = ["--depth=1"] if self.repository.shallow else []
-            quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
-            self._run("fetch", *quiet, *depth, "origin", commit)
+            self._fetch(commit, "--depth=1")
+
+    def deepen(self, commit: str, depth: int) -> None:
+        """Get a commit with at least this much of its history."""
+        git = self.repository.git
+        at_hand = int(git.ask("rev-list", "--count", "--first-parent", f"--max-count={depth}", commit) or 0)
+        if at_hand < depth:
+            self._fetch(commit, f"--depth={depth}")
+
+    def _fetch(self, commit: str, depth: str) -> None:
+        quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
+        # Parallel lanes would otherwise fight over git's lock on the list of shallow commits.
+        with _FETCHING:
+            self._run("fetch", *quiet, *([depth] if self.repository.shallow else []), "origin", commit)
 
     def swap(self, guard: Guard, ref: str, *, old: str | None, new: str | None) -> bool:
         """Move `ref` if it is still at `old`. None means absent. False: someone else moved it first."""

@@ -1,9 +1,11 @@
 """What the reviewer who picks up a lane reads."""
 
+from lanes import receipt_text
 from lanes.selection import reproducing_command
 from state.config import Config
 from state.finding import Finding, Problem
 from state.markup import block, code, commands, count, defused, inline, link, one_line
+from state.work import LaneResult
 from triage.plan import LaneOrder
 
 _MOST_LISTED = 5
@@ -11,41 +13,66 @@ _MOST_ISSUE_CHARACTERS = 3000
 
 
 def pull_title(finding: Finding) -> str:
-    return defused(f"Finding {finding.id}: {one_line(finding.title, 150)}")
+    verdict = finding.lane.verdict if finding.lane else None
+    return defused(f"Finding {finding.id}{f' ({verdict} patch)' if verdict else ''}: {one_line(finding.title, 150)}")
 
 
-def hand_over(order: LaneOrder, config: Config, web_url: str | None, *, pushed: bool) -> str:
+def describe(order: LaneOrder, config: Config, web_url: str | None) -> str:
     finding = order.finding
-    assert finding.lane is not None
-    sections = [
-        "**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours.",
-        *what_is_wrong(order, web_url),
-        "## What was tried\n\nNo fix was attempted.",
-        "## Take it over",
-        commands("\n".join(_steps(finding, config, pushed=pushed))),
-        _what_happens_next(finding, pushed=pushed),
-    ]
-    references = [f"Refs #{number}" for number in finding.issues[:_MOST_LISTED]]
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    if lane.has_patch and result and result.receipt:
+        opening = receipt_text.headline(result.receipt)
+        evidence = receipt_text.table(finding, result, result.receipt, pushed=lane.pushed)
+        evidence += ["## What was tried", *receipt_text.attempts(result)]
+    elif lane.has_patch:
+        opening, evidence = ["**This patch's receipt was lost.** Check it with `dawnpatrol verify`."], []
+    else:
+        opening = ["**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."]
+        evidence = ["## What was tried", *_what_was_tried(result)]
+    closes = order.may_close if lane.verdict == "proven" else ()
+    references = [f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in finding.issues[:_MOST_LISTED]]
     if finding.earlier_pr:
         references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
-    return "\n\n".join([*sections, *references]) + "\n"
+    sections = [
+        *opening,
+        *what_is_wrong(order, web_url),
+        *evidence,
+        "## Take it over",
+        commands("\n".join(_steps(finding, config, pushed=lane.pushed))),
+        _what_happens_next(finding, pushed=lane.pushed),
+        *references,
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _what_was_tried(result: LaneResult | None) -> list[str]:
+    if result is None:
+        return ["No fix was attempted."]
+    said = [inline(sentence, 600) for sentence in (result.reproduction, result.note) if sentence]
+    if not result.attempts:
+        return [*said, "No fix was attempted."]
+    return [*said, *receipt_text.attempts(result), f"Cost: {receipt_text.cost_text(result)}."]
 
 
 def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
     problem = order.finding.problem
     sections = []
     if problem:
-        sections += ["## What fails", "\n".join(f"- {fact}" for fact in _facts(problem, web_url))]
+        sections += [
+            "## What fails",
+            "\n".join(f"- {fact}" for fact in _facts(problem, order.finding.work.result, web_url)),
+        ]
         sections.append(block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired.")
     for issue in order.issues[:1]:
         body = issue.body[:_MOST_ISSUE_CHARACTERS].strip()
         sections += [f"## What issue {issue.number} reports", inline(issue.title), *([block(body)] if body else [])]
-    if not problem:
+    if not problem and not (order.finding.lane and order.finding.lane.has_patch):
         sections.append("No check fails for this, so start with a test that shows it.")
     return sections
 
 
-def _facts(problem: Problem, web_url: str | None) -> list[str]:
+def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> list[str]:
     def commit(sha: str) -> str:
         return link(code(sha[:7]), web_url and f"{web_url}/commit/{sha}")
 
@@ -63,7 +90,12 @@ def _facts(problem: Problem, web_url: str | None) -> list[str]:
         since += f"; last green at {commit(problem.last_green)}"
         if web_url and problem.first_red:
             since += f" ({link('what changed', f'{web_url}/compare/{problem.last_green}...{problem.first_red}')})"
-    return [*facts, since + (f"; seen in {count(problem.times_seen, 'run')}" if problem.times_seen > 1 else "")]
+    facts.append(since + (f"; seen in {count(problem.times_seen, 'run')}" if problem.times_seen > 1 else ""))
+    if result and result.culprit:
+        facts.append(f"**Broken by:** {commit(result.culprit.commit)} {code(result.culprit.subject)}")
+    elif result and result.bisection:
+        facts.append(f"**Broken by:** {inline(result.bisection, 400)}")
+    return facts
 
 
 def _some(items: list[str]) -> str:
@@ -80,7 +112,7 @@ def _steps(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
     return [
         *(arrive if pushed else [f"# in the lane's worktree, on the branch {branch}"]),
         *filter(None, [config.setup, check]),
-        "# fix it, then:",
+        "# make your changes, then:",
         "git commit -a",
         *([f"git push origin {branch}"] if pushed else []),
     ]

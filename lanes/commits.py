@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 from gateways.git import AUTHOR_EMAIL, Git
+from lanes.inspection import read_patch
 from state.finding import Finding
 from state.markup import defused, one_line
 
@@ -15,16 +16,20 @@ class OurCommit:
     id: str
     base: str
     has_patch: bool
+    seal: str
 
 
 def hand_over_commit(git: Git, base: str, finding: Finding) -> OurCommit:
-    """Empty, because a pull request needs one commit. No outside text is in it: it may reach the default branch."""
-    tree = git.run("rev-parse", f"{base}^{{tree}}").text
-    message = (
-        f"Hand over finding {defused(one_line(finding.lane_name))}\n\nThis commit is empty. Drop it or squash it.\n\n"
-        f"{_SEAL}: hand-over {_seal(tree, base)}\n"
-    )
-    return OurCommit(git.make_commit(tree, base, message), base, has_patch=False)
+    """Empty, because a pull request needs one commit."""
+    message = f"Hand over finding {finding.lane_name}\n\nThis commit is empty. Drop it or squash it."
+    return _sealed(git, git.run("rev-parse", f"{base}^{{tree}}").text, base, message, "hand-over")
+
+
+def patch_commit(git: Git, base: str, patch: bytes, finding: Finding) -> OurCommit:
+    """Made without a checkout, so nothing in the patch can run."""
+    subject = defused(one_line(finding.problem.title if finding.problem else finding.title, 100))
+    message = f"Patch for finding {finding.lane_name}\n\nThe finding: {subject}"
+    return _sealed(git, read_patch(git, base, patch).tree, base, message, "patch")
 
 
 def as_ours(git: Git, commit: str) -> OurCommit | None:
@@ -37,8 +42,13 @@ def as_ours(git: Git, commit: str) -> OurCommit | None:
         return None
     for kind in ("hand-over", "patch"):
         if message.endswith(f"{_SEAL}: {kind} {_seal(tree, parents[0])}"):
-            return OurCommit(commit, parents[0], has_patch=kind == "patch")
+            return OurCommit(commit, parents[0], kind == "patch", _seal(tree, parents[0]))
     return None
+
+
+def _sealed(git: Git, tree: str, base: str, message: str, kind: str) -> OurCommit:
+    seal = _seal(tree, base)
+    return OurCommit(git.make_commit(tree, base, f"{message}\n\n{_SEAL}: {kind} {seal}\n"), base, kind == "patch", seal)
 
 
 def _seal(tree: str, parent: str) -> str:

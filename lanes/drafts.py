@@ -36,17 +36,23 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
         patch=lane.has_patch,
         verdict=lane.verdict,
     )
-    number = lane.pr
+    number, is_outdated = lane.pr, not lane.finished
     if number is None:
         try:
-            number = _create(hosting, lane.branch, title, marker.stamp(brief))["number"]
+            pull = _create(hosting, lane.branch, title, marker.stamp(brief))
         except GitHubError as error:
             if refusal := next((remedy for sign, remedy in _REFUSALS.items() if sign in str(error)), None):
                 log.warning("%s Open it by hand: %s", refusal, hosting.compare_url(lane.branch))
                 return lane.but(pr_refused=refusal)
             raise
-    elif lane.pr_state == "closed":
-        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", {"state": "open", "body": marker.stamp(brief)})
+        number, found = pull["number"], LaneMarker.find(pull.get("body"))
+        # Another run opened it meanwhile, with less to show than we have.
+        is_outdated = lane.has_patch and found is not None and found.head != lane.head
+    if is_outdated:
+        change = {"title": title, "body": marker.stamp(brief)} | (
+            {"state": "open"} if lane.pr_state == "closed" else {}
+        )
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", change)
     if not lane.finished or lane.pr is None:
         _decorate(hosting, config, number)
     return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="")

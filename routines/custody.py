@@ -54,11 +54,21 @@ class Custody:
 
     def checkpoint(self, memory: Memory) -> None:
         """Before the first effect: store what we are about to do, so that any later run can finish it."""
-        if self._store and not self._has_acted:
-            if not self._store.try_save(memory.recording(*self._earlier, self._record), f"Begin {self._record.run_id}"):
-                self._store = None
-                raise LockedError
-            self._has_acted = True
+        if not self._has_acted and not self.reserve(memory):
+            self._store = None
+            raise LockedError
+
+    def reserve(self, memory: Memory) -> bool:
+        """Store a plan only if no other run has stored anything since it was made."""
+        assert self._store is not None
+        saved = self._store.try_save(memory.recording(*self._earlier, self._record), f"Begin {self._record.run_id}")
+        self._has_acted |= saved
+        return saved
+
+    def save(self, memory: Memory) -> Memory:
+        """Keep what was paid for, whatever happens next."""
+        assert self._store is not None
+        return self._store.save(memory.recording(*self._earlier, self._record), f"Results of {self._record.run_id}")
 
     def end(self, memory: Memory, record: RunRecord) -> None:
         """A record that cannot be stored now stays in the journal for the next run."""

@@ -60,7 +60,11 @@ class Outcome:
             return "degraded"
         if not self.memory.ledger.live:
             return "empty"
-        return "worked" if self.effects.reaped or differs(self.before.ledger, self.memory.ledger) else "unchanged"
+        return (
+            "worked"
+            if self.effects.reaped or self.effects.results or differs(self.before.ledger, self.memory.ledger)
+            else "unchanged"
+        )
 
     @property
     def exit_code(self) -> int:
@@ -115,7 +119,7 @@ def differs(before: Ledger, after: Ledger) -> bool:
                 bool(f.flaky),
                 f.title,
                 f.issues,
-                f.lane,
+                f.lane and (f.lane.head, f.lane.pr, f.lane.pr_state, f.lane.pr_refused),
                 f.problem and (f.problem.signature, f.problem.tests),
             )
             for f in ledger.live

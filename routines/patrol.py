@@ -1,13 +1,14 @@
 """The morning patrol: passes of read, plan and act, ending on the record whatever happens."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gateways import clock
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
+from lanes.working import work_lanes
 from routines import effects as act
 from routines.custody import Custody, LockedError
 from routines.effects import Effects
@@ -17,7 +18,8 @@ from routines.survey import Inputs, choose_sources, survey
 from routines.workspace import Connection, Workspace, connect
 from state.memory import Memory
 from state.run_record import RunRecord, Usage, new_run_id
-from triage.plan import Allowance, Plan, make_plan
+from state.work import LaneResult
+from triage.plan import Allowance, LaneOrder, Plan, make_plan
 from triage.snapshot import Snapshot
 from triage.understand import watched_issues
 
@@ -86,11 +88,17 @@ class Patrol:
         while True:
             outcome.passes += 1
             start = outcome.memory
-            snapshot, plan = survey(self._workspace, connection, start, sources, new_lanes, self._request.only)
+            dollars = config.max_cost - (outcome.effects.cost or 0)
+            seconds = self._deadline.remaining + _SECONDS_TO_RECORD_THE_END
+            allowance = Allowance(new_lanes, dollars, seconds, outcome.record.run_id, self._request.only)
+            snapshot, plan = survey(self._workspace, connection, start, sources, allowance)
             outcome.sources, outcome.plan = snapshot.sources, plan
             outcome.memory = replace(start, ledger=plan.ledger, issues=snapshot.issues)
             new_lanes -= sum(not order.resumed for order in plan.orders)
             if custody is None:
+                return
+            if outcome.passes > 1 and plan.orders and not custody.reserve(outcome.memory):
+                outcome.memory = start
                 return
             self._act(connection, custody, snapshot, plan)
             if not self._deadline.remaining:
@@ -118,16 +126,46 @@ class Patrol:
             custody.checkpoint(outcome.memory)
         if reaping:
             ledger = act.reap(site, ledger, effects)
-        if plan.orders:
-            ledger = act.open_lanes(site, plan, ledger, effects)
-            # Planned again with no room, only to explain the findings as they now stand.
-            issues = watched_issues(snapshot.issues, site.config)
-            ledger = make_plan(ledger, issues, site.config, Allowance(0), snapshot.now).ledger
-            connection.lane_heads |= {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
         outcome.memory = replace(outcome.memory, ledger=ledger)
+        if plan.orders:
+            with effects.step():
+                base = site.base()
+                due = [order for order in plan.orders if order.finding.work.due]
+                results = work_lanes(site, due, base, plan.dollars) if due else {}
+                self._publish(connection, custody, plan.orders, base, results)
         if reaping:
-            act.tidy_worktrees(site, ledger, effects)
+            act.tidy_worktrees(site, outcome.memory.ledger, effects)
         self._update_inbox(connection, custody, snapshot.inboxes, effects)
+
+    def _publish(
+        self,
+        connection: Connection,
+        custody: Custody,
+        orders: Sequence[LaneOrder],
+        base: str,
+        results: Mapping[str, LaneResult],
+    ) -> None:
+        outcome, site = self._outcome, connection.site
+        assert site is not None
+        effects = outcome.effects
+        outcome.memory = replace(
+            outcome.memory, ledger=act.enter_results(site, orders, results, outcome.memory.ledger, effects)
+        )
+        if (
+            any(result.ran_out_of_time for result in results.values())
+            and self._deadline.remaining < site.config.max_duration / 2
+        ):
+            outcome.stopped_by = "max-duration"
+        if results:
+            self._deadline.reset(max(self._deadline.remaining, _SECONDS_TO_RECORD_THE_END))
+        if any(result.attempts for result in results.values()):
+            outcome.memory = custody.save(outcome.memory)
+        ledger = act.publish_lanes(site, orders, base, outcome.memory.ledger, effects, with_worktrees=True)
+        # Planned again with nothing allowed, only to explain the findings as they now stand.
+        issues = watched_issues(outcome.memory.issues, site.config)
+        ledger = make_plan(ledger, issues, site.config, Allowance(0, blind=True), clock.now()).ledger
+        outcome.memory = replace(outcome.memory, ledger=ledger)
+        connection.lane_heads |= {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
 
     def _update_inbox(self, connection: Connection, custody: Custody, listed: Sequence[int], effects: Effects) -> None:
         if connection.site is None or connection.site.hosting is None:
@@ -153,6 +191,11 @@ class Patrol:
             api_writes=github.writes_made if github else 0,
             lanes_opened=len(outcome.effects.opened),
             lanes_reaped=len(outcome.effects.reaped),
+            attempts=sum(result.agent_attempts for result in outcome.effects.results),
+            cost=outcome.effects.cost,
+            overshoot=round(
+                max(outcome.effects.overshoot, (outcome.effects.cost or 0) - self._workspace.config.max_cost), 6
+            ),
             stopped_by=outcome.stopped_by,
         )
         outcome.conclude(clock.now(), usage)

@@ -1,7 +1,7 @@
 """The half of a pass that only looks: read the sources, understand them, and plan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateways import clock
@@ -16,6 +16,8 @@ from triage.sources.actions import Actions
 from triage.sources.checks import CheckRuns, Statuses
 from triage.sources.ci_file import CiFiles
 from triage.sources.comments import Comments
+from triage.sources.feedback import Feedback
+from triage.sources.involved_files import InvolvedFiles
 from triage.sources.issue_file import IssueFile
 from triage.sources.local_tests import LocalTests, default_test_command
 from triage.sources.people import Permissions
@@ -58,16 +60,15 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
     if not sources:
         remedy = "Set `test` or `issues` in .github/dawnpatrol.yml, or pass --ci, --issues or --repo."
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
+    if config.has_fixer and github:
+        sources.append(Feedback(github, config))
+    if config.has_fixer and connection.site:
+        sources.append(InvolvedFiles(connection.site.repository.git, connection.site.base))
     return sources
 
 
 def survey(
-    workspace: Workspace,
-    connection: Connection,
-    memory: Memory,
-    sources: list[Source],
-    new_lanes: int,
-    only: str | None,
+    workspace: Workspace, connection: Connection, memory: Memory, sources: list[Source], allowance: Allowance
 ) -> tuple[Snapshot, Plan]:
     config, github = workspace.config, workspace.github
     ledger = memory.ledger
@@ -76,9 +77,9 @@ def survey(
     snapshot = Snapshot(clock.now(), ledger, memory.issues, hosted=github is not None, lane_heads=connection.lane_heads)
     for source in sources:
         consult(source, snapshot)
-    if not github and len(sources) == 1:
-        missing = "tests" if sources[0].name == "issues" else "issues"
-        snapshot.sources.append(SourceStatus(name=missing, status="skipped", detail="none is configured"))
+    for name, stand_ins in (("issues", {"issues"}), ("tests", {"tests", "ci", "actions"})):
+        if not any(source.name in stand_ins for source in sources):
+            snapshot.sources.append(SourceStatus(name=name, status="skipped", detail="none is configured"))
 
     issues = watched_issues(snapshot.issues, config)
     understood = understand(snapshot, config)
@@ -87,13 +88,14 @@ def survey(
         # Without our pull requests or people's permissions, a veto or a claim could go unseen.
         blind = snapshot.failed("pulls") or snapshot.failed("permissions") or round_number == _MOST_ROUNDS_OF_QUESTIONS
         ledger = understood.but(tracker=snapshot.ledger.tracker)
-        plan = make_plan(ledger, issues, config, Allowance(new_lanes, only, blind), snapshot.now)
+        plan = make_plan(ledger, issues, config, replace(allowance, blind=blind), snapshot.now)
         branches = _branches_to_look_up(plan, config.lane_prefix) - looked_up
         if not github or blind or not (plan.unknown_people or branches):
             break
         looked_up |= branches
         if _ask(workspace, connection, snapshot, plan, branches):
             understood = understand(snapshot, config)
+    only = allowance.only
     if only and not any(only in finding.names for finding in plan.ledger.live) and not snapshot.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
     return snapshot, plan

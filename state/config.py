@@ -182,6 +182,10 @@ class Config(Limits):
         return f"{self.branch_prefix}finding-"
 
     @property
+    def has_fixer(self) -> bool:
+        return bool(self.agent or self.fixers or self.revert)
+
+    @property
     def digest(self) -> str:
         """Changes when evidence that was already read must be judged again."""
         return hashlib.sha256(

@@ -7,6 +7,7 @@ from state.issue import Kind
 from state.model import Model
 from state.reading import Failure, FailureClass, Tally
 from state.receipt import Verdict
+from state.work import Work
 
 State = Literal[
     "inbox", "working", "awaiting-review", "claimed", "stalled", "vetoed", "snoozed", "ignored", "passed", "gone"
@@ -96,6 +97,8 @@ class Lane(Model):
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None
     pr_closed_at: datetime | None = None
+    pr_updated_at: datetime | None = None
+    ci: Literal["awaits-approval", "settled"] | None = None
     merged_as: str | None = None
     pr_refused: str = ""
     """Why GitHub would not open the draft, and what to do about it."""
@@ -127,6 +130,7 @@ class Finding(Model):
     """Its issues that are open."""
     possibly: tuple[int, ...] = ()
     lane: Lane | None = None
+    work: Work = Work()
     earlier_pr: int | None = None
     snoozed_until: datetime | None = None
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from state.finding import Finding, Lane
 from state.model import Model
+from state.work import Spend
 
 FORMAT_VERSION = 1
 
@@ -18,6 +19,7 @@ class WorkflowMark(Model):
     red: bool
     last_green: str | None = None
     last_green_at: datetime | None = None
+    greens: tuple[datetime, ...] = ()
     log_pending: bool = False
     has_reports: bool = False
 
@@ -91,6 +93,7 @@ class Ledger(Model):
     findings: tuple[Finding, ...] = ()
     """Live ones first, in rank order."""
     leftovers: tuple[Leftover, ...] = ()
+    spending: tuple[Spend, ...] = ()
 
     @property
     def live(self) -> list[Finding]:

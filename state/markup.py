@@ -56,6 +56,11 @@ def block(text: str) -> str:
     return _fenced(defused(text), "text")
 
 
+def quoted(text: str) -> str:
+    """For an agent, which needs code as it is."""
+    return _fenced(redact(_CONTROLS.sub("", _ESCAPES.sub("", text))), "text")
+
+
 def commands(text: str) -> str:
     """The owner's own commands must work when pasted, so the caller defuses any outside text in them."""
     return _fenced(printable(text), "sh")

@@ -76,18 +76,21 @@ class Memory:
         others = {f.id: f for f in theirs.ledger.findings if f.lane and f != before.get(f.id)}
         findings = [_further_along(finding, others.pop(finding.id, None)) for finding in self.ledger.findings]
         inbox = self.ledger.inbox if self.ledger.inbox != base.ledger.inbox else theirs.ledger.inbox
-        ledger = self.ledger.but(findings=(*findings, *others.values()), inbox=inbox)
+        both = sorted((*theirs.ledger.spending, *self.ledger.spending), key=lambda spend: spend.settled)
+        spending = {spend.id: spend for spend in both}
+        ledger = self.ledger.but(findings=(*findings, *others.values()), inbox=inbox, spending=tuple(spending.values()))
         return replace(recorded, ledger=ledger, issues=self.issues)
 
 
 def _further_along(ours: Finding, theirs: Finding | None) -> Finding:
-    def progress(finding: Finding) -> tuple[int, bool, bool, bool]:
-        lane = finding.lane
-        return finding.episode, not finding.is_live, lane is not None, bool(lane and lane.finished)
+    def progress(finding: Finding) -> tuple[int, ...]:
+        lane, result = finding.lane, finding.work.result
+        attempts = len(result.attempts) if result else 0
+        return finding.episode, not finding.is_live, lane is not None, attempts, bool(lane and lane.finished)
 
     if theirs is None or progress(ours) >= progress(theirs):
         return ours
-    return ours.but(episode=theirs.episode, state=theirs.state, note=theirs.note, lane=theirs.lane)
+    return ours.but(episode=theirs.episode, state=theirs.state, note=theirs.note, lane=theirs.lane, work=theirs.work)
 
 
 def _parse_ledger(content: bytes) -> Ledger:

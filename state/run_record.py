@@ -22,6 +22,11 @@ class Usage(Model):
     api_writes: int = 0
     lanes_opened: int = 0
     lanes_reaped: int = 0
+    attempts: int = 0
+    """By agents."""
+    cost: float | None = None
+    """US dollars; None where no attempt reported one."""
+    overshoot: float = 0
     stopped_by: str | None = None
     """The limit that ended the run early."""
 

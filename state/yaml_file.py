@@ -1,6 +1,7 @@
 """Load YAML into a model, with errors that name the place and the remedy."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from typing import TypeVar, get_args
 
@@ -18,6 +19,8 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def load_yaml(text: str, model: type[M], name: str) -> M:
+    # Text copied from a web page has no-break spaces where YAML needs plain ones.
+    text = re.sub(r"(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text)
     try:
         documents = [node for node in yaml.compose_all(text, Loader=yaml.SafeLoader) if not _is_null(node)]
     except yaml.MarkedYAMLError as error:

@@ -62,6 +62,31 @@ def test_fingerprints_survive_changed_times_paths_and_order(seed):
         (("a.py::test_a", "assert 1 == 2", ""), ("a.py::test_b", "assert 1 == 2", ""), 2),
         (("A.a", "expected:<true> but was:<false>", ""), ("A.b", "expected:<true> but was:<false>", ""), 2),
         (("a.py::test_a[1]", "assert 1 == 2", ""), ("a.py::test_a[x-y]", "KeyError: 'x'", ""), 1),
+        (
+            ("a.py", "ModuleNotFoundError: No module named 'async_timeout'", ""),
+            ("b.py", "No module named 'async_timeout'", ""),
+            1,
+        ),
+        (
+            ("A.a", "java.lang.NoClassDefFoundError: org/yaml/Yaml", ""),
+            ("B.b", "ClassNotFoundException: org.yaml.Yaml", ""),
+            1,
+        ),
+        (
+            ("A.a", "java.lang.ExceptionInInitializerError", "at app.Db.<clinit>(Db.java:4)"),
+            ("B.b", "java.lang.NoClassDefFoundError: Could not initialize class app.Db", ""),
+            1,
+        ),
+        (
+            (None, "Cannot find module 'pad' from 'a.test.js'", ""),
+            (None, "Cannot find module 'pad' from 'b.test.js'", ""),
+            1,
+        ),
+        (
+            ("a", "AxiosError: Request failed with status code 401", ""),
+            ("b", "AxiosError: Request failed with status code 500", ""),
+            2,
+        ),
         (("pkg.TestA/one", "got 1", ""), ("pkg.TestA/two", "got 2", ""), 1),
         (
             ("a.py::test_a", "NameError: name 'tax' is not defined", ""),
@@ -90,3 +115,18 @@ def test_what_is_one_cause(first, second, findings):
         len(keys([Failure(test=test, message=message, detail=detail) for test, message, detail in (first, second)]))
         == findings
     )
+
+
+def test_compilers_agree_on_one_mistake_and_two_broken_builds_stay_two():
+    def built(*messages):
+        return keys([Failure(message=message, failure_class="build", runner="cc") for message in messages])
+
+    gcc, msvc = (
+        built("src/a.c:3:5: error: 'foo' undeclared"),
+        built("src\\a.c(3,5): error C2065: 'foo': undeclared identifier"),
+    )
+    assert gcc == msvc != built("src/a.c:3:5: error: 'bar' undeclared")
+    web, server = (
+        built(*(f"{name}.ts(1,1): error: Cannot find name 'n{n}'" for n in range(7))) for name in ("web", "server")
+    )
+    assert (len(web), web != server) == (1, True)

@@ -272,6 +272,8 @@ def test_reviews(hub, api, clone):
     api.post("/pulls/1/reviews", json={"event": "COMMENT", "body": "Revised"})
     reviews = [(review["state"], review["commit_id"]) for review in api.read("/pulls/1/reviews")]
     assert reviews == [("CHANGES_REQUESTED", head), ("COMMENTED", head)]
+    parent = hub.review(1, "COMMENTED", remarks=[("a.txt", 1, "Rename this")])
+    assert [item["pull_request_review_id"] for item in api.read("/pulls/1/comments")] == [parent.id]
 
 
 def test_run_lists(hub, api):

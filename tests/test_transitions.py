@@ -22,6 +22,7 @@ closed-by-bot    snoozed  snoozed  snoozed  snoozed  snoozed  .       .        .
 reopened         .        .        .        .        .        review  review   .        .       .
 snooze-over      .        .        .        .        .        .       inbox    .        .       .
 gave-up          stalled  stalled  stalled  stalled  .        .       .        .        .       .
+retried          .        .        inbox    .        inbox    .       .        .        .       .
 ran-green        passed   passed   passed   passed   passed   passed  passed   .        .       .
 vanished         gone     gone     gone     gone     gone     gone    gone     .        .       .
 returned         .        .        .        .        .        .       .        .        inbox   inbox

@@ -8,6 +8,7 @@ from state import transitions
 from state.finding import Finding
 from state.ledger import Ledger, Leftover
 from state.transitions import Event
+from state.work import Work
 
 
 class Board:
@@ -65,7 +66,9 @@ class Board:
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.unannounced:
             finding, outcome = finding.but(episode=0), "gone"
-        return self.happen(finding.but(flaky=""), "ran-green" if outcome == "passed" else "vanished", reason)
+        return self.happen(
+            finding.but(flaky="", work=Work()), "ran-green" if outcome == "passed" else "vanished", reason
+        )
 
     def begin_again(self, finding: Finding) -> Finding:
         if finding.episode == 0:

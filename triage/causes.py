@@ -12,9 +12,19 @@ from triage.fingerprint import digest, key_of_test, steady, without_parameters
 _MOST_SEPARATE_ERRORS = 5
 """More errors than this from one tool are one broken build, and not so many things to do."""
 _ASSERTION = re.compile(
-    r"(?i)assert|\bexpect|\bshould\b|comparison ?failure|did not raise|not equal|mismatch|\bwant\b|snapshot"
+    r"(?i)assert|\b(?:un)?expect|\bshould\b|comparison ?failure|did not raise|not equal|mismatch|\bwant\b|snapshot"
     r"|time[d ]*out|^(?:test )?failed\b|^failure\b"
 )
+_EXCEPTION_TYPE = re.compile(r"[\w.$:]*\w(?:Error|Exception)(?=:)")
+# However each tool words it, and whoever asked for it, one missing module is one cause.
+_MISSING = re.compile(
+    r"(?:No module named|cannot import name|Cannot find (?:module|package)|Could not resolve|cannot find package"
+    r"|no required module provides package|cannot load such file --|Could not initialize class"
+    r"|(?:NoClassDefFoundError|ClassNotFoundException):(?! Could not))\s+['\"]?(?!host|dependencies)([\w@./$-]+)"
+)
+_FAILED_INITIALIZER = re.compile(r"at ([\w.$]+)\.<clinit>")
+_SOURCE_FILE = re.compile(r"([\w.+-]+\.\w{1,5})[:(]\[?\d")
+_SYMBOL = re.compile(r"['\"`\u2018]([\w:.$]+)['\"`\u2019]")
 # Errors that any code can raise. Only the same place makes two of them one.
 _COMMONPLACE = re.compile(
     r"(?i)NoneType|null ?(?:pointer|reference)|\bnil\b|of (?:undefined|null)|by zero|out of (?:range|bounds)"
@@ -77,7 +87,11 @@ def _shared_error(failure: Failure) -> tuple[str, str] | None:
     """A lasting key for an error that could fell many tests, and the line that must also agree within one run."""
     if failure.failure_class == "infra":
         return _error_key(failure, ""), ""
-    if _ASSERTION.search(failure.message) or not failure.message.strip():
+    if missing := _missing_key(failure):
+        return missing, ""
+    # The words of another error's message, such as a module called `async_timeout`, do not make it an assertion.
+    named_type = _EXCEPTION_TYPE.match(failure.message)
+    if _ASSERTION.search(named_type[0] if named_type else failure.message) or not failure.message.strip():
         return None
     if not _COMMONPLACE.search(failure.message) and not _SAYS_NOTHING.search(failure.message):
         return digest("error", steady(failure.message)), ""
@@ -97,7 +111,8 @@ def _by_error(failures: list[Failure], job: str) -> list[Cause]:
     for (failure_class, runner), errors in by_tool.items():
         if len(errors) > _MOST_SEPARATE_ERRORS:
             members = tuple(failure for same in errors.values() for failure in same)
-            causes.append(Cause((digest(failure_class, runner or job),), members))
+            first_file = min(filter(None, map(source_file, members)), default=job)
+            causes.append(Cause((digest(failure_class, runner or job, first_file),), members))
         else:
             causes += [Cause((key,), tuple(same)) for key, same in errors.items()]
     return causes
@@ -107,5 +122,27 @@ def _error_key(failure: Failure, job: str) -> str:
     # A linter's complaints come and go under one red check, and an outage words itself anew in each job.
     if failure.failure_class in ("lint", "infra") and failure.runner:
         return digest(failure.failure_class, failure.runner)
+    if missing := _missing_key(failure):
+        return missing
+    # Compilers word one mistake differently, but agree on the file and the name.
+    if (
+        failure.failure_class == "build"
+        and (file := source_file(failure))
+        and (names := _SYMBOL.findall(failure.message))
+    ):
+        return digest("build", file, names[0])
     message = steady(failure.message)
     return digest("error", message, job) if _SAYS_NOTHING.search(message) else digest("error", message)
+
+
+def _missing_key(failure: Failure) -> str | None:
+    found = _MISSING.search(failure.message)
+    if not found and "ExceptionInInitializerError" in failure.message:
+        found = _FAILED_INITIALIZER.search(failure.detail)
+    # A relative import is spelled anew from each folder.
+    return digest("missing", found[1].strip("./").replace("/", ".")) if found else None
+
+
+def source_file(failure: Failure) -> str | None:
+    found = _SOURCE_FILE.search(failure.message[:1000])
+    return found[1] if found else None

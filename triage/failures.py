@@ -9,7 +9,7 @@ from triage import causes, flakiness
 from triage.board import Board
 from triage.causes import Cause
 from triage.clearing import after_job, after_job_vanished
-from triage.fingerprint import digest, without_matrix_cell
+from triage.fingerprint import digest, key_of_test, without_matrix_cell
 from triage.snapshot import Job, Snapshot, SuiteRun
 
 _SAMPLE_FAILURES = 3
@@ -68,6 +68,9 @@ def _track_run(board: Board, run: SuiteRun) -> None:
         was_here = any(trial.suite == run.suite for trial in finding.trials)
         is_clear = run.green and was_here and all(seen.suite != run.suite for seen in finding.problem.red)
         if result := results.get(finding.id, "passed" if is_clear else None):
+            if not was_here:
+                earlier = (Trial(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
+                finding = finding.but(trials=(*finding.trials, *earlier))
             board.put(flakiness.with_trial(finding, Trial(suite=run.suite, run=run.run, at=run.at, result=result)))
 
 
@@ -124,16 +127,30 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
     else:
         found = causes.group(job.reading.failures, stem)
 
-    known = {owner.id for cause in found if (owner := board.named(*cause.keys))}
+    owners = {cause.keys: _owners(board, cause, here) for cause in found}
+    known = {owner.id for candidates in owners.values() for owner in candidates}
     explained: set[str] = set()
     for cause in found:
-        owners = (board.named(key) for key in cause.keys)
-        finding = next((owner for owner in owners if owner and owner.id not in explained), None)
+        finding = next((board.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
         finding = finding or next((f for f in here if f.id not in known | explained and _may_become(f, cause)), None)
         finding = _finding_for(board, cause, finding)
         problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
         explained.add(board.put(finding.but(problem=problem), cause.keys).id)
     return explained
+
+
+def _owners(board: Board, cause: Cause, here: list[Finding]) -> list[Finding]:
+    """The findings that a cause's keys name, best first."""
+    named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := board.named(key))]
+    tests = {key_of_test(test) for test in cause.tests}
+
+    def fits(owner: Finding) -> bool:
+        # One test's error is no proof that it is another test's finding, unless that is red elsewhere right now.
+        if owner.problem is None or len(tests) != 1 or tests & {key_of_test(test) for test in owner.problem.tests}:
+            return True
+        return owner.is_live and not owner.flaky and bool(owner.problem.red) and all(owner.id != f.id for f in here)
+
+    return [owner for place, owner in named if place == 0 or fits(owner)]
 
 
 def _may_become(finding: Finding, cause: Cause) -> bool:
@@ -142,7 +159,9 @@ def _may_become(finding: Finding, cause: Cause) -> bool:
     if finding.problem.unread:
         return True
     old, new = finding.problem.failures[0], cause.failures[0]
-    return not old.test and not new.test and (old.runner, old.failure_class) == (new.runner, new.failure_class)
+    if old.test or new.test or (old.runner, old.failure_class) != (new.runner, new.failure_class):
+        return False
+    return new.runner is None or causes.source_file(old) == causes.source_file(new)
 
 
 def _problem(
@@ -181,12 +200,14 @@ def _problem(
     }
     if old is None:
         history = {"first_red": run.first_red, "last_green": run.last_green, "last_green_at": run.last_green_at}
-        return Problem.model_validate({**seen, **history, "since": run.red_since, "sightings": (sighting,)})
+        return Problem.model_validate(
+            {**seen, **history, "since": run.red_since, "times_seen": run.stands_for, "sightings": (sighting,)}
+        )
 
     places = {(known.suite, known.job): known for known in old.sightings}
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
     places[run.suite, job.name] = sighting
-    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run)
+    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.stands_for)
     # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
     return problem.but(**seen) if problem.red[:1] == (sighting,) or (old.unread and job.reading) else problem
 

@@ -15,6 +15,8 @@ _VOLATILE = [
         (r"(?<![\w.~@+/-])(?:[A-Za-z]:)?(?:[\w.~@+-]*/)+(?=[\w.@+-]*\.\w)", ""),
         (r"(?<![\w.~@+/:-])(?:[A-Za-z]:)?(?:/[\w.~@+-]+)+/", ""),
         (r"\b(?:tmp|temp)[\w-]{6,}", "TMP"),
+        # A status code is what went wrong, so it is tied to its word and survives the next rule.
+        (r"(?i)\b(status|status code|http|errno)\W{1,3}(?=\d{1,3}\b)", r"\1_"),
         (r"(?<![A-Za-z_\d])\d+(?:[.:,]\d+)*(?: ?(?:[mµun]?s|m|h|sec(?:ond)?s?|min(?:ute)?s?)\b)?", "0"),
         (r"(?i)(?<=python)[\d.]+|(?<=\bgw)\d+", ""),
         (r"\s+", " "),

@@ -41,7 +41,7 @@ def is_clean(finding: Finding, now: datetime) -> bool:
 
 
 def rate(finding: Finding) -> tuple[int, int]:
-    """Runs in which it failed at least once, and runs, of those since it was first seen and within the window."""
+    """Runs in which it failed at least once, and runs, within the window."""
     return sum(trial.result != "passed" for trial in finding.trials), len(finding.trials)
 
 

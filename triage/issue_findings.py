@@ -62,7 +62,17 @@ def join(board: Board, issues: Mapping[int, Issue]) -> None:
 
 def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
     """On hard evidence only. A finding that has a failure or a lane of its own is not merged away."""
-    for same in same_issues(list(issues.values())):
+    pairs = same_issues(list(issues.values()))
+    root = {same.number: same.original for same in pairs}
+    for finding in board:
+        if finding.is_live and not finding.problem and finding.id.isdigit() and finding.aliases:
+            own = root.get(int(finding.id), int(finding.id))
+            # The evidence was withdrawn, or the original was closed.
+            if lapsed := {str(number) for number in finding.issues if root.get(number, number) != own}:
+                board.remove(finding)
+                board.put(_without(finding, lapsed))
+    track_issues(board, issues)
+    for same in pairs:
         copy, original = board.named(str(same.number)), board.named(str(same.original))
         if not copy or not original or copy.id == original.id or not (copy.is_live and original.is_live):
             continue
@@ -97,9 +107,13 @@ def _without_lapsed_links(red: Finding) -> Finding:
         link if link.stands else link.but(why="was edited, and may not be about this", names_test=False)
         for link in red.links
     )
-    return red.but(
-        links=tuple(link for link in links if str(link.number) not in lapsed),
-        aliases=tuple(name for name in red.aliases if name not in lapsed),
+    return _without(red.but(links=tuple(links)), lapsed)
+
+
+def _without(finding: Finding, numbers: set[str]) -> Finding:
+    return finding.but(
+        links=tuple(link for link in finding.links if str(link.number) not in numbers),
+        aliases=tuple(name for name in finding.aliases if name not in numbers),
     )
 
 

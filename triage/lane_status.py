@@ -87,9 +87,11 @@ def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Fi
 def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
     assert finding.lane is not None
     before = finding.lane.pr_state
-    taken_over = finding.lane.taken_over or pull.head not in (pull.marker.head, finding.lane.head)
-    if not taken_over:
-        finding = finding.with_lane(head=pull.head)
+    # A run that died between its push and its edit leaves a head that the marker lacks. Publishing checks the seal.
+    is_foreign = finding.lane.finished and pull.head not in (pull.marker.head, finding.lane.head)
+    taken_over = finding.lane.taken_over or is_foreign
+    if pull.head == pull.marker.head != finding.lane.head:
+        finding = finding.with_lane(head=pull.head, has_patch=pull.marker.patch, verdict=pull.marker.verdict)
     finding = board.put(finding.with_lane(pr_state=pull.state, pr_closed_at=pull.closed_at, taken_over=taken_over))
     if pull.state == "open":
         board.happen(finding, "reopened")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from state import transitions
 from state.config import Config
@@ -10,24 +10,37 @@ from state.finding import Finding, Lane
 from state.issue import Issue
 from state.ledger import Ledger
 from state.model import Model
-from triage import rank
+from state.work import Grant
+from triage import eligibility, rank
+from triage.budget import Budget
 from triage.claims import Claims
+from triage.explaining import explained
 
 INBOX_SIZE = 20
 _KEPT_FOR_RED_CI = 2
 
 
 class LaneOrder(Model):
+    """Work the lane if `finding.work.due`, then publish it."""
+
     finding: Finding
     issues: tuple[Issue, ...] = ()
     """Only those whose text is trusted. A stranger's joined issue gives its number and nothing else."""
+    may_close: tuple[int, ...] = ()
+    """Issues that a proven patch may say that it fixes."""
     resumed: bool = False
+    confirmed: bool = False
+    """A person asked for it."""
+    grant: Grant = Grant()
+    reservation: str | None = None
 
 
 class Plan(Model):
     ledger: Ledger
-    """Ranked and explained, with the ordered lanes marked as under way."""
+    """Ranked and explained, with the ordered lanes marked as under way and their spending reserved."""
     orders: tuple[LaneOrder, ...] = ()
+    dollars: float = 0
+    """What all the lanes together may spend."""
     unknown_people: frozenset[str] = frozenset()
     """The plan may change once it is known whether they can write."""
 
@@ -35,110 +48,134 @@ class Plan(Model):
 @dataclass(frozen=True)
 class Allowance:
     new_lanes: int
+    dollars: float = 0
+    seconds: float = 0
+    run_id: str = ""
     only: str | None = None
     """A person asked for this finding, which counts as their go-ahead."""
     blind: bool = False
-    """Our pull requests could not be read, so no veto or earlier draft would be seen."""
+    """Order nothing: a veto, a claim or an earlier draft might go unseen."""
 
 
 def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: Allowance, now: datetime) -> Plan:
-    claims = Claims(issues, ledger.tracker, now)
-    live = rank.ranked((_settled(finding, claims, now) for finding in ledger.live), issues, config)
-    open_lanes = sum(1 for finding in live if finding.lane and (finding.lane.is_open or not finding.lane.finished))
-    findings, orders, people = [], [], set[str]()
-    new_lanes = 0
-    for place, finding in enumerate(live):
-        asked_for = allowance.only is not None and allowance.only in finding.names
-        trusted = [issues[n] for n in finding.issues if asked_for or _is_trusted(issues[n], ledger, config)]
-        room = config.max_open_prs - (0 if finding.problem or asked_for else _KEPT_FOR_RED_CI) - open_lanes
-        may_open = room > 0 and new_lanes < allowance.new_lanes and (asked_for or allowance.only is None)
-        if place < INBOX_SIZE or (may_open and config.lanes_for and len(people) < INBOX_SIZE):
-            people |= _people_who_matter(finding, issues, claims, config)
+    return _Planner(ledger, issues, config, allowance, now).plan()
 
-        # Asking for a lane that exists brings its worktree to this machine.
-        resumed, waits = _needs_finishing(finding) or (asked_for and _is_waiting(finding)), ""
+
+class _Planner:
+    def __init__(
+        self, ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: Allowance, now: datetime
+    ) -> None:
+        self.ledger, self.issues, self.config, self.allowance, self.now = ledger, issues, config, allowance, now
+        self.claims = Claims(issues, ledger.tracker, now)
+        until = now + timedelta(seconds=allowance.seconds)
+        self.budget = Budget(ledger.spending, config, now, allowance.run_id, allowance.dollars, until)
+        self.live = rank.ranked(map(self._settled, ledger.live), issues, config)
+        self.open_lanes = sum(1 for f in self.live if f.lane and (f.lane.is_open or not f.lane.finished))
+        self.starts_left = 0 if allowance.blind else allowance.new_lanes
+        self.orders: list[LaneOrder] = []
+        self.people: set[str] = set()
+
+    def plan(self) -> Plan:
+        findings = [self._decide(finding, is_shown=place < INBOX_SIZE) for place, finding in enumerate(self.live)]
+        ended = (finding for finding in self.ledger.findings if not finding.is_live)
+        return Plan(
+            ledger=self.ledger.but(findings=(*findings, *ended), spending=tuple(self.budget.spending)),
+            orders=tuple(self.orders),
+            dollars=self.budget.total_dollars,
+            unknown_people=frozenset(self.people),
+        )
+
+    def _settled(self, finding: Finding) -> Finding:
+        """The state that its claims and its lane call for."""
+        if claim := self.claims.on(finding):
+            claimed = transitions.apply(finding, "claimed", self.now, claim)
+            return claimed.but(note=claim) if claimed.state == "claimed" and claimed.note != claim else claimed
+        finding = transitions.apply(finding, "released", self.now)
+        if finding.lane:
+            return transitions.apply(finding, "handed-over" if finding.lane.finished else "lane-started", self.now)
+        return transitions.apply(finding, "lane-dropped", self.now)
+
+    def _decide(self, finding: Finding, *, is_shown: bool) -> Finding:
+        ledger, config, only = self.ledger, self.config, self.allowance.only
+        asked_for = only is not None and only in finding.names
+        linked = [self.issues[number] for number in finding.issues]
+        trusted = [issue for issue in linked if asked_for or eligibility.is_trusted(issue, ledger, config)]
+        may_start = self.starts_left > 0 and (asked_for or only is None)
+        if is_shown or finding.lane or (may_start and len(self.people) < INBOX_SIZE):
+            self._wonder_about(finding, linked, is_shown=is_shown)
+
+        lane, waits, ordered = finding.lane, "", None
+        resumed = finding.state == "working"
         if finding.state == "inbox":
-            waits = "" if asked_for else _reason_to_wait(finding, trusted, ledger, config)
-            if not waits and may_open and not allowance.blind:
-                lane = Lane(branch=config.lane_prefix + finding.lane_name)
-                finding = transitions.apply(finding.but(lane=lane), "lane-started", now)
-                open_lanes, new_lanes = open_lanes + 1, new_lanes + 1
+            waits = "" if asked_for else eligibility.reason_to_wait(finding, trusted, ledger, config)
+            room = config.max_open_prs - (0 if finding.problem or asked_for else _KEPT_FOR_RED_CI) - self.open_lanes
+            if not waits and may_start and room > 0:
+                self.open_lanes += 1
+                ordered = self._started(finding.but(lane=Lane(branch=config.lane_prefix + finding.lane_name)), trusted)
             else:
                 waits = waits or "waits for a free lane"
-        findings.append(finding := _explained(finding, issues, trusted, config, waits))
-        if (resumed or _needs_finishing(finding)) and not allowance.blind:
-            orders.append(LaneOrder(finding=finding, issues=tuple(trusted), resumed=resumed))
-    ended = (finding for finding in ledger.findings if not finding.is_live)
-    return Plan(
-        ledger=ledger.but(findings=(*findings, *ended)),
-        orders=tuple(orders),
-        unknown_people=frozenset(people - ledger.tracker.writers.keys()),
-    )
+        elif lane and lane.is_open and finding.state in ("awaiting-review", "stalled"):
+            ordered = self._again(finding, trusted, asked_for=asked_for) if may_start else None
+            # Asking for a lane that exists brings its worktree to this machine.
+            resumed = ordered is None and (asked_for or bool(lane.pr_refused))
 
+        finding = explained(ordered or finding, self.issues, trusted, config, waits)
+        if ordered or (resumed and not self.allowance.blind):
+            self._order(finding, trusted, resumed=resumed, confirmed=asked_for)
+        return finding
 
-def _settled(finding: Finding, claims: Claims, now: datetime) -> Finding:
-    """The state that its claims and its lane call for."""
-    if claim := claims.on(finding):
-        claimed = transitions.apply(finding, "claimed", now, claim)
-        return claimed.but(note=claim) if claimed.state == "claimed" and claimed.note != claim else claimed
-    finding = transitions.apply(finding, "released", now)
-    if finding.lane:
-        return transitions.apply(finding, "handed-over" if finding.lane.finished else "lane-started", now)
-    return transitions.apply(finding, "lane-dropped", now)
+    def _again(self, finding: Finding, trusted: list[Issue], *, asked_for: bool) -> Finding | None:
+        """The finding with its lane under way again, if there is both a reason and the means."""
+        assert finding.lane is not None
+        config, work = self.config, finding.work
+        is_new = eligibility.has_new_evidence(finding, eligibility.evidence_of(finding, trusted, config), config)
+        is_asked = asked_for and config.has_fixer and not finding.lane.has_patch
+        if not (is_new or is_asked or (work.deferred and config.agent and not finding.lane.has_patch)):
+            return None
+        if is_asked or not work.deferred:
+            finding = finding.but(work=work.but(round=work.round + 1))
+        grant = self.budget.offer(finding)
+        if config.agent and not grant.attempts and not grant.is_final:
+            return None
+        return self._started(finding.with_lane(finished=False), trusted)
 
+    def _started(self, finding: Finding, trusted: list[Issue]) -> Finding:
+        self.starts_left -= 1
+        evidence = eligibility.evidence_of(finding, trusted, self.config)
+        # A bug with no failing check and no agent has nothing to reproduce and no one to fix it.
+        due = finding.problem is not None or self.config.agent is not None
+        finding = finding.but(work=finding.work.but(due=due, evidence=evidence, files_changed=False))
+        return transitions.apply(transitions.apply(finding, "retried", self.now), "lane-started", self.now)
 
-def _is_waiting(finding: Finding) -> bool:
-    return finding.state == "awaiting-review" and finding.lane is not None and finding.lane.is_open
+    def _order(self, finding: Finding, trusted: list[Issue], *, resumed: bool, confirmed: bool) -> None:
+        grant = self.budget.offer(finding) if finding.work.due else Grant()
+        may_close = (
+            link.number
+            for link in finding.links
+            if link.stands
+            and (confirmed or (link.names_test and eligibility.is_by_writer(self.issues[link.number], self.ledger)))
+        )
+        self.orders.append(
+            LaneOrder(
+                finding=finding,
+                issues=tuple(trusted),
+                may_close=tuple(may_close),
+                resumed=resumed,
+                confirmed=confirmed,
+                grant=grant,
+                reservation=self.budget.reserve(finding, grant),
+            )
+        )
 
-
-def _needs_finishing(finding: Finding) -> bool:
-    return finding.state == "working" or (_is_waiting(finding) and bool(finding.lane and finding.lane.pr_refused))
-
-
-def _is_trusted(issue: Issue, ledger: Ledger, config: Config) -> bool:
-    return issue.from_file or "strangers" in config.lanes_for or ledger.tracker.writers.get(issue.author or "", False)
-
-
-def _people_who_matter(finding: Finding, issues: Mapping[int, Issue], claims: Claims, config: Config) -> set[str]:
-    people = claims.claimants(finding)
-    if finding.problem or config.lanes_for:
-        people |= {author for n in finding.issues[:3] if (author := issues[n].author) and not issues[n].from_file}
-    return people
-
-
-def _reason_to_wait(finding: Finding, trusted: list[Issue], ledger: Ledger, config: Config) -> str:
-    """Empty for a finding that gets a lane when there is room."""
-    if problem := finding.problem:
-        if finding.flaky:
-            return "no lane: flaky"
-        if not problem.red or all(seen.green_elsewhere for seen in problem.red):
-            return "no lane: it may be over"
-        return "no lane: infrastructure" if problem.failure_class == "infra" else ""
-    wanted = finding.kind == "bug" or (finding.kind == "feature" and "features" in config.lanes_for)
-    is_new = any(issue.number > (ledger.tracker.backlog_ends or 0) for issue in trusted)
-    opted_in = "backlog" in config.lanes_for or (is_new and bool(config.lanes_for))
-    if wanted and trusted and (opted_in or any(issue.from_file for issue in trusted)):
-        return ""
-    return "waits for a go-ahead"
-
-
-def _explained(
-    finding: Finding, issues: Mapping[int, Issue], trusted: list[Issue], config: Config, waits: str
-) -> Finding:
-    if finding.problem:
-        title = trusted[0].title if trusted else finding.problem.title
-    else:
-        title = issues[finding.issues[0]].title if finding.links else finding.title
-    why = "; ".join(
-        filter(None, [*rank.standing(finding, issues, config), finding.note or waits or _lane_note(finding)])
-    )
-    return finding if (title, why) == (finding.title, finding.why) else finding.but(title=title, why=why)
-
-
-def _lane_note(finding: Finding) -> str:
-    lane = finding.lane
-    if lane is None:
-        return ""
-    if lane.pr_state == "merged":
-        return "its PR was merged; " + ("waits for CI" if finding.problem else "close the issue if that was all")
-    return "pushed, but GitHub refused the draft" if lane.pr_refused else ""
+    def _wonder_about(self, finding: Finding, linked: list[Issue], *, is_shown: bool) -> None:
+        """Note the people whose write access would change this finding's fate."""
+        config = self.config
+        matter = [
+            issue
+            for issue in linked[:3]
+            if finding.problem or config.lanes_for or (config.agent and eligibility.is_new(issue, self.ledger))
+        ]
+        people = {issue.author for issue in matter if issue.author and not issue.from_file}
+        if is_shown or matter or finding.problem:
+            people |= self.claims.claimants(finding)
+        self.people |= people - self.ledger.tracker.writers.keys()

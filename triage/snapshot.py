@@ -40,6 +40,10 @@ class SuiteRun:
     first_red: str | None = None
     last_green: str | None = None
     last_green_at: datetime | None = None
+    earlier_greens: tuple[datetime, ...] = ()
+    """When the suite passed lately, so that a flaky test's rate counts the runs before its first failure."""
+    stands_for: int = 1
+    """With the unread red runs just before it."""
     names_every_job: bool = True
     elsewhere: str = ""
     """Set when what ran was not a commit of the default branch, such as "with uncommitted changes"."""
@@ -55,6 +59,8 @@ class LanePull:
     marker: LaneMarker
     state: Literal["open", "closed", "merged"]
     closed_at: datetime | None = None
+    updated_at: datetime | None = None
+    conflicts: bool = False
     merged_as: str | None = None
     closed_by: str | None = None
     closed_by_bot: bool = False

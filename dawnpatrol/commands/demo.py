@@ -12,10 +12,12 @@ import click
 import triage
 from dawnpatrol import demo_project, output
 from dawnpatrol.options import json_option
-from gateways import process
+from gateways import process, sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git
+from state import store
+from state.config import CONFIG_PATH
 from state.loop_state import FILE_NAME
 
 _SECONDS = 300
@@ -29,20 +31,28 @@ _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
 @click.option("--setup-only", is_flag=True, help="Build the project and stop, to try triage on it yourself.")
 @json_option
 def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
-    """Run two real mornings on a scratch project. Needs no token and no network."""
+    """Run real mornings on a scratch project, the last with a scripted fixer. Needs no token and no network."""
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder", "Name a new one.")
     with tempfile.TemporaryDirectory(prefix="dawnpatrol-demo-") as scratch:
         home = folder or Path(tempfile.mkdtemp(prefix="dawnpatrol-demo-") if setup_only else scratch)
         story = _Story(home.resolve() / "sitekit", quiet=as_json)
         story.commit("Start sitekit", demo_project.FILES)
+        verdicts: dict[str, str] = {}
         if setup_only:
             story.tell(f"Built {story.project}. Try: cd {story.project} && dawnpatrol triage")
         else:
             story.play()
+            sequel = _Story(home.resolve() / "with-fixer" / "sitekit", quiet=as_json)
+            verdicts = sequel.play_with_fixer()
         if as_json:
             output.print_json(
-                {"repository": str(story.project), "kept": bool(folder or setup_only), "mornings": story.mornings}
+                {
+                    "repository": str(story.project),
+                    "kept": bool(folder or setup_only),
+                    "mornings": story.mornings,
+                    "verdicts": verdicts,
+                }
             )
 
 
@@ -59,6 +69,26 @@ class _Story:
         self.commit("Fix both bugs", demo_project.FIXES | {"issues.json": json.dumps([]) + "\n"})
         self.morning("The next morning: someone has fixed both bugs and closed the issues")
         self.tell((self.project / FILE_NAME).read_text(encoding="utf-8"))
+
+    def play_with_fixer(self) -> dict[str, str]:
+        # The fixer is our own script, so it may run where there is no sandbox.
+        agent = {"command": "python fixer.py", "sandbox": sandbox.why_unavailable() is None}
+        config = f"issues: issues.json\nagent: {json.dumps(agent)}\n"
+        self.commit(
+            "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
+        )
+        self.morning("The first morning again, with a fixer. It is scripted: no model takes part")
+        stored = store.load(self._git, store.LOCAL_REF, self._git.commit_of(store.LOCAL_REF))
+        verdicts: dict[str, str] = {}
+        for finding in stored.memory.ledger.live:
+            if (result := finding.work.result) and (receipt := result.receipt):
+                verdicts[finding.id] = receipt.verdict
+                self.tell(
+                    f"Finding {finding.id} is {receipt.verdict}. Before: {receipt.before}. After: {receipt.after}."
+                )
+                for check in receipt.objections:
+                    self.tell(f"  {check.detail}\n  {check.path}:{check.line}: {(check.code or '').strip()}")
+        return verdicts
 
     def tell(self, text: str) -> None:
         if not self._quiet:

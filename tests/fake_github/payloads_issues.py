@@ -152,3 +152,21 @@ def review(hub, pull, review):
         "pull_request_url": pull_url,
         "_links": {"html": {"href": page}, "pull_request": {"href": pull_url}},
     }
+
+
+def line_comment(hub, pull, parent, path, line, text):
+    about, when = review(hub, pull, parent), iso(parent.submitted_at)
+    url = api_url(hub, f"/pulls/comments/{parent.id}")
+    return {
+        **{key: value for key, value in about.items() if key not in ("state", "submitted_at")},
+        "url": url,
+        "pull_request_review_id": parent.id,
+        "original_commit_id": parent.commit_id,
+        "diff_hunk": f"@@ -{line} +{line} @@",
+        "path": path,
+        "line": line,
+        "body": text,
+        "created_at": when,
+        "updated_at": when,
+        "_links": about["_links"] | {"self": {"href": url}},
+    }

@@ -24,6 +24,8 @@ class Review:
     author: str
     commit_id: str | None
     submitted_at: datetime
+    remarks: tuple[tuple[str, int, str], ...] = ()
+    """Comments on lines: path, line and text."""
 
 
 @dataclass(kw_only=True)

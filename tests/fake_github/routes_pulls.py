@@ -92,6 +92,13 @@ def list_reviews(hub, request, number):
     return numbered_page(hub, request, pull.reviews, lambda review: payloads.review(hub, pull, review))
 
 
+@route("GET", "/pulls/{pull_number}/comments")
+def list_line_comments(hub, request, number):
+    pull = _find(hub, number)
+    remarks = [(review, *remark) for review in pull.reviews for remark in review.remarks]
+    return numbered_page(hub, request, remarks, lambda remark: payloads.line_comment(hub, pull, *remark))
+
+
 @route("POST", "/pulls/{pull_number}/reviews")
 def create_review(hub, request, number):
     pull, body = _find(hub, number), request.body or {}

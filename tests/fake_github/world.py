@@ -237,10 +237,11 @@ class World:
         return any((pull.state, pull.fork, pull.head, pull.base) == wanted for pull in self._pulls.values())
 
     @atomic
-    def review(self, number, state, body="", author="maintainer"):
+    def review(self, number, state, body="", author="maintainer", remarks=()):
         pull = self._pulls[number]
         pull.updated_at = self.stamp()
         pull.reviews.append(Review(next(self.ids), state.upper(), body, author, pull.head_sha, pull.updated_at))
+        pull.reviews[-1].remarks = tuple(remarks)
         pull.reviewers = [login for login in pull.reviewers if login != author]
         return pull.reviews[-1]
 

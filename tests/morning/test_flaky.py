@@ -1,5 +1,6 @@
 """Flakiness, history, and one finding for one cause."""
 
+import json
 from datetime import timedelta
 
 from tests.fake_github import Job
@@ -36,10 +37,16 @@ def test_a_pass_on_a_rerun_is_one_flaky_entry_until_it_has_been_clean_for_14_day
 
 
 def test_a_rerun_after_the_morning_is_flaky_too_and_three_failures_in_a_row_are_not(hosted):
+    hosted.ci()
+    hosted.ci()
     run = hosted.ci(SLUG)
     assert hosted.morning(*LOOK).only["flaky"] is None
     hosted.hub.rerun(run, {"test": GREEN})
-    assert "rerun" in hosted.morning().only["flaky"]["evidence"]
+    assert hosted.morning().only["flaky"] == {
+        "evidence": f"it passed on a rerun of {run.sha[:7]}",
+        "failed": 1,
+        "runs": 4,
+    }
     for _ in range(3):
         hosted.ci(SLUG)
     broken = hosted.morning().only
@@ -95,8 +102,12 @@ def test_an_outage_across_jobs_is_one_finding_with_no_lane_and_a_rerun_ends_it(h
 
 
 def test_a_job_that_only_waits_on_others_is_dropped(hosted):
-    hosted.hub.add_run("CI", {"test": RED, "all-green": Job("failure", SILENT)})
-    assert hosted.morning(*LOOK).only["jobs"] == ["CI / test"]
+    own = Job("failure", "Error: the dashboard rejected the upload: the project is archived")
+    hosted.hub.add_run("CI", {"test": RED, "all-green": Job("failure", SILENT), "Upload results": own})
+    assert sorted(job for f in hosted.morning(*LOOK).json["findings"] for job in f["jobs"]) == [
+        "CI / Upload results",
+        "CI / test",
+    ]
 
 
 def test_one_import_error_is_one_finding_and_what_it_hid_is_new(project):
@@ -129,3 +140,36 @@ def test_a_writers_duplicate_comment_merges_and_likeness_only_suggests(hosted):
         (marked, original),
     ]
     assert listed[1]["similar"][0] == original
+
+
+def test_each_attempt_counts_and_another_test_does_not_inherit_a_flaky_mark(hosted):
+    error = "RuntimeError: the event loop was closed too early"
+    run = hosted.ci((SLUG, error))
+    hosted.hub.rerun(run, {"test": Job("failure", pytest_log(TOTAL))})
+    hosted.hub.rerun(run, {"test": GREEN})
+    hosted.ci((PORT, error))
+    result = hosted.morning(*LOOK)
+    assert [bool(result.about(test)["flaky"]) for test in (SLUG, TOTAL, PORT)] == [True, True, False]
+
+
+def test_a_matrix_report_goes_to_its_own_cell_and_adds_to_the_log(hosted):
+    jobs = {"test (3.11)": RED, "test (3.12)": GREEN, "docs": Job("failure", SILENT)}
+    hosted.hub.add_run("CI", jobs, artifacts={"junit-py311": junit([SLUG, PORT]).encode()})
+    findings = hosted.morning(*LOOK).json["findings"]
+    assert sorted((f["jobs"], f["tests"]) for f in findings) == [
+        (["CI / docs"], []),
+        (["CI / test (3.11)"], [PORT]),
+        (["CI / test (3.11)"], [SLUG]),
+    ]
+
+
+def test_a_merge_is_undone_when_its_evidence_is_withdrawn(project):
+    for body, ids in (("Duplicate of #1", ["1"]), ("It is something else.", ["1", "2"])):
+        project.write(
+            {
+                "issues.json": json.dumps(
+                    [{"number": 1, "title": "Login hangs"}, {"number": 2, "title": "Export fails", "body": body}]
+                )
+            }
+        )
+        assert list(project.triage("--issues", "issues.json", *LOOK).findings) == ids

@@ -3,31 +3,15 @@
 import json
 import os
 import signal
-import time
 
 import pytest
 
 from dawnpatrol import demo_project
 from tests.support.logs import PORT, SLUG, junit, pytest_log
+from tests.support.processes import is_running, wait_for
 
 LOOK = ("--max-lanes", "0")
 SLUG_FIX = {"sitekit/slugify.py": demo_project.FIXES["sitekit/slugify.py"]}
-
-
-def wait_for(path):
-    for _ in range(3000):
-        if path.exists() and path.read_text():
-            return path.read_text()
-        time.sleep(0.01)
-    raise AssertionError(f"{path} never came")
-
-
-def is_running(pid):
-    for _ in range(500):
-        if os.popen(f"ps -o stat= -p {pid}").read().strip()[:1] in ("", "Z"):
-            return False
-        time.sleep(0.01)
-    return True
 
 
 def test_one_test_passes_while_the_other_still_fails_but_only_once_committed(sitekit):
@@ -107,7 +91,7 @@ def test_rank_is_red_then_bugs_by_priority_reactions_and_age(folder):
 def test_budget_runs_bounds_the_passes_and_a_quiet_pass_ends_them(project):
     always_new = 'echo x >> ../count; echo "error: fault $(echo $(cat ../count)) in the gear box"; exit 1'
     project.commit({".github/dawnpatrol.yml": "test: sh check.sh\n", "check.sh": always_new})
-    usage = project.triage("--budget-runs", "3").json["usage"]
+    usage = project.triage("--budget-runs", "3", *LOOK).json["usage"]
     assert (usage["passes"], usage["stopped_by"], (project.path.parent / "count").read_text()) == (
         3,
         "budget-runs",

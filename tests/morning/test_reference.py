@@ -80,4 +80,5 @@ def test_the_demo_ignores_the_repository_that_it_is_started_in(folder):
         {"summary": FIRST, "worktrees": ["../wt-finding-14", "../wt-finding-15"]},
         {"summary": EMPTY, "worktrees": []},
     ]
+    assert result.json["verdicts"] == {"14": "proven", "15": "suspect"}
     assert list(folder.path.iterdir()) == []

@@ -15,9 +15,9 @@ class Hosted:
         self.maintainer, self.origin, self.hub = maintainer, origin, hub
         self._folder, self._clones = folder, count(1)
 
-    def push(self, files=None):
+    def push(self, files=None, message="Change"):
         self.maintainer.git("pull", "--quiet", "--ff-only", "origin", "main")
-        commit = self.maintainer.commit(files or {})
+        commit = self.maintainer.commit(files or {}, message)
         self.maintainer.git("push", "--quiet", "origin", "main")
         return commit
 

@@ -106,6 +106,10 @@ class Project:
         assert expect is None or child.returncode == expect, f"exit {child.returncode}\n{stdout}\n{stderr}"
         return Result(child.returncode, stdout, stderr)
 
+    def shell(self, command):
+        done = subprocess.run(command, shell=True, cwd=self.path, env=self.env, capture_output=True, text=True)
+        return Result(done.returncode, done.stdout, done.stderr)
+
     def triage(self, *args, **options):
         return self.run("triage", "--json", *args, **options)
 

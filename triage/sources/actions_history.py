@@ -9,6 +9,7 @@ from triage.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.workflow_run import WorkflowRun
 
 _MOST_STEPS_BACK = 8
+_MOST_GREENS = 50
 
 
 def must_read(news: Sequence[WorkflowRun], has_red_finding: bool) -> list[WorkflowRun]:
@@ -33,4 +34,7 @@ def worth_reading(news: Sequence[WorkflowRun], now: datetime, *, first_look: boo
 def moved(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
     place = {"run_id": run.id, "attempt": run.attempt, "created_at": run.created_at, "red": run.result == "red"}
     mark = mark.but(**place, log_pending=False) if mark else WorkflowMark.model_validate(place)
-    return mark if mark.red else mark.but(last_green=run.commit, last_green_at=run.created_at)
+    if mark.red:
+        return mark
+    greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]
+    return mark.but(last_green=run.commit, last_green_at=run.created_at, greens=greens)

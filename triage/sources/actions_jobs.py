@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -16,6 +17,8 @@ from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 
 MAX_LOG_BYTES = 1 << 30
 _LOG_MAY_STILL_COME = timedelta(hours=1)
+_MOST_EARLIER_ATTEMPTS = 4
+_OWN_ERROR = re.compile(r"(?i)^(?!.*(\bjobs?\b|needs|required|exit code)).*(error|fatal|exception|denied|cannot)")
 _GATE_NAME = re.compile(
     r"(?i)\b(all[-_ ]?(green|checks|jobs|tests|good|done|pass\w*|ok)|required|gate|conclusion|summary|results?"
     r"|(ci|checks?|tests?|build)[-_ ](ok|pass(ed)?|success|status|complete|done)|status[-_ ]checks?)\b"
@@ -33,14 +36,16 @@ class JobReader:
     log_pending: bool = False
 
     def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[Job, ...]]:
-        """The run's jobs, and those of the failed attempt before it if that is later than `after`."""
+        """The run's jobs, and those that failed in earlier attempts after `after`."""
         which = "all" if run.attempt - 1 > after else "latest"
-        items = list(self.github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter=which))
-        items.sort(key=lambda item: item.get("run_attempt") or run.attempt)
-        earlier = {item["name"]: item for item in items if (item.get("run_attempt") or run.attempt) < run.attempt}
-        latest = {item["name"]: item for item in items if (item.get("run_attempt") or run.attempt) <= run.attempt}
-        rerun = [item for name, item in earlier.items() if _is_red(item) and latest[name] is not item]
-        found = {run.attempt - 1: self._jobs(run, rerun, run_is_red=True)} if rerun else {}
+        tries: dict[int, list[Json]] = defaultdict(list)
+        for item in self.github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter=which):
+            tries[item.get("run_attempt") or run.attempt].append(item)
+        latest = {item["name"]: item for number in sorted(tries) if number <= run.attempt for item in tries[number]}
+        found = {}
+        for number in range(max(after + 1, run.attempt - _MOST_EARLIER_ATTEMPTS), run.attempt):
+            if rerun := [item for item in tries[number] if _is_red(item) and latest[item["name"]] is not item]:
+                found[number] = self._jobs(run, rerun, run_is_red=True)
         return found | {run.attempt: self._jobs(run, list(latest.values()), run_is_red=run.result == "red")}
 
     def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[Job, ...]:
@@ -86,7 +91,8 @@ def _only_waited(item: Json, reading: Reading | None, items: list[Json]) -> bool
     others = [other for other in items if other is not item and not _GATE_NAME.search(other["name"])]
     if "gate" in tools:
         return any(_is_red(other) or other.get("conclusion") == "cancelled" for other in others)
-    return bool(_GATE_NAME.search(item["name"])) and any(map(_is_red, others))
+    has_own_error = reading is not None and any(_OWN_ERROR.search(failure.message) for failure in reading.failures)
+    return bool(_GATE_NAME.search(item["name"])) and not has_own_error and any(map(_is_red, others))
 
 
 def _whole_run(workflow: str, run: WorkflowRun) -> Job:

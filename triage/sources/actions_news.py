@@ -70,6 +70,8 @@ class NewsReader:
                         first_red=first.commit,
                         last_green=before.last_green if before else None,
                         last_green_at=before.last_green_at if before else None,
+                        earlier_greens=before.greens if before else (),
+                        stands_for=max(len(unread_reds), 1),
                         names_every_job=is_latest and run in read and run.conclusion != "startup_failure",
                     )
                 )

@@ -18,6 +18,7 @@ from triage.sources.payloads import Json
 MAX_ARTIFACT_BYTES = 100 << 20
 _MOST_ARTIFACTS = 12
 _SMALL_ENOUGH_TO_TRY = 1 << 20
+_RUNS_TESTS = re.compile(r"(?i)test|spec|unit|e2e|integration")
 _LIKE_A_REPORT = re.compile(r"(?i)test|unit|report|result|surefire|trx|tap\b|spec|xml")
 
 
@@ -54,7 +55,10 @@ def with_reports(jobs: tuple[Job, ...], reports: Mapping[str, Reading]) -> tuple
     own: dict[str, list[Reading]] = {job.name: [] for job in jobs}
     for name, report in reports.items():
         candidates = [job for job in jobs if job.result == "red" or (job.result == "green" and not report.failures)]
-        scores = [(len(_words(name) & _words(job.name)), lacks_tests(job)) for job in candidates]
+        scores = [
+            (len(_words(name) & _words(job.name)), bool(_RUNS_TESTS.search(job.name)), lacks_tests(job))
+            for job in candidates
+        ]
         for job, score in zip(candidates, scores, strict=True):
             if score == max(scores):
                 own[job.name].append(report)
@@ -72,10 +76,13 @@ def _merged(job: Job, report: Reading) -> Reading | None:
         return report
     if log is None:
         return None
-    # A runner spells a test one way in its log and another in its report, so only one of the two names failures.
+    # A runner spells a test one way in its log and another in its report, so the two are added only where they agree.
     named = {key_of_test(failure.test) for failure in report.failures if failure.test}
     agrees = all(key_of_test(failure.test) in named for failure in log.failures if failure.test)
+    in_log = {key_of_test(failure.test) for failure in log.failures if failure.test}
+    more = [f for f in report.failures if in_log and agrees and f.test and key_of_test(f.test) not in in_log]
     return log.but(
+        failures=(*log.failures, *more),
         passed=(*log.passed, *report.passed),
         skipped=(*log.skipped, *report.skipped),
         flaky=log.flaky or report.flaky,
@@ -99,4 +106,4 @@ def _is_wanted(item: Json, config: Config) -> bool:
 
 
 def _words(name: str) -> set[str]:
-    return set(re.findall(r"[a-z]+|\d+(?:\.\d+)*", name.lower()))
+    return set(re.findall(r"[a-z]+|\d+", name.lower().replace(".", "")))

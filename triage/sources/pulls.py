@@ -56,6 +56,8 @@ class LanePulls:
             marker=marker,
             state="merged" if merged else item["state"],
             closed_at=moment(item.get("closed_at")),
+            updated_at=moment(item.get("updated_at")),
+            conflicts=item.get("mergeable") is False or item.get("mergeable_state") == "dirty",
             merged_as=item.get("merge_commit_sha") if merged else None,
             closed_by=login(closer),
             closed_by_bot=is_bot(closer),

@@ -1,6 +1,6 @@
 """One run of a workflow, and whether it says anything about the default branch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -27,6 +27,10 @@ class WorkflowRun:
     @property
     def order(self) -> tuple[datetime, int, int]:
         return self.created_at, self.id, self.attempt
+
+    def as_red(self) -> "WorkflowRun":
+        """For a failed run of a lane, which says nothing about the default branch."""
+        return replace(self, result="red")
 
     @classmethod
     def parse(cls, item: Json, branch: str) -> "WorkflowRun":

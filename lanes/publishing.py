@@ -1,0 +1,103 @@
+"""Publish one lane. Every step first looks at what exists, so any run can finish what another began."""
+
+from gateways.git import Git
+from gateways.hosting import Hosting
+from lanes import brief
+from lanes.commits import OurCommit, as_ours, hand_over_commit, patch_commit
+from lanes.drafts import open_draft
+from lanes.notices import notify_once
+from lanes.site import Site
+from lanes.tidying import tidy
+from lanes.worktrees import ensure_worktree, our_worktrees
+from state.finding import Finding
+from triage.plan import LaneOrder
+
+
+def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
+    finding, git = order.finding, site.repository.git
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    local = git.commit_of(f"refs/heads/{lane.branch}")
+    head = _wanted_commit(git, finding, local, base, may_be_private=site.hosting is not None and not lane.pushed)
+    hosting = site.hosting if site.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
+    if hosting and head:
+        head = _push(git, hosting, finding, head)
+    if head is None or (not hosting and not _make_room(site, lane.branch, local, head)):
+        return _taken_over(finding)
+
+    verdict = (
+        (result.receipt.verdict if result and result.receipt else lane.verdict or "unverified")
+        if head.has_patch
+        else None
+    )
+    changed = head.id != lane.head
+    finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
+    finding = finding.with_lane(ci=None) if changed else finding
+    text = brief.describe(order.but(finding=finding), site.config, site.hosting.web_url if site.hosting else None)
+    if hosting:
+        finding = finding.but(lane=open_draft(hosting, site.config, finding, brief.pull_title(finding), text))
+    assert finding.lane is not None
+    if hosting and finding.lane.pr and finding.work.reply:
+        notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
+    if (
+        with_worktree
+        and _make_room(site, lane.branch, local, head)
+        and (worktree := ensure_worktree(site, lane.branch, head))
+    ):
+        worktree.write_brief(
+            f"# {brief.pull_title(finding)}\n\n{text}", published=head.id if finding.lane.pushed else None
+        )
+    work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
+    return finding.with_lane(finished=True).but(work=work)
+
+
+def _wanted_commit(
+    git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool
+) -> OurCommit | None:
+    """None where the local branch is a person's."""
+    ours = as_ours(git, local) if local else None
+    if local and not ours:
+        return None
+    result = finding.work.result
+    if result and result.patch_base64:
+        return patch_commit(git, result.base, result.patch, finding)
+    # A lane from a run without GitHub may sit on commits that their author has not published.
+    if ours and not (may_be_private and git.ask("merge-base", "--is-ancestor", ours.base, base) is None):
+        return ours
+    return hand_over_commit(git, base, finding)
+
+
+def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | None:
+    """The commit of ours that the remote branch ends up with, or None if it is a person's."""
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    ref, is_new_patch = f"refs/heads/{lane.branch}", bool(result and result.patch_base64)
+    if lane.pr and lane.head and not is_new_patch:
+        # GitHub reopens a pull request only at the commit where it was closed.
+        hosting.remote.fetch(lane.head)
+        wanted = as_ours(git, lane.head) or wanted
+    old = None
+    for _ in range(3):
+        if hosting.remote.swap(hosting.guard, ref, old=old, new=wanted.id):
+            return wanted
+        if old := hosting.remote.commit_at(ref):
+            hosting.remote.fetch(old)
+            there = as_ours(git, old)
+            if there is None or not is_new_patch or there.seal == wanted.seal:
+                return there
+    return None
+
+
+def _make_room(site: Site, branch: str, local: str | None, head: OurCommit) -> bool:
+    """False where the worktree is at an older commit and holds a person's work."""
+    outdated = our_worktrees(site.repository).get(branch)
+    if outdated is None or local in (None, head.id) or site.repository.git.commit_of(f"refs/heads/{branch}") == head.id:
+        return True
+    return tidy(site.repository, outdated).kept_because is None
+
+
+def _taken_over(finding: Finding) -> Finding:
+    """A patch that was paid for stays in the ledger's history, and is not forced on anyone."""
+    result = finding.work.result
+    work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
+    return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)

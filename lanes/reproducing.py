@@ -1,0 +1,61 @@
+"""Choose the check that stands for a finding, and see whether it fails here."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from lanes.selection import check_command
+from lanes.site import Site
+from lanes.verifier import Verifier
+from state.finding import Finding
+from state.receipt import Target
+from state.work import LaneResult
+from triage.fingerprint import steady, without_parameters
+from triage.snapshot import LOCAL_SUITE
+
+_MOST_TARGET_TESTS = 25
+_MOST_FILES = 40
+
+
+def target_of(site: Site, finding: Finding) -> Target:
+    problem, root = finding.problem, site.repository.root
+    command = check_command(problem, site.config, root) or check_command(None, site.config, root)
+    tests = tuple(dict.fromkeys(map(without_parameters, problem.tests if problem else ())))
+    return Target(command=command, tests=tests[:_MOST_TARGET_TESTS], needs_new_test=problem is None)
+
+
+def reproduce(site: Site, finding: Finding, target: Target, verifier: Verifier, base: str) -> tuple[LaneResult, str]:
+    """The start of the lane's result, and the failure as it shows here."""
+    problem = finding.problem
+    if problem is None:
+        return LaneResult(base=base, command=target.command), ""
+    if target.command is None:
+        return LaneResult(base=base, reproduction="It was not run here: set `test` or `checks` in the config."), ""
+    seen = verifier.reproduce()
+    result = LaneResult(base=base, reproduced=seen.result, reproduction=seen.detail, command=seen.command)
+    # With no test to go by, the project's test command may be red, or green, for reasons of its own.
+    is_its_command = target.command in site.config.checks.values() or any(
+        sighting.suite == LOCAL_SUITE and sighting.commit for sighting in problem.red
+    )
+    if not target.tests and not is_its_command and seen.result != "cannot-run":
+        if seen.result == "fails" and steady(problem.failures[0].message)[:60] in " ".join(
+            map(steady, seen.excerpt.splitlines())
+        ):
+            return result, seen.excerpt
+        detail = "The test command does not show this failure here; `checks` in the config can name one that does."
+        return result.but(reproduced="passes", reproduction=detail, command=None), ""
+    return result, seen.excerpt
+
+
+def involved_files(site: Site, finding: Finding, result: LaneResult, patches: Iterable[bytes]) -> dict[str, str]:
+    """Those that the failure names or is named after, and those that an attempt touched."""
+    failures = finding.problem.failures if finding.problem else ()
+    text = "\n".join([finding.title, *(f"{failure.test} {failure.detail}" for failure in failures)])
+    text += "\n".join(
+        line.decode(errors="replace") for patch in patches for line in re.findall(rb"(?m)^--- a/.*", patch)
+    )
+    words = {word for token in re.findall(r"\w+", text) for word in (token, *token.split("_"))}
+    blobs = site.repository.git.blobs(result.base)
+    named = [path for path in blobs if PurePosixPath(path).name in text and path in text]
+    alike = [path for path in blobs if len(stem := PurePosixPath(path).stem) > 2 and stem in words]
+    return {path: blobs[path] for path in [*named, *alike][:_MOST_FILES]}

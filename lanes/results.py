@@ -1,0 +1,61 @@
+"""Enter a lane's result in the ledger, before any of it is published."""
+
+from datetime import datetime
+
+from state import transitions
+from state.finding import Finding
+from state.ledger import Ledger
+from state.markup import inline
+from state.work import LaneResult
+from triage.plan import LaneOrder
+
+_MOST_ATTEMPTS_SHOWN = 12
+_REASONS = {
+    "review": "the review",
+    "ci": "a CI failure on this branch",
+    "conflict": "a conflict with the default branch",
+}
+
+
+def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
+    spent = result.cost or 0
+    settled = {"attempts": result.agent_attempts, "dollars": spent, "overshoot": max(spent - order.grant.dollars, 0)}
+    spending = (
+        spend.but(**settled, settled=True) if spend.id == order.reservation else spend for spend in ledger.spending
+    )
+    ledger = ledger.but(spending=tuple(spending))
+    finding = ledger.finding(order.finding.id)
+    if finding is None or finding.lane is None or finding.episode != order.finding.episode:
+        return ledger
+    finding = _with_result(finding, result)
+
+    assert finding.lane is not None
+    is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
+    if (
+        hosted
+        and is_unconfirmed
+        and finding.problem
+        and finding.problem.times_seen < 2
+        and not (finding.lane.head or order.confirmed)
+    ):
+        finding = transitions.apply(finding.but(lane=None), "lane-dropped", now)
+    return ledger.replacing(finding)
+
+
+def _with_result(finding: Finding, result: LaneResult) -> Finding:
+    work, earlier = finding.work, finding.work.result
+    deferred = result.stop == "deferred"
+    work = work.but(due=False, deferred=deferred)
+    attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]
+    if work.revision and not deferred:
+        reason = _REASONS[work.revision.kind]
+        if result.receipt:
+            reply = f"Revised after {reason}. The new patch is **{result.receipt.verdict}**: see its receipt above."
+        else:
+            why = (result.attempts[-1].note if result.attempts else "") or result.note or result.reproduction
+            reply = f"No revision came of {reason}, so the branch is as it was: {inline(why, 400)}"
+        work = work.but(revision=None, revised_for=(*work.revised_for, work.revision.key), reply=reply)
+    # A revision that failed leaves the draft's patch, and so its receipt.
+    keeps_patch = finding.lane is not None and finding.lane.has_patch and not result.receipt
+    shown = earlier if keeps_patch else result
+    return finding.but(work=work.but(result=shown and shown.but(attempts=attempts)))

@@ -1,0 +1,137 @@
+"""Work lanes: reproduce, bisect, fix and verify. Nothing here writes to a branch, to GitHub or to the state."""
+
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from gateways import process, sandbox
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError, OutOfTimeError
+from lanes.bench import SetupError, Workbench
+from lanes.bisection import find_culprit
+from lanes.commits import as_ours
+from lanes.fixers import FIXERS
+from lanes.fixers.protocol import Proposal, Purse, Task
+from lanes.reproducing import involved_files, reproduce, target_of
+from lanes.scratch import clear_abandoned
+from lanes.site import Site
+from lanes.verifier import Verifier
+from state.markup import one_line
+from state.work import OUT_OF_TIME, Attempt, LaneResult
+from triage.plan import LaneOrder
+
+log = logging.getLogger(__name__)
+
+_BEST_FIRST = ("proven", "unverified", "suspect")
+_SHARE_OF_RUN = 0.9
+"""Lanes stop short of the run's deadline, so that what they found is published."""
+
+
+def work_lanes(site: Site, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
+    """By finding id. One lane's failure is in its own result, and leaves the others whole."""
+    clear_abandoned(site)
+    purse, shared = Purse(dollars), Deadline(site.repository.git.deadline.remaining * _SHARE_OF_RUN)
+    deadlines: list[Deadline] = [shared]
+
+    def one(order: LaneOrder) -> LaneResult:
+        deadlines.append(deadline := Deadline(min(shared.remaining, site.config.max_lane_duration)))
+        return _work_lane(site, order, base, purse, deadline)
+
+    with ThreadPoolExecutor(site.config.parallel_lanes) as pool:
+        try:
+            return dict(zip((order.finding.id for order in orders), pool.map(one, orders), strict=True))
+        except BaseException:
+            for deadline in deadlines:
+                deadline.reset(0)
+            process.end_all()
+            raise
+
+
+def workbench(site: Site, deadline: Deadline) -> Workbench:
+    wanted = site.config.agent is None or site.config.agent.sandbox
+    return Workbench(site.repository, site.config, deadline, wanted and sandbox.why_unavailable() is None)
+
+
+def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: Deadline) -> LaneResult:
+    began, finding = time.monotonic(), order.finding
+    task = Task(site, workbench(site, deadline), order, target_of(site, finding), purse, LaneResult(base=base))
+    try:
+        _steps(task)
+    except OutOfTimeError:
+        has_tried = task.result.agent_attempts > 0
+        task.result = task.result.but(stop="stalled" if has_tried else "deferred", note=OUT_OF_TIME)
+    except SetupError as error:
+        task.result = task.result.but(note=one_line(str(error), 400))
+    except (DawnpatrolError, OSError) as error:
+        task.result = task.result.but(note="The lane could not be worked.", error=f"Finding {finding.id}: {error}")
+    result = task.result
+    usable = [(proposal, receipt) for proposal, receipt in task.judged if receipt and receipt.verdict in _BEST_FIRST]
+    if usable:
+        proposal, receipt = min(usable, key=lambda pair: _BEST_FIRST.index(pair[1].verdict))
+        result = result.with_patch(proposal.patch, receipt).but(stop="done", note="")
+    elif result.attempts and result.stop == "done":
+        result = result.but(stop="stalled", note=result.note or "No fixer made a patch that holds.")
+    if result.stop == "stalled":
+        result = result.but(
+            files=involved_files(site, finding, result, (proposal.patch for proposal, _ in task.judged))
+        )
+    return result.but(seconds=round(time.monotonic() - began, 1))
+
+
+def _steps(task: Task) -> None:
+    site, finding, base = task.site, task.order.finding, task.result.base
+    verifier = Verifier(task.bench, base, task.target)
+    if finding.problem and task.target.command:
+        log.info("Finding %s: reproducing", finding.id)
+    task.result, task.excerpt = reproduce(site, finding, task.target, verifier, base)
+    if finding.problem and task.result.reproduced == "fails":
+        culprit, bisection = find_culprit(site, task.bench, finding.problem, task.target)
+        task.result = task.result.but(culprit=culprit, bisection=bisection)
+    task.earlier_patch = _draft_patch(task)
+    for fixer in FIXERS:
+        began = time.monotonic()
+        for proposal in fixer(task):
+            if _judge(task, verifier, proposal, began).outcome in ("proven", "unverified"):
+                return
+            began = time.monotonic()
+
+
+def _judge(task: Task, verifier: Verifier, proposal: Proposal, began: float) -> Attempt:
+    """The attempt is on the record before the verifier runs, so that its cost survives a time-out there."""
+    revision, earlier = task.order.finding.work.revision, task.result.attempts
+    attempt = Attempt(
+        fixer=proposal.fixer, by_agent=proposal.by_agent, outcome="timed-out", note=proposal.note, cost=proposal.cost
+    )
+    task.result = task.result.but(attempts=(*earlier, attempt))
+    is_same = proposal.patch == task.earlier_patch and not (revision and revision.kind == "conflict")
+    receipt = None
+    if proposal.patch and not is_same:
+        log.info("Finding %s: verifying a patch from %s", task.order.finding.id, proposal.fixer)
+        known = next((known for tried, known in task.judged if tried.patch == proposal.patch), None)
+        receipt = known or verifier.verify(proposal.patch)
+    objection = (
+        next((check.detail for check in receipt.checks if check.result == receipt.verdict), "") if receipt else ""
+    )
+    attempt = attempt.but(
+        outcome=receipt.verdict if receipt else proposal.mishap or "no-change",
+        note=one_line(objection or proposal.note, 300),
+        seconds=round(time.monotonic() - began, 1),
+    )
+    log.info("Finding %s: %s: %s", task.order.finding.id, proposal.fixer, attempt.outcome)
+    task.judged.append((proposal, receipt))
+    task.result = task.result.but(attempts=(*earlier, attempt))
+    return attempt
+
+
+def _draft_patch(task: Task) -> bytes:
+    site, finding = task.site, task.order.finding
+    lane = finding.lane
+    if not (finding.work.revision and site.hosting and lane and lane.has_patch and lane.head):
+        return b""
+    site.hosting.remote.fetch(lane.head)
+    ours = as_ours(site.repository.git, lane.head)
+    if ours is None:
+        return b""
+    site.hosting.remote.fetch(ours.base)
+    return site.repository.git.diff(ours.base, ours.id)

@@ -1,0 +1,120 @@
+"""What came back on our drafts: a writer's review, a new CI failure, or a conflict."""
+
+from dataclasses import dataclass
+
+from gateways.github import GitHub
+from gateways.github_errors import GitHubError
+from gateways.secrets import redact
+from state.config import Config
+from state.finding import Finding
+from state.markup import count
+from state.work import Revision
+from triage import causes
+from triage.fingerprint import without_matrix_cell
+from triage.snapshot import LanePull, Snapshot
+from triage.sources.actions_jobs import JobReader
+from triage.sources.payloads import Json, login
+from triage.sources.people import can_write
+from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
+
+_MOST_CHARACTERS = 6000
+
+
+@dataclass(frozen=True)
+class Feedback:
+    github: GitHub
+    config: Config
+    name: str = "feedback"
+
+    def read(self, snapshot: Snapshot) -> str:
+        asked = 0
+        for finding in snapshot.ledger.live:
+            lane, work = finding.lane, finding.work
+            pull = snapshot.pulls.get(lane.pr or 0) if lane else None
+            if not lane or not pull or pull.state != "open" or pull.head != lane.head or not lane.finished:
+                continue
+            if work.revision or len(work.revised_for) >= self.config.max_revisions:
+                continue
+            revision, ci = self._conflict(finding, pull), lane.ci
+            # A quiet morning allows two requests for a lane, and the pull request itself was one.
+            awaits_ci = lane.has_patch and ci != "settled"
+            if not revision and (pull.updated_at != lane.pr_updated_at or not awaits_ci):
+                revision = self._review(finding, pull)
+            if not revision and awaits_ci:
+                revision, finding = self._lane_ci(snapshot, finding, pull)
+            asked += revision is not None
+            finding = finding.with_lane(pr_updated_at=pull.updated_at).but(work=work.but(revision=revision))
+            snapshot.ledger = snapshot.ledger.replacing(finding)
+        return f"{count(asked, 'revision')} asked for"
+
+    def _conflict(self, finding: Finding, pull: LanePull) -> Revision | None:
+        key = f"conflict:{pull.head[:12]}"
+        return Revision(key=key, kind="conflict") if pull.conflicts and key not in finding.work.revised_for else None
+
+    def _review(self, finding: Finding, pull: LanePull) -> Revision | None:
+        verdicts = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
+        reviews = (item for item in self.github.items(f"/pulls/{pull.number}/reviews") if item["state"] in verdicts)
+        wanted = [
+            item
+            for author, item in {login(item.get("user")): item for item in reviews}.items()
+            if item["state"] == "CHANGES_REQUESTED"
+            and item.get("commit_id") in (None, pull.head)
+            and not any(str(item["id"]) in key.split(":")[1:] for key in finding.work.revised_for)
+            and author
+            and can_write(self.github, author)
+        ]
+        if not wanted:
+            return None
+        ids = [item["id"] for item in wanted]
+        remarks = [item.get("body") or "" for item in wanted]
+        remarks += [
+            f"{item.get('path')}, line {item.get('line') or item.get('original_line')}: {item.get('body')}"
+            for item in self._line_comments(pull.number)
+            if item.get("pull_request_review_id") in ids
+        ]
+        text = redact("\n\n".join(filter(None, remarks)))[:_MOST_CHARACTERS]
+        return Revision(key=":".join(map(str, ["review", *ids])), kind="review", text=text)
+
+    def _line_comments(self, number: int) -> list[Json]:
+        try:
+            return list(self.github.items(f"/pulls/{number}/comments"))
+        except GitHubError as error:
+            if error.is_missing:
+                return []
+            raise
+
+    def _lane_ci(self, snapshot: Snapshot, finding: Finding, pull: LanePull) -> tuple[Revision | None, Finding]:
+        items = next(self.github.pages("/actions/runs", "workflow_runs", head_sha=pull.head))
+        items = [item for item in items if item["head_sha"] == pull.head]
+        if any("action_required" in (item.get("conclusion"), item.get("status")) for item in items):
+            return None, finding.with_lane(ci="awaits-approval")
+        if not items or any(item.get("status") != "completed" for item in items):
+            return None, finding.with_lane(ci=None)
+        newest = {item["workflow_id"]: item for item in sorted(items, key=lambda item: item["id"])}
+        red = (item for item in newest.values() if item.get("conclusion") in RED_CONCLUSIONS)
+        text = "\n\n".join(line for item in red for line in self._new_failures(snapshot, item))
+        revision = Revision(key=f"ci:{pull.head[:12]}", kind="ci", text=redact(text)[:_MOST_CHARACTERS])
+        return revision if text else None, finding.with_lane(ci="settled")
+
+    def _new_failures(self, snapshot: Snapshot, item: Json) -> list[str]:
+        """Those that the default branch does not have."""
+        name = item.get("name") or "CI"
+        if not self.config.watches("workflows", name, item.get("path") or ""):
+            return []
+        known = {name for finding in snapshot.ledger.live if finding.problem for name in finding.names}
+        known |= {
+            key
+            for run in snapshot.runs
+            for job in run.jobs
+            for cause in causes.group(job.reading.failures if job.reading else (), job.name)
+            for key in cause.keys
+        }
+        run = WorkflowRun.parse(item, "").as_red()
+        jobs = JobReader(self.github, self.config, name, snapshot.now).attempts(run, after=run.attempt)[run.attempt]
+        return [
+            f"{job.label}: {cause.title}\n{cause.failures[0].detail or cause.failures[0].message}"
+            for job in jobs
+            if job.result == "red" and job.reading
+            for cause in causes.group(job.reading.failures, f"workflow:{run.workflow} {without_matrix_cell(job.name)}")
+            if not known.intersection(cause.keys) and cause.failures[0].failure_class != "infra"
+        ]
