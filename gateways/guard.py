@@ -22,9 +22,10 @@ _WRITE_ROUTES: list[tuple[str, str, set[str]]] = [
 # No subcommand here can update a remote. Pushes go through `Remote`, which asks the guard first.
 _LOCAL_GIT = frozenset(
     {
-        "add", "apply", "branch", "cat-file", "commit", "commit-tree", "config", "diff", "for-each-ref",
-        "hash-object", "init", "log", "ls-files", "ls-tree", "merge-base", "mktree", "read-tree", "rev-list",
-        "rev-parse", "status", "symbolic-ref", "update-ref", "worktree", "write-tree",
+        "add", "apply", "branch", "cat-file", "commit", "commit-tree", "config", "diff",
+        "diff-tree", "for-each-ref", "hash-object", "init", "log", "ls-files", "ls-tree", "merge-base", "mktree",
+        "read-tree", "rev-list", "rev-parse", "status", "symbolic-ref", "update-index", "update-ref", "worktree",
+        "write-tree",
     }
 )  # fmt: skip
 

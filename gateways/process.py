@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from gateways.clock import Deadline, out_of_time
-from gateways.errors import DawnpatrolError
+from gateways.errors import DawnpatrolError, OutOfTimeError
 
 CANNOT_START = (126, 127)
 """A shell's exit codes for a program that is not executable or not there."""
@@ -24,6 +24,7 @@ class Finished:
     code: int
     stdout: bytes
     stderr: bytes
+    timed_out: bool = False
 
     @property
     def text(self) -> str:
@@ -48,41 +49,120 @@ def run(
     doing: str,
     stdin: bytes = b"",
     log: IO[bytes] | None = None,
+    timeout: float | None = None,
+    keep: int | None = None,
 ) -> Finished:
-    """Run to the end or to the deadline. With `log`, both output streams go there instead of into memory."""
+    """Run to the end, to `timeout` (a result) or to the deadline (an error).
+
+    With `log`, both output streams go there instead of into memory. With `keep`, only that many last bytes of each.
+    """
     deadline.check(doing)
     # Files, not pipes: a child that outlives the program would hold a pipe open.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        try:
-            child = subprocess.Popen(
-                argv, cwd=cwd, env=env, stdin=given, stdout=log or out, stderr=log or err, start_new_session=True
-            )
-        except OSError as error:
-            raise DawnpatrolError(f"Cannot start {argv[0]}: {error.strerror}", "Install it, or fix PATH.") from error
-        if not _wait_then_end_group(child, deadline.remaining):
+        tag = f"DAWNPATROL_CHILD_{os.urandom(8).hex()}"
+        with _starting:
+            try:
+                child = subprocess.Popen(
+                    argv,
+                    cwd=cwd,
+                    env={**env, tag: "1"},
+                    stdin=given,
+                    stdout=log or out,
+                    stderr=log or err,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                cause = f"Cannot start {argv[0]}: {error.strerror}"
+                raise DawnpatrolError(cause, "Install it, or fix PATH.") from error
+            tree = _Tree(child, tag.encode(), is_git=argv[0] == "git")
+            _running.add(tree)
+        left = deadline.remaining
+        ended = tree.wait_then_end(left if timeout is None else min(timeout, left))
+        if tree.interrupted:
+            raise OutOfTimeError(f"Interrupted while {doing}", "Run again.")
+        if not ended and (timeout is None or timeout >= left):
             raise out_of_time(doing)
-        out.seek(0)
-        err.seek(0)
-        return Finished(child.returncode, out.read(), err.read())
+        code = -signal.SIGKILL if not ended else child.returncode
+        return Finished(code, _end_of(out, keep), _end_of(err, keep), timed_out=not ended)
 
 
-def _wait_then_end_group(child: subprocess.Popen[bytes], seconds: float) -> bool:
-    # Popen.wait polls when it has a time-out, which would add milliseconds to every git call.
-    waiter = threading.Thread(target=child.wait, daemon=True)
-    waiter.start()
-    try:
-        waiter.join(seconds)
-        return child.returncode is not None
-    finally:
-        if child.returncode is None:
+def end_all() -> None:
+    """End every running child, from any thread. Each `run` that was waiting raises OutOfTimeError."""
+    with _starting:
+        trees = list(_running)
+    for tree in trees:
+        tree.interrupted = True
+    for tree in trees:
+        tree.end()
+
+
+def _end_of(file: IO[bytes], keep: int | None) -> bytes:
+    file.seek(0 if keep is None else max(file.seek(0, os.SEEK_END) - keep, 0))
+    return file.read(-1 if keep is None else keep)
+
+
+class _Tree:
+    """A child and all that it starts. Those that leave its session still carry its tag in their environment."""
+
+    def __init__(self, child: subprocess.Popen[bytes], tag: bytes, *, is_git: bool) -> None:
+        self._child, self._tag, self._is_git = child, tag, is_git
+        self.interrupted = False
+        # Popen.wait polls when it has a time-out, which would add milliseconds to every git call.
+        self._waiter = threading.Thread(target=child.wait, daemon=True)
+        self._waiter.start()
+
+    def wait_then_end(self, seconds: float) -> bool:
+        try:
+            self._waiter.join(seconds)
+            return self._child.returncode is not None
+        finally:
+            self.end()
+            _running.discard(self)
+
+    def end(self) -> None:
+        group = -self._child.pid
+        if self._is_git and self._child.returncode is not None:
+            # What git leaves behind is the user's own: a credential cache, a shared ssh connection.
+            _signal(group, signal.SIGKILL)
+            return
+        # Listed while the parents live, since an orphan without the tag cannot be traced.
+        members = self._members(set())
+        if self._child.returncode is None:
             # Asked first, git removes its lock files.
-            _signal_group(child.pid, signal.SIGTERM)
-            waiter.join(_GRACE_SECONDS)
-        _signal_group(child.pid, signal.SIGKILL)
+            _signal(group, signal.SIGTERM)
+            self._waiter.join(_GRACE_SECONDS)
+        stopped: set[int] = set()
+        # Stopped first, none can fork between the listing and the kill.
+        while members and (members := self._members(members | stopped) - stopped):
+            for pid in members:
+                _signal(pid, signal.SIGSTOP)
+            stopped |= members
+        for pid in (group, *stopped):
+            _signal(pid, signal.SIGKILL)
+
+    def _members(self, known: set[int]) -> set[int]:
+        """Empty where there is no /proc, which leaves only the process group to end."""
+        members: set[int] = set()
+        parents: dict[int, int] = {}
+        for entry in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError, ValueError):
+                pid = int(entry.name)
+                _, parent, _, session = (entry / "stat").read_bytes().rpartition(b")")[2].split()[:4]
+                parents[pid] = int(parent)
+                if pid in known or int(session) == self._child.pid or self._tag in (entry / "environ").read_bytes():
+                    members.add(pid)
+        while children := {pid for pid, parent in parents.items() if parent in members} - members:
+            members |= children
+        return members
 
 
-def _signal_group(leader: int, number: signal.Signals) -> None:
+_running: set[_Tree] = set()
+_starting = threading.RLock()
+
+
+def _signal(pid: int, number: signal.Signals) -> None:
+    """A negative id names a process group."""
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, number)
+        os.kill(pid, number)

@@ -1,0 +1,106 @@
+"""A pytest plugin that selects tests and writes each result as a line of JSON, however pytest was started."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+REQUEST = "DAWNPATROL_PYTEST"
+
+
+def pytest_configure(config: Any) -> None:
+    if REQUEST in os.environ:
+        config.pluginmanager.register(Recorder(config, Path(os.environ[REQUEST])))
+
+
+def _dotted(name: str) -> str:
+    return "." + ".".join(part for part in re.split(r"\.py\b|::|[/\\.]", name.partition("[")[0]) if part) + "."
+
+
+class Recorder:
+    def __init__(self, config: Any, request: Path) -> None:
+        self._config, self._request = config, request
+        self._wanted: list[str] = json.loads(request.read_text(encoding="utf-8"))
+        files = [re.search(r"([^/\\]+\.py)(::|$)", test.partition("[")[0]) for test in self._wanted]
+        self._files = {file[1] for file in files if file} if all(files) else set()
+        self._not_collected: list[Any] = []
+        self._report = None
+        if not hasattr(config, "workerinput"):  # xdist's workers report to their controller.
+            self._report = request.with_name(f"pytest-{os.urandom(6).hex()}.jsonl").open("w", buffering=1)
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+        coverage = config.pluginmanager.get_plugin("_cov")
+        if coverage and self._wanted:
+            coverage.options.cov_fail_under = 0
+
+    def _is_unwanted(self, path: Path) -> bool | None:
+        is_other_module = self._files and path.suffix == ".py" and path.name not in {*self._files, "__init__.py"}
+        return True if is_other_module else None
+
+    if int(pytest.__version__.partition(".")[0]) >= 7:
+
+        def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+            return self._is_unwanted(collection_path)
+
+    def pytest_collection_modifyitems(self, session: Any, items: list[Any]) -> None:
+        names = {item: f"{self._config.rootdir}/{item.nodeid}" for item in items} if self._wanted else {}
+        dotted = {item: _dotted(name) for item, name in names.items()}
+        chosen, found_all = set(), True
+        for test in self._wanted:
+            key, parameters = _dotted(test), test.partition("[")[2]
+            family = [item for item, name in dotted.items() if key in name]
+            family = family or [item for item in items if key.endswith(_dotted(item.nodeid))]
+            found_all = found_all and bool(family)
+            chosen.update([item for item in family if item.nodeid.partition("[")[2] == parameters != ""] or family)
+        if self._wanted and found_all:
+            # A file that does not load says nothing about tests that were found elsewhere.
+            self._not_collected.clear()
+            session.testsfailed = 0
+        if self._wanted:
+            self._config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+            items[:] = [item for item in items if item in chosen]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self) -> Iterator[None]:
+        """A pytest that a test starts is none of our business."""
+        options = os.environ.get("PYTEST_ADDOPTS", "")
+        os.environ["PYTEST_ADDOPTS"] = options.replace(f"-p {__name__}", "")
+        os.environ.pop(REQUEST, None)
+        yield
+        os.environ.update({REQUEST: str(self._request), "PYTEST_ADDOPTS": options})
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if not report.passed:
+            self._not_collected.append(report)
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._write(test=self._config.cwd_relative_nodeid(nodeid), when="start")
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        crash = getattr(report.longrepr, "reprcrash", None)
+        self._write(
+            test=self._config.cwd_relative_nodeid(report.nodeid),
+            when=report.when,
+            outcome=report.outcome,
+            message=getattr(crash, "message", "")[:2000] if report.failed else "",
+            detail=report.longreprtext[-20_000:] if report.failed else "",
+        )
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        for report in self._not_collected:
+            self.pytest_runtest_logreport(report)
+        self._write(when="end", outcome="whole" if exitstatus in (0, 1, 5) else "cut")
+
+    def pytest_unconfigure(self) -> None:
+        if self._report:
+            self._report.close()
+
+    def _write(self, **event: str) -> None:
+        if self._report:
+            self._report.write(json.dumps(event) + "\n")

@@ -1,0 +1,34 @@
+"""Delete what a project's code left behind, whatever its permissions, and never through a link."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+
+def remove(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if not path.exists():
+        return
+    _open_up(path)
+    for folder, inner, _ in os.walk(path):
+        for name in inner:
+            _open_up(Path(folder, name))
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def remove_bytecode(root: Path) -> None:
+    """Python trusts a .pyc whose source has the same size and second."""
+    for folder, inner, _ in os.walk(root):
+        if "__pycache__" in inner:
+            remove(Path(folder, "__pycache__"))
+        inner[:] = [name for name in inner if name not in ("__pycache__", ".git", ".venv", "node_modules")]
+
+
+def _open_up(folder: Path) -> None:
+    if not folder.is_symlink():
+        with suppress(OSError):
+            folder.chmod(0o700)
