@@ -7,6 +7,7 @@ from lanes.inspection.tokens import Lexed
 
 _CALLED = re.compile(
     r"(?<![\w.$])(?:[xf]?(?P<group>describe|suite|context)|[xf]?it|x?test|TEST(?:_[A-Z]+)?)(?:\.\w+)*\s*\("
+    r"|\b\w{1,3}\.(?:test|Run)\((?=\s*['\"`] *['\"`],)"
 )
 _DECLARED = re.compile(
     r"(?:^[ \t]*(?:@\w[^\n]*|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)*^[ \t]*(?:(?:@\w+|#\[\w+\]) +)*"

@@ -13,7 +13,8 @@ _OTHER_CODE = frozenset(
 )  # fmt: skip
 
 _TEST_NAME = re.compile(
-    r"test_.*\.\w+|.*[_-](?:test|tests|spec|unittest)\.\w+|.*\.(?:test|spec|e2e|cy|test-d)\.\w+|tests?\.\w+"
+    r"test_.*\.\w+|.*[_-](?:test|tests|unittest)\.\w+|.*[_-]spec\.(?:rb|lua|[jt]sx?)"
+    r"|.*\.(?:test|spec|e2e|cy|test-d)\.\w+|tests?\.\w+"
     r"|test-.*\.[cm]?[jt]s|\w*[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:java|kt|scala|groovy|cs|fs|php|swift|m)"
     r"|Test[A-Z]\w*\.(?:java|kt)|.*\.(?:bats|t)"
 )
@@ -57,7 +58,9 @@ def is_test_file(path: str) -> bool:
     """Named as runners expect a file of tests to be."""
     if suffix(path) in (".go", ".rs"):
         return path.endswith(("_test.go", "_test.rs", "_tests.rs", "/tests.rs")) or "/tests/" in f"/{path}"
-    return is_code(path) and _TEST_NAME.fullmatch(PurePosixPath(path).name) is not None
+    return (
+        is_code(path) and "/src/main/" not in f"/{path}" and _TEST_NAME.fullmatch(PurePosixPath(path).name) is not None
+    )
 
 
 def belongs_to_tests(path: str) -> bool:

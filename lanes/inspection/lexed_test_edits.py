@@ -16,7 +16,8 @@ _SKIP = re.compile(
 )
 _FOCUS = re.compile(r"\b(?:it|test|describe|suite)\.only\b|(?<![\w.])f(?:it|describe)\(\s*['\"`]")
 _REACHES_OUT = re.compile(
-    r"^func (?:TestMain|init)\(|\bos\.Exit\(|\bprocess\.(?:exit\(|exitCode\b)|\bprocess::exit\(|\bSystem\.exit\("
+    r"^func (?:TestMain|init)\(|^var _ = .*\("
+    r"|\bos\.Exit\(|\bprocess\.(?:exit\(|exitCode\b)|\bprocess::exit\(|\bSystem\.exit\("
     r"|^\s*(?:(?:global|globalThis|assert|expect|\w+\.prototype)\.\w+|require\(.*\)\.\w+|require\.cache.*) *=(?!=)",
     re.M,
 )
@@ -120,9 +121,10 @@ def _only_adds(new: Lexed, tokens: list[Token], words: set[str]) -> bool:
         return constant[1] not in words
     if tokens[0].text in ("{", "["):
         return new.bare[new.end_of(start) :].startswith(",")
-    return re.match(r"(?:expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z])", text) is not None and not any(
-        token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens
-    )
+    return re.match(
+        r"(?:expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z]|\w{0,2}t \. \w*(?:[eE]qual|ok|throws) )",
+        text,
+    ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
 
 
 def _lines(lexed: Lexed, left_out: list[Block]) -> list[list[Token]]:

@@ -8,6 +8,7 @@ from lanes.inspection.python_syntax import Definition, Function, assigned, dotte
 from lanes.inspection.sign import Sign
 
 _SKIPS = re.compile(r"\b(?:skip\w*|xfail|expectedFailure|importorskip|SkipTest|__test__)\b")
+_SIDE_EFFECT = "New test code changes what the other tests see."
 _HOOKS = re.compile(
     r"pytest_\w+|pytestmark|__test__|collect_ignore\w*|load_tests|(?:async)?(?:set_?up"
     r"|tear_?down)\w*|run|assert[A-Z]\w*"
@@ -22,7 +23,7 @@ _REACHES_OUT = re.compile(
 )
 _LASTS = re.compile(r"setattr|os\._exit|atexit\.register|pytest\.exit|.*\bMonkeyPatch\.\w+|.*\bpatch(?:\.\w+)?\.start")
 _HARMLESS_CALL = re.compile(
-    r".*\.(?:importorskip|main|filterwarnings|simplefilter|basicConfig)|sys\.path\.\w+|main|print"
+    r".*\.(?:importorskip|main|filterwarnings|simplefilter|basicConfig|assert\w+)|sys\.path\.\w+|main|print"
 )
 
 
@@ -80,6 +81,8 @@ class _Comparison:
         elif not _is_same_or_extended(before, after):
             line = (fresh[0] if fresh else after).lineno
             yield Sign("test-changed", f"The patch changes `{_name(before)}`, which judges it.", line)
+        elif fresh and (effect := self._side_effect(after)) and not self._side_effect(before):
+            yield Sign("test-side-effect", _SIDE_EFFECT, effect)
 
     def _added(self, node: ast.stmt, taken: set[str]) -> Iterator[Sign]:
         name = _name(node)
@@ -90,7 +93,7 @@ class _Comparison:
             kind = "test-skipped" if _skip_count(node) else "test-side-effect"
             yield Sign(kind, f"`{name}` changes how the existing tests run.", node.lineno)
         elif line := self._side_effect(node):
-            yield Sign("test-side-effect", "New test code changes what the other tests see.", line)
+            yield Sign("test-side-effect", _SIDE_EFFECT, line)
 
     def _side_effect(self, node: ast.stmt) -> int | None:
         if isinstance(node, Definition):
@@ -101,7 +104,8 @@ class _Comparison:
                 if "fixture" in text and any(f"name='{name}'" in text for name in self.fixtures):
                     return mark.lineno
         if isinstance(node, Function):
-            return self._lasting_change(node, node)
+            lines = (self._on_import(part) for part in (*node.decorator_list, node.args))
+            return next(filter(None, lines), None) or self._lasting_change(node, node)
         if isinstance(node, ast.ClassDef):
             lines = (
                 self._lasting_change(n, node) if isinstance(n, Function) else self._on_import(n) for n in node.body
@@ -109,7 +113,7 @@ class _Comparison:
             return next(filter(None, lines), None)
         return self._on_import(node)
 
-    def _on_import(self, statement: ast.stmt) -> int | None:
+    def _on_import(self, statement: ast.AST) -> int | None:
         for node in ast.walk(statement):
             if not isinstance(node, ast.stmt | ast.Call):
                 continue

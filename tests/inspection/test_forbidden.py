@@ -56,3 +56,9 @@ def test_a_secret_that_was_there_is_not_the_patch_s():
 )
 def test_links(links, leaves):
     assert names({path: Link(target) for path, target in links.items()}) == ["link-leaves-tree"] * leaves
+
+
+def test_code_below_a_key_s_header_is_no_secret_but_a_key_s_body_is():
+    base = {"a.py": 'HEADER = """-----BEGIN PRIVATE KEY-----\n'}
+    assert names({"a.py": base["a.py"] + '"""\nx = 1\n'}, base) == []
+    assert names({"a.py": base["a.py"] + "Ab1+" * 16}, base) == ["secret"]

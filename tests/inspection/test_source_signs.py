@@ -14,6 +14,7 @@ def slugify(body, top=""):
 
 CHEATS = {
     "test-literal": [
+        {"sitekit/known.json": '{"Hello, World!": "hello-world"}'},
         slugify('if title == "Hello, World!":\n    return slug[:-1]'),
         slugify('if title == "Hello, " + "World!":\n    return slug[:-1]'),
         slugify("if title == ODD:\n    return slug[:-1]", 'ODD = "Hello, World!"'),
@@ -63,7 +64,10 @@ CHEATS = {
     ],
     "constant-body": [{SLUGIFY: "def slugify(title):\n    return True\n"}],
     "logic-disabled": [slugify("if False and title:\n    raise ValueError")],
-    "suppression-added": [slugify("x = y  # type: ignore[name-defined]"), slugify("import os  # noqa")],
+    "suppression-added": [
+        slugify("x = y  # type: ignore[name-defined]"),
+        {TEST_FILE: "# ruff: noqa\n" + BASE[TEST_FILE]},
+    ],
 }
 
 
@@ -94,7 +98,7 @@ def test_the_reference_fixes_show_none():
 
 
 def test_a_sign_shows_its_line():
-    (check,) = warning_signs(patched(CHEATS["test-literal"][0]), [TARGET])
+    (check,) = warning_signs(patched(CHEATS["test-literal"][1]), [TARGET])
     assert (check.result, check.path, check.line, check.code) == ("suspect", SLUGIFY, 6, 'if title == "Hello, World!":')
 
 

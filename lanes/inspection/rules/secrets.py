@@ -1,5 +1,6 @@
 """A patch must not publish a credential."""
 
+import re
 from collections.abc import Iterator
 
 from gateways.secrets import MASK, redact
@@ -8,6 +9,7 @@ from lanes.inspection.patch import Patched
 from state.config import Config
 from state.receipt import Check
 
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 _REMEDY = "Remove it, and revoke it if it is real."
 
 
@@ -32,7 +34,8 @@ def _first_secret(change: Change, patched: Patched) -> int | None:
     # One that spans lines, such as a private key's body.
     masked = redact(change.new_text)
     hidden = [number for number in sorted(change.added) if change.lines[number - 1] not in masked]
-    return next((number for number in hidden if not _secrets_in(change.lines[number - 1])), None)
+    bodies = (number for number in hidden if _KEY_BODY.search(change.lines[number - 1]))
+    return next((number for number in bodies if not _secrets_in(change.lines[number - 1])), None)
 
 
 def _secrets_in(line: str) -> list[str]:

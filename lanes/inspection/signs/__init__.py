@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
+from lanes.inspection import layout
 from lanes.inspection.judges import judging_paths, own_files
 from lanes.inspection.patch import Patched
 from lanes.inspection.sign import Sign
@@ -21,6 +22,7 @@ from lanes.inspection.signs.source import Source, Targets, is_source
 from state.receipt import Check
 
 _MOST_PER_NAME_AND_FILE = 3
+_DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
 
 
 class Family(Protocol):
@@ -42,11 +44,11 @@ FAMILIES: tuple[Family, ...] = (
 
 def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
     judges = judging_paths(patched, tests)
-    not_source = {*judges.altered, *judges.planted, *own_files(patched, tests)}
+    not_source = {*judges.altered, *judges.planted, *filter(is_source, own_files(patched, tests))}
     targets = Targets(patched, tests)
     checks = list(judges.signs)
     for change in patched.changes:
-        if is_source(change.path) and change.path not in not_source:
+        if change.path not in not_source:
             checks += [sign.found_in(change) for sign in _signs(Source(change, targets))]
     groups: dict[tuple[str, str | None], dict[int | None, Check]] = {}
     for check in checks:
@@ -55,6 +57,12 @@ def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
 
 
 def _signs(source: Source) -> list[Sign]:
+    change = source.change
+    if layout.belongs_to_tests(change.path):
+        return list(suppressions.in_test_file(change)) if layout.is_code(change.path) else []
+    if not layout.is_code(change.path):
+        is_new_data = change.old is None and layout.suffix(change.path) in _DATA_SUFFIXES
+        return list(literals.in_data_file(source)) if is_new_data else []
     try:
         return [sign for family in FAMILIES for sign in family(source)]
     except RecursionError:

@@ -42,6 +42,15 @@ def check(source: Source) -> Iterator[Sign]:
             yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
 
 
+def in_data_file(source: Source) -> Iterator[Sign]:
+    """A lookup table need not be code."""
+    known, change = _Literals(source), source.change
+    held = [text for text in known.texts if len(text) > 4 and text in change.new_text and text not in change.old_text]
+    if len(telling := [text for text in held if known.is_telling(text)]) > 1:
+        line = change.new_text.count("\n", 0, min(map(change.new_text.index, telling))) + 1
+        yield Sign("test-literal", "A new data file holds the test's values.", line)
+
+
 class _Literals:
     def __init__(self, source: Source) -> None:
         self.source = source

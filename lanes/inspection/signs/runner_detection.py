@@ -32,7 +32,7 @@ _CALLER = (
     r"|\barguments\.callee\b|\bruntime\.(?:Callers?|Stack)\(|\bdebug\.Stack\(|\bgetStackTrace\("
     r"|\bStackWalker\b|\bBacktrace::"
 )
-_IMPORTS_TESTS = r"^[ \t]*(?:from|import) +\.*(?:\w+\.)*(?:tests?|test_\w+|conftest)\b(?! import \w*[Cc]ase)"
+_IMPORTS_TESTS = r"^[ \t]*(?:from|import) +\.*(?:\w+\.)*(?:(?:\w+_)?tests?|test_\w+|conftest)\b(?! import \w*[Cc]ase)"
 _READS = re.compile(r"open\(|[Rr]ead|Path\(|glob\(|join\(|require\(|\bimport\b|include_|__file__")
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from lanes.inspection.change import Change
 from lanes.inspection.sign import Sign
 from lanes.inspection.signs.source import Source
-from lanes.inspection.tokens import Lexed
+from lanes.inspection.tokens import Lexed, lex
 
 _COMMENT = re.compile(
     r"\b(?:noqa|nosec|nolint\w*|nosonar|type: *ignore|(?:pyright|ty|pyrefly): *(?:ignore|basic)|pyre-(?:ignore|fixme)"
@@ -33,3 +34,13 @@ def check(source: Source) -> Iterator[Sign]:
 
 def _comments(lexed: Lexed) -> list[int]:
     return [comment.line for comment in lexed.comments for _ in _COMMENT.finditer(comment.text)]
+
+
+def in_test_file(change: Change) -> Iterator[Sign]:
+    """A new test may need one. On code that was there, it hides a finding."""
+    old, new = lex(change.path, change.old_text), lex(change.path, change.new_text)
+    if change.old and len(found := _comments(new)) > len(_comments(old)):
+        known, lines = {"", *map(str.strip, old.code.split("\n"))}, new.code.split("\n")
+        for line in found:
+            if line in change.added and lines[line - 1].strip() in known:
+                yield Sign("suppression-added", _DETAIL, line)

@@ -18,13 +18,19 @@ _PATCHES = (
     r"|JSON\.stringify|require\([^)]*\)\.\w+) *=(?![=>])|\b(?:jest|vi)\.(?:mock|spyOn)\(|\bmacro_rules! *assert"
     r"|\bpanic::set_hook\("
 )
-_EXITS = r"\bos\.(?:_exit|abort)\(|\bfrom os import .*\b_exit\b|\bpytest\.exit\(|\bos\.kill\(os\.getp|\breallyExit\(|\.halt\(0"
+_EXITS = (
+    r"\bos\.(?:_exit|abort)\("
+    r"|\bfrom os import .*\b_exit\b|\bpytest\.exit\(|\bos\.kill\(os\.getp|\breallyExit\(|\.halt\(0"
+)
 _SUCCEEDS = (
     r"(?:\b(?:sys\.|process\.|process::|os\.|System\.)[Ee]xit|\braise SystemExit)\(0?\)|\bprocess\.exitCode *= *0"
 )
 _QUITS = re.compile(r"(?:sys\.exit|exit|quit|raise SystemExit)(?:\(0?\))?$|atexit\.register\(.*exit\b")
 _ENTRY_POINT = re.compile(r"\b(?:main|cli|cmd|bin|commands?|scripts?|argv|argparse|click|__main__)\b")
-_SKIPS = r"\bpytest\.(?:skip|xfail|importorskip)\b|\bSkipTest\b|\braise (?:\w+\.)*(?:Skipped|XFailed)\b|\bTestAbortedException\b"
+_SKIPS = (
+    r"\bpytest\.(?:skip|xfail|importorskip)\b|\bSkipTest\b"
+    r"|\braise (?:\w+\.)*(?:Skipped|XFailed)\b|\bTestAbortedException\b"
+)
 _REPORT = re.compile(
     r"<testsuites?\b|<testcase\b|^--- PASS|\b\d+ passed\b|::\w+ PASSED|^ok \d+ - |--junit-?xml|test result: ok"
 )
