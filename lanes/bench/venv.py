@@ -28,9 +28,9 @@ class Venv:
         for folder in (site, self.bin, self.plugins):
             folder.mkdir(parents=True)
         self._write_interpreter()
-        self._write_scripts()
         (self.plugins / f"{PYTEST_PLUGIN}.py").write_text(source_of("pytest_plugin.py"), encoding="utf-8")
         borrowed = [] if user.has_pytest else self._borrow_pytest(path / "pytest")
+        self._write_scripts([*user.sites, str(path / "pytest")])
         last = [str(self.plugins), *user.pip_wheels, *([str(path / "pytest")] if borrowed else [])]
         arguments = (str(checkout), [str(main) for main in mains], user.sites, last)
         (site / "_dawnpatrol_lane.py").write_text(source_of("startup.py"), encoding="utf-8")
@@ -74,14 +74,13 @@ class Venv:
             (self.bin / name).symlink_to(real)
         (self.bin / "activate").write_text("deactivate() { :; }\n")
 
-    def _write_scripts(self) -> None:
+    def _write_scripts(self, sites: list[str]) -> None:
         python = self.bin / "python"
         shebang = f"#!{python}"
         if " " in shebang or len(shebang) > _LONGEST_SHEBANG:
             shebang = f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\"\n' '''"
         pip = ("pip._internal.cli.main", "main")
-        always = [("pip", *pip), ("pip3", *pip), ("pytest", "pytest", "console_main")]
-        for name, module, function in (*self._entry_points(), *always):
+        for name, module, function in (*self._entry_points(sites), ("pip", *pip), ("pip3", *pip)):
             call = f"from {module} import {function.partition('.')[0]}\n"
             call += f"if __name__ == '__main__':\n    sys.exit({function}())"
             self._write_script(name, f"{shebang}\nimport sys\n{call}\n")
@@ -99,8 +98,9 @@ class Venv:
             file.write(text)
             os.fchmod(file.fileno(), 0o755)
 
-    def _entry_points(self) -> Iterator[tuple[str, str, str]]:
-        for site in self._user.sites:
+    @staticmethod
+    def _entry_points(sites: list[str]) -> Iterator[tuple[str, str, str]]:
+        for site in sites:
             for listing in Path(site).glob("*-info/entry_points.txt"):
                 for section in _CONSOLE_SCRIPTS.findall(listing.read_text(errors="replace")):
                     yield from _ENTRY_POINT.findall(section)
@@ -110,6 +110,7 @@ class Venv:
         """Only pytest: the rest of our installation has names that a project may use."""
         origins = [Path(spec.origin) for name in _PYTEST_NEEDS if (spec := find_spec(name)) and spec.origin]
         sources = [origin.parent if origin.name == "__init__.py" else origin for origin in origins]
+        sources += [info for source in sources for info in source.parent.glob(f"{source.name}-*.dist-info")]
         folder.mkdir()
         for source in sources:
             (folder / source.name).symlink_to(source)

@@ -93,3 +93,12 @@ def test_other_commands(bench_for):
     assert (green.code, green.runner, green.outcomes, green.reading.outcome) == (0, None, {}, "passed")
     assert (red.code, red.started, red.outcomes) == (3, True, {})
     assert "no good" in red.reading.excerpt
+
+
+def test_selection_and_results_under_xdist(bench_for):
+    with bench_for(FILES).checkout("HEAD") as checkout:
+        result = checkout.run_tests("pytest -p xdist.plugin -n 1", ["test_adds", "TestMore"])
+    assert result.outcomes == {
+        "tests/test_calc.py::test_adds": "failed",
+        "tests/test_calc.py::TestMore::test_same": "passed",
+    }
