@@ -66,6 +66,8 @@ def verify(
     command = (command or "").strip() or check_command(None, config, repository.root)
     if command is None:
         raise UsageError("There is no test command", f"Give --command, or set `test` in {CONFIG_PATH}.")
+    # Among the checks, so that a Python which it spells out is the one that the checkout builds on.
+    config = config.but(checks=config.checks | {"verify": command})
     deadline.reset(config.max_duration if max_duration is None else max_duration)
 
     why_unconfined = sandbox.why_unavailable()

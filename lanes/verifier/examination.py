@@ -13,7 +13,7 @@ from lanes.verifier.baseline import Baseline
 from lanes.verifier.reproduction import Reproduction
 from lanes.verifier.results import having
 from lanes.verifier.rewrites import Watch, judges_intact
-from lanes.verifier.turned_green import Trial, try_target
+from lanes.verifier.turned_green import Trial, still_red_among_others, try_target
 from state.config import Config
 from state.reading import Tally
 from state.receipt import Check, Target
@@ -37,6 +37,7 @@ class Examination:
     judges: Judges
 
     checks: list[Check] = field(default_factory=list)
+    """Grows as they are made, so that a time-out keeps them."""
     commands: list[str] = field(default_factory=list)
     after: str = "not run"
     suite_before: Tally | None = None
@@ -97,7 +98,9 @@ class Examination:
             log.info("Comparing the whole suite with the base: %s", command)
             known = trial.whole_suite if trial and command == self.command else None
             after = suites[command] = known or checkout.run_tests(command)
-            checks += self._compare(checkout, command, after, (strict or {}).get(command, after), is_final=is_final)
+            found = self._compare(checkout, command, after, (strict or {}).get(command, after), is_final=is_final)
+            checks += found
+            self.checks += found
         if strict is None:
             checks.append(judges_intact(watch, self.baseline, self.command))
         return checks, suites
@@ -136,6 +139,8 @@ class Examination:
         self.commands.append(command)
         if after.timed_out or before.timed_out or not before.started:
             return checks
+        if self.before and command == self.command:
+            checks += still_red_among_others(after, self.before)
         if before.tally or after.tally:
             self.suite_before, self.suite_after = before.tally, after.tally
             fixed = (test for test in having(before, "failed") if after.outcomes.get(test) == "passed")

@@ -31,6 +31,14 @@ def try_target(checkout: Checkout, command: str, tests: tuple[str, ...], before:
     return Trial(Check(name=_NAME, result="ok", detail=f"It {summary} with the patch."), summary, None if only else run)
 
 
+def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Check]:
+    """The comparison would excuse it as already red, and CI would not."""
+    if failed := [test for test in before.red if suite.outcomes.get(test) == "failed"]:
+        detail = f"With the patch, this passes alone but fails within the whole suite: {listed(failed)}."
+        return [Check(name=_NAME, result="rejected", detail=detail, code=error_in(suite, failed[0]))]
+    return []
+
+
 def _objection(run: SuiteResult, tests: tuple[str, ...], before: Reproduction) -> tuple[str, Check] | None:
     def found(summary: str, detail: str, is_patchs_fault: bool, test: str | None = None) -> tuple[str, Check]:
         result: Literal["rejected", "unverified"] = "rejected" if is_patchs_fault else "unverified"
