@@ -1,0 +1,1 @@
+"""What `dawnpatrol init` writes, and the scripts that its workflow runs."""

@@ -1,0 +1,84 @@
+"""The heartbeat on GitHub Actions: its workflow, and what a person must still do on GitHub."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from dawnpatrol.install.choices import Choices
+from dawnpatrol.install.ci_workflows import WORKFLOWS, ci_workflow_names
+from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.project import Project
+from dawnpatrol.install.rendering import render
+from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
+from lanes.agents.environment import KEY_VARIABLE
+from lanes.agents.installs import PACKAGES
+
+WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
+TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
+_SECRET_NAME = re.compile(r"(?!DAWNPATROL_|ACTIONS_|(\w*_)?(GITHUB|GH)_)([A-Z]\w*_)?(KEY|TOKEN|SECRET|PASSWORD)(_\w+)?")
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    files: list[Generated]
+    steps: list[str]
+    warnings: list[str]
+
+
+def remembered_choices(project: Project) -> Choices | None:
+    found = re.search(r"(?m)^# options: (.*)", Existing.read(project.root, WORKFLOW_PATH).text or "")
+    with suppress(ValidationError):
+        return Choices.model_validate_json(found[1]) if found else None
+    return None
+
+
+def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbeat:
+    existing = Existing.read(project.root, WORKFLOW_PATH)
+    source, warnings = find_source(choices.source, project.root, _source_in(existing.text or ""))
+    watched = ci_workflow_names(project.root, project.config) if choices.on_failure else []
+    if choices.on_failure and not watched:
+        warnings.append(
+            "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
+        )
+    secrets = _secrets(project, agent)
+    workflow = render(
+        "workflow.yml",
+        choices=choices,
+        remembered=choices.model_dump_json(exclude_defaults=True),
+        source=source,
+        from_checkout=source == Source(CHECKOUT),
+        scripts=RUNNER_SCRIPTS,
+        toolchain=TOOLCHAIN,
+        watched=watched,
+        default_branch=project.default_branch,
+        package=PACKAGES[agent] if agent else None,
+        secrets=secrets,
+    )
+    return Heartbeat([Generated(existing, workflow)], _steps(project, secrets), warnings)
+
+
+def _source_in(workflow: str) -> Source | None:
+    found = re.search(r'(?m)^  DAWNPATROL_SOURCE: "([\w.:~%+@/\[\]-]+)"\n  DAWNPATROL_COMMIT: "(\w+)"', workflow)
+    return Source(found[1], found[2]) if found else None
+
+
+def _secrets(project: Project, agent: str | None) -> list[str]:
+    """Other names in `agent.env`, such as TZ, would be blanked by a secret that does not exist."""
+    allowed = project.config.agent.env if project.config.agent else ()
+    return list(dict.fromkeys([*([KEY_VARIABLE[agent]] if agent else []), *filter(_SECRET_NAME.fullmatch, allowed)]))
+
+
+def _steps(project: Project, secrets: list[str]) -> list[str]:
+    state = project.config.state_ref.removeprefix("refs/heads/")
+    return [
+        *(f"Add the repository secret {name}: `gh secret set {name}`." for name in secrets),
+        'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General.',
+        "Protect the default branch with a rule that requires a review. dawnpatrol never merges, but only branch "
+        "protection stops a token that can push.",
+        f"Keep the branches `{project.config.lane_prefix}*` and `{state}` out of deploy previews: nobody has "
+        "reviewed what is on them.",
+        f"If your tests need tools that ubuntu-latest lacks, set them up in {TOOLCHAIN}/action.yml.",
+        "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`.",
+    ]

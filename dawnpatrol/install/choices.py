@@ -1,0 +1,60 @@
+"""The options of `init`, which the workflow remembers for the next time."""
+
+import re
+import zlib
+from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
+from itertools import islice, pairwise
+from typing import Literal
+from zoneinfo import available_timezones
+
+from cronsim import CronSim, CronSimError
+
+from gateways.errors import UsageError
+from state.model import Model
+
+_CRON_FIELD = re.compile(r"(?:[\d*,/-]|[A-Za-z]{3})+", re.ASCII)
+_SHORTEST_INTERVAL = timedelta(minutes=5)
+
+
+class Choices(Model):
+    agent: Literal["claude", "codex", "none"] | None = None
+    source: str | None = None
+    cron: str | None = None
+    timezone: str | None = None
+    on_failure: bool = False
+    on_comment: bool = False
+
+
+def default_cron(project: str) -> str:
+    """GitHub delays or drops runs at busy minutes, so projects are spread over the others."""
+    minutes = [minute for minute in range(6, 55) if minute % 5]
+    return f"{minutes[zlib.crc32(project.encode(errors='replace')) % len(minutes)]} 6 * * 1-5"
+
+
+def checked_cron(cron: str) -> str:
+    fields = cron.split()
+    cause = f"{cron!r} is not a schedule that GitHub takes"
+    remedy = "Give minute, hour, day, month and weekday (0-6), in quotes: --cron '17 6 * * 1-5'."
+    if len(fields) != 5 or not all(map(_CRON_FIELD.fullmatch, fields)) or re.search(r"(?<!/)7", fields[4]):
+        raise UsageError(cause, remedy)
+    try:
+        times = list(islice(CronSim(" ".join(fields), datetime(2024, 1, 1, tzinfo=UTC)), 30))
+    except CronSimError as error:
+        raise UsageError(f"{cause} ({error})", remedy) from error
+    if any(later - earlier < _SHORTEST_INTERVAL for earlier, later in pairwise(times)):
+        raise UsageError(cause, "Leave at least 5 minutes between runs.")
+    return " ".join(fields)
+
+
+def checked_timezone(name: str) -> str | None:
+    """None is UTC, GitHub's default."""
+    if name.strip().upper() == "UTC":
+        return None
+    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
+    wanted = name.strip().lower().replace(" ", "_")
+    if wanted in zones:
+        return zones[wanted]
+    nearest = [zone for zone in sorted(zones) if zone.endswith(f"/{wanted}")] or get_close_matches(wanted, zones, n=1)
+    remedy = f"Did you mean {zones[nearest[0]]}?" if nearest else "Give an IANA name, such as Europe/Berlin."
+    raise UsageError(f"{name!r} is not a time zone known here", remedy)

@@ -1,0 +1,61 @@
+"""A file that we write, and may rewrite only while its checksum shows that nobody has edited it."""
+
+import difflib
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways.files import read_text, write_atomically
+from state.config import MAX_CONFIG_BYTES
+
+_STAMP = re.compile(r"(?m)^# checksum: (\w+).*\n?")
+
+
+@dataclass(frozen=True)
+class Existing:
+    path: Path
+    """Relative to the repository."""
+    text: str | None
+    is_ours: bool
+    """Absent, empty, or as we left it."""
+
+    @classmethod
+    def read(cls, root: Path, path: Path) -> "Existing":
+        path = next((name for name in (path, path.with_suffix(".yaml")) if (root / name).exists()), path)
+        text = read_text(root / path, "file", MAX_CONFIG_BYTES) if (root / path).exists() else None
+        stamp = _STAMP.search(text or "")
+        untouched = not text or bool(stamp and stamp[1] == _checksum(_STAMP.sub("", text, count=1)))
+        return cls(path, text, untouched and not (root / path).is_symlink())
+
+
+@dataclass(frozen=True)
+class Generated:
+    existing: Existing
+    body: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.body}# checksum: {_checksum(self.body)} (how `dawnpatrol init` notices edits)\n"
+
+    @property
+    def is_current(self) -> bool:
+        return _lines(self.existing.text or "") == _lines(self.text)
+
+    @property
+    def diff(self) -> str:
+        name, old = self.existing.path.as_posix(), (self.existing.text or "").splitlines()
+        return "\n".join(difflib.unified_diff(old, self.text.splitlines(), f"a/{name}", f"b/{name}", lineterm=""))
+
+    def write(self, root: Path) -> None:
+        (root / self.existing.path).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(root / self.existing.path, self.text)
+
+
+def _lines(text: str) -> list[str]:
+    """Without what an editor changes just by saving."""
+    return [line.rstrip() for line in text.rstrip().splitlines()]
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256("\n".join(_lines(text)).encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,53 @@
+"""The project that we install into, and its config file. Every heartbeat needs these."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dawnpatrol.install.detection import Commands, detect_commands
+from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.rendering import render
+from gateways.clock import Deadline
+from gateways.errors import UsageError
+from gateways.git import Repository
+from state.config import CONFIG_PATH, Config, load_config
+
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    config: Config
+    config_file: Existing
+    default_branch: str | None
+    """None rather than a guess."""
+
+    @classmethod
+    def here(cls) -> "Project":
+        repository = Repository.find(Path.cwd(), Deadline(_SECONDS))
+        if repository is None:
+            raise UsageError("This folder is not in a git repository", "Run `dawnpatrol init` in your project's clone.")
+        root, head = repository.root, repository.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+        branch = head and head.removeprefix("refs/remotes/origin/")
+        return cls(root, load_config(root), Existing.read(root, CONFIG_PATH), branch)
+
+    def commands(self) -> Commands:
+        if self.config.test or not self.config_file.is_ours:
+            return Commands(self.config.test, self.config.setup)
+        detected = detect_commands(self.root)
+        return Commands(detected.test, self.config.setup or detected.setup)
+
+    def new_config(self, commands: Commands, agent: str | None) -> Generated:
+        return Generated(self.config_file, render("config.yml", commands=commands, agent=agent))
+
+    def config_steps(self, commands: Commands, agent: str | None) -> list[str]:
+        """What a person must still put in the config."""
+        name, steps = self.config_file.path.as_posix(), []
+        if not commands.test:
+            detected = detect_commands(self.root).test
+            hint = f", perhaps to `{detected}`" if detected else ": no test command was found"
+            steps.append(f"Set `test` in {name}{hint}. Lanes reproduce and verify with it.")
+        if not self.config_file.is_ours and agent != (self.config.agent and self.config.agent.name):
+            change = f"Set `agent: {agent}` in" if agent else "Remove `agent` from"
+            steps.append(f"{change} {name}, to match the workflow. That file is yours, so it was left as it is.")
+        return steps
