@@ -11,7 +11,14 @@ import click
 from dawnpatrol import output
 from gateways.errors import DawnpatrolError
 
-_COMMANDS = ("triage", "lanes", "verify", "explain", "duplicates", "demo")
+_STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
+_GROUPS = {
+    "Start": ("demo", "init", "doctor"),
+    "Triage": ("triage", "lanes", "verify", "explain", "duplicates"),
+    "Steer (also as /dawnpatrol comments)": _STEERING,
+    "For workflows": ("job",),
+}
+_COMMANDS = [name for names in _GROUPS.values() for name in names]
 _INTERRUPTED = 130
 
 
@@ -24,8 +31,15 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"dawnpatrol.commands.{cmd_name}"), cmd_name)
+        module = importlib.import_module(f"dawnpatrol.commands.{'steer' if cmd_name in _STEERING else cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _GROUPS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl([(name, command.get_short_help_str(80)) for name, command in commands if command])
 
     def invoke(self, ctx: click.Context) -> Any:
         output.send_progress_to_stderr()

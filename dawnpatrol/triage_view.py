@@ -1,6 +1,6 @@
 """A patrol's outcome, for a person or a program."""
 
-from dawnpatrol import output
+from dawnpatrol import job_summary, output, step_files
 from lanes.worktrees import our_worktrees, usual_path
 from routines.outcome import Outcome
 from routines.workspace import Workspace
@@ -15,14 +15,15 @@ def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
     findings = _as_they_stand(outcome)
     for trouble in outcome.troubles:
         output.say_error(trouble)
+    headline = _headline(outcome, findings)
+    if step_files.wants_summary():
+        web_url = workspace.github.address.web_url if workspace.github else None
+        step_files.add_summary(job_summary.render(outcome, findings, headline, web_url))
     if as_json:
         output.print_json(_as_json(outcome, findings, workspace))
-        return
-    if outcome.status == "locked":
-        output.say("LOCKED: another run is at work; this one did nothing")
-    elif outcome.plan:
-        _print_findings(findings)
-        output.say(_last_line(outcome, findings))
+    elif headline:
+        _print_findings([] if outcome.locked or outcome.paused else findings)
+        output.say(headline)
 
 
 def lane_as_json(lane: Lane, workspace: Workspace, ledger: Ledger) -> dict[str, object]:
@@ -108,8 +109,16 @@ def _state(finding: Finding) -> str:
     return finding.state + (f" ({f'PR {lane.pr}' if lane.pr else lane.branch})" if lane else "")
 
 
-def _last_line(outcome: Outcome, findings: list[Finding]) -> str:
+def _headline(outcome: Outcome, findings: list[Finding]) -> str:
     """Scripts match these lines, so their wording does not follow the numbers."""
+    if outcome.locked:
+        return "LOCKED: another run is at work; this one did nothing"
+    if outcome.paused:
+        return "PAUSED: say `dawnpatrol resume`, or unset DAWNPATROL_PAUSED"
+    if outcome.plan is None:
+        return ""
+    if outcome.handed_on:
+        return f"PLANNED: {len(findings)} findings; the next jobs work {len(outcome.plan.orders)} lanes"
     waiting, passed = sum(finding.state == "inbox" for finding in findings), len(outcome.newly_passed)
     if outcome.dry_run:
         planned, reaps = len(_planned(outcome)), len(outcome.memory.ledger.leftovers)

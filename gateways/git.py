@@ -123,6 +123,9 @@ class Repository:
         usual = (remote_head.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
         return next((name for name in usual if name in branches), None) or self.git.at(self.main_root).current_branch()
 
+    def user(self) -> str:
+        return self.git.ask("config", "--get", "user.name") or os.environ.get("USER") or "the terminal"
+
     def hide_from_status(self, name: str) -> None:
         """Keep a file of ours out of `git status` and `git add -A`, without touching .gitignore."""
         exclude = self.common_dir / "info" / "exclude"

@@ -18,6 +18,9 @@ from gateways.errors import DawnpatrolError
 _ISOLATION = [
     "--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session",
 ]  # fmt: skip
+if os.getuid() == 0:
+    # Without its capabilities root cannot nest a user namespace, which Codex's own sandbox needs.
+    _ISOLATION += ["--uid", "1000", "--gid", "1000"]
 _PRIVATE_VARIABLES = (
     "HOME",
     "XDG_CONFIG_HOME",

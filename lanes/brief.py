@@ -8,6 +8,10 @@ from state.markup import block, code, commands, count, defused, inline, link, on
 from state.work import LaneResult
 from triage.plan import LaneOrder
 
+_CI_AWAITS_APPROVAL = (
+    "**CI on this draft awaits approval**, because a workflow token opened it. Read the patch first, then press "
+    '"Approve workflows to run".'
+)
 _MOST_LISTED = 5
 _MOST_ISSUE_CHARACTERS = 3000
 
@@ -17,13 +21,15 @@ def pull_title(finding: Finding) -> str:
     return defused(f"Finding {finding.id}{f' ({verdict} patch)' if verdict else ''}: {one_line(finding.title, 150)}")
 
 
-def describe(order: LaneOrder, config: Config, web_url: str | None) -> str:
+def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits_approval: bool) -> str:
     finding = order.finding
     lane, result = finding.lane, finding.work.result
     assert lane is not None
     if lane.has_patch and result and result.receipt:
         opening = receipt_text.headline(result.receipt)
-        evidence = receipt_text.table(finding, result, result.receipt, pushed=lane.pushed)
+        evidence = ["## Receipt", receipt_text.table(finding, result, result.receipt), "To repeat it, on this branch:"]
+        evidence.append(receipt_text.command_to_repeat(finding, result, result.receipt))
+        evidence += [_CI_AWAITS_APPROVAL] if ci_awaits_approval else []
         evidence += ["## What was tried", *receipt_text.attempts(result)]
     elif lane.has_patch:
         opening, evidence = ["**This patch's receipt was lost.** Check it with `dawnpatrol verify`."], []

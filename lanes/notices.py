@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from gateways.github import Json
+from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from state.markers import notice_marker, noticed_keys
 from triage.sources.payloads import is_bot, login
@@ -11,8 +12,22 @@ from triage.sources.people import can_write
 _MOST_LINES = 20
 
 
-def notify_once(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) -> bool:
-    """Post one comment with the lines whose keys no earlier comment carries. False if none was left."""
+def notify_once(
+    hosting: Hosting, number: int, news: Mapping[str, str], heading: str, *, optional: bool = False
+) -> bool:
+    """Post one comment with the lines whose keys no earlier comment carries. False if none was posted.
+
+    With `optional`, a thread that is deleted or locked is no error.
+    """
+    try:
+        return _post(hosting, number, news, heading)
+    except GitHubError as error:
+        if optional and error.is_final:
+            return False
+        raise
+
+
+def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) -> bool:
     route = f"/issues/{number}/comments"
 
     def carrying(keys: set[str]) -> list[Json]:

@@ -33,7 +33,10 @@ def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = Tr
     changed = head.id != lane.head
     finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
     finding = finding.with_lane(ci=None) if changed else finding
-    text = brief.describe(order.but(finding=finding), site.config, site.hosting.web_url if site.hosting else None)
+    # An App's token looks like a workflow's, but its owner lists the App under `bots`.
+    awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not site.config.bots
+    web_url = site.hosting.web_url if site.hosting else None
+    text = brief.describe(order.but(finding=finding), site.config, web_url, ci_awaits_approval=awaits)
     if hosting:
         finding = finding.but(lane=open_draft(hosting, site.config, finding, brief.pull_title(finding), text))
     assert finding.lane is not None
@@ -76,6 +79,10 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
         # GitHub reopens a pull request only at the commit where it was closed.
         hosting.remote.fetch(lane.head)
         wanted = as_ours(git, lane.head) or wanted
+    elif lane.pr and lane.head and lane.pr_state == "closed":
+        hosting.remote.fetch(lane.head)
+        hosting.remote.swap(hosting.guard, ref, old=None, new=lane.head)
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{lane.pr}", {"state": "open"})
     old = None
     for _ in range(3):
         if hosting.remote.swap(hosting.guard, ref, old=old, new=wanted.id):
@@ -93,7 +100,7 @@ def _make_room(site: Site, branch: str, local: str | None, head: OurCommit) -> b
     outdated = our_worktrees(site.repository).get(branch)
     if outdated is None or local in (None, head.id) or site.repository.git.commit_of(f"refs/heads/{branch}") == head.id:
         return True
-    return tidy(site.repository, outdated).kept_because is None
+    return tidy(site.repository, outdated) is None
 
 
 def _taken_over(finding: Finding) -> Finding:

@@ -28,7 +28,8 @@ def headline(receipt: Receipt) -> list[str]:
     return list(filter(None, ["" if receipt.confined else _UNCONFINED, _HEADLINES.get(receipt.verdict), objections]))
 
 
-def table(finding: Finding, result: LaneResult, receipt: Receipt, *, pushed: bool) -> list[str]:
+def table(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
+    pushed = finding.lane is not None and finding.lane.pushed
     jobs = [seen.label for seen in finding.problem.red] if finding.problem and pushed else []
     rows = {
         "Base": code(receipt.base[:12]),
@@ -45,12 +46,7 @@ def table(finding: Finding, result: LaneResult, receipt: Receipt, *, pushed: boo
         "Cost": cost_text(result),
     }
     lines = ["| | |", "|---|---|", *(f"| {name} | {cell(value)} |" for name, value in rows.items() if value)]
-    return [
-        "## Receipt",
-        "\n".join(lines),
-        "To repeat it, on this branch:",
-        commands(_repeat(finding, result, receipt)),
-    ]
+    return "\n".join(lines)
 
 
 def attempts(result: LaneResult) -> list[str]:
@@ -84,8 +80,10 @@ def _some(names: list[str]) -> str:
     return ", ".join(code(name) for name in names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
-def _repeat(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
+def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
     tests = finding.problem.tests[:5] if finding.problem else ()
     words = [f"--test={test}" for test in tests] or ([f"--command={result.command}"] if result.command else [])
     base = shlex.quote(receipt.base[:12])
-    return defused(f"git diff --binary {base} HEAD | dawnpatrol verify --base {base} --patch - {shlex.join(words)}")
+    return commands(
+        defused(f"git diff --binary {base} HEAD | dawnpatrol verify --base {base} --patch - {shlex.join(words)}")
+    )

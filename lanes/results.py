@@ -19,9 +19,16 @@ _REASONS = {
 
 def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
     spent = result.cost or 0
-    settled = {"attempts": result.agent_attempts, "dollars": spent, "overshoot": max(spent - order.grant.dollars, 0)}
+    change = {
+        "attempts": result.agent_attempts,
+        "dollars": spent,
+        "overshoot": max(spent - order.grant.dollars, 0),
+        "settled": True,
+    }
+    # What a dead job spent is unknown, so its reservation stands as spent. It only stops holding the finding.
     spending = (
-        spend.but(**settled, settled=True) if spend.id == order.reservation else spend for spend in ledger.spending
+        spend if spend.id != order.reservation else spend.but(until=now) if result.abandoned else spend.but(**change)
+        for spend in ledger.spending
     )
     ledger = ledger.but(spending=tuple(spending))
     finding = ledger.finding(order.finding.id)
@@ -36,7 +43,7 @@ def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *
         and is_unconfirmed
         and finding.problem
         and finding.problem.times_seen < 2
-        and not (finding.lane.head or order.confirmed)
+        and not (finding.lane.head or finding.work.go is not None)
     ):
         finding = transitions.apply(finding.but(lane=None), "lane-dropped", now)
     return ledger.replacing(finding)
@@ -59,3 +66,15 @@ def _with_result(finding: Finding, result: LaneResult) -> Finding:
     keeps_patch = finding.lane is not None and finding.lane.has_patch and not result.receipt
     shown = earlier if keeps_patch else result
     return finding.but(work=work.but(result=shown and shown.but(attempts=attempts)))
+
+
+def with_its_state(finding: Finding, now: datetime) -> Finding:
+    """For a lane that has just been published."""
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    if lane.taken_over:
+        return transitions.apply(finding, "claimed", now)
+    if result and result.stop == "stalled" and not lane.has_patch:
+        tried = ", ".join(f"{attempt.fixer}: {attempt.outcome}" for attempt in result.attempts[-5:])
+        return transitions.apply(finding, "gave-up", now, f"{result.note.rstrip('.')} ({tried or 'nothing was tried'})")
+    return transitions.apply(finding, "handed-over", now)

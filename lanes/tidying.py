@@ -1,6 +1,5 @@
 """Remove the worktrees and local branches of finished lanes, and never a person's work."""
 
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from gateways.git import Git, Repository
@@ -16,13 +15,6 @@ _DISPOSABLE = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Tidied:
-    branch: str
-    path: Path
-    kept_because: str | None
-
-
 def finished_worktrees(site: Site, ledger: Ledger) -> list[Worktree]:
     """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
@@ -30,13 +22,14 @@ def finished_worktrees(site: Site, ledger: Ledger) -> list[Worktree]:
     return [worktree for worktree in ours if worktree.deed.branch not in active]
 
 
-def tidy(repository: Repository, worktree: Worktree) -> Tidied:
+def tidy(repository: Repository, worktree: Worktree) -> str | None:
+    """Returns the reason if it was kept."""
     reason = reason_to_keep(repository, worktree)
     if reason is None:
         # Forced only past our brief and caches: everything else was just checked.
         repository.git.run("worktree", "remove", "--force", str(worktree.path))
         repository.git.attempt("branch", "--delete", "--force", worktree.deed.branch)
-    return Tidied(worktree.deed.branch, worktree.path, reason)
+    return reason
 
 
 def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:

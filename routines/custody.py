@@ -1,18 +1,17 @@
 """One run's hold on the repository: the local lock, and the saving of state."""
 
 import logging
-from types import TracebackType
-from typing import Self
 
 from filelock import FileLock, Timeout
 
+from gateways import clock
 from gateways.files import write_atomically
 from gateways.git import Repository
 from routines.journal import Journal
 from routines.workspace import Connection
 from state import loop_state
 from state.memory import Memory
-from state.run_record import RunRecord
+from state.run_record import RunRecord, new_run_id
 from state.store import Store
 
 log = logging.getLogger(__name__)
@@ -32,10 +31,7 @@ class Custody:
         self._earlier: list[RunRecord] = []
         self._has_acted = False
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def release(self) -> None:
         self._lock.release()
 
     def begin(self) -> None:
@@ -49,8 +45,18 @@ class Custody:
     def attach(self, connection: Connection) -> None:
         self._store = connection.store
         # If one of these is in fact alive on another machine, its own ending will replace this.
-        abandoned = (run for run in connection.memory.runs if run.status == "running")
+        abandoned = (
+            run for run in connection.memory.runs if run.status == "running" and run.run_id != self._record.run_id
+        )
         self._earlier = [run.interrupted() if run.status == "running" else run for run in (*abandoned, *self._earlier)]
+
+    def resume(self) -> None:
+        """An earlier job of this run has had effects, so a lost swap no longer stops it."""
+        self._has_acted = True
+
+    def hand_on(self) -> None:
+        """The stored state shows this run as under way, and a later job will end it."""
+        self._journal.forget([*self._earlier, self._record])
 
     def checkpoint(self, memory: Memory) -> None:
         """Before the first effect: store what we are about to do, so that any later run can finish it."""
@@ -82,16 +88,17 @@ class Custody:
         elif not store.try_save(memory, subject):
             raise LockedError
         self._journal.forget([*self._earlier, record])
-        self._write_loop_state(memory)
+        write_loop_state(self._repository, memory)
 
-    def _write_loop_state(self, memory: Memory) -> None:
-        name, repository = loop_state.FILE_NAME, self._repository
-        path = repository.main_root / name
-        if repository.git.at(repository.main_root).ask("ls-files", "--", name):
-            log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)
-            return
-        if path.is_file() and not path.read_bytes().startswith(loop_state.HEADER.encode()):
-            kept = path.rename(path.with_name(f"LOOP_STATE.{self._record.run_id}.md"))
-            log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
-        repository.hide_from_status(name)
-        write_atomically(path, loop_state.render(memory.ledger, memory.runs))
+
+def write_loop_state(repository: Repository, memory: Memory) -> None:
+    name = loop_state.FILE_NAME
+    path = repository.main_root / name
+    if repository.git.at(repository.main_root).ask("ls-files", "--", name):
+        log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)
+        return
+    if path.is_file() and not path.read_bytes().startswith(loop_state.HEADER.encode()):
+        kept = path.rename(path.with_name(f"LOOP_STATE.{new_run_id(clock.now())}.md"))
+        log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
+    repository.hide_from_status(name)
+    write_atomically(path, loop_state.render(memory.ledger, memory.runs))

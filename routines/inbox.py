@@ -40,24 +40,26 @@ class InboxUpdate:
             return False
         return bool(self.listed) or inbox.body_digest != _digest(self._body()) or bool(inbox.number and self._news())
 
-    def carry_out(self) -> Inbox:
-        body = self._body()
+    def carry_out(self) -> Ledger:
+        ledger, body = self.ledger, self._body()
         try:
             item = self._the_one(body)
         except GitHubError as error:
             if error.status != 410:
                 raise
             log.info("Issues are disabled, so there is no inbox")
-            return Inbox(body_digest=_digest(body))
+            return ledger.but(inbox=Inbox(body_digest=_digest(body)))
         number = item["number"]
         if item["state"] != "open":
-            return self.ledger.inbox.but(number=number, closed=True)
+            return ledger.but(inbox=ledger.inbox.but(number=number, closed=True))
         if (item.get("body") or "").strip() != body.strip():
             self._write("PATCH", f"/issues/{number}", {"body": body})
-        if news := self._news():
-            notify_once(self.hosting, number, news, "New since the last run:")
+        if (news := self._news()) and notify_once(self.hosting, number, news, "New since the last run:"):
+            # Our own comment is no reason to read comments tomorrow.
+            counts = ledger.tracker.comment_counts
+            ledger = ledger.but(tracker=ledger.tracker.but(comment_counts=counts | {number: counts.get(number, 0) + 1}))
         announced = tuple(inbox_text.news(self.hosting, self.ledger))
-        return Inbox(number=number, body_digest=_digest(body), announced=announced)
+        return ledger.but(inbox=Inbox(number=number, body_digest=_digest(body), announced=announced))
 
     def _body(self) -> str:
         return inbox_text.body(self.hosting, self.config, self.ledger, self.troubles)

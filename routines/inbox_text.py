@@ -14,6 +14,12 @@ from state.markup import block, cell, code, commands, count, inline, link
 from triage.plan import INBOX_SIZE
 
 TITLE = "dawnpatrol inbox"
+_HOW_TO_STEER = """<details><summary>How to steer</summary>
+
+With write access, comment here with a finding's id, or on its issue or draft without one: `/dawnpatrol go ID`, or \
+`retry ID`, `snooze ID 7d`, `ignore ID`, `join ID ID`, `split ISSUE`, `pause` or `resume`.
+
+</details>"""
 _MOST_BRIEFS = 5
 _MOST_BRIEF_CHARACTERS = 4000
 
@@ -22,7 +28,9 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
     open_findings = [finding for finding in ledger.findings if finding.state in OPEN]
     blocked = [finding for finding in ledger.findings if finding.state in BLOCKED]
     lanes = [
-        finding for finding in open_findings if finding.lane and finding.lane.is_open and finding.state != "claimed"
+        finding
+        for finding in ledger.live
+        if finding.state in ("awaiting-review", "working", "stalled") and finding.lane and finding.lane.is_open
     ]
     sections = [INBOX_MARKER]
     if troubles:
@@ -33,12 +41,15 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
         briefs = [finding for finding in lanes if finding.problem and finding.lane and not finding.lane.pr]
         sections += [_folded_brief(finding, config) for finding in briefs[:_MOST_BRIEFS]]
     if open_findings:
-        sections += [f"## {count(len(open_findings), 'open finding')}", *_table(hosting, open_findings)]
+        table = "\n\n".join(_table(hosting, open_findings))
+        heading = f"<b>{count(len(open_findings), 'open finding')}</b>, in rank order"
+        sections.append(f"<details{'' if lanes else ' open'}><summary>{heading}</summary>\n\n{table}\n\n</details>")
     elif not troubles:
         sections.append("Nothing is open today.")
     if blocked:
         table = "\n\n".join(_table(hosting, blocked))
         sections.append(f"<details><summary>{len(blocked)} blocked</summary>\n\n{table}\n\n</details>")
+    sections.append(_HOW_TO_STEER)
     state_url = f"{hosting.web_url}/blob/{config.state_ref.removeprefix('refs/heads/')}/{loop_state.FILE_NAME}"
     sections.append(
         f"The record is in [{loop_state.FILE_NAME}]({state_url}). dawnpatrol edits this issue in place and never "
@@ -66,7 +77,8 @@ def _lane_line(hosting: Hosting, finding: Finding) -> str:
     assert lane is not None
     title = inline(finding.title)
     if lane.pr:
-        return f"- Draft #{lane.pr}: {title} ({lane.verdict or 'hand-over'})"
+        approval = "; its CI awaits your approval" if lane.ci == "awaits-approval" else ""
+        return f"- Draft #{lane.pr}: {title} ({lane.verdict or 'hand-over'}{approval})"
     if lane.pr_refused:
         return f"- {title}: [open its pull request]({hosting.compare_url(lane.branch)}). {lane.pr_refused}"
     return f"- {title} (finding {code(finding.id)}, {'no pull request' if lane.finished else 'not yet published'})"

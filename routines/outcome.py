@@ -25,6 +25,9 @@ class Outcome:
     passes: int = 0
     stopped_by: str | None = None
     locked: bool = False
+    paused: bool = False
+    handed_on: bool = False
+    """Later jobs go on with it."""
     interrupted: bool = False
     failure_code: int = 1
 
@@ -54,6 +57,8 @@ class Outcome:
     def status(self) -> TriageStatus:
         if self.locked:
             return "locked"
+        if self.paused:
+            return "paused"
         if self.effects.errors:
             return "failed"
         if self.degraded:
@@ -85,6 +90,8 @@ class Outcome:
         status, live = self.status, self.memory.ledger.live
         if status == "locked":
             return ""
+        if status == "paused":
+            return "paused"
         if status == "failed":
             return f"failed: {inline(self.effects.errors[0], 300)}"
         if status == "degraded":

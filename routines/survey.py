@@ -1,5 +1,6 @@
 """The half of a pass that only looks: read the sources, understand them, and plan."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from triage.sources.local_tests import LocalTests, default_test_command
 from triage.sources.people import Permissions
 from triage.sources.pulls import LanePulls, PullsByBranch
 from triage.sources.tracker import Tracker
+from triage.steering import switch_answered
 from triage.understand import understand, watched_issues
 
 _MOST_ROUNDS_OF_QUESTIONS = 8
@@ -75,8 +77,12 @@ def survey(
     if github:
         ledger = ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
     snapshot = Snapshot(clock.now(), ledger, memory.issues, hosted=github is not None, lane_heads=connection.lane_heads)
-    for source in sources:
-        consult(source, snapshot)
+    snapshot.issues_before = memory.issues
+    if not _read_unless_paused(sources, snapshot):
+        # Only the commands are kept. The cursors stay, so that nothing from the pause is missed.
+        commands = tuple(map(switch_answered, snapshot.ledger.commands))
+        snapshot.paused, snapshot.issues = True, memory.issues
+        return snapshot, Plan(ledger=ledger.but(commands=commands))
     for name, stand_ins in (("issues", {"issues"}), ("tests", {"tests", "ci", "actions"})):
         if not any(source.name in stand_ins for source in sources):
             snapshot.sources.append(SourceStatus(name=name, status="skipped", detail="none is configured"))
@@ -85,8 +91,10 @@ def survey(
     understood = understand(snapshot, config)
     looked_up: set[str] = set()
     for round_number in range(_MOST_ROUNDS_OF_QUESTIONS + 1):
-        # Without our pull requests or people's permissions, a veto or a claim could go unseen.
-        blind = snapshot.failed("pulls") or snapshot.failed("permissions") or round_number == _MOST_ROUNDS_OF_QUESTIONS
+        # Without our pull requests or people's permissions and comments, a veto, claim or pause could go unseen.
+        blind = (
+            any(map(snapshot.failed, ("pulls", "permissions", "comments"))) or round_number == _MOST_ROUNDS_OF_QUESTIONS
+        )
         ledger = understood.but(tracker=snapshot.ledger.tracker)
         plan = make_plan(ledger, issues, config, replace(allowance, blind=blind), snapshot.now)
         branches = _branches_to_look_up(plan, config.lane_prefix) - looked_up
@@ -99,6 +107,21 @@ def survey(
     if only and not any(only in finding.names for finding in plan.ledger.live) and not snapshot.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
     return snapshot, plan
+
+
+def _read_unless_paused(sources: list[Source], snapshot: Snapshot) -> bool:
+    if os.environ.get("DAWNPATROL_PAUSED", "").strip().lower() in ("1", "true", "yes", "on"):
+        return False
+    # Only these can bring a `resume`.
+    with_commands: list[Source] = [source for source in sources if isinstance(source, Tracker | Comments)]
+    for source in with_commands:
+        consult(source, snapshot)
+    if snapshot.ledger.paused:
+        return False
+    for source in sources:
+        if source not in with_commands:
+            consult(source, snapshot)
+    return True
 
 
 def _ask(workspace: Workspace, connection: Connection, snapshot: Snapshot, plan: Plan, branches: set[str]) -> bool:

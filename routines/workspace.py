@@ -74,7 +74,7 @@ def connect(workspace: Workspace) -> Connection:
         ref = LocalRef(git)
         local = Store(git, ref, store.load(git, ref.name, ref.read()))
         guard = Guard(config.lane_prefix, config.state_ref, branch)
-        return Connection(local.stored.memory, branch, guard, Site(repository, config, branch, None), local, heads)
+        return Connection(local.stored.memory, branch, guard, site_for(workspace, branch), local, heads)
 
     remote = Remote(repository, github.address)
     refs = remote.refs(config.state_ref, f"refs/heads/{config.lane_prefix}*")
@@ -86,10 +86,18 @@ def connect(workspace: Workspace) -> Connection:
     branch = remembered or _ask_default_branch(github, refs.head_branch)
     guard = Guard(config.lane_prefix, config.state_ref, branch)
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
-    site = Site(repository, config, branch, Hosting(github, remote, guard))
+    site = site_for(workspace, branch)
     return Connection(
         stored.memory, branch, guard, site, Store(git, RemoteRef(remote, guard), stored), heads, refs.head_branch
     )
+
+
+def site_for(workspace: Workspace, default_branch: str) -> Site:
+    repository, config, github = workspace.repository, workspace.config, workspace.github
+    assert repository is not None
+    guard = Guard(config.lane_prefix, config.state_ref, default_branch)
+    hosting = Hosting(github, Remote(repository, github.address), guard) if github else None
+    return Site(repository, config, default_branch, hosting)
 
 
 def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:

@@ -166,6 +166,7 @@ class Config(Limits):
     max_attempts_per_day: NonNegativeInt = 15
     max_cost_per_lane: float = Field(default=2, ge=0)
     max_cost_per_day: float = Field(default=10, ge=0)
+    max_lanes_per_day: NonNegativeInt = 10
     max_revisions: NonNegativeInt = 3
 
     labels: Names = ()

@@ -80,6 +80,7 @@ class IssueLink(Model):
     names_test: bool = False
     text_digest: str = ""
     updated_at: datetime | None = None
+    by_person: bool = False
     stands: bool = True
     """False once the issue is edited, until the join is seen to hold for the new text."""
 
@@ -133,6 +134,10 @@ class Finding(Model):
     work: Work = Work()
     earlier_pr: int | None = None
     snoozed_until: datetime | None = None
+    ignored: str = ""
+    """Who ignored it, and when. This outlasts episodes."""
+    is_bundle: bool = False
+    """A maintainer joined several failures into it."""
 
     @property
     def is_live(self) -> bool:

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from state.command import Command
 from state.finding import Finding, Lane
 from state.model import Model
 from state.work import Spend
@@ -53,6 +54,8 @@ class OpenPull(Model):
 class TrackerCursor(Model):
     since: datetime | None = None
     comments_since: datetime | None = None
+    comment_counts: dict[int, int] = {}
+    """For the inbox and our drafts. Each issue has its own."""
     comments_unread: bool = False
     """The issue list showed new comments, and they have yet to be read."""
     swept_at: datetime | None = None
@@ -94,6 +97,18 @@ class Ledger(Model):
     """Live ones first, in rank order."""
     leftovers: tuple[Leftover, ...] = ()
     spending: tuple[Spend, ...] = ()
+    lane_starts: tuple[datetime, ...] = ()
+    """Today's."""
+    commands: tuple[Command, ...] = ()
+    apart: tuple[tuple[str, str], ...] = ()
+    """Names that a maintainer split, which no evidence joins again."""
+
+    @property
+    def paused(self) -> bool:
+        switches = sorted(
+            (said for said in self.commands if said.verb in ("pause", "resume")), key=lambda said: said.at
+        )
+        return bool(switches) and switches[-1].verb == "pause"
 
     @property
     def live(self) -> list[Finding]:

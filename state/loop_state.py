@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from state.command import Command
 from state.finding import BLOCKED, OPEN, Finding
 from state.ledger import Ledger
 from state.markup import code, count, inline
@@ -16,7 +17,7 @@ _MOST_RUNS, _MOST_PASSED, _MOST_OPEN, _MOST_BLOCKED = 14, 10, 20, 15
 def render(ledger: Ledger, runs: Sequence[RunRecord]) -> str:
     passed = sorted((f for f in ledger.findings if f.state == "passed"), key=lambda f: f.changed_at, reverse=True)
     sections = {
-        "tried": _tried(runs),
+        "tried": _tried(runs, ledger.commands),
         "passed": _entries(passed, _MOST_PASSED),
         "open": _entries([f for f in ledger.findings if f.state in OPEN], _MOST_OPEN),
         "blocked": _entries([f for f in ledger.findings if f.state in BLOCKED], _MOST_BLOCKED),
@@ -32,8 +33,10 @@ def describe_rest(findings: Sequence[Finding]) -> str:
     return ", ".join(count(sorts[sort], sort) for sort in ("red check", "bug", "feature", "question") if sorts[sort])
 
 
-def _tried(runs: Sequence[RunRecord]) -> list[str]:
-    lines = [f"[{run.started_at:%Y-%m-%d}] {run.summary}" for run in runs if run.summary]
+def _tried(runs: Sequence[RunRecord], commands: Sequence[Command]) -> list[str]:
+    events = [(said.at, said.describe()) for said in commands if said.reply and not said.refused]
+    events += [(run.started_at, run.summary) for run in runs if run.summary]
+    lines = [f"[{at:%Y-%m-%d}] {text}" for at, text in sorted(events, key=lambda event: event[0])]
     # A loop that runs every few minutes must not push the week out of view.
     distinct = [line for line, following in zip(lines, [*lines[1:], None], strict=False) if line != following]
     return distinct[-_MOST_RUNS:]

@@ -76,9 +76,17 @@ class Memory:
         others = {f.id: f for f in theirs.ledger.findings if f.lane and f != before.get(f.id)}
         findings = [_further_along(finding, others.pop(finding.id, None)) for finding in self.ledger.findings]
         inbox = self.ledger.inbox if self.ledger.inbox != base.ledger.inbox else theirs.ledger.inbox
+        # Their findings are not kept, so what a command did to them is done again.
+        known = {said.id for said in (*base.ledger.commands, *self.ledger.commands)}
+        unheard = [said.but(reply="") for said in theirs.ledger.commands if said.id not in known]
         both = sorted((*theirs.ledger.spending, *self.ledger.spending), key=lambda spend: spend.settled)
         spending = {spend.id: spend for spend in both}
-        ledger = self.ledger.but(findings=(*findings, *others.values()), inbox=inbox, spending=tuple(spending.values()))
+        ledger = self.ledger.but(
+            findings=(*findings, *others.values()),
+            inbox=inbox,
+            spending=tuple(spending.values()),
+            commands=(*self.ledger.commands, *unheard),
+        )
         return replace(recorded, ledger=ledger, issues=self.issues)
 
 

@@ -15,15 +15,18 @@ Event = Literal[
     "closed-by-bot",
     "reopened",
     "snooze-over",
+    "snoozed",
+    "ignored",
+    "woken",
     "gave-up",
     "retried",
     "ran-green",
     "vanished",
     "returned",
 ]
-_LIVE: tuple[State, ...] = tuple(state for state in OPEN + BLOCKED if state != "ignored")
+_LIVE: tuple[State, ...] = OPEN + BLOCKED
 
-# An event changes nothing in a state that its row does not list. No row lists `ignored`, which outlasts episodes.
+# An event changes nothing in a state that its row does not list.
 TRANSITIONS: dict[Event, tuple[tuple[State, ...], State]] = {
     "lane-started": (("inbox",), "working"),
     "lane-dropped": (("working", "awaiting-review"), "inbox"),
@@ -34,6 +37,9 @@ TRANSITIONS: dict[Event, tuple[tuple[State, ...], State]] = {
     "closed-by-bot": ((*OPEN, "stalled"), "snoozed"),
     "reopened": (("vetoed", "snoozed"), "awaiting-review"),
     "snooze-over": (("snoozed",), "inbox"),
+    "snoozed": ((*OPEN, "stalled", "snoozed"), "snoozed"),
+    "ignored": (_LIVE, "ignored"),
+    "woken": (("snoozed", "ignored"), "inbox"),
     "gave-up": (OPEN, "stalled"),
     "retried": (("awaiting-review", "stalled"), "inbox"),
     "ran-green": (_LIVE, "passed"),

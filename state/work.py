@@ -57,6 +57,8 @@ class LaneResult(Model):
     note: str = ""
     error: str = ""
     """What went wrong with the run itself, such as a bad key."""
+    abandoned: bool = False
+    """Its job died, and left no account."""
     files: dict[str, str] = {}
     """The blob ids of the files involved."""
     seconds: float = 0
@@ -93,6 +95,10 @@ class Work(Model):
     result: LaneResult | None = None
     """What the lane shows. Its patch is kept only until it is on a branch."""
     deferred: bool = False
+    go: dict[int, str] | None = None
+    """A maintainer's go-ahead, with the digest of each issue's text as it then stood."""
+    requested: bool = False
+    """A maintainer asked for a retry."""
     files_changed: bool = False
     revision: Revision | None = None
     revised_for: tuple[str, ...] = ()
@@ -105,6 +111,8 @@ class Grant(Model):
 
     attempts: int = 0
     dollars: float = 0
+    is_set_aside: bool = False
+    """The dollars are this lane's alone, and not shared with the others."""
     refusal: str = ""
     is_final: bool = False
     """The lane's own caps are used up, so another day will not help."""

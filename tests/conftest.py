@@ -2,6 +2,7 @@ import pytest
 
 from dawnpatrol import demo_project
 from tests.fake_github import FakeGitHub
+from tests.support.fixing import BUGGY, SOURCE, TESTS, ScriptedAgent
 from tests.support.hosted import Hosted
 from tests.support.project import Project, clean_environment
 
@@ -39,6 +40,17 @@ def hosted(tmp_path, project):
     with FakeGitHub(bare) as hub:
         yield Hosted(tmp_path, project, project.at(bare), hub)
         assert not [request for request in hub.requests if "merge" in request.path]
+
+
+@pytest.fixture
+def agent(tmp_path):
+    return ScriptedAgent(tmp_path / "agent")
+
+
+@pytest.fixture
+def buggy(project):
+    project.commit(TESTS | {SOURCE: BUGGY})
+    return project
 
 
 def pytest_addoption(parser):

@@ -21,10 +21,13 @@ closed-by-person vetoed   vetoed   vetoed   vetoed   vetoed   .       vetoed   .
 closed-by-bot    snoozed  snoozed  snoozed  snoozed  snoozed  .       .        .        .       .
 reopened         .        .        .        .        .        review  review   .        .       .
 snooze-over      .        .        .        .        .        .       inbox    .        .       .
+snoozed          snoozed  snoozed  snoozed  snoozed  snoozed  .       .        .        .       .
+ignored          ignored  ignored  ignored  ignored  ignored  ignored ignored  .        .       .
+woken            .        .        .        .        .        .       inbox    inbox    .       .
 gave-up          stalled  stalled  stalled  stalled  .        .       .        .        .       .
 retried          .        .        inbox    .        inbox    .       .        .        .       .
-ran-green        passed   passed   passed   passed   passed   passed  passed   .        .       .
-vanished         gone     gone     gone     gone     gone     gone    gone     .        .       .
+ran-green        passed   passed   passed   passed   passed   passed  passed   passed   .       .
+vanished         gone     gone     gone     gone     gone     gone    gone     gone     .       .
 returned         .        .        .        .        .        .       .        .        inbox   inbox
 """
 (_, *STATES), *ROWS = (line.split() for line in GRID.replace("review", "awaiting-review").strip().splitlines())

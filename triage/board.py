@@ -17,6 +17,7 @@ class Board:
     def __init__(self, ledger: Ledger, now: datetime) -> None:
         self.now = now
         self.leftovers = list(ledger.leftovers)
+        self.apart = ledger.apart
         self.unannounced: set[str] = set()
         """Ids that no one has seen yet, which may still give way to an issue's number."""
         self._findings: dict[str, Finding] = {}
@@ -73,4 +74,8 @@ class Board:
     def begin_again(self, finding: Finding) -> Finding:
         if finding.episode == 0:
             self.unannounced.add(finding.id)
-        return self.happen(finding.but(episode=finding.episode + 1, problem=None), "returned")
+        finding = self.happen(finding.but(episode=finding.episode + 1, problem=None), "returned")
+        return self.happen(finding, "ignored", finding.ignored) if finding.ignored else finding
+
+    def must_stay_apart(self, finding: Finding, names: set[str]) -> bool:
+        return any({one, other} & names and {one, other} & (finding.names - names) for one, other in self.apart)

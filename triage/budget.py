@@ -38,14 +38,18 @@ class Budget:
             return Grant(refusal=f"{cap} is used up", is_final=True)
         if self._attempts < 1 or self._dollars < _SMALLEST_USEFUL_DOLLARS:
             return Grant(refusal=f"{'max_attempts_per_day' if self._attempts < 1 else self._dollar_cap} is used up")
-        return Grant(attempts=min(attempts, self._attempts), dollars=min(dollars, self._dollars))
+        # Only Claude Code always reports its cost. Holding dollars for the others would starve lanes for nothing.
+        return Grant(
+            attempts=min(attempts, self._attempts),
+            dollars=min(dollars, self._dollars),
+            is_set_aside=config.agent.name == "claude",
+        )
 
     def reserve(self, finding: Finding, grant: Grant) -> str | None:
         """Returns the reservation's id."""
         if not grant.attempts:
             return None
-        # Only Claude Code always reports its cost. Holding dollars for the others would starve lanes for nothing.
-        dollars = grant.dollars if self._config.agent and self._config.agent.name == "claude" else 0
+        dollars = grant.dollars if grant.is_set_aside else 0
         self._attempts -= grant.attempts
         self._dollars -= dollars
         spend = Spend(

@@ -9,9 +9,13 @@ from state.ledger import Ledger
 from triage.fingerprint import digest
 
 
-def is_trusted(issue: Issue, ledger: Ledger, config: Config) -> bool:
+def is_trusted(issue: Issue, finding: Finding, ledger: Ledger, config: Config) -> bool:
     """Whether an issue's text may reach a brief or an agent."""
-    return issue.from_file or "strangers" in config.lanes_for or is_by_writer(issue, ledger)
+    return issue.from_file or "strangers" in config.lanes_for or is_by_writer(issue, ledger) or has_go(issue, finding)
+
+
+def has_go(issue: Issue, finding: Finding) -> bool:
+    return (finding.work.go or {}).get(issue.number) == issue.text_digest
 
 
 def is_by_writer(issue: Issue, ledger: Ledger) -> bool:
@@ -24,6 +28,10 @@ def is_new(issue: Issue, ledger: Ledger) -> bool:
 
 def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, config: Config) -> str:
     """Empty for a finding that gets a lane when there is room."""
+    if finding.work.go is not None and (finding.problem or trusted):
+        return ""
+    if finding.work.go:
+        return "was edited after its go-ahead, and waits for another"
     if problem := finding.problem:
         if finding.flaky:
             return "no lane: flaky"

@@ -125,7 +125,7 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
         unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
         found = [Cause((digest("job", stem),), (unread,))]
     else:
-        found = causes.group(job.reading.failures, stem)
+        found = _bundled(board, causes.group(job.reading.failures, stem))
 
     owners = {cause.keys: _owners(board, cause, here) for cause in found}
     known = {owner.id for candidates in owners.values() for owner in candidates}
@@ -137,6 +137,17 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
         problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
         explained.add(board.put(finding.but(problem=problem), cause.keys).id)
     return explained
+
+
+def _bundled(board: Board, found: list[Cause]) -> list[Cause]:
+    """Causes that a maintainer joined count as one."""
+    bundles: dict[str, Cause] = {}
+    for cause in found:
+        owner = board.named(cause.keys[0])
+        key = owner.id if owner and owner.is_bundle else " ".join((*cause.keys, *cause.tests[:1]))
+        first = bundles.get(key)
+        bundles[key] = Cause(first.keys, first.failures + cause.failures) if first else cause
+    return list(bundles.values())
 
 
 def _owners(board: Board, cause: Cause, here: list[Finding]) -> list[Finding]:

@@ -34,7 +34,7 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
             continue
         if not finding.is_live:
             finding = board.begin_again(finding)
-        stands = link is None or (link.stands and link.text_digest == issue.text_digest)
+        stands = link is None or link.by_person or (link.stands and link.text_digest == issue.text_digest)
         link = (link or IssueLink(number=number)).but(
             text_digest=issue.text_digest, updated_at=issue.updated_at, stands=stands
         )
@@ -42,8 +42,9 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
 
 
 def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
-    for finding in board if everything else board.with_problems():
-        if finding.is_live and finding.links:
+    for finding in board:
+        # One that changed just now may have gained or lost its failure.
+        if finding.is_live and finding.links and (everything or finding.problem or finding.changed_at == board.now):
             kind = "bug" if finding.problem else kind_of(issues[finding.issues[0]], labels)
             if kind != finding.kind:
                 board.put(finding.but(kind=kind))
@@ -67,8 +68,9 @@ def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
     for finding in board:
         if finding.is_live and not finding.problem and finding.id.isdigit() and finding.aliases:
             own = root.get(int(finding.id), int(finding.id))
+            unpinned = [link.number for link in finding.links if not link.by_person]
             # The evidence was withdrawn, or the original was closed.
-            if lapsed := {str(number) for number in finding.issues if root.get(number, number) != own}:
+            if lapsed := {str(number) for number in unpinned if root.get(number, number) != own}:
                 board.remove(finding)
                 board.put(_without(finding, lapsed))
     track_issues(board, issues)
@@ -78,7 +80,7 @@ def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
             continue
         links = tuple(link.but(why=link.why or same.why) if link.number == same.number else link for link in copy.links)
         kept, merged = (copy, original) if copy.problem or copy.lane else (original, copy)
-        if not merged.problem and not merged.lane:
+        if not merged.problem and not merged.lane and not board.must_stay_apart(original, copy.names):
             board.remove(merged)
             board.put(kept.but(links=(*original.links, *links)), [merged.id, *merged.aliases])
 
@@ -120,6 +122,8 @@ def _without(finding: Finding, numbers: set[str]) -> Finding:
 def _join_one(board: Board, name: str, link: Link, issue: Issue) -> None:
     red, other = board.named(name), board.named(str(link.number))
     assert red is not None
+    if board.must_stay_apart(red, {str(link.number)}):
+        return
     joined = IssueLink(
         number=link.number,
         why=link.why,
@@ -129,7 +133,7 @@ def _join_one(board: Board, name: str, link: Link, issue: Issue) -> None:
     )
     red = board.put(red.but(links=_with(red.links, joined)))
     # An issue that another failure owns, or that has a lane of its own as well, is linked and not merged.
-    if other is None or other.id == red.id or other.problem or (other.lane and red.lane):
+    if other is None or other.id == red.id or other.problem or other.ignored or (other.lane and red.lane):
         return
     fresh = red.id in board.unannounced and not red.id.isdigit()
     kept, merged = (other, red) if (other.lane or fresh) and not red.lane else (red, other)

@@ -37,17 +37,17 @@ def track_pulls(board: Board, snapshot: Snapshot) -> None:
 def track_lanes(board: Board, snapshot: Snapshot) -> None:
     """What no reply about a pull request shows: deletions, bare branches, and the passing of time."""
     for finding in board:
-        if finding.lane and finding.lane.pr in snapshot.missing_pulls:
+        if finding.snoozed_until and finding.snoozed_until <= board.now:
+            awake = board.happen(finding, "snooze-over")
+            if awake.lane and awake.lane.pr_state == "closed" and not awake.lane.taken_over:
+                board.happen(awake.with_lane(finished=False), "lane-started", "its snooze is over")
+        elif finding.lane and finding.lane.pr in snapshot.missing_pulls:
             note = f"PR {finding.lane.pr} was deleted"
             board.happen(finding.with_lane(pr_state="closed"), "closed-by-person", note)
         elif finding.lane and finding.lane.pr_state == "merged":
             _after_merge(board, finding)
         elif finding.lane and finding.lane.pr is None and finding.lane.finished:
             _follow_branch(board, finding, snapshot)
-        elif finding.snoozed_until and finding.snoozed_until <= board.now:
-            awake = board.happen(finding, "snooze-over")
-            if awake.lane and not awake.lane.taken_over:
-                board.happen(awake.with_lane(finished=False), "lane-started", "its snooze is over")
 
 
 def drop_blanks(board: Board) -> bool:
@@ -93,7 +93,7 @@ def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
     if pull.head == pull.marker.head != finding.lane.head:
         finding = finding.with_lane(head=pull.head, has_patch=pull.marker.patch, verdict=pull.marker.verdict)
     finding = board.put(finding.with_lane(pr_state=pull.state, pr_closed_at=pull.closed_at, taken_over=taken_over))
-    if pull.state == "open":
+    if pull.state == "open" and before == "closed":
         board.happen(finding, "reopened")
     elif pull.state == "merged" and before != "merged":
         finding = board.happen(board.happen(finding, "reopened"), "released")

@@ -29,8 +29,6 @@ class LaneOrder(Model):
     may_close: tuple[int, ...] = ()
     """Issues that a proven patch may say that it fixes."""
     resumed: bool = False
-    confirmed: bool = False
-    """A person asked for it."""
     grant: Grant = Grant()
     reservation: str | None = None
 
@@ -61,6 +59,11 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, allow
     return _Planner(ledger, issues, config, allowance, now).plan()
 
 
+def explain_again(ledger: Ledger, issues: Mapping[int, Issue], config: Config, now: datetime) -> Ledger:
+    """Rank and explain the findings as they now stand, and order nothing."""
+    return make_plan(ledger, issues, config, Allowance(0, blind=True), now).ledger
+
+
 class _Planner:
     def __init__(
         self, ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: Allowance, now: datetime
@@ -72,6 +75,8 @@ class _Planner:
         self.live = rank.ranked(map(self._settled, ledger.live), issues, config)
         self.open_lanes = sum(1 for f in self.live if f.lane and (f.lane.is_open or not f.lane.finished))
         self.starts_left = 0 if allowance.blind else allowance.new_lanes
+        self.starts_today = [at for at in ledger.lane_starts if at.date() == now.date()]
+        self.daily_cap = max(config.max_lanes_per_day, config.max_lanes)
         self.orders: list[LaneOrder] = []
         self.people: set[str] = set()
 
@@ -79,7 +84,9 @@ class _Planner:
         findings = [self._decide(finding, is_shown=place < INBOX_SIZE) for place, finding in enumerate(self.live)]
         ended = (finding for finding in self.ledger.findings if not finding.is_live)
         return Plan(
-            ledger=self.ledger.but(findings=(*findings, *ended), spending=tuple(self.budget.spending)),
+            ledger=self.ledger.but(
+                findings=(*findings, *ended), spending=tuple(self.budget.spending), lane_starts=tuple(self.starts_today)
+            ),
             orders=tuple(self.orders),
             dollars=self.budget.total_dollars,
             unknown_people=frozenset(self.people),
@@ -91,6 +98,8 @@ class _Planner:
             claimed = transitions.apply(finding, "claimed", self.now, claim)
             return claimed.but(note=claim) if claimed.state == "claimed" and claimed.note != claim else claimed
         finding = transitions.apply(finding, "released", self.now)
+        if finding.lane and finding.lane.finished and finding.lane.pr_state == "closed" and finding.state == "inbox":
+            return transitions.apply(finding, "closed-by-person", self.now, f"PR {finding.lane.pr} is closed")
         if finding.lane:
             return transitions.apply(finding, "handed-over" if finding.lane.finished else "lane-started", self.now)
         return transitions.apply(finding, "lane-dropped", self.now)
@@ -99,18 +108,27 @@ class _Planner:
         ledger, config, only = self.ledger, self.config, self.allowance.only
         asked_for = only is not None and only in finding.names
         linked = [self.issues[number] for number in finding.issues]
-        trusted = [issue for issue in linked if asked_for or eligibility.is_trusted(issue, ledger, config)]
+        if asked_for:
+            finding = finding.but(work=finding.work.but(go={issue.number: issue.text_digest for issue in linked}))
+        has_go = finding.work.go is not None
+        trusted = [issue for issue in linked if eligibility.is_trusted(issue, finding, ledger, config)]
         may_start = self.starts_left > 0 and (asked_for or only is None)
         if is_shown or finding.lane or (may_start and len(self.people) < INBOX_SIZE):
             self._wonder_about(finding, linked, is_shown=is_shown)
 
         lane, waits, ordered = finding.lane, "", None
         resumed = finding.state == "working"
-        if finding.state == "inbox":
-            waits = "" if asked_for else eligibility.reason_to_wait(finding, trusted, ledger, config)
-            room = config.max_open_prs - (0 if finding.problem or asked_for else _KEPT_FOR_RED_CI) - self.open_lanes
-            if not waits and may_start and room > 0:
+        if resumed and finding.work.requested and may_start:
+            ordered, resumed = (
+                self._started(finding.but(work=finding.work.but(round=finding.work.round + 1)), trusted),
+                False,
+            )
+        elif finding.state == "inbox":
+            waits = eligibility.reason_to_wait(finding, trusted, ledger, config)
+            room = config.max_open_prs - (0 if finding.problem or has_go else _KEPT_FOR_RED_CI) - self.open_lanes
+            if not waits and may_start and room > 0 and len(self.starts_today) < self.daily_cap:
                 self.open_lanes += 1
+                self.starts_today.append(self.now)
                 ordered = self._started(finding.but(lane=Lane(branch=config.lane_prefix + finding.lane_name)), trusted)
             else:
                 waits = waits or "waits for a free lane"
@@ -121,7 +139,7 @@ class _Planner:
 
         finding = explained(ordered or finding, self.issues, trusted, config, waits)
         if ordered or (resumed and not self.allowance.blind):
-            self._order(finding, trusted, resumed=resumed, confirmed=asked_for)
+            self._order(finding, trusted, resumed=resumed)
         return finding
 
     def _again(self, finding: Finding, trusted: list[Issue], *, asked_for: bool) -> Finding | None:
@@ -129,7 +147,9 @@ class _Planner:
         assert finding.lane is not None
         config, work = self.config, finding.work
         is_new = eligibility.has_new_evidence(finding, eligibility.evidence_of(finding, trusted, config), config)
-        is_asked = asked_for and config.has_fixer and not finding.lane.has_patch
+        is_asked = work.requested or (asked_for and config.has_fixer and not finding.lane.has_patch)
+        if not finding.problem and not trusted:
+            return None
         if not (is_new or is_asked or (work.deferred and config.agent and not finding.lane.has_patch)):
             return None
         if is_asked or not work.deferred:
@@ -144,16 +164,17 @@ class _Planner:
         evidence = eligibility.evidence_of(finding, trusted, self.config)
         # A bug with no failing check and no agent has nothing to reproduce and no one to fix it.
         due = finding.problem is not None or self.config.agent is not None
-        finding = finding.but(work=finding.work.but(due=due, evidence=evidence, files_changed=False))
+        finding = finding.but(work=finding.work.but(due=due, evidence=evidence, files_changed=False, requested=False))
         return transitions.apply(transitions.apply(finding, "retried", self.now), "lane-started", self.now)
 
-    def _order(self, finding: Finding, trusted: list[Issue], *, resumed: bool, confirmed: bool) -> None:
+    def _order(self, finding: Finding, trusted: list[Issue], *, resumed: bool) -> None:
         grant = self.budget.offer(finding) if finding.work.due else Grant()
+        named = [link.number for link in finding.links if link.stands and link.names_test]
         may_close = (
-            link.number
-            for link in finding.links
-            if link.stands
-            and (confirmed or (link.names_test and eligibility.is_by_writer(self.issues[link.number], self.ledger)))
+            issue.number
+            for issue in trusted
+            if eligibility.has_go(issue, finding)
+            or (issue.number in named and eligibility.is_by_writer(issue, self.ledger))
         )
         self.orders.append(
             LaneOrder(
@@ -161,7 +182,6 @@ class _Planner:
                 issues=tuple(trusted),
                 may_close=tuple(may_close),
                 resumed=resumed,
-                confirmed=confirmed,
                 grant=grant,
                 reservation=self.budget.reserve(finding, grant),
             )
@@ -173,7 +193,10 @@ class _Planner:
         matter = [
             issue
             for issue in linked[:3]
-            if finding.problem or config.lanes_for or (config.agent and eligibility.is_new(issue, self.ledger))
+            if finding.problem
+            or finding.work.go is not None
+            or config.lanes_for
+            or (config.agent and eligibility.is_new(issue, self.ledger))
         ]
         people = {issue.author for issue in matter if issue.author and not issue.from_file}
         if is_shown or matter or finding.problem:

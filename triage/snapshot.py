@@ -79,6 +79,8 @@ class Snapshot:
     """Oldest first within each suite."""
     removed_suites: dict[str, str] = field(default_factory=dict)
     """With the reason."""
+    issues_before: Mapping[int, Issue] = field(default_factory=dict)
+    paused: bool = False
     issues_changed: bool = False
     pulls: dict[int, LanePull] = field(default_factory=dict)
     pulls_to_read: set[int] = field(default_factory=set)

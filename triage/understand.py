@@ -11,6 +11,7 @@ from triage import failures, issue_findings, lane_status, rank
 from triage.board import Board
 from triage.plan import INBOX_SIZE
 from triage.snapshot import Snapshot
+from triage.steering import Steering
 
 _REMEMBER_ENDED_FOR = timedelta(days=365)
 _MOST_ENDED = 300
@@ -29,20 +30,24 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
         issue_findings.track_issues(board, issues)
     if issues_changed:
         issue_findings.merge_duplicates(board, issues)
-    issue_findings.classify(board, issues, config.kinds, everything=issues_changed)
     if issues_changed:
+        issue_findings.classify(board, issues, config.kinds, everything=True)
         top = rank.ranked((finding for finding in board if finding.is_live), issues, config)[:INBOX_SIZE]
         issue_findings.suggest_duplicates(board, issues, top)
     lane_status.track_pulls(board, snapshot)
+    ledger = snapshot.ledger
+    commands = Steering(board, issues, snapshot.issues_before, ledger.tracker.writers).apply(ledger.commands)
+    ledger = ledger.but(commands=commands, apart=board.apart)
     lane_status.track_lanes(board, snapshot)
     # Blind is not quiet: what one source shows as over, the unread one might show as going on.
     if snapshot.degraded:
-        ledger = snapshot.ledger.but(pulls_recovered=False) if lane_status.drop_blanks(board) else snapshot.ledger
+        ledger = ledger.but(pulls_recovered=False) if lane_status.drop_blanks(board) else ledger
     else:
         failures.end_cleared(board)
         issue_findings.track_issues(board, issues)
         issue_findings.end_closed(board)
-        ledger = snapshot.ledger.but(config_digest=config.digest)
+        ledger = ledger.but(config_digest=config.digest)
+    issue_findings.classify(board, issues, config.kinds, everything=False)
     return ledger.but(findings=_worth_keeping(board), leftovers=tuple(board.leftovers))
 
 
@@ -63,9 +68,9 @@ def _worth_keeping(board: Board) -> tuple[Finding, ...]:
         for finding in board
         if not finding.is_live
         and (finding.problem or finding.earlier_pr or finding.links or finding.trials)
-        and board.now - finding.changed_at < _REMEMBER_ENDED_FOR
+        and (finding.ignored or board.now - finding.changed_at < _REMEMBER_ENDED_FOR)
     ]
-    ended.sort(key=lambda finding: finding.changed_at, reverse=True)
+    ended.sort(key=lambda finding: (bool(finding.ignored), finding.changed_at), reverse=True)
     return (*(finding for finding in board if finding.is_live), *ended[:_MOST_ENDED])
 
 

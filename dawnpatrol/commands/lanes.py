@@ -8,7 +8,8 @@ from dawnpatrol import output
 from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
 from dawnpatrol.triage_view import lane_as_json
 from lanes.tidying import finished_worktrees, reason_to_keep
-from routines.patrol import Patrol, Request
+from routines import acting
+from routines.run import Run
 from routines.workspace import Workspace, connect
 from state.finding import Lane
 
@@ -25,7 +26,7 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     """
     workspace, deadline = open_workspace(repo, local=local)
     workspace.require_repository()
-    outcome = Patrol(workspace, Request(reap_only=True), deadline).run() if reap else None
+    outcome = Run(workspace, deadline).perform(_reap) if reap else None
     rows = _rows(workspace)
     reaped = sorted(outcome.effects.reaped) if outcome else []
     for trouble in outcome.troubles if outcome else ():
@@ -43,6 +44,11 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
         if outcome:
             output.say("Another run is at work." if outcome.locked else f"Reaped: {', '.join(reaped) or 'nothing'}")
     sys.exit(outcome.exit_code if outcome else 0)
+
+
+def _reap(run: Run) -> None:
+    acting.reap(run)
+    acting.tidy_worktrees(run)
 
 
 def _rows(workspace: Workspace) -> list[dict[str, object]]:

@@ -7,7 +7,8 @@ import click
 
 from dawnpatrol import triage_view
 from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
-from routines.patrol import Patrol, Request
+from routines.patrol import Request, patrol
+from routines.run import Run
 from routines.survey import Inputs
 
 _FILE = click.Path(path_type=Path, allow_dash=True)
@@ -57,7 +58,7 @@ def triage(
     """
     from_files = dry_run and not repo and bool(ci_files or issues_file)
     workspace, deadline = open_workspace(repo, local=local, token_needed=not from_files, **limits)
-    request = Request(Inputs(ci_files, issues_file), dry_run, finding and finding.strip().removeprefix("#"))
-    outcome = Patrol(workspace, request, deadline).run()
+    request = Request(Inputs(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None)
+    outcome = Run(workspace, deadline, dry_run=dry_run).perform(lambda run: patrol(run, request))
     triage_view.show(outcome, workspace, as_json=as_json)
     sys.exit(outcome.exit_code)

@@ -18,6 +18,9 @@ def agent_proposals(task: Task) -> Iterator[Proposal]:
     settings, grant = task.site.config.agent, task.order.grant
     if settings is None or (task.order.finding.problem and task.result.reproduced != "fails"):
         return
+    if task.order.finding.problem is None and not task.order.issues:
+        task.result = task.result.but(note="No agent was run: the issue was edited after the go-ahead.")
+        return
     if settings.sandbox and not task.bench.confined:
         remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined."
         task.result = task.result.but(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")

@@ -1,5 +1,6 @@
 """GitHub's issue list, read from a cursor. It also shows changed pull requests and our inbox."""
 
+import os
 import re
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,7 +9,7 @@ from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from state.config import Config
 from state.issue import Issue
-from state.ledger import OpenPull
+from state.ledger import OpenPull, TrackerCursor
 from state.markers import LaneMarker, is_inbox_body
 from state.markup import count
 from triage.snapshot import Snapshot
@@ -97,6 +98,7 @@ class Tracker:
                 if issues[number].comments != (known.comments if known else 0):
                     cursor = cursor.but(comments_unread=True)
 
+        cursor = _with_our_threads(snapshot, cursor, items)
         # An issue fetched on its own may be newer than changes that the list has yet to show.
         updates = [moment(item["updated_at"]) for item in items if "confirmed" not in item]
         cursor = cursor.but(
@@ -124,6 +126,16 @@ class Tracker:
         return (
             OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at) if found else None
         )
+
+
+def _with_our_threads(snapshot: Snapshot, cursor: TrackerCursor, items: list[Json]) -> TrackerCursor:
+    """Commands also come on the inbox and on our drafts, open or closed."""
+    ours = {snapshot.ledger.inbox.number, *snapshot.inboxes, *snapshot.pulls_to_read, *_lane_pulls(snapshot)}
+    listed = {item["number"]: item.get("comments") or 0 for item in items if item["number"] in ours}
+    grew = any(total != cursor.comment_counts.get(number, 0) for number, total in listed.items())
+    counts = {number: total for number, total in (cursor.comment_counts | listed).items() if number in ours and total}
+    woken = os.environ.get("GITHUB_EVENT_NAME") == "issue_comment"
+    return cursor.but(comment_counts=counts, comments_unread=cursor.comments_unread or grew or woken)
 
 
 def _lane_pulls(snapshot: Snapshot) -> set[int]:

@@ -1,0 +1,100 @@
+"""`dawnpatrol job`: the four steps of the generated workflow."""
+
+import json
+import secrets
+import sys
+from pathlib import Path
+
+import click
+
+from dawnpatrol import output, step_files, triage_view
+from dawnpatrol.options import json_option, open_workspace
+from routines import jobs
+from routines.handoff import Handoff
+from routines.run import Run
+
+_FOLDER = click.Path(path_type=Path, file_okay=False)
+_plan_option = click.option("--plan", "plan_folder", type=_FOLDER, required=True, help="The folder with plan.json.")
+_digest_option = click.option("--digest", envvar="DAWNPATROL_DIGEST", required=True, help="From the plan job.")
+_seal_option = click.option("--seal", envvar="DAWNPATROL_SEAL", required=True, help="From the plan job.")
+_lane_option = click.option("--lane", metavar="ID", required=True, help="One of the plan's lanes.")
+_out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
+
+
+@click.group()
+def job() -> None:
+    """Triage as four jobs with separate privileges. `init` writes the workflow that calls them."""
+
+
+@job.command()
+@_out_option
+@click.option("--dry-run", is_flag=True, envvar="DAWNPATROL_DRY_RUN", help="Write nothing.")
+@click.option("--max-lanes", type=click.IntRange(0), envvar="DAWNPATROL_MAX_LANES", help="New lanes in this run.")
+@click.option("--finding", metavar="ID", envvar="DAWNPATROL_FINDING", help="Work on this finding only.")
+@json_option
+def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, as_json: bool) -> None:
+    """Read and plan. With no lane to work, the morning ends here."""
+    workspace, deadline = open_workspace(None, local=False, max_lanes=max_lanes)
+    outputs = {"lanes": ""}
+
+    def body(run: Run) -> None:
+        if handoff := jobs.plan_job(run, (finding or "").strip().removeprefix("#") or None):
+            lanes = json.dumps([order.finding.id for order in handoff.orders])
+            outputs.update(lanes=lanes, base=handoff.base, digest=handoff.save(out), seal=secrets.token_hex(16))
+            run.outcome.handed_on = True
+
+    outcome = Run(workspace, deadline, dry_run=dry_run).perform(body)
+    step_files.set_outputs(outputs)
+    triage_view.show(outcome, workspace, as_json=as_json)
+    # The publish job reports a run that goes on, and needs this one to be green.
+    sys.exit(0 if outcome.handed_on else outcome.exit_code)
+
+
+@job.command()
+@_plan_option
+@_digest_option
+@_lane_option
+@_out_option
+def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
+    """Reproduce, bisect and fix one lane."""
+    handoff = Handoff.load(plan_folder, digest)
+    workspace, _ = open_workspace(None, local=False, token_needed=False)
+    result = jobs.work_job(workspace, handoff, lane, out)
+    said = (
+        f"its patch is {result.receipt.verdict}"
+        if result.receipt
+        else result.error or result.note or result.reproduction
+    )
+    output.say(f"Finding {lane}: {said}")
+
+
+@job.command()
+@_plan_option
+@_digest_option
+@_seal_option
+@_lane_option
+@click.option("--result", "results", type=_FOLDER, required=True, help="The folder with the work job's result.")
+@_out_option
+def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, out: Path) -> None:
+    """Judge one lane's patch, on a runner that the agent never touched."""
+    handoff = Handoff.load(plan_folder, digest)
+    workspace, _ = open_workspace(None, local=False, token_needed=False)
+    verdict = jobs.verify_job(workspace, handoff, lane, results, out, seal)
+    output.say(f"Finding {lane}: {verdict.receipt.verdict if verdict.receipt else verdict.note or 'there is no patch'}")
+
+
+@job.command()
+@_plan_option
+@_digest_option
+@_seal_option
+@click.option("--artifacts", type=_FOLDER, required=True, help="The folder with result-ID and verdict-ID.")
+@json_option
+def publish(plan_folder: Path, digest: str, seal: str, artifacts: Path, as_json: bool) -> None:
+    """Check what the lanes left, publish it, and end the run."""
+    handoff = Handoff.load(plan_folder, digest)
+    workspace, deadline = open_workspace(None, local=False)
+    outcome = Run(workspace, deadline, resuming=handoff.record).perform(
+        lambda run: jobs.publish_job(run, handoff, artifacts, seal)
+    )
+    triage_view.show(outcome, workspace, as_json=as_json)
+    sys.exit(outcome.exit_code)

@@ -1,0 +1,99 @@
+"""The morning patrol as four jobs, so that none holds a write token while it runs the repository's code."""
+
+from pathlib import Path
+
+from gateways.errors import DawnpatrolError, UsageError
+from lanes.reproducing import target_of
+from lanes.site import Site
+from lanes.verifier import Verifier
+from lanes.working import work_lanes, workbench
+from routines import acting
+from routines.handoff import RESULT_FILE, VERDICT_FILE, Handoff, SealedVerdict, read_file, write_file
+from routines.patrol import look
+from routines.run import Run
+from routines.survey import Inputs
+from routines.vetting import vetted_result
+from routines.workspace import Workspace, site_for
+from state.work import LaneResult
+from triage.plan import Allowance, Plan
+from triage.snapshot import Snapshot
+
+_SECONDS_IN_QUEUES = 1800
+
+
+def plan_job(run: Run, only: str | None) -> Handoff | None:
+    """None when no lane needs working: the morning then ends in this job."""
+    if run.workspace.github is None:
+        raise UsageError("The jobs need GitHub", "Set GITHUB_REPOSITORY and GITHUB_TOKEN, or use `dawnpatrol triage`.")
+    config, outcome = run.config, run.outcome
+    seconds = 2 * config.max_duration + _SECONDS_IN_QUEUES
+    snapshot, plan = look(
+        run, Inputs(), Allowance(config.max_lanes, config.max_cost, seconds, outcome.record.run_id, only)
+    )
+    outcome.passes += 1
+    if outcome.dry_run:
+        return None
+    acting.begin(run, snapshot, plan)
+    due = tuple(order for order in plan.orders if order.finding.work.due)
+    if not due:
+        _publish_and_finish(run, snapshot, plan)
+        return None
+    base = run.site.base()
+    outcome.memory = run.custody.save(outcome.memory) if outcome.effects.reaped else outcome.memory
+    record = outcome.record.but(usage=run.usage(), errors=tuple(outcome.effects.errors))
+    return Handoff(
+        record=record, base=base, default_branch=run.connection.default_branch, orders=due, dollars=plan.dollars
+    )
+
+
+def work_job(workspace: Workspace, handoff: Handoff, lane: str, out: Path) -> LaneResult:
+    order = handoff.order_for(lane)
+    # These jobs cannot share a purse, so one whose dollars were not set aside takes an even part.
+    dollars = order.grant.dollars if order.grant.is_set_aside else handoff.dollars / len(handoff.orders)
+    result = work_lanes(_site(workspace, handoff), [order], handoff.base, dollars)[lane]
+    write_file(out / RESULT_FILE, result)
+    return result
+
+
+def verify_job(workspace: Workspace, handoff: Handoff, lane: str, results: Path, out: Path, seal: str) -> SealedVerdict:
+    """Always writes a verdict, which replaces any that the work job uploaded under its name."""
+    order, verdict = handoff.order_for(lane), SealedVerdict()
+    try:
+        if (result := read_file(results / RESULT_FILE, LaneResult)) and result.patch_base64:
+            site = _site(workspace, handoff)
+            bench = workbench(site, site.repository.git.deadline)
+            verdict = SealedVerdict(
+                receipt=Verifier(bench, handoff.base, target_of(site, order.finding)).verify(result.patch)
+            )
+    except (DawnpatrolError, ValueError) as error:
+        verdict = SealedVerdict(note=f"it could not be verified: {error}")
+    write_file(out / VERDICT_FILE, verdict.signed(seal, handoff.record.run_id, lane))
+    return verdict
+
+
+def publish_job(run: Run, handoff: Handoff, artifacts: Path, seal: str) -> None:
+    site = run.site
+    assert site.hosting is not None
+    run.custody.resume()
+    run.outcome.effects.errors += handoff.record.errors
+    site.hosting.remote.fetch(handoff.base)
+    results = {order.finding.id: vetted_result(site, handoff, order, artifacts, seal) for order in handoff.orders}
+    acting.enter_results(run, handoff.orders, results)
+    # A second look, which starts nothing, rechecks pause, vetoes, claims and branch heads.
+    snapshot, plan = look(run, Inputs(), Allowance(0))
+    acting.begin(run, snapshot, plan)
+    _publish_and_finish(run, snapshot, plan)
+
+
+def _publish_and_finish(run: Run, snapshot: Snapshot, plan: Plan) -> None:
+    if plan.orders:
+        with run.outcome.effects.step():
+            acting.publish_lanes(run, plan.orders, run.site.base(), with_worktrees=False)
+    acting.finish(run, snapshot)
+
+
+def _site(workspace: Workspace, handoff: Handoff) -> Site:
+    site = site_for(workspace, handoff.default_branch)
+    if site.hosting:
+        site.hosting.remote.fetch(handoff.base)
+    return site

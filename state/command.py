@@ -1,0 +1,25 @@
+"""What a maintainer told us to do, with who and when."""
+
+from datetime import datetime
+
+from state.markup import code
+from state.model import Model
+
+VERBS = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
+
+
+class Command(Model):
+    id: str
+    verb: str
+    words: tuple[str, ...] = ()
+    by: str
+    at: datetime
+    thread: int | None = None
+    """The issue or pull request on which it was said; None for the terminal."""
+    reply: str = ""
+    """What came of it. Empty until it has been applied."""
+    refused: bool = False
+    acknowledged: bool = False
+
+    def describe(self) -> str:
+        return f"{code(' '.join([self.verb, *self.words]), 80)} by {code(self.by)}, {self.at:%Y-%m-%d %H:%M} UTC"

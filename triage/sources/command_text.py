@@ -1,0 +1,25 @@
+"""Find `/dawnpatrol VERB` lines in a comment. Quoted text is not a command."""
+
+import re
+
+_COMMAND = re.compile(r" {0,3}/dawnpatrol(?:[ \t\xa0]+(\S.*))?", re.I)
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(blockquote|pre|code)\b.*?(?:</\1>|\Z)", re.S | re.I)
+_MOST_COMMANDS, _MOST_WORDS = 20, 20
+
+
+def commands_in(body: str) -> list[list[str]]:
+    """Each is its verb and then its words."""
+    found, fence, in_quote = [], "", False
+    for line in _HIDDEN.sub("", body).replace("\r", "").split("\n"):
+        mark = _FENCE.match(line)
+        if fence:
+            fence = "" if mark and mark[1].startswith(fence) and not line[mark.end() :].strip() else fence
+        elif mark:
+            fence = mark[1]
+        # A quotation runs on to the next blank line, with or without its `>`.
+        in_quote = line.lstrip().startswith(">") or (in_quote and bool(line.strip()))
+        if not fence and not in_quote and (match := _COMMAND.fullmatch(line.rstrip())):
+            words = [word.strip(",.`")[:40] for word in (match[1] or "help").split()[:_MOST_WORDS]]
+            found.append([words[0].lower(), *words[1:]])
+    return found[:_MOST_COMMANDS]
