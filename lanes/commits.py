@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass
 
 from gateways.git import AUTHOR_EMAIL, Git
-from lanes.inspection import read_patch
 from state.finding import Finding
 from state.markup import defused, one_line
 
@@ -27,6 +26,8 @@ def hand_over_commit(git: Git, base: str, finding: Finding) -> OurCommit:
 
 def patch_commit(git: Git, base: str, patch: bytes, finding: Finding) -> OurCommit:
     """Made without a checkout, so nothing in the patch can run."""
+    from lanes.inspection import read_patch  # slow to import, and a quiet run has no use for it
+
     subject = defused(one_line(finding.problem.title if finding.problem else finding.title, 100))
     message = f"Patch for finding {finding.lane_name}\n\nThe finding: {subject}"
     return _sealed(git, read_patch(git, base, patch).tree, base, message, "patch")

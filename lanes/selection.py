@@ -5,7 +5,6 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from lanes.bench.runners import RUNNERS
 from state.config import Config, matches_any
 from state.finding import Problem
 from state.markup import defused
@@ -18,6 +17,8 @@ _SHOWN_BY_TESTS = ("test", "build", "dependency", "none")
 
 def reproducing_command(problem: Problem, config: Config) -> str | None:
     """For people: just the failing tests, where their runner can select them."""
+    from lanes.bench.runners import RUNNERS  # slow to import, and a quiet run has no use for it
+
     command = _configured_command(problem, config)
     runner = RUNNERS.get(problem.failures[0].runner or "") if problem.failures else None
     if not runner:

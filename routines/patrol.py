@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from lanes.working import work_lanes
 from routines import acting
 from routines.outcome import differs
 from routines.run import SECONDS_TO_FINISH, Run
@@ -56,6 +55,8 @@ def look(run: Run, inputs: Inputs, allowance: Allowance) -> tuple[Snapshot, Plan
 
 
 def _work_and_publish(run: Run, plan: Plan) -> None:
+    from lanes.working import work_lanes  # slow to import, and a quiet run has no use for it
+
     with run.outcome.effects.step():
         base = run.site.base()
         if due := [order for order in plan.orders if order.finding.work.due]:

@@ -25,15 +25,8 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
     failures.track_failures(board, snapshot)
     issue_findings.track_issues(board, issues)
     issues_changed = snapshot.issues_changed or config.digest != snapshot.ledger.config_digest
-    if issues_changed or _failures(board) != before:
-        issue_findings.join(board, issues)
-        issue_findings.track_issues(board, issues)
-    if issues_changed:
-        issue_findings.merge_duplicates(board, issues)
-    if issues_changed:
-        issue_findings.classify(board, issues, config.kinds, everything=True)
-        top = rank.ranked((finding for finding in board if finding.is_live), issues, config)[:INBOX_SIZE]
-        issue_findings.suggest_duplicates(board, issues, top)
+    if issues and (issues_changed or _failures(board) != before):
+        _link(board, issues, config, issues_changed=issues_changed)
     lane_status.track_pulls(board, snapshot)
     ledger = snapshot.ledger
     commands = Steering(board, issues, snapshot.issues_before, ledger.tracker.writers).apply(ledger.commands)
@@ -55,6 +48,18 @@ def watched_issues(issues: Mapping[int, Issue], config: Config) -> Mapping[int, 
     if not config.only.labels and not config.ignore.labels:
         return issues
     return {number: issue for number, issue in issues.items() if config.watches("labels", *issue.labels)}
+
+
+def _link(board: Board, issues: Mapping[int, Issue], config: Config, *, issues_changed: bool) -> None:
+    from triage import linking  # slow to import, and a quiet run has no use for it
+
+    linking.join(board, issues)
+    issue_findings.track_issues(board, issues)
+    if issues_changed:
+        linking.merge_duplicates(board, issues)
+        issue_findings.classify(board, issues, config.kinds, everything=True)
+        top = rank.ranked((finding for finding in board if finding.is_live), issues, config)[:INBOX_SIZE]
+        linking.suggest_duplicates(board, issues, top)
 
 
 def _failures(board: Board) -> set[object]:
