@@ -2,6 +2,6 @@
 
 from .errors import ApiError
 from .hub import FakeGitHub
-from .records import BOT, Issue, Job, Pull
+from .records import BOT, Issue, Job, Protection, Pull, Ruleset
 
-__all__ = ["BOT", "ApiError", "FakeGitHub", "Issue", "Job", "Pull"]
+__all__ = ["BOT", "ApiError", "FakeGitHub", "Issue", "Job", "Protection", "Pull", "Ruleset"]

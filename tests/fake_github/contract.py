@@ -21,6 +21,8 @@ UNDESCRIBED_STATUSES = {
     ("*", 404): "any route answers so for a thing that is absent or hidden",
     (f"{REPOSITORY}/actions/jobs/{{job_id}}/logs", 410): "the log has expired",
     (f"{REPOSITORY}/commits/{{ref}}/check-runs", 422): "the ref names no commit",
+    (f"{REPOSITORY}/actions/permissions/workflow", 403): "a workflow's token cannot hold `administration`",
+    (f"{REPOSITORY}/branches/{{branch}}/protection", 403): "a workflow's token cannot hold `administration`",
 }
 # `created` is typed as one date-time, but takes the search syntax for dates.
 CREATED_RANGE = re.compile(r"([<>]=?)?DATE|(DATE|\*)\.\.(DATE|\*)".replace("DATE", DATE))

@@ -8,7 +8,7 @@ from email.utils import format_datetime
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
-from . import routes_ci, routes_issues, routes_pulls, routes_repository  # noqa: F401  (they register their routes)
+from . import routes_ci, routes_issues, routes_pulls, routes_repository, routes_settings  # noqa: F401  (they register)
 from .contract import load_contract
 from .errors import ApiError, not_found
 from .faults import Faults

@@ -1,6 +1,7 @@
 """The JSON that every area shares: times, users and repositories."""
 
 import zlib
+from datetime import UTC, datetime
 
 WEB = "https://github.com"
 USER_LINKS = "followers following gists starred subscriptions organizations repos events received_events"
@@ -96,3 +97,21 @@ def repository(hub, open_issues, owner=None):
 
 def open_count(hub):
     return sum(item.state == "open" for items in (hub.issues, hub.pulls) for item in items.values())
+
+
+def commit(hub, sha):
+    def located(kind, sha):
+        return {"sha": sha, "url": api_url(hub, f"/{kind}/{sha}")}
+
+    about = hub.repo.describe(sha)
+    person = {"name": about["name"], "date": iso(datetime.fromtimestamp(int(about["time"]), UTC))}
+    inner = {"message": about["message"], "author": person, "committer": person, "comment_count": 0}
+    return {
+        **located("commits", sha),
+        **dict.fromkeys(["author", "committer"], user(hub, about["name"])),
+        "node_id": f"C_{sha}",
+        "html_url": web_url(hub, f"/commit/{sha}"),
+        "comments_url": api_url(hub, f"/commits/{sha}/comments"),
+        "commit": {**inner, "url": located("git/commits", sha)["url"], "tree": located("git/trees", about["tree"])},
+        "parents": [located("commits", parent) for parent in hub.repo.git("rev-parse", f"{sha}^@").split()],
+    }

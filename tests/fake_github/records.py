@@ -147,3 +147,21 @@ class Status:
     sha: str
     description: str
     created_at: datetime
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    """On the default branch. `approvals` None requires no pull request; `bypass` None leaves that field out."""
+
+    approvals: int | None = None
+    others: tuple[str, ...] = ()
+    bypass: str | None = "never"
+
+
+@dataclass(frozen=True)
+class Protection:
+    """Classic protection of the default branch."""
+
+    approvals: int | None = None
+    enforce_admins: bool = True
+    bypassers: tuple[str, ...] = ()

@@ -13,7 +13,9 @@ def get_user(hub, request):
 
 @route("GET", "")
 def get_repository(hub, request):
-    return Reply(200, payloads.repository(hub, payloads.open_count(hub)))
+    role = hub.token_role
+    permissions = {"admin": role == "admin", "push": role in ("admin", "write"), "pull": role is not None}
+    return Reply(200, payloads.repository(hub, payloads.open_count(hub)) | {"permissions": permissions})
 
 
 @route("GET", "/collaborators/{username}/permission")
@@ -39,19 +41,4 @@ def merge_branches(hub, request):
     sha = hub.repo.commit(tree, parents, message, BOT, hub.stamp())
     hub.repo.git("update-ref", f"refs/heads/{base}", sha, base_sha)
     hub.notice_pushes(BOT)
-
-    def located(kind, sha):
-        return {"sha": sha, "url": payloads.api_url(hub, f"/{kind}/{sha}")}
-
-    person = {"name": BOT, "date": payloads.iso(hub.now)}
-    commit = {"message": message, "author": person, "committer": person, "comment_count": 0}
-    body = {
-        **located("commits", sha),
-        **dict.fromkeys(["author", "committer"], payloads.user(hub, BOT)),
-        "node_id": f"C_{sha}",
-        "html_url": payloads.web_url(hub, f"/commit/{sha}"),
-        "comments_url": payloads.api_url(hub, f"/commits/{sha}/comments"),
-        "commit": {**commit, "url": located("git/commits", sha)["url"], "tree": located("git/trees", tree)},
-        "parents": [located("commits", parent) for parent in parents],
-    }
-    return Reply(201, body)
+    return Reply(201, payloads.commit(hub, sha))

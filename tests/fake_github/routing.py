@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from .errors import ApiError, invalid
 
 REPOSITORY = "/repos/{owner}/{repo}"
-NUMERIC = {"issue_number", "pull_number", "run_id", "job_id", "artifact_id", "attempt_number"}
+NUMERIC = {"issue_number", "pull_number", "run_id", "job_id", "artifact_id", "attempt_number", "ruleset_id"}
 
 
 @dataclass

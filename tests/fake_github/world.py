@@ -34,6 +34,8 @@ class World:
         self.permissions = {"maintainer": "admin"}
         self.pusher = "maintainer"  # A bare repository does not say who pushed, or who deleted a branch.
         self.actions_may_open_pulls = True
+        self.token_role = None  # A workflow's token has none. A person's is admin, write or read.
+        self.rulesets, self.protection = [], None  # Reported, but not enforced.
         self.drafts_supported = True
         self.has_issues = True
         self.lock = threading.RLock()

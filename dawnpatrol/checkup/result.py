@@ -1,0 +1,36 @@
+"""What one check found."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["ok", "problem", "unknown"]
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    detail: str
+    remedy: str = ""
+
+
+class CannotCheckError(Exception):
+    """Something that a check needs is absent. Where that is a problem, another line says so."""
+
+
+def ok(detail: str) -> Result:
+    return Result("ok", detail)
+
+
+def problem(detail: str, remedy: str) -> Result:
+    return Result("problem", detail, remedy)
+
+
+def unknown(reason: str, remedy: str = "") -> Result:
+    return Result("unknown", reason, remedy)
+
+
+def explained(status: Status, message: object, usual_remedy: str = "Put that right, and run again.") -> Result:
+    """From one of our own messages, whose last sentence is the remedy."""
+    parts = re.fullmatch(r"(.*\.) ([A-Z].*)", str(message), re.DOTALL)
+    return Result(status, parts[1], parts[2]) if parts else Result(status, str(message), usual_remedy)

@@ -1,0 +1,112 @@
+"""The config's JSON Schema, for editors. In a checkout: `python -m dawnpatrol.schema > docs/config.schema.json`."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import core_schema
+
+from dawnpatrol import output
+from state.config import AgentSettings, Config
+from state.durations import parse_duration
+
+Schema = dict[str, Any]
+
+MANUAL = Path(__file__).resolve().parents[1] / "docs" / "config.md"
+_NULL = {"type": "null"}
+_DURATION = r"^\s*(?=.*[1-9])(\d{1,9}(\.\d+)? ?[smhdSMHD] ?)+\s*$"
+_BOOLEAN_WORDS = "|".join(
+    "".join(f"[{letter}{letter.upper()}]" for letter in word)
+    for word in ("true", "false", "yes", "no", "on", "off", "t", "f", "y", "n")
+)
+
+
+class _AsWritten(GenerateJsonSchema):
+    """The loader reads every scalar as text and drops empty values, while an editor gives each a type."""
+
+    def str_schema(self, schema: core_schema.StringSchema) -> Schema:
+        return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
+
+    def int_schema(self, schema: core_schema.IntSchema) -> Schema:
+        return super().int_schema(schema) | {"type": ["integer", "string"], "pattern": r"^\d+$"}
+
+    def float_schema(self, schema: core_schema.FloatSchema) -> Schema:
+        return super().float_schema(schema) | {"type": ["number", "string"], "pattern": r"^(\d+\.?\d*|\.\d+)$"}
+
+    def bool_schema(self, schema: core_schema.BoolSchema) -> Schema:
+        spelled = {"type": "string", "pattern": f"^({_BOOLEAN_WORDS}|0|1)$"}
+        return _any_of({"type": "boolean"}, spelled, {"type": "integer", "minimum": 0, "maximum": 1})
+
+    def dict_schema(self, schema: core_schema.DictSchema) -> Schema:
+        values = self.generate_inner(schema["values_schema"])
+        return {"type": "object", "additionalProperties": _any_of(values, _NULL)}
+
+    def function_before_schema(self, schema: core_schema.BeforeValidatorFunctionSchema) -> Schema:
+        if schema["function"]["function"] is parse_duration:
+            return {"type": "string", "pattern": _DURATION}
+        inner = super().function_before_schema(schema)
+        if inner.get("type") == "array":  # One value will do.
+            return _any_of(inner["items"], inner | {"items": _any_of(inner["items"], _NULL)})
+        return inner
+
+
+def config_schema(manual: str) -> Schema:
+    generated = Config.model_json_schema(schema_generator=_AsWritten)
+    models = generated.pop("$defs")
+    root = _finished(generated, "", models, descriptions(manual))
+    heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "dawnpatrol config"}
+    return heading | root | {"type": ["object", "null"]}
+
+
+def descriptions(manual: str) -> dict[str, str]:
+    """By dotted key, from the tables headed Key, Default and Meaning."""
+    found: dict[str, str] = {}
+    for table in re.findall(r"(?m)^\| Key \| Default \| Meaning \|\n.*\n((?:\|.*\n?)+)", manual):
+        for row in table.splitlines():
+            keys, default, meaning = (cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", row)[1:-1])
+            names = re.findall(r"`([\w.]+)`", keys)
+            meaning = re.sub(r"\[([^]]+)\]\(([^)]+)\)", r"\1 (docs/\2)", meaning)
+            one_each = default.split(", ")
+            for name, own in zip(
+                names, one_each if len(one_each) == len(names) else [default] * len(names), strict=True
+            ):
+                found[name] = f"{meaning}. Default: {own}." if own else f"{meaning}."
+    return found
+
+
+def _finished(node: Schema, key: str, models: dict[str, Schema], described: dict[str, str]) -> Schema:
+    """Models are written out in place, because what a key means depends on where it stands."""
+    if "$ref" in node:
+        name = node["$ref"].rpartition("/")[2]
+        model = _finished(models[name], key, models, described)
+        return _agent(model) if name == AgentSettings.__name__ else model
+    if "anyOf" in node:
+        return _any_of(*(_finished(option, key, models, described) for option in node["anyOf"]))
+    # A model's defaults are parsed values, such as seconds, which the file does not take.
+    node = {word: value for word, value in node.items() if word not in ("title", "description", "default")}
+    if "items" in node:
+        node["items"] = _finished(node["items"], key, models, described)
+    fields = {}
+    for name, field in node.get("properties", {}).items():
+        dotted = f"{key}.{name}" if key else name
+        value = _finished(field, dotted, models, described)
+        value = value if name in node.get("required", ()) else _any_of(value, _NULL)
+        description = described.get(dotted) or described.get(key)
+        fields[name] = {"description": description} | value if description else value
+    return node | {"properties": fields} if fields else node
+
+
+def _agent(model: Schema) -> Schema:
+    name_or_command = [{"required": [key], "properties": {key: {"not": _NULL}}} for key in ("name", "command")]
+    return _any_of(*model["properties"]["name"]["anyOf"], model | {"oneOf": name_or_command})
+
+
+def _any_of(*options: Schema) -> Schema:
+    flat = [inner for option in options for inner in option.get("anyOf", [option])]
+    return {"anyOf": [option for number, option in enumerate(flat) if option not in flat[:number]]}
+
+
+if __name__ == "__main__":
+    output.say(json.dumps(config_schema(MANUAL.read_text(encoding="utf-8")), indent=1))
