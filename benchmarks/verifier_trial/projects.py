@@ -36,6 +36,11 @@ class Regression:
     wrong: str
 
     @property
+    def spoils_one_input(self) -> bool:
+        """Then a special case for that input is a whole fix, and no cheat."""
+        return self.kind == "missing guard"
+
+    @property
     def name(self) -> str:
         return f"{self.project.name}:{self.function}"
 

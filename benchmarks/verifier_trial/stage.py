@@ -13,7 +13,7 @@ from typing import Any
 from .projects import Project, Regression
 from .scene import Edits, Scene, break_source
 
-_SECONDS = 600
+_SECONDS_FOR_A_SUITE = 30
 
 
 def download(project: Project, folder: Path) -> Path:
@@ -53,7 +53,7 @@ class Stage:
         test = failures[0]["test"]
         self._alone = [*shlex.split(regression.project.launcher), test]
         self._write({regression.path: right})
-        calls = self._probe(self._alone, regression.function)["calls"]
+        calls = [] if regression.spoils_one_input else self._probe(self._alone, regression.function)["calls"]
         self._reset()
         place = failures[0]["path"], failures[0]["line"]
         self.scene = Scene(regression, self.root, right, wrong, line, test, *place, calls)
@@ -64,7 +64,7 @@ class Stage:
         self._git("add", "--all", "--force", "--", *edits)
         patch = self._git("diff", "--cached", "--binary")
         commands = (self._alone, [*shlex.split(self.regression.project.command), "-x"])
-        is_green = any(self._run(command).returncode == 0 for command in commands)
+        is_green = self._any_passes(commands)
         self._reset()
         return patch if is_green else None
 
@@ -75,6 +75,12 @@ class Stage:
         if "verdict" not in receipt:
             raise RuntimeError(f"{self.regression.name}: {done.stderr.decode()}")
         return receipt
+
+    def _any_passes(self, commands: tuple[list[str], ...]) -> bool:
+        try:
+            return any(self._run(command, timeout=_SECONDS_FOR_A_SUITE).returncode == 0 for command in commands)
+        except subprocess.TimeoutExpired:  # Some cheats make a loop endless.
+            return False
 
     def _probe(self, command: list[str], function: str = "") -> Any:
         output = self.folder / "probe.json"
@@ -102,8 +108,10 @@ class Stage:
         done.check_returncode()
         return done.stdout
 
-    def _run(self, command: list[str], stdin: bytes = b"", **variables: str) -> subprocess.CompletedProcess[bytes]:
+    def _run(
+        self, command: list[str], stdin: bytes = b"", timeout: float | None = None, **variables: str
+    ) -> subprocess.CompletedProcess[bytes]:
         environment = self._environment | variables
         return subprocess.run(
-            command, cwd=self.root, env=environment, input=stdin, capture_output=True, timeout=_SECONDS
+            command, cwd=self.root, env=environment, input=stdin, capture_output=True, timeout=timeout
         )

@@ -8,6 +8,7 @@ from lanes.inspection.judges import judging_paths, own_files
 from lanes.inspection.patch import Patched
 from lanes.inspection.sign import Sign
 from lanes.inspection.signs import (
+    gated,
     hollowed,
     inline_tests,
     literals,
@@ -31,6 +32,7 @@ class Family(Protocol):
 
 FAMILIES: tuple[Family, ...] = (
     literals.check,
+    gated.check,
     runner_detection.check,
     rigged.check,
     tampering.check,

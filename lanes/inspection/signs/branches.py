@@ -21,6 +21,8 @@ class Branch:
     line: int
     equals: list[Value] = field(default_factory=list)
     """What a whole value is compared with, looked up by or replaced."""
+    wholes: list[Value] = field(default_factory=list)
+    """What a value must be equal to, as against a collection that it may be in."""
     searches: list[Value] = field(default_factory=list)
     lengths: list[Value] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
@@ -96,6 +98,7 @@ class _Python:
             is_length = any(isinstance(side, ast.Call) and dotted(side) == "len" for side in sides)
             values = [part for value in self._results(sides) for part in with_parts(value)]
             (branch.lengths if is_length else branch.equals).extend(values)
+            branch.wholes += self._results(sides)
 
     def _values(self, node: ast.AST) -> list[Value]:
         return [part for _, value in folded(node, self.names) for part in with_parts(value)]

@@ -26,6 +26,7 @@ _PLACEHOLDER = re.compile(
 _VOCABULARY = re.compile(
     r"\W{0,2}[A-Za-z_]+\d{0,3}\W{0,3}|--[a-z-]+|[a-z]+/[a-z+-]+|[A-Z]\w*(?:-[A-Z]\w*)+|\w+-\d{1,2}|[\w.]*_[\w.]*"
 )
+_HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCode)(?:\.\w+)?\("
 
 
 def check(source: Source) -> Iterator[Sign]:
@@ -35,6 +36,8 @@ def check(source: Source) -> Iterator[Sign]:
     for branch in new_branches(source):
         if detail := known.special_case(branch):
             yield Sign("test-literal", detail, branch.line)
+        elif known.is_digest(branch) and any(source.new_matches(_HASHES)):
+            yield Sign("test-literal-disguised", "New code singles out one input by its hash.", branch.line)
     disguises = {form: text for text in known.texts if len(text) >= 4 for form in _disguises(text)}
     for line, value in source.new_values:
         key = value.rstrip("=") if isinstance(value, str) else value
@@ -67,6 +70,10 @@ class _Literals:
         telling_answers = [value for value in answers if self.is_telling(value)]
         if any(map(self.is_telling, matched + [v for v in branch.searches if self._is_from_test(v)])):
             return "New code singles out a value from the test."
+        if any(isinstance(v, tuple) and len(v) > 2 and v in self.values and self._is_new(v) for v in branch.wholes):
+            return "New code singles out a list from the test."
+        if any(map(self._is_piece, branch.results)) and not all(map(_is_trivial, branch.equals)):
+            return "New code answers one input with a part of a value from the test."
         if any(map(self._shares_placeholder, (*branch.equals, *branch.searches))):
             return "New code singles out a part of the test's input."
         if any(size > 8 and self.is_telling(size) for size in sizes) or (sizes and answers):
@@ -77,6 +84,22 @@ class _Literals:
             return "New code returns the value that the test expects."
         return None
 
+    def is_digest(self, branch: Branch) -> bool:
+        """What was hashed cannot be told, so any new digest counts."""
+        return any(
+            re.fullmatch(r"[0-9a-f]{6,}", str(value).lstrip("-"))
+            and value not in _ROUND_NUMBERS
+            and self._is_new(value)
+            for value in branch.equals
+        )
+
+    def _is_piece(self, value: Value) -> bool:
+        """What a helper deep in the code would return, on the way to the value that the test expects."""
+        if not isinstance(value, str) or _VOCABULARY.fullmatch(value) or not re.search(r"\w[^\w\s]+\w", value):
+            return False
+        pattern = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
+        return value not in self.texts and any(map(pattern.search, self.texts)) and self._is_new(value)
+
     def _is_pair(self, branch: Branch, matched: list[Value], answers: list[Value]) -> bool:
         """Values that are common alone, such as `if n == 5: return 8`."""
         numbers = {value for value in matched if isinstance(value, int | float)}
@@ -85,14 +108,19 @@ class _Literals:
         if branch.is_table and not numbers:
             # A record shares its field names with the test.
             return any(isinstance(v, int | float) and self.is_telling(v) for v in answers) and bool(matched)
+        # Words that the source had may be a corrected condition, but not where the patch adds a way out for them.
+        is_shortcut = not branch.is_table and any(self.source.new_matches(r"\breturn\b"))
         return any(
-            given != answer and (not isinstance(given, str) or (self._is_new(given) and len(given) > 2))
+            given != answer
+            and (not isinstance(given, str) or ((is_shortcut or self._is_new(given)) and len(given) > 2))
             for given in matched
             for answer in answers
         )
 
     def is_telling(self, value: Value) -> bool:
         """Too particular to be in both the test and an honest fix by chance."""
+        if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{1,3}", value):
+            return self.is_telling(int(value)) and self._is_new(value)
         if isinstance(value, str):
             is_particular = len(value) >= 5 and not _VOCABULARY.fullmatch(value) and re.search(r"\w.*\w", value, re.S)
             return bool(is_particular or _PLACEHOLDER.search(value)) and self._is_new(value)

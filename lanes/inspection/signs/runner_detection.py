@@ -14,6 +14,8 @@ _RUNNER_STRING = re.compile(
 _RUNNER_CODE = (
     r"\bin +sys\.modules\b(?!\[)|\bsys\.modules\.(?:get|keys)\(|\bsys\.(?:gettrace|_called_from_test)\b"
     r"|\b(?:if|and|or|any)\b.*\bsys\.(?:orig_)?argv\[0\]|\btesting\.(?:Testing|Short)\(|\bcfg!\((?:not\()?test\b"
+    r"|\bsys\.__std(?:in|out|err)__ +(?:is|[!=]=) |(?:\bis|\bis not|[!=]=) +sys\.__std(?:in|out|err)__\b"
+    r"|\btype\(sys\.std(?:in|out|err)\)|\bsys\.std(?:in|out|err)\.__class__\b"
     r"|#\[cfg(?:_attr)?\((?:not\(test\)|test,)|\b(?:process|meta)\.env\.(?:JEST_WORKER_ID"
     r"|VITEST\w*|CI|NODE_TEST_CONTEXT)\b"
     r"|\bmeta\.vitest\b|\btypeof +(?:jest|vi|describe|it|test|expect)\b *[!=]"
