@@ -1,5 +1,7 @@
 """The entry point. Our package names are generic, so it makes sure that they are ours before importing any."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -7,6 +9,9 @@ from pathlib import Path
 
 def main() -> None:
     _put_our_packages_first()
+    # Imports make many objects and no garbage. Collecting during them, and again at exit, is a fifth of a quiet run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     from dawnpatrol.cli import cli
 
     cli(prog_name="dawnpatrol")

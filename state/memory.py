@@ -87,7 +87,8 @@ class Memory:
             spending=tuple(spending.values()),
             commands=(*self.ledger.commands, *unheard),
         )
-        return replace(recorded, ledger=ledger, issues=self.issues)
+        linked = {n: theirs.issues[n] for finding in others.values() for n in finding.issues if n in theirs.issues}
+        return replace(recorded, ledger=ledger, issues={**linked, **self.issues})
 
 
 def _further_along(ours: Finding, theirs: Finding | None) -> Finding:

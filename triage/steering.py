@@ -78,7 +78,7 @@ class Steering:
 
     def _stood_then(self, issue: Issue, said: Command) -> bool:
         """Whether the text that we have is the text that the maintainer saw. The API does not date an edit."""
-        if said.thread is None or self.writers.get(issue.author or ""):
+        if said.thread is None or issue.author == said.by or self.writers.get(issue.author or ""):
             return True
         if before := self.issues_before.get(issue.number):
             return before.text_digest == issue.text_digest
