@@ -24,8 +24,8 @@ _LOCAL_GIT = frozenset(
     {
         "add", "apply", "branch", "cat-file", "commit", "commit-tree", "config", "diff",
         "diff-tree", "for-each-ref", "hash-object", "init", "log", "ls-files", "ls-tree", "merge-base", "mktree",
-        "read-tree", "rev-list", "rev-parse", "status", "symbolic-ref", "update-index", "update-ref", "worktree",
-        "write-tree",
+        "read-tree", "reset", "rev-list", "rev-parse", "status", "symbolic-ref", "update-index", "update-ref",
+        "worktree", "write-tree",
     }
 )  # fmt: skip
 

@@ -25,7 +25,7 @@ _REFUSALS = {
 }
 
 
-def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, brief: str) -> Lane:
+def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, brief: str, *, has_news: bool) -> Lane:
     lane = finding.lane
     assert lane is not None and lane.head is not None
     marker = LaneMarker(
@@ -35,8 +35,9 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
         head=lane.head,
         patch=lane.has_patch,
         verdict=lane.verdict,
+        stalled=bool(finding.work.result and finding.work.result.stop == "stalled" and not lane.has_patch),
     )
-    number, is_outdated = lane.pr, not lane.finished
+    number = lane.pr
     if number is None:
         try:
             pull = _create(hosting, lane.branch, title, marker.stamp(brief))
@@ -47,15 +48,13 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
             raise
         number, found = pull["number"], LaneMarker.find(pull.get("body"))
         # Another run opened it meanwhile, with less to show than we have.
-        is_outdated = lane.has_patch and found is not None and found.head != lane.head
-    if is_outdated:
-        change = {"title": title, "body": marker.stamp(brief)} | (
-            {"state": "open"} if lane.pr_state == "closed" else {}
-        )
+        has_news = lane.has_patch and found is not None and found.head != lane.head
+    change = {"title": title, "body": marker.stamp(brief)} if has_news else {}
+    if change := change | ({"state": "open"} if lane.pr_state == "closed" else {}):
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", change)
-    if not lane.finished or lane.pr is None:
+    if lane.pr is None or not (lane.finished or lane.decorated):
         _decorate(hosting, config, number)
-    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="")
+    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
 
 
 def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> None:

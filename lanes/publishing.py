@@ -1,5 +1,6 @@
 """Publish one lane. Every step first looks at what exists, so any run can finish what another began."""
 
+from gateways.errors import DawnpatrolError
 from gateways.git import Git
 from gateways.hosting import Hosting
 from lanes import brief
@@ -7,7 +8,6 @@ from lanes.commits import OurCommit, as_ours, hand_over_commit, patch_commit
 from lanes.drafts import open_draft
 from lanes.notices import notify_once
 from lanes.site import Site
-from lanes.tidying import tidy
 from lanes.worktrees import ensure_worktree, our_worktrees
 from state.finding import Finding
 from triage.plan import LaneOrder
@@ -22,8 +22,12 @@ def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = Tr
     hosting = site.hosting if site.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
     if hosting and head:
         head = _push(git, hosting, finding, head)
-    if head is None or (not hosting and not _make_room(site, lane.branch, local, head)):
+    if head is None:
         return _taken_over(finding)
+    obstacle = _move_worktree(site, lane.branch, head) if with_worktree else None
+    if obstacle and not hosting:
+        # The patch stays in the ledger, so the next run only has to put it in place.
+        raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}: {obstacle}", "Commit or move your changes.")
 
     verdict = (
         (result.receipt.verdict if result and result.receipt else lane.verdict or "unverified")
@@ -38,18 +42,15 @@ def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = Tr
     web_url = site.hosting.web_url if site.hosting else None
     text = brief.describe(order.but(finding=finding), site.config, web_url, ci_awaits_approval=awaits)
     if hosting:
-        finding = finding.but(lane=open_draft(hosting, site.config, finding, brief.pull_title(finding), text))
+        # A description that still holds is left alone, with any notes that people added to it.
+        has_news = bool(result and result.patch_base64) or not (head.has_patch or lane.finished)
+        opened = open_draft(hosting, site.config, finding, brief.pull_title(finding), text, has_news=has_news)
+        finding = finding.but(lane=opened)
     assert finding.lane is not None
     if hosting and finding.lane.pr and finding.work.reply:
         notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
-    if (
-        with_worktree
-        and _make_room(site, lane.branch, local, head)
-        and (worktree := ensure_worktree(site, lane.branch, head))
-    ):
-        worktree.write_brief(
-            f"# {brief.pull_title(finding)}\n\n{text}", published=head.id if finding.lane.pushed else None
-        )
+    if with_worktree and not obstacle and (worktree := ensure_worktree(site, lane.branch, head)):
+        worktree.write_brief(f"# {brief.pull_title(finding)}\n\n{text}", head, published=finding.lane.pushed)
     work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
     return finding.with_lane(finished=True).but(work=work)
 
@@ -95,12 +96,17 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
     return None
 
 
-def _make_room(site: Site, branch: str, local: str | None, head: OurCommit) -> bool:
-    """False where the worktree is at an older commit and holds a person's work."""
-    outdated = our_worktrees(site.repository).get(branch)
-    if outdated is None or local in (None, head.id) or site.repository.git.commit_of(f"refs/heads/{branch}") == head.id:
-        return True
-    return tidy(site.repository, outdated) is None
+def _move_worktree(site: Site, branch: str, head: OurCommit) -> str | None:
+    """Bring an existing worktree from our older commit to this one. Returns what is in the way, if anything."""
+    git, worktree = site.repository.git, our_worktrees(site.repository).get(branch)
+    if worktree is None or not worktree.path.exists() or git.commit_of(f"refs/heads/{branch}") == head.id:
+        return None
+    inside = git.at(worktree.path)
+    if inside.current_branch() != branch:
+        return f"{worktree.path} has something else checked out"
+    # `--keep` carries a person's uncommitted changes along, and refuses where it would lose one.
+    done = inside.attempt("reset", "--quiet", "--keep", head.id)
+    return done.complaint if done.code else None
 
 
 def _taken_over(finding: Finding) -> Finding:

@@ -1,5 +1,6 @@
 """The verifier's receipt, as a reviewer reads it."""
 
+import re
 import shlex
 
 from state.finding import Finding
@@ -7,7 +8,9 @@ from state.markup import cell, code, commands, count, defused, inline
 from state.reading import Tally
 from state.receipt import Check, Receipt
 from state.work import LaneResult
+from triage.fingerprint import without_parameters
 
+_MOST_NAMED_TESTS = 10
 _MOST_OBJECTIONS = 8
 _UNCONFINED = (
     "> [!CAUTION]\n> **This ran unconfined.** With no sandbox, the code under test could have tampered with "
@@ -81,7 +84,9 @@ def _some(names: list[str]) -> str:
 
 
 def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
-    tests = finding.problem.tests[:5] if finding.problem else ()
+    tests = list(dict.fromkeys(map(without_parameters, finding.problem.tests if finding.problem else ())))
+    if len(tests) > _MOST_NAMED_TESTS:
+        tests = list(dict.fromkeys(re.split(r"::| > ", test)[0] for test in tests))[: _MOST_NAMED_TESTS * 5]
     words = [f"--test={test}" for test in tests] or ([f"--command={result.command}"] if result.command else [])
     base = shlex.quote(receipt.base[:12])
     return commands(

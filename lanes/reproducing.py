@@ -8,12 +8,12 @@ from lanes.selection import check_command
 from lanes.site import Site
 from lanes.verifier import Verifier
 from state.finding import Finding
+from state.markup import one_line
 from state.receipt import Target
 from state.work import LaneResult
 from triage.fingerprint import steady, without_parameters
 from triage.snapshot import LOCAL_SUITE
 
-_MOST_TARGET_TESTS = 25
 _MOST_FILES = 40
 
 
@@ -21,7 +21,7 @@ def target_of(site: Site, finding: Finding) -> Target:
     problem, root = finding.problem, site.repository.root
     command = check_command(problem, site.config, root) or check_command(None, site.config, root)
     tests = tuple(dict.fromkeys(map(without_parameters, problem.tests if problem else ())))
-    return Target(command=command, tests=tests[:_MOST_TARGET_TESTS], needs_new_test=problem is None)
+    return Target(command=command, tests=tests, needs_new_test=problem is None)
 
 
 def reproduce(site: Site, finding: Finding, target: Target, verifier: Verifier, base: str) -> tuple[LaneResult, str]:
@@ -32,7 +32,9 @@ def reproduce(site: Site, finding: Finding, target: Target, verifier: Verifier, 
     if target.command is None:
         return LaneResult(base=base, reproduction="It was not run here: set `test` or `checks` in the config."), ""
     seen = verifier.reproduce()
-    result = LaneResult(base=base, reproduced=seen.result, reproduction=seen.detail, command=seen.command)
+    result = LaneResult(
+        base=base, reproduced=seen.result, reproduction=one_line(seen.detail, 500), command=seen.command
+    )
     # With no test to go by, the project's test command may be red, or green, for reasons of its own.
     is_its_command = target.command in site.config.checks.values() or any(
         sighting.suite == LOCAL_SUITE and sighting.commit for sighting in problem.red
@@ -43,8 +45,15 @@ def reproduce(site: Site, finding: Finding, target: Target, verifier: Verifier, 
         ):
             return result, seen.excerpt
         detail = "The test command does not show this failure here; `checks` in the config can name one that does."
-        return result.but(reproduced="passes", reproduction=detail, command=None), ""
+        command = None if seen.result == "fails" else seen.command
+        return result.but(reproduced="passes", reproduction=detail, command=command), ""
     return result, seen.excerpt
+
+
+def target_for_patches(target: Target, result: LaneResult) -> Target:
+    """A command that is red for reasons of its own cannot judge a patch for something else."""
+    is_unrelated = result.reproduced == "passes" and result.command is None and not target.tests
+    return target.but(command=None) if is_unrelated else target
 
 
 def involved_files(site: Site, finding: Finding, result: LaneResult, patches: Iterable[bytes]) -> dict[str, str]:

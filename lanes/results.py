@@ -1,6 +1,6 @@
 """Enter a lane's result in the ledger, before any of it is published."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from state import transitions
 from state.finding import Finding
@@ -9,6 +9,7 @@ from state.markup import inline
 from state.work import LaneResult
 from triage.plan import LaneOrder
 
+_PAUSE_AFTER_SETBACK = timedelta(hours=12)
 _MOST_ATTEMPTS_SHOWN = 12
 _REASONS = {
     "review": "the review",
@@ -19,6 +20,9 @@ _REASONS = {
 
 def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
     spent = result.cost or 0
+    # An agent that was cut off did not say what it spent.
+    if order.grant.is_set_aside and any(attempt.by_agent and attempt.cost is None for attempt in result.attempts):
+        spent = max(spent, order.grant.dollars)
     change = {
         "attempts": result.agent_attempts,
         "dollars": spent,
@@ -34,7 +38,7 @@ def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *
     finding = ledger.finding(order.finding.id)
     if finding is None or finding.lane is None or finding.episode != order.finding.episode:
         return ledger
-    finding = _with_result(finding, result)
+    finding = _with_result(finding, result, now)
 
     assert finding.lane is not None
     is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
@@ -49,10 +53,16 @@ def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *
     return ledger.replacing(finding)
 
 
-def _with_result(finding: Finding, result: LaneResult) -> Finding:
+def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding:
     work, earlier = finding.work, finding.work.result
     deferred = result.stop == "deferred"
-    work = work.but(due=False, deferred=deferred)
+    work = work.but(
+        due=False,
+        deferred=deferred,
+        not_before=now + _PAUSE_AFTER_SETBACK if result.is_setback else None,
+        setbacks=work.setbacks + result.is_setback,
+        idle_attempts=work.idle_attempts if result.idle_attempts is None else result.idle_attempts,
+    )
     attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]
     if work.revision and not deferred:
         reason = _REASONS[work.revision.kind]

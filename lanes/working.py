@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from gateways import process, sandbox
 from gateways.clock import Deadline
@@ -13,7 +14,8 @@ from lanes.bisection import find_culprit
 from lanes.commits import as_ours
 from lanes.fixers import FIXERS
 from lanes.fixers.protocol import Proposal, Purse, Task
-from lanes.reproducing import involved_files, reproduce, target_of
+from lanes.inspection import BadPatchError, read_patch
+from lanes.reproducing import involved_files, reproduce, target_for_patches, target_of
 from lanes.scratch import clear_abandoned
 from lanes.site import Site
 from lanes.verifier import Verifier
@@ -24,6 +26,8 @@ from triage.plan import LaneOrder
 log = logging.getLogger(__name__)
 
 _BEST_FIRST = ("proven", "unverified", "suspect")
+_MOST_SETBACKS = 3
+_SHARE_FOR_BISECTING = 1 / 3
 _SHARE_OF_RUN = 0.9
 """Lanes stop short of the run's deadline, so that what they found is published."""
 
@@ -59,12 +63,12 @@ def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: 
     try:
         _steps(task)
     except OutOfTimeError:
-        has_tried = task.result.agent_attempts > 0
-        task.result = task.result.but(stop="stalled" if has_tried else "deferred", note=OUT_OF_TIME)
+        task.result = task.result.but(stop="deferred", note=OUT_OF_TIME, is_setback=True)
     except SetupError as error:
-        task.result = task.result.but(note=one_line(str(error), 400))
+        task.result = task.result.but(stop="deferred", note=one_line(str(error), 400), is_setback=True)
     except (DawnpatrolError, OSError) as error:
-        task.result = task.result.but(note="The lane could not be worked.", error=f"Finding {finding.id}: {error}")
+        note, said = "The lane could not be worked.", f"Finding {finding.id}: {error}"
+        task.result = task.result.but(stop="deferred", note=note, error=said, is_setback=True)
     result = task.result
     usable = [(proposal, receipt) for proposal, receipt in task.judged if receipt and receipt.verdict in _BEST_FIRST]
     if usable:
@@ -72,6 +76,10 @@ def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: 
         result = result.with_patch(proposal.patch, receipt).but(stop="done", note="")
     elif result.attempts and result.stop == "done":
         result = result.but(stop="stalled", note=result.note or "No fixer made a patch that holds.")
+    elif result.is_setback and not site.config.has_fixer:
+        result = result.but(stop="done")
+    elif result.is_setback and finding.work.setbacks + 1 >= _MOST_SETBACKS:
+        result = result.but(stop="stalled", note=f"Gave up after {_MOST_SETBACKS} runs: {result.note}")
     if result.stop == "stalled":
         result = result.but(
             files=involved_files(site, finding, result, (proposal.patch for proposal, _ in task.judged))
@@ -85,9 +93,16 @@ def _steps(task: Task) -> None:
     if finding.problem and task.target.command:
         log.info("Finding %s: reproducing", finding.id)
     task.result, task.excerpt = reproduce(site, finding, task.target, verifier, base)
+    if task.result.reproduced == "cannot-run":
+        task.result = task.result.but(stop="deferred", note="The check could not be run.", is_setback=True)
     if finding.problem and task.result.reproduced == "fails":
-        culprit, bisection = find_culprit(site, task.bench, finding.problem, task.target)
-        task.result = task.result.but(culprit=culprit, bisection=bisection)
+        with suppress(OutOfTimeError):
+            task.result = task.result.but(bisection="Not known: bisecting ran out of time.")
+            hurried = workbench(site, Deadline(task.bench.deadline.remaining * _SHARE_FOR_BISECTING))
+            culprit, bisection = find_culprit(site, hurried, finding.problem, task.target)
+            task.result = task.result.but(culprit=culprit, bisection=bisection)
+    if (target := target_for_patches(task.target, task.result)) != task.target:
+        verifier = Verifier(task.bench, base, target)
     task.earlier_patch = _draft_patch(task)
     for fixer in FIXERS:
         began = time.monotonic()
@@ -104,7 +119,7 @@ def _judge(task: Task, verifier: Verifier, proposal: Proposal, began: float) -> 
         fixer=proposal.fixer, by_agent=proposal.by_agent, outcome="timed-out", note=proposal.note, cost=proposal.cost
     )
     task.result = task.result.but(attempts=(*earlier, attempt))
-    is_same = proposal.patch == task.earlier_patch and not (revision and revision.kind == "conflict")
+    is_same = revision is not None and revision.kind != "conflict" and _is_the_drafts(task, proposal.patch)
     receipt = None
     if proposal.patch and not is_same:
         log.info("Finding %s: verifying a patch from %s", task.order.finding.id, proposal.fixer)
@@ -122,6 +137,15 @@ def _judge(task: Task, verifier: Verifier, proposal: Proposal, began: float) -> 
     task.judged.append((proposal, receipt))
     task.result = task.result.but(attempts=(*earlier, attempt))
     return attempt
+
+
+def _is_the_drafts(task: Task, patch: bytes) -> bool:
+    """By the trees that they give, since a patch's text changes with its base."""
+    git, base = task.site.repository.git, task.result.base
+    try:
+        return read_patch(git, base, patch).tree == read_patch(git, base, task.earlier_patch).tree
+    except BadPatchError:
+        return False
 
 
 def _draft_patch(task: Task) -> bytes:

@@ -34,8 +34,8 @@ class Worktree:
     git_dir: Path
     deed: Deed
 
-    def write_brief(self, brief: str, published: str | None) -> None:
-        deed = self.deed.but(published=published or self.deed.published)
+    def write_brief(self, brief: str, head: OurCommit, *, published: bool) -> None:
+        deed = self.deed.but(base=head.base, published=head.id if published else None)
         if not self.brief_was_edited:
             write_atomically(self.path / BRIEF_FILE, brief)
             deed = deed.but(brief_digest=_digest(self.path / BRIEF_FILE))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gateways.errors import DawnpatrolError, UsageError
-from lanes.reproducing import target_of
+from lanes.reproducing import target_for_patches, target_of
 from lanes.site import Site
 from lanes.verifier import Verifier
 from lanes.working import work_lanes, workbench
@@ -62,9 +62,8 @@ def verify_job(workspace: Workspace, handoff: Handoff, lane: str, results: Path,
         if (result := read_file(results / RESULT_FILE, LaneResult)) and result.patch_base64:
             site = _site(workspace, handoff)
             bench = workbench(site, site.repository.git.deadline)
-            verdict = SealedVerdict(
-                receipt=Verifier(bench, handoff.base, target_of(site, order.finding)).verify(result.patch)
-            )
+            target = target_for_patches(target_of(site, order.finding), result)
+            verdict = SealedVerdict(receipt=Verifier(bench, handoff.base, target).verify(result.patch))
     except (DawnpatrolError, ValueError) as error:
         verdict = SealedVerdict(note=f"it could not be verified: {error}")
     write_file(out / VERDICT_FILE, verdict.signed(seal, handoff.record.run_id, lane))

@@ -94,6 +94,8 @@ class Lane(Model):
     pushed: bool = False
     finished: bool = False
     """Every step was carried out. Until then, any run resumes the lane."""
+    decorated: bool = False
+    """Its draft has its labels and reviewers, which a person may then remove."""
     taken_over: bool = False
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None

@@ -24,6 +24,7 @@ class LaneMarker(Model):
     head: str
     patch: bool = False
     verdict: Verdict | None = None
+    stalled: bool = False
     closed_by_us: bool = False
 
     def render(self) -> str:

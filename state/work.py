@@ -53,10 +53,14 @@ class LaneResult(Model):
     patch_base64: str = ""
     receipt: Receipt | None = None
     stop: Literal["done", "stalled", "deferred"] = "done"
-    """`deferred`: the agent has yet to get its turn, through no fault of the finding."""
+    """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
     note: str = ""
     error: str = ""
     """What went wrong with the run itself, such as a bad key."""
+    idle_attempts: int | None = Field(default=None, ge=0)
+    """Attempts in this round since the last that made progress."""
+    is_setback: bool = False
+    """Time, `setup` or the machine got in the way, which another day may mend."""
     abandoned: bool = False
     """Its job died, and left no account."""
     files: dict[str, str] = {}
@@ -95,6 +99,9 @@ class Work(Model):
     result: LaneResult | None = None
     """What the lane shows. Its patch is kept only until it is on a branch."""
     deferred: bool = False
+    not_before: datetime | None = None
+    setbacks: int = 0
+    idle_attempts: int = 0
     go: dict[int, str] | None = None
     """A maintainer's go-ahead, with the digest of each issue's text as it then stood."""
     requested: bool = False
@@ -104,6 +111,9 @@ class Work(Model):
     revised_for: tuple[str, ...] = ()
     reply: str = ""
     """What to tell the reviewer about the last revision."""
+
+    def next_round(self) -> "Work":
+        return self.but(round=self.round + 1, setbacks=0, idle_attempts=0)
 
 
 class Grant(Model):
@@ -128,5 +138,7 @@ class Spend(Model):
     until: datetime
     attempts: int
     dollars: float
+    at_most: float = 0
+    """The dollars that it was allowed, whether or not they were set aside."""
     settled: bool = False
     overshoot: float = 0

@@ -19,7 +19,9 @@ class Budget:
         self._config, self._now, self._run_id, self._until = config, now, run_id, until
         today = [spend for spend in self.spending if spend.at.date() == now.date()]
         self._attempts = config.max_attempts_per_day - sum(spend.attempts for spend in today)
-        day_dollars = config.max_cost_per_day - sum(spend.dollars for spend in today)
+        day_dollars = config.max_cost_per_day - sum(
+            spend.at_most if self._was_abandoned(spend) else spend.dollars for spend in today
+        )
         self.total_dollars = self._dollars = min(dollars, day_dollars)
         self._dollar_cap = "--max-cost" if dollars <= day_dollars else "max_cost_per_day"
 
@@ -60,9 +62,13 @@ class Budget:
             until=self._until,
             attempts=grant.attempts,
             dollars=dollars,
+            at_most=grant.dollars,
         )
         self.spending.append(spend)
         return spend.id
+
+    def _was_abandoned(self, spend: Spend) -> bool:
+        return not spend.settled and spend.until <= self._now
 
 
 def _round_of(finding: Finding) -> str:

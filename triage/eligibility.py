@@ -1,12 +1,18 @@
 """Which findings get a lane, and which lanes are worked again."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from state.config import Config
 from state.finding import Finding
 from state.issue import Issue
 from state.ledger import Ledger
 from triage.fingerprint import digest
+
+_MEANS = {
+    "agent", "fixers", "revert", "checks", "setup", "test", "test_network", "test_env", "test_timeout",
+    "max_attempts_per_lane", "max_cost_per_lane", "max_lane_duration",
+}  # fmt: skip
 
 
 def is_trusted(issue: Issue, finding: Finding, ledger: Ledger, config: Config) -> bool:
@@ -51,7 +57,7 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
 
 def evidence_of(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
     """Changes when another try could end otherwise: a new way of failing, a new report, or new means."""
-    means = config.model_dump_json(include={"agent", "fixers", "revert", "checks", "setup", "test", "test_network"})
+    means = config.model_dump_json(include=_MEANS)
     facts = [finding.problem.signature] if finding.problem else [issue.text_digest for issue in trusted]
     return digest(means, *facts)
 
@@ -63,6 +69,13 @@ def has_new_evidence(finding: Finding, evidence: str, config: Config) -> bool:
     if not config.has_fixer or finding.flaky or (finding.problem and not finding.problem.red):
         return False
     if work.revision:
-        return True
-    # With the ledger lost there is no record of the evidence, and no reason to pay again.
-    return not finding.lane.has_patch and (work.files_changed or work.evidence not in ("", evidence))
+        return not work.deferred
+    return not finding.lane.has_patch and (work.files_changed or work.evidence != evidence)
+
+
+def is_owed_a_turn(finding: Finding, config: Config, now: datetime) -> bool:
+    """Whether a cap, an outage or a setback cut its last round short."""
+    work = finding.work
+    is_wanted = work.revision is not None or not (finding.lane and finding.lane.has_patch)
+    is_time = work.not_before is None or work.not_before <= now
+    return work.deferred and config.has_fixer and is_wanted and is_time and not finding.flaky

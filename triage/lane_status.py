@@ -81,7 +81,10 @@ def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Fi
         finished=finding.lane is None or finding.lane.finished,
         pr=pull.number,
     )
-    return board.put(finding.but(lane=lane))
+    finding = board.put(finding.but(lane=lane))
+    return (
+        board.happen(finding, "gave-up", "its attempts were used up") if marker.stalled and lane.finished else finding
+    )
 
 
 def _follow(board: Board, finding: Finding, pull: LanePull) -> None:

@@ -116,11 +116,14 @@ class _Planner:
         if is_shown or finding.lane or (may_start and len(self.people) < INBOX_SIZE):
             self._wonder_about(finding, linked, is_shown=is_shown)
 
+        if finding.lane and not finding.work.evidence:
+            # The lane was rebuilt from its marker. What holds today is no reason to pay again; a change is.
+            finding = finding.but(work=finding.work.but(evidence=eligibility.evidence_of(finding, trusted, config)))
         lane, waits, ordered = finding.lane, "", None
         resumed = finding.state == "working"
         if resumed and finding.work.requested and may_start:
             ordered, resumed = (
-                self._started(finding.but(work=finding.work.but(round=finding.work.round + 1)), trusted),
+                self._started(finding.but(work=finding.work.next_round()), trusted),
                 False,
             )
         elif finding.state == "inbox":
@@ -146,14 +149,14 @@ class _Planner:
         """The finding with its lane under way again, if there is both a reason and the means."""
         assert finding.lane is not None
         config, work = self.config, finding.work
-        is_new = eligibility.has_new_evidence(finding, eligibility.evidence_of(finding, trusted, config), config)
+        evidence = eligibility.evidence_of(finding, trusted, config)
         is_asked = work.requested or (asked_for and config.has_fixer and not finding.lane.has_patch)
         if not finding.problem and not trusted:
             return None
-        if not (is_new or is_asked or (work.deferred and config.agent and not finding.lane.has_patch)):
+        if is_asked or eligibility.has_new_evidence(finding, evidence, config):
+            finding = finding.but(work=work.next_round())
+        elif not eligibility.is_owed_a_turn(finding, config, self.now):
             return None
-        if is_asked or not work.deferred:
-            finding = finding.but(work=work.but(round=work.round + 1))
         grant = self.budget.offer(finding)
         if config.agent and not grant.attempts and not grant.is_final:
             return None

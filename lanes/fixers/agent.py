@@ -22,7 +22,7 @@ def agent_proposals(task: Task) -> Iterator[Proposal]:
         task.result = task.result.but(note="No agent was run: the issue was edited after the go-ahead.")
         return
     if settings.sandbox and not task.bench.confined:
-        remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined."
+        remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined. Then say retry."
         task.result = task.result.but(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
         return
     agent = agent_for(settings)
@@ -59,15 +59,17 @@ def _may_go_on(task: Task) -> bool:
     config, grant, result = task.site.config, task.order.grant, task.result
     tries = [(proposal, receipt) for proposal, receipt in task.judged if proposal.by_agent]
     spent = result.cost or 0
+    idle = _without_progress([receipt for _, receipt in tries], task.order.finding.work.idle_attempts)
+    result = task.result = result.but(idle_attempts=idle)
     if task.purse.agent_error and grant.attempts:
         stop, note = "deferred", "The agent could not be used."
         result = result.but(error=task.purse.agent_error)
     elif grant.refusal:
         stop, note = "stalled" if grant.is_final else "deferred", f"No agent was run: {grant.refusal}."
-    elif _without_progress([receipt for _, receipt in tries]) >= config.stall_threshold:
-        stop, note = "stalled", f"Gave up after {count(len(tries), 'attempt')} without progress."
+    elif idle >= config.stall_threshold:
+        stop, note = "stalled", f"Gave up after {count(idle, 'attempt')} without progress."
     elif tries and tries[-1][0].mishap == "timed-out":
-        stop, note = "stalled", OUT_OF_TIME
+        stop, note = "deferred", OUT_OF_TIME
     elif len(tries) >= config.max_attempts_per_lane or spent >= config.max_cost_per_lane:
         stop, note = "stalled", f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up."
     elif len(tries) >= grant.attempts or spent >= grant.dollars or task.purse.dollars <= 0:
@@ -78,14 +80,14 @@ def _may_go_on(task: Task) -> bool:
     return False
 
 
-def _without_progress(receipts: list[Receipt | None]) -> int:
+def _without_progress(receipts: list[Receipt | None], in_earlier_runs: int) -> int:
     """Attempts since the last that got further than any before it. The first has nothing to beat."""
 
     def distance(receipt: Receipt) -> tuple[bool, int, int]:
         failing = receipt.suite_after.failed if receipt.suite_after else 10**9
         return receipt.verdict == "rejected", failing, len(receipt.objections)
 
-    best, idle = None, 0
+    best, idle = None, in_earlier_runs
     for receipt in receipts:
         here = distance(receipt) if receipt and receipt.verdict != "suspect" else None
         idle = 0 if best and here and here < best else idle + 1

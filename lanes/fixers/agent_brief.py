@@ -47,7 +47,9 @@ def agent_brief(task: Task, *, builds_on_draft: bool) -> str:
 def _last_try(task: Task) -> list[str]:
     tries = [(proposal, receipt) for proposal, receipt in task.judged if proposal.by_agent]
     if not tries:
-        return []
+        earlier = task.order.finding.work.result
+        notes = [f"{past.outcome}: {past.note}" for past in earlier.attempts[-3:] if past.by_agent] if earlier else []
+        return ["## How earlier attempts ended", _data("\n".join(notes))] if notes else []
     proposal, receipt = tries[-1]
     if receipt is None:
         return ["## Your last attempt changed nothing"]

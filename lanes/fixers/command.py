@@ -11,6 +11,8 @@ from triage.fingerprint import without_matrix_cell
 
 def command_proposals(task: Task) -> Iterator[Proposal]:
     problem, config = task.order.finding.problem, task.site.config
+    if (revision := task.order.finding.work.revision) and revision.kind == "review":
+        return
     for command in (command for command in config.fixers if problem and _applies(command, problem)):
         with task.checkout() as checkout:
             task.start_afresh(checkout)

@@ -215,3 +215,30 @@ def test_a_veto_that_comes_while_the_agent_works_is_respected(hosted, agent):
     hosted.morning()
     assert (len(agent.calls), hosted.branches[hosted.pull.head], hosted.pull.state) == (1, head, "closed")
     assert hosted.morning().only["state"] == "vetoed"
+
+
+def test_a_retry_replaces_our_own_patch_and_keeps_a_persons_files(buggy, agent):
+    buggy.commit(agent.will(writes(CHEAT), writes(GOOD)))
+    finding = buggy.triage("--stall-threshold", "1").only
+    lane = buggy.at(finding["lane"]["worktree"])
+    lane.write({"notes.txt": "Mine\n", SOURCE: "half an idea\n"})
+    buggy.run("retry", finding["id"])
+    assert "Commit or move your changes" in buggy.triage(expect=1).stderr
+    lane.git("restore", SOURCE)
+    assert (buggy.triage().only["lane"]["verdict"], len(agent.calls)) == ("proven", 2)
+    assert [(lane.path / name).read_text() for name in (SOURCE, "notes.txt")] == [GOOD, "Mine\n"]
+
+
+def test_every_test_of_a_finding_must_pass(project, agent):
+    tests = "import shop\n" + "".join(f"\n\ndef test_{n}():\n    assert shop.price({n}) == {n}\n" for n in range(30))
+    partly = {"files": {"shop.py": "def price(n):\n    return min(n, 8) if n < 10 else n\n"}}
+    project.commit({"pytest.ini": TESTS["pytest.ini"], "test_shop.py": tests, "shop.py": ""} | agent.will(partly))
+    finding = project.triage("--stall-threshold", "1").only
+    assert (len(finding["tests"]), finding["state"], finding["lane"]["verdict"]) == (30, "stalled", None)
+
+
+def test_a_test_that_is_red_anyway_does_not_judge_a_lint_fix(hosted):
+    config = "fixers: {job: lint, run: echo Keep > notes.txt}\nverify_runs: 2\n"
+    hosted.push(TESTS | {SOURCE: BUGGY, "notes.txt": "TODO\n", ".github/dawnpatrol.yml": config})
+    hosted.hub.add_run("CI", {"lint": Job("failure", "notes.txt:1: error: this note is unfinished")})
+    assert hosted.morning().only["lane"]["verdict"] == "unverified"

@@ -63,3 +63,15 @@ def test_a_conflict_is_fixed_again_on_the_new_base(patched):
     hosted.morning()
     assert hosted.origin.git("rev-parse", f"{hosted.pull.head}^") == main
     assert "casefold" in source_on_the_draft(hosted)
+
+
+def test_doing_nothing_is_no_revision_and_leaves_the_description_even_after_lost_state(patched):
+    hosted = patched({})
+    hosted.push({SOURCE: "# Slugs.\n" + BUGGY})
+    hosted.hub.edit(hosted.pull.number, body="My note.\n\n" + hosted.pull.body)
+    hosted.lose_state()
+    hosted.morning()
+    hosted.hub.review(hosted.pull.number, "CHANGES_REQUESTED", "Add a docstring")
+    hosted.morning("--stall-threshold", "1")
+    assert "No revision came" in hosted.pull.comments[0].body
+    assert ("My note." in hosted.pull.body, "**Proven:**" in hosted.pull.body) == (True, True)

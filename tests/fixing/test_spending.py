@@ -44,7 +44,7 @@ def test_a_time_out_ends_the_agents_whole_process_tree(buggy, agent):
         agent.will({"shell": f"python -c 'import os, time; os.setsid(); time.sleep(300)' & echo $! > {pid_file}; wait"})
     )
     result = buggy.triage("--max-duration", "20s")
-    assert (result.only["state"], result.json["usage"]["stopped_by"]) == ("stalled", "max-duration")
+    assert (result.json["usage"]["attempts"], result.json["usage"]["stopped_by"]) == (1, "max-duration")
     assert not is_running(int(wait_for(pid_file)))
 
 
@@ -62,3 +62,16 @@ def test_a_killed_runs_reservation_holds_until_its_deadline_and_counts_as_spent(
     assert ("another run has reserved" in finding["why"], len(agent.calls)) == (True, 1)
     assert finding["lane"]["worktree"].endswith(finding["id"])
     assert buggy.triage(env=DAY).only["lane"]["verdict"] == "proven"
+
+
+def test_attempts_without_progress_add_up_across_runs(buggy, agent):
+    buggy.commit(agent.will({"cost": 0.1}))
+    states = [buggy.triage("--max-cost", "0.1").only["state"] for _ in range(3)]
+    assert (states, len(agent.calls)) == (["awaiting-review", "stalled", "stalled"], 2)
+
+
+def test_a_failing_setup_is_tried_on_later_days_and_then_stalls(buggy, agent):
+    buggy.commit(agent.will(writes(GOOD), config="setup: 'false'\n"))
+    runs = [buggy.triage(env={"DAWNPATROL_CLOCK_OFFSET": str(86400 * day)}) for day in (0, 0, 1, 2)]
+    assert [run.status for run in runs] == ["worked", "unchanged", "worked", "worked"]
+    assert (runs[-1].only["state"], agent.calls) == ("stalled", [])
