@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from dawnpatrol.install.reach import is_this_machine, look_up
+from gateways.anonymous_git import is_this_machine, look_up
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Repository

@@ -52,7 +52,7 @@ def test_a_fix_is_proven_published_with_its_receipt_and_culprit(hosted, agent):
     assert hosted.maintainer.shell(f"{repeat} --json").json["verdict"] == "proven"
 
     assert (hosted.morning().status, len(agent.calls), hosted.hub.writes) == ("unchanged", 2, [])
-    assert len(hosted.hub.requests) <= 5 + 2
+    assert hosted.morning().json["usage"]["api_requests"] <= 5 + 2
 
 
 def test_a_cheat_is_published_as_suspect_with_its_line_and_closes_nothing(hosted, agent):

@@ -49,7 +49,9 @@ def _take_progress(lines: Sequence[str], results: Results) -> list[str | None]:
     retried: set[str] = set()
     for at, line in enumerate(lines):
         if found := _FILE.match(line):
-            file, red, suites = (found[1] or found[2]).replace("\\", "/"), "PASS" not in line[:6], []
+            # A file at the project's root is shown as `./name`, and in reports as `name`.
+            file = (found[1] or found[2]).replace("\\", "/").removeprefix("./")
+            red, suites = "PASS" not in line[:6], []
             results.start(at)
         elif _SUMMARY.match(line):
             skipped = count(line, "skipped", "todo", "pending")
