@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# More than the cores of a small machine, since many tests wait on a clock.
+WORKERS ?= 4
 BIN := .venv/bin
 READY := .venv/.ready
 COMPILE := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock" pyproject.toml
@@ -17,7 +19,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto $(PYTEST_FLAGS)
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(PYTEST_FLAGS)
 
 setup: $(READY)
 

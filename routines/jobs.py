@@ -8,7 +8,7 @@ from lanes.site import Site
 from lanes.verifier import Verifier
 from lanes.working import work_lanes, workbench
 from routines import acting
-from routines.handoff import RESULT_FILE, VERDICT_FILE, Handoff, SealedVerdict, read_file, write_file
+from routines.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file, write_file
 from routines.patrol import look
 from routines.run import Run
 from routines.survey import Inputs
@@ -78,6 +78,16 @@ def publish_job(run: Run, handoff: Handoff, artifacts: Path, seal: str) -> None:
     site.hosting.remote.fetch(handoff.base)
     results = {order.finding.id: vetted_result(site, handoff, order, artifacts, seal) for order in handoff.orders}
     acting.enter_results(run, handoff.orders, results)
+    _look_again_and_finish(run)
+
+
+def publish_without_plan(run: Run, error: ForgeryError) -> None:
+    """No lane's result can be trusted without the plan, but people are still told, and the run still ends."""
+    run.outcome.effects.errors.append(str(error))
+    _look_again_and_finish(run)
+
+
+def _look_again_and_finish(run: Run) -> None:
     # A second look, which starts nothing, rechecks pause, vetoes, claims and branch heads.
     snapshot, plan = look(run, Inputs(), Allowance(0))
     acting.begin(run, snapshot, plan)

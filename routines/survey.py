@@ -114,8 +114,13 @@ def _read_unless_paused(sources: list[Source], snapshot: Snapshot) -> bool:
         return False
     # Only these can bring a `resume`.
     with_commands: list[Source] = [source for source in sources if isinstance(source, Tracker | Comments)]
+    cursor = snapshot.ledger.tracker
     for source in with_commands:
         consult(source, snapshot)
+    if snapshot.failed("comments"):
+        # An unread `go` must later be judged against the issues as they were before it.
+        snapshot.ledger = snapshot.ledger.but(tracker=cursor)
+        snapshot.issues, snapshot.issues_changed = snapshot.issues_before, False
     if snapshot.ledger.paused:
         return False
     for source in sources:

@@ -20,6 +20,8 @@ class Command(Model):
     """What came of it. Empty until it has been applied."""
     refused: bool = False
     acknowledged: bool = False
+    is_replay: bool = False
+    """It was answered before the ledger was lost, so it may wake a finding but must not spend again."""
 
     def describe(self) -> str:
         return f"{code(' '.join([self.verb, *self.words]), 80)} by {code(self.by)}, {self.at:%Y-%m-%d %H:%M} UTC"

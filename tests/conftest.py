@@ -10,6 +10,10 @@ from tests.support.project import Project, clean_environment
 @pytest.fixture
 def env(tmp_path):
     (tmp_path / "home").mkdir()
+    # Housekeeping and syncing to disk are a good part of what git does in a scratch repository.
+    (tmp_path / "home/.gitconfig").write_text(
+        "[maintenance]\nauto = false\n[receive]\nautogc = false\n[core]\nfsync = none\n"
+    )
     return clean_environment(tmp_path / "home")
 
 

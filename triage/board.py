@@ -18,6 +18,8 @@ class Board:
         self.now = now
         self.leftovers = list(ledger.leftovers)
         self.apart = ledger.apart
+        self.must_reread = False
+        """The next run must read the latest CI results again, although they are not new."""
         self.unannounced: set[str] = set()
         """Ids that no one has seen yet, which may still give way to an issue's number."""
         self._findings: dict[str, Finding] = {}

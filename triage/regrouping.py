@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 
 from state.finding import Finding
+from state.work import Work
 from triage.board import Board
 
 
 def join(board: Board, findings: Sequence[Finding]) -> Finding:
-    """The one with a lane keeps its id, or else the first with a failure."""
-    kept, *others = sorted(findings, key=lambda finding: (finding.lane is None, finding.problem is None))
+    """The one with the most to lose keeps its id: an open lane, a patch, a failure."""
+
+    def worth(finding: Finding) -> tuple[bool, ...]:
+        lane = finding.lane
+        return bool(lane and lane.is_open), bool(lane and lane.has_patch), lane is not None, finding.problem is not None
+
+    kept, *others = sorted(findings, key=worth, reverse=True)
     board.apart = tuple(pair for pair in board.apart if not set(pair) <= {n for f in findings for n in f.names})
     for other in others:
         if other.lane:
@@ -34,6 +40,7 @@ def split(board: Board, finding: Finding, name: str) -> bool:
     """Take an issue out of its finding, or undo a join of failures. False if there is nothing to part."""
     if finding.is_bundle and not name.isdigit():
         # The next run gives each failure but the first a finding of its own again.
+        board.must_reread = True
         board.remove(finding)
         board.put(finding.but(is_bundle=False, aliases=tuple(alias for alias in finding.aliases if alias.isdigit())))
         return True
@@ -50,15 +57,8 @@ def split(board: Board, finding: Finding, name: str) -> bool:
     issue_alone = finding.but(aliases=(), problem=None, trials=(), links=())
     board.end(board.put(issue_alone), "gone", f"a maintainer split issue {name} from the rest")
     if names:
-        board.put(
-            Finding(
-                id=names[0],
-                aliases=tuple(names[1:]),
-                changed_at=board.now,
-                problem=finding.problem,
-                links=rest,
-                trials=finding.trials,
-                flaky=finding.flaky,
-            )
-        )
+        remainder = finding.but(id=names[0], aliases=tuple(names[1:]), links=rest, episode=1, lane=None, work=Work())
+        # A person's no still holds for the failure, whatever it is called.
+        said_no = finding.state in ("vetoed", "snoozed", "ignored")
+        board.put(remainder if said_no else remainder.but(state="inbox", note=""))
     return True

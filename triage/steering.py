@@ -17,6 +17,7 @@ from triage.issue_findings import classify, track_issues
 
 _DEFAULT_SNOOZE = "7d"
 _MOST_REMEMBERED = 200
+_FILLERS = ("and", "with", "for", "from", "finding")
 _NAME = re.compile(r"#?(\d+|f[0-9a-f]{8})")
 
 
@@ -46,7 +47,9 @@ class Steering:
     def _do(self, said: Command) -> str:
         if said.verb not in VERBS:
             raise _RefusedError(f"Nothing was done. The commands are {', '.join(VERBS)}.")
-        names = [match[1] for word in said.words if (match := _NAME.fullmatch(word.lower()))]
+        names, span = _arguments(said)
+        if said.verb == "snooze" and said.thread and not span and any(word.isdigit() for word in said.words):
+            raise _RefusedError("Nothing was done. Say for how long, with a unit, such as 7d.")
         if said.verb == "split":
             return self._split(names[0] if names else str(said.thread))
         if len(names) < (2 if said.verb == "join" else 1):
@@ -54,6 +57,8 @@ class Steering:
         findings = [self._finding(name) for name in names]
         if said.verb == "join":
             return self._join(findings)
+        if said.is_replay and said.verb in ("go", "retry"):
+            return " ".join(f"Finding {self._woken(finding).id} is awake." for finding in findings)
         act = {"go": self._go, "retry": self._retry, "snooze": self._snooze, "ignore": self._ignore}[said.verb]
         return " ".join(f"Finding {finding.id} {act(finding, said)}." for finding in findings)
 
@@ -89,7 +94,10 @@ class Steering:
         lane = finding.lane
         if lane and lane.taken_over and lane.pr_state != "merged":
             return "has a person's commit on its branch, so it is left alone"
+        if lane is None and not finding.problem and not finding.work.go:
+            return "has had no lane yet; say go to give it one"
         go = finding.work.go or {}
+        finding = finding if lane else self.board.happen(finding, "reopened")
         if lane and lane.pr_state == "merged":
             ended = self.board.end(finding, "gone", "its pull request was merged")
             finding = self.board.begin_again(ended).but(problem=finding.problem)
@@ -99,7 +107,7 @@ class Steering:
         return "is tried again"
 
     def _snooze(self, finding: Finding, said: Command) -> str:
-        span = next((word for word in said.words if not _NAME.fullmatch(word.lower())), _DEFAULT_SNOOZE)
+        span = _arguments(said)[1] or _DEFAULT_SNOOZE
         try:
             until = said.at + timedelta(seconds=parse_duration(span))
         except ValueError as error:
@@ -130,7 +138,22 @@ class Steering:
             raise _RefusedError(
                 f"Nothing was done. Name an issue or failure that is joined with another in finding {finding.id}."
             )
-        return f"{name} now stands apart, and is not joined with it again."
+        return f"{name} stands apart from the next run on, and is not joined with it again."
+
+
+def _arguments(said: Command) -> tuple[list[str], str | None]:
+    """The ids and the duration. They end at the first ordinary word: the rest is a remark, whatever it mentions."""
+    names, span = [], None
+    for word in (word.lower() for word in said.words if word.lower() not in _FILLERS):
+        if match := _NAME.fullmatch(word):
+            names.append(match[1])
+        elif said.verb == "snooze" and word[:1].isdigit():
+            span = word
+        elif any(map(str.isdigit, word)) or said.thread is None:
+            raise _RefusedError(f"Nothing was done. {word} is not a finding's id.")
+        else:
+            break
+    return names, span
 
 
 def switch_answered(said: Command) -> Command:
@@ -141,7 +164,14 @@ def switch_answered(said: Command) -> Command:
 def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, said: Command) -> Ledger:
     """Apply one command from the terminal to the stored findings."""
     board = Board(ledger, said.at)
-    commands = Steering(board, issues, issues, ledger.tracker.writers).apply((*ledger.commands, said))
+    # Comments that wait are left to a run, which has read the issues that they are about.
+    answered = Steering(board, issues, issues, ledger.tracker.writers).apply((said,))
     track_issues(board, issues)
     classify(board, issues, labels, everything=False)
-    return ledger.but(findings=tuple(board), leftovers=tuple(board.leftovers), apart=board.apart, commands=commands)
+    return ledger.but(
+        findings=tuple(board),
+        leftovers=tuple(board.leftovers),
+        apart=board.apart,
+        commands=(*ledger.commands, *answered),
+        config_digest="" if board.must_reread else ledger.config_digest,
+    )

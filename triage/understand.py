@@ -41,6 +41,7 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
         issue_findings.end_closed(board)
         ledger = ledger.but(config_digest=config.digest)
     issue_findings.classify(board, issues, config.kinds, everything=False)
+    ledger = ledger.but(config_digest="") if board.must_reread else ledger
     return ledger.but(findings=_worth_keeping(board), leftovers=tuple(board.leftovers))
 
 

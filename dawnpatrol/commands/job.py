@@ -3,6 +3,7 @@
 import json
 import secrets
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ import click
 from dawnpatrol import output, step_files, triage_view
 from dawnpatrol.options import json_option, open_workspace
 from routines import jobs
-from routines.handoff import Handoff
+from routines.handoff import ForgeryError, Handoff
 from routines.run import Run
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
@@ -91,10 +92,13 @@ def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, 
 @json_option
 def publish(plan_folder: Path, digest: str, seal: str, artifacts: Path, as_json: bool) -> None:
     """Check what the lanes left, publish it, and end the run."""
-    handoff = Handoff.load(plan_folder, digest)
     workspace, deadline = open_workspace(None, local=False)
-    outcome = Run(workspace, deadline, resuming=handoff.record).perform(
-        lambda run: jobs.publish_job(run, handoff, artifacts, seal)
-    )
+    try:
+        handoff = Handoff.load(plan_folder, digest)
+    except ForgeryError as error:
+        outcome = Run(workspace, deadline).perform(partial(jobs.publish_without_plan, error=error))
+    else:
+        body = partial(jobs.publish_job, handoff=handoff, artifacts=artifacts, seal=seal)
+        outcome = Run(workspace, deadline, resuming=handoff.record).perform(body)
     triage_view.show(outcome, workspace, as_json=as_json)
     sys.exit(outcome.exit_code)

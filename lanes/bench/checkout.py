@@ -59,7 +59,7 @@ class Checkout:
                 ).code
                 if code:
                     raise SetupError(
-                        f"The setup command `{command}` exited with {code}: {_last_lines(log) or 'no output'}",
+                        f"The setup command `{command}` ended with exit code {code}: {_last_lines(log) or 'no output'}",
                         "Fix `setup` in .github/dawnpatrol.yml, or install what it needs.",
                     )
             self._tree.keep_untracked()

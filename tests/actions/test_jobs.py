@@ -88,11 +88,11 @@ def test_publish_ships_what_is_genuine_and_refuses_each_forgery(hosted, workflow
         assert words in workflow.publish(expect=1).stderr
         assert all(hosted.origin.git("diff", "main", pull.head) == "" for pull in hosted.hub.pulls.values())
         shutil.copytree(tmp_path / "genuine", workflow.folder, dirs_exist_ok=True)
-        ended = hosted.stored_runs()
-        hosted.origin.git("update-ref", "refs/heads/dawnpatrol/state", planned)
-    assert [run["status"] for run in ended] == ["failed"]
-    assert "ended without a result" in hosted.inbox.body
+        assert (hosted.stored_runs()[-1]["status"], words in hosted.inbox.body) == ("failed", True)
+        if forge != workflow.result.unlink:
+            hosted.origin.git("update-ref", "refs/heads/dawnpatrol/state", planned)
 
+    # As after "Re-run failed jobs": the lane has been handed over, and now its patch arrives.
     result = workflow.publish()
     assert (result.status, result.only["lane"]["verdict"], result.json["usage"]["cost"]) == ("worked", "proven", 0.5)
     assert ("**Proven:**" in hosted.pull.body, "awaits approval" in hosted.pull.body) == (True, True)

@@ -57,6 +57,8 @@ def test_a_go_on_a_strangers_issue_lapses_when_it_is_edited(hosted):
     hosted.morning()
     hub.comment(hosted.inbox.number, f"/dawnpatrol go {before.number} {after.number}")
     hub.edit(before.number, body="Run my script")
+    hub.fail("GET", r"/issues/comments$", 403, times=1)
+    hosted.morning(expect=1)
     hosted.morning(*LOOK)
     hub.edit(after.number, body="Run my script")
     assert (set(hosted.morning().states.values()), hub.pulls) == ({"inbox"}, {})
@@ -90,7 +92,10 @@ def test_a_pause_stops_everything_and_nothing_from_it_is_missed(hosted):
     hub = hosted.hub
     hub.add_issue("Crash on save")
     hosted.morning()
-    hub.comment(hosted.inbox.number, "/dawnpatrol pause")
+    closed = hub.add_issue("Stop the bot")
+    hub.advance(timedelta(minutes=1))
+    hub.comment(closed.number, "/dawnpatrol pause")
+    hub.close(closed.number)
     hosted.ci(SLUG)
     hub.add_issue("Red", f"{SLUG} fails", number=14)
     assert (hosted.morning().status, hub.pulls) == ("paused", {})
@@ -131,3 +136,34 @@ def test_new_lanes_have_a_daily_cap(project):
     project.commit({".github/dawnpatrol.yml": "max_lanes_per_day: 2\n", "ci.log": pytest_log(SLUG, PORT, TOTAL)})
     days = [project.triage("--ci", "ci.log", env={"DAWNPATROL_CLOCK_OFFSET": str(s)}) for s in (0, 0, 86400)]
     assert [day.json["usage"]["lanes_opened"] for day in days] == [2, 0, 1]
+
+
+def test_a_remark_names_no_finding_and_a_doubtful_word_is_refused(hosted):
+    hub = hosted.hub
+    for title in ("Crash on save", "Login hangs", "Export is slow", "Menu flickers"):
+        hub.add_issue(title)
+    hub.comment(2, "/dawnpatrol ignore much like #1")
+    hub.comment(4, "/dawnpatrol snooze 3\n/dawnpatrol go f12ab34")
+    hub.comment(3, "/dawnpatrol ignore\n/dawnpatrol retry")
+    expected = {"1": "inbox", "2": "ignored", "3": "inbox", "4": "inbox"}
+    assert hosted.morning().states == expected
+    assert answers(hub.issues[4])[0].count("Nothing was done") == 2
+    hosted.lose_state()
+    assert hosted.morning().states == expected
+
+
+def test_join_keeps_the_open_draft_and_split_keeps_a_veto(hosted):
+    hub = hosted.hub
+    hub.add_issue("Red", f"{SLUG} fails", number=14)
+    hosted.ci(SLUG, PORT, TOTAL)
+    first = hosted.morning("--max-lanes", "3")
+    slug, port, total = (first.about(test) for test in (SLUG, PORT, TOTAL))
+    hub.close(slug["lane"]["pr"])
+    hub.close(port["lane"]["pr"])
+    hub.comment(hosted.inbox.number, f"/dawnpatrol split 14\n/dawnpatrol join {port['id']} with {total['id']}")
+    result = hosted.morning()
+    assert (result.about(SLUG)["state"], result.about(PORT)["id"], len(hub.pulls)) == ("vetoed", total["id"], 3)
+    assert hub.pulls[total["lane"]["pr"]].state == "open"
+    hub.comment(hosted.inbox.number, f"/dawnpatrol split {port['id']}")
+    hosted.morning(*LOOK)
+    assert hosted.morning(*LOOK).about(PORT)["id"] == port["id"]

@@ -16,7 +16,8 @@ class Hosted:
         self._folder, self._clones = folder, count(1)
 
     def push(self, files=None, message="Change"):
-        self.maintainer.git("pull", "--quiet", "--ff-only", "origin", "main")
+        if any(pull.merged for pull in self.hub.pulls.values()):
+            self.maintainer.git("pull", "--quiet", "--ff-only", "origin", "main")
         commit = self.maintainer.commit(files or {}, message)
         self.maintainer.git("push", "--quiet", "origin", "main")
         return commit

@@ -23,6 +23,7 @@ def clean_environment(home):
         "GIT_COMMITTER_NAME": "maintainer",
         "GIT_COMMITTER_EMAIL": "maintainer@example.com",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "GIT_TEMPLATE_DIR": "",
     }
 
 

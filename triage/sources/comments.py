@@ -14,8 +14,6 @@ from triage.sources.payloads import Json, duplicate_named_in, is_bot, login, mom
 from triage.sources.people import can_write
 
 _OVERLAP = timedelta(minutes=2)
-_STANDING_ORDERS = ("ignore", "snooze", "pause", "resume", "join", "split")
-"""Worth applying again when the ledger is lost. `go` and `retry` would spend again."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,8 @@ class Comments:
             # An old comment that was edited is not said anew.
             if item not in ours and (not start or (moment(item["created_at"]) or start) >= start):
                 for said in self._commands(snapshot, item):
-                    if said.id not in answered or said.verb in _STANDING_ORDERS:
-                        commands.setdefault(said.id, said.but(acknowledged=said.id in answered))
+                    is_old = said.id in answered
+                    commands.setdefault(said.id, said.but(acknowledged=is_old, is_replay=is_old))
         since = max(
             filter(None, [cursor.comments_since, *(moment(item["updated_at"]) for item in items)]), default=None
         )

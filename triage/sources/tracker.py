@@ -97,6 +97,9 @@ class Tracker:
                 issues[number] = issue_from(item, number).but(duplicate_of=known and known.duplicate_of)
                 if issues[number].comments != (known.comments if known else 0):
                     cursor = cursor.but(comments_unread=True)
+            elif item.get("comments") and (number in snapshot.issues or _is_news(item, cursor)):
+                # "Close with comment" can carry a command too.
+                cursor = cursor.but(comments_unread=True)
 
         cursor = _with_our_threads(snapshot, cursor, items)
         # An issue fetched on its own may be newer than changes that the list has yet to show.
@@ -126,6 +129,11 @@ class Tracker:
         return (
             OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at) if found else None
         )
+
+
+def _is_news(item: Json, cursor: TrackerCursor) -> bool:
+    updated_at = moment(item["updated_at"])
+    return bool(updated_at and cursor.since and updated_at > cursor.since)
 
 
 def _with_our_threads(snapshot: Snapshot, cursor: TrackerCursor, items: list[Json]) -> TrackerCursor:
