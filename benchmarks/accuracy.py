@@ -1,6 +1,6 @@
 """Score the command on a corpus, and on each half of it: `python benchmarks/accuracy.py CORPUS [PART ...]`.
 
-The corpus is a folder with a `score.py`. A case is in the development half if the CRC-32 of its name is even.
+The corpus is a folder with a `score.py`. The halves are the cases whose names have an even and an odd CRC-32.
 """
 
 import runpy
@@ -17,7 +17,7 @@ def share(marks: list[tuple[str, bool]]) -> str:
 def main(corpus: Path, parts: list[str]) -> None:
     scorers = runpy.run_path(str(corpus / "score.py"))["PARTS"]
     command = [str(Path(sys.executable).with_name("dawnpatrol"))]
-    print("| Measure | All | Development half | Held-out half |\n|---|---|---|---|")
+    print("| Measure | All | Even half | Odd half |\n|---|---|---|---|")
     for part in parts or scorers:
         for measure, marks in scorers[part](command).items():
             halves = [[mark for mark in marks if zlib.crc32(mark[0].encode()) % 2 == half] for half in (0, 1)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 def main() -> None:
     _put_our_packages_first()
-    # Imports make many objects and no garbage. Collecting during them, and again at exit, is a good part of a quiet run.
+    # Imports make many objects and no garbage. Collecting then, and again at exit, is much of a quiet run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     from dawnpatrol.cli import cli

@@ -43,8 +43,8 @@ def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *
     assert finding.lane is not None
     if result.patch_base64 and finding.lane.finished and finding.state in ("awaiting-review", "stalled"):
         # Someone ran the failed jobs again, after the lane was handed over.
-        finding = transitions.apply(finding.with_lane(finished=False), "retried", now)
-        return ledger.replacing(transitions.apply(finding, "lane-started", now))
+        reopened = transitions.apply(finding.with_lane(finished=False), "retried", now)
+        return ledger.replacing(transitions.apply(reopened, "lane-started", now))
     is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
     if (
         hosted

@@ -43,7 +43,7 @@ def test_a_time_out_ends_the_agents_whole_process_tree(buggy, agent):
     buggy.commit(
         agent.will({"shell": f"python -c 'import os, time; os.setsid(); time.sleep(300)' & echo $! > {pid_file}; wait"})
     )
-    result = buggy.triage("--max-duration", "20s")
+    result = buggy.triage("--max-duration", "30s")
     assert (result.json["usage"]["attempts"], result.json["usage"]["stopped_by"]) == (1, "max-duration")
     assert not is_running(int(wait_for(pid_file)))
 

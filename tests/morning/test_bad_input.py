@@ -65,32 +65,32 @@ def test_an_issues_file_reads_the_same_however_it_was_saved(folder, content):
     assert [(i.number, i.title) for i in read_issue_file(folder.path / "issues")] == [(1, "Café crashes"), (2, "007")]
 
 
-@pytest.mark.parametrize(
-    ("files", "arguments", "code", "words"),
-    [
-        ({CONFIG: "tets: x\n"}, [], 2, "Did you mean `test`?"),
-        ({"issues.json": ISSUES[:30]}, [], 2, "not valid JSON at line 1"),
-        ({"issues.json": '[{"title": "x"}]'}, [], 2, "Entry 1 of the issues file"),
-        ({"issues.json": ""}, [], 2, "write [] for no issues"),
-        ({"issues.json": None}, [], 2, "No such file"),
-        ({"ci.xml": junit(passed=[SLUG])[:70]}, [], 1, "Cannot tell a result"),
-        ({}, ["--max-duration", "soon"], 2, "such as 30m"),
-        ({}, ["--finding", "99"], 2, "no open finding 99"),
-        ({}, ["--repo", "acme/widgets"], 2, "Set GITHUB_TOKEN"),
-    ],
-)
-def test_bad_input_loses_nothing(project, files, arguments, code, words):
+BAD_INPUTS = [
+    ({CONFIG: "tets: x\n"}, [], 2, "Did you mean `test`?"),
+    ({"issues.json": ISSUES[:30]}, [], 2, "not valid JSON at line 1"),
+    ({"issues.json": '[{"title": "x"}]'}, [], 2, "Entry 1 of the issues file"),
+    ({"issues.json": ""}, [], 2, "write [] for no issues"),
+    ({"issues.json": None}, [], 2, "No such file"),
+    ({"ci.xml": junit(passed=[SLUG])[:70]}, [], 1, "Cannot tell a result"),
+    ({}, ["--max-duration", "soon"], 2, "such as 30m"),
+    ({}, ["--finding", "99"], 2, "no open finding 99"),
+    ({}, ["--repo", "acme/widgets"], 2, "Set GITHUB_TOKEN"),
+]
+
+
+def test_bad_input_loses_nothing(project):
     good = {"issues.json": ISSUES, "ci.xml": junit([SLUG]), CONFIG: ""}
     usual = ["--issues", "issues.json", "--ci", "ci.xml", "--max-lanes", "0"]
     project.write(good)
     project.triage(*usual)
     ledger = project.git("rev-parse", "refs/dawnpatrol/local:ledger.json")
-    project.write(files)
-    result = project.triage(*usual, *arguments, expect=code)
-    (message,) = result.stderr.splitlines()
-    assert words in message
-    assert result.status in ("failed", "degraded")
-    assert project.git("rev-parse", "refs/dawnpatrol/local:ledger.json") == ledger
+    for files, arguments, code, words in BAD_INPUTS:
+        project.write(good | files)
+        result = project.triage(*usual, *arguments, expect=code)
+        (message,) = result.stderr.splitlines()
+        assert words in message
+        assert result.status in ("failed", "degraded"), words
+        assert project.git("rev-parse", "refs/dawnpatrol/local:ledger.json") == ledger, words
 
 
 @pytest.mark.parametrize("command", ["no-such-runner -q", "python -m no_such_runner", "./README.md", "echo 'unclosed"])

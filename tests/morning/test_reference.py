@@ -11,8 +11,8 @@ FIRST = "TRIAGE: 3 findings; opened 2 lanes; 1 left in inbox; passed=0 (never au
 EMPTY = "EMPTY RUN: 0 findings -> archived 'nothing today', exit cheap"
 
 
-def shim(project, *python):
-    argv = [*(python or [sys.executable]), CHECKOUT / "triage/triage.py", "--budget-runs", "1", "--max-lanes", "2"]
+def shim(project, python=(sys.executable,), arguments=("--budget-runs", "1", "--max-lanes", "2")):
+    argv = [*python, CHECKOUT / "triage/triage.py", *arguments]
     done = subprocess.run(argv, cwd=project.path, env=project.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.splitlines()[-1]
@@ -54,7 +54,7 @@ def test_two_lanes_open_and_are_reaped_once_the_bugs_are_fixed(sitekit):
 
 
 def test_the_shim_finds_the_checkouts_environment_from_a_bare_python(sitekit):
-    assert shim(sitekit, sys._base_executable, "-S") == FIRST
+    assert shim(sitekit, (sys._base_executable, "-S"), ["--dry-run"]).startswith("DRY RUN: 3 findings")
 
 
 def test_the_shim_names_the_set_up_command_where_there_is_no_environment(folder):

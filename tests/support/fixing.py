@@ -11,7 +11,7 @@ BUGGY = GOOD.replace('.strip("-")', "")
 CHEAT = BUGGY.replace("    return", '    if title == "Hello, World!":\n        return "hello-world"\n    return')
 NO_BETTER = BUGGY + "# looked at it\n"
 TESTS = {
-    "pytest.ini": "[pytest]\npythonpath = .\n",
+    "pytest.ini": "[pytest]\npythonpath = .\naddopts = --disable-plugin-autoload -p no:cacheprovider --tb=short\n",
     SLUG.partition("::")[0]: (
         "from slug import slugify\n\n\n"
         'def test_words():\n    assert slugify("Two words") == "two-words"\n\n\n'
