@@ -2,6 +2,8 @@
 
 import os
 import time
+from contextlib import suppress
+from pathlib import Path
 
 
 def wait_for(path):
@@ -13,8 +15,14 @@ def wait_for(path):
 
 
 def is_running(pid):
+    """After five seconds' grace. A zombie that no one has reaped counts as ended."""
     for _ in range(500):
-        if os.popen(f"ps -o stat= -p {pid}").read().strip()[:1] in ("", "Z"):
+        try:
+            os.kill(pid, 0)
+        except ProcessLookupError:
             return False
+        with suppress(OSError):
+            if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z"):
+                return False
         time.sleep(0.01)
     return True

@@ -17,7 +17,7 @@ def test_label():
     assert shop.label("tea") == "Tea"
 """
 TEST = "test_shop.py::test_total"
-COMMAND = "python -m pytest -q -p no:cacheprovider"
+COMMAND = "python -m pytest -q -p no:cacheprovider --disable-plugin-autoload"
 
 
 def config(**settings):
