@@ -14,10 +14,13 @@ def _run() -> None:
     # Python put this folder first, where this file would hide the package of the same name.
     sys.path[0] = str(checkout)
     is_rerun = os.environ.pop(_RERUN, None)
+    is_usable = sys.version_info >= (3, 11) and all(map(importlib.util.find_spec, _NEEDED))
     python = checkout / ".venv" / "bin" / "python"
-    if python.exists() and not is_rerun and Path(sys.prefix).resolve() != python.parent.parent.resolve():
+    # The checkout's environment has the locked versions, so it wins once `make setup` has finished it.
+    is_better = python.exists() and (not is_usable or (checkout / ".venv" / ".ready").exists())
+    if is_better and not is_rerun and Path(sys.prefix).resolve() != python.parent.parent.resolve():
         os.execve(python, [str(python), __file__, *sys.argv[1:]], {**os.environ, _RERUN: "1"})
-    if sys.version_info < (3, 11) or not all(map(importlib.util.find_spec, _NEEDED)):
+    if not is_usable:
         sys.stderr.write(f"dawnpatrol's dependencies are not installed. Set them up with: make -C {checkout} setup\n")
         sys.exit(2)
 
