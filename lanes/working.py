@@ -59,6 +59,7 @@ def workbench(site: Site, deadline: Deadline) -> Workbench:
 
 def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: Deadline) -> LaneResult:
     began, finding = time.monotonic(), order.finding
+    has_its_full_time = deadline.remaining >= site.config.max_lane_duration - 1
     task = Task(site, workbench(site, deadline), order, target_of(site, finding), purse, LaneResult(base=base))
     try:
         _steps(task)
@@ -78,6 +79,8 @@ def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: 
         result = result.but(stop="stalled", note=result.note or "No fixer made a patch that holds.")
     elif result.is_setback and not site.config.has_fixer:
         result = result.but(stop="done")
+    elif result.ran_out_of_time and has_its_full_time:
+        result = result.but(stop="stalled", note="It used up max_lane_duration.")
     elif result.is_setback and finding.work.setbacks + 1 >= _MOST_SETBACKS:
         result = result.but(stop="stalled", note=f"Gave up after {_MOST_SETBACKS} runs: {result.note}")
     if result.stop == "stalled":

@@ -67,7 +67,7 @@ def test_max_duration_ends_a_request_that_hangs(hosted):
     release = threading.Event()
     hosted.hub.before("GET", r"/actions/workflows$", release.wait)
     try:
-        result = hosted.morning("--max-duration", "3s", expect=1)
+        result = hosted.morning("--max-duration", "6s", expect=1)
     finally:
         release.set()
     assert (result.status, result.json["usage"]["stopped_by"]) == ("degraded", "max-duration")

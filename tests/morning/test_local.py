@@ -103,7 +103,7 @@ def test_budget_runs_bounds_the_passes_and_a_quiet_pass_ends_them(project):
 
 def test_max_duration_ends_the_test_command_and_its_children(project):
     project.commit({".github/dawnpatrol.yml": "test: sleep 300 & echo $! > ../pid; wait\n"})
-    assert project.triage("--max-duration", "2s", expect=1).status == "degraded"
+    assert project.triage("--max-duration", "5s", expect=1).status == "degraded"
     assert not is_running(int(wait_for(project.path.parent / "pid")))
 
 
