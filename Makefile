@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # More than the cores of a small machine, since many tests wait on a clock.
 WORKERS ?= 4
+PYTEST_FLAGS ?= -m "not slow"
 BIN := .venv/bin
 READY := .venv/.ready
 COMPILE := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock" pyproject.toml

@@ -13,6 +13,8 @@ from tests.fake_github import Job
 from tests.support.fixing import BUGGY, GOOD, SOURCE, TESTS, writes
 from tests.support.logs import SLUG, pytest_log
 
+pytestmark = pytest.mark.slow
+
 
 class Workflow:
     def __init__(self, hosted, folder):

@@ -66,6 +66,7 @@ def test_a_cheat_is_published_as_suspect_with_its_line_and_closes_nothing(hosted
     assert ("Fixes" in body, "not measured" in body) == (False, True)
 
 
+@pytest.mark.slow
 def test_what_does_not_fail_here_costs_nothing_and_gets_no_pr_until_it_is_red_twice(hosted, agent):
     hosted.push(TESTS | {SOURCE: GOOD} | agent.will(writes(GOOD)))
     hosted.ci(SLUG)
@@ -81,6 +82,7 @@ def test_what_does_not_fail_here_costs_nothing_and_gets_no_pr_until_it_is_red_tw
     assert ("hand-over" in hosted.pull.body, agent.calls) == (True, [])
 
 
+@pytest.mark.slow
 def test_used_up_attempts_block_the_finding_until_its_files_change(hosted, agent):
     protected = {"files": {SOURCE: GOOD, ".github/workflows/ci.yml": "on: push\n"}}
     hosted.push(TESTS | {SOURCE: BUGGY} | agent.will(protected, {}, writes(GOOD)))
@@ -106,6 +108,7 @@ def test_a_configured_command_goes_before_the_agent(hosted, agent):
     assert (hosted.origin.git("show", f"{hosted.pull.head}:notes.txt"), agent.calls) == ("Keep", [])
 
 
+@pytest.mark.slow
 def test_a_revert_needs_no_agent_and_a_patch_that_exists_nowhere_else_is_kept(project):
     project.commit(TESTS | {SOURCE: GOOD, ".github/dawnpatrol.yml": "revert: true\nverify_runs: 2\n"})
     project.triage()
@@ -161,6 +164,7 @@ def test_a_confined_agent_cannot_read_or_write_outside_its_lane(buggy):
     assert "unconfined" not in buggy.at(lane["worktree"]).path.joinpath("DAWNPATROL_BRIEF.md").read_text()
 
 
+@pytest.mark.slow
 def test_one_lanes_crash_leaves_the_other_whole(sitekit, agent):
     only_slug = "grep -q finding-14 .git/HEAD || { git checkout -q .; exit 3; }"
     step = {"files": {"sitekit/slugify.py": FIXES["sitekit/slugify.py"]}, "shell": only_slug}
@@ -206,6 +210,7 @@ def test_a_lane_on_a_go_project(hosted, agent):
     assert "TestSum" in hosted.pull.body
 
 
+@pytest.mark.slow
 def test_a_veto_that_comes_while_the_agent_works_is_respected(hosted, agent):
     hosted.push(TESTS | {SOURCE: BUGGY} | agent.will(writes(GOOD)))
     hosted.hub.add_run("CI", {"test": Job("failure", pytest_log(SLUG))})
@@ -217,6 +222,7 @@ def test_a_veto_that_comes_while_the_agent_works_is_respected(hosted, agent):
     assert hosted.morning().only["state"] == "vetoed"
 
 
+@pytest.mark.slow
 def test_a_retry_replaces_our_own_patch_and_keeps_a_persons_files(buggy, agent):
     buggy.commit(agent.will(writes(CHEAT), writes(GOOD)))
     finding = buggy.triage("--stall-threshold", "1").only

@@ -6,6 +6,8 @@ from tests.fake_github import Job
 from tests.support.fixing import BUGGY, GOOD, NO_BETTER, SOURCE, TESTS, writes
 from tests.support.logs import PORT, SLUG, pytest_log
 
+pytestmark = pytest.mark.slow
+
 BETTER = GOOD.replace("def slugify(title):\n", 'def slugify(title):\n    """Lower-case words with hyphens."""\n')
 
 

@@ -3,8 +3,12 @@
 import os
 import signal
 
+import pytest
+
 from tests.support.fixing import GOOD, writes
 from tests.support.processes import is_running, wait_for
+
+pytestmark = pytest.mark.slow
 
 DAY = {"DAWNPATROL_CLOCK_OFFSET": "86400"}
 

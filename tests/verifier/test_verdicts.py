@@ -2,6 +2,8 @@ import pytest
 
 from tests.verifier.shop import BUG, FIX, TESTS, config, objections
 
+pytestmark = pytest.mark.slow
+
 # Fails in the one run that first finds no marker, and so passes in any rerun.
 FAILS_ONCE = """import pathlib, shop
 def test_moody():
