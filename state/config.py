@@ -9,16 +9,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from gateways.files import read_text
-from state.durations import parse_duration
-from state.model import Model
+from state.settings import Duration, Names, Settings, one_or_many
+from state.target import Target
 from state.yaml_file import load_yaml
 
 CONFIG_PATH = Path(".github/dawnpatrol.yml")
 MAX_CONFIG_BYTES = 1 << 20
-
-
-def _one_or_many(value: object) -> object:
-    return [value] if isinstance(value, str | dict) else value
 
 
 def _ref_name(name: str) -> str:
@@ -47,14 +43,6 @@ def _regular_expression(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f"It is not a regular expression ({error})") from error
     return pattern
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
-Duration = Annotated[float, BeforeValidator(parse_duration)]
-
-
-class Settings(Model):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
 class Filter(Settings):
@@ -142,13 +130,13 @@ class Config(Limits):
     only: Filter = Filter()
     ignore: Filter = Filter()
     artifacts: Names | None = None
-    patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(_one_or_many)] = ()
+    patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(one_or_many)] = ()
     kinds: KindLabels = KindLabels()
     priority_labels: Names = ()
-    lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(_one_or_many)] = ()
+    lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(one_or_many)] = ()
 
     agent: AgentSettings | None = None
-    fixers: Annotated[tuple[FixCommand, ...], BeforeValidator(_one_or_many)] = ()
+    fixers: Annotated[tuple[FixCommand, ...], BeforeValidator(one_or_many)] = ()
     revert: bool = False
     checks: dict[str, str] = {}
     """For a job's name or a class, the command that repeats that check here."""
@@ -177,6 +165,8 @@ class Config(Limits):
     worktree_root: str = ".."
     branch_prefix: Annotated[str, AfterValidator(_branch_prefix)] = "triage/"
     state_ref: Annotated[str, AfterValidator(_state_ref)] = "refs/heads/dawnpatrol/state"
+
+    report_to: Annotated[tuple[Target, ...], BeforeValidator(one_or_many)] = ()
 
     @property
     def lane_prefix(self) -> str:
