@@ -1,8 +1,8 @@
 """Comments that notify people, so each thing is said once only."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from gateways.github import Json
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from state.markers import notice_marker, noticed_keys
@@ -27,18 +27,21 @@ def notify_once(
         raise
 
 
+def carrying(github: GitHub, items: Iterable[Json], keys: set[str]) -> Iterator[Json]:
+    """The issues or comments, by a bot or a writer, whose markers hold any of these keys."""
+    for item in items:
+        user = item.get("user")
+        if noticed_keys(item.get("body")) & keys and (is_bot(user) or can_write(github, login(user) or "-")):
+            yield item
+
+
 def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) -> bool:
     route = f"/issues/{number}/comments"
 
-    def carrying(keys: set[str]) -> list[Json]:
-        comments = (item for item in hosting.github.items(route) if noticed_keys(item.get("body")) & keys)
-        return [
-            item
-            for item in comments
-            if is_bot(item.get("user")) or can_write(hosting.github, login(item.get("user")) or "-")
-        ]
+    def comments_with(keys: set[str]) -> Iterator[Json]:
+        return carrying(hosting.github, hosting.github.items(route), keys)
 
-    said = {key for item in carrying(set(news)) for key in noticed_keys(item["body"])}
+    said = {key for item in comments_with(set(news)) for key in noticed_keys(item["body"])}
     unsaid = [key for key in news if key not in said]
     if not unsaid:
         return False
@@ -46,5 +49,5 @@ def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) 
     if unsaid[_MOST_LINES:]:
         lines.append(f"- and {len(unsaid) - _MOST_LINES} more")
     body = "\n\n".join(filter(None, [heading, "\n".join(lines), notice_marker(unsaid[:1000])]))
-    hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(iter(carrying(set(unsaid))), None))
+    hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(comments_with(set(unsaid)), None))
     return True

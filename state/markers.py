@@ -1,4 +1,4 @@
-"""The hidden comments by which we know our pull requests, our inbox and our notices again."""
+"""The hidden comments by which we know our pull requests, our inbox, our outputs and our notices again."""
 
 import re
 from typing import Annotated
@@ -9,6 +9,7 @@ from state.model import Model
 from state.receipt import Verdict
 
 INBOX_MARKER = "<!-- dawnpatrol:inbox -->"
+OUTPUT_MARKER = "<!-- dawnpatrol:output -->"
 _LANE = re.compile(r"<!-- dawnpatrol:lane (\{[^\n<>]*\}) -->")
 _NOTICE = re.compile(r"<!-- dawnpatrol:notice ([\w: -]+) -->")
 
@@ -46,6 +47,11 @@ class LaneMarker(Model):
 def is_inbox_body(body: str | None) -> bool:
     """The marker must come first: a writer who quotes it has not made an inbox for us to overwrite."""
     return (body or "").lstrip().startswith(INBOX_MARKER)
+
+
+def is_output_body(body: str | None) -> bool:
+    """An issue that delivers a routine's output. A report that quotes one further down is still a report."""
+    return (body or "").lstrip().startswith(OUTPUT_MARKER)
 
 
 def notice_marker(keys: list[str]) -> str:
