@@ -41,6 +41,8 @@ class View:
     """Folders or files, in addition to `private_folders`."""
     visible: Sequence[Path] = ()
     writable: Sequence[Path] = ()
+    sealed: Sequence[Path] = ()
+    """Shown and read-only, even where they are private folders or lie in a writable one."""
     network: bool = False
 
 
@@ -103,7 +105,8 @@ def _mounts(view: View) -> list[str]:
     links: dict[Path, Path] = {}
     # The resolver's settings are often a link into /run.
     visible = [*view.visible, *([Path("/etc/resolv.conf")] if view.network else [])]
-    for kind, paths in (("visible", visible), ("hidden", [*private_folders(), *view.hidden]), ("own", view.writable)):
+    hidden = [*private_folders(), *view.hidden]
+    for kind, paths in (("visible", visible), ("hidden", hidden), ("own", view.writable), ("sealed", view.sealed)):
         for path in dict.fromkeys(paths):
             if os.path.exists(path):  # noqa: PTH110 - Path.exists raises where it may not look
                 wanted[_follow(path.absolute(), {} if kind == "hidden" else links)] = kind
@@ -114,7 +117,7 @@ def _mounts(view: View) -> list[str]:
         around = next(made[folder] for folder in (path, *path.parents) if folder in made)
         if kind == "link":
             arguments += ["--symlink", str(links[path]), str(path)] if around == "hidden" else []
-        elif kind == "own" or (kind == "visible" and around == "hidden"):
+        elif kind in ("own", "sealed") or (kind == "visible" and around == "hidden"):
             arguments += ["--bind" if kind == "own" else "--ro-bind", str(path), str(path)]
             made[path] = kind
         elif kind == "hidden" and path.is_dir():

@@ -18,6 +18,7 @@ _TITLE = "The agent's command"
 _TRY_LATER = 75
 """EX_TEMPFAIL, from sysexits.h."""
 _ERROR_LINES = 3
+_COST_FIELDS = ("cost_usd", "total_cost_usd")
 _SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
 
 
@@ -40,7 +41,7 @@ class CommandAgent:
         if ran.timed_out:
             return AgentRun("timed-out", out_of_time(_TITLE, seconds), cost)
         if ran.code == 0:
-            return AgentRun("done", ran.stdout.strip(), cost)
+            return AgentRun("done", _without_cost_line(ran.stdout), cost)
         said = last_words(f"{ran.stdout}\n{ran.stderr}")
         if problem := _why_unavailable(ran, said):
             return AgentRun("unavailable", problem, cost)
@@ -61,8 +62,15 @@ def _why_unavailable(ran: Ran, said: str) -> str | None:
 
 def _reported_cost(stdout: str) -> float | None:
     report = json_object(stdout.rstrip().rpartition("\n")[2]) or {}
-    costs = (as_cost(report.get(name)) for name in ("cost_usd", "total_cost_usd"))
+    costs = (as_cost(report.get(name)) for name in _COST_FIELDS)
     return next((cost for cost in costs if cost is not None), None)
+
+
+def _without_cost_line(stdout: str) -> str:
+    """A line that holds more than the cost is part of the answer."""
+    before, _, last = stdout.strip().rpartition("\n")
+    report = json_object(last)
+    return before.rstrip() if report and report.keys() <= set(_COST_FIELDS) else stdout.strip()
 
 
 def _named_paths(command: str, env: Mapping[str, str]) -> list[Path]:

@@ -44,7 +44,7 @@ def credential_in(env: Mapping[str, str], model: str) -> str | None:
 def no_key(model: str, title: str) -> str:
     return (
         f"{title} has no key. Set {KEY_VARIABLE[model]} (on Actions, as a repository secret): "
-        "a lane has a home folder of its own, so a saved login does not reach it."
+        "an agent has a home folder of its own, so a saved login does not reach it."
     )
 
 
