@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from typing import IO
+from typing import IO, Any
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
@@ -51,7 +51,7 @@ def post(url: str, body: bytes, headers: Mapping[str, str], deadline: Deadline) 
         request = requests.Request("POST", url, data=body).prepare()
         request.headers.update({"User-Agent": "dawnpatrol", **headers})
         with requests.Session() as session:
-            settings = session.merge_environment_settings(request.url, {}, True, None, None)
+            settings: Mapping[str, Any] = session.merge_environment_settings(request.url, {}, True, None, None)
             with session.get_adapter(url).send(request, timeout=POST_SECONDS, **settings) as reply:
                 return reply.status_code
 

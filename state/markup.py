@@ -12,7 +12,7 @@ _RUNNER_COMMANDS = re.compile(r"(?m)#(?=#\[)|^[^\S\n]*:(?=:)")
 # Broken even inside code, because a squash merge copies a PR's text into a commit message, which has no code spans.
 _GITHUB_TRIGGERS = re.compile(
     r"(?i)(?<![a-z0-9])@(?=\w)|#(?=\d)|\bGH(?=-\d)|/(?=(?:issues|pull|discussions)/\d)|<(?=!--)|/(?=dawnpatrol )"
-    r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])|skip(?=-checks:)"
+    r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])|skip(?=-checks:)|(?<!\S)/(?=dawnpatrol(?!\S))"
 )
 _MARKDOWN = re.compile(r"[`*\[\]<>|~\\$&@#]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|://|www\.|:\w+:|^[-+=]|^\d+[.)]")
 

@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
@@ -15,11 +17,12 @@ from routines.deliveries.credentials import token_of
 from routines.deliveries.protocol import Message
 from routines.deliveries.wording import cut_notice, fitted, headline, missing_notice
 from state.markers import OUTPUT_MARKER, notice_marker
-from state.markup import block, defused, inline, printable
+from state.markup import block, defused, inline, one_line, printable
 from state.target import Target, filled_in
-from triage.sources.payloads import timestamp
+from triage.sources.payloads import moment
 
 _ROOM = 60_000  # GitHub takes 65,536 characters, and the heading and notices need some
+_WIDTH = 100
 _CLOCK_ERROR = timedelta(days=1)
 
 
@@ -58,18 +61,30 @@ def _open_once(hosting: Hosting, message: Message, key: str) -> None:
     github = hosting.github
 
     def look() -> Json | None:
-        since = timestamp(message.created_at - _CLOCK_ERROR)
-        items = github.items("/issues", state="all", since=since, sort="created", direction="desc")
-        return next(carrying(github, (item for item in items if "pull_request" not in item), {key}), None)
+        return next(carrying(github, _issues_since(github, message.created_at - _CLOCK_ERROR), {key}), None)
 
     if not look():
-        title = defused(f"{headline(message)} ({message.created_at:%Y-%m-%d})")
+        title = f"{one_line(defused(headline(message)))} ({message.created_at:%Y-%m-%d})"
         body = "\n\n".join([OUTPUT_MARKER, _body(message), notice_marker([key])])
         github.create(hosting.guard, "/issues", {"title": title, "body": body}, look)
 
 
+def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
+    for page in github.pages("/issues", state="all", sort="created", direction="desc"):
+        yield from (item for item in page if "pull_request" not in item)
+        if page and (moment(page[-1]["created_at"]) or start) < start:
+            return
+
+
+def _wrapped_block(text: str) -> str:
+    """GitHub does not wrap a code block, so a paragraph would be one long line. A table's rows stay whole."""
+    wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
+    lines = text.split("\n")
+    return block("\n".join(line if len(line) <= _WIDTH or line[0] == "|" else wrapper.fill(line) for line in lines))
+
+
 def _body(message: Message) -> str:
-    text, was_cut = fitted(printable(message.text), block, _ROOM)
+    text, was_cut = fitted(printable(message.text), _wrapped_block, _ROOM)
     parts = [
         f"**{inline(headline(message))}**",
         inline(missing_notice(message), 1000),

@@ -23,7 +23,7 @@ def cut_notice(message: Message) -> str:
 def fitted(text: str, render: Callable[[str], str], room: int) -> tuple[str, bool]:
     """As much of the text as renders in `room` bytes, and whether it was cut.
 
-    Cut before rendering, which keeps every escape and fence whole. A limit in characters holds however they are counted.
+    Cut before rendering, which keeps every escape and fence whole. Bytes bound any count of characters.
     """
     kept = text[:room]
     while (size := len((rendered := render(kept)).encode())) > room:

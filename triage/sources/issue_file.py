@@ -9,7 +9,7 @@ from pathlib import Path
 from gateways.errors import UsageError
 from gateways.files import read_text
 from state.issue import Issue
-from state.markers import is_inbox_body
+from state.markers import is_inbox_body, is_output_body
 from state.markup import count
 from triage.snapshot import Snapshot
 from triage.sources.payloads import issue_from
@@ -47,7 +47,8 @@ def read_issue_file(path: Path) -> list[Issue]:
             raise UsageError(f"Entry {place} of the issues file {path} has no {lacking}", _REMEDY)
         issue = issue_from(item, int(number[1]), from_file=True)
         is_open = str(item.get("state") or "open").strip().lower() not in ("closed", "merged")
-        if is_open and not item.get("pull_request") and not is_inbox_body(issue.body):
+        is_ours = is_inbox_body(issue.body) or is_output_body(issue.body)
+        if is_open and not item.get("pull_request") and not is_ours:
             issues[issue.number] = issue
         else:
             issues.pop(issue.number, None)

@@ -10,7 +10,7 @@ from gateways.github_errors import GitHubError
 from state.config import Config
 from state.issue import Issue
 from state.ledger import OpenPull, TrackerCursor
-from state.markers import LaneMarker, is_inbox_body
+from state.markers import LaneMarker, is_inbox_body, is_output_body
 from state.markup import count
 from triage.snapshot import Snapshot
 from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
@@ -92,13 +92,13 @@ class Tracker:
                 inbox = inbox.but(closed=not is_open)
             elif is_open and self._is_inbox(item):
                 snapshot.inboxes.append(number)
-            elif is_open:
+            elif is_open and not self._is_output(item):
                 known = snapshot.issues.get(number)
                 issues[number] = issue_from(item, number).but(duplicate_of=known and known.duplicate_of)
                 if issues[number].comments != (known.comments if known else 0):
                     cursor = cursor.but(comments_unread=True)
             elif item.get("comments") and (number in snapshot.issues or _is_news(item, cursor)):
-                # "Close with comment" can carry a command too.
+                # "Close with comment" can carry a command too, and so can a reply to a routine's output.
                 cursor = cursor.but(comments_unread=True)
 
         cursor = _with_our_threads(snapshot, cursor, items)
@@ -117,6 +117,12 @@ class Tracker:
 
     def _is_inbox(self, item: Json) -> bool:
         return is_inbox_body(item.get("body")) and may_carry_markers(self.github, self.config, item)
+
+    def _is_output(self, item: Json) -> bool:
+        """A routine may write with an App's token of its own, whose login we do not know."""
+        return is_output_body(item.get("body")) and (
+            is_bot(item.get("user")) or may_carry_markers(self.github, self.config, item)
+        )
 
     def _open_pull(self, item: Json) -> OpenPull | None:
         author, updated_at = login(item.get("user")), moment(item["updated_at"])
