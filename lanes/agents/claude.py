@@ -1,12 +1,15 @@
 """Claude Code, in print mode."""
 
+import json
 import math
+import re
 from typing import Any
 
-from lanes.agents.environment import ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
+from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
+from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import as_cost, json_lines, last_words
 from lanes.agents.protocol import AgentRun, Place, Ran
 from state.config import AgentSettings
@@ -16,13 +19,16 @@ _READ_TOOLS = ("Read", "Glob", "Grep")
 _FILE_TOOLS = (*_READ_TOOLS, "Edit", "Write")
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _FLAGS = (
-    *("--print", "--output-format", "json", "--no-session-persistence"),
+    *("--print", "--no-session-persistence"),
     # Without these it runs the repository's hooks and MCP servers.
     *("--restricted", "--strict-mcp-config", "--disable-slash-commands"),
-    *("--permission-prompts", "none"),
+    # Not acceptEdits, which also lets Bash run `rm`, `mv` and the like unnamed.
+    *("--permission-mode", "dontAsk", "--permission-prompts", "none"),
 )
 _DEFAULTS = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    # Otherwise `@path` anywhere in the brief, in a stranger's text too, sends that file to the model.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "DISABLE_AUTOUPDATER": "1",
     "CLAUDE_CODE_MAX_RETRIES": "2",
 }
@@ -31,8 +37,8 @@ _DEFAULTS = {
 class ClaudeCode:
     reports_cost = True
 
-    def __init__(self, settings: AgentSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
+        self._settings, self._outfit = settings, outfit
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
@@ -49,24 +55,20 @@ class ClaudeCode:
             return AgentRun("unavailable", problem)
         if dollars <= 0:
             return AgentRun("cost-cap", f"{_TITLE} had nothing left to spend.", 0.0)
-        command = [str(program), *_FLAGS, *self._permissions(read_only), *self._limits(dollars)]
+        rules = _READ_TOOLS if read_only else self._settings.tools or _FILE_TOOLS
+        extras = _outfit_flags(self._outfit) if self._outfit else ["--output-format=json"]
+        command = [str(program), *_FLAGS, *_permissions(rules), *extras, *self._limits(dollars)]
+        needs = [install_of(program), *(self._outfit.needs if self._outfit else ())]
         # A prompt whose first character is `/` would be taken for a command.
-        ran = launch(place, command, f"\n{brief}", self._environment(), [install_of(program)], seconds)
-        results = [line for line in json_lines(ran.stdout) if line.get("type") == "result"]
-        return self._from_result(results[-1]) if results else _without_result(ran, seconds)
+        ran = launch(place, command, f"\n{brief}", self._environment(), needs, seconds)
+        events = json_lines(ran.stdout)
+        results = [event for event in events if event.get("type") == "result"]
+        run = self._from_result(results[-1]) if results else _without_result(ran, seconds)
+        lack = _what_it_lacked(events, rules) if run.stop == "done" else None
+        return AgentRun("unavailable", lack, run.cost) if lack else run
 
     def _environment(self) -> dict[str, str]:
         return _DEFAULTS | environment_for([_NAME], self._settings.env)
-
-    def _permissions(self, read_only: bool) -> list[str]:
-        if read_only:
-            return ["--permission-mode", "dontAsk", "--tools", ",".join(_READ_TOOLS)]
-        rules = self._settings.tools or _FILE_TOOLS
-        tools = dict.fromkeys(rule.partition("(")[0] for rule in rules)
-        # Nobody is there to ask, so a tool that config names, such as `Bash(pytest *)`, must also be allowed.
-        allowed = [f"--allowedTools={rule}" for rule in rules if rule not in _FILE_TOOLS]
-        mode = "acceptEdits" if {"Edit", "Write"} & set(rules) else "dontAsk"
-        return ["--permission-mode", mode, f"--tools={','.join(tools)}", *allowed]
 
     def _limits(self, dollars: float) -> list[str]:
         flags = [f"--max-turns={self._settings.max_turns}"]
@@ -89,6 +91,52 @@ class ClaudeCode:
             key = credential_in(self._environment(), _NAME) or KEY_VARIABLE[_NAME]
             return AgentRun("unavailable", outage.explain(_TITLE, said, key=key, endpoint=ENDPOINT[_NAME]), cost)
         return AgentRun("crashed", last_words(said), cost)
+
+
+def _permissions(rules: tuple[str, ...]) -> list[str]:
+    tools = dict.fromkeys(rule.partition("(")[0] for rule in rules if not rule.startswith("mcp__"))
+    # Nobody is there to ask, so a tool that config names, such as `Bash(pytest *)`, must also be allowed.
+    allowed = dict.fromkeys(_allowance(rule) for rule in rules if rule not in _READ_TOOLS)
+    return [f"--tools={','.join(tools)}", *(f"--allowedTools={rule}" for rule in allowed)]
+
+
+def _allowance(rule: str) -> str:
+    """Only an `Edit` rule can say where files may be written."""
+    name, _, where = rule.partition("(")
+    return f"Edit({where or './**)'}" if name in ("Edit", "Write", "NotebookEdit") else rule
+
+
+def _outfit_flags(outfit: Outfit) -> list[str]:
+    file = outfit.folder / "mcp.json"
+    file.write_text(json.dumps({"mcpServers": {server.name: _entry(server) for server in outfit.connectors}}))
+    barred = [*(("Read", path) for path in outfit.unreadable), *(("Edit", path) for path in outfit.unwritable)]
+    denials = [f"--disallowedTools={tool}(./{path}{below})" for tool, path in barred for below in ("", "/**")]
+    # Only the stream says which tools it really had.
+    return ["--output-format=stream-json", "--verbose", f"--mcp-config={file}", *denials]
+
+
+def _entry(server: Connector) -> dict[str, object]:
+    if server.url:
+        return {"type": server.transport, "url": server.url, "headers": server.headers}
+    # A server inherits Claude Code's environment, the model's key included.
+    env = dict.fromkeys(CREDENTIALS[_NAME], "") | dict(server.env)
+    return {"type": server.transport, "command": server.command, "args": server.args, "env": env}
+
+
+def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str | None:
+    """It carries on without a tool or a server, and its answer would then read as "nothing to report"."""
+    start = next((event for event in events if event.get("subtype") == "init"), None)
+    if start is None:
+        return None
+    for server in start.get("mcp_servers", ()):
+        if server.get("status") != "connected":
+            cause = f"{_TITLE} could not use the MCP server `{server.get('name')}` ({server.get('status')})"
+            return f"{cause}. Check its entry in the `mcp` file, and try it by hand."
+    offered = start.get("tools", ())
+    for name in (re.sub(r"(?s)\(.*|__\*$", "", rule) for rule in rules):
+        if not any(tool == name or tool.startswith(f"{name}__") for tool in offered):
+            return f"{_TITLE} has no tool `{name}`. Check `tools`. It had: {', '.join(offered) or 'none'}."
+    return None
 
 
 def _without_result(ran: Ran, seconds: float) -> AgentRun:

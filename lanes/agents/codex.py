@@ -5,6 +5,7 @@ stays on, inside Codex's own sandbox.
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from gateways.clock import Deadline
@@ -12,6 +13,7 @@ from lanes.agents.environment import ENDPOINT, credential_in, environment_for, n
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
+from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import json_lines, last_words
 from lanes.agents.protocol import AgentRun, Place, Ran
 from state.config import AgentSettings
@@ -23,7 +25,7 @@ _SANDBOX_REMEDY = (
     "It needs user namespaces, also inside ours: on Ubuntu, "
     "`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`; in a container, a profile that permits them."
 )
-_FLAGS = ("exec", "--json", "--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check")
+_FLAGS = ("exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check")
 _FEATURES_OFF = ("hooks", "plugins", "apps", "sleep_tool", "shell_snapshot", "unbounded_connection_retries")
 _CONFIG: dict[str, object] = {
     "approval_policy": "never",
@@ -45,8 +47,8 @@ _CONFIG: dict[str, object] = {
 class Codex:
     reports_cost = False
 
-    def __init__(self, settings: AgentSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
+        self._settings, self._outfit = settings, outfit
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
@@ -64,12 +66,21 @@ class Codex:
         config["sandbox_mode"] = "read-only" if read_only else "workspace-write"
         options = [f"--config={name}={json.dumps(value)}" for name, value in config.items()]
         deadline, needs = Deadline(seconds), [install_of(program)]
+        own_config = ["--ignore-user-config"]
+        if self._outfit and self._outfit.connectors:
+            if old := next((server.name for server in self._outfit.connectors if server.transport == "sse"), None):
+                return AgentRun(
+                    "unavailable", f"{_TITLE} cannot use `sse`, as the MCP server `{old}` does. Use `http`."
+                )
+            env["CODEX_HOME"] = _home_with_connectors(self._outfit, self._settings.env)
+            own_config, needs = [], [*needs, *self._outfit.needs]
         # Where its sandbox cannot start, it pays for a whole conversation, changes nothing and reports success.
         trial = launch(place, [str(program), "sandbox", *options, "--", "true"], "", env, needs, seconds)
         if trial.code and not trial.timed_out:
             return AgentRun("unavailable", _cannot_start(trial))
         model = [f"--model={self._settings.model}"] if self._settings.model else []
-        ran = launch(place, [str(program), *_FLAGS, *model, *options, "-"], brief, env, needs, deadline.remaining)
+        command = [str(program), *_FLAGS, *own_config, *model, *options, "-"]
+        ran = launch(place, command, brief, env, needs, deadline.remaining)
         return _outcome(ran, key, seconds)
 
     def _environment(self) -> dict[str, str]:
@@ -86,6 +97,31 @@ def _provider(endpoint: str, key: str) -> dict[str, object]:
         "stream_max_retries": _RETRIES,
     }
     return {"model_provider": "dawnpatrol"} | {f"model_providers.dawnpatrol.{name}": fields[name] for name in fields}
+
+
+def _home_with_connectors(outfit: Outfit, variables: tuple[str, ...]) -> str:
+    home = outfit.folder / "codex"
+    home.mkdir(exist_ok=True)
+    servers = {server.name: _entry(server, variables) for server in outfit.connectors}
+    (home / "config.toml").write_text(f"mcp_servers = {_toml(servers)}\n", encoding="utf-8", errors="replace")
+    return str(home)
+
+
+def _entry(server: Connector, variables: tuple[str, ...]) -> dict[str, object]:
+    entry: dict[str, object] = {"required": True, "default_tools_approval_mode": "approve"}
+    if server.tools is not None:
+        entry["enabled_tools"] = server.tools
+    if server.url:
+        return entry | {"url": server.url, "http_headers": server.headers}
+    passed_on = [*variables, "DAWNPATROL_RUN_ID", "DAWNPATROL_ROUTINE"]
+    return entry | {"command": server.command, "args": server.args, "env": server.env, "env_vars": passed_on}
+
+
+def _toml(value: object) -> str:
+    """Apart from tables, these values are spelled as in JSON."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(inner)}" for key, inner in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _outcome(ran: Ran, key: str, seconds: float) -> AgentRun:
@@ -108,6 +144,8 @@ def _outcome(ran: Ran, key: str, seconds: float) -> AgentRun:
 
 def _cannot_start(ran: Ran) -> str:
     said = _complaint(ran)
+    if "MCP server" in said:
+        return f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand. It said: {said}"
     if "bwrap" in said or "bubblewrap" in said:
         return f"{_TITLE} could not start its own sandbox. {_SANDBOX_REMEDY} It said: {said}"
     return f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {said}"

@@ -1,15 +1,9 @@
 """Any command: a shell runs it in the lane, with the brief on stdin."""
 
-import os
-import re
-import shlex
-from collections.abc import Mapping
-from pathlib import Path
-
 from gateways.process import CANNOT_START
 from lanes.agents.environment import CREDENTIALS, environment_for
-from lanes.agents.installs import install_of
 from lanes.agents.launch import launch, out_of_time
+from lanes.agents.named_files import files_named_by, words_of
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, json_object, last_words
 from lanes.agents.protocol import AgentRun, Place, Ran
@@ -19,7 +13,6 @@ _TRY_LATER = 75
 """EX_TEMPFAIL, from sysexits.h."""
 _ERROR_LINES = 3
 _COST_FIELDS = ("cost_usd", "total_cost_usd")
-_SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
 
 
 class CommandAgent:
@@ -36,7 +29,7 @@ class CommandAgent:
         if problem := self.why_not_ready():
             return AgentRun("unavailable", problem)
         env = environment_for(CREDENTIALS, self._variables)
-        ran = launch(place, self._command, brief, env, _named_paths(self._command, env), seconds)
+        ran = launch(place, self._command, brief, env, files_named_by(words_of(self._command), env), seconds)
         cost = _reported_cost(ran.stdout)
         if ran.timed_out:
             return AgentRun("timed-out", out_of_time(_TITLE, seconds), cost)
@@ -71,38 +64,3 @@ def _without_cost_line(stdout: str) -> str:
     before, _, last = stdout.strip().rpartition("\n")
     report = json_object(last)
     return before.rstrip() if report and report.keys() <= set(_COST_FIELDS) else stdout.strip()
-
-
-def _named_paths(command: str, env: Mapping[str, str]) -> list[Path]:
-    """Files that the command names by absolute path. A script brings its folder, for what it imports."""
-    paths: list[Path] = []
-    for word in _words(command):
-        expanded = re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: env.get(found[1] or found[2], found[0]), word)
-        for name in (expanded, expanded.partition("=")[2]):
-            if name.startswith("/") and os.path.isfile(name):  # noqa: PTH113 (Path raises on an overlong word)
-                real = Path(name).resolve()
-                paths += [Path(name), install_of(real)]
-                paths += [real.parent] if _is_script(real) and not _holds_a_home(real.parent) else []
-    return list(dict.fromkeys(paths))
-
-
-def _words(command: str) -> list[str]:
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        return list(lexer)
-    except ValueError:  # A here-document may hold an unpaired quote.
-        return command.split()
-
-
-def _is_script(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return path.suffix in _SCRIPT_SUFFIXES or file.read(2) == b"#!"
-    except OSError:
-        return False
-
-
-def _holds_a_home(folder: Path) -> bool:
-    """Showing it would show the user's credentials too."""
-    return Path.home().resolve().is_relative_to(folder)

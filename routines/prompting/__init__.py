@@ -1,11 +1,15 @@
 """A routine's body, when it is a prompt for an agent."""
 
+import os
+
 from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.git import Repository
-from lanes.agents import AgentRun, agent_for
+from lanes.agents import AgentRun, Outfit, agent_for, environment_for
 from routines.prompting.brief import brief_for
+from routines.prompting.connectors import connectors_for
+from routines.prompting.files import wrong_value
 from routines.prompting.place import open_place
 from routines.prompting.tools import Tools
 from routines.runner.inputs import Inputs
@@ -20,21 +24,42 @@ def ask_agent(
     """The text of a run that is `done` is the agent's whole answer."""
     if routine.agent is None:
         raise ValueError(f"The body of {routine.name} is not a prompt")
-    tools = Tools.named(routine.tools or routine.agent.tools)
-    settings = routine.agent.but(tools=tools.rules, env=(*routine.env, *routine.agent.env))
+    tools = _tools_for(routine, routine.agent)
+    settings = routine.agent.but(tools=tools.rules, env=_variables_for(routine, routine.agent))
+    named = {name: value for name, value in environment_for((), settings.env).items() if name in settings.env}
+    connectors = connectors_for(routine, tools, repository.root, named)
     brief = brief_for(routine, inputs, repository.root)
-    confined = _is_confined(routine, settings, tools)
-    read_only = settings.name == "codex" and not tools.edit_files
+    confined, edits = _is_confined(routine, settings, tools), tools.edit_files
     seconds = deadline.remaining
     try:
-        with open_place(
-            routine, inputs.run_id, repository, deadline, confined=confined, edits=tools.edit_files
-        ) as place:
-            return agent_for(settings).run(place, brief, dollars=dollars, seconds=seconds, read_only=read_only)
+        with open_place(routine, inputs.run_id, repository, deadline, confined=confined, edits=edits) as place:
+            agent = agent_for(settings, Outfit(place.scratch, connectors, place.unreadable, place.unwritable))
+            # Claude Code is held to its list of tools, which `read_only` would replace.
+            read_only = settings.name != "claude" and not edits
+            return agent.run(place, brief, dollars=dollars, seconds=seconds, read_only=read_only)
     except OutOfTimeError:
         if deadline.remaining:  # It was interrupted.
             raise
         return AgentRun("timed-out", f"The agent was stopped after {seconds:.0f} s.")
+
+
+def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:
+    try:
+        tools = Tools.named(routine.tools or agent.tools)
+    except ValueError as error:
+        raise wrong_value(routine, "tools", str(error)) from error
+    if agent.command is not None and (routine.mcp or tools.connected):
+        raise wrong_value(routine, "mcp", "A `command` agent takes no connectors. Pass the file in its own command.")
+    if agent.name == "codex" and tools.beyond_codex:
+        problem = f"Codex cannot be given `{tools.beyond_codex[0]}`. Remove it, or use `agent: claude`."
+        raise wrong_value(routine, "tools", problem)
+    return tools
+
+
+def _variables_for(routine: Routine, agent: AgentSettings) -> tuple[str, ...]:
+    """Never a delivery's address or token, under any name: with those an agent could send without approval."""
+    withheld = {os.environ.get(name, "").strip() for target in routine.deliver for name in target.variables}
+    return tuple(name for name in (*routine.env, *agent.env) if os.environ.get(name, "").strip() not in withheld)
 
 
 def _is_confined(routine: Routine, settings: AgentSettings, tools: Tools) -> bool:

@@ -18,8 +18,9 @@ from lanes.bench.removal import remove
 from lanes.bench.results import Ran
 from state.routine import Routine
 
-SETTINGS_FOLDER = ".github"
+_SETTINGS_FOLDER = ".github"
 """Sealed whole: otherwise an agent could move it aside, or add a config file where there was none."""
+_SECRETS_FILE = ".env"
 _MOST_OUTPUT_BYTES = 32 << 20
 # Enough to read history. Git's config may hold a token, and our private folder lies beside it.
 _SHOWN_OF_GIT = ("HEAD", "index", "refs", "packed-refs", "shallow", "info", "worktrees")
@@ -38,6 +39,19 @@ class RoutinePlace:
     @property
     def path(self) -> Path:
         return self.repository.root
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [".git", _SECRETS_FILE]
+
+    @property
+    def unwritable(self) -> list[str]:
+        """The files that say what later runs do, also where links lead to them."""
+        settings = self.path / _SETTINGS_FOLDER
+        named = [self.path / name for name in (*self.routine.include, self.routine.mcp) if name]
+        links = [path for pattern in ("*", "routines/*") for path in settings.glob(pattern) if path.is_symlink()]
+        real = dict.fromkeys(Path(os.path.realpath(path)) for path in (settings, *named, *links))
+        return [path.relative_to(self.path).as_posix() for path in real if path.is_relative_to(self.path)]
 
     def run(
         self,
@@ -81,21 +95,16 @@ class RoutinePlace:
     def _view(self, shown: list[Path], network: bool) -> sandbox.View:
         root, git = self.path, self.repository.common_dir
         history = [*(git / name for name in _SHOWN_OF_GIT), *object_folders(git / "objects")]
+        # In a linked worktree or a submodule, `.git` is a file that says where the real one is.
+        orders = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
+        secrets = [root / _SECRETS_FILE] if (root / _SECRETS_FILE).is_file() else []
         return sandbox.View(
-            hidden=[git, root / ".env", *toolchains.credential_files(shown)],
+            hidden=[git, *secrets, *toolchains.credential_files(shown)],
             visible=[*shown, *history],
             writable=[self.scratch, *([root] if self.edits else [])],
-            sealed=self._orders() if self.edits else [root],
+            sealed=[root / name for name in orders] if self.edits else [root],
             network=network,
         )
-
-    def _orders(self) -> list[Path]:
-        """The files that say what later runs do, also where links lead to them."""
-        settings, link_to_git = self.path / SETTINGS_FOLDER, self.path / ".git"
-        named = [self.path / name for name in (*self.routine.include, self.routine.mcp) if name]
-        links = [path for pattern in ("*", "routines/*") for path in settings.glob(pattern) if path.is_symlink()]
-        inside = [path for path in (settings, *named, *links) if Path(os.path.realpath(path)).is_relative_to(self.path)]
-        return [*inside, *([link_to_git] if link_to_git.is_file() else [])]
 
 
 @contextmanager
@@ -110,5 +119,5 @@ def open_place(
         if confined and edits:
             # Only what exists can be sealed. It stays, since removing it would unseal it for an overlapping run.
             with suppress(FileExistsError):
-                (repository.root / SETTINGS_FOLDER).mkdir()
+                (repository.root / _SETTINGS_FOLDER).mkdir()
         yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits)

@@ -1,0 +1,46 @@
+"""The files that a command line names, which a sandbox must show."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from lanes.agents.installs import install_of
+
+_SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl"}
+
+
+def files_named_by(words: Iterable[str], env: Mapping[str, str]) -> list[Path]:
+    """Those named by absolute path. A script brings its folder, for what it imports."""
+    paths: list[Path] = []
+    for word in words:
+        expanded = re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: env.get(found[1] or found[2], found[0]), word)
+        for name in (expanded, expanded.partition("=")[2]):
+            if name.startswith("/") and os.path.isfile(name):  # noqa: PTH113 (Path raises on an overlong word)
+                real = Path(name).resolve()
+                paths += [Path(name), install_of(real)]
+                paths += [real.parent] if _is_script(real) and not _holds_a_home(real.parent) else []
+    return list(dict.fromkeys(paths))
+
+
+def words_of(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        return list(lexer)
+    except ValueError:  # A here-document may hold an unpaired quote.
+        return command.split()
+
+
+def _is_script(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return path.suffix in _SCRIPT_SUFFIXES or file.read(2) == b"#!"
+    except OSError:
+        return False
+
+
+def _holds_a_home(folder: Path) -> bool:
+    """Showing it would show the user's credentials too."""
+    return Path.home().resolve().is_relative_to(folder)
