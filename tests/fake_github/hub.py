@@ -28,6 +28,7 @@ class FakeGitHub(WorldWithCI):
         self.prefix = prefix
         # The long form of workflow tokens, with dots and dashes.
         self.token = f"ghs_15368_{secrets.token_urlsafe(60)}.{secrets.token_urlsafe(240)}.{secrets.token_hex(54)}"
+        self.accounts = {}  # Further tokens, and the login that each opens issues and comments as.
         self.rate_limit = RateLimit()
         self.requests = []
         self.violations = []  # Departures from the OpenAPI description.
@@ -121,8 +122,9 @@ class FakeGitHub(WorldWithCI):
 
     def _admit(self, request, route):
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() not in ("bearer", "token") or token != self.token:
+        if scheme.lower() not in ("bearer", "token") or token not in (self.token, *self.accounts):
             raise ApiError(401, "Bad credentials" if scheme else "Requires authentication")
+        request.author = self.accounts.get(token, request.author)
         with self.lock:
             if not self.rate_limit.spend(self.now):
                 raise ApiError(403, "API rate limit exceeded for installation.")

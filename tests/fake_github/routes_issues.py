@@ -86,7 +86,7 @@ def list_issues(hub, request):
 def create_issue(hub, request):
     _require_issues(hub)
     request.require("title")
-    return Reply(201, payloads.issue(hub, hub.add_issue(author=BOT, **_fields(hub, request.body))))
+    return Reply(201, payloads.issue(hub, hub.add_issue(author=request.author, **_fields(hub, request.body))))
 
 
 @route("GET", "/issues/{issue_number}")
@@ -113,7 +113,7 @@ def list_comments(hub, request, number):
 def create_comment(hub, request, number):
     item = _find(hub, number)
     request.require("body")
-    return Reply(201, payloads.comment(hub, item, hub.comment(number, request.body["body"], BOT)))
+    return Reply(201, payloads.comment(hub, item, hub.comment(number, request.body["body"], request.author)))
 
 
 @route("GET", "/issues/comments")

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from urllib.parse import unquote
 
 from .errors import ApiError, invalid
+from .records import BOT
 
 REPOSITORY = "/repos/{owner}/{repo}"
 NUMERIC = {"issue_number", "pull_number", "run_id", "job_id", "artifact_id", "attempt_number", "ruleset_id"}
@@ -20,6 +21,7 @@ class Request:
     body: object
     headers: Mapping[str, str] = field(repr=False)  # Case-insensitive.
     status: int | None = None  # None until it is answered.
+    author: str = BOT
 
     def require(self, *names):
         for name in names:
