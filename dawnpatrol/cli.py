@@ -15,6 +15,7 @@ _STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resum
 _GROUPS = {
     "Start": ("demo", "init", "doctor"),
     "Triage": ("triage", "lanes", "verify", "explain", "duplicates"),
+    "Routines": ("run", "runs", "tick", "approve", "deliver"),
     "Steer (also as /dawnpatrol comments)": _STEERING,
     "For workflows": ("job",),
 }

@@ -36,6 +36,10 @@ def say_error(message: str) -> None:
     click.echo(printable(f"Error: {message}"), err=True)
 
 
+def say_warning(message: str) -> None:
+    click.echo(printable(f"Warning: {message}"), err=True)
+
+
 def print_json(value: object) -> None:
     # On one line, so no line starts with `::`. The escape reads back as the same text.
     click.echo(json.dumps(value).replace("##[", "#\\u0023["))

@@ -11,6 +11,7 @@ from pydantic_core import core_schema
 from dawnpatrol import output
 from state.config import AgentSettings, Config
 from state.durations import parse_duration
+from state.target import Target
 
 Schema = dict[str, Any]
 
@@ -81,6 +82,8 @@ def _finished(node: Schema, key: str, models: dict[str, Schema], described: dict
     if "$ref" in node:
         name = node["$ref"].rpartition("/")[2]
         model = _finished(models[name], key, models, described)
+        if name == Target.__name__:
+            return _any_of({"type": "string"}, model)
         return _agent(model) if name == AgentSettings.__name__ else model
     if "anyOf" in node:
         return _any_of(*(_finished(option, key, models, described) for option in node["anyOf"]))

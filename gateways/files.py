@@ -66,10 +66,15 @@ def decode(content: bytes) -> str:
     return text.lstrip("\ufeff").rstrip("\x1a\0")
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, text: str, *, durably: bool = False) -> None:
+    """With `durably`, the content also outlasts a power cut."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        scratch.write_text(text, encoding="utf-8", errors="replace")
+        with scratch.open("w", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+            if durably:
+                file.flush()
+                os.fsync(file.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -5,7 +5,8 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import IO, Any
+from functools import cached_property
+from typing import IO, TYPE_CHECKING, Any
 
 from gateways import http
 from gateways.clock import Deadline
@@ -13,6 +14,9 @@ from gateways.github_address import GitHubAddress
 from gateways.github_errors import GitHubError, error_for
 from gateways.guard import Guard
 from gateways.secrets import redact
+
+if TYPE_CHECKING:
+    from github.Requester import Requester
 
 PAGE_SIZE = 100
 _NEXT_LINK = re.compile(r'<([^>]+)>; *rel="next"')
@@ -41,15 +45,18 @@ class GitHub:
     """Every route is relative to the one repository."""
 
     def __init__(self, address: GitHubAddress, deadline: Deadline) -> None:
-        from github import Auth, Github  # slow to import, and a run without GitHub has no use for it
-
         self.address = address
         self.requests_made = 0
         self.writes_made = 0
         self._deadline = deadline
-        self._requester = Github(
-            auth=Auth.Token(address.token),
-            base_url=address.api_url,
+
+    @cached_property
+    def _requester(self) -> "Requester":
+        from github import Auth, Github  # slow to import, and many commands make no request
+
+        return Github(
+            auth=Auth.Token(self.address.token),
+            base_url=self.address.api_url,
             user_agent="dawnpatrol",
             timeout=http.TIMEOUT_SECONDS,
             retry=None,

@@ -98,6 +98,16 @@ def end_all() -> None:
         tree.end()
 
 
+def end_orphans(variable: str, value: str) -> None:
+    """End what a killed run left running: each process that has this in its environment. Needs /proc."""
+    setting = f"\0{variable}={value}\0".encode()
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            pid = int(entry.name)
+            if setting in b"\0" + (entry / "environ").read_bytes() and os.getsid(pid) != os.getsid(0):
+                _signal(-os.getpgid(pid), signal.SIGKILL)
+
+
 def _end_of(file: IO[bytes], keep: int | None) -> bytes:
     file.seek(0 if keep is None else max(file.seek(0, os.SEEK_END) - keep, 0))
     return file.read(-1 if keep is None else keep)

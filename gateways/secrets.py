@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 
 MASK = "[redacted]"
@@ -39,13 +40,20 @@ _SHAPES: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
 ]
 
 
-def redact(text: str) -> str:
-    for value in _known_secrets():
-        text = text.replace(value, MASK)
+def redact(text: str, variables: Iterable[str] = ()) -> str:
+    """`variables` are secret too, whatever their names."""
+    text = without_known_secrets(text, variables)
     lowered = text.lower()
     for hints, shape in _SHAPES:
         if any(hint in lowered for hint in hints):
             text = shape.sub(_masked, text)
+    return text
+
+
+def without_known_secrets(text: str, variables: Iterable[str] = ()) -> str:
+    """Only values from our environment are masked, and nothing that merely looks like a secret."""
+    for value in _known_secrets(tuple(variables)):
+        text = text.replace(value, MASK)
     return text
 
 
@@ -59,7 +67,7 @@ def _masked(match: re.Match[str]) -> str:
 
 
 @cache
-def _known_secrets() -> list[str]:
-    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+def _known_secrets(variables: tuple[str, ...]) -> list[str]:
+    values = {value.strip() for name, value in os.environ.items() if name in variables or _SECRET_NAME.search(name)}
     secrets = [value for value in values if len(value) >= _SHORTEST_SECRET and not value.startswith("/")]
     return sorted(secrets, key=len, reverse=True)

@@ -2,16 +2,18 @@
 
 import logging
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from gateways import clock
 from gateways.files import write_atomically
 from gateways.git import Repository
 from routines.journal import Journal
+from routines.locks import lock_named
 from routines.workspace import Connection
 from state import loop_state
 from state.memory import Memory
-from state.run_record import RunRecord, new_run_id
+from state.run_record import TRIAGE, RunRecord, new_run_id
+from state.state_commit import PAGE_FILE
 from state.store import Store
 
 log = logging.getLogger(__name__)
@@ -24,21 +26,23 @@ class LockedError(Exception):
 class Custody:
     def __init__(self, repository: Repository, record: RunRecord) -> None:
         self._repository, self._record = repository, record
-        # The system drops this lock when its process dies, so a killed run blocks nobody.
-        self._lock = FileLock(repository.private_dir / "triage.lock", timeout=0)
+        self._lock = lock_named(repository, TRIAGE)
+        self._is_held = False
         self._journal = Journal(repository.private_dir)
         self._store: Store | None = None
         self._earlier: list[RunRecord] = []
         self._has_acted = False
 
     def release(self) -> None:
-        self._lock.release()
+        if self._is_held:
+            self._lock.release()
 
     def begin(self) -> None:
         try:
             self._lock.acquire()
         except Timeout:
             raise LockedError from None
+        self._is_held = True
         self._earlier = self._journal.unsaved()
         self._journal.note(self._record)
 
@@ -49,6 +53,11 @@ class Custody:
             run for run in connection.memory.runs if run.status == "running" and run.run_id != self._record.run_id
         )
         self._earlier = [run.interrupted() if run.status == "running" else run for run in (*abandoned, *self._earlier)]
+
+    @property
+    def earlier(self) -> list[RunRecord]:
+        """Runs that never stored their own ending."""
+        return self._earlier
 
     def resume(self) -> None:
         """An earlier job of this run has had effects, so a lost swap no longer stops it."""
@@ -92,7 +101,7 @@ class Custody:
 
 
 def write_loop_state(repository: Repository, memory: Memory) -> None:
-    name = loop_state.FILE_NAME
+    name = PAGE_FILE
     path = repository.main_root / name
     if repository.git.at(repository.main_root).ask("ls-files", "--", name):
         log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)

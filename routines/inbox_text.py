@@ -11,6 +11,7 @@ from state.finding import BLOCKED, OPEN, Finding
 from state.ledger import Ledger
 from state.markers import INBOX_MARKER
 from state.markup import block, cell, code, commands, count, inline, link
+from state.state_commit import PAGE_FILE
 from triage.plan import INBOX_SIZE
 
 TITLE = "dawnpatrol inbox"
@@ -50,9 +51,9 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
         table = "\n\n".join(_table(hosting, blocked))
         sections.append(f"<details><summary>{len(blocked)} blocked</summary>\n\n{table}\n\n</details>")
     sections.append(_HOW_TO_STEER)
-    state_url = f"{hosting.web_url}/blob/{config.state_ref.removeprefix('refs/heads/')}/{loop_state.FILE_NAME}"
+    state_url = f"{hosting.web_url}/blob/{config.state_ref.removeprefix('refs/heads/')}/{PAGE_FILE}"
     sections.append(
-        f"The record is in [{loop_state.FILE_NAME}]({state_url}). dawnpatrol edits this issue in place and never "
+        f"The record is in [{PAGE_FILE}]({state_url}). dawnpatrol edits this issue in place and never "
         "merges. Subscribe to hear of new failures and drafts; close it to stop them."
     )
     return "\n\n".join(sections) + "\n"

@@ -22,6 +22,8 @@ class Outcome:
     plan: Plan | None = None
     sources: list[SourceStatus] = field(default_factory=list)
     effects: Effects = field(default_factory=Effects)
+    earlier: list[RunRecord] = field(default_factory=list)
+    """Runs whose ending this one stored."""
     passes: int = 0
     stopped_by: str | None = None
     locked: bool = False

@@ -109,6 +109,7 @@ class Run:
         self.outcome.memory = self.outcome.before = self.connection.memory
         if self._custody:
             self._custody.attach(self.connection)
+            self.outcome.earlier = self._custody.earlier
         body(self)
 
     def _end(self) -> None:

@@ -17,7 +17,8 @@ from lanes.site import Site
 from state import store
 from state.config import Config
 from state.memory import Memory
-from state.store import LocalRef, RemoteRef, Store
+from state.state_commit import LocalRef, RemoteRef
+from state.store import Store
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 from gateways.errors import UsageError
 from gateways.files import read_text
 from state.config import MAX_CONFIG_BYTES, Config
-from state.routine import TRIAGE, FrontMatter, Routine, checked_name
+from state.routine import FrontMatter, Routine, checked_name
+from state.run_record import TRIAGE
 from state.yaml_file import load_yaml
 
 FOLDER = Path(".github/routines")

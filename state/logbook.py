@@ -20,6 +20,8 @@ class Basis(Model):
     routine: str
     run_id: str
     digest: str
+    approval: str | None = None
+    """A digest of the approval that it had."""
 
 
 class Recipient(Model):

@@ -9,7 +9,6 @@ from state.ledger import Ledger
 from state.markup import code, count, inline
 from state.run_record import RunRecord
 
-FILE_NAME = "LOOP_STATE.md"
 HEADER = "# LOOP_STATE\n\nWritten by dawnpatrol on every run; edits are lost. `dawnpatrol triage --json` has it all.\n"
 _MOST_RUNS, _MOST_PASSED, _MOST_OPEN, _MOST_BLOCKED = 14, 10, 20, 15
 

@@ -1,6 +1,5 @@
 """The whole stored state as one value, its files, and how two versions of it combine."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -13,16 +12,12 @@ from state.issue import Issue
 from state.ledger import FORMAT_VERSION, Ledger
 from state.model import Model
 from state.run_record import RunRecord
+from state.state_commit import ISSUES_FILE, LEDGER_FILE, PAGE_FILE, RUNS_FILE
+from state.versions import from_versioned, to_versioned
 
-LEDGER_FILE, ISSUES_FILE, RUNS_FILE = "ledger.json", "issues.jsonl", "runs.jsonl"
-FILES = (loop_state.FILE_NAME, LEDGER_FILE, ISSUES_FILE, RUNS_FILE)
 _MOST_RUNS = 400
 
 M = TypeVar("M", bound=Model)
-
-
-class NewerFormatError(ValueError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -38,17 +33,16 @@ class Memory:
         runs = tuple(_parse_lines(RunRecord, files.get(RUNS_FILE, b"")))
         if LEDGER_FILE not in files:
             return cls(runs=runs)
-        ledger = _parse_ledger(files[LEDGER_FILE])
+        ledger = from_versioned(Ledger, files[LEDGER_FILE], LEDGER_FILE, FORMAT_VERSION)
         if ISSUES_FILE not in files:
             ledger = ledger.but(tracker=ledger.tracker.but(since=None))
         return cls(ledger, {issue.number: issue for issue in _parse_lines(Issue, files.get(ISSUES_FILE, b""))}, runs)
 
     def to_files(self, unless_same_as: "Memory | None" = None) -> dict[str, bytes]:
         old = unless_same_as
-        files = {loop_state.FILE_NAME: loop_state.render(self.ledger, self.runs), RUNS_FILE: _lines(self.runs)}
+        files = {PAGE_FILE: loop_state.render(self.ledger, self.runs), RUNS_FILE: _lines(self.runs)}
         if old is None or old.ledger != self.ledger:
-            content = {"version": FORMAT_VERSION, **self.ledger.model_dump(mode="json", exclude_defaults=True)}
-            files[LEDGER_FILE] = json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+            files[LEDGER_FILE] = to_versioned(self.ledger, FORMAT_VERSION)
         if old is None or old.issues != self.issues:
             files[ISSUES_FILE] = _lines(self.issues[number] for number in sorted(self.issues))
         return {name: text.encode(errors="replace") for name, text in files.items()}
@@ -100,20 +94,6 @@ def _further_along(ours: Finding, theirs: Finding | None) -> Finding:
     if theirs is None or progress(ours) >= progress(theirs):
         return ours
     return ours.but(episode=theirs.episode, state=theirs.state, note=theirs.note, lane=theirs.lane, work=theirs.work)
-
-
-def _parse_ledger(content: bytes) -> Ledger:
-    data = json.loads(content)
-    version = data.get("version") if isinstance(data, dict) else None
-    if not isinstance(version, int):
-        raise ValueError(f"{LEDGER_FILE} has no format version")
-    if version > FORMAT_VERSION:
-        raise NewerFormatError(f"it has format {version}, and this dawnpatrol reads up to {FORMAT_VERSION}")
-    try:
-        return Ledger.model_validate(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{LEDGER_FILE}, at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
 
 
 def _parse_lines(model: type[M], content: bytes) -> list[M]:

@@ -10,9 +10,6 @@ from state.cron import Cron, checked_expression, checked_zone
 from state.settings import Duration, Names, Settings, one_or_many
 from state.target import Target
 
-TRIAGE = "triage"
-"""The built-in routine."""
-
 
 def checked_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):

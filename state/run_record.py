@@ -6,6 +6,8 @@ from typing import Literal
 
 from state.model import Model
 
+TRIAGE = "triage"
+"""The built-in routine."""
 TriageStatus = Literal["locked", "paused", "failed", "degraded", "empty", "worked", "unchanged"]
 
 

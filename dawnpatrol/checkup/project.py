@@ -27,7 +27,7 @@ def check_origin(scene: Scene) -> Result:
 
 def check_state(scene: Scene) -> Result:
     stored = scene.state.get()
-    if stored.commit is None:
+    if stored.commit.id is None:
         return ok("There is none yet. The first run makes it.")
     memory = stored.memory
     return ok(f"It is readable. Live findings: {len(memory.ledger.live)}; runs: {len(memory.runs)}.")

@@ -15,7 +15,8 @@ from gateways.remote import Remote
 from lanes.worktrees import our_worktrees
 from state import store
 from state.config import Config, load_config
-from state.store import LOCAL_REF, Stored
+from state.state_commit import LOCAL_REF
+from state.store import Stored
 
 T = TypeVar("T")
 

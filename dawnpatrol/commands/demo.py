@@ -18,7 +18,7 @@ from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git
 from state import store
 from state.config import CONFIG_PATH
-from state.loop_state import FILE_NAME
+from state.state_commit import LOCAL_REF, PAGE_FILE
 
 _SECONDS = 300
 _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
@@ -68,7 +68,7 @@ class _Story:
         self.morning("The first morning: two tests fail, and three issues are open")
         self.commit("Fix both bugs", demo_project.FIXES | {"issues.json": json.dumps([]) + "\n"})
         self.morning("The next morning: someone has fixed both bugs and closed the issues")
-        self.tell((self.project / FILE_NAME).read_text(encoding="utf-8"))
+        self.tell((self.project / PAGE_FILE).read_text(encoding="utf-8"))
 
     def play_with_fixer(self) -> dict[str, str]:
         # The fixer is our own script, so it may run where there is no sandbox.
@@ -78,7 +78,7 @@ class _Story:
             "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
         )
         self.morning("The first morning again, with a fixer. It is scripted: no model takes part")
-        stored = store.load(self._git, store.LOCAL_REF, self._git.commit_of(store.LOCAL_REF))
+        stored = store.load(self._git, LOCAL_REF, self._git.commit_of(LOCAL_REF))
         verdicts: dict[str, str] = {}
         for finding in stored.memory.ledger.live:
             if (result := finding.work.result) and (receipt := result.receipt):

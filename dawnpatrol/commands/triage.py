@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import triage_view
 from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.triage_ending import finish_triage
 from routines.patrol import Request, patrol
 from routines.run import Run
 from routines.survey import Inputs
@@ -60,5 +60,4 @@ def triage(
     workspace, deadline = open_workspace(repo, local=local, token_needed=not from_files, **limits)
     request = Request(Inputs(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None)
     outcome = Run(workspace, deadline, dry_run=dry_run).perform(lambda run: patrol(run, request))
-    triage_view.show(outcome, workspace, as_json=as_json)
-    sys.exit(outcome.exit_code)
+    sys.exit(finish_triage(outcome, workspace, as_json=as_json))

@@ -1,5 +1,6 @@
 """What a body is given. All of it is outside text."""
 
+import json
 from typing import Any
 
 from state.model import Model
@@ -29,3 +30,7 @@ class Inputs(Model):
     """The sources that could not be read."""
     upstream: Upstream | None = None
     event: Event | None = None
+
+    def as_json(self) -> str:
+        # pydantic's own writer refuses the lone surrogates that outside JSON can hold.
+        return json.dumps(self.model_dump(), ensure_ascii=False)

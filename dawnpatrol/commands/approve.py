@@ -1,0 +1,83 @@
+"""`dawnpatrol approve`"""
+
+import sys
+
+import click
+
+from dawnpatrol import output, run_view
+from dawnpatrol.desks import open_desk
+from dawnpatrol.options import json_option, local_option, repo_option
+from gateways import clock
+from gateways.errors import DawnpatrolError, UsageError
+from gateways.files import decode
+from routines.runner import approvals
+from routines.runner.desk import Desk
+from state.logbook import RoutineRun
+
+_SHORTEST_DIGEST = 8
+
+
+@click.command()
+@click.argument("name", metavar="[RUN|ROUTINE]", required=False)
+@click.option("--digest", metavar="HEX", help="Approve only if the output's digest starts with this.")
+@click.option("--reject", is_flag=True, help="Withdraw the output, so that it is never sent or built on.")
+@click.option("--yes", "-y", is_flag=True, help="Do not show the output and ask.")
+@repo_option
+@local_option
+@json_option
+def approve(
+    name: str | None, digest: str | None, reject: bool, yes: bool, repo: str | None, local: bool, as_json: bool
+) -> None:
+    """Approve an output, or list those that wait. It sends nothing.
+
+    \b
+    Examples:
+      dawnpatrol approve
+      dawnpatrol approve draft && dawnpatrol deliver
+    """
+    if name is None and (reject or digest):
+        raise UsageError("No run is named", "Give a run's id or a routine's name; `dawnpatrol approve` lists them.")
+    desk = open_desk(repo, local=local)
+    if name is None:
+        _list(desk, as_json)
+        return
+    by = desk.repository.user()
+    if reject:
+        run = approvals.reject(desk, approvals.unsent_run(desk, name).run_id, by)
+    else:
+        run = approvals.held_run(desk, name)
+        assert run.hold is not None
+        offer = run.hold.offer
+        if digest is not None and not (len(digest) >= _SHORTEST_DIGEST and offer.digest.startswith(digest.lower())):
+            remedy = f"Read it again, and give at least {_SHORTEST_DIGEST} digits."
+            raise DawnpatrolError(f"The output of run {run.run_id} has the digest {offer.digest[:12]}", remedy)
+        if not (yes or as_json) and sys.stdin.isatty():
+            _show(desk, run)
+            click.confirm("Approve it?", abort=True)
+        run = approvals.approve(desk, run.run_id, offer, by, clock.now())
+    if as_json:
+        output.print_json(run_view.as_json(desk, run))
+    elif reject:
+        output.say(f"Rejected run {run.run_id} of {run.routine}.")
+    else:
+        following = "`dawnpatrol deliver` or the next tick sends it" if run.pending else "the next stage may use it"
+        output.say(f"Approved run {run.run_id} of {run.routine}. Nothing was sent: {following}.")
+
+
+def _list(desk: Desk, as_json: bool) -> None:
+    waiting = approvals.review_holds(desk)
+    if as_json:
+        output.print_json({"runs": [run_view.as_json(desk, run) for run in waiting]})
+        return
+    for run in waiting:
+        assert run.hold is not None
+        output.say(f"{run_view.describe(desk, run)}\n{run_view.describe_terms(run.hold.offer)}")
+    if not waiting:
+        output.say("Nothing awaits approval.")
+
+
+def _show(desk: Desk, run: RoutineRun) -> None:
+    assert run.hold is not None
+    content = desk.output_of(run)
+    output.say("Its output is not on this machine." if content is None else decode(content))
+    output.say(f"\nRun {run.run_id} of {run.routine}\n{run_view.describe_terms(run.hold.offer)}")

@@ -1,0 +1,34 @@
+"""`dawnpatrol deliver`"""
+
+import sys
+
+import click
+
+from dawnpatrol import output, run_view
+from dawnpatrol.desks import open_desk
+from dawnpatrol.options import json_option, local_option, repo_option
+from routines.runner.queue import send_everything
+
+
+@click.command()
+@repo_option
+@local_option
+@json_option
+def deliver(repo: str | None, local: bool, as_json: bool) -> None:
+    """Send everything that is approved or undelivered, ignoring back-off.
+
+    \b
+    Example:
+      dawnpatrol deliver
+    """
+    desk = open_desk(repo, local=local)
+    before = {parcel.key for run in desk.book.runs for parcel in run.pending}
+    taken_up = send_everything(desk)
+    delivered = sum(p.key in before and p.state == "delivered" for run in taken_up for p in run.parcels)
+    undelivered = len(before) - delivered
+    if as_json:
+        shown = [run_view.as_json(desk, run) for run in taken_up]
+        output.print_json({"delivered": delivered, "undelivered": undelivered, "runs": shown})
+    else:
+        output.say(f"Delivered {delivered}; not delivered {undelivered}." if before else "Nothing waits to be sent.")
+    sys.exit(1 if undelivered else 0)

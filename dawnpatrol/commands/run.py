@@ -1,0 +1,38 @@
+"""`dawnpatrol run`"""
+
+import sys
+
+import click
+
+from dawnpatrol import output, run_view
+from dawnpatrol.desks import open_desk
+from dawnpatrol.options import json_option, local_option, repo_option
+from routines.runner.opening import Occasion
+from routines.runner.running import perform
+from state.logbook import RoutineRun
+
+
+@click.command()
+@click.argument("name")
+@click.option("--again", is_flag=True, help="Run even if it has handled the newest output of its `after`.")
+@repo_option
+@local_option
+@json_option
+def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) -> None:
+    """Run one routine now: .github/routines/NAME.md, or triage.
+
+    \b
+    Examples:
+      dawnpatrol run digest
+      dawnpatrol run triage --json
+    """
+    desk = open_desk(repo, local=local)
+    routine = desk.catalog.get(name.rpartition("/")[2].removesuffix(".md"))
+    result = perform(desk, routine, Occasion(again=again))
+    assert isinstance(result, RoutineRun)
+    run_view.report_troubles(result)
+    if as_json:
+        output.print_json(run_view.as_json(desk, result))
+    else:
+        output.say(run_view.describe(desk, result))
+    sys.exit(0 if run_view.went_well(result) else 1)

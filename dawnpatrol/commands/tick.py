@@ -1,0 +1,104 @@
+"""`dawnpatrol tick`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dawnpatrol import output, run_view
+from dawnpatrol.desks import open_desk
+from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
+from gateways import clock
+from gateways.errors import UsageError
+from routines.runner import ticking
+from routines.runner.desk import Desk
+from routines.runner.events import read_event
+from routines.runner.inputs import Event
+from routines.runner.opening import Waiting
+from routines.runner.queue import send_due
+from state.logbook import RoutineRun
+
+
+@click.command()
+@click.option("--event", "event_name", metavar="NAME", help="Run the routines that listen for this event instead.")
+@click.option(
+    "--payload",
+    type=click.Path(path_type=Path, allow_dash=True),
+    help="The event's data: a file, or - for standard input.  [default: $GITHUB_EVENT_PATH]",
+)
+@click.option("--dry-run", is_flag=True, help="List the routines, when each runs next, and which are due.")
+@repo_option
+@local_option
+@json_option
+def tick(
+    event_name: str | None, payload: Path | None, dry_run: bool, repo: str | None, local: bool, as_json: bool
+) -> None:
+    """Run the routines that are due, and retry deliveries. A heartbeat calls this.
+
+    It prints nothing when nothing is due, so cron sends no mail.
+
+    \b
+    Examples:
+      dawnpatrol tick --dry-run
+      dawnpatrol tick --event release --payload release.json
+    """
+    if payload and not event_name:
+        raise UsageError("--payload belongs to an event", "Add --event NAME.")
+    event = read_event(event_name, payload) if event_name else None
+    desk = Desk.open(open_workspace(repo, local=local)[0]) if dry_run else open_desk(repo, local=local)
+    errors = list(desk.catalog.broken.values())
+    for error in errors:
+        output.say_error(error)
+    is_fine = _preview(desk, event, as_json) if dry_run else _beat(desk, event, as_json)
+    sys.exit(UsageError.exit_code if errors else 0 if is_fine else 1)
+
+
+def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
+    retried = send_due(desk)
+    ran: list[RoutineRun] = []
+    waiting = []
+    for beat in ticking.tick(desk, event):
+        if isinstance(beat.result, Waiting):
+            waiting.append({"routine": beat.routine, "reason": beat.result.reason})
+            continue
+        ran.append(beat.result)
+        run_view.report_troubles(beat.result)
+        if not as_json:
+            output.say(run_view.describe(desk, beat.result))
+    if as_json:
+        runs, retries = ([run_view.as_json(desk, run) for run in group] for group in (ran, retried))
+        errors = list(desk.catalog.broken.values())
+        output.print_json({"runs": runs, "waiting": waiting, "retried": retries, "errors": errors})
+    elif sys.stdout.isatty():
+        for entry in waiting:
+            output.say(f"{entry['routine']}: waits. {entry['reason']}")
+        if not ran and not waiting:
+            output.say("Nothing is due. --dry-run shows when each routine runs next.")
+    return all(map(run_view.went_well, ran)) and all(run.delivery != "delivery-failed" for run in retried)
+
+
+def _preview(desk: Desk, event: Event | None, as_json: bool) -> bool:
+    now = clock.now()
+    book = ticking.with_cursors(desk.book, desk.catalog, now)
+    rows = []
+    for routine in desk.catalog.routines.values():
+        following = routine.cron.next_after(now) if routine.cron else None
+        rows.append(
+            {
+                "routine": routine.name,
+                "schedule": routine.cron.in_words() if routine.cron else None,
+                "events": list(routine.events),
+                "after": routine.after,
+                "next": following.strftime("%Y-%m-%dT%H:%M:%SZ") if following else None,
+                "due": ticking.occasion_for(book, routine, event, now) is not None,
+            }
+        )
+    if as_json:
+        output.print_json({"routines": rows, "errors": list(desk.catalog.broken.values())})
+    else:
+        table = [
+            (row["routine"], row["schedule"] or "on request", row["next"] or "", "yes" if row["due"] else "")
+            for row in rows
+        ]
+        output.print_table(("Routine", "Schedule", "Next", "Due"), table)
+    return True

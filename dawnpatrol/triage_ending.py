@@ -1,0 +1,22 @@
+"""What follows a triage, however it was started: tell those who listen, and show the outcome."""
+
+from dawnpatrol import output, triage_view
+from gateways.errors import DawnpatrolError
+from routines.outcome import Outcome
+from routines.workspace import Workspace
+
+
+def finish_triage(outcome: Outcome, workspace: Workspace, *, as_json: bool, home: str | None = None) -> int:
+    """Returns the exit code."""
+    is_told = True
+    if not outcome.dry_run and (workspace.config.report_to or (workspace.root / ".github/routines").is_dir()):
+        from routines.runner.announcing import announce  # slow to import, and most projects have no use for it
+
+        try:
+            run = announce(workspace, outcome, home)
+            is_told = run is None or run.delivery != "delivery-failed"
+        except DawnpatrolError as error:
+            output.say_error(f"The end of this run was not announced: {error}")
+            is_told = False
+    triage_view.show(outcome, workspace, as_json=as_json)
+    return outcome.exit_code or int(not is_told)

@@ -1,0 +1,43 @@
+"""What one routine may still spend. The day is the last 24 hours."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from state.logbook import Logbook, RoutineRun
+from state.routine import Routine
+
+_MOST_UNMEASURED_ATTEMPTS = 100
+"""For an agent that reports no cost, which dollars therefore cannot stop."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    dollars: float = 0
+    refusal: str = ""
+
+
+def grant_for(book: Logbook, routine: Routine, now: datetime) -> Grant:
+    today = [run for run in book.runs_of(routine.name) if now - run.started_at < timedelta(days=1)]
+    attempts = sum(run.attempts for run in today)
+    is_unmeasured = routine.agent is not None and all(run.cost is None for run in today)
+    most = routine.max_attempts_per_day or (_MOST_UNMEASURED_ATTEMPTS if is_unmeasured else None)
+    if most is not None and attempts >= most:
+        return Grant(
+            refusal=f"Held: it has had {attempts} attempts in 24 hours. Wait, or raise `max_attempts_per_day`."
+        )
+    if routine.agent is None:
+        return Grant()
+    if not routine.max_cost:
+        return Grant(refusal="Held: `max_cost` is 0. Raise it.")
+    spent = sum(map(_spent, today))
+    if (left := round(routine.max_cost_per_day - spent, 6)) <= 0:
+        return Grant(refusal=f"Held: it has spent ${spent:.2f} in 24 hours. Wait, or raise `max_cost_per_day`.")
+    return Grant(min(routine.max_cost, left))
+
+
+def _spent(run: RoutineRun) -> float:
+    """An agent that is stopped cannot say what it spent, so all that it was granted counts."""
+    if run.cost is not None:
+        return run.cost
+    is_cut_short = run.status == "running" or (run.attempts > 0 and run.status in ("interrupted", "timed-out"))
+    return run.granted if is_cut_short else 0

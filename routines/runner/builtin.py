@@ -1,0 +1,52 @@
+"""Triage as a routine: its outcome as a product, and its digest as the output."""
+
+from routines.outcome import Outcome
+from routines.patrol import Request, patrol
+from routines.run import Run
+from routines.runner.history import product_in
+from routines.runner.outbox import Outbox
+from routines.runner.ticket import Product
+from routines.workspace import Workspace
+from state.finding import OPEN, Finding
+from state.logbook import RoutineRun
+from state.loop_state import describe_rest
+from state.markup import one_line
+from state.run_record import RunRecord
+
+_MOST_LISTED = 10
+
+
+def patrol_as(run: RoutineRun, workspace: Workspace, seconds: float) -> Product:
+    """Under the runner's id, so that both records are of one run."""
+    deadline = workspace.require_repository().git.deadline
+    deadline.reset(min(seconds, workspace.config.max_duration))
+    record = RunRecord(run_id=run.run_id, status="running", started_at=run.started_at)
+    outcome = Run(workspace, deadline, resuming=record).perform(lambda begun: patrol(begun, Request()))
+    return product_of(outcome, run, workspace)
+
+
+def product_of(outcome: Outcome, run: RoutineRun, workspace: Workspace) -> Product:
+    product = product_in(outcome.record)
+    if product.status == "silent" and outcome.newly_passed:
+        product = product.but(status="done")
+    if product.status not in ("done", "silent"):
+        return product
+    text = _digest(outcome, workspace) if product.status == "done" else None
+    digest = Outbox(workspace.require_repository()).save(run, text or "SILENT\n")
+    return product.but(digest=digest, text=text)
+
+
+def _digest(outcome: Outcome, workspace: Workspace) -> str:
+    web_url = workspace.github.address.web_url if workspace.github else None
+    findings = [finding for finding in outcome.memory.ledger.live if finding.state in OPEN]
+    lines = [f"{rank}. {_line(finding, web_url)}" for rank, finding in enumerate(findings[:_MOST_LISTED], start=1)]
+    if rest := findings[_MOST_LISTED:]:
+        lines.append(f"And {len(rest)} more: {describe_rest(rest)}.")
+    lines += [f"Passed: {one_line(finding.title, 120)}" for finding in outcome.newly_passed[:_MOST_LISTED]]
+    return "\n".join([outcome.record.summary, "", *lines, ""])
+
+
+def _line(finding: Finding, web_url: str | None) -> str:
+    lane = finding.lane
+    where = f": {f'{web_url}/pull/{lane.pr}' if lane.pr and web_url else lane.branch}" if lane else ""
+    return f"{one_line(finding.title, 120)} (finding {finding.id}, {finding.state}{where})"

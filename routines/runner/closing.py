@@ -1,0 +1,84 @@
+"""A run's one end event. Its checkpoints and its parcels are stored in the same commit, so none is without the rest."""
+
+from datetime import datetime
+
+from gateways import clock
+from routines.runner.desk import Desk
+from routines.runner.parcels import with_event_for, with_output_for
+from routines.runner.standing import reviewed
+from routines.runner.ticket import QUOTE, Product
+from state.logbook import Logbook, Progress, RoutineRun
+
+_MOST_IDS = 20_000
+_ENDED_WELL = ("done", "silent")
+_CARRIED_OVER = ("reason", "errors", "sources", "attempts", "cost", "digest", "items", "text", "triage_status")
+
+
+def close_run(desk: Desk, product: Product, artifact: int | None = None) -> RoutineRun:
+    """A run that has ended already stays as it is."""
+    now = clock.now()
+
+    def closed(book: Logbook) -> Logbook:
+        run = book.find(product.run_id)
+        if run is None or run.status != "running":
+            return book
+        return concluded(desk, book, run.but(artifact=artifact), product, now)
+
+    desk.update(closed, f"End {product.run_id}: {product.status}")
+    return desk.amend(product.run_id, lambda _, run: run, "End")
+
+
+def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now: datetime) -> Logbook:
+    run = run.but(status=product.status, **{name: getattr(product, name) for name in _CARRIED_OVER})
+    progress = book.progress_of(run.routine)
+    if product.status in _ENDED_WELL and _was_overtaken(book, run, product):
+        run = run.but(status="locked", reason="A run on another machine handled the same input first.")
+    elif product.status in _ENDED_WELL or (product.status == "skipped" and product.sources):
+        progress = _advanced(progress, run, product)
+        book = book.but(progress=book.progress | {run.routine: progress} if progress != Progress() else book.progress)
+    if run.has_output:
+        run = _offered(desk, book, run, now)
+    return ended(desk, book, run, now)
+
+
+def ended(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Logbook:
+    if desk.hosting:
+        run = _without_quotes(run)
+    run = with_event_for(run.but(ended_at=now, deadline=None), desk.workspace.config.report_to)
+    # Whoever ends an abandoned run sends its event, since its own machine may never return.
+    parcels = (parcel.but(home=desk.home) if parcel.carries == "event" else parcel for parcel in run.parcels)
+    return book.recording(run.but(parcels=tuple(parcels))).pruned(now)
+
+
+def _offered(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> RoutineRun:
+    run = reviewed(desk, book, run, now)
+    if run.withdrawn:
+        return run.but(reason=run.withdrawn)
+    if run.hold:
+        return run.but(status="awaiting-approval", reason=f"To let it go on: dawnpatrol approve {run.run_id}")
+    return with_output_for(run, desk.catalog.get(run.routine).deliver)
+
+
+def _was_overtaken(book: Logbook, run: RoutineRun, product: Product) -> bool:
+    """Locks hold within one clone only."""
+    rivals = (other for other in book.runs_of(run.routine) if other.ended_at and other.ended_at >= run.started_at)
+    same_basis = run.basis and any(r.basis == run.basis and r.home != run.home and r.has_output for r in rivals)
+    return bool(same_basis) or not set(product.new_ids).isdisjoint(book.progress_of(run.routine).handled)
+
+
+def _advanced(progress: Progress, run: RoutineRun, product: Product) -> Progress:
+    # An id that a source still offers is moved to the end, so it is never the one to be forgotten.
+    offered = dict.fromkeys((*product.known_ids, *product.new_ids))
+    handled = [*(key for key in progress.handled if key not in offered), *offered]
+    return Progress(
+        checkpoints=progress.checkpoints | product.checkpoints,
+        handled=tuple(handled[-max(_MOST_IDS, len(offered)) :]),
+        basis=run.basis,
+    )
+
+
+def _without_quotes(run: RoutineRun) -> RoutineRun:
+    return run.but(
+        errors=tuple(error.partition(QUOTE)[0] for error in run.errors),
+        sources=tuple(source.but(detail=source.detail.partition(QUOTE)[0]) for source in run.sources),
+    )

@@ -1,0 +1,22 @@
+"""An event's payload, which is data whatever it says."""
+
+import json
+import os
+from pathlib import Path
+
+from gateways.files import read_text
+from routines.runner.inputs import Event
+from routines.runner.outbox import MOST_OUTPUT_BYTES
+
+
+def read_event(name: str, payload: Path | None) -> Event:
+    """JSON is passed on as JSON, and anything else as text."""
+    if payload is None and os.environ.get("GITHUB_EVENT_PATH"):
+        payload = Path(os.environ["GITHUB_EVENT_PATH"])
+    if payload is None:
+        return Event(name=name)
+    text = read_text(payload, "payload", MOST_OUTPUT_BYTES)
+    try:
+        return Event(name=name, payload=json.loads(text))
+    except (ValueError, RecursionError):
+        return Event(name=name, payload=text)

@@ -1,0 +1,60 @@
+"""All runs in one list. Triage keeps a record of its own, also when it is called without the runner."""
+
+from filelock import Timeout
+
+from routines.journal import Journal
+from routines.locks import lock_named
+from routines.runner.desk import Desk
+from routines.runner.ticket import Ending, Product
+from state.logbook import RoutineRun
+from state.memory import Memory
+from state.run_record import TRIAGE, RunRecord
+
+_STATUS_OF_TRIAGE: dict[str, Ending] = {
+    "worked": "done",
+    "empty": "silent",
+    "unchanged": "silent",
+    "paused": "skipped",
+    "locked": "locked",
+    "degraded": "failed",
+    "failed": "failed",
+}
+
+
+def all_runs(desk: Desk) -> list[RoutineRun]:
+    """Oldest first."""
+    recorded = Memory(runs=desk.store.triage_runs()).recording(*_unsaved(desk)).runs
+    known = {run.run_id for run in desk.book.runs}
+    direct = [as_routine_run(record) for record in recorded if record.run_id not in known]
+    return sorted([*direct, *desk.book.runs], key=lambda run: run.started_at)
+
+
+def product_in(record: RunRecord) -> Product:
+    return Product(
+        run_id=record.run_id,
+        status=_STATUS_OF_TRIAGE.get(record.status, "interrupted"),
+        reason=record.summary,
+        errors=record.errors,
+        sources=record.sources,
+        attempts=record.usage.attempts,
+        cost=record.usage.cost,
+        triage_status=record.status,
+    )
+
+
+def as_routine_run(record: RunRecord) -> RoutineRun:
+    product = product_in(record)
+    shared = {name: value for name, value in product if name in RoutineRun.model_fields}
+    run = RoutineRun(**shared, routine=TRIAGE, started_at=record.started_at, ended_at=record.ended_at)
+    return run.but(status="running") if record.status == "running" else run
+
+
+def _unsaved(desk: Desk) -> list[RunRecord]:
+    records = Journal(desk.repository.private_dir).unsaved()
+    if all(record.status != "running" for record in records):
+        return records
+    try:
+        with lock_named(desk.repository, TRIAGE):
+            return [record.interrupted() if record.status == "running" else record for record in records]
+    except Timeout:
+        return records

@@ -1,0 +1,96 @@
+"""Put a run on the record before it has any effect, or say why there is none."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from gateways import clock
+from gateways.errors import DawnpatrolError
+from gateways.files import decode
+from routines.runner.budget import Grant, grant_for
+from routines.runner.chain import NotReady, basis_for
+from routines.runner.closing import close_run, ended
+from routines.runner.desk import Desk
+from routines.runner.inputs import Event, Upstream
+from routines.runner.outbox import digest_of
+from routines.runner.ticket import Product, Ticket
+from routines.runner.timetable import Fire
+from state.logbook import Basis, Logbook, RoutineRun
+from state.routine import Routine
+
+_GRACE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Occasion:
+    trigger: str = "request"
+    fire: Fire | None = None
+    event: Event | None = None
+    again: bool = False
+    """Also on an upstream output that it has handled."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """Nothing was recorded, and the fire stays due."""
+
+    reason: str
+
+
+def new_run(desk: Desk, routine: Routine, occasion: Occasion, run_id: str, now: datetime) -> RoutineRun:
+    fire = occasion.fire
+    return RoutineRun(
+        run_id=run_id,
+        routine=routine.name,
+        trigger=occasion.trigger,
+        due_at=fire.due_at if fire else None,
+        missed=fire.missed if fire else 0,
+        home=desk.home,
+        started_at=now,
+        agent=routine.agent.name or "command" if routine.agent else None,
+    )
+
+
+def open_run(
+    desk: Desk, routine: Routine, occasion: Occasion, run_id: str, grace: timedelta = _GRACE
+) -> Ticket | RoutineRun | Waiting:
+    """A ticket, or a run that has ended already. After its time-out and `grace`, any machine may give it up."""
+    now, fire = clock.now(), occasion.fire
+    waiting, grant = Waiting("Another heartbeat took this fire."), Grant()
+
+    def opened(book: Logbook) -> Logbook:
+        nonlocal waiting, grant
+        cursor = book.cursors.get(fire.cursor) if fire and fire.cursor else None
+        if fire and cursor and cursor.at >= fire.due_at:
+            return book
+        basis = basis_for(desk, book, routine, now, again=occasion.again)
+        if fire and isinstance(basis, NotReady) and basis.status != "skipped":
+            waiting = Waiting(basis.reason)
+            return book
+        if fire and fire.cursor and cursor:
+            book = book.but(cursors=book.cursors | {fire.cursor: cursor.but(at=now)})
+        run = new_run(desk, routine, occasion, run_id, now)
+        if isinstance(basis, NotReady):
+            errors = (basis.reason,) if basis.status == "failed" else ()
+            return ended(desk, book, run.but(status=basis.status, reason=basis.reason, errors=errors), now)
+        grant = grant_for(book, routine, now)
+        deadline = now + timedelta(seconds=routine.timeout) + grace
+        return book.recording(run.but(basis=basis, granted=grant.dollars, deadline=deadline))
+
+    desk.update(opened, f"Begin {run_id}")
+    run = desk.book.find(run_id)
+    if run is None or run.status != "running":
+        return run or waiting
+    try:
+        upstream = _upstream(desk, run.basis) if run.basis else None
+    except DawnpatrolError as error:
+        return close_run(desk, Product(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
+    progress = desk.book.progress_of(routine.name)
+    return Ticket(run=run, progress=progress, upstream=upstream, event=occasion.event, refusal=grant.refusal)
+
+
+def _upstream(desk: Desk, basis: Basis) -> Upstream:
+    run = desk.book.find(basis.run_id)
+    content = desk.output_of(run) if run else None
+    if content is None or digest_of(content) != basis.digest:
+        raise DawnpatrolError(f"Held: the output of `{basis.routine}` is not on this machine", "Run both in one place.")
+    return Upstream(routine=basis.routine, run_id=basis.run_id, output=decode(content))

@@ -1,0 +1,53 @@
+"""Outputs on this machine. They lie inside .git, so nothing commits or pushes them."""
+
+import hashlib
+import time
+from collections.abc import Collection
+from pathlib import Path
+
+from gateways.files import write_atomically
+from gateways.git import Repository
+from state.logbook import RoutineRun
+
+MOST_OUTPUT_BYTES = 8 << 20
+_KEPT_SECONDS = 90 * 86400
+
+
+class Outbox:
+    def __init__(self, repository: Repository) -> None:
+        self._folder = repository.private_dir / "outbox"
+
+    def path_of(self, run: RoutineRun) -> Path:
+        return self._folder / run.routine / f"{run.run_id}.md"
+
+    def log_of(self, run: RoutineRun) -> Path:
+        """What its commands wrote to standard error."""
+        return self.path_of(run).with_suffix(".log")
+
+    def save(self, run: RoutineRun, text: str) -> str:
+        """Returns the digest."""
+        self._write(self.path_of(run), text)
+        return digest_of(text.encode(errors="replace"))
+
+    def save_log(self, run: RoutineRun, text: str) -> None:
+        self._write(self.log_of(run), text)
+
+    def read(self, run: RoutineRun) -> bytes | None:
+        try:
+            return self.path_of(run).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def sweep(self, routine: str, on_record: Collection[str]) -> None:
+        for file in (self._folder / routine).glob("*"):
+            if file.stem not in on_record and time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                file.unlink(missing_ok=True)
+
+    def _write(self, path: Path, text: str) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, text, durably=True)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

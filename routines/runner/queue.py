@@ -1,0 +1,116 @@
+"""The delivery queue. It is in the logbook, so it outlasts a crash; a parcel arrives at least once, under one key."""
+
+import logging
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
+
+from filelock import Timeout
+
+from gateways import clock
+from gateways.errors import DawnpatrolError
+from gateways.files import decode
+from routines.locks import lock_named
+from routines.runner.desk import Desk
+from routines.runner.parcels import event_message, output_message
+from routines.runner.standing import is_approved_for, reviewed
+from state.logbook import Logbook, Parcel, RoutineRun
+from state.target import Target
+
+log = logging.getLogger(__name__)
+
+MOST_TRIES = 10
+"""Unasked. The pauses between them double from one minute, so they span eight and a half hours."""
+_SECONDS_TO_WAIT, _SECONDS_TO_SEND = 120, 90
+_LOCK = ".deliveries"
+"""No routine can have this name."""
+
+
+def send_due(desk: Desk, run_ids: Collection[str] | None = None) -> list[RoutineRun]:
+    """This home's parcels whose back-off is over. Returns the runs whose parcels it took up."""
+    now = clock.now()
+    return _send(
+        desk, lambda run, parcel: (run_ids is None or run.run_id in run_ids) and _is_due(parcel, desk.home, now)
+    )
+
+
+def send_everything(desk: Desk) -> list[RoutineRun]:
+    return _send(desk, lambda run, parcel: True)
+
+
+def _is_due(parcel: Parcel, home: str, now: datetime) -> bool:
+    if parcel.home != home or parcel.attempts >= MOST_TRIES:
+        return False
+    return parcel.tried_at is None or now >= parcel.tried_at + timedelta(minutes=2 ** (parcel.attempts - 1))
+
+
+def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool]) -> list[RoutineRun]:
+    def wanted() -> list[tuple[str, str]]:
+        return [(run.run_id, parcel.key) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
+
+    if not (taken_up := wanted()):
+        return []
+    lock = lock_named(desk.repository, _LOCK)
+    try:
+        with lock.acquire(timeout=_SECONDS_TO_WAIT):
+            desk.refresh()
+            for run_id, key in wanted():
+                _try(desk, run_id, key)
+    except Timeout:
+        log.warning("Another command is still delivering, so this one left the queue to it")
+    return [run for run in desk.book.runs if run.run_id in {run_id for run_id, _ in taken_up}]
+
+
+def _try(desk: Desk, run_id: str, key: str) -> None:
+    now = clock.now()
+    run = desk.amend(run_id, lambda book, run: reviewed(desk, book, run, now), "Review")
+    parcel = next((parcel for parcel in run.pending if parcel.key == key), None)
+    if parcel is None:
+        if why := run.withdrawn or (run.hold and run.hold.voided):
+            log.warning("Run %s of %s was not sent. %s", run_id, run.routine, why)
+        return
+    outcome = parcel.but(state="delivered", attempts=parcel.attempts + 1, tried_at=now, error="")
+    try:
+        if target := _target_of(desk, run, parcel):
+            _hand_over(desk, run, parcel, target)
+        else:
+            outcome = outcome.but(state="void", error="It is no longer among the targets.")
+    except DawnpatrolError as error:
+        outcome = outcome.but(state="pending", error=str(error))
+    if outcome.error:
+        log.warning("Run %s of %s did not reach %s: %s", run_id, run.routine, parcel.label, outcome.error)
+
+    def noted(book: Logbook, run: RoutineRun) -> RoutineRun:
+        parcels = {old.key: old for old in run.parcels}
+        # What has arrived has arrived, whatever another machine stored meanwhile.
+        if outcome.state == "delivered" or (key in parcels and parcels[key].state == "pending"):
+            parcels[key] = outcome
+        return run.but(parcels=tuple(parcels.values()))
+
+    desk.amend(run_id, noted, "Deliver")
+
+
+def _target_of(desk: Desk, run: RoutineRun, parcel: Parcel) -> Target | None:
+    """State holds no address, so it is looked up. One that was corrected since takes the wrong one's place."""
+    targets = desk.workspace.config.report_to if parcel.carries == "event" else desk.catalog.get(run.routine).deliver
+    taken = {other.fingerprint for other in run.parcels if other.carries == parcel.carries}
+    same = (target for target in targets if target.fingerprint == parcel.fingerprint)
+    new = (t for t in targets if t.fingerprint not in taken and t.kind == parcel.label.partition(" ")[0])
+    gone = [
+        p for p in run.parcels if p.carries == parcel.carries and all(t.fingerprint != p.fingerprint for t in targets)
+    ]
+    return next(same, None) or dict(zip((p.key for p in gone), new, strict=False)).get(parcel.key)
+
+
+def _hand_over(desk: Desk, run: RoutineRun, parcel: Parcel, target: Target) -> None:
+    from routines.deliveries import send  # slow to import, and most ticks send nothing
+
+    desk.deadline.reset(_SECONDS_TO_SEND)
+    if parcel.carries == "event":
+        send(target, event_message(run, parcel), desk.hosting, desk.deadline)
+        return
+    if (content := desk.output_of(run)) is None:
+        raise DawnpatrolError("Its output is not on this machine", "Run `dawnpatrol deliver` where it was made.")
+    if not is_approved_for(run, target, content):
+        raise DawnpatrolError("This is not the output or the address that was approved", "Check the target's variable.")
+    message = output_message(run, parcel, desk.catalog.get(run.routine).subject, decode(content))
+    send(target, message, desk.hosting, desk.deadline)

@@ -1,0 +1,59 @@
+"""One heartbeat: run what is due, or what listens for an event."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from gateways import clock
+from routines.runner.desk import Desk
+from routines.runner.inputs import Event
+from routines.runner.opening import Occasion, Waiting
+from routines.runner.running import perform
+from routines.runner.timetable import Fire, fire_due, with_cursor
+from state.catalog import Catalog
+from state.logbook import Logbook, RoutineRun
+from state.routine import Routine
+
+LOOKBACK = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class Beat:
+    routine: str
+    result: RoutineRun | Waiting
+
+
+def with_cursors(book: Logbook, catalog: Catalog, now: datetime, lookback: timedelta = LOOKBACK) -> Logbook:
+    for routine in catalog.routines.values():
+        if routine.cron:
+            book = with_cursor(book, routine.name, routine.cron, now, lookback)
+    return book
+
+
+def fire_of(book: Logbook, routine: Routine, now: datetime) -> Fire | None:
+    cursor = book.cursors.get(routine.name)
+    return fire_due(routine.cron, cursor.at, now, routine.name) if routine.cron and cursor else None
+
+
+def occasion_for(book: Logbook, routine: Routine, event: Event | None, now: datetime) -> Occasion | None:
+    """With an event only its listeners run, and without one only what is due."""
+    if event:
+        return Occasion(f"event {event.name}", event=event) if event.name in routine.events else None
+    fire = fire_of(book, routine, now)
+    return Occasion("schedule", fire) if fire else None
+
+
+def tick(desk: Desk, event: Event | None = None) -> Iterator[Beat]:
+    """One at a time, and each after the routine that it waits on."""
+    if event is None:
+        start = clock.now()
+        desk.update(lambda book: with_cursors(book, desk.catalog, start), "Note the schedules")
+    waiting: set[str] = set()
+    for routine in desk.catalog.routines.values():
+        if (occasion := occasion_for(desk.book, routine, event, clock.now())) is None:
+            continue
+        is_behind = routine.after in waiting
+        result = Waiting(f"`{routine.after}` is due first.") if is_behind else perform(desk, routine, occasion)
+        if isinstance(result, Waiting):
+            waiting.add(routine.name)
+        yield Beat(routine.name, result)
