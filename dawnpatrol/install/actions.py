@@ -2,13 +2,13 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS, ci_workflow_names
 from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.heartbeat import Heartbeat
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
@@ -18,13 +18,6 @@ from lanes.agents.installs import PACKAGES
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
 _SECRET_NAME = re.compile(r"(?!DAWNPATROL_|ACTIONS_|(\w*_)?(GITHUB|GH)_)([A-Z]\w*_)?(KEY|TOKEN|SECRET|PASSWORD)(_\w+)?")
-
-
-@dataclass(frozen=True)
-class Heartbeat:
-    files: list[Generated]
-    steps: list[str]
-    warnings: list[str]
 
 
 def remembered_choices(project: Project) -> Choices | None:

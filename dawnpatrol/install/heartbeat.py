@@ -1,0 +1,12 @@
+"""What installing a heartbeat comes to: files, what a person must still do, and warnings."""
+
+from dataclasses import dataclass
+
+from dawnpatrol.install.generated import Generated
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    files: list[Generated]
+    steps: list[str]
+    warnings: list[str]
