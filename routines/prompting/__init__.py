@@ -17,6 +17,8 @@ from state.catalog import path_of
 from state.config import AgentSettings
 from state.routine import Routine
 
+_SHORTEST_SECRET = 8
+
 
 def ask_agent(
     routine: Routine, inputs: Inputs, repository: Repository, deadline: Deadline, *, dollars: float
@@ -58,8 +60,10 @@ def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:
 
 def _variables_for(routine: Routine, agent: AgentSettings) -> tuple[str, ...]:
     """Never a delivery's address or token, under any name: with those an agent could send without approval."""
-    withheld = {os.environ.get(name, "").strip() for target in routine.deliver for name in target.variables}
-    return tuple(name for name in (*routine.env, *agent.env) if os.environ.get(name, "").strip() not in withheld)
+    withheld = {name for target in routine.deliver for name in target.variables}
+    secrets = [value for name in withheld if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_SECRET]
+    named = (name for name in (*routine.env, *agent.env) if name not in withheld)
+    return tuple(name for name in named if not any(secret in os.environ.get(name, "") for secret in secrets))
 
 
 def _is_confined(routine: Routine, settings: AgentSettings, tools: Tools) -> bool:

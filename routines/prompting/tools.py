@@ -20,7 +20,7 @@ class Tools:
     @classmethod
     def named(cls, entries: Iterable[str]) -> "Tools":
         """Raises ValueError for a rule that is malformed."""
-        # Joined first, since YAML splits `[Bash(cut -d, -f1 *)]` at its comma, and does not split `Read, Grep`.
+        # Joined first, since YAML splits `[Bash(git log --format=%h,%s)]` at its comma, but not `Read, Grep`.
         return cls(tuple(dict.fromkeys(map(_checked, _split(",".join(entries))))) or _BY_DEFAULT)
 
     @property
@@ -69,4 +69,7 @@ def _checked(rule: str) -> str:
     parts = re.fullmatch(r"(\w[\w-]*(?:__\*)?)(\([^\0]+\))?", rule)
     if parts is None or rule.count("(") != rule.count(")"):
         raise ValueError(f"{rule!r} is not a tool. Write such as `Read`, `Bash(git log *)` or `mcp__SERVER__TOOL`.")
-    return _USUAL_SPELLING.get(parts[1].lower(), parts[1]) + (parts[2] or "")
+    name = _USUAL_SPELLING.get(parts[1].lower(), parts[1])
+    if name in _BY_DEFAULT and parts[2]:
+        raise ValueError(f"Reading cannot be limited to some paths, as {rule!r} asks. Write `{name}`.")
+    return name + (parts[2] or "")

@@ -30,7 +30,7 @@ def agent_env(tmp_path, env, model):
         pytest.skip("Run .ci/install-agents DIR, and set DAWNPATROL_TEST_AGENTS to DIR")
     programs = Path(install).resolve() / "node_modules" / ".bin"
     assert all((programs / name).exists() for name in PACKAGES), f"Run .ci/install-agents {install}"
-    others = [_without_agents(Path(folder), tmp_path) for folder in env["PATH"].split(os.pathsep) if folder]
+    others = [without_agents(Path(folder), tmp_path) for folder in env["PATH"].split(os.pathsep) if folder]
     return env | {
         "PATH": os.pathsep.join(map(str, [programs, *others])),
         "ANTHROPIC_API_KEY": KEYS["claude"],
@@ -79,7 +79,7 @@ def checkout(project):
         yield checkout
 
 
-def _without_agents(folder, scratch):
+def without_agents(folder, scratch):
     if not any(os.path.lexists(folder / name) for name in PACKAGES):
         return folder
     # It may also hold node or git.
