@@ -1,14 +1,17 @@
 """The `dawnpatrol` command, and the one place where errors become messages."""
 
 import importlib
+import os
 import signal
 import sys
 import traceback
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from dawnpatrol import output
+from dawnpatrol.env_file import read_env_file
 from gateways.errors import DawnpatrolError
 
 _STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
@@ -74,5 +77,8 @@ def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="dawnpatrol", message="%(prog)s %(version)s")
-def cli() -> None:
+@click.option("--env-file", type=click.Path(path_type=Path), help="First set the variables in this NAME=value file.")
+def cli(env_file: Path | None) -> None:
     """Read CI and issues, rank what needs doing, and leave draft PRs. It never merges."""
+    if env_file:
+        os.environ.update(read_env_file(env_file))
