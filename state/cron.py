@@ -1,12 +1,17 @@
 """Five-field cron, read in a time zone."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
+from difflib import get_close_matches
+from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
 _EXAMPLE = 'such as "30 7 * * 1-5" (minute, hour, day, month, weekday)'
+_NOT_PLACES = {"localtime", "Factory", "posixrules"}
+_USUAL_ZONE = re.compile(r"[A-Z][a-z]+([/_][A-Z][a-z]+)+")
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,15 @@ def checked_expression(text: str) -> str:
 
 
 def checked_zone(name: str) -> str:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError) as error:
-        raise ValueError("Give an IANA time zone, such as Europe/Berlin or UTC") from error
-    return name
+    """Its proper spelling. Listing the zones is slow, so only a name that is not spelled so pays for it."""
+    # Some disks ignore case, and some have copies under posix/ and right/. Other machines would not know those names.
+    if name == "UTC" or _USUAL_ZONE.fullmatch(name):
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(name).key
+    zones = {zone.lower(): zone for zone in available_timezones() - _NOT_PLACES}
+    wanted = name.strip().lower().replace(" ", "_")
+    if wanted in zones:
+        return zones[wanted]
+    nearest = [zone for zone in sorted(zones) if zone.endswith(f"/{wanted}")] or get_close_matches(wanted, zones, n=1)
+    hint = f"Did you mean {zones[nearest[0]]}? " if nearest else ""
+    raise ValueError(f"{hint}Give an IANA time zone, such as Europe/Berlin or UTC")

@@ -3,14 +3,13 @@
 import re
 import zlib
 from datetime import UTC, datetime, timedelta
-from difflib import get_close_matches
 from itertools import islice, pairwise
 from typing import Literal
-from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
 
 from gateways.errors import UsageError
+from state.cron import checked_expression, checked_zone
 from state.model import Model
 
 _CRON_FIELD = re.compile(r"(?:[\d*,/-]|[A-Za-z]{3})+", re.ASCII)
@@ -47,14 +46,18 @@ def checked_cron(cron: str) -> str:
     return " ".join(fields)
 
 
+def checked_local_cron(cron: str) -> str:
+    """For a schedule that `tick` reads, which has none of GitHub's limits."""
+    try:
+        return checked_expression(cron)
+    except ValueError as error:
+        raise UsageError(f"{cron!r} is not a schedule", f"{error}.") from error
+
+
 def checked_timezone(name: str) -> str | None:
     """None is UTC, GitHub's default."""
-    if name.strip().upper() == "UTC":
-        return None
-    zones = {zone.lower(): zone for zone in available_timezones() - {"localtime", "Factory"}}
-    wanted = name.strip().lower().replace(" ", "_")
-    if wanted in zones:
-        return zones[wanted]
-    nearest = [zone for zone in sorted(zones) if zone.endswith(f"/{wanted}")] or get_close_matches(wanted, zones, n=1)
-    remedy = f"Did you mean {zones[nearest[0]]}?" if nearest else "Give an IANA name, such as Europe/Berlin."
-    raise UsageError(f"{name!r} is not a time zone known here", remedy)
+    try:
+        zone = checked_zone(name)
+    except ValueError as error:
+        raise UsageError(f"{name!r} is not a time zone known here", f"{error}.") from error
+    return None if zone == "UTC" else zone
