@@ -14,6 +14,7 @@ from gateways.errors import UsageError
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
 """Counted with aliases expanded."""
+_MAY_HOLD_CREDENTIALS = ("deliver", "report_to", "env")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -77,7 +78,8 @@ def _explain(error: ErrorDetails, model: type[BaseModel], name: str) -> UsageErr
     wanted = (
         error["msg"].removeprefix("Value error, ").replace("Input should", "It should").partition(" or instance")[0]
     )
-    return UsageError(f"{name} has a wrong value for `{key}`: {str(error['input'])[:80]!r}", f"{wanted}.")
+    shown = "" if key in _MAY_HOLD_CREDENTIALS else f": {str(error['input'])[:80]!r}"
+    return UsageError(f"{name} has a wrong value for `{key}`{shown}", f"{wanted}.")
 
 
 def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:

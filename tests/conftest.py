@@ -5,6 +5,8 @@ from tests.fake_github import FakeGitHub
 from tests.support.fixing import BUGGY, SOURCE, TESTS, ScriptedAgent
 from tests.support.hosted import Hosted
 from tests.support.project import Project, clean_environment
+from tests.support.receiver import Receiver
+from tests.support.routines import Routines
 
 
 @pytest.fixture
@@ -55,6 +57,13 @@ def agent(tmp_path):
 def buggy(project):
     project.commit(TESTS | {SOURCE: BUGGY})
     return project
+
+
+@pytest.fixture
+def routines(project):
+    """`${HOOK}` names a webhook that keeps what it is sent."""
+    with Receiver() as receiver:
+        yield Routines(project, receiver)
 
 
 def pytest_addoption(parser):
