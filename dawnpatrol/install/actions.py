@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
+from dawnpatrol.install import job_variables
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS, ci_workflow_names
 from dawnpatrol.install.generated import Existing, Generated
@@ -14,6 +15,7 @@ from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
+from state.catalog import load_catalog
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
@@ -29,13 +31,14 @@ def remembered_choices(project: Project) -> Choices | None:
 
 def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbeat:
     existing = Existing.read(project.root, WORKFLOW_PATH)
-    source, warnings = find_source(choices.source, project.root, _source_in(existing.text or ""))
+    source, warnings = find_source(choices.source, project.root, source_in(existing.text or ""))
     watched = ci_workflow_names(project.root, project.config) if choices.on_failure else []
     if choices.on_failure and not watched:
         warnings.append(
             "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
         )
     secrets = _secrets(project, agent)
+    delivery = job_variables.for_triage(load_catalog(project.root, project.config), project.config)
     workflow = render(
         "workflow.yml",
         choices=choices,
@@ -48,11 +51,13 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
         default_branch=project.default_branch,
         package=PACKAGES[agent] if agent else None,
         secrets=secrets,
+        delivery=delivery,
     )
-    return Heartbeat([Generated(existing, workflow)], _steps(project, secrets), warnings)
+    steps = [*(job_variables.step_to_add(name, "delivery") for name in delivery), *_steps(project, secrets)]
+    return Heartbeat([Generated(existing, workflow)], steps, warnings)
 
 
-def _source_in(workflow: str) -> Source | None:
+def source_in(workflow: str) -> Source | None:
     found = re.search(r'(?m)^  DAWNPATROL_SOURCE: "([\w.:~%+@/\[\]-]+)"\n  DAWNPATROL_COMMIT: "(\w+)"', workflow)
     return Source(found[1], found[2]) if found else None
 

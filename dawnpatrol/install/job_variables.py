@@ -1,0 +1,51 @@
+"""Which variables each job of a workflow is given. A job can read every secret that it names, and no other."""
+
+import re
+
+from lanes.agents.environment import KEY_VARIABLE
+from state.catalog import Catalog
+from state.config import Config
+from state.routine import Routine
+from state.run_record import TRIAGE
+from state.target import Target
+
+READ_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
+"""In a routine's `env`, these stand for its job's read-only token."""
+_WRITE_TOKEN = "DAWNPATROL_TOKEN"
+_THE_RUNNERS_OWN = re.compile(r"(?i)PATH|HOME|CI|LANG|LANGUAGE|USER|SHELL|(GITHUB|RUNNER|ACTIONS)_\w*")
+
+
+def for_triage(catalog: Catalog, config: Config) -> list[str]:
+    triage = catalog.routines.get(TRIAGE)
+    return _variables_of([*config.report_to, *(triage.deliver if triage and triage.is_builtin else ())])
+
+
+def for_delivery(catalog: Catalog, config: Config) -> list[str]:
+    """Triage's too, since the queue is one."""
+    return _variables_of([*config.report_to, *(t for routine in catalog.routines.values() for t in routine.deliver)])
+
+
+def for_body(routine: Routine, delivery: list[str]) -> tuple[list[str], list[str]]:
+    """Those that it gets, and those that are withheld because they could write or send."""
+    agent = routine.agent
+    key = [KEY_VARIABLE[agent.name]] if agent and agent.name else []
+    named = _settable([*key, *routine.env, *(agent.env if agent else ())])
+    # A secret's name ignores case.
+    forbidden = {_WRITE_TOKEN, *map(str.upper, delivery)}
+    wanted = [name for name in named if name.upper() not in READ_TOKENS]
+    return [n for n in wanted if n.upper() not in forbidden], [n for n in wanted if n.upper() in forbidden]
+
+
+def step_to_add(name: str, user: str) -> str:
+    return (
+        f"Add the repository secret {name} for {user}: `gh secret set {name}` (`gh variable set` if it is no secret)."
+    )
+
+
+def _variables_of(targets: list[Target]) -> list[str]:
+    return _settable([name for target in targets for name in target.variables])
+
+
+def _settable(names: list[str]) -> list[str]:
+    is_name = re.compile(r"[A-Za-z_]\w*", re.ASCII).fullmatch
+    return list({n.upper(): n for n in names if is_name(n) and not _THE_RUNNERS_OWN.fullmatch(n)}.values())

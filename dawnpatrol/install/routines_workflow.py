@@ -1,0 +1,119 @@
+"""The routines' own workflow on GitHub Actions: a job for each routine, between jobs that hold the write token."""
+
+import math
+from dataclasses import dataclass
+
+from dawnpatrol.install import job_variables
+from dawnpatrol.install.actions import TOOLCHAIN, WORKFLOW_PATH, source_in
+from dawnpatrol.install.choices import Choices
+from dawnpatrol.install.ci_workflows import WORKFLOWS
+from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.project import Project
+from dawnpatrol.install.rendering import render
+from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
+from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
+from lanes.agents.installs import PACKAGES
+from routines.hosted.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
+from state.catalog import load_catalog, path_of
+from state.routine import Routine
+
+ROUTINES_WORKFLOW_PATH = WORKFLOWS / WORKFLOW_FILE
+_MINUTES_TO_SET_UP, _LONGEST_JOB_MINUTES = 10, 360
+
+
+@dataclass(frozen=True)
+class _BodyJob:
+    id: str
+    routine: Routine
+    follows: list[str]
+    """The jobs of its round that share its lock and go first."""
+    variables: list[str]
+    withheld: list[str]
+
+    @property
+    def read_tokens(self) -> list[str]:
+        return [name for name in job_variables.READ_TOKENS if name in self.routine.env]
+
+    @property
+    def package(self) -> str | None:
+        agent = self.routine.agent
+        return PACKAGES[agent.name] if agent and agent.name else None
+
+    @property
+    def minutes(self) -> int:
+        return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, _LONGEST_JOB_MINUTES)
+
+
+def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
+    """No file for a project whose only routine is triage."""
+    config, existing = project.config, Existing.read(project.root, ROUTINES_WORKFLOW_PATH)
+    catalog = load_catalog(project.root, config)
+    routines = own_routines(catalog)
+    warnings = [f"`{name}` is left out of the workflow. {error}" for name, error in catalog.broken.items()]
+    if not routines:
+        if existing.text:
+            warnings.append(f"{existing.path.as_posix()} has no routine left to run. Delete it.")
+        return Heartbeat([], [], warnings)
+
+    previous = source_in(Existing.read(project.root, WORKFLOW_PATH).text or existing.text or "")
+    # The triage workflow has the same source, and warns about it.
+    source, _ = find_source(choices.source, project.root, previous)
+    layout, delivery = layout_of(catalog, config), job_variables.for_delivery(catalog, config)
+    rounds, triggers = _rounds(layout, routines, delivery), triggers_for(routines.values())
+    can_wait = bool(config.report_to) or any(routine.deliver or routine.after for routine in catalog.routines.values())
+    workflow = render(
+        "routines.yml",
+        source=source,
+        from_checkout=source == Source(CHECKOUT),
+        scripts=RUNNER_SCRIPTS,
+        toolchain=TOOLCHAIN,
+        default_branch=project.default_branch,
+        triggers=triggers,
+        retry_cron=retry_cron(" ".join(sorted(routines))) if can_wait else None,
+        layout=layout.values(),
+        rounds=rounds,
+        delivery=delivery,
+    )
+    jobs = [job for jobs in rounds for job in jobs]
+    warnings += [*triggers.warnings, *(warning for job in jobs for warning in _warnings(job))]
+    return Heartbeat([Generated(existing, workflow)], _steps(jobs, delivery), warnings)
+
+
+def _rounds(layout: Layout, routines: dict[str, Routine], delivery: list[str]) -> list[list[_BodyJob]]:
+    rounds: list[list[_BodyJob]] = [[] for _ in range(max(slot.round for slot in layout.values()))]
+    for name, slot in layout.items():
+        jobs, routine = rounds[slot.round - 1], routines[name]
+        follows = [job.id for job in jobs if job.routine.lock_name == slot.lock]
+        jobs.append(_BodyJob(job_of(name), routine, follows, *job_variables.for_body(routine, delivery)))
+    return rounds
+
+
+def _warnings(job: _BodyJob) -> list[str]:
+    path = path_of(job.routine.name)
+    warnings = [
+        f"{path} names {name} in `env`, but its job is not given it: with it, a body could write or send."
+        for name in job.withheld
+    ]
+    if any(target.desktop for target in job.routine.deliver):
+        warnings.append(f"{path} delivers to the desktop, and a runner has none. Choose another target.")
+    if job.minutes == _LONGEST_JOB_MINUTES:
+        warnings.append(f"{path} has a `timeout` that a job cannot fit: GitHub stops one after 6 hours.")
+    return warnings
+
+
+def _steps(jobs: list[_BodyJob], delivery: list[str]) -> list[str]:
+    users: dict[str, list[str]] = {name: ["delivery"] for name in delivery}
+    for job in jobs:
+        for name in job.variables:
+            users.setdefault(name, []).append(f"`{job.routine.name}`")
+    steps = [job_variables.step_to_add(name, ", ".join(names)) for name, names in users.items()]
+    if private := [f"`{job.routine.name}`" for job in jobs if not job.routine.public]:
+        steps.append(
+            f"If the repository is public, anyone can read a routine's output, so add `public: true` to "
+            f"{', '.join(private)}: without it they do not run there."
+        )
+    return [
+        *steps,
+        f"Try a routine, once committed: `gh workflow run {WORKFLOW_FILE} -f routine={jobs[0].routine.name}`.",
+    ]

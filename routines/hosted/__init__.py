@@ -1,0 +1,1 @@
+"""Routines on GitHub Actions, where a run's halves are separate jobs, and approval by comment."""
