@@ -90,7 +90,7 @@ def test_each_problem_has_its_own_line(hosted):
     checks = doctor(hosted.clone(), expect=1)
     problems = {"read access", "branch rules", "test command", "agent", "workflow", "workflow permissions", "state"}
     assert named(checks, "problem") == problems
-    assert named(checks, "unknown") == {"write access", "pull request setting", "heartbeat"}
+    assert named(checks, "unknown") == {"write access", "pull request setting", "heartbeat", "approvals", "deliveries"}
     assert checks["read access"]["remedy"] == "Give it `checks: read`."
     assert "60 days" in checks["workflow"]["detail"] and "damaged" in checks["state"]["detail"]
 
@@ -99,7 +99,7 @@ def test_a_wrong_config_and_a_wrong_token_hide_nothing_else(hosted):
     hosted.push({CONFIG: "tets: x\n", **workflow()})
     checks = doctor(hosted.clone(), env={"GITHUB_TOKEN": "expired-token"}, expect=2)
     assert named(checks, "problem") == {"config", "token"}
-    assert named(checks, "ok") == {"repository", "origin", "workflow permissions"}
+    assert named(checks, "ok") == {"repository", "origin", "workflow permissions", "ticks"}
     assert checks["config"]["remedy"] == "Did you mean `test`?"
 
 

@@ -2,7 +2,18 @@
 
 from collections.abc import Callable, Iterator
 
-from dawnpatrol.checkup import access, branch_rules, heartbeat, machine, project, suite, workflow
+from dawnpatrol.checkup import (
+    access,
+    branch_rules,
+    heartbeat,
+    machine,
+    project,
+    routines,
+    routines_workflow,
+    schedules,
+    suite,
+    workflow,
+)
 from dawnpatrol.checkup.result import CannotCheckError, Result, explained, unknown
 from dawnpatrol.checkup.scene import Scene
 from gateways.clock import Deadline
@@ -27,6 +38,13 @@ CHECKS: dict[str, Callable[[Scene], Result]] = {
     "workflow permissions": workflow.check_workflow_permissions,
     "state": project.check_state,
     "heartbeat": heartbeat.check_heartbeat,
+    "routines": routines.check_files,
+    "variables": routines.check_variables,
+    "routines workflow": routines_workflow.check_routines_workflow,
+    "ticks": schedules.check_ticks,
+    "schedules": schedules.check_schedules,
+    "approvals": routines.check_approvals,
+    "deliveries": routines.check_deliveries,
 }
 
 

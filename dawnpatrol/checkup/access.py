@@ -2,6 +2,7 @@
 
 from dawnpatrol.checkup.result import Result, ok, problem, unknown
 from dawnpatrol.checkup.scene import Scene
+from dawnpatrol.checkup.workflow import without_actions
 from gateways.github_errors import GitHubError
 
 _READS = {
@@ -55,6 +56,8 @@ def check_writes(scene: Scene) -> Result:
 
 
 def check_pull_setting(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
     page = f"{scene.hosted().web_url}/settings/actions"
     try:
         allowed = scene.ask("/actions/permissions/workflow").get("can_approve_pull_request_reviews")

@@ -1,4 +1,4 @@
-"""Whether the runs that the schedule promises are being recorded."""
+"""Whether the runs that the triage workflow's schedule promises are being recorded."""
 
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -7,17 +7,19 @@ from cronsim import CronSim, CronSimError
 
 from dawnpatrol.checkup.result import Result, ok, problem, unknown
 from dawnpatrol.checkup.scene import Scene
-from dawnpatrol.checkup.workflow import needed_files, ours_among
+from dawnpatrol.checkup.workflow import ROUTINES_WORKFLOW, needed_files, ours_among, without_actions
 from gateways import clock
 from gateways.errors import UsageError
 from gateways.github import Json
 
 # Users have reported scheduled runs that began 19 hours late.
-_SLACK = timedelta(hours=20)
+SLACK_ON_ACTIONS = timedelta(hours=20)
 _CRON_FIELDS = 5
 
 
 def check_heartbeat(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
     schedules = [entry for file in needed_files(scene) for entry in file.schedules]
     if not schedules:
         return unknown("The workflow has no schedule, so no run is ever due.")
@@ -25,20 +27,20 @@ def check_heartbeat(scene: Scene) -> Result:
     upcoming = _next_due(schedules, now)
     if runs := scene.state.need().memory.runs:
         last = max(runs, key=lambda run: run.started_at)
-        since, seen = last.started_at, f"The last run began {_shown(last.started_at)} ({last.status})."
+        since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.status})."
     else:
-        known = ours_among(scene.workflows.need()).values()
+        known = [w for path, w in ours_among(scene.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
         since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
         seen = "No run is on record."
     due = _next_due(schedules, since)
-    if now - due > _SLACK:
+    if now - due > SLACK_ON_ACTIONS:
         remedy = (
             "See that the workflow is enabled and that the variable DAWNPATROL_PAUSED is not set, "
             f"then read its last run at {scene.hosted().web_url}/actions"
         )
-        return problem(f"{seen} One was due {_shown(due)}.", remedy)
-    ahead = f"One was due {_shown(due)}, and GitHub is often hours late." if due <= now else None
-    detail = f"{seen} {ahead or f'The next is due {_shown(upcoming)}.'}"
+        return problem(f"{seen} One was due {shown(due)}.", remedy)
+    ahead = f"One was due {shown(due)}, and GitHub is often hours late." if due <= now else None
+    detail = f"{seen} {ahead or f'The next is due {shown(upcoming)}.'}"
     return ok(detail) if runs else unknown(detail, "To try it now, start the workflow by hand.")
 
 
@@ -61,5 +63,5 @@ def _next_of(entry: Json, after: datetime) -> datetime:
     return due.astimezone(UTC)
 
 
-def _shown(when: datetime) -> str:
+def shown(when: datetime) -> str:
     return f"{when.astimezone(UTC):%a %Y-%m-%d %H:%M} UTC"

@@ -29,5 +29,6 @@ def check_state(scene: Scene) -> Result:
     stored = scene.state.get()
     if stored.commit.id is None:
         return ok("There is none yet. The first run makes it.")
+    scene.logbook.get()
     memory = stored.memory
     return ok(f"It is readable. Live findings: {len(memory.ledger.live)}; runs: {len(memory.runs)}.")

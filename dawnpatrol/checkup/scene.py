@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlsplit
 
 from dawnpatrol.checkup.result import CannotCheckError
+from dawnpatrol.install.local.clone import Clone
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Repository
@@ -14,8 +15,11 @@ from gateways.github_address import GitHubAddress, find_address, repository_in
 from gateways.remote import Remote
 from lanes.worktrees import our_worktrees
 from state import store
+from state.catalog import load_catalog
 from state.config import Config, load_config
-from state.state_commit import LOCAL_REF
+from state.logbook import Logbook
+from state.logbook_store import LogbookStore
+from state.state_commit import LOCAL_REF, LocalRef
 from state.store import Stored
 
 T = TypeVar("T")
@@ -63,6 +67,15 @@ class Scene:
         self.workflows = Fact(self._list_workflows, "GitHub did not list the workflows.")
         self.origin = Fact(self._reach_origin, "origin could not be read.")
         self.state = Fact(self._load_state, "The state could not be read.")
+        self.logbook = Fact(self._load_logbook, "The state could not be read.")
+        self.catalog = Fact(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
+        self.clone = Fact(lambda: Clone.of(self.repository.need().root), "There is no usable git repository here.")
+
+    @property
+    def scheduler(self) -> str | None:
+        """`cron` or `systemd`, if that is this clone's heartbeat."""
+        clone = self.clone.or_none()
+        return clone.chosen if clone else None
 
     @property
     def root(self) -> Path:
@@ -143,3 +156,9 @@ class Scene:
         if commit := remote.commit_at(ref):
             remote.fetch(commit)
         return store.load(git, ref, commit)
+
+    def _load_logbook(self) -> Logbook:
+        git, commit = self.repository.need().git, self.state.need().commit.id
+        # The commit is at hand, so the ref is only named in errors.
+        name = LOCAL_REF if self.is_local else self.config.need().state_ref
+        return LogbookStore(git, LocalRef(git, name), commit).book

@@ -12,8 +12,11 @@ from dawnpatrol.checkup.scene import Scene
 from gateways.errors import UsageError
 from gateways.files import read_text
 from gateways.github import Json
+from state.catalog import path_of
+from state.run_record import TRIAGE
 
 _OURS = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")
+ROUTINES_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol-routines\.ya?ml")
 _MAX_BYTES = 1 << 20
 _NEEDED = {
     **dict.fromkeys(("actions", "checks", "statuses"), "read"),
@@ -38,20 +41,42 @@ class WorkflowFile:
         return [_mapping(entry) for entry in entries] if isinstance(entries, list) else []
 
 
-def workflow_files(root: Path) -> list[WorkflowFile]:
-    paths = sorted(str(path.relative_to(root)) for path in root.glob(".github/workflows/*"))
-    return [_read(root, path) for path in paths if _OURS.fullmatch(path)]
+def workflow_files(root: Path, named: re.Pattern[str] = _OURS) -> list[WorkflowFile]:
+    return [_read(root, path) for path in _paths(root, named)]
+
+
+def has_routines_workflow(root: Path) -> bool:
+    return bool(_paths(root, ROUTINES_WORKFLOW))
+
+
+def has_triage_workflow(root: Path) -> bool:
+    return _paths(root, _OURS) != _paths(root, ROUTINES_WORKFLOW)
+
+
+def without_actions(scene: Scene) -> Result | None:
+    """The result of a check about Actions, for someone who does not use it."""
+    if _paths(scene.root, _OURS):
+        return None
+    if scene.scheduler:
+        return ok(f"It does not apply: the heartbeat is {scene.scheduler}, and there is no workflow.")
+    catalog = scene.catalog.or_none()
+    if catalog and TRIAGE in catalog.routines and catalog.routines[TRIAGE].cron:
+        reason = (
+            f"There is no workflow, and {path_of(TRIAGE)} has a schedule, so the heartbeat may be on another machine."
+        )
+        return unknown(reason, "See `schedules`.")
+    return None
 
 
 def needed_files(scene: Scene) -> list[WorkflowFile]:
-    """For the checks that build on this one."""
+    """Those that run triage, for the checks that build on this one."""
     scene.hosted()
     try:
-        files = workflow_files(scene.root)
+        files = [file for file in workflow_files(scene.root) if not ROUTINES_WORKFLOW.fullmatch(file.path)]
     except UsageError as error:
         raise CannotCheckError("The workflow file could not be read.") from error
     if not files:
-        raise CannotCheckError("There is no workflow file here.")
+        raise CannotCheckError("There is no workflow file for triage here.")
     return files
 
 
@@ -60,6 +85,8 @@ def ours_among(workflows: list[Json]) -> dict[str, Json]:
 
 
 def check_workflow(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
     page = f"{scene.hosted().web_url}/actions"
     here = [file.path for file in workflow_files(scene.root)]
     if not here and scene.repository.or_none() and scene.workflows.or_none() is None:
@@ -80,6 +107,8 @@ def check_workflow(scene: Scene) -> Result:
 
 
 def check_workflow_permissions(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
     files = needed_files(scene)
     grants = [
         _mapping(job).get("permissions", file.content.get("permissions"))
@@ -100,6 +129,10 @@ def check_workflow_permissions(scene: Scene) -> Result:
 def _lacking(granted: object) -> list[str]:
     levels = dict.fromkeys(_NEEDED, granted.removesuffix("-all")) if isinstance(granted, str) else _mapping(granted)
     return [f"`{name}: {level}`" for name, level in _NEEDED.items() if levels.get(name) not in (level, "write")]
+
+
+def _paths(root: Path, named: re.Pattern[str]) -> list[str]:
+    return sorted(filter(named.fullmatch, (str(path.relative_to(root)) for path in root.glob(".github/workflows/*"))))
 
 
 def _read(root: Path, path: str) -> WorkflowFile:

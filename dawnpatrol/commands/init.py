@@ -6,36 +6,49 @@ from typing import Any
 import click
 
 from dawnpatrol import output
-from dawnpatrol.install.actions import on_actions, remembered_choices
-from dawnpatrol.install.choices import Choices, checked_cron, checked_timezone, default_cron
+from dawnpatrol.install.actions import remembered_choices
+from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
 from dawnpatrol.install.detection import Commands
 from dawnpatrol.install.generated import Generated
+from dawnpatrol.install.heartbeats import ACTIONS, heartbeat_for
+from dawnpatrol.install.local.clone import KINDS, Clone
 from dawnpatrol.install.project import Project
+from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
 from dawnpatrol.options import json_option
+from gateways.errors import UsageError
+from state.cron import Cron
 from state.markup import printable
 
 _AGENTS = click.Choice(["claude", "codex", "none"], case_sensitive=False)
 _THIS_COPY = "auto"
+_FOR_ACTIONS = ("source", "on_failure", "on_comment")
 
 
 @click.command()
 @click.option("--agent", type=_AGENTS, help="The agent that writes patches.  [default: the config's, or none]")
+@click.option(
+    "--heartbeat",
+    "kind",
+    type=click.Choice([ACTIONS, *KINDS], case_sensitive=False),
+    help="What starts triage and the routines.  [default: the last choice in this clone, or actions]",
+)
+@click.option("--skill", is_flag=True, help="Also write the skill behind /dawnpatrol in Claude Code.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 @click.option(
     "--source",
     metavar="URL[@COMMIT]|.",
     help="Where the workflow installs dawnpatrol from.  [default: auto, where this copy came from]",
 )
-@click.option("--cron", help="When it runs.  [default: weekdays, between 06:00 and 07:00]")
+@click.option("--cron", help="When triage runs.  [default: weekdays, between 06:00 and 07:00]")
 @click.option("--timezone", metavar="ZONE", help="The schedule's zone, such as Europe/Berlin.  [default: UTC]")
 @click.option("--on-failure/--no-on-failure", default=None, help="Also run when CI fails on the default branch.")
 @click.option("--on-comment/--no-on-comment", default=None, help="Also run on a maintainer's /dawnpatrol comment.")
 @click.option("--diff", "show_diff", is_flag=True, help="Show how the files differ from new ones, and write nothing.")
-@click.option("--force", is_flag=True, help="Replace a workflow that someone has edited. Never the config.")
+@click.option("--force", is_flag=True, help="Replace files that someone has edited. Never the config or a routine.")
 @json_option
-def init(yes: bool, show_diff: bool, force: bool, as_json: bool, **flags: Any) -> None:
-    """Write the config and the workflow, and list what is left to do.
+def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool, as_json: bool, **flags: Any) -> None:
+    """Write the config and the heartbeat, and list what is left to do. It enables nothing.
 
     Run again, it remembers its options and updates whatever nobody has edited.
 
@@ -43,17 +56,20 @@ def init(yes: bool, show_diff: bool, force: bool, as_json: bool, **flags: Any) -
     Examples:
       dawnpatrol init
       dawnpatrol init --yes --agent claude --timezone Europe/Berlin --on-comment
+      dawnpatrol init --heartbeat systemd --cron '30 7 * * 1-5'
     """
     project = Project.here()
-    remembered = remembered_choices(project)
-    choices, commands = _choose(project, remembered or Choices(), flags), project.commands()
+    clone = Clone.of(project.root)
+    kind = kind or clone.chosen or ACTIONS
+    choices, commands = _choose(project, kind, flags), project.commands()
     if not (yes or show_diff) and project.config_file.text is None and sys.stdin.isatty():
         choices, commands = _ask(choices, commands)
     agent = None if choices.agent == "none" else choices.agent
 
-    heartbeat = on_actions(project, choices, agent)
+    rescheduled = flags["cron"] is not None or flags["timezone"] is not None
+    heartbeat = heartbeat_for(project, clone, kind, choices, rescheduled=rescheduled)
     config = [project.new_config(commands, agent)] if project.config_file.is_ours else []
-    outdated = [file for file in (*config, *heartbeat.files) if not file.is_current]
+    outdated = [file for file in (*config, *heartbeat.files, *_skill(project, is_wanted=skill)) if not file.is_current]
     kept = [file for file in outdated if not (file.existing.is_ours or force)]
     written = [] if show_diff else [file for file in outdated if file not in kept]
     for file in written:
@@ -70,16 +86,21 @@ def init(yes: bool, show_diff: bool, force: bool, as_json: bool, **flags: Any) -
     elif diff is not None:
         output.say(diff or "No difference.")
     else:
-        _report(_paths(written), commands, choices, steps)
+        _report(_paths(written), commands, choices, heartbeat.schedule, steps)
 
 
-def _choose(project: Project, remembered: Choices, flags: dict[str, Any]) -> Choices:
+def _choose(project: Project, kind: str, flags: dict[str, Any]) -> Choices:
     """A flag wins, then the config, then the last run."""
+    if kind != ACTIONS and (unfit := [name for name in _FOR_ACTIONS if flags[name]]):
+        flag = f"--{unfit[0].replace('_', '-')}"
+        raise UsageError(f"{flag} is for Actions, and the heartbeat is {kind}", "Drop it, or add --heartbeat actions.")
+    remembered = remembered_choices(project) or Choices()
+    checked = checked_cron if kind == ACTIONS else checked_local_cron
     configured = {"agent": project.config.agent.name} if project.config.agent else {}
     choices = remembered.but(**configured | {name: value for name, value in flags.items() if value is not None})
     return choices.but(
         source=None if choices.source is None or choices.source == _THIS_COPY else normalized(choices.source),
-        cron=default_cron(project.root.name) if choices.cron is None else checked_cron(choices.cron),
+        cron=default_cron(project.root.name) if choices.cron is None else checked(choices.cron),
         timezone=None if choices.timezone is None else checked_timezone(choices.timezone),
     )
 
@@ -90,6 +111,12 @@ def _ask(choices: Choices, commands: Commands) -> tuple[Choices, Commands]:
 
     answers = Commands(command("Test command", commands.test), command("Set-up command", commands.setup))
     return choices.but(agent=choices.agent or click.prompt("Agent", "none", type=_AGENTS, err=True)), answers
+
+
+def _skill(project: Project, *, is_wanted: bool) -> list[Generated]:
+    """One that we wrote before is kept up to date."""
+    file = skill_file(project)
+    return [file] if is_wanted or (file.existing.text and file.existing.is_ours) else []
 
 
 def _paths(files: list[Generated]) -> list[str]:
@@ -103,11 +130,11 @@ def _left_alone(file: Generated) -> str:
     )
 
 
-def _report(written: list[str], commands: Commands, choices: Choices, steps: list[str]) -> None:
+def _report(written: list[str], commands: Commands, choices: Choices, schedule: Cron | None, steps: list[str]) -> None:
     output.say("\n".join(f"Wrote {path}" for path in written) or "Wrote nothing.")
     if written:
         output.say(f"  test:     {commands.test or '(none)'}\n  setup:    {commands.setup or '(none)'}")
-        output.say(f"  agent:    {choices.agent or 'none'}\n  schedule: {choices.cron} ({choices.timezone or 'UTC'})")
+        output.say(f"  agent:    {choices.agent or 'none'}\n  schedule: {schedule or '(none)'}")
     output.say("\nLeft to do, unless you already have:")
     for number, step in enumerate(steps, start=1):
         output.say(f"  {number}. {step}")

@@ -9,7 +9,7 @@ from typing import Literal
 from cronsim import CronSim, CronSimError
 
 from gateways.errors import UsageError
-from state.cron import checked_expression, checked_zone
+from state.cron import Cron, checked_expression, checked_zone
 from state.model import Model
 
 _CRON_FIELD = re.compile(r"(?:[\d*,/-]|[A-Za-z]{3})+", re.ASCII)
@@ -23,6 +23,10 @@ class Choices(Model):
     timezone: str | None = None
     on_failure: bool = False
     on_comment: bool = False
+
+    @property
+    def timetable(self) -> Cron | None:
+        return Cron(self.cron, self.timezone or "UTC") if self.cron else None
 
 
 def default_cron(project: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dawnpatrol.install.generated import Generated
+from state.cron import Cron
 
 
 @dataclass(frozen=True)
@@ -10,3 +11,5 @@ class Heartbeat:
     files: list[Generated]
     steps: list[str]
     warnings: list[str]
+    schedule: Cron | None = None
+    """Triage's, as it will be."""

@@ -49,5 +49,5 @@ class Project:
             steps.append(f"Set `test` in {name}{hint}. Lanes reproduce and verify with it.")
         if not self.config_file.is_ours and agent != (self.config.agent and self.config.agent.name):
             change = f"Set `agent: {agent}` in" if agent else "Remove `agent` from"
-            steps.append(f"{change} {name}, to match the workflow. That file is yours, so it was left as it is.")
+            steps.append(f"{change} {name}, to match your choice. That file is yours, so it was left as it is.")
         return steps

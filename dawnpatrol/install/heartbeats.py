@@ -1,0 +1,46 @@
+"""The chosen heartbeat, and the way to it from the one that this clone had."""
+
+from dataclasses import replace
+
+from dawnpatrol.install.actions import on_actions
+from dawnpatrol.install.choices import Choices
+from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.local.clone import Clone
+from dawnpatrol.install.local.machine import SCHEDULERS, has_triage_file, on_this_machine
+from dawnpatrol.install.project import Project
+from dawnpatrol.install.routines_workflow import routines_on_actions
+from state.catalog import Catalog, load_catalog, path_of
+from state.run_record import TRIAGE
+
+ACTIONS = "actions"
+
+
+def heartbeat_for(project: Project, clone: Clone, kind: str, choices: Choices, *, rescheduled: bool) -> Heartbeat:
+    """`rescheduled` says that this call gave triage's schedule or zone."""
+    catalog = load_catalog(project.root, project.config)
+    if kind == ACTIONS:
+        heartbeat = _both_workflows(project, choices, catalog)
+    else:
+        heartbeat = on_this_machine(project, clone, kind, choices, catalog)
+        if rescheduled and has_triage_file(project.root) and heartbeat.schedule != choices.timetable:
+            ignored = f"--cron and --timezone change nothing, since {path_of(TRIAGE)} exists. Edit that file."
+            heartbeat = replace(heartbeat, warnings=[*heartbeat.warnings, ignored])
+    if (old := clone.chosen) in (None, kind):
+        return heartbeat
+    disabling = f"Disable the {old} heartbeat: `{SCHEDULERS[old].disabling(clone)}`"
+    forgetting = [clone.choice(kind)] if kind == ACTIONS else []
+    return replace(heartbeat, files=[*heartbeat.files, *forgetting], steps=[disabling, *heartbeat.steps])
+
+
+def _both_workflows(project: Project, choices: Choices, catalog: Catalog) -> Heartbeat:
+    triage = on_actions(project, choices, None if choices.agent == "none" else choices.agent)
+    routines = routines_on_actions(project, choices)
+    warnings = [*triage.warnings, *routines.warnings]
+    own = catalog.routines.get(TRIAGE)
+    if own and own.is_builtin and own.cron not in (None, choices.timetable):
+        warnings.append(
+            f"On Actions, triage runs at {choices.timetable}, and not as {path_of(TRIAGE)} says. "
+            "Set that with --cron and --timezone."
+        )
+    steps = list(dict.fromkeys([*triage.steps, *routines.steps]))
+    return Heartbeat([*triage.files, *routines.files], steps, warnings, choices.timetable)

@@ -1,0 +1,1 @@
+"""Heartbeats on this machine: cron and systemd."""

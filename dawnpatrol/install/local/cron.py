@@ -1,0 +1,39 @@
+"""The heartbeat in a user's crontab."""
+
+import shlex
+
+from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.local.clone import Clone
+from dawnpatrol.install.rendering import render
+from gateways.errors import UsageError
+
+_LONGEST_LINE = 990
+"""Vixie cron and its heirs take a command of under 1,000 bytes."""
+
+
+def entries(clone: Clone) -> Heartbeat:
+    line = f"* * * * * /bin/sh {_word(str(clone.launcher))} tick # {clone.name}"
+    if len(line.encode()) > _LONGEST_LINE:
+        raise UsageError("This clone's path is too long for a crontab line", "Move it, or use --heartbeat systemd.")
+    fragment = clone.folder / "crontab"
+    script = render("crontab.sh", fragment=shlex.quote(str(fragment)), mark=shlex.quote(f"# {clone.name}"))
+    files = [clone.file(fragment, f"{line}\n"), clone.file(clone.folder / "install-crontab.sh", script)]
+    steps = [f"Enable it. This adds one line to your crontab, and keeps the others: `{enabling(clone)}`"]
+    return Heartbeat(files, [*steps, f"Ticks are logged in {clone.log}. To disable it: `{disabling(clone)}`"], [])
+
+
+def enabling(clone: Clone) -> str:
+    return shlex.join(["sh", str(clone.folder / "install-crontab.sh"), "enable"])
+
+
+def disabling(clone: Clone) -> str:
+    return shlex.join(["sh", str(clone.folder / "install-crontab.sh"), "disable"])
+
+
+def where_it_logs(clone: Clone) -> str:
+    return str(clone.log)
+
+
+def _word(text: str) -> str:
+    """Cron ends a command at a bare `%`. Crons differ on two backslashes in a row, so quotes part them."""
+    return shlex.quote(text).replace("\\", "\\''").replace("%", "\\%")

@@ -1,0 +1,77 @@
+"""What cron and systemd have in common: the launcher, triage's schedule and the secrets."""
+
+import shlex
+from pathlib import Path
+from typing import Protocol
+
+from dawnpatrol.install.choices import Choices
+from dawnpatrol.install.ci_workflows import WORKFLOWS
+from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.local import cron, systemd
+from dawnpatrol.install.local.clone import Clone
+from dawnpatrol.install.local.launcher import launcher_for
+from dawnpatrol.install.needs import needed_variables
+from dawnpatrol.install.project import Project
+from state.catalog import FOLDER, Catalog, path_of
+from state.config import AgentSettings
+from state.run_record import TRIAGE
+
+
+class Scheduler(Protocol):
+    def entries(self, clone: Clone) -> Heartbeat: ...
+    def enabling(self, clone: Clone) -> str: ...
+    def disabling(self, clone: Clone) -> str: ...
+    def where_it_logs(self, clone: Clone) -> str: ...
+
+
+SCHEDULERS: dict[str, Scheduler] = {"cron": cron, "systemd": systemd}
+
+
+class _Yours(Generated):
+    """Written once and never again, so it needs no checksum."""
+
+    @property
+    def text(self) -> str:
+        return self.body
+
+
+def has_triage_file(root: Path) -> bool:
+    return any((root / FOLDER).glob(f"{TRIAGE}.[mM][dD]"))
+
+
+def on_this_machine(project: Project, clone: Clone, kind: str, choices: Choices, catalog: Catalog) -> Heartbeat:
+    launcher, entries = launcher_for(clone, kind), SCHEDULERS[kind].entries(clone)
+    schedule = [] if has_triage_file(project.root) else [_triage_file(choices)]
+    warnings = list(catalog.broken.values())
+    triage = catalog.routines.get(TRIAGE)
+    timetable = choices.timetable if schedule else triage.cron if triage else None
+    if triage and not timetable:
+        warnings.append(f"{path_of(TRIAGE)} has no `schedule`, so triage runs only on request.")
+    for workflow in sorted((project.root / WORKFLOWS).glob("dawnpatrol*.y*ml")):
+        warnings.append(f"{WORKFLOWS / workflow.name} still runs on Actions. Remove it, unless you want both.")
+    steps = [
+        _secrets_step(project, clone, choices, catalog),
+        f"Try it as {kind} will run it: `sh {shlex.quote(str(clone.launcher))} tick --dry-run`",
+        *entries.steps,
+    ]
+    return Heartbeat([*schedule, launcher, *entries.files, clone.choice(kind)], steps, warnings, timetable)
+
+
+def _triage_file(choices: Choices) -> Generated:
+    body = f'---\nschedule: "{choices.cron}"\ntimezone: {choices.timezone or "UTC"}\n---\n'
+    return _Yours(Existing(Path(path_of(TRIAGE)), None, is_ours=True), body)
+
+
+def _secrets_step(project: Project, clone: Clone, choices: Choices, catalog: Catalog) -> str:
+    config = project.config
+    if config.agent is None and choices.agent not in (None, "none"):
+        config = config.but(agent=AgentSettings.model_validate(choices.agent))
+    names = [need.name for need in needed_variables(config, catalog)]
+    if config.github:
+        names.append("GITHUB_TOKEN (with GitHub, unless `gh auth token` works without a login session)")
+    file, folder = (shlex.quote(str(path)) for path in (clone.env_file, clone.env_file.parent))
+    return (
+        f"Variables needed: {', '.join(names) or 'none so far'}. "
+        f"Give each a NAME=value line in a private file: `mkdir -p {folder} && touch {file} && chmod 600 {file}`"
+    )
