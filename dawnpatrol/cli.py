@@ -12,18 +12,17 @@ import click
 
 from dawnpatrol import output
 from dawnpatrol.env_file import read_env_file
-from gateways.errors import DawnpatrolError
+from gateways.errors import INTERRUPTED, DawnpatrolError
 
 _STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
 _GROUPS = {
     "Start": ("demo", "init", "doctor"),
     "Triage": ("triage", "lanes", "verify", "explain", "duplicates"),
-    "Routines": ("run", "runs", "tick", "approve", "deliver"),
+    "Routines": ("run", "runs", "tick", "loop", "tasks", "approve", "deliver"),
     "Steer (also as /dawnpatrol comments)": _STEERING,
     "For workflows": ("job",),
 }
 _COMMANDS = [name for names in _GROUPS.values() for name in names]
-_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -48,13 +47,15 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         output.send_progress_to_stderr()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.SIGHUP, signal.default_int_handler)
         wants_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
         except DawnpatrolError as error:
             _stop(str(error), error.exit_code, wants_json)
         except KeyboardInterrupt:
-            _stop("Interrupted. The next run finishes what this one began.", _INTERRUPTED, wants_json)
+            _stop("Interrupted. The next run finishes what this one began.", INTERRUPTED, wants_json)
         except click.ClickException as error:
             if wants_json:
                 _stop(error.format_message(), error.exit_code, wants_json)

@@ -2,6 +2,7 @@
 
 from dawnpatrol import output
 from routines.runner.desk import Desk
+from routines.runner.parcels import how_to_approve
 from state.logbook import RoutineRun, Terms
 
 _AS_STORED = {
@@ -13,8 +14,10 @@ _FINE = ("done", "silent", "skipped", "locked", "awaiting-approval", "running")
 
 def status_of(run: RoutineRun) -> str:
     """Its end event stays as it was, but a list should say what still waits."""
-    if run.hold is None:
+    if run.hold is None or run.status == "failed":
         return run.status
+    if run.withdrawn and run.delivery != "delivered":
+        return "skipped"
     return "awaiting-approval" if run.awaits_approval else "done"
 
 
@@ -57,7 +60,8 @@ def note_on(run: RoutineRun) -> str:
     if run.hold and run.hold.approval:
         return f"Approved by {run.hold.approval.by}."
     missing = f"Missing: {', '.join(run.missing)}." if run.missing and run.has_output else ""
-    return " ".join(filter(None, [run.hold.voided if run.hold else "", run.reason, missing]))
+    notes = [run.hold.voided, how_to_approve(run)] if run.hold else [run.reason]
+    return " ".join(filter(None, [missing, *notes]))
 
 
 def describe_terms(terms: Terms) -> str:

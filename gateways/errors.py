@@ -1,11 +1,14 @@
 """Failures that are not our bug: each names its cause and a remedy."""
 
+INTERRUPTED = 130
+"""The exit code after a signal."""
+
 
 class DawnpatrolError(Exception):
     exit_code = 1
 
     def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause.rstrip('.')}. {remedy}".strip())
+        super().__init__(f"{cause if cause.endswith('?') else cause.rstrip('.') + '.'} {remedy}".strip())
 
 
 class UsageError(DawnpatrolError):

@@ -7,10 +7,11 @@ from functools import cache
 
 MASK = "[redacted]"
 _SECRET_NAME = re.compile(r"(TOKEN|SECRET|PASSWORD|PASSWD|(API|PRIVATE|ACCESS|SECRET)_?KEY|WEBHOOK(_URL)?)$", re.I)
+_SECRET_WORD = re.compile(r"(^|_)(\w*(KEY|TOKEN|SECRET)|PASS\w*|PAT|CREDENTIALS?|AUTH|DSN|COOKIE|WEBHOOK)(_|$)", re.I)
 _OUR_CREDENTIALS = re.compile(
     r"(GITHUB|GH)_\w*TOKEN|ACTIONS_\w*TOKEN\w*|INPUT_\w*TOKEN|(ANTHROPIC|OPENAI|CODEX|CLAUDE)_\w+"
 )
-_SHORTEST_SECRET = 8
+SHORTEST_SECRET = 8
 
 # Each pattern has lower-case words, one of which any match holds: most text needs no regex at all.
 _SHAPES: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
@@ -57,6 +58,11 @@ def without_known_secrets(text: str, variables: Iterable[str] = ()) -> str:
     return text
 
 
+def may_be_secret(variable: str) -> bool:
+    """A wider net than for the whole environment, for a variable that someone chose to hand to a command."""
+    return _SECRET_WORD.search(variable) is not None
+
+
 def environment_without_credentials() -> dict[str, str]:
     """The user's environment, less the GitHub and model credentials that were meant for us."""
     return {name: value for name, value in os.environ.items() if not _OUR_CREDENTIALS.fullmatch(name)}
@@ -69,5 +75,5 @@ def _masked(match: re.Match[str]) -> str:
 @cache
 def _known_secrets(variables: tuple[str, ...]) -> list[str]:
     values = {value.strip() for name, value in os.environ.items() if name in variables or _SECRET_NAME.search(name)}
-    secrets = [value for value in values if len(value) >= _SHORTEST_SECRET and not value.startswith("/")]
+    secrets = [value for value in values if len(value) >= SHORTEST_SECRET and not value.startswith("/")]
     return sorted(secrets, key=len, reverse=True)

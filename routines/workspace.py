@@ -41,13 +41,18 @@ class Workspace:
         _check(address, repository, origin)
         return cls(root, repository, config, GitHub(address, deadline))
 
-    def require_repository(self) -> Repository:
+    def require_checkout(self) -> Repository:
         if self.repository is None:
             remedy = "Run it in a checkout. Outside one, use `triage --dry-run` with --ci, --issues or --repo."
             raise UsageError(f"{self.root} is not in a git repository", remedy)
-        if self.repository.git.commit_of("HEAD") is None and not self.repository.git.branches():
-            raise UsageError("This repository has no commits, so there is nothing to cut lanes from", "Commit first.")
         return self.repository
+
+    def require_repository(self) -> Repository:
+        """One that has a commit."""
+        repository = self.require_checkout()
+        if repository.git.commit_of("HEAD") is None and not repository.git.branches():
+            raise UsageError("This repository has no commits, so there is nothing to cut lanes from", "Commit first.")
+        return repository
 
 
 @dataclass

@@ -24,6 +24,8 @@ class Catalog:
     """Each after the one that it waits on."""
     broken: dict[str, str]
     """For each bad file's routine, what is wrong with it."""
+    given: frozenset[str] = frozenset()
+    """Routines that were not read from a file."""
 
     def get(self, name: str) -> Routine:
         if name in self.routines:
@@ -36,7 +38,12 @@ class Catalog:
 
     def including(self, routine: Routine) -> "Catalog":
         """With a routine that has no file."""
-        return Catalog(self.routines | {routine.name: routine}, self.broken)
+        return Catalog(self.routines | {routine.name: routine}, self.broken, self.given | {routine.name})
+
+    def updated_from(self, fresh: "Catalog") -> "Catalog":
+        """The same routines as they are now. One whose file is gone or bad for the moment stays as it was."""
+        edited = {name: new for name, new in fresh.routines.items() if name in self.routines.keys() - self.given}
+        return Catalog(self.routines | edited, self.broken, self.given)
 
 
 def path_of(name: str) -> str:

@@ -58,6 +58,7 @@ class Hold(Model):
     approval: Approval | None = None
     voided: str = ""
     """Why the last approval no longer holds."""
+    is_announced: bool = False
 
 
 class Parcel(Model):
@@ -75,6 +76,15 @@ class Parcel(Model):
     error: str = ""
 
 
+class Progress(Model):
+    """How far one routine has read."""
+
+    checkpoints: dict[str, str] = {}
+    handled: tuple[str, ...] = ()
+    """Digests of items' ids, oldest first."""
+    basis: Basis | None = None
+
+
 class RoutineRun(Model):
     run_id: str
     routine: str
@@ -89,6 +99,7 @@ class RoutineRun(Model):
     deadline: datetime | None = None
     ended_at: datetime | None = None
     reason: str = ""
+    subject: str = ""
     agent: str | None = None
     attempts: int = 0
     granted: float = 0
@@ -104,7 +115,10 @@ class RoutineRun(Model):
     text: str | None = None
     """Triage's digest only, which says nothing that the ledger beside it does not."""
     artifact: int | None = None
+    workflow_run: int | None = None
     basis: Basis | None = None
+    rewind: Progress | None = None
+    """With a basis: the checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
     hold: Hold | None = None
     withdrawn: str = ""
     """Why its output may no longer be sent or built on."""
@@ -113,7 +127,8 @@ class RoutineRun(Model):
     @property
     def has_output(self) -> bool:
         """One that is meant for someone, unlike what a failed body had printed."""
-        return self.digest is not None and self.status in ("done", "awaiting-approval")
+        # A triage that could not do everything may still have news, which the next one would not repeat.
+        return self.digest is not None and (self.status in ("done", "awaiting-approval") or self.text is not None)
 
     @property
     def awaits_approval(self) -> bool:
@@ -135,15 +150,6 @@ class RoutineRun(Model):
         return tuple(source.name for source in self.sources if source.status == "failed")
 
 
-class Progress(Model):
-    """How far one routine has read."""
-
-    checkpoints: dict[str, str] = {}
-    handled: tuple[str, ...] = ()
-    """Digests of items' ids, oldest first."""
-    basis: Basis | None = None
-
-
 class Cursor(Model):
     """Every fire of this timetable up to `at` is accounted for."""
 
@@ -157,6 +163,8 @@ class Logbook(Model):
     progress: dict[str, Progress] = {}
     runs: tuple[RoutineRun, ...] = ()
     """Oldest first."""
+    approvals_issue: int | None = None
+    """Where offers are announced."""
 
     def find(self, run_id: str) -> RoutineRun | None:
         return next((run for run in reversed(self.runs) if run.run_id == run_id), None)

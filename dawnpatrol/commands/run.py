@@ -7,6 +7,7 @@ import click
 from dawnpatrol import output, run_view
 from dawnpatrol.desks import open_desk
 from dawnpatrol.options import json_option, local_option, repo_option
+from gateways.errors import INTERRUPTED
 from routines.runner.opening import Occasion
 from routines.runner.running import perform
 from state.logbook import RoutineRun
@@ -28,11 +29,20 @@ def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) ->
     """
     desk = open_desk(repo, local=local)
     routine = desk.catalog.get(name.rpartition("/")[2].removesuffix(".md"))
-    result = perform(desk, routine, Occasion(again=again))
+    known = {run.run_id for run in desk.book.runs}
+    try:
+        result = perform(desk, routine, Occasion(again=again))
+    except KeyboardInterrupt:
+        own = [
+            run for run in desk.book.runs_of(routine.name) if run.run_id not in known and run.status == "interrupted"
+        ]
+        if not own:
+            raise
+        result = own[-1]
     assert isinstance(result, RoutineRun)
     run_view.report_troubles(result)
     if as_json:
         output.print_json(run_view.as_json(desk, result))
     else:
         output.say(run_view.describe(desk, result))
-    sys.exit(0 if run_view.went_well(result) else 1)
+    sys.exit(INTERRUPTED if result.status == "interrupted" else 0 if run_view.went_well(result) else 1)

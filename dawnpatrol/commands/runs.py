@@ -3,9 +3,13 @@
 import click
 
 from dawnpatrol import output, run_view
-from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option
+from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
+from gateways.errors import DawnpatrolError
+from routines.loop.records import with_loops_runs
+from routines.runner.approvals import review_holds
+from routines.runner.desk import Desk
 from routines.runner.history import all_runs
+from routines.runner.recovery import recover
 
 _ROWS_FOR_PEOPLE = 20
 
@@ -24,8 +28,13 @@ def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_
       dawnpatrol runs
       dawnpatrol runs digest --limit 5 --json
     """
-    desk = open_desk(repo, local=local)
-    found = [run for run in reversed(all_runs(desk)) if name in (None, run.routine, run.run_id)]
+    desk = Desk.open(open_workspace(repo, local=local)[0])
+    try:
+        recover(desk)
+        review_holds(desk)
+    except (DawnpatrolError, OSError) as error:
+        output.say_warning(f"The record could not be brought up to date: {error}")
+    found = [run for run in reversed(with_loops_runs(desk, all_runs(desk))) if name in (None, run.routine, run.run_id)]
     if name and not found:
         desk.catalog.get(name)
     if as_json:

@@ -10,6 +10,7 @@ from dawnpatrol.desks import open_desk
 from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
 from gateways import clock
 from gateways.errors import UsageError
+from routines.hosted.hearing import hear_comments
 from routines.runner import ticking
 from routines.runner.desk import Desk
 from routines.runner.events import read_event
@@ -54,7 +55,7 @@ def tick(
 
 
 def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
-    retried = send_due(desk)
+    is_heard = hear_comments(desk)
     ran: list[RoutineRun] = []
     waiting = []
     for beat in ticking.tick(desk, event):
@@ -65,6 +66,8 @@ def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
         run_view.report_troubles(beat.result)
         if not as_json:
             output.say(run_view.describe(desk, beat.result))
+    # After the routines, since a target that hangs would make them late.
+    retried = send_due(desk)
     if as_json:
         runs, retries = ([run_view.as_json(desk, run) for run in group] for group in (ran, retried))
         errors = list(desk.catalog.broken.values())
@@ -74,7 +77,8 @@ def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
             output.say(f"{entry['routine']}: waits. {entry['reason']}")
         if not ran and not waiting:
             output.say("Nothing is due. --dry-run shows when each routine runs next.")
-    return all(map(run_view.went_well, ran)) and all(run.delivery != "delivery-failed" for run in retried)
+    is_sent = all(run.delivery != "delivery-failed" for run in retried)
+    return is_heard and is_sent and all(map(run_view.went_well, ran))
 
 
 def _preview(desk: Desk, event: Event | None, as_json: bool) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from gateways.secrets import SHORTEST_SECRET
 from state.config import matches_any
 
 _ALWAYS = re.compile(
@@ -29,7 +30,6 @@ _INDEXES = re.compile(
 _GITHUB = re.compile(r"(GITHUB|ACTIONS|RUNNER|INPUT)_\w*|GH_\w*TOKEN")
 _MODEL = re.compile(r"(ANTHROPIC|OPENAI|CODEX|CLAUDE|GEMINI)_\w+")
 _LOGIN_IN_URL = re.compile(r"://[^/\s]+@")
-_SHORTEST_SECRET = 8
 
 
 def for_any_command(allowed: tuple[str, ...]) -> dict[str, str]:
@@ -65,7 +65,7 @@ def _without(names: re.Pattern[str], variables: Mapping[str, str]) -> dict[str, 
     secrets = [
         value
         for name, value in os.environ.items()
-        if names.fullmatch(name) and name.endswith(("TOKEN", "KEY")) and len(value) >= _SHORTEST_SECRET
+        if names.fullmatch(name) and name.endswith(("TOKEN", "KEY")) and len(value) >= SHORTEST_SECRET
     ]
     return {
         name: value

@@ -6,6 +6,7 @@ from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.git import Repository
+from gateways.secrets import SHORTEST_SECRET
 from lanes.agents import AgentRun, Outfit, agent_for, environment_for
 from routines.prompting.brief import brief_for
 from routines.prompting.connectors import connectors_for
@@ -16,8 +17,6 @@ from routines.runner.inputs import Inputs
 from state.catalog import path_of
 from state.config import AgentSettings
 from state.routine import Routine
-
-_SHORTEST_SECRET = 8
 
 
 def ask_agent(
@@ -61,7 +60,7 @@ def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:
 def _variables_for(routine: Routine, agent: AgentSettings) -> tuple[str, ...]:
     """Never a delivery's address or token, under any name: with those an agent could send without approval."""
     withheld = {name for target in routine.deliver for name in target.variables}
-    secrets = [value for name in withheld if len(value := os.environ.get(name, "").strip()) >= _SHORTEST_SECRET]
+    secrets = [value for name in withheld if len(value := os.environ.get(name, "").strip()) >= SHORTEST_SECRET]
     named = (name for name in (*routine.env, *agent.env) if name not in withheld)
     return tuple(name for name in named if not any(secret in os.environ.get(name, "") for secret in secrets))
 

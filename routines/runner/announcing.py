@@ -18,8 +18,8 @@ def announce(workspace: Workspace, outcome: Outcome, home: str | None = None) ->
     """None, at no cost, where nothing listens."""
     catalog = load_catalog(workspace.root, workspace.config)
     is_awaited = any(routine.after == TRIAGE for routine in catalog.routines.values())
-    own = catalog.get(TRIAGE)
-    if not own.is_builtin or not (workspace.config.report_to or own.deliver or is_awaited):
+    own = catalog.routines.get(TRIAGE)
+    if own and not (own.is_builtin and (workspace.config.report_to or own.deliver or is_awaited)):
         return None
     workspace.require_repository().git.deadline.reset(120)
     desk, now = Desk.open(workspace, home), clock.now()
@@ -40,4 +40,5 @@ def announce(workspace: Workspace, outcome: Outcome, home: str | None = None) ->
 
     desk.update(entered, f"Announce {outcome.record.run_id}")
     send_due(desk, [run.run_id for run in desk.book.runs_of(TRIAGE)])
+    catalog.get(TRIAGE)  # Raises for a bad file, now that the end has been reported.
     return desk.book.find(outcome.record.run_id)

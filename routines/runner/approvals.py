@@ -12,13 +12,17 @@ from routines.runner.standing import reviewed, withdrawn
 from state.logbook import Approval, Logbook, RoutineRun, Terms
 
 
-def review_holds(desk: Desk) -> list[RoutineRun]:
-    """The runs that await approval, once every change since has been taken into account."""
+class ChangedError(DawnpatrolError):
+    """The offer is no longer the one that was seen."""
+
+
+def review_holds(desk: Desk, home: str | None = None) -> list[RoutineRun]:
+    """The runs that await approval, once every change since has been taken into account (in `home`'s only)."""
     now = clock.now()
 
     def review(book: Logbook) -> Logbook:
         newest = {run.routine: run for run in book.runs if run.has_output}.values()
-        for run in book.runs:
+        for run in (run for run in book.runs if home in (None, run.home)):
             if (run.hold or run.basis) and (run.awaits_approval or run.pending or run in newest):
                 book = book.recording(reviewed(desk, book, run, now))
         return book
@@ -45,7 +49,7 @@ def unsent_run(desk: Desk, name: str) -> RoutineRun:
     """Like `held_run`, but one that is approved or queued can still be stopped."""
     unsent = [run for run in desk.book.runs if name in (run.run_id, run.routine) and run.has_output]
     if found := [
-        run for run in unsent if not run.withdrawn and run.delivery != "delivered" and (run.hold or run.pending)
+        run for run in unsent if run.delivery != "delivered" and (run.pending or (run.hold and not run.withdrawn))
     ]:
         return found[-1]
     raise DawnpatrolError(f"Nothing of `{name}` waits to be approved or sent", "`dawnpatrol runs` lists the runs.")
@@ -54,6 +58,8 @@ def unsent_run(desk: Desk, name: str) -> RoutineRun:
 def approve(desk: Desk, run_id: str, seen: Terms, by: str, at: datetime) -> RoutineRun:
     """`seen` is the offer that the person had before them."""
     _refuse_routines()
+    if (known := desk.book.find(run_id)) and known.artifact:
+        desk.output_of(known)  # Raises if it is gone or altered.
     now = clock.now()
 
     def approved(book: Logbook, run: RoutineRun) -> RoutineRun:
@@ -65,13 +71,13 @@ def approve(desk: Desk, run_id: str, seen: Terms, by: str, at: datetime) -> Rout
 
     run = desk.amend(run_id, approved, "Approve")
     if not (run.hold and run.hold.approval and run.hold.approval.terms == seen):
-        raise DawnpatrolError(f"Run {run_id} changed just now, so it was not approved", "Read it again first.")
+        raise ChangedError(f"Run {run_id} changed just now, so it was not approved", "Read it again first.")
     return run
 
 
 def reject(desk: Desk, run_id: str, by: str) -> RoutineRun:
     _refuse_routines()
-    return desk.amend(run_id, lambda _, run: withdrawn(run, f"It was rejected by {by}."), "Reject")
+    return desk.amend(run_id, lambda _, run: withdrawn(run, f"It was rejected by {by}.").but(rewind=None), "Reject")
 
 
 def _refuse_routines() -> None:

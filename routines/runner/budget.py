@@ -29,13 +29,13 @@ def grant_for(book: Logbook, routine: Routine, now: datetime) -> Grant:
         return Grant()
     if not routine.max_cost:
         return Grant(refusal="Held: `max_cost` is 0. Raise it.")
-    spent = sum(map(_spent, today))
+    spent = sum(map(spent_by, today))
     if (left := round(routine.max_cost_per_day - spent, 6)) <= 0:
         return Grant(refusal=f"Held: it has spent ${spent:.2f} in 24 hours. Wait, or raise `max_cost_per_day`.")
     return Grant(min(routine.max_cost, left))
 
 
-def _spent(run: RoutineRun) -> float:
+def spent_by(run: RoutineRun) -> float:
     """An agent that is stopped cannot say what it spent, so all that it was granted counts."""
     if run.cost is not None:
         return run.cost

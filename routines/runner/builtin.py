@@ -1,6 +1,6 @@
 """Triage as a routine: its outcome as a product, and its digest as the output."""
 
-from routines.outcome import Outcome
+from routines.outcome import Outcome, differs
 from routines.patrol import Request, patrol
 from routines.run import Run
 from routines.runner.history import product_in
@@ -29,11 +29,11 @@ def product_of(outcome: Outcome, run: RoutineRun, workspace: Workspace) -> Produ
     product = product_in(outcome.record)
     if product.status == "silent" and outcome.newly_passed:
         product = product.but(status="done")
-    if product.status not in ("done", "silent"):
+    has_news = product.status == "failed" and outcome.plan and differs(outcome.before.ledger, outcome.memory.ledger)
+    text = _digest(outcome, workspace) if product.status == "done" or has_news else None
+    if text is None and product.status != "silent":
         return product
-    text = _digest(outcome, workspace) if product.status == "done" else None
-    digest = Outbox(workspace.require_repository()).save(run, text or "SILENT\n")
-    return product.but(digest=digest, text=text)
+    return product.but(digest=Outbox(workspace.require_checkout()).save(run, text or "SILENT\n"), text=text)
 
 
 def _digest(outcome: Outcome, workspace: Workspace) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from routines.runner.desk import Desk
-from routines.runner.standing import basis_in, reviewed
+from routines.runner.standing import basis_in, reviewed, why_not_approved
 from state.logbook import Basis, Logbook, RunStatus
 from state.routine import Routine
 
@@ -12,8 +12,10 @@ from state.routine import Routine
 @dataclass(frozen=True)
 class NotReady:
     status: RunStatus
-    """For a run that was asked for now. A scheduled one waits instead, unless this is `skipped`."""
+    """For a run that was asked for now."""
     reason: str
+    is_settled: bool = False
+    """The upstream has had its turn and left nothing. Until then, a fire stays due."""
 
 
 def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, again: bool) -> Basis | NotReady | None:
@@ -27,8 +29,10 @@ def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, aga
         return NotReady("locked", f"`{name}` is at work.")
     if last.status in ("failed", "timed-out", "interrupted"):
         return NotReady("failed", f"Held: it needs the output of `{name}`, whose last run ended as {last.status}.")
+    turns = [run.routine for run in book.runs if run.routine in (name, routine.name) and run.status != "locked"]
+    is_settled = turns[-1] == name
     if (newest := book.newest_output(name)) is None:
-        return NotReady("skipped", f"`{name}` has had nothing to say.")
+        return NotReady("skipped", f"`{name}` has had nothing to say.", is_settled)
     newest = reviewed(desk, book, newest, now)
     if newest.withdrawn:
         return NotReady("failed", f"Held: the output of `{name}` was withdrawn. {newest.withdrawn}")
@@ -36,7 +40,27 @@ def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, aga
         return NotReady("awaiting-approval", f"The output of `{name}` awaits approval.")
     if (digest := desk.digest_now(newest)) is None:
         return NotReady("failed", f"Held: the output of `{name}` was removed from the outbox.")
+    if why := why_not_approved(desk, newest, digest):
+        return NotReady("failed", f"Held: the output of `{name}` cannot be used. {why}.")
     basis = basis_in(newest, digest)
     if basis == book.progress_of(routine.name).basis and not again:
-        return NotReady("skipped", f"It has handled the newest output of `{name}`; `run --again` does so anew.")
+        return NotReady(
+            "skipped", f"It has handled the newest output of `{name}`; `run --again` does so anew.", is_settled
+        )
     return basis
+
+
+def rewound(desk: Desk, book: Logbook, routine: str, now: datetime) -> Logbook:
+    """An output that is withdrawn before it has gone anywhere gives its items back, for the next run."""
+    for run in reversed(book.runs_of(routine)):
+        if run.rewind is None:
+            continue
+        run = reviewed(desk, book, run, now)
+        if run.withdrawn and run.rewind:
+            progress, taken = book.progress_of(routine), set(run.rewind.handled)
+            handled = tuple(key for key in progress.handled if key not in taken)
+            progress = progress.but(checkpoints=run.rewind.checkpoints, handled=handled)
+            book = book.but(progress=book.progress | {routine: progress})
+        if run.withdrawn or run.delivery == "delivered":
+            book = book.recording(run.but(rewind=None))
+    return book

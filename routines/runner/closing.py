@@ -17,6 +17,7 @@ _CARRIED_OVER = ("reason", "errors", "sources", "attempts", "cost", "digest", "i
 def close_run(desk: Desk, product: Product, artifact: int | None = None) -> RoutineRun:
     """A run that has ended already stays as it is."""
     now = clock.now()
+    desk.reread_routines()
 
     def closed(book: Logbook) -> Logbook:
         run = book.find(product.run_id)
@@ -30,19 +31,23 @@ def close_run(desk: Desk, product: Product, artifact: int | None = None) -> Rout
 
 def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now: datetime) -> Logbook:
     run = run.but(status=product.status, **{name: getattr(product, name) for name in _CARRIED_OVER})
-    progress = book.progress_of(run.routine)
+    before = book.progress_of(run.routine)
     if product.status in _ENDED_WELL and _was_overtaken(book, run, product):
         run = run.but(status="locked", reason="A run on another machine handled the same input first.")
-    elif product.status in _ENDED_WELL or (product.status == "skipped" and product.sources):
-        progress = _advanced(progress, run, product)
-        book = book.but(progress=book.progress | {run.routine: progress} if progress != Progress() else book.progress)
-    if run.has_output:
+    elif run.has_output:
         run = _offered(desk, book, run, now)
+    if run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and product.sources):
+        if run.basis and product.sources and (run.hold or run.pending):
+            run = run.but(rewind=Progress(checkpoints=before.checkpoints, handled=product.new_ids))
+        if (progress := _advanced(before, run, product)) != before:
+            book = book.but(progress=book.progress | {run.routine: progress})
     return ended(desk, book, run, now)
 
 
 def ended(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Logbook:
-    if desk.hosting:
+    routine = desk.catalog.routines.get(run.routine)
+    # A command's own words can quote an output that nobody has approved.
+    if desk.hosting or (routine and routine.needs_approval):
         run = _without_quotes(run)
     run = with_event_for(run.but(ended_at=now, deadline=None), desk.workspace.config.report_to)
     # Whoever ends an abandoned run sends its event, since its own machine may never return.
@@ -51,12 +56,15 @@ def ended(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Logbook:
 
 
 def _offered(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> RoutineRun:
+    if run.text is None:
+        desk.catalog.get(run.routine)  # Without its file, nothing says where it goes or whether it needs approval.
     run = reviewed(desk, book, run, now)
     if run.withdrawn:
-        return run.but(reason=run.withdrawn)
+        return run.but(status="failed", reason=run.withdrawn, errors=(*run.errors, run.withdrawn))
     if run.hold:
-        return run.but(status="awaiting-approval", reason=f"To let it go on: dawnpatrol approve {run.run_id}")
-    return with_output_for(run, desk.catalog.get(run.routine).deliver)
+        return run.but(status="awaiting-approval")
+    routine = desk.catalog.routines.get(run.routine)
+    return with_output_for(run, routine.deliver if routine else ())
 
 
 def _was_overtaken(book: Logbook, run: RoutineRun, product: Product) -> bool:

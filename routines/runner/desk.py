@@ -15,7 +15,7 @@ from gateways.remote import Remote
 from routines.runner.outbox import Outbox, digest_of
 from routines.workspace import Workspace
 from state.catalog import Catalog, load_catalog, path_of
-from state.logbook import Logbook, RoutineRun
+from state.logbook import ON_ACTIONS, Logbook, RoutineRun
 from state.logbook_store import LogbookStore
 from state.state_commit import LocalRef, RemoteRef, StateRef
 
@@ -36,7 +36,7 @@ class Desk:
 
     @classmethod
     def open(cls, workspace: Workspace, home: str | None = None) -> "Desk":
-        repository, config, github = workspace.require_repository(), workspace.config, workspace.github
+        repository, config, github = workspace.require_checkout(), workspace.config, workspace.github
         catalog, hosting = load_catalog(workspace.root, config), None
         ref: StateRef = LocalRef(repository.git)
         if github:
@@ -46,7 +46,8 @@ class Desk:
             hosting, ref = Hosting(github, remote, guard), RemoteRef(remote, guard)
             if commit := refs.commits.get(config.state_ref):
                 remote.fetch(commit)
-            catalog = _fit_to_be_seen(catalog, hosting)
+            if home == ON_ACTIONS or os.environ.get("GITHUB_ACTIONS") == "true":
+                catalog = _fit_to_be_seen(catalog, hosting)
         else:
             commit = ref.read()
         store = LogbookStore(repository.git, ref, commit)
@@ -64,6 +65,11 @@ class Desk:
     def refresh(self) -> None:
         self.deadline.reset(_SECONDS_FOR_STATE)
         self.store.refresh()
+        self.reread_routines()
+
+    def reread_routines(self) -> None:
+        """A tick can last hours, and an edit counts at once."""
+        self.catalog = self.catalog.updated_from(load_catalog(self.workspace.root, self.workspace.config))
 
     def update(self, change: Callable[[Logbook], Logbook], subject: str) -> None:
         self.deadline.reset(_SECONDS_FOR_STATE)
@@ -75,7 +81,12 @@ class Desk:
         return _on_record(self.book, run_id)
 
     def output_of(self, run: RoutineRun) -> bytes | None:
-        """As it is now. None where this machine cannot get at it."""
+        """As it is now. None where this machine cannot get at it. An artifact that is gone or altered is an error."""
+        if run.artifact and run.digest and self.hosting:
+            from routines.runner.artifact import OUTPUT_FILE, Artifact  # slow to import, and only Actions makes one
+
+            self.deadline.reset(_SECONDS_FOR_STATE)
+            return Artifact(self.hosting.github, run.artifact).read(OUTPUT_FILE, run.digest)
         return run.text.encode(errors="replace") if run.text is not None else self.outbox.read(run)
 
     def digest_now(self, run: RoutineRun) -> str | None:
@@ -97,13 +108,14 @@ def _clone_id(repository: Repository) -> str:
     link = repository.private_dir / "home"
     with suppress(FileExistsError):
         link.symlink_to(secrets.token_hex(6))
-    return str(link.readlink())
+    # A copy of the clone has the same link, and must not take the first one's runs for its own.
+    return digest_of(os.fsencode(link.parent.resolve() / link.readlink()))[:12]
 
 
 def _fit_to_be_seen(catalog: Catalog, hosting: Hosting) -> Catalog:
     """Anyone can read a public repository's logs and artifacts."""
     private = [routine.name for routine in catalog.routines.values() if not (routine.public or routine.is_builtin)]
-    if os.environ.get("GITHUB_ACTIONS") != "true" or not private or hosting.github.get("").get("private"):
+    if not private or hosting.github.get("").get("private"):
         return catalog
     refusals = {
         name: f"{path_of(name)} lacks `public: true`, and this repository is public: anyone can read what a routine "

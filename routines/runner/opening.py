@@ -1,5 +1,6 @@
 """Put a run on the record before it has any effect, or say why there is none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -7,7 +8,7 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.files import decode
 from routines.runner.budget import Grant, grant_for
-from routines.runner.chain import NotReady, basis_for
+from routines.runner.chain import NotReady, basis_for, rewound
 from routines.runner.closing import close_run, ended
 from routines.runner.desk import Desk
 from routines.runner.inputs import Event, Upstream
@@ -27,6 +28,9 @@ class Occasion:
     event: Event | None = None
     again: bool = False
     """Also on an upstream output that it has handled."""
+    workflow_run: int | None = None
+    sift: Callable[[str], str] = str
+    """Takes out of the body's text what is meant for the heartbeat, before the rest is saved and judged."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +49,25 @@ def new_run(desk: Desk, routine: Routine, occasion: Occasion, run_id: str, now: 
         due_at=fire.due_at if fire else None,
         missed=fire.missed if fire else 0,
         home=desk.home,
+        workflow_run=occasion.workflow_run,
         started_at=now,
+        subject=routine.subject,
         agent=routine.agent.name or "command" if routine.agent else None,
     )
 
 
 def open_run(
-    desk: Desk, routine: Routine, occasion: Occasion, run_id: str, grace: timedelta = _GRACE
+    desk: Desk,
+    routine: Routine,
+    occasion: Occasion,
+    run_id: str,
+    grace: timedelta = _GRACE,
+    obstacle: Callable[[Logbook], str | None] = lambda book: None,
 ) -> Ticket | RoutineRun | Waiting:
-    """A ticket, or a run that has ended already. After its time-out and `grace`, any machine may give it up."""
+    """A ticket, or a run that has ended already. After its time-out and `grace`, any machine may give it up.
+
+    `obstacle` is asked on the very state that the run is written to, which makes it a lock across machines.
+    """
     now, fire = clock.now(), occasion.fire
     waiting, grant = Waiting("Another heartbeat took this fire."), Grant()
 
@@ -62,16 +76,19 @@ def open_run(
         cursor = book.cursors.get(fire.cursor) if fire and fire.cursor else None
         if fire and cursor and cursor.at >= fire.due_at:
             return book
+        if reason := obstacle(book):
+            waiting = Waiting(reason)
+            return book
         basis = basis_for(desk, book, routine, now, again=occasion.again)
-        if fire and isinstance(basis, NotReady) and basis.status != "skipped":
+        if fire and isinstance(basis, NotReady) and not basis.is_settled:
             waiting = Waiting(basis.reason)
             return book
         if fire and fire.cursor and cursor:
             book = book.but(cursors=book.cursors | {fire.cursor: cursor.but(at=now)})
         run = new_run(desk, routine, occasion, run_id, now)
         if isinstance(basis, NotReady):
-            errors = (basis.reason,) if basis.status == "failed" else ()
-            return ended(desk, book, run.but(status=basis.status, reason=basis.reason, errors=errors), now)
+            return ended(desk, book, _not_run(run, basis, occasion), now)
+        book = rewound(desk, book, routine.name, now)
         grant = grant_for(book, routine, now)
         deadline = now + timedelta(seconds=routine.timeout) + grace
         return book.recording(run.but(basis=basis, granted=grant.dollars, deadline=deadline))
@@ -86,6 +103,12 @@ def open_run(
         return close_run(desk, Product(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
     progress = desk.book.progress_of(routine.name)
     return Ticket(run=run, progress=progress, upstream=upstream, event=occasion.event, refusal=grant.refusal)
+
+
+def _not_run(run: RoutineRun, why: NotReady, occasion: Occasion) -> RoutineRun:
+    if occasion.event and why.status != "skipped":
+        why = NotReady("failed", f"{why.reason} An event is not kept: send it again once that is settled.")
+    return run.but(status=why.status, reason=why.reason, errors=(why.reason,) if why.status == "failed" else ())
 
 
 def _upstream(desk: Desk, basis: Basis) -> Upstream:

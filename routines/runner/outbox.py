@@ -39,7 +39,8 @@ class Outbox:
             return None
 
     def sweep(self, routine: str, on_record: Collection[str]) -> None:
-        for file in (self._folder / routine).glob("*"):
+        """`routine` may be a pattern."""
+        for file in self._folder.glob(f"{routine}/*"):
             if file.stem not in on_record and time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                 file.unlink(missing_ok=True)
 

@@ -33,9 +33,14 @@ def output_message(run: RoutineRun, parcel: Parcel, subject: str, text: str) -> 
 
 
 def event_message(run: RoutineRun, parcel: Parcel) -> Message:
-    text = f"Run {run.run_id} ended: {run.status}. {run.reason}".strip()
+    said = how_to_approve(run) if run.status == "awaiting-approval" and run.digest else run.reason
+    text = f"Run {run.run_id} ended: {run.status}. {said}".strip()
     fields = {"type": "end", **run.model_dump(mode="json", include=_EVENT_FIELDS)}
     return Message(parcel.key, run.routine, run.run_id, run.started_at, run.status, text, run.missing, fields)
+
+
+def how_to_approve(run: RoutineRun) -> str:
+    return f"To let it go on: dawnpatrol approve {run.run_id}"
 
 
 def _with_parcels(

@@ -1,16 +1,16 @@
 """The half of a run that does the work: gate, sources, body and check. It reads and writes no state."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
-from gateways.files import decode
-from gateways.secrets import redact
+from gateways.secrets import may_be_secret, redact
 from routines.runner.inputs import Inputs
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
 from routines.runner.room import Room
-from routines.runner.shell import Shell
+from routines.runner.shell import Shell, text_in
 from routines.runner.sources import harvest
 from routines.runner.ticket import QUOTE, Ending, Product, Ticket
 from routines.workspace import Workspace
@@ -27,14 +27,17 @@ class _EndedError(Exception):
 class Production:
     """`product` always says how far it came, also after an exception."""
 
-    def __init__(self, workspace: Workspace, routine: Routine, ticket: Ticket, room: Room) -> None:
+    def __init__(
+        self, workspace: Workspace, routine: Routine, ticket: Ticket, room: Room, sift: Callable[[str], str] = str
+    ) -> None:
         self._workspace, self._routine, self._ticket, self._room = workspace, routine, ticket, room
-        self._repository = workspace.require_repository()
+        self._repository, self._sift = workspace.require_checkout(), sift
         self._outbox, self._deadline = Outbox(self._repository), Deadline(routine.timeout)
         targets = (*routine.deliver, *workspace.config.report_to)
         self._secrets = tuple(
             name for target in targets if not target.issue or target.token for name in target.variables
         )
+        self._secrets += tuple(filter(may_be_secret, routine.env))
         self._shell = Shell(routine, workspace.root, room.path, self._secrets)
         self._inputs = Inputs(
             routine=routine.name,
@@ -117,7 +120,7 @@ class Production:
     def _run_command(self, command: str) -> str:
         role = "The command"
         done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
-        text = self._save(decode(done.stdout)) if done.stdout or not done.code else ""
+        text = self._save(self._sift(text_in(done.stdout))) if done.stdout or not done.code else ""
         if done.code:
             self._fail("timed-out" if done.timed_out else "failed", self._shell.why_failed(role, done))
         if len(done.stdout) > MOST_OUTPUT_BYTES:
@@ -132,7 +135,7 @@ class Production:
         self.product = self.product.but(cost=ran.cost, attempts=int(ran.stop != "unavailable"))
         if ran.stop != "done":
             self._fail("timed-out" if ran.stop == "timed-out" else "failed", self._why_stopped(ran.stop, ran.text))
-        return self._save(ran.text)
+        return self._save(self._sift(ran.text))
 
     def _why_stopped(self, stop: str, text: str) -> str:
         said = redact(text, (*self._secrets, *self._routine.env))

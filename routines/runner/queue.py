@@ -11,8 +11,9 @@ from gateways.errors import DawnpatrolError
 from gateways.files import decode
 from routines.locks import lock_named
 from routines.runner.desk import Desk
+from routines.runner.outbox import digest_of
 from routines.runner.parcels import event_message, output_message
-from routines.runner.standing import is_approved_for, reviewed
+from routines.runner.standing import is_approved_address, reviewed, why_not_approved
 from state.logbook import Logbook, Parcel, RoutineRun
 from state.target import Target
 
@@ -33,8 +34,13 @@ def send_due(desk: Desk, run_ids: Collection[str] | None = None) -> list[Routine
     )
 
 
+def has_due(desk: Desk, run_ids: Collection[str]) -> bool:
+    runs, now = (run for run in desk.book.runs if run.pending and run.run_id in run_ids), clock.now()
+    return any(_is_due(parcel, desk.home, now) for run in runs for parcel in run.pending)
+
+
 def send_everything(desk: Desk) -> list[RoutineRun]:
-    return _send(desk, lambda run, parcel: True)
+    return _send(desk, lambda run, parcel: True, is_asked=True)
 
 
 def _is_due(parcel: Parcel, home: str, now: datetime) -> bool:
@@ -43,9 +49,9 @@ def _is_due(parcel: Parcel, home: str, now: datetime) -> bool:
     return parcel.tried_at is None or now >= parcel.tried_at + timedelta(minutes=2 ** (parcel.attempts - 1))
 
 
-def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool]) -> list[RoutineRun]:
-    def wanted() -> list[tuple[str, str]]:
-        return [(run.run_id, parcel.key) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
+def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool], *, is_asked: bool = False) -> list[RoutineRun]:
+    def wanted() -> list[tuple[str, Parcel]]:
+        return [(run.run_id, parcel) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
 
     if not (taken_up := wanted()):
         return []
@@ -53,27 +59,37 @@ def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool]) -> list[R
     try:
         with lock.acquire(timeout=_SECONDS_TO_WAIT):
             desk.refresh()
-            for run_id, key in wanted():
-                _try(desk, run_id, key)
+            down: set[str] = set()
+            for run_id, parcel in wanted():
+                # Unasked, a target that has just failed is left alone: each try at one that hangs takes its time.
+                if (is_asked or parcel.fingerprint not in down) and not _try(desk, run_id, parcel.key):
+                    down.add(parcel.fingerprint)
     except Timeout:
         log.warning("Another command is still delivering, so this one left the queue to it")
     return [run for run in desk.book.runs if run.run_id in {run_id for run_id, _ in taken_up}]
 
 
-def _try(desk: Desk, run_id: str, key: str) -> None:
+def _try(desk: Desk, run_id: str, key: str) -> bool:
+    """False if it was tried, and failed."""
     now = clock.now()
+    desk.reread_routines()
     run = desk.amend(run_id, lambda book, run: reviewed(desk, book, run, now), "Review")
     parcel = next((parcel for parcel in run.pending if parcel.key == key), None)
     if parcel is None:
         if why := run.withdrawn or (run.hold and run.hold.voided):
             log.warning("Run %s of %s was not sent. %s", run_id, run.routine, why)
-        return
+        return True
     outcome = parcel.but(state="delivered", attempts=parcel.attempts + 1, tried_at=now, error="")
     try:
         if target := _target_of(desk, run, parcel):
             _hand_over(desk, run, parcel, target)
         else:
-            outcome = outcome.but(state="void", error="It is no longer among the targets.")
+            # The files may be another branch's, so an output stays queued.
+            state = "void" if parcel.carries == "event" and parcel.home == desk.home else "pending"
+            remedy = (
+                f"Put it back, or drop the output: dawnpatrol approve {run_id} --reject" if state == "pending" else ""
+            )
+            outcome = outcome.but(state=state, error=f"It is no longer among the targets. {remedy}".strip())
     except DawnpatrolError as error:
         outcome = outcome.but(state="pending", error=str(error))
     if outcome.error:
@@ -87,18 +103,23 @@ def _try(desk: Desk, run_id: str, key: str) -> None:
         return run.but(parcels=tuple(parcels.values()))
 
     desk.amend(run_id, noted, "Deliver")
+    return not outcome.error
 
 
 def _target_of(desk: Desk, run: RoutineRun, parcel: Parcel) -> Target | None:
     """State holds no address, so it is looked up. One that was corrected since takes the wrong one's place."""
-    targets = desk.workspace.config.report_to if parcel.carries == "event" else desk.catalog.get(run.routine).deliver
+    targets = desk.workspace.config.report_to
+    if parcel.carries == "output":
+        is_there = run.routine in desk.catalog.routines or run.routine in desk.catalog.broken
+        targets = desk.catalog.get(run.routine).deliver if is_there else ()
     taken = {other.fingerprint for other in run.parcels if other.carries == parcel.carries}
     same = (target for target in targets if target.fingerprint == parcel.fingerprint)
     new = (t for t in targets if t.fingerprint not in taken and t.kind == parcel.label.partition(" ")[0])
     gone = [
         p for p in run.parcels if p.carries == parcel.carries and all(t.fingerprint != p.fingerprint for t in targets)
     ]
-    return next(same, None) or dict(zip((p.key for p in gone), new, strict=False)).get(parcel.key)
+    corrected = dict(zip((p.key for p in gone), new, strict=False)) if parcel.home == desk.home else {}
+    return next(same, None) or corrected.get(parcel.key)
 
 
 def _hand_over(desk: Desk, run: RoutineRun, parcel: Parcel, target: Target) -> None:
@@ -110,7 +131,12 @@ def _hand_over(desk: Desk, run: RoutineRun, parcel: Parcel, target: Target) -> N
         return
     if (content := desk.output_of(run)) is None:
         raise DawnpatrolError("Its output is not on this machine", "Run `dawnpatrol deliver` where it was made.")
-    if not is_approved_for(run, target, content):
-        raise DawnpatrolError("This is not the output or the address that was approved", "Check the target's variable.")
-    message = output_message(run, parcel, desk.catalog.get(run.routine).subject, decode(content))
-    send(target, message, desk.hosting, desk.deadline)
+    digest, way_out = digest_of(content), f"or drop it: dawnpatrol approve {run.run_id} --reject"
+    if run.hold is None and digest != run.digest:
+        raise DawnpatrolError("Its output was edited after it was queued", f"Undo the edit, {way_out}")
+    if why := why_not_approved(desk, run, digest):
+        raise DawnpatrolError(why, f"Bring this clone up to date, {way_out}")
+    if not is_approved_address(run, target):
+        raise DawnpatrolError("This is not the address that was approved", "Check the target's variable.")
+    subject = run.hold.offer.subject if run.hold else run.subject
+    send(target, output_message(run, parcel, subject, decode(content)), desk.hosting, desk.deadline)

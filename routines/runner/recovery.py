@@ -1,9 +1,11 @@
 """What each command does first: end the runs that could not end themselves, and let go of what is too old."""
 
 import logging
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from gateways import clock, process
+from gateways.github_errors import GitHubError
 from routines.runner.closing import close_run
 from routines.runner.desk import Desk
 from routines.runner.queue import send_due
@@ -11,7 +13,7 @@ from routines.runner.room import Room
 from routines.runner.shell import RUN_VARIABLE
 from routines.runner.standing import withdrawn
 from routines.runner.ticket import Product
-from state.logbook import RoutineRun
+from state.logbook import ON_ACTIONS, RoutineRun
 
 log = logging.getLogger(__name__)
 
@@ -20,21 +22,34 @@ KEPT_DAYS = 30
 
 
 def recover(desk: Desk) -> None:
+    send_due(desk, [run.run_id for run in end_abandoned(desk)])
+
+
+def end_abandoned(desk: Desk) -> list[RoutineRun]:
     now = clock.now()
     closed = []
     for run in [run for run in desk.book.runs if run.status == "running"]:
-        if run.home == desk.home:
+        # Every runner on Actions has the same home, and none can see another's room.
+        if run.home == desk.home != ON_ACTIONS:
             closed += _end_if_dead(desk, run)
-        elif run.deadline and run.deadline < now:
+        elif (run.deadline and run.deadline < now) or _has_its_workflow_ended(desk, run):
             closed.append(give_up(desk, run))
     desk.update(lambda book: book.but(runs=tuple(_expired(run, now) for run in book.runs)), "Expire old outputs")
-    send_due(desk, [run.run_id for run in closed])
+    return closed
 
 
 def give_up(desk: Desk, run: RoutineRun) -> RoutineRun:
     """Nobody knows whether its body started, so it counts as if it had."""
     reason = "It was stopped before it could end. Its checkpoints did not move."
     return close_run(desk, Product(run_id=run.run_id, reason=reason, attempts=1))
+
+
+def _has_its_workflow_ended(desk: Desk, run: RoutineRun) -> bool:
+    """Where GitHub does not say, the run's deadline decides."""
+    with suppress(GitHubError):
+        if run.workflow_run and desk.hosting:
+            return bool(desk.hosting.github.get(f"/actions/runs/{run.workflow_run}").get("status") == "completed")
+    return False
 
 
 def _end_if_dead(desk: Desk, run: RoutineRun) -> list[RoutineRun]:

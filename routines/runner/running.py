@@ -50,11 +50,12 @@ def _in_its_room(desk: Desk, routine: Routine, occasion: Occasion, run_id: str) 
     # The lock's last holder may have been killed since this command began, and have left its body running.
     desk.refresh()
     recover(desk)
+    routine = desk.catalog.routines.get(routine.name, routine)
     room, is_on_record = Room(desk.repository, run_id), False
     room.enter()
     try:
         opened = open_run(desk, routine, occasion, run_id)
-        result = _produce(desk, routine, opened, room) if isinstance(opened, Ticket) else opened
+        result = _produce(desk, routine, occasion, opened, room) if isinstance(opened, Ticket) else opened
         is_on_record = True
     finally:
         room.leave(is_on_record=is_on_record)
@@ -62,8 +63,8 @@ def _in_its_room(desk: Desk, routine: Routine, occasion: Occasion, run_id: str) 
     return result
 
 
-def _produce(desk: Desk, routine: Routine, ticket: Ticket, room: Room) -> RoutineRun:
-    production = Production(desk.workspace, routine, ticket, room)
+def _produce(desk: Desk, routine: Routine, occasion: Occasion, ticket: Ticket, room: Room) -> RoutineRun:
+    production = Production(desk.workspace, routine, ticket, room, occasion.sift)
     try:
         product = production.carry_out()
     except BaseException:

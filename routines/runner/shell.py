@@ -5,7 +5,6 @@ from pathlib import Path
 
 from gateways import process
 from gateways.clock import Deadline
-from gateways.files import decode
 from gateways.secrets import redact
 from routines.runner.inputs import Inputs
 from routines.runner.outbox import MOST_OUTPUT_BYTES
@@ -22,7 +21,7 @@ _SPARE_SECONDS = 60
 class Shell:
     def __init__(self, routine: Routine, root: Path, scratch: Path, secrets: tuple[str, ...]) -> None:
         self._routine, self._root, self._scratch = routine, root, scratch
-        self._secrets = (*secrets, *routine.env)
+        self.secrets = secrets
         self.log = ""
 
     def run(
@@ -54,10 +53,10 @@ class Shell:
         return f"{role} {ending}.{remedy}" + (QUOTE + one_line(said, _QUOTED_CHARACTERS) if said else "")
 
     def _masked(self, content: bytes) -> str:
-        return redact(decode(content), self._secrets).strip()
+        return redact(text_in(content), (*self.secrets, *self._routine.env)).strip()
 
     def _environment(self, inputs: Inputs, given: bytes) -> dict[str, str]:
-        named = {*_ALWAYS, *self._routine.env}
+        named = set(os.environ) if self._routine.sees_every_variable else {*_ALWAYS, *self._routine.env}
         env = {name: value for name, value in os.environ.items() if name in named or name.startswith("LC_")}
         files = {"DAWNPATROL_INPUT": ("input.json", given)}
         if inputs.upstream:
@@ -66,3 +65,8 @@ class Shell:
             (self._scratch / name).write_bytes(content)
             env[variable] = str(self._scratch / name)
         return env | {RUN_VARIABLE: inputs.run_id, "DAWNPATROL_ROUTINE": inputs.routine}
+
+
+def text_in(printed: bytes) -> str:
+    """One character that a command cut in half must not make the rest read as another encoding."""
+    return printed.decode("utf-8-sig", errors="replace")

@@ -16,7 +16,7 @@ from state.markup import count
 from state.routine import Routine
 from state.run_record import SourceStatus
 
-_LONGEST_CHECKPOINT = 4096
+LONGEST_CHECKPOINT = 4096
 _FORMAT = 'Make it print one JSON object: {"items": [{"id": ...}], "checkpoint": ...}.'
 
 Item = dict[str, Any]
@@ -59,7 +59,7 @@ def harvest(routine: Routine, progress: Progress, shell: Shell, inputs: Inputs, 
         try:
             if done.code:
                 raise _UnreadableError(shell.why_failed(role, done))
-            items, checkpoint = _parse(role, done.stdout)
+            items, checkpoint = _parse(role, done.stdout, shell.secrets)
         except _UnreadableError as error:
             found.statuses.append(SourceStatus(name=name, status="failed", detail=str(error)))
             continue
@@ -70,7 +70,7 @@ def harvest(routine: Routine, progress: Progress, shell: Shell, inputs: Inputs, 
     return found
 
 
-def _parse(role: str, printed: bytes) -> tuple[list[Item], str | None]:
+def _parse(role: str, printed: bytes, secrets: tuple[str, ...]) -> tuple[list[Item], str | None]:
     if len(printed) > MOST_OUTPUT_BYTES:
         raise _UnreadableError(f"{role} printed over {MOST_OUTPUT_BYTES >> 20} MB. Make it give less at a time.")
     try:
@@ -83,11 +83,11 @@ def _parse(role: str, printed: bytes) -> tuple[list[Item], str | None]:
     if reply.get("checkpoint") is None:
         return items, None
     checkpoint = _as_text(reply["checkpoint"])
-    if len(checkpoint) > _LONGEST_CHECKPOINT or "\0" in checkpoint:
+    if len(checkpoint) > LONGEST_CHECKPOINT or "\0" in checkpoint:
         raise _UnreadableError(
-            f"{role} gave a checkpoint that is not text of at most {_LONGEST_CHECKPOINT:,} characters."
+            f"{role} gave a checkpoint that is not text of at most {LONGEST_CHECKPOINT:,} characters."
         )
-    if without_known_secrets(checkpoint) != checkpoint:
+    if without_known_secrets(checkpoint, secrets) != checkpoint:
         raise _UnreadableError(f"{role} put a secret in its checkpoint, which is stored. Leave it out.")
     return items, checkpoint
 

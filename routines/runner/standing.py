@@ -11,29 +11,32 @@ from state.routine import Routine
 from state.target import Target, filled_in
 
 _NAMES = {"routine": "routine", "stage": "chain", "mode": "mode", "subject": "subject", "digest": "output"}
+_UNSEALED = {"terms": {"recipients": {"__all__": {"value"}}}}
+"""Values may be filled in later, which makes it no other approval."""
 
 
 def reviewed(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> RoutineRun:
     """The run, withdrawn if what it was built on has changed, and without an approval whose terms have."""
     if run.withdrawn or not run.has_output:
         return run
-    if reason := _why_stale(desk, book, run, now):
-        return withdrawn(run, reason)
+    if run.basis and (reason := _why_stale(desk, book, run.basis, now)):
+        is_owed = _is_under_way(desk, book, run, run.basis)
+        return run.but(withdrawn=reason, rewind=None) if is_owed else withdrawn(run, reason)
     routine = desk.catalog.routines.get(run.routine)
-    if routine is None or (run.hold is None and not routine.needs_approval):
+    # Another clone's files may be older, so it never rewrites an offer. It only refuses to act on one that differs.
+    if routine is None or run.home != desk.home or (run.hold is None and not routine.needs_approval):
+        return run
+    is_built_on = any(other.after == run.routine for other in desk.catalog.routines.values())
+    if run.delivery == "delivered" and not is_built_on:
         return run
     if (digest := desk.digest_now(run)) is None:
         return withdrawn(run, "Its output was removed from the outbox.")
-    offer = _terms(desk, routine, run, digest)
-    if run.hold is None:
-        return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now))
-    if not (changed := _difference(run.hold.offer, offer)):
-        return run
-    voided = f"Its {changed} changed after it was approved." if run.hold.approval else run.hold.voided
-    return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now, voided=voided))
+    return _offered(run, _terms(desk, routine, run, digest), now)
 
 
 def withdrawn(run: RoutineRun, reason: str) -> RoutineRun:
+    if run.delivery == "delivered":
+        return run.but(withdrawn=reason, rewind=None)
     hold = run.hold and run.hold.but(approval=None, voided=reason if run.hold.approval else run.hold.voided)
     parcels = (p.but(state="void") if p.carries == "output" and p.state == "pending" else p for p in run.parcels)
     return run.but(withdrawn=reason, hold=hold, parcels=tuple(parcels))
@@ -41,22 +44,56 @@ def withdrawn(run: RoutineRun, reason: str) -> RoutineRun:
 
 def basis_in(run: RoutineRun, digest: str) -> Basis:
     approval = run.hold and run.hold.approval
-    seal = digest_of(approval.model_dump_json().encode())[:16] if approval else None
+    seal = digest_of(approval.model_dump_json(exclude=_UNSEALED).encode())[:16] if approval else None
     return Basis(routine=run.routine, run_id=run.run_id, digest=digest, approval=seal)
 
 
-def _why_stale(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> str | None:
-    if (basis := run.basis) is None:
+def why_not_approved(desk: Desk, run: RoutineRun, digest: str) -> str | None:
+    """The last word, by this clone's files, on the very bytes that are about to be used."""
+    routine = desk.catalog.get(run.routine)
+    if run.hold is None and not routine.needs_approval:
         return None
+    if run.hold is None or run.hold.approval is None:
+        return "It needs an approval"
+    changed = _difference(run.hold.approval.terms, _terms(desk, routine, run, digest))
+    return f"Its approval does not cover the {changed} that this clone has" if changed else None
+
+
+def is_approved_address(run: RoutineRun, target: Target) -> bool:
+    recipients = run.hold.approval.terms.recipients if run.hold and run.hold.approval else ()
+    return all(r.value in (None, _value(target, run)) for r in recipients if r.fingerprint == target.fingerprint)
+
+
+def _offered(run: RoutineRun, offer: Terms, now: datetime) -> RoutineRun:
+    if (hold := run.hold) is None:
+        return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now))
+    if not (changed := _difference(hold.offer, offer)):
+        # A variable that has been set since is bound from now on.
+        return run.but(hold=hold.but(offer=offer, approval=hold.approval and hold.approval.but(terms=offer)))
+    voided = f"Its {changed} changed after it was approved." if hold.approval else hold.voided
+    # Whatever this clock says, the comment that gave the old approval is not later than the new offer.
+    now = max(now, hold.approval.at if hold.approval else hold.offered_at)
+    return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now, voided=voided))
+
+
+def _why_stale(desk: Desk, book: Logbook, basis: Basis, now: datetime) -> str | None:
     newest = book.newest_output(basis.routine)
-    if newest is None or desk.digest_now(newest) != basis.digest:
+    used = book.find(basis.run_id) or newest
+    if newest is None or used is None or {desk.digest_now(newest), desk.digest_now(used)} != {basis.digest}:
         return f"The output of `{basis.routine}` changed after this was built on it."
-    used = reviewed(desk, book, book.find(basis.run_id) or newest, now)
+    used = reviewed(desk, book, used, now)
     if used.withdrawn:
         return f"The output of `{basis.routine}` that this was built on was withdrawn."
     if used.awaits_approval or basis_in(used, basis.digest).approval != basis.approval:
         return f"The approval of `{basis.routine}` that this was built on no longer holds."
     return None
+
+
+def _is_under_way(desk: Desk, book: Logbook, run: RoutineRun, basis: Basis) -> bool:
+    """Where no approval is involved, a target's outage must not cost it a message just because a newer one came."""
+    was_tried = any(parcel.carries == "output" and parcel.attempts for parcel in run.pending)
+    used = book.find(basis.run_id)
+    return was_tried and not (run.hold or basis.approval) and used is not None and desk.digest_now(used) == basis.digest
 
 
 def _terms(desk: Desk, routine: Routine, run: RoutineRun, digest: str) -> Terms:
@@ -83,15 +120,6 @@ def _terms(desk: Desk, routine: Routine, run: RoutineRun, digest: str) -> Terms:
     )
 
 
-def is_approved_for(run: RoutineRun, target: Target, content: bytes) -> bool:
-    """The last word: these very bytes, to this very address."""
-    if run.hold is None or run.hold.approval is None:
-        return run.hold is None
-    terms = run.hold.approval.terms
-    values = [recipient.value for recipient in terms.recipients if recipient.fingerprint == target.fingerprint]
-    return terms.digest == digest_of(content) and bool(values) and values[0] in (None, _value(target, run))
-
-
 def _value(target: Target, run: RoutineRun) -> str | None:
     with suppress(DawnpatrolError):
         return digest_of(f"{run.run_id} {filled_in(target.address)}".encode(errors="replace"))[:16]
@@ -101,7 +129,6 @@ def _value(target: Target, run: RoutineRun) -> str | None:
 def _difference(old: Terms, new: Terms) -> str | None:
     if changed := [word for name, word in _NAMES.items() if getattr(old, name) != getattr(new, name)]:
         return changed[0]
-    # A variable that was not set when the output was offered is bound by its name alone.
     is_same = len(old.recipients) == len(new.recipients) and all(
         before.fingerprint == after.fingerprint and before.value in (None, after.value)
         for before, after in zip(old.recipients, new.recipients, strict=True)

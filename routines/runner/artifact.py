@@ -1,0 +1,49 @@
+"""A run's artifact on Actions, fetched by its id. The job that uploaded it ran the routine, so it is not trusted."""
+
+import io
+import zipfile
+import zlib
+
+from gateways.errors import DawnpatrolError
+from gateways.github import GitHub
+from gateways.github_errors import GitHubError
+from routines.runner.outbox import MOST_OUTPUT_BYTES, digest_of
+
+OUTPUT_FILE = "output.md"
+_MOST_BYTES = 4 * MOST_OUTPUT_BYTES
+"""An output in another encoding grows when it is saved as UTF-8."""
+_REMEDY = "Run the routine again."
+
+
+class ArtifactError(DawnpatrolError):
+    """Asking again would not help."""
+
+
+class Artifact:
+    def __init__(self, github: GitHub, number: int) -> None:
+        self._number, self._packed = number, io.BytesIO()
+        try:
+            is_whole = github.download(f"/actions/artifacts/{number}/zip", self._packed, 2 * _MOST_BYTES)
+        except GitHubError as error:
+            if error.is_missing:
+                raise ArtifactError(f"Its artifact {number} has expired or was deleted", _REMEDY) from error
+            raise
+        if not is_whole:
+            raise self._altered()
+
+    def read(self, name: str, digest: str) -> bytes:
+        try:
+            with zipfile.ZipFile(self._packed) as archive:
+                # Only these two can be unpacked a bounded piece at a time.
+                if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise self._altered()
+                with archive.open(name) as file:
+                    content = file.read(_MOST_BYTES + 1)
+        except (KeyError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise self._altered() from error
+        if len(content) > _MOST_BYTES or digest_of(content) != digest:
+            raise self._altered()
+        return content
+
+    def _altered(self) -> ArtifactError:
+        return ArtifactError(f"Its artifact {self._number} does not hold what the run made", _REMEDY)
