@@ -6,6 +6,8 @@ from state.markup import code
 from state.model import Model
 
 VERBS = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
+APPROVE = "approve"
+"""Said to routines. Triage passes over it."""
 
 
 class Command(Model):

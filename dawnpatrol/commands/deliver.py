@@ -7,6 +7,7 @@ import click
 from dawnpatrol import output, run_view
 from dawnpatrol.desks import open_desk
 from dawnpatrol.options import json_option, local_option, repo_option
+from routines.hosted.hearing import hear_comments
 from routines.runner.queue import send_everything
 
 
@@ -22,6 +23,7 @@ def deliver(repo: str | None, local: bool, as_json: bool) -> None:
       dawnpatrol deliver
     """
     desk = open_desk(repo, local=local)
+    is_heard = hear_comments(desk)
     before = {parcel.key for run in desk.book.runs for parcel in run.pending}
     taken_up = send_everything(desk)
     delivered = sum(p.key in before and p.state == "delivered" for run in taken_up for p in run.parcels)
@@ -31,4 +33,4 @@ def deliver(repo: str | None, local: bool, as_json: bool) -> None:
         output.print_json({"delivered": delivered, "undelivered": undelivered, "runs": shown})
     else:
         output.say(f"Delivered {delivered}; not delivered {undelivered}." if before else "Nothing waits to be sent.")
-    sys.exit(1 if undelivered else 0)
+    sys.exit(0 if is_heard and not undelivered else 1)

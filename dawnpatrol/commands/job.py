@@ -1,4 +1,4 @@
-"""`dawnpatrol job`: the four steps of the generated workflow."""
+"""`dawnpatrol job`: the steps of the generated workflows."""
 
 import json
 import secrets
@@ -8,11 +8,14 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output, step_files, triage_view
+from dawnpatrol import output, step_files
+from dawnpatrol.commands import job_routines
 from dawnpatrol.options import json_option, open_workspace
+from dawnpatrol.triage_ending import finish_triage
 from routines import jobs
 from routines.handoff import ForgeryError, Handoff
 from routines.run import Run
+from state.logbook import ON_ACTIONS
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _plan_option = click.option("--plan", "plan_folder", type=_FOLDER, required=True, help="The folder with plan.json.")
@@ -22,9 +25,9 @@ _lane_option = click.option("--lane", metavar="ID", required=True, help="One of 
 _out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
 
 
-@click.group()
+@click.group(commands=[job_routines.open_beat, job_routines.body, job_routines.deliver])
 def job() -> None:
-    """Triage as four jobs with separate privileges. `init` writes the workflow that calls them."""
+    """Jobs with separate privileges. `init` writes the workflows that call them."""
 
 
 @job.command()
@@ -46,9 +49,9 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
 
     outcome = Run(workspace, deadline, dry_run=dry_run).perform(body)
     step_files.set_outputs(outputs)
-    triage_view.show(outcome, workspace, as_json=as_json)
+    code = finish_triage(outcome, workspace, as_json=as_json, home=ON_ACTIONS)
     # The publish job reports a run that goes on, and needs this one to be green.
-    sys.exit(0 if outcome.handed_on else outcome.exit_code)
+    sys.exit(0 if outcome.handed_on else code)
 
 
 @job.command()
@@ -100,5 +103,4 @@ def publish(plan_folder: Path, digest: str, seal: str, artifacts: Path, as_json:
     else:
         body = partial(jobs.publish_job, handoff=handoff, artifacts=artifacts, seal=seal)
         outcome = Run(workspace, deadline, resuming=handoff.record).perform(body)
-    triage_view.show(outcome, workspace, as_json=as_json)
-    sys.exit(outcome.exit_code)
+    sys.exit(finish_triage(outcome, workspace, as_json=as_json, home=ON_ACTIONS))

@@ -6,8 +6,10 @@ from typing import Any
 
 from routines.runner.events import read_event
 from routines.runner.inputs import Event
+from state.command import APPROVE
 from state.markers import is_inbox_body, is_output_body, noticed_keys
 from state.routine import Routine
+from triage.sources.command_text import commands_in
 
 _CHANGES = ("created", "edited", "deleted")
 GITHUB_EVENTS: dict[str, tuple[str, ...]] = {
@@ -58,7 +60,8 @@ def read_trigger() -> Trigger:
     # With a person's token our own posts are events too, and a routine that answered them would never stop.
     if noticed_keys(comment) or (name == "issues" and _is_our_issue(_text(payload, "issue", "body"))):
         return Trigger()
-    return Trigger(wakes="/dawnpatrol" in comment.lower(), names=(f"{name}.{action}", name), payload=payload)
+    wakes = any(verb == APPROVE for verb, *_ in commands_in(comment))
+    return Trigger(wakes, names=(f"{name}.{action}", name), payload=payload)
 
 
 def _is_our_issue(body: str) -> bool:

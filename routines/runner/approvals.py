@@ -16,13 +16,13 @@ class ChangedError(DawnpatrolError):
     """The offer is no longer the one that was seen."""
 
 
-def review_holds(desk: Desk, home: str | None = None) -> list[RoutineRun]:
-    """The runs that await approval, once every change since has been taken into account (in `home`'s only)."""
+def review_holds(desk: Desk) -> list[RoutineRun]:
+    """The runs that await approval, once every change since has been taken into account."""
     now = clock.now()
 
     def review(book: Logbook) -> Logbook:
         newest = {run.routine: run for run in book.runs if run.has_output}.values()
-        for run in (run for run in book.runs if home in (None, run.home)):
+        for run in book.runs:
             if (run.hold or run.basis) and (run.awaits_approval or run.pending or run in newest):
                 book = book.recording(reviewed(desk, book, run, now))
         return book

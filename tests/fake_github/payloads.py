@@ -69,7 +69,7 @@ def minimal_repository(hub, owner=None):
         "name": name,
         "full_name": f"{owner}/{name}",
         "owner": user(hub, owner),
-        "private": False,
+        "private": hub.is_private,
         "fork": owner != hub.owner,
         "description": None,
         "url": url,

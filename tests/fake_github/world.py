@@ -38,6 +38,7 @@ class World:
         self.rulesets, self.protection = [], None  # Reported, but not enforced.
         self.drafts_supported = True
         self.has_issues = True
+        self.is_private = False
         self.lock = threading.RLock()
         self.ids = count(20_000_000_001)  # Real ids outgrew 32 bits.
         self._offset = timedelta()

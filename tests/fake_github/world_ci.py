@@ -63,6 +63,13 @@ class WorldWithCI(World):
         return run
 
     @atomic
+    def upload(self, run, name, files, number=None):
+        """Replaces any artifact of that name, under a new id."""
+        artifact = Artifact(number or next(self.ids), name, _packed(files))
+        run.artifacts = [*(old for old in run.artifacts if old.name != name), artifact]
+        return artifact
+
+    @atomic
     def rerun(self, run, jobs, *, status="completed", conclusion=None):
         """Jobs that carry over get new ids, and keep their times and logs."""
         now = self.stamp()

@@ -6,6 +6,8 @@ _COMMAND = re.compile(r" {0,3}/dawnpatrol(?:[ \t\xa0]+(\S.*))?", re.I)
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(blockquote|pre|code)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _MOST_COMMANDS, _MOST_WORDS = 20, 20
+_LONGEST_WORD = 64
+"""A routine's name can be this long."""
 
 
 def commands_in(body: str) -> list[list[str]]:
@@ -20,6 +22,6 @@ def commands_in(body: str) -> list[list[str]]:
         # A quotation runs on to the next blank line, with or without its `>`.
         in_quote = line.lstrip().startswith(">") or (in_quote and bool(line.strip()))
         if not fence and not in_quote and (match := _COMMAND.fullmatch(line.rstrip())):
-            words = [word.strip(",.`")[:40] for word in (match[1] or "help").split()[:_MOST_WORDS]]
+            words = [word.strip(",.`")[:_LONGEST_WORD] for word in (match[1] or "help").split()[:_MOST_WORDS]]
             found.append([words[0].lower(), *words[1:]])
     return found[:_MOST_COMMANDS]

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from gateways.github import GitHub
 from gateways.secrets import redact
-from state.command import Command
+from state.command import APPROVE, Command
 from state.markers import noticed_keys
 from state.markup import count
 from triage.snapshot import Snapshot
@@ -62,6 +62,7 @@ class Comments:
                 id=f"comment:{item['id']}:{place}", verb=verb, words=tuple(words), by=who, at=at, thread=_thread(item)
             )
             for place, (verb, *words) in enumerate(found)
+            if verb != APPROVE
         ]
 
     def _note_duplicate(self, snapshot: Snapshot, item: Json) -> None:

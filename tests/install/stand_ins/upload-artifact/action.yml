@@ -5,10 +5,13 @@ inputs:
   path: {description: A folder}
   retention-days: {description: Not used}
   overwrite: {description: Whether to replace one of that name}
+outputs:
+  artifact-id: {description: Under which it is also kept in STAND_IN_BY_ID, value: "${{ steps.copy.outputs.id }}"}
 runs:
   using: composite
   steps:
-    - shell: bash
+    - id: copy
+      shell: bash
       env:
         NAME: ${{ inputs.name }}
         FOLDER: ${{ inputs.path }}
@@ -18,4 +21,6 @@ runs:
         cd "$STAND_IN_ARTIFACTS"
         [ "$OVERWRITE" != true ] || rm -rf "$NAME"
         mkdir "$NAME" && cp -r "$FOLDER"/* "$NAME"
+        id=$((RANDOM * 32768 + RANDOM + 1)) && echo "id=$id" >>"$GITHUB_OUTPUT"
+        [ -z "$STAND_IN_BY_ID" ] || cp -r "$NAME" "$STAND_IN_BY_ID/$id"
         sh -c "$STAND_IN_AFTER_UPLOAD"
