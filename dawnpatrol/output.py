@@ -28,8 +28,13 @@ def send_progress_to_stderr() -> None:
         logger.handlers = [_Progress()]
 
 
-def say(text: str = "") -> None:
-    click.echo(printable(text))
+def say(text: str = "", *, aside: bool = False) -> None:
+    click.echo(printable(text), err=aside)
+
+
+def ring() -> None:
+    if sys.stderr.isatty():
+        click.echo("\a", nl=False, err=True)
 
 
 def say_error(message: str) -> None:

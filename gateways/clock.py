@@ -11,12 +11,22 @@ from typing import TypeVar
 from gateways.errors import OutOfTimeError
 
 T = TypeVar("T")
+_OFFSET, _SKIP_WAITS = "DAWNPATROL_CLOCK_OFFSET", "DAWNPATROL_CLOCK_SKIPS_WAITS"
+_NAP_SECONDS = 0.5
 
 
 def now() -> datetime:
     """The offset lets a simulation live through months in seconds."""
-    offset = float(os.environ.get("DAWNPATROL_CLOCK_OFFSET") or 0)
+    offset = float(os.environ.get(_OFFSET) or 0)
     return (datetime.now(UTC) + timedelta(seconds=offset)).replace(microsecond=0)
+
+
+def nap(until: datetime | None) -> None:
+    """Briefly, since a timer stands still while a laptop sleeps. A simulation moves the clock to `until` instead."""
+    if until is None or not os.environ.get(_SKIP_WAITS):
+        time.sleep(_NAP_SECONDS)
+        return
+    os.environ[_OFFSET] = str(float(os.environ.get(_OFFSET) or 0) + max((until - now()).total_seconds(), 0))
 
 
 class Deadline:

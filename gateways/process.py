@@ -17,6 +17,7 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 CANNOT_START = (126, 127)
 """A shell's exit codes for a program that is not executable or not there."""
 _GRACE_SECONDS = 1.0
+_File = IO[bytes] | int
 
 
 @dataclass(frozen=True)
@@ -61,22 +62,8 @@ def run(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        tag = f"DAWNPATROL_CHILD_{os.urandom(8).hex()}"
         with _starting:
-            try:
-                child = subprocess.Popen(
-                    argv,
-                    cwd=cwd,
-                    env={**env, tag: "1"},
-                    stdin=given,
-                    stdout=log or out,
-                    stderr=log or err,
-                    start_new_session=True,
-                )
-            except OSError as error:
-                cause = f"Cannot start {argv[0]}: {error.strerror}"
-                raise DawnpatrolError(cause, "Install it, or fix PATH.") from error
-            tree = _Tree(child, tag.encode(), is_git=argv[0] == "git")
+            tree = start(argv, cwd, env, given, log or out, log or err)
             _running.add(tree)
         left = deadline.remaining
         ended = tree.wait_then_end(left if timeout is None else min(timeout, left))
@@ -84,8 +71,20 @@ def run(
             raise OutOfTimeError(f"Interrupted while {doing}", "Run again.")
         if not ended and (timeout is None or timeout >= left):
             raise out_of_time(doing)
-        code = -signal.SIGKILL if not ended else child.returncode
+        code = -signal.SIGKILL if not ended else tree.child.returncode
         return Finished(code, _end_of(out, keep), _end_of(err, keep), timed_out=not ended)
+
+
+def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, stdout: _File, stderr: _File) -> "Tree":
+    """The caller must end it."""
+    tag = f"DAWNPATROL_CHILD_{os.urandom(8).hex()}"
+    try:
+        child = subprocess.Popen(
+            argv, cwd=cwd, env={**env, tag: "1"}, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
+        )
+    except OSError as error:
+        raise DawnpatrolError(f"Cannot start {argv[0]}: {error.strerror}", "Install it, or fix PATH.") from error
+    return Tree(child, tag.encode(), is_git=argv[0] == "git")
 
 
 def end_all() -> None:
@@ -113,11 +112,11 @@ def _end_of(file: IO[bytes], keep: int | None) -> bytes:
     return file.read(-1 if keep is None else keep)
 
 
-class _Tree:
+class Tree:
     """A child and all that it starts. Those that leave its session still carry its tag in their environment."""
 
     def __init__(self, child: subprocess.Popen[bytes], tag: bytes, *, is_git: bool) -> None:
-        self._child, self._tag, self._is_git = child, tag, is_git
+        self.child, self._tag, self._is_git = child, tag, is_git
         self.interrupted = False
         # Popen.wait polls when it has a time-out, which would add milliseconds to every git call.
         self._waiter = threading.Thread(target=child.wait, daemon=True)
@@ -126,20 +125,20 @@ class _Tree:
     def wait_then_end(self, seconds: float) -> bool:
         try:
             self._waiter.join(seconds)
-            return self._child.returncode is not None
+            return self.child.returncode is not None
         finally:
             self.end()
             _running.discard(self)
 
     def end(self) -> None:
-        group = -self._child.pid
-        if self._is_git and self._child.returncode is not None:
+        group = -self.child.pid
+        if self._is_git and self.child.returncode is not None:
             # What git leaves behind is the user's own: a credential cache, a shared ssh connection.
             _signal(group, signal.SIGKILL)
             return
         # Listed while the parents live, since an orphan without the tag cannot be traced.
         members = self._members(set())
-        if self._child.returncode is None:
+        if self.child.returncode is None:
             # Asked first, git removes its lock files.
             _signal(group, signal.SIGTERM)
             self._waiter.join(_GRACE_SECONDS)
@@ -161,14 +160,14 @@ class _Tree:
                 pid = int(entry.name)
                 _, parent, _, session = (entry / "stat").read_bytes().rpartition(b")")[2].split()[:4]
                 parents[pid] = int(parent)
-                if pid in known or int(session) == self._child.pid or self._tag in (entry / "environ").read_bytes():
+                if pid in known or int(session) == self.child.pid or self._tag in (entry / "environ").read_bytes():
                     members.add(pid)
         while children := {pid for pid, parent in parents.items() if parent in members} - members:
             members |= children
         return members
 
 
-_running: set[_Tree] = set()
+_running: set[Tree] = set()
 _starting = threading.RLock()
 
 

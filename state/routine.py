@@ -78,6 +78,8 @@ class FrontMatter(Settings):
 class Routine(FrontMatter):
     name: str
     prompt: str = ""
+    sees_every_variable: bool = False
+    """For a command that was typed in a terminal. No file can ask for this."""
 
     @property
     def is_builtin(self) -> bool:

@@ -1,0 +1,102 @@
+"""`dawnpatrol loop`"""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from dawnpatrol import output
+from dawnpatrol.desks import repository_here
+from dawnpatrol.loop_request import LoopRequest, bounded, new_task
+from dawnpatrol.loop_view import Narrator
+from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
+from gateways import clock
+from gateways.errors import UsageError
+from routines.loop.looping import Loop
+from routines.loop.shelf import Shelf
+from state.task import Task
+
+_EXIT_CODES = {"done": 0, "failed": 1, "interrupted": 130}
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            raise click.UsageError(f"{error.format_message()} If it is the task's, put the task in quotes.") from error
+
+
+@click.command(cls=_Command)
+@click.argument("words", nargs=-1, metavar="[INTERVAL] [TASK]")
+@click.option("--run", "command", metavar="COMMAND", help="The task is this shell command.")
+@click.option("--prompt", metavar="TEXT", help="The task is this prompt.")
+@click.option("--once", type=DurationType(), help="Fire once, after this long. Plain text is a reminder.")
+@click.option("--until", metavar="COMMAND", help="Stop when this exits with 0.")
+@click.option("--watch", metavar="COMMAND", help="Fire on new lines of its output, at most once per INTERVAL.")
+@click.option("--resume", is_flag=True, help="Restore the stored tasks that no loop holds, or those whose ids follow.")
+@click.option("--max-runs", type=click.IntRange(1), help="Stop after this many fires.")
+@click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Stop after spending this many US dollars.")
+@click.option("--timeout", type=DurationType(), help="For each run.  [default: 30m, or the routine's own]")
+@click.option("--agent", type=click.Choice(["claude", "codex"]), help="For a prompt.  [default: the config's]")
+@click.option("--tools", multiple=True, metavar="TOOLS", help="What the agent may use.  [default: Read,Glob,Grep]")
+@click.option("--env", multiple=True, metavar="NAME", help="A variable that the agent may see.")
+@repo_option
+@local_option
+@json_option
+def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bool, **given: Any) -> None:
+    """Repeat a task in this terminal: a routine, a /skill, a prompt or a command.
+
+    Without INTERVAL it paces itself. Without TASK it uses loop.md, else triage.
+
+    \b
+    Examples:
+      dawnpatrol loop 20m triage
+      dawnpatrol loop 5m --run "gh pr checks" --until "gh pr checks"
+      dawnpatrol loop "read build.log, and tell me when the build has ended"
+      dawnpatrol loop --watch "tail -n0 -F error.log" /diagnose
+      dawnpatrol loop --once 40m "push the release branch"
+    """
+    request, shelf, narrator = LoopRequest(**given), Shelf(repository_here()), Narrator(as_json=as_json)
+    notes: list[str] = []
+    if resume:
+        tasks = [bounded(task, max_runs, max_cost) for task in _restored(shelf, request, narrator)]
+        for task in tasks:
+            shelf.save(task)
+    else:
+        task, notes = new_task(request)
+        tasks = [bounded(task, max_runs, max_cost)]
+        shelf.add(tasks[0])
+    # Children have sessions of their own, so closing the terminal would not end them. `nohup` is respected.
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    looping = Loop(shelf, tasks, lambda repo, local: open_workspace(repo, local=local)[0], narrator)
+    try:
+        for task in tasks:
+            narrator.began(task, notes)
+        looping.run()
+        status = "done" if all(held.ending and held.ending.is_fine for held in looping.held) else "failed"
+    except KeyboardInterrupt:
+        status = "interrupted"
+    narrator.finish(status, looping.held)
+    sys.exit(_EXIT_CODES[status])
+
+
+def _restored(shelf: Shelf, request: LoopRequest, narrator: Narrator) -> list[Task]:
+    if request != LoopRequest(request.words):
+        raise UsageError("--resume restores tasks as they were", "Give it only ids, --max-runs and --max-cost.")
+    stock = shelf.stock(clock.now())
+    for error in stock.unreadable.values():
+        output.say_warning(error)
+    for task in stock.expired:
+        narrator.say(f"Task {task.id} has expired.")
+    stored = [task.id for task in stock.tasks]
+    if unknown := [task_id for task_id in request.words if task_id not in stored]:
+        raise UsageError(f"There is no task {unknown[0]!r} to resume", "`dawnpatrol tasks` lists them.")
+    claimed = {task_id: shelf.claim(task_id) for task_id in dict.fromkeys(request.words or stored)}
+    for task_id in [task_id for task_id, task in claimed.items() if task is None]:
+        narrator.say(f"Task {task_id} is left to the loop that holds it.")
+    if not any(claimed.values()):
+        narrator.say("There is nothing to resume.")
+    return [task for task in claimed.values() if task]

@@ -1,0 +1,67 @@
+"""`dawnpatrol tasks`"""
+
+from contextlib import suppress
+
+import click
+
+from dawnpatrol import output, task_view
+from dawnpatrol.desks import open_desk, repository_here
+from dawnpatrol.options import json_option
+from gateways import clock
+from gateways.errors import DawnpatrolError, UsageError
+from routines.loop.shelf import Shelf, Stock
+from state.task import Task
+
+
+@click.command()
+@click.option("--cancel", "to_cancel", multiple=True, metavar="ID", help="End this task. May be repeated.")
+@json_option
+def tasks(to_cancel: tuple[str, ...], as_json: bool) -> None:
+    """List the tasks of this clone's loops, or cancel one.
+
+    \b
+    Examples:
+      dawnpatrol tasks
+      dawnpatrol tasks --cancel 4f2a1c
+    """
+    shelf = Shelf(repository_here())
+    if unknown := [task_id for task_id in to_cancel if not shelf.has(task_id)]:
+        raise UsageError(f"There is no task {unknown[0]!r}", "`dawnpatrol tasks` lists them.")
+    for task_id in to_cancel:
+        note = " Its loop stops once any run in progress has ended." if shelf.remove(task_id) else ""
+        output.say(f"Cancelled {task_id}.{note}", aside=as_json)
+    # A loop that was killed may have left a run open, and its command running.
+    with suppress(DawnpatrolError):
+        open_desk(None, local=True)
+    stock = shelf.stock(clock.now())
+    for error in stock.unreadable.values():
+        output.say_warning(error)
+    if as_json:
+        listed = [{**task_view.as_json(task), "held": task.id in stock.held} for task in stock.tasks]
+        output.print_json({"tasks": listed, "cancelled": list(to_cancel), "errors": list(stock.unreadable.values())})
+    elif not to_cancel:
+        _list(stock)
+
+
+def _list(stock: Stock) -> None:
+    if not stock.tasks:
+        output.say("There are no tasks. `dawnpatrol loop` starts one.")
+        return
+    headings = ("Id", "Task", "Pace", "Next fire", "Expires", "Loop", "Runs", "Spent")
+    output.print_table(headings, (_row(task, is_held=task.id in stock.held) for task in stock.tasks))
+    if len(stock.held) < len(stock.tasks):
+        output.say("A stopped task does not fire. `dawnpatrol loop --resume` restores it.")
+
+
+def _row(task: Task, *, is_held: bool) -> tuple[object, ...]:
+    following = task.next_at and ("due" if task.next_at <= clock.now() else task_view.local_time(task.next_at))
+    return (
+        task.id,
+        task_view.describe_job(task).removeprefix("the "),
+        task_view.describe_pace(task),
+        following or "",
+        task_view.local_time(task.expires_at),
+        "live" if is_held else "stopped",
+        task.fires,
+        "" if task.spent is None else f"${task.spent:.2f}",
+    )

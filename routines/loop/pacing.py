@@ -1,0 +1,82 @@
+"""How long a self-paced task waits, and the line in which a body says so."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from routines.loop.intervals import HOUR, MINUTE, in_words
+from routines.runner.production import SILENT
+from state.durations import parse_duration
+from state.logbook import RoutineRun
+from state.markup import one_line
+from state.task import Task
+
+SHORTEST, LONGEST = MINUTE, HOUR
+_SHORTEST_FOR_AN_AGENT = 10 * MINUTE
+"""An agent's words differ every time, so a change in them is no reason to hurry."""
+_UNIT = r"(?:h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|d(?:ays?)?)"
+_LINE = re.compile(
+    rf"LOOP:[\s*`]*(?i:(?P<done>done)|(?:next )?(?:in )?(?P<delay>(?:\d{{1,9}}(?:\.\d+)? ?{_UNIT} ?)+))\b(?P<reason>.*)"
+)
+_DECORATION = " \t\r*_`"
+HOW_TO_PACE = (
+    "# Pacing\n\n"
+    "This task repeats, and you choose when. End your reply with one last line, in one of these forms:\n\n"
+    "    LOOP: 5m the build is still running\n"
+    "    LOOP: done the pull request is merged\n\n"
+    "The first names the delay before the next run, from 1m to 60m, and your reason. Wait briefly while things "
+    "move, and long while they are quiet. The second ends the loop: use it only when nothing is left to do or to wait "
+    "for. The line is taken out of your reply, so add it after SILENT too."
+)
+
+
+@dataclass(frozen=True)
+class Wish:
+    seconds: float | None
+    """None when it is done."""
+    reason: str
+
+
+class Sieve:
+    """Only the last line counts, so that text which a body quotes does not steer the loop."""
+
+    def __init__(self) -> None:
+        self.wish: Wish | None = None
+
+    def __call__(self, text: str) -> str:
+        before, _, last = text.rstrip().rpartition("\n")
+        if last.strip() == "```":
+            before, _, last = before.rpartition("\n")
+            before, _, opening = before.rpartition("\n")
+            if not opening.startswith("```"):
+                return text
+        self.wish = _wish_in(last)
+        return text if self.wish is None else f"{before.rstrip() or SILENT}\n"
+
+
+def _wish_in(line: str) -> Wish | None:
+    if (found := _LINE.fullmatch(line.strip(_DECORATION))) is None:
+        return None
+    reason = one_line(found["reason"].lstrip(f"{_DECORATION},;:.-\u2013\u2014")) or "it gave no reason"
+    if found["done"]:
+        return Wish(None, reason)
+    with suppress(ValueError):
+        return Wish(parse_duration(re.sub(r"(?<=[a-z])[a-z]+", "", found["delay"].lower())), reason)
+    return Wish(0 if not re.search("[1-9]", found["delay"]) else LONGEST, reason)
+
+
+def next_delay(task: Task, run: RoutineRun | None, wish: Wish | None) -> tuple[int, str]:
+    """In seconds, with its reason. Without a run, the fire could not start."""
+    if wish and wish.seconds is not None:
+        seconds = round(min(max(wish.seconds, SHORTEST), LONGEST))
+        note = f" (it asked for {in_words(wish.seconds)})" if abs(seconds - wish.seconds) >= 1 else ""
+        return seconds, wish.reason + note
+    shortest = _SHORTEST_FOR_AN_AGENT if run and run.agent else SHORTEST
+    longer = min(max(2 * task.seconds, shortest), LONGEST)
+    if run is None or (run.digest is None and run.status not in ("silent", "skipped")):
+        return longer, "the run failed"
+    if run.status in ("silent", "skipped"):
+        return longer, "there was nothing new"
+    if run.digest == task.last_digest:
+        return longer, "the output did not change"
+    return shortest, "the output changed" if task.last_digest else "this was its first output"

@@ -1,0 +1,26 @@
+"""A loop's prompts and commands are on record in this clone, also where the logbook is on GitHub."""
+
+from dataclasses import replace
+
+from routines.runner.desk import Desk
+from routines.runner.recovery import recover
+from state.logbook import RoutineRun
+from state.logbook_store import LogbookStore
+from state.state_commit import LocalRef
+from state.task import TRIGGER
+
+
+def with_local_logbook(desk: Desk) -> Desk:
+    ref = LocalRef(desk.repository.git)
+    return replace(desk, store=LogbookStore(desk.repository.git, ref, ref.read()))
+
+
+def with_loops_runs(desk: Desk, runs: list[RoutineRun]) -> list[RoutineRun]:
+    """Oldest first."""
+    if desk.hosting is None:
+        return runs
+    local = with_local_logbook(desk)
+    if any(run.status == "running" for run in local.book.runs):
+        recover(local)
+    looped = [run for run in local.book.runs if run.trigger.startswith(TRIGGER)]
+    return sorted([*runs, *looped], key=lambda run: run.started_at)

@@ -1,0 +1,72 @@
+"""What the words after `loop` stand for. Text that might be prose is never taken for a command."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from gateways.errors import UsageError
+from routines.loop.instructions import find_loop_file, find_skill
+from state.catalog import FOLDER, Catalog
+from state.config import CONFIG_PATH
+from state.run_record import TRIAGE
+from state.task import Job
+
+_WORDS_OF_PROSE = re.compile(
+    r"(?i)a|an|the|my|our|your|me|it|its|this|that|these|those|is|are|was|has|have|if|whether|when|why|what|how"
+    r"|sure|please|and|or|of|to|for|with|about|any|every"
+)
+_ALSO_ENGLISH = re.compile(
+    r"cancel|cat|clear|compare|convert|cut|diff|dig|expand|file|find|go|import|install|join|kill|last|link|look|mail"
+    r"|make|open|patch|ping|print|reboot|rename|reset|say|shutdown|sleep|sort|split|sync|tail|test|time|touch|wait"
+    r"|watch|which|who|write|yes"
+)
+
+
+def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bool, is_once: bool) -> Job:
+    text = " ".join(words).strip()
+    if not text and is_once:
+        return Job(kind="reminder", text="Time is up.")
+    if not text:
+        return Job(kind="loop.md") if find_loop_file(root) else Job(kind="routine", text=TRIAGE)
+    name = text.removeprefix(f"{FOLDER.as_posix()}/").removesuffix(".md")
+    if name in catalog.routines or name in catalog.broken:
+        return Job(kind="routine", text=name)
+    first = text.split()[0]
+    if first.startswith("/") and find_skill(root, first[1:]):
+        return Job(kind="skill", text=text)
+    if is_once:
+        return Job(kind="reminder", text=text)
+    command = text if len(words) == 1 else shlex.join(words)
+    if (not has_agent or "/" in first) and _is_a_command(command):
+        return Job(kind="command", text=command)
+    if re.fullmatch(r"/[^/]+", first):
+        # Reading it says where it was looked for.
+        return Job(kind="skill", text=text)
+    if first.startswith(("./", "../", "/", "~/")):
+        remedy = "If it is a command, check that the file is there and executable, or say so with --run. Else --prompt."
+        raise UsageError(f"It is not clear what {text!r} is", remedy)
+    if has_agent:
+        return Job(kind="prompt", text=text)
+    raise UsageError(
+        f"{text!r} is no routine, does not read as a command, and there is no agent to take it as a prompt",
+        f"For a command, use --run. For a prompt, pass --agent, or set `agent` in {CONFIG_PATH}. "
+        f"The routines are: {', '.join(catalog.routines)}.",
+    )
+
+
+def _is_a_command(text: str) -> bool:
+    unquoted = re.sub(r"""(?<![^\s=])(?:"[^"]*"|'[^']*')""", "''", text)
+    try:
+        words = shlex.split(text)
+    except ValueError:
+        return False
+    program = next((word for word in words if not re.match(r"[A-Za-z_]\w*=", word)), "")
+    if program != "cd" and not shutil.which(re.sub(r"^~(?=/)", lambda _: str(Path.home()), program)):
+        return False
+    if program in ("echo", "printf"):
+        return True
+    is_sentence = len(words) > 2 and all(word.rstrip(".,!?").isalpha() for word in words)
+    has_prose = any(_WORDS_OF_PROSE.fullmatch(word) for word in unquoted.split()[1:])
+    return not has_prose and not (is_sentence and _ALSO_ENGLISH.fullmatch(program.lower()))
