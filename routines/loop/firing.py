@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gateways.errors import DawnpatrolError
+from routines.hosted.hearing import hear_comments
 from routines.loop.pacing import Sieve
 from routines.loop.records import with_local_logbook
 from routines.loop.temporary import routine_for
@@ -68,6 +69,7 @@ class Firing:
             desk.workspace = replace(desk.workspace, config=config.but(max_cost=min(config.max_cost, left)))
         routine = routine_for(self.task, desk.workspace, desk.catalog)
         desk.catalog = desk.catalog.including(routine)
+        hear_comments(desk)
         send_due(desk)
         result = perform(desk, routine, occasion)
         self.run, self.waiting = (None, result) if isinstance(result, Waiting) else (result, None)

@@ -18,6 +18,7 @@ from state.task import Task
 
 Cause = Literal["done", "goal", "max-runs", "max-cost", "expired", "cancelled", "watcher-exited", "failed"]
 _RETRY = timedelta(seconds=30)
+_GOAL_PAUSE = timedelta(seconds=10)
 _FAILURES = ("failed", "timed-out", "interrupted")
 
 
@@ -35,6 +36,7 @@ class Held:
     task: Task
     watch: Watch | None = None
     retry_at: datetime | None = None
+    goal_due_at: datetime | None = None
     waits_for: str = ""
     is_failing: bool = False
     ending: Ending | None = None
@@ -102,9 +104,12 @@ class Loop:
 
     def _listen(self, held: Held, command: str, now: datetime) -> bool:
         """False if the task has ended."""
-        if held.watch is None:
+        # A watcher may stay quiet for days, so the goal cannot wait for a fire.
+        if held.goal_due_at is None or held.goal_due_at <= now:
+            held.goal_due_at = now + _GOAL_PAUSE
             if self._has_reached_goal(held):
                 return False
+        if held.watch is None:
             try:
                 held.watch = Watch(held.task, command)
             except DawnpatrolError as error:

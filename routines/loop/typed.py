@@ -1,5 +1,6 @@
 """What the words after `loop` stand for. Text that might be prose is never taken for a command."""
 
+import difflib
 import re
 import shlex
 import shutil
@@ -47,6 +48,8 @@ def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bo
     if first.startswith(("./", "../", "/", "~/")):
         remedy = "If it is a command, check that the file is there and executable, or say so with --run. Else --prompt."
         raise UsageError(f"It is not clear what {text!r} is", remedy)
+    if text == first and (nearest := difflib.get_close_matches(text, [*catalog.routines, *catalog.broken], 1, 0.75)):
+        raise UsageError(f"There is no routine `{text}`", f"Did you mean `{nearest[0]}`? For a prompt, use --prompt.")
     if has_agent:
         return Job(kind="prompt", text=text)
     raise UsageError(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from routines.runner.desk import Desk
-from routines.runner.standing import basis_in, reviewed, why_not_approved
+from routines.runner.standing import basis_in, has_been_used, reviewed, why_not_approved
 from state.logbook import Basis, Logbook, RunStatus
 from state.routine import Routine
 
@@ -56,11 +56,12 @@ def rewound(desk: Desk, book: Logbook, routine: str, now: datetime) -> Logbook:
         if run.rewind is None:
             continue
         run = reviewed(desk, book, run, now)
-        if run.withdrawn and run.rewind:
+        is_used = has_been_used(book, run)
+        if run.withdrawn and run.rewind and not is_used:
             progress, taken = book.progress_of(routine), set(run.rewind.handled)
             handled = tuple(key for key in progress.handled if key not in taken)
             progress = progress.but(checkpoints=run.rewind.checkpoints, handled=handled)
             book = book.but(progress=book.progress | {routine: progress})
-        if run.withdrawn or run.delivery == "delivered":
+        if run.withdrawn or is_used:
             book = book.recording(run.but(rewind=None))
     return book

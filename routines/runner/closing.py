@@ -37,7 +37,7 @@ def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now:
     elif run.has_output:
         run = _offered(desk, book, run, now)
     if run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and product.sources):
-        if run.basis and product.sources and (run.hold or run.pending):
+        if product.sources and (run.hold or (run.basis and run.pending)):
             run = run.but(rewind=Progress(checkpoints=before.checkpoints, handled=product.new_ids))
         if (progress := _advanced(before, run, product)) != before:
             book = book.but(progress=book.progress | {run.routine: progress})

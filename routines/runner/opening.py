@@ -106,7 +106,8 @@ def open_run(
 
 
 def _not_run(run: RoutineRun, why: NotReady, occasion: Occasion) -> RoutineRun:
-    if occasion.event and why.status != "skipped":
+    # One that awaits an approval is taken up again by the first tick after it.
+    if occasion.event and why.status in ("failed", "locked"):
         why = NotReady("failed", f"{why.reason} An event is not kept: send it again once that is settled.")
     return run.but(status=why.status, reason=why.reason, errors=(why.reason,) if why.status == "failed" else ())
 

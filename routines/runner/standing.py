@@ -29,6 +29,9 @@ def reviewed(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Routi
     is_built_on = any(other.after == run.routine for other in desk.catalog.routines.values())
     if run.delivery == "delivered" and not is_built_on:
         return run
+    if is_built_on and not routine.deliver and run.hold and book.newest_output(run.routine) != book.find(run.run_id):
+        # A later stage takes only the newest, so approving this one would lead nowhere.
+        return run if has_been_used(book, run) else withdrawn(run, "A newer output took its place before it was used.")
     if (digest := desk.digest_now(run)) is None:
         return withdrawn(run, "Its output was removed from the outbox.")
     return _offered(run, _terms(desk, routine, run, digest), now)
@@ -40,6 +43,15 @@ def withdrawn(run: RoutineRun, reason: str) -> RoutineRun:
     hold = run.hold and run.hold.but(approval=None, voided=reason if run.hold.approval else run.hold.voided)
     parcels = (p.but(state="void") if p.carries == "output" and p.state == "pending" else p for p in run.parcels)
     return run.but(withdrawn=reason, hold=hold, parcels=tuple(parcels))
+
+
+def has_been_used(book: Logbook, run: RoutineRun) -> bool:
+    """It has arrived somewhere, itself or through a later stage."""
+    later = (other for other in book.runs if other.basis and other.basis.run_id == run.run_id)
+    return run.delivery == "delivered" or any(
+        has_been_used(book, other) or (other.status in ("done", "silent") and other.delivery != "delivery-failed")
+        for other in later
+    )
 
 
 def basis_in(run: RoutineRun, digest: str) -> Basis:

@@ -15,6 +15,7 @@ from state.logbook import Logbook, RoutineRun
 from state.routine import Routine
 
 LOOKBACK = timedelta(minutes=15)
+_EVENT = "event "
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,14 @@ def fire_of(book: Logbook, routine: Routine, now: datetime) -> Fire | None:
 def occasion_for(book: Logbook, routine: Routine, event: Event | None, now: datetime) -> Occasion | None:
     """With an event only its listeners run, and without one only what is due."""
     if event:
-        return Occasion(f"event {event.name}", event=event) if event.name in routine.events else None
-    fire = fire_of(book, routine, now)
-    return Occasion("schedule", fire) if fire else None
+        return Occasion(_EVENT + event.name, event=event) if event.name in routine.events else None
+    if fire := fire_of(book, routine, now):
+        return Occasion("schedule", fire)
+    last = next((run for run in reversed(book.runs_of(routine.name)) if run.status != "locked"), None)
+    if last and last.trigger.startswith(_EVENT) and last.status == "awaiting-approval" and last.hold is None:
+        # The event came while the stage before it awaited approval. Its payload was not stored.
+        return Occasion(last.trigger, Fire(last.started_at, 0), Event(name=last.trigger.removeprefix(_EVENT)))
+    return None
 
 
 def tick(desk: Desk, event: Event | None = None) -> Iterator[Beat]:

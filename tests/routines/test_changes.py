@@ -167,11 +167,32 @@ def test_a_later_stage_does_not_fall_a_day_behind(routines):
         assert routines.texts[-1] == str(day)
 
 
-def test_an_event_that_cannot_be_served_is_a_failure(routines):
-    routines.write("draft", run="echo Draft", approval="required")
-    routines.write("post", after="draft", events=["release"], run=PASS_ON)
-    routines.run("draft")
-    assert "send it again" in routines.do("tick", "--event", "release", expect=1)["runs"][0]["errors"][0]
+def test_an_event_takes_a_chain_through_its_gate_and_fails_where_it_cannot_wait(routines):
+    routines.write("draft", run="cat words", approval="required", events=["release"])
+    routines.write("post", after="draft", events=["release"], run=PASS_ON, deliver=HOOK)
+    assert "send it again" in routines.do("tick", "--event", "release", expect=1)["runs"][1]["errors"][0]
+
+    routines.project.write({"words": "Draft"})
+    routines.do("tick", "--event", "release")
+    assert routines.do("tick")["runs"] == []
+    routines.do("approve", "draft")
+    assert [len(routines.do("tick")["runs"]) for _ in range(2)] == [1, 0] and routines.texts == ["Draft"]
+
+
+def test_a_draft_that_a_newer_one_replaces_gives_its_items_back_and_a_used_one_does_not(routines):
+    routines.write("draft", sources={"log": routines.source("log")}, run="cat", approval="required")
+    routines.write("post", after="draft", run=PASS_ON, deliver=HOOK)
+    for week in (1, 2, 3, 4):
+        routines.source("log", *range(1, week + 1))
+        draft = routines.run("draft")
+        if week == 1:
+            forgotten = draft
+            continue
+        routines.do("approve", "draft")
+        routines.run("post")
+        if week == 2:
+            assert "took its place" in routines.do("approve", forgotten["run_id"], expect=1)["errors"][0]
+    assert [ids_in(text) for text in routines.texts] == [[2], [1, 3], [4]]
 
 
 def test_a_target_that_is_down_gets_one_try_in_a_tick(routines):

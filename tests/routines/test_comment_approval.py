@@ -153,3 +153,11 @@ def test_triage_passes_over_it(laptop, hosted):
 
     (reply,) = laptop.replies
     assert ("frobnicate" in reply, "approve" in reply) == (True, False)
+
+
+@slow
+def test_a_loop_hears_it_too(laptop):
+    offered = laptop.offer()
+    laptop.say(f"/dawnpatrol approve {offered}")
+    laptop.do("loop", "1m", "mail", "--max-runs", 1)
+    assert laptop.sent == [offered] and len(laptop.replies) == 1

@@ -380,6 +380,17 @@ def test_a_wrong_request_is_refused_before_anything_is_stored(project, args, mes
 
 
 @slow
+def test_until_is_checked_while_a_watcher_is_quiet(project):
+    result = loop(project, "--watch", "touch goal; sleep 600", "--run", "true", "--until", "test -e goal")
+    assert (endings(result), statuses(result)) == (["goal"], [])
+
+
+@slow
+def test_a_misspelt_routine_is_not_paid_for_as_a_prompt(project):
+    assert "Did you mean `triage`?" in loop(project, "1m", "traige", "--agent", "claude", expect=2).json["errors"][0]
+
+
+@slow
 def test_an_until_that_cannot_start_runs_nothing(project):
     result = loop(project, "1m", "true", "--until", "no-such-program", expect=1)
     assert (result.json["runs"], endings(result)) == ([], ["failed"])
