@@ -22,7 +22,7 @@ def send_progress_to_stderr() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
-    for package in ("routines", "lanes", "triage"):
+    for package in ("routines", "lanes", "triage", "state"):
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
         logger.handlers = [_Progress()]

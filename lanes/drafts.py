@@ -2,6 +2,7 @@
 
 import logging
 
+from gateways import clock
 from gateways.github import Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
@@ -11,6 +12,7 @@ from state.finding import Finding, Lane
 from state.ledger import Leftover
 from state.markers import LaneMarker
 from state.markup import inline
+from triage.sources.payloads import moment
 from triage.sources.pulls import pulls_from
 
 log = logging.getLogger(__name__)
@@ -46,6 +48,7 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
                 log.warning("%s Open it by hand: %s", refusal, hosting.compare_url(lane.branch))
                 return lane.but(pr_refused=refusal)
             raise
+        lane = lane.but(pr_opened_at=moment(pull.get("created_at")))
         number, found = pull["number"], LaneMarker.find(pull.get("body"))
         # Another run opened it meanwhile, with less to show than we have.
         has_news = lane.has_patch and found is not None and found.head != lane.head
@@ -57,16 +60,23 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
     return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
 
 
-def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> None:
+def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> Lane:
     """The mark and the closing are one request, so that no crash can make our closing look like a veto."""
+    lane = leftover.lane.but(
+        pr=pull["number"],
+        pr_state="merged" if pull.get("merged_at") else "closed",
+        pr_opened_at=moment(pull.get("created_at")),
+        pr_closed_at=moment(pull.get("closed_at")) or clock.now(),
+    )
     marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=leftover.finding, head=pull["head"]["sha"])
     if pull["state"] == "open":
         body = marker.but(closed_by_us=True).stamp(pull.get("body") or "")
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{pull['number']}", {"state": "closed", "body": body})
     elif not marker.closed_by_us:
-        return
+        return lane
     text = f"Closed by dawnpatrol, as it is no longer needed: {inline(leftover.reason)}."
     notify_once(hosting, pull["number"], {f"closed:{pull['number']}": text}, "")
+    return lane.but(closed_by_us=lane.pr_state == "closed")
 
 
 def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:

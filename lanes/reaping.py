@@ -5,16 +5,18 @@ import logging
 from gateways.hosting import Hosting
 from lanes.commits import OurCommit, as_ours
 from lanes.drafts import close_draft
+from state.finding import Lane
 from state.ledger import Leftover
 from triage.sources.pulls import pulls_from
 
 log = logging.getLogger(__name__)
 
 
-def reap_published(hosting: Hosting, leftover: Leftover) -> None:
+def reap_published(hosting: Hosting, leftover: Leftover) -> Lane:
+    """Returns the lane as it was left."""
     lane = leftover.lane
     if lane.taken_over or (lane.finished and not lane.pushed):
-        return
+        return lane
     # Read afresh: a person may have pushed since the plan was made.
     pull = (
         hosting.github.find(f"/pulls/{lane.pr}")
@@ -26,12 +28,13 @@ def reap_published(hosting: Hosting, leftover: Leftover) -> None:
     ours = _ours(hosting, head) if head else None
     if head and ours is None:
         log.info("Left %s alone: a person has committed to it", lane.branch)
-        return
+        return lane
     if pull:
-        close_draft(hosting, leftover, pull)
+        lane = close_draft(hosting, leftover, pull)
     merged = pull is not None and bool(pull.get("merged_at"))
     if ours and (merged or not ours.has_patch):
         hosting.remote.swap(hosting.guard, ref, old=head, new=None)
+    return lane
 
 
 def _ours(hosting: Hosting, commit: str) -> OurCommit | None:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
@@ -37,7 +38,8 @@ def reap(run: Run) -> None:
         run.custody.checkpoint(run.outcome.memory)
         with effects.step():
             if run.site.hosting:
-                reap_published(run.site.hosting, leftover)
+                left = leftover.but(lane=reap_published(run.site.hosting, leftover))
+                run.outcome.memory = replace(run.outcome.memory, reaped=(*run.outcome.memory.reaped, left))
             log.info("Finding %s is over: %s", leftover.finding, leftover.reason)
             run.ledger = run.ledger.but(leftovers=tuple(other for other in run.ledger.leftovers if other != leftover))
             if not leftover.lane.taken_over:

@@ -99,7 +99,9 @@ class Lane(Model):
     taken_over: bool = False
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None
+    pr_opened_at: datetime | None = None
     pr_closed_at: datetime | None = None
+    closed_by_us: bool = False
     pr_updated_at: datetime | None = None
     ci: Literal["awaits-approval", "settled"] | None = None
     merged_as: str | None = None

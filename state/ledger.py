@@ -78,6 +78,8 @@ class Leftover(Model):
     """A lane whose episode is over, until it has been reaped."""
 
     finding: str
+    episode: int = 1
+    red_at: datetime | None = None
     lane: Lane
     outcome: Literal["passed", "gone"]
     reason: str

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from state import loop_state
 from state.finding import Finding
 from state.issue import Issue
-from state.ledger import FORMAT_VERSION, Ledger
+from state.ledger import FORMAT_VERSION, Ledger, Leftover
 from state.model import Model
 from state.run_record import RunRecord
 from state.state_commit import ISSUES_FILE, LEDGER_FILE, PAGE_FILE, RUNS_FILE
@@ -26,6 +26,8 @@ class Memory:
     issues: Mapping[int, Issue] = field(default_factory=dict)
     """The open issues' text, kept so that a new failure can be joined without reading the tracker again."""
     runs: tuple[RunRecord, ...] = ()
+    reaped: tuple[Leftover, ...] = ()
+    """Lanes as this run left them. They are stored only in the history."""
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> "Memory":
@@ -63,7 +65,7 @@ class Memory:
         Evidence and its cursors stay ours, as a pair: whatever only they had read is read again next time.
         Effects cannot be read again so cheaply, so their lanes and their inbox are kept.
         """
-        recorded = theirs.recording(*self.runs)
+        recorded = replace(theirs.recording(*self.runs), reaped=self.reaped)
         if (self.ledger, self.issues) == (base.ledger, base.issues):
             return recorded
         before = {finding.id: finding for finding in base.ledger.findings}

@@ -13,7 +13,7 @@ LOCAL_REF = "refs/dawnpatrol/local"
 MOST_SWAPS = 8
 PAGE_FILE, LEDGER_FILE, ISSUES_FILE, RUNS_FILE = "LOOP_STATE.md", "ledger.json", "issues.jsonl", "runs.jsonl"
 TRIAGE_FILES = (PAGE_FILE, LEDGER_FILE, ISSUES_FILE, RUNS_FILE)
-LOGBOOK_FILE = "logbook.json"
+LOGBOOK_FILE, HISTORY_FILE = "logbook.json", "history.json"
 
 
 class StateRef(Protocol):

@@ -65,7 +65,8 @@ class Board:
             # An issue that was merely listed again has not used up a branch name.
             finding = finding.but(episode=finding.episode - 1)
         if finding.lane:
-            self.leftovers.append(Leftover(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason))
+            over = Leftover(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
+            self.leftovers.append(over.but(episode=finding.episode, red_at=finding.problem and finding.problem.since))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.unannounced:
             finding, outcome = finding.but(episode=0), "gone"

@@ -80,6 +80,7 @@ def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Fi
         # A lane that the ledger shows as under way may still lack its labels and reviewers.
         finished=finding.lane is None or finding.lane.finished,
         pr=pull.number,
+        pr_opened_at=pull.opened_at,
     )
     finding = board.put(finding.but(lane=lane))
     return (

@@ -58,6 +58,7 @@ class LanePull:
     head: str
     marker: LaneMarker
     state: Literal["open", "closed", "merged"]
+    opened_at: datetime | None = None
     closed_at: datetime | None = None
     updated_at: datetime | None = None
     conflicts: bool = False

@@ -55,6 +55,7 @@ class LanePulls:
             head=item["head"]["sha"],
             marker=marker,
             state="merged" if merged else item["state"],
+            opened_at=moment(item.get("created_at")),
             closed_at=moment(item.get("closed_at")),
             updated_at=moment(item.get("updated_at")),
             conflicts=item.get("mergeable") is False or item.get("mergeable_state") == "dirty",
