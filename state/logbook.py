@@ -61,6 +61,13 @@ class Hold(Model):
     is_announced: bool = False
 
 
+class Claim(Model):
+    """Someone is sending this parcel right now."""
+
+    holder: str
+    until: datetime
+
+
 class Parcel(Model):
     """One message for one target, until it has arrived."""
 
@@ -74,6 +81,17 @@ class Parcel(Model):
     attempts: int = 0
     tried_at: datetime | None = None
     error: str = ""
+    claim: Claim | None = None
+
+
+class Vouched(Model):
+    """What a routine's job on Actions says that it left, kept when that could not be fetched at once."""
+
+    artifact: int
+    product: str
+    """A digest."""
+    collector: int
+    """The last workflow run that tried to fetch it. That one sends it too."""
 
 
 class Progress(Model):
@@ -116,9 +134,10 @@ class RoutineRun(Model):
     """Triage's digest only, which says nothing that the ledger beside it does not."""
     artifact: int | None = None
     workflow_run: int | None = None
+    vouched: Vouched | None = None
     basis: Basis | None = None
     rewind: Progress | None = None
-    """With a basis: the checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
+    """The checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
     hold: Hold | None = None
     withdrawn: str = ""
     """Why its output may no longer be sent or built on."""

@@ -54,7 +54,8 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
         delivery=delivery,
     )
     steps = [*(job_variables.step_to_add(name, "delivery") for name in delivery), *_steps(project, secrets)]
-    return Heartbeat([Generated(existing, workflow)], steps, warnings)
+    last = "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`."
+    return Heartbeat([Generated(existing, workflow)], steps, warnings, last_steps=[last])
 
 
 def source_in(workflow: str) -> Source | None:
@@ -78,5 +79,4 @@ def _steps(project: Project, secrets: list[str]) -> list[str]:
         f"Keep the branches `{project.config.lane_prefix}*` and `{state}` out of deploy previews: nobody has "
         "reviewed what is on them.",
         f"If your tests need tools that ubuntu-latest lacks, set them up in {TOOLCHAIN}/action.yml.",
-        "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`.",
     ]

@@ -1,6 +1,6 @@
 """What installing a heartbeat comes to: files, what a person must still do, and warnings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dawnpatrol.install.generated import Generated
 from state.cron import Cron
@@ -13,3 +13,5 @@ class Heartbeat:
     warnings: list[str]
     schedule: Cron | None = None
     """Triage's, as it will be."""
+    last_steps: list[str] = field(default_factory=list)
+    """Where heartbeats are joined, these follow the `steps` of all."""

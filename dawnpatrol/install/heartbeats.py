@@ -36,11 +36,16 @@ def _both_workflows(project: Project, choices: Choices, catalog: Catalog) -> Hea
     triage = on_actions(project, choices, None if choices.agent == "none" else choices.agent)
     routines = routines_on_actions(project, choices)
     warnings = [*triage.warnings, *routines.warnings]
-    own = catalog.routines.get(TRIAGE)
-    if own and own.is_builtin and own.cron not in (None, choices.timetable):
-        warnings.append(
-            f"On Actions, triage runs at {choices.timetable}, and not as {path_of(TRIAGE)} says. "
-            "Set that with --cron and --timezone."
-        )
-    steps = list(dict.fromkeys([*triage.steps, *routines.steps]))
+    if (own := catalog.routines.get(TRIAGE)) and own.is_builtin:
+        instead = {
+            "schedule": f"Triage runs at {choices.timetable}: set that with --cron and --timezone.",
+            "events": "To wake triage when CI fails, use --on-failure.",
+            "when": "Triage runs without that gate.",
+        }
+        warnings += [
+            f"On Actions, `{key}` in {path_of(TRIAGE)} is ignored. {advice}"
+            for key, advice in instead.items()
+            if getattr(own, key)
+        ]
+    steps = list(dict.fromkeys([*triage.steps, *routines.steps, *triage.last_steps, *routines.last_steps]))
     return Heartbeat([*triage.files, *routines.files], steps, warnings, choices.timetable)

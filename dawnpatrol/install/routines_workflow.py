@@ -61,7 +61,7 @@ def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
     source, _ = find_source(choices.source, project.root, previous)
     layout, delivery = layout_of(catalog, config), job_variables.for_delivery(catalog, config)
     rounds, triggers = _rounds(layout, routines, delivery), triggers_for(routines.values())
-    can_wait = bool(config.report_to) or any(routine.deliver or routine.after for routine in catalog.routines.values())
+    can_wait = bool(config.report_to) or any(r.deliver or r.after or r.lock for r in catalog.routines.values())
     workflow = render(
         "routines.yml",
         source=source,
@@ -77,7 +77,8 @@ def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
     )
     jobs = [job for jobs in rounds for job in jobs]
     warnings += [*triggers.warnings, *(warning for job in jobs for warning in _warnings(job))]
-    return Heartbeat([Generated(existing, workflow)], _steps(jobs, delivery), warnings)
+    last = f"Try a routine: `gh workflow run {WORKFLOW_FILE} -f routine={jobs[0].routine.name}`."
+    return Heartbeat([Generated(existing, workflow)], _steps(jobs, delivery), warnings, last_steps=[last])
 
 
 def _rounds(layout: Layout, routines: dict[str, Routine], delivery: list[str]) -> list[list[_BodyJob]]:
@@ -113,7 +114,4 @@ def _steps(jobs: list[_BodyJob], delivery: list[str]) -> list[str]:
             f"If the repository is public, anyone can read a routine's output, so add `public: true` to "
             f"{', '.join(private)}: without it they do not run there."
         )
-    return [
-        *steps,
-        f"Try a routine, once committed: `gh workflow run {WORKFLOW_FILE} -f routine={jobs[0].routine.name}`.",
-    ]
+    return steps

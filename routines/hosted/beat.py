@@ -54,6 +54,12 @@ class Beat:
 
     @property
     def to_send(self) -> list[str]:
-        """Beats with an event run side by side, so the queue is not theirs. Nothing is tried twice in a job."""
-        runs = self.desk.book.runs if self.trigger.wakes else self.own_runs
+        """Retries are left to the beats that carry nothing. Nothing is tried twice in a job."""
+        runs = (run for run in self.desk.book.runs if self.trigger.wakes or self._is_its_errand(run))
         return [run.run_id for run in runs if run.run_id not in self.sent]
+
+    def _is_its_errand(self, run: RoutineRun) -> bool:
+        if self.workflow_run in (run.workflow_run, run.vouched and run.vouched.collector):
+            return True
+        is_untried = any(parcel.carries == "output" and not parcel.attempts for parcel in run.pending)
+        return self.trigger.approves and run.hold is not None and is_untried

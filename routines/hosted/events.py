@@ -37,6 +37,8 @@ def is_from_github(name: str) -> bool:
 class Trigger:
     wakes: bool = False
     """It carries nothing, so the beat does whatever is due."""
+    approves: bool = False
+    """The beat reads approvals, sends what they release, and takes chains on."""
     request: str | None = None
     names: tuple[str, ...] = ()
     payload: Any = None
@@ -60,8 +62,8 @@ def read_trigger() -> Trigger:
     # With a person's token our own posts are events too, and a routine that answered them would never stop.
     if noticed_keys(comment) or (name == "issues" and _is_our_issue(_text(payload, "issue", "body"))):
         return Trigger()
-    wakes = any(verb == APPROVE for verb, *_ in commands_in(comment))
-    return Trigger(wakes, names=(f"{name}.{action}", name), payload=payload)
+    approves = any(verb == APPROVE for verb, *_ in commands_in(comment))
+    return Trigger(approves=approves, names=(f"{name}.{action}", name), payload=payload)
 
 
 def _is_our_issue(body: str) -> bool:

@@ -2,27 +2,23 @@
 
 import json
 from datetime import timedelta
-from typing import Any
 
 from gateways import clock
-from gateways.errors import DawnpatrolError, UsageError
+from gateways.errors import UsageError
 from routines.hosted.beat import Beat
+from routines.hosted.collecting import collect, collect_leftovers
 from routines.hosted.comments import hear_approvals
 from routines.hosted.layout import REGENERATE, job_of, own_routines, stamp_of
 from routines.hosted.offers import announce_offers
 from routines.hosted.rounds import open_round
-from routines.hosted.vetting import vetted
-from routines.runner.closing import close_run
+from routines.runner.approvals import review_holds
 from routines.runner.queue import has_due, send_due
-from routines.runner.recovery import end_abandoned, give_up
-from routines.runner.ticket import Product
+from routines.runner.recovery import give_up
 from routines.runner.ticking import with_cursors
 from state.catalog import Catalog, path_of
-from state.logbook import RoutineRun
 
 _LOOKBACK = timedelta(days=1)
 """GitHub starts a scheduled run hours late at times."""
-_SECONDS_TO_FETCH = 300
 
 
 def open_job(beat: Beat) -> None:
@@ -30,9 +26,10 @@ def open_job(beat: Beat) -> None:
     desk = beat.desk
     _check_workflow(beat)
     # Any run that this workflow run has open already is from an earlier attempt at it.
-    lost = [give_up(desk, run) for run in beat.own_runs if run.status == "running"]
-    beat.ended += [run.run_id for run in (*lost, *end_abandoned(desk))]
-    if beat.trigger.wakes:
+    lost = [run for run in beat.own_runs if run.status == "running" and run.vouched is None]
+    beat.ended += [give_up(desk, run, with_its_workflow=True).run_id for run in lost]
+    collect_leftovers(beat)
+    if beat.trigger.wakes or beat.trigger.approves:
         catalog, now = Catalog(beat.routines, {}), clock.now()
         desk.update(lambda book: with_cursors(book, catalog, now, _LOOKBACK), "Note the schedules")
         heard = hear_approvals(desk, beat.hosting)
@@ -40,7 +37,9 @@ def open_job(beat: Beat) -> None:
         beat.errors += heard.errors
     open_round(beat, 1)
     beat.errors += announce_offers(desk, beat.hosting)
-    beat.has_more |= has_due(desk, beat.to_send)
+    # Only a delivering job knows the addresses that an offer is bound to.
+    is_unbound = any(run.awaits_approval for run in desk.book.runs if run.run_id in beat.outputs)
+    beat.has_more |= is_unbound or has_due(desk, beat.to_send)
 
 
 def deliver_job(beat: Beat, number: int, needs: str) -> None:
@@ -51,7 +50,8 @@ def deliver_job(beat: Beat, number: int, needs: str) -> None:
         raise UsageError("DAWNPATROL_NEEDS is not the workflow's `needs`", REGENERATE) from None
     for run in beat.own_runs:
         if run.status == "running" and job_of(run.routine) in jobs:
-            beat.ended.append(_close(beat, run, jobs[job_of(run.routine)].get("outputs") or {}).run_id)
+            collect(beat, run, jobs[job_of(run.routine)].get("outputs") or {})
+    review_holds(beat.desk)
     _send(beat)
     open_round(beat, number + 1)
     # Runs that ended as they were opened have their end events to send.
@@ -61,21 +61,6 @@ def deliver_job(beat: Beat, number: int, needs: str) -> None:
 def _send(beat: Beat) -> None:
     beat.sent += [run.run_id for run in send_due(beat.desk, beat.to_send)]
     beat.errors += [error for error in announce_offers(beat.desk, beat.hosting) if error not in beat.errors]
-
-
-def _close(beat: Beat, run: RoutineRun, outputs: dict[str, Any]) -> RoutineRun:
-    desk, artifact, digest = beat.desk, str(outputs.get("artifact")), str(outputs.get("product") or "")
-    if not (digest and artifact.isascii() and artifact.isdecimal() and len(artifact) < 20):
-        return give_up(desk, run)
-    desk.deadline.reset(_SECONDS_TO_FETCH)
-    try:
-        left = vetted(beat.hosting.github, run, desk.catalog.get(run.routine), int(artifact), digest)
-    except DawnpatrolError as error:
-        # As for an abandoned run, all that it was granted counts as spent.
-        return close_run(desk, Product(run_id=run.run_id, reason=str(error), errors=(str(error),), attempts=1))
-    if left.output is not None:
-        beat.outputs[run.run_id] = left.output
-    return close_run(desk, left.product, int(artifact))
 
 
 def _check_workflow(beat: Beat) -> None:

@@ -7,11 +7,11 @@ from datetime import timedelta
 from gateways import clock
 from gateways.clock import Deadline
 from routines.hosted.beat import Beat
+from routines.hosted.collecting import collect_leftovers
 from routines.runner import ticking
 from routines.runner.chain import NotReady, basis_for
 from routines.runner.closing import ended
 from routines.runner.opening import Occasion, Waiting, new_run, open_run
-from routines.runner.recovery import end_abandoned
 from routines.runner.ticket import Ticket
 from state.logbook import Logbook, RoutineRun
 from state.routine import Routine
@@ -29,10 +29,10 @@ def open_round(beat: Beat, number: int) -> None:
     patience = Deadline(min(max((routine.timeout for routine, _ in wanted), default=0), _LONGEST_WAIT_SECONDS))
     while wanted:
         # Nothing is opened while anything waits, or two beats could each hold what the other needs.
-        if (may_wait := patience.remaining > 0) and any(_is_held_elsewhere(beat, routine) for routine, _ in wanted):
+        if (may_wait := patience.remaining > 0) and any(_is_worth_waiting(beat, *pair) for pair in wanted):
             time.sleep(min(_POLL_SECONDS, patience.remaining))
             beat.desk.refresh()
-            beat.ended += [run.run_id for run in end_abandoned(beat.desk)]
+            collect_leftovers(beat)
         else:
             wanted = [pair for pair in wanted if not _is_settled(beat, *pair, grace, may_wait=may_wait)]
     last = max((slot.round for slot in beat.layout.values()), default=0)
@@ -43,6 +43,8 @@ def _wanted(beat: Beat, rounds: range) -> list[tuple[Routine, Occasion]]:
     wanted = []
     for name, routine in beat.routines.items():
         if beat.layout[name].round in rounds and (occasion := _occasion(beat, routine)):
+            if occasion.fire and not (beat.trigger.wakes or routine.after):
+                continue  # No approval can have held it up, and it has a beat of its own.
             if occasion.fire and (reason := _why_it_waits(beat, routine)):
                 beat.waiting[name] = reason
             else:
@@ -54,7 +56,8 @@ def _occasion(beat: Beat, routine: Routine) -> Occasion | None:
     trigger, event = beat.trigger, beat.trigger.event_for(routine)
     if trigger.request == routine.name:
         return Occasion(workflow_run=beat.workflow_run)
-    if (event or trigger.wakes) and (occasion := ticking.occasion_for(beat.desk.book, routine, event, clock.now())):
+    may_run = event or trigger.wakes or trigger.approves
+    if may_run and (occasion := ticking.occasion_for(beat.desk.book, routine, event, clock.now())):
         return replace(occasion, workflow_run=beat.workflow_run)
     return None
 
@@ -79,7 +82,7 @@ def _is_settled(beat: Beat, routine: Routine, occasion: Occasion, grace: timedel
         beat.tickets.append(result)
     elif not isinstance(result, Waiting):
         beat.ended.append(run_id)
-    elif may_wait and _is_held_elsewhere(beat, routine):
+    elif may_wait and _is_worth_waiting(beat, routine, occasion):
         return False
     elif occasion.fire:
         beat.waiting[routine.name] = result.reason
@@ -90,8 +93,11 @@ def _is_settled(beat: Beat, routine: Routine, occasion: Occasion, grace: timedel
     return True
 
 
-def _is_held_elsewhere(beat: Beat, routine: Routine) -> bool:
-    return any(run.workflow_run != beat.workflow_run for run in _holders(beat, beat.desk.book, routine))
+def _is_worth_waiting(beat: Beat, routine: Routine, occasion: Occasion) -> bool:
+    """For another workflow run's lock. A routine that outlasts its own interval must not hold up every beat."""
+    others = [run for run in _holders(beat, beat.desk.book, routine) if run.workflow_run != beat.workflow_run]
+    is_behind_itself = occasion.fire and any(run.routine == routine.name and run.due_at for run in others)
+    return bool(others) and not is_behind_itself
 
 
 def _holders(beat: Beat, book: Logbook, routine: Routine) -> list[RoutineRun]:

@@ -4,11 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 
-from gateways.errors import DawnpatrolError
 from gateways.github import GitHub
 from gateways.secrets import without_known_secrets
 from routines.hosted.body import PRODUCT_FILE
-from routines.runner.artifact import OUTPUT_FILE, Artifact
+from routines.runner.artifact import OUTPUT_FILE, Artifact, ArtifactError
 from routines.runner.sources import LONGEST_CHECKPOINT
 from routines.runner.ticket import QUOTE, Product
 from state.logbook import RoutineRun
@@ -66,5 +65,5 @@ def _note(text: str) -> str:
     return one_line(printable(text.partition(QUOTE)[0][: 4 * _LONGEST_NOTE]), _LONGEST_NOTE)
 
 
-def _refused(fault: str) -> DawnpatrolError:
-    return DawnpatrolError(f"What its job left {fault}, so it was refused", "Read that job's log.")
+def _refused(fault: str) -> ArtifactError:
+    return ArtifactError(f"What its job left {fault}, so it was refused", "Read that job's log.")

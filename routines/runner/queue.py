@@ -1,6 +1,7 @@
 """The delivery queue. It is in the logbook, so it outlasts a crash; a parcel arrives at least once, under one key."""
 
 import logging
+import secrets
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 
@@ -14,7 +15,7 @@ from routines.runner.desk import Desk
 from routines.runner.outbox import digest_of
 from routines.runner.parcels import event_message, output_message
 from routines.runner.standing import is_approved_address, reviewed, why_not_approved
-from state.logbook import Logbook, Parcel, RoutineRun
+from state.logbook import ON_ACTIONS, Claim, Logbook, Parcel, RoutineRun
 from state.target import Target
 
 log = logging.getLogger(__name__)
@@ -24,32 +25,46 @@ MOST_TRIES = 10
 _SECONDS_TO_WAIT, _SECONDS_TO_SEND = 120, 90
 _LOCK = ".deliveries"
 """No routine can have this name."""
+_CLAIM = timedelta(minutes=3)
+"""Longer than fetching and sending one parcel may take."""
+_THIS_JOB = secrets.token_hex(6)
+
+_IsWanted = Callable[[RoutineRun, Parcel], bool]
 
 
 def send_due(desk: Desk, run_ids: Collection[str] | None = None) -> list[RoutineRun]:
     """This home's parcels whose back-off is over. Returns the runs whose parcels it took up."""
     now = clock.now()
-    return _send(
-        desk, lambda run, parcel: (run_ids is None or run.run_id in run_ids) and _is_due(parcel, desk.home, now)
-    )
+    return _send(desk, lambda run, parcel: (run_ids is None or run.run_id in run_ids) and _is_due(desk, parcel, now))
 
 
 def has_due(desk: Desk, run_ids: Collection[str]) -> bool:
     runs, now = (run for run in desk.book.runs if run.pending and run.run_id in run_ids), clock.now()
-    return any(_is_due(parcel, desk.home, now) for run in runs for parcel in run.pending)
+    return any(_is_due(desk, parcel, now) for run in runs for parcel in run.pending)
 
 
 def send_everything(desk: Desk) -> list[RoutineRun]:
     return _send(desk, lambda run, parcel: True, is_asked=True)
 
 
-def _is_due(parcel: Parcel, home: str, now: datetime) -> bool:
-    if parcel.home != home or parcel.attempts >= MOST_TRIES:
+def _is_due(desk: Desk, parcel: Parcel, now: datetime) -> bool:
+    if parcel.home != desk.home or parcel.attempts >= MOST_TRIES or _is_claimed_elsewhere(desk, parcel, now):
         return False
     return parcel.tried_at is None or now >= parcel.tried_at + timedelta(minutes=2 ** (parcel.attempts - 1))
 
 
-def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool], *, is_asked: bool = False) -> list[RoutineRun]:
+def _holder(desk: Desk) -> str:
+    """In a clone, whoever has the lock knows that the clone's last sender is gone. Runners share only a home."""
+    return _THIS_JOB if desk.home == ON_ACTIONS else desk.home
+
+
+def _is_claimed_elsewhere(desk: Desk, parcel: Parcel, now: datetime) -> bool:
+    claim = parcel.claim
+    # One that ends much later was made by a wrong clock.
+    return claim is not None and claim.holder != _holder(desk) and now < claim.until < now + 2 * _CLAIM
+
+
+def _send(desk: Desk, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[RoutineRun]:
     def wanted() -> list[tuple[str, Parcel]]:
         return [(run.run_id, parcel) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
 
@@ -62,24 +77,45 @@ def _send(desk: Desk, is_wanted: Callable[[RoutineRun, Parcel], bool], *, is_ask
             down: set[str] = set()
             for run_id, parcel in wanted():
                 # Unasked, a target that has just failed is left alone: each try at one that hangs takes its time.
-                if (is_asked or parcel.fingerprint not in down) and not _try(desk, run_id, parcel.key):
+                if (is_asked or parcel.fingerprint not in down) and not _try(desk, run_id, parcel.key, is_wanted):
                     down.add(parcel.fingerprint)
     except Timeout:
         log.warning("Another command is still delivering, so this one left the queue to it")
     return [run for run in desk.book.runs if run.run_id in {run_id for run_id, _ in taken_up}]
 
 
-def _try(desk: Desk, run_id: str, key: str) -> bool:
+def _claimed(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RoutineRun, Parcel | None]:
+    """The run as reviewed, and the parcel if it is ours to send. The swap that stores the claim decides that."""
+    ours: Parcel | None = None
+
+    def claim(book: Logbook, run: RoutineRun) -> RoutineRun:
+        nonlocal ours
+        now = clock.now()
+        run = reviewed(desk, book, run, now)
+        free = (p for p in run.pending if p.key == key and not _is_claimed_elsewhere(desk, p, now))
+        ours = next((parcel for parcel in free if is_wanted(run, parcel)), None)
+        if ours is None or desk.hosting is None:
+            return run
+        held = ours.but(claim=Claim(holder=_holder(desk), until=now + _CLAIM))
+        return run.but(parcels=tuple(held if parcel.key == key else parcel for parcel in run.parcels))
+
+    desk.reread_routines()
+    run = desk.amend(run_id, claim, "Take up")
+    return run, ours
+
+
+def _try(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
     """False if it was tried, and failed."""
     now = clock.now()
-    desk.reread_routines()
-    run = desk.amend(run_id, lambda book, run: reviewed(desk, book, run, now), "Review")
-    parcel = next((parcel for parcel in run.pending if parcel.key == key), None)
+    run, parcel = _claimed(desk, run_id, key, is_wanted)
     if parcel is None:
-        if why := run.withdrawn or (run.hold and run.hold.voided):
+        if claim := next((other.claim for other in run.pending if other.key == key), None):
+            remedy = f"If that one was stopped, run `dawnpatrol deliver` after {claim.until:%H:%M:%S} UTC."
+            log.warning("Run %s of %s is being sent from another machine. %s", run_id, run.routine, remedy)
+        elif why := run.withdrawn or (run.hold and run.hold.voided):
             log.warning("Run %s of %s was not sent. %s", run_id, run.routine, why)
         return True
-    outcome = parcel.but(state="delivered", attempts=parcel.attempts + 1, tried_at=now, error="")
+    outcome = parcel.but(state="delivered", attempts=parcel.attempts + 1, tried_at=now, error="", claim=None)
     try:
         if target := _target_of(desk, run, parcel):
             _hand_over(desk, run, parcel, target)
@@ -97,8 +133,9 @@ def _try(desk: Desk, run_id: str, key: str) -> bool:
 
     def noted(book: Logbook, run: RoutineRun) -> RoutineRun:
         parcels = {old.key: old for old in run.parcels}
+        is_ours = any(p.key == key and not _is_claimed_elsewhere(desk, p, clock.now()) for p in run.pending)
         # What has arrived has arrived, whatever another machine stored meanwhile.
-        if outcome.state == "delivered" or (key in parcels and parcels[key].state == "pending"):
+        if outcome.state == "delivered" or is_ours:
             parcels[key] = outcome
         return run.but(parcels=tuple(parcels.values()))
 

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 
 from gateways import clock, process
 from gateways.github_errors import GitHubError
-from routines.runner.closing import close_run
+from routines.runner.closing import close_run, concluded
 from routines.runner.desk import Desk
 from routines.runner.queue import send_due
 from routines.runner.room import Room
 from routines.runner.shell import RUN_VARIABLE
 from routines.runner.standing import withdrawn
 from routines.runner.ticket import Product
-from state.logbook import ON_ACTIONS, RoutineRun
+from state.logbook import ON_ACTIONS, Logbook, RoutineRun
 
 log = logging.getLogger(__name__)
 
@@ -32,23 +32,48 @@ def end_abandoned(desk: Desk) -> list[RoutineRun]:
         # Every runner on Actions has the same home, and none can see another's room.
         if run.home == desk.home != ON_ACTIONS:
             closed += _end_if_dead(desk, run)
-        elif (run.deadline and run.deadline < now) or _has_its_workflow_ended(desk, run):
-            closed.append(give_up(desk, run))
+        elif run.vouched:
+            # The routines' workflow ends it, for as long as its artifact is kept.
+            if now - run.started_at > timedelta(days=KEPT_DAYS):
+                closed.append(give_up(desk, run))
+        elif (has_ended := has_workflow_ended(desk, run.workflow_run)) or (run.deadline and run.deadline < now):
+            closed.append(give_up(desk, run, with_its_workflow=has_ended))
     desk.update(lambda book: book.but(runs=tuple(_expired(run, now) for run in book.runs)), "Expire old outputs")
-    return closed
+    return [run for run in closed if run.status != "running"]
 
 
-def give_up(desk: Desk, run: RoutineRun) -> RoutineRun:
-    """Nobody knows whether its body started, so it counts as if it had."""
-    reason = "It was stopped before it could end. Its checkpoints did not move."
-    return close_run(desk, Product(run_id=run.run_id, reason=reason, attempts=1))
+def give_up(desk: Desk, run: RoutineRun, *, with_its_workflow: bool = False) -> RoutineRun:
+    """Nobody knows whether its body started, so it counts as if it had. A workflow that ends early owes its fire."""
+    now = clock.now()
+    desk.reread_routines()
+
+    def given_up(book: Logbook) -> Logbook:
+        stored = book.find(run.run_id)
+        if stored is None or stored.status != "running" or stored.vouched != run.vouched:
+            return book
+        reason = "It was stopped before it could end. Its checkpoints did not move."
+        if with_its_workflow and (owing := _with_its_fire_due(book, stored)):
+            book, reason = owing, f"{reason} Its fire is due once more."
+        return concluded(desk, book, stored, Product(run_id=run.run_id, reason=reason, attempts=1), now)
+
+    desk.update(given_up, f"End {run.run_id}: interrupted")
+    return desk.book.find(run.run_id) or run
 
 
-def _has_its_workflow_ended(desk: Desk, run: RoutineRun) -> bool:
-    """Where GitHub does not say, the run's deadline decides."""
+def _with_its_fire_due(book: Logbook, run: RoutineRun) -> Logbook | None:
+    """None if it was itself the second try, or if the cursor has moved on since."""
+    cursor = book.cursors.get(run.routine)
+    tries = sum(other.due_at == run.due_at for other in book.runs_of(run.routine))
+    if run.trigger != "schedule" or run.due_at is None or cursor is None or cursor.at != run.started_at or tries > 1:
+        return None
+    return book.but(cursors=book.cursors | {run.routine: cursor.but(at=run.due_at - timedelta(seconds=1))})
+
+
+def has_workflow_ended(desk: Desk, workflow_run: int | None) -> bool:
+    """False where GitHub does not say."""
     with suppress(GitHubError):
-        if run.workflow_run and desk.hosting:
-            return bool(desk.hosting.github.get(f"/actions/runs/{run.workflow_run}").get("status") == "completed")
+        if workflow_run and desk.hosting:
+            return bool(desk.hosting.github.get(f"/actions/runs/{workflow_run}").get("status") == "completed")
     return False
 
 

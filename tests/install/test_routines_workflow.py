@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.install.runner import Runner
+from tests.install.runner import REPOSITORY, Runner
 from tests.install.support import CONFIG, SOURCE, WORKFLOW, init, needs_tools, text_of, yaml_of
 from tests.install.test_workflow import lint
 from tests.support.beats import ROUTINES_WORKFLOW, endings, routine_files
@@ -29,7 +29,7 @@ ROUTINES = routine_files(
         "approval": "required",
         "deliver": [{"webhook": "${MAIL_URL}", "token": "${MAIL_TOKEN}"}],
     },
-    triage={"schedule": "0 5 * * *", "deliver": ["${TRIAGE_URL}"]},
+    triage={"schedule": "0 5 * * *", "events": ["deploy"], "when": "true", "deliver": ["${TRIAGE_URL}"]},
     **{
         "Poll.v2": {
             "schedule": "0,2,30 9 L * *",
@@ -102,6 +102,22 @@ def test_what_wakes_it(full):
     assert all(text in warnings for text in ("5 minutes", "`pull_request_target`", "DAWNPATROL_TOKEN", "mail_url"))
 
 
+@pytest.mark.slow
+def test_init_says_commit_and_try_last_and_names_the_keys_that_triage_loses(full):
+    *_, public, commit, trial = full.said["todo"]
+    ignored = re.findall(r"`(\w+)` in .github/routines/triage.md is ignored", " ".join(full.said["warnings"]))
+
+    assert ("public: true" in public, commit[:16], trial[:13]) == (True, "Commit the files", "Try a routine")
+    assert ignored == ["schedule", "events", "when"]
+
+
+@pytest.mark.slow
+def test_only_beats_of_one_schedule_queue_behind_each_other(full):
+    group = "dawnpatrol-routines-${{ github.event.schedule || github.run_id }}"
+
+    assert yaml_of(full, ROUTINES_WORKFLOW)["concurrency"] == {"group": group}
+
+
 @needs_tools
 def test_the_linters_pass_every_variant(project, full):
     variants = {"full": text_of(full, ROUTINES_WORKFLOW), "triage": text_of(full)}
@@ -160,6 +176,8 @@ def test_a_chain_with_a_gate_under_act(tmp_path, hosted, source):
         hosted.push({".github/routines/broken.md": None})
         said = {"body": command, "user": {"type": "User"}, "author_association": "NONE"}
         assert beat("issue_comment", {"action": "created", "comment": said}).results == {}
+        in_private = {"action": "created", "comment": said, "repository": REPOSITORY | {"private": True}}
+        assert beat("issue_comment", in_private).results == {"open": ["success"]}
         assert receiver.requests == []
 
         hub.comment(1, command)

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -40,6 +42,36 @@ class Actions:
 
     def request(self, name):
         return self.start("workflow_dispatch", inputs={"routine": name})
+
+    def approve(self, name):
+        self.hub.advance(timedelta(seconds=30))
+        command = f"/dawnpatrol approve {name}"
+        self.hub.comment(1, command)
+        return self.beat(event="issue_comment", action="created", comment={"body": command})
+
+    @contextmanager
+    def first_request_hanging(self):
+        """Yields an event that is set once it has arrived."""
+        arrived, released, take = threading.Event(), threading.Event(), self.receiver._take
+
+        def hang_once(handler):
+            if not arrived.is_set():
+                arrived.set()
+                released.wait(120)
+            take(handler)
+
+        self.receiver._take = hang_once
+        try:
+            yield arrived
+        finally:
+            released.set()
+
+    def up_to_delivery(self, name, *event, **payload):
+        self.hub.advance(timedelta(seconds=5))
+        beat = self.start(*event, **payload)
+        beat.writer("open")
+        beat.body(f"run-{name}")
+        return beat
 
     def laptop(self, *args, **options):
         return self.hosted.clone().run(*args, env=self.secrets, **options)
@@ -305,3 +337,160 @@ def test_an_outdated_workflow_says_so_and_keeps_locks(actions, hosted):
 
     assert beat.codes == {"open": 1, "run-one": 0, "deliver-1": 0}
     assert all(text in beat.log for text in ("no job for `new`", "older than .github/routines/two.md", "two waits"))
+
+
+@slow
+@pytest.mark.parametrize("finisher", ["the job again", "all jobs again", "the next beat", "an event's beat"])
+def test_an_output_outlasts_a_failed_download(actions, hosted, finisher):
+    actions.install(digest={"schedule": DAILY, "sources": {"feed": FEED}, "run": SAY, **SEND})
+    beat = actions.up_to_delivery("digest")
+    hosted.hub.fail("GET", r"/artifacts/\d+/zip", 503)
+    stumbled = beat.writer("deliver-1")
+    hosted.hub.heal()
+    hosted.hub.finish(beat.run, conclusion="failure")
+    actions.laptop("runs")
+    assert (stumbled.code, "503" in stumbled.log, endings(hosted)) == (1, True, [("digest", "running")])
+
+    if finisher == "the job again":
+        beat.writer("deliver-1", GITHUB_RUN_ATTEMPT="2")
+    elif finisher == "all jobs again":
+        beat.jobs.clear()
+        beat.through()
+    else:
+        beat = actions.beat(timedelta(hours=12), "schedule" if finisher == "the next beat" else "fork")
+
+    assert (set(beat.codes.values()), endings(hosted)) == ({0}, [("digest", "done")]), beat.log
+    assert [message["text"] for message in actions.sent] == [f"{SAID}\n"]
+    assert logbook(hosted)["progress"]["digest"]["checkpoints"] == {"feed": "1"}
+
+
+@slow
+def test_an_offer_that_a_later_beat_makes_is_bound_to_its_address(actions, hosted):
+    mail = {"schedule": DAILY, "run": SAY, "approval": "required", **SEND}
+    actions.install(mail=mail)
+    beat = actions.up_to_delivery("mail")
+    hosted.push(routine_files(mail=mail | {"shedule": "daily"}))
+    assert beat.writer("deliver-1").code == 1
+    hosted.hub.finish(beat.run, conclusion="failure")
+    hosted.push(routine_files(mail=mail))
+
+    assert SAID in actions.beat().jobs["open"].summary
+    actions.secrets["HOOK"] += "/elsewhere"
+    actions.approve("mail")
+
+    assert (actions.receiver.requests, "recipients changed" in actions.last["hold"]["voided"]) == ([], True)
+
+
+@slow
+@pytest.mark.parametrize(("losses", "ends"), [(1, ["interrupted", "done"]), (2, ["interrupted", "interrupted"])])
+def test_a_workflow_that_ends_early_gives_its_fire_back_once(actions, hosted, losses, ends):
+    actions.install(digest={"schedule": DAILY, "run": SAY, **SEND})
+    for _ in range(losses):
+        hosted.hub.finish(actions.up_to_delivery("digest").run, conclusion="cancelled")
+
+    actions.beat(timedelta(hours=12))
+
+    assert ([status for _, status in endings(hosted)], len(actions.sent)) == (ends, ends.count("done"))
+
+
+@slow
+def test_a_parcel_that_one_workflow_run_is_sending_is_left_alone(actions):
+    actions.install(mail={"events": ["release.published"], "run": SAY, **SEND})
+    release = actions.up_to_delivery("mail", "release", action="published")
+
+    with ThreadPoolExecutor() as pool, actions.first_request_hanging() as arrived:
+        sending = pool.submit(release.writer, "deliver-1")
+        assert arrived.wait(60)
+        assert actions.beat().codes == {"open": 0}
+        assert "from another machine" in actions.laptop("deliver", expect=1).stderr
+
+    assert (sending.result().code, len(actions.receiver.requests)) == (0, 1)
+
+
+@slow
+def test_two_beats_that_both_found_a_parcel_due_send_it_once(actions, hosted):
+    actions.install(mail={"run": SAY, **SEND})
+    actions.receiver.down = True
+    actions.request("mail").through()
+    actions.receiver.down = False
+    hosted.hub.advance(timedelta(hours=1))
+    first, second = actions.start(), actions.start()
+    assert [beat.writer("open").outputs["more"] for beat in (first, second)] == ["true", "true"]
+
+    with ThreadPoolExecutor() as pool, actions.first_request_hanging() as arrived:
+        sending = pool.submit(first.writer, "deliver-1")
+        assert arrived.wait(60)
+        second.writer("deliver-1")
+
+    assert (sending.result().code, second.codes["deliver-1"], len(actions.sent)) == (0, 0, 1)
+
+
+@slow
+@pytest.mark.parametrize("is_same_clone", [True, False])
+def test_a_killed_sender_blocks_its_own_clone_not_at_all_and_others_briefly(actions, hosted, is_same_clone):
+    actions.install(mail={"run": SAY, **SEND})
+    actions.receiver.down = True
+    actions.request("mail").through()
+    actions.receiver.down, clone = False, hosted.clone()
+
+    with actions.first_request_hanging() as arrived:
+        child = clone.start("deliver", env=actions.secrets)
+        assert arrived.wait(60)
+        child.kill()
+        child.communicate()
+        if is_same_clone:
+            clone.run("deliver", env=actions.secrets)
+        else:
+            actions.beat(timedelta(minutes=3, seconds=5))
+
+        assert [message["text"] for message in actions.sent] == [f"{SAID}\n"]
+
+
+@slow
+def test_an_approve_comment_leaves_retries_and_other_fires_to_the_schedule(actions, hosted):
+    actions.install(
+        mail={"run": SAY, "approval": "required", **SEND},
+        news={"run": SAY, **SEND},
+        daily={"schedule": DAILY, "run": SAY, **SEND},
+    )
+    actions.receiver.down = True
+    for name in ("mail", "news"):
+        actions.request(name).through()
+    actions.receiver.down = False
+    hosted.hub.advance(timedelta(hours=1))
+
+    actions.approve("mail")
+    assert [message["routine"] for message in actions.sent] == ["mail"]
+    actions.beat()
+    assert [message["routine"] for message in actions.sent] == ["mail", "news", "daily"]
+
+
+@slow
+def test_a_routine_that_outlasts_its_interval_holds_up_no_other_beat(actions, hosted):
+    actions.install(crawl={"schedule": "*/10 * * * *", "run": SAY}, digest={"schedule": DAILY, "run": SAY, **SEND})
+    actions.beat()
+    hosted.hub.advance(timedelta(hours=18, minutes=45))
+    crawling = actions.start()
+    assert "run-digest" not in crawling.writer("open").outputs["tickets"]
+
+    later = actions.beat(timedelta(minutes=20))
+
+    assert (list(later.jobs), len(actions.sent)) == (["open", "run-digest", "deliver-1"], 2)
+    assert "crawl waits" in later.log
+
+
+@slow
+def test_an_approve_comment_takes_an_events_chain_to_its_end(actions):
+    on_release = {"events": ["release.published"]}
+    actions.install(
+        draft=on_release | {"run": SAY, "approval": "required"},
+        send=on_release | {"after": "draft", "run": 'tr a-z A-Z <"$DAWNPATROL_UPSTREAM"', **SEND},
+    )
+    released, waiting = actions.beat(event="release", action="published"), actions.beat()
+    assert (set(released.codes.values()), waiting.codes, actions.sent) == ({0}, {"open": 0}, []), released.log
+
+    approved = actions.approve("draft")
+
+    assert set(approved.codes.values()) == {0}, approved.log
+    assert [message["text"] for message in actions.sent] == [f"{SAID.upper()}\n"]
+    assert actions.beat().codes == {"open": 0}
