@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from dawnpatrol import demo_project
@@ -64,6 +66,12 @@ def routines(project):
     """`${HOOK}` names a webhook that keeps what it is sent."""
     with Receiver() as receiver:
         yield Routines(project, receiver)
+
+
+def pytest_configure():
+    # Started in the background or under nohup, we would hand these on as ignored, and tests send them.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_addoption(parser):

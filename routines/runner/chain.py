@@ -5,7 +5,7 @@ from datetime import datetime
 
 from routines.runner.desk import Desk
 from routines.runner.standing import basis_in, has_been_used, reviewed, why_not_approved
-from state.logbook import Basis, Logbook, RunStatus
+from state.logbook import Basis, Logbook, RoutineRun, RunStatus
 from state.routine import Routine
 
 
@@ -25,10 +25,8 @@ def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, aga
     if not runs:
         return NotReady("failed", f"Held: it needs the output of `{name}`, which has not run yet.")
     last = next((run for run in reversed(runs) if run.status != "skipped"), runs[-1])
-    if last.status == "running":
-        return NotReady("locked", f"`{name}` is at work.")
-    if last.status in ("failed", "timed-out", "interrupted"):
-        return NotReady("failed", f"Held: it needs the output of `{name}`, whose last run ended as {last.status}.")
+    if unfinished := _why_unfinished(last):
+        return unfinished
     turns = [run.routine for run in book.runs if run.routine in (name, routine.name) and run.status != "locked"]
     is_settled = turns[-1] == name
     if (newest := book.newest_output(name)) is None:
@@ -48,6 +46,17 @@ def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, aga
             "skipped", f"It has handled the newest output of `{name}`; `run --again` does so anew.", is_settled
         )
     return basis
+
+
+def _why_unfinished(last: RoutineRun) -> NotReady | None:
+    name = last.routine
+    if last.status == "running":
+        return NotReady("locked", f"`{name}` is at work.")
+    if last.status in ("failed", "timed-out", "interrupted"):
+        return NotReady("failed", f"Held: it needs the output of `{name}`, whose last run ended as {last.status}.")
+    if last.status == "awaiting-approval" and last.hold is None:
+        return NotReady("awaiting-approval", f"`{name}` waits for the approval of an earlier stage.")
+    return None
 
 
 def rewound(desk: Desk, book: Logbook, routine: str, now: datetime) -> Logbook:

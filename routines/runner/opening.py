@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache, partial
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.files import decode
+from gateways.github_errors import GitHubError
 from routines.runner.budget import Grant, grant_for
 from routines.runner.chain import NotReady, basis_for, rewound
 from routines.runner.closing import close_run, ended
@@ -93,16 +95,29 @@ def open_run(
         deadline = now + timedelta(seconds=routine.timeout) + grace
         return book.recording(run.but(basis=basis, granted=grant.dollars, deadline=deadline))
 
+    read_upstream = cache(partial(_upstream, desk))
+    if fire and (outage := _outage_in(read_upstream, basis_for(desk, desk.book, routine, now, again=False))):
+        return outage
     desk.update(opened, f"Begin {run_id}")
     run = desk.book.find(run_id)
     if run is None or run.status != "running":
         return run or waiting
     try:
-        upstream = _upstream(desk, run.basis) if run.basis else None
+        upstream = read_upstream(run.basis) if run.basis else None
     except DawnpatrolError as error:
         return close_run(desk, Product(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
     progress = desk.book.progress_of(routine.name)
     return Ticket(run=run, progress=progress, upstream=upstream, event=occasion.event, refusal=grant.refusal)
+
+
+def _outage_in(read: Callable[[Basis], Upstream], basis: Basis | NotReady | None) -> Waiting | None:
+    """Asked before a fire is taken, so that it stays due while GitHub cannot give the upstream's artifact."""
+    try:
+        if isinstance(basis, Basis):
+            read(basis)
+    except DawnpatrolError as error:
+        return Waiting(str(error)) if isinstance(error, GitHubError) else None
+    return None
 
 
 def _not_run(run: RoutineRun, why: NotReady, occasion: Occasion) -> RoutineRun:

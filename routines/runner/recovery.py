@@ -83,6 +83,10 @@ def _end_if_dead(desk: Desk, run: RoutineRun) -> list[RoutineRun]:
         return []
     is_on_record = False
     try:
+        desk.refresh()
+        # It may have ended by itself since the logbook was read.
+        if (stored := desk.book.find(run.run_id)) is None or stored.status != "running":
+            return []
         process.end_orphans(RUN_VARIABLE, run.run_id)
         # Without its routine's file, nothing says where a finished output goes, or whether it needs approval.
         if (product := room.kept()) and run.routine in desk.catalog.broken:

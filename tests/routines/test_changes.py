@@ -169,14 +169,15 @@ def test_a_later_stage_does_not_fall_a_day_behind(routines):
 
 def test_an_event_takes_a_chain_through_its_gate_and_fails_where_it_cannot_wait(routines):
     routines.write("draft", run="cat words", approval="required", events=["release"])
-    routines.write("post", after="draft", events=["release"], run=PASS_ON, deliver=HOOK)
+    routines.write("polish", after="draft", events=["release"], run=PASS_ON)
+    routines.write("post", after="polish", events=["release"], run=PASS_ON, deliver=HOOK)
     assert "send it again" in routines.do("tick", "--event", "release", expect=1)["runs"][1]["errors"][0]
 
     routines.project.write({"words": "Draft"})
     routines.do("tick", "--event", "release")
     assert routines.do("tick")["runs"] == []
     routines.do("approve", "draft")
-    assert [len(routines.do("tick")["runs"]) for _ in range(2)] == [1, 0] and routines.texts == ["Draft"]
+    assert [len(routines.do("tick")["runs"]) for _ in range(2)] == [2, 0] and routines.texts == ["Draft"]
 
 
 def test_a_draft_that_a_newer_one_replaces_gives_its_items_back_and_a_used_one_does_not(routines):

@@ -494,3 +494,14 @@ def test_an_approve_comment_takes_an_events_chain_to_its_end(actions):
     assert set(approved.codes.values()) == {0}, approved.log
     assert [message["text"] for message in actions.sent] == [f"{SAID.upper()}\n"]
     assert actions.beat().codes == {"open": 0}
+
+
+@slow
+def test_a_stage_keeps_its_fire_while_its_upstreams_artifact_cannot_be_fetched(actions, hosted):
+    actions.install(draft={"run": SAY}, send={"after": "draft", "schedule": DAILY, "run": "echo Sent", **SEND})
+    actions.request("draft").through()
+    hosted.hub.fail("GET", "/actions/artifacts/", 503)
+    assert "send waits" in actions.beat().log
+    hosted.hub.heal()
+    actions.beat()
+    assert [message["text"] for message in actions.sent] == ["Sent\n"]
