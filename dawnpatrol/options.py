@@ -1,15 +1,16 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from gateways.clock import Deadline
-from gateways.git import Repository
-from lanes.worktrees import our_worktrees
-from routines.workspace import Workspace
 from state.config import Config, load_config
 from state.durations import parse_duration
+
+if TYPE_CHECKING:
+    from routines.workspace import Workspace
 
 _SECONDS_TO_START = 60
 
@@ -30,8 +31,13 @@ class DurationType(click.ParamType[float]):
 
 def open_workspace(
     repo: str | None, *, local: bool, token_needed: bool = True, **overrides: object
-) -> tuple[Workspace, Deadline]:
+) -> tuple["Workspace", Deadline]:
     """`overrides` are flags that stand for config keys; None means that the flag was not given."""
+    # Slow to import, and `explain` has no use for them.
+    from gateways.git import Repository
+    from lanes.worktrees import our_worktrees
+    from routines.workspace import Workspace
+
     deadline = Deadline(_SECONDS_TO_START)
     repository = Repository.find(Path.cwd(), deadline)
     if repository and any(lane.path == repository.root for lane in our_worktrees(repository).values()):

@@ -1,7 +1,7 @@
 """The local git repository."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,6 +76,18 @@ class Git:
         entries = (entry.partition("\t") for entry in self.run("ls-tree", "-r", "-z", commit).text.split("\0") if entry)
         return {path: about.split()[2] for about, _, path in entries if path.isprintable()}
 
+    def contents(self, blobs: Sequence[str]) -> list[bytes]:
+        """Several files' bytes by their ids, from one call."""
+        batch = self.run("cat-file", "--batch", stdin="\n".join(blobs).encode()).stdout if blobs else b""
+        found, start = [], 0
+        for blob in blobs:
+            header = batch[start : batch.index(b"\n", start) + 1]
+            if header.split()[1] != b"blob":
+                raise GitError(f"git has no file with the id {blob}", "Run `git fsck`, or use a fresh clone.")
+            start += len(header) + (size := int(header.split()[2])) + 1
+            found.append(batch[start - size - 1 : start - 1])
+        return found
+
     def diff(self, old: str, new: str) -> bytes:
         """In the one form that we use for patches, whatever the user's config prefers."""
         plain = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
@@ -117,9 +129,10 @@ class Repository:
         folder.mkdir(exist_ok=True)
         return folder
 
-    def guess_default_branch(self) -> str | None:
+    def guess_default_branch(self, branches: Mapping[str, str] | None = None) -> str | None:
+        """`branches` saves a call, for one who has just listed them."""
         remote_head = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
-        branches = self.git.branches()
+        branches = self.git.branches() if branches is None else branches
         usual = (remote_head.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
         return next((name for name in usual if name in branches), None) or self.git.at(self.main_root).current_branch()
 

@@ -1,7 +1,9 @@
 """GitHub's REST API. Reads are retried; writes pass the guard, and are never sent twice blindly."""
 
+import importlib
 import json
 import re
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -63,6 +65,10 @@ class GitHub:
             seconds_between_requests=None,
             seconds_between_writes=None,
         ).requester
+
+    def get_ready(self) -> None:
+        """Import the transport in the background, while the caller waits for git."""
+        threading.Thread(target=importlib.import_module, args=["github"]).start()
 
     def get(self, route: str, **query: str | int) -> Any:
         return self._send("GET", self._path(route), query).json()

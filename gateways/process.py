@@ -1,5 +1,6 @@
 """Start programs, and leave none of them running."""
 
+import io
 import os
 import signal
 import subprocess
@@ -100,11 +101,21 @@ def end_all() -> None:
 def end_orphans(variable: str, value: str) -> None:
     """End what a killed run left running: each process that has this in its environment. Needs /proc."""
     setting = f"\0{variable}={value}\0".encode()
-    for entry in Path("/proc").glob("[0-9]*"):
+    for pid in _process_ids():
         with suppress(OSError):
-            pid = int(entry.name)
-            if setting in b"\0" + (entry / "environ").read_bytes() and os.getsid(pid) != os.getsid(0):
+            if setting in b"\0" + _about(pid, "environ") and os.getsid(pid) != os.getsid(0):
                 _signal(-os.getpgid(pid), signal.SIGKILL)
+
+
+def _process_ids() -> list[int]:
+    with suppress(OSError), os.scandir("/proc") as entries:
+        return [int(entry.name) for entry in entries if entry.name.isdecimal()]
+    return []
+
+
+def _about(pid: int, fact: str) -> bytes:
+    with io.FileIO(f"/proc/{pid}/{fact}") as file:  # Lighter than `Path`, and asked of every process.
+        return file.readall()
 
 
 def _end_of(file: IO[bytes], keep: int | None) -> bytes:
@@ -155,12 +166,11 @@ class Tree:
         """Empty where there is no /proc, which leaves only the process group to end."""
         members: set[int] = set()
         parents: dict[int, int] = {}
-        for entry in Path("/proc").glob("[0-9]*"):
+        for pid in _process_ids():
             with suppress(OSError, ValueError):
-                pid = int(entry.name)
-                _, parent, _, session = (entry / "stat").read_bytes().rpartition(b")")[2].split()[:4]
+                _, parent, _, session = _about(pid, "stat").rpartition(b")")[2].split()[:4]
                 parents[pid] = int(parent)
-                if pid in known or int(session) == self.child.pid or self._tag in (entry / "environ").read_bytes():
+                if pid in known or int(session) == self.child.pid or self._tag in _about(pid, "environ"):
                     members.add(pid)
         while children := {pid for pid, parent in parents.items() if parent in members} - members:
             members |= children

@@ -13,14 +13,7 @@ from state.run_record import SourceStatus
 from triage.plan import Allowance, Plan, make_plan
 from triage.snapshot import Snapshot
 from triage.sources import Source, consult
-from triage.sources.actions import Actions
-from triage.sources.checks import CheckRuns, Statuses
-from triage.sources.ci_file import CiFiles
 from triage.sources.comments import Comments
-from triage.sources.feedback import Feedback
-from triage.sources.involved_files import InvolvedFiles
-from triage.sources.issue_file import IssueFile
-from triage.sources.local_tests import LocalTests, default_test_command
 from triage.sources.people import Permissions
 from triage.sources.pulls import LanePulls, PullsByBranch
 from triage.sources.tracker import Tracker
@@ -37,13 +30,22 @@ class Inputs:
 
 
 def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs) -> list[Source]:
-    """The cheap ones first, so that a bad file stops the run before the tests are run."""
+    """The cheap ones first, so that a bad file stops the run before any test. Most are imported only if used."""
     config, github, branch = workspace.config, workspace.github, connection.default_branch
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
-    sources: list[Source] = [IssueFile(issues_file)] if issues_file else []
+    sources: list[Source] = []
+    if issues_file:
+        from triage.sources.issue_file import IssueFile
+
+        sources.append(IssueFile(issues_file))
     if inputs.ci_files:
+        from triage.sources.ci_file import CiFiles
+
         sources.append(CiFiles(inputs.ci_files, config.patterns))
     if github:
+        from triage.sources.actions import Actions
+        from triage.sources.checks import CheckRuns, Statuses
+
         if not issues_file:
             sources += [Tracker(github, config), Comments(github)]
         sources.append(LanePulls(github, connection.guard))
@@ -53,18 +55,21 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
                 CheckRuns(github, config, branch),
                 Statuses(github, config, branch),
             ]
-    elif (
-        not inputs.ci_files
-        and workspace.repository
-        and (command := config.test or default_test_command(workspace.root))
-    ):
-        sources.append(LocalTests(workspace.repository, command, branch, config.patterns))
+    elif not inputs.ci_files and workspace.repository:
+        from triage.sources.local_tests import LocalTests, default_test_command
+
+        if command := config.test or default_test_command(workspace.root):
+            sources.append(LocalTests(workspace.repository, command, branch, config.patterns))
     if not sources:
         remedy = "Set `test` or `issues` in .github/dawnpatrol.yml, or pass --ci, --issues or --repo."
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
     if config.has_fixer and github:
+        from triage.sources.feedback import Feedback
+
         sources.append(Feedback(github, config))
     if config.has_fixer and connection.site:
+        from triage.sources.involved_files import InvolvedFiles
+
         sources.append(InvolvedFiles(connection.site.repository.git, connection.site.base))
     return sources
 

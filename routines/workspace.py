@@ -74,14 +74,16 @@ def connect(workspace: Workspace) -> Connection:
         branch = github.get("")["default_branch"] if github else "main"
         return Connection(Memory(), branch, Guard(config.lane_prefix, config.state_ref, branch))
     git = repository.git
-    heads = git.branches(config.lane_prefix)
+    branches = git.branches()
+    heads = {name: commit for name, commit in branches.items() if name.startswith(config.lane_prefix)}
     if github is None:
-        branch = config.default_branch or repository.guess_default_branch() or "main"
+        branch = config.default_branch or repository.guess_default_branch(branches) or "main"
         ref = LocalRef(git)
         local = Store(git, ref, store.load(git, ref.name, ref.read()))
         guard = Guard(config.lane_prefix, config.state_ref, branch)
-        return Connection(local.stored.memory, branch, guard, site_for(workspace, branch), local, heads)
+        return Connection(local.stored.memory, branch, guard, Site(repository, config, branch, None), local, heads)
 
+    github.get_ready()
     remote = Remote(repository, github.address)
     refs = remote.refs(config.state_ref, f"refs/heads/{config.lane_prefix}*")
     if commit := refs.commits.get(config.state_ref):
@@ -92,7 +94,7 @@ def connect(workspace: Workspace) -> Connection:
     branch = remembered or _ask_default_branch(github, refs.head_branch)
     guard = Guard(config.lane_prefix, config.state_ref, branch)
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
-    site = site_for(workspace, branch)
+    site = Site(repository, config, branch, Hosting(github, remote, guard))
     return Connection(
         stored.memory, branch, guard, site, Store(git, RemoteRef(remote, guard), stored), heads, refs.head_branch
     )

@@ -87,7 +87,7 @@ class StateCommit:
     def read(self, git: Git, *names: str) -> dict[str, bytes]:
         """Those of the files that it has."""
         ids = {name: self.entries[name].split()[2] for name in names if name in self.entries}
-        return {name: git.run("cat-file", "blob", blob).stdout for name, blob in ids.items()}
+        return dict(zip(ids, git.contents(list(ids.values())), strict=True))
 
     def has_same(self, other: "StateCommit", *names: str) -> bool:
         return all(self.entries.get(name) == other.entries.get(name) for name in names)

@@ -7,7 +7,7 @@ from gateways.git import Git
 from state import history
 from state.history import History
 from state.memory import Memory
-from state.state_commit import HISTORY_FILE, MOST_SWAPS, TRIAGE_FILES, StateCommit, StateRef, kept_changing
+from state.state_commit import HISTORY_FILE, MOST_SWAPS, PAGE_FILE, TRIAGE_FILES, StateCommit, StateRef, kept_changing
 from state.versions import from_versioned, refusing_damage, to_versioned
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,9 @@ class Stored:
 def load(git: Git, ref_name: str, commit: str | None) -> Stored:
     opened = StateCommit.open(git, ref_name, commit)
     with refusing_damage(ref_name):
-        return Stored(opened, Memory.from_files(opened.read(git, *TRIAGE_FILES)))
+        return Stored(
+            opened, Memory.from_files(opened.read(git, *(name for name in TRIAGE_FILES if name != PAGE_FILE)))
+        )
 
 
 def load_history(git: Git, commit: StateCommit) -> History:

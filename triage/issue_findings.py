@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from state.config import KindLabels
 from state.finding import Finding, IssueLink
-from state.issue import Issue
+from state.issue import Issue, Kind
 from triage.board import Board
-from triage.kinds import kind_of
 
 
 def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
@@ -42,9 +41,15 @@ def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels, *, e
     for finding in board:
         # One that changed just now may have gained or lost its failure.
         if finding.is_live and finding.links and (everything or finding.problem or finding.changed_at == board.now):
-            kind = "bug" if finding.problem else kind_of(issues[finding.issues[0]], labels)
+            kind = "bug" if finding.problem else _kind_of(issues[finding.issues[0]], labels)
             if kind != finding.kind:
                 board.put(finding.but(kind=kind))
+
+
+def _kind_of(issue: Issue, labels: KindLabels) -> Kind:
+    from triage.kinds import kind_of  # slow to import, and a quiet run has no use for it
+
+    return kind_of(issue, labels)
 
 
 def end_closed(board: Board) -> None:

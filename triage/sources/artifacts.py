@@ -11,7 +11,6 @@ from state.config import Config, matches_any
 from state.reading import Reading
 from triage import readers
 from triage.fingerprint import key_of_test
-from triage.readers.archive import read_artifact
 from triage.snapshot import Job
 from triage.sources.payloads import Json
 
@@ -24,6 +23,8 @@ _LIKE_A_REPORT = re.compile(r"(?i)test|unit|report|result|surefire|trx|tap\b|spe
 
 def read_reports(github: GitHub, config: Config, run_id: int) -> dict[str, Reading]:
     """By artifact name. A name decides only what is downloaded; content decides what is a report."""
+    from triage.readers.archive import read_artifact  # slow to import, and a quiet run has no use for it
+
     try:
         listed = next(github.pages(f"/actions/runs/{run_id}/artifacts", "artifacts"))
     except GitHubError as error:
