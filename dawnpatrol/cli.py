@@ -16,13 +16,21 @@ from gateways.errors import INTERRUPTED, DawnpatrolError
 
 _STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
 _GROUPS = {
-    "Start": ("demo", "init", "doctor"),
+    "Start": ("demo", "init", "doctor", "completion"),
     "Triage": ("triage", "lanes", "verify", "explain", "duplicates"),
     "Routines": ("run", "runs", "tick", "loop", "tasks", "approve", "deliver"),
     "Steer (also as /dawnpatrol comments)": _STEERING,
     "For workflows": ("job",),
 }
 _COMMANDS = [name for names in _GROUPS.values() for name in names]
+_EXAMPLES = """\b
+Examples:
+  dawnpatrol triage --dry-run    look at this repository, and write nothing
+  dawnpatrol init                write the config and the morning workflow
+  dawnpatrol explain job.log     say what failed
+  dawnpatrol run digest          run .github/routines/digest.md now
+
+`dawnpatrol COMMAND --help` has each command's flags and examples."""
 
 
 class _Commands(click.Group):
@@ -76,7 +84,9 @@ def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:
     sys.exit(exit_code)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="dawnpatrol", message="%(prog)s %(version)s")
 @click.option("--env-file", type=click.Path(path_type=Path), help="First set the variables in this NAME=value file.")
 def cli(env_file: Path | None) -> None:

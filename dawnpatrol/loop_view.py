@@ -9,10 +9,10 @@ from routines.loop.looping import Ending, Held
 from routines.runner.desk import Desk
 from routines.runner.ticket import QUOTE
 from routines.runner.timetable import Fire
-from state.catalog import path_of
 from state.config import CONFIG_PATH
 from state.logbook import RoutineRun
 from state.markup import count
+from state.routine_files import path_of
 from state.task import NAME_PREFIX, Task
 
 _MOST_SHOWN = 20_000

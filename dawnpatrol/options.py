@@ -8,6 +8,8 @@ import click
 from gateways.clock import Deadline
 from state.config import Config, load_config
 from state.durations import parse_duration
+from state.routine_files import routine_files
+from state.run_record import TRIAGE
 
 if TYPE_CHECKING:
     from routines.workspace import Workspace
@@ -54,5 +56,15 @@ def open_workspace(
 
 def config_here() -> Config:
     """For commands that need no repository, nor even git."""
+    return load_config(_root_here())
+
+
+def routine_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """For the shell's completion, which must be quick and cannot show an error."""
+    names = {TRIAGE, *(file.stem for file in routine_files(_root_here()))}
+    return sorted(name for name in names if name.startswith(typed))
+
+
+def _root_here() -> Path:
     here = Path.cwd()
-    return load_config(next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here))
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)

@@ -2,14 +2,24 @@
 
 import json
 import logging
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import click
 
 from state.markup import one_line, printable
 
 _PLAIN_WIDTH = 150
+_NARROW = {"State": 20, "Title": 44}
+_COLOURED = ("State", "Status", "Delivery", "Why")
+_COLOURS = {
+    "green": r"^(done|delivered)$|(?<=patch is )proven",
+    "cyan": r"^awaiting-\w+",
+    "yellow": r"^(stalled|vetoed)|(?<=patch is )(suspect|unverified)",
+    "red": r"^(red\b|failed$|timed-out$|interrupted$|delivery-failed$)",
+}
 
 
 class _Progress(logging.Handler):
@@ -56,12 +66,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     from rich.table import Table
     from rich.text import Text
 
+    is_terminal = sys.stdout.isatty()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in headings:
-        table.add_column(heading, overflow="fold")
+        table.add_column(heading, overflow="fold", max_width=_NARROW.get(heading) if is_terminal else None)
     for row in rows:
-        table.add_row(*(Text(printable(one_line(str(value), 400))) for value in row))
-    console = Console(width=None if sys.stdout.isatty() else _PLAIN_WIDTH, highlight=False)
+        cells = [Text(printable(one_line(str(value), 400))) for value in row]
+        for heading, cell in zip(headings, cells, strict=True):
+            for colour, words in _COLOURS.items() if heading in _COLOURED else ():
+                cell.highlight_regex(words, colour)
+        table.add_row(*cells)
+    colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
+    console = Console(width=None if is_terminal else _PLAIN_WIDTH, highlight=False, color_system=colours)
     with console.capture() as captured:
         console.print(table)
     lines = "\n".join(line.rstrip() for line in captured.get().splitlines())

@@ -4,12 +4,13 @@ from dawnpatrol import output, triage_view
 from gateways.errors import DawnpatrolError
 from routines.outcome import Outcome
 from routines.workspace import Workspace
+from state.routine_files import routine_files
 
 
 def finish_triage(outcome: Outcome, workspace: Workspace, *, as_json: bool, home: str | None = None) -> int:
     """Returns the exit code."""
     is_told = True
-    if not outcome.dry_run and (workspace.config.report_to or (workspace.root / ".github/routines").is_dir()):
+    if not outcome.dry_run and (workspace.config.report_to or routine_files(workspace.root)):
         from routines.runner.announcing import announce  # slow to import, and most projects have no use for it
 
         try:

@@ -9,10 +9,10 @@ from gateways.errors import UsageError
 from gateways.files import read_text
 from state.config import MAX_CONFIG_BYTES, Config
 from state.routine import FrontMatter, Routine, checked_name
+from state.routine_files import path_of, routine_files
 from state.run_record import TRIAGE
 from state.yaml_file import load_yaml
 
-FOLDER = Path(".github/routines")
 _FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n.*?)^(?:---|\.\.\.)[ \t]*$\n?(.*)", re.S | re.M)
 _FOR_AGENTS = ("tools", "include", "mcp")
 _FOR_TRIAGE = {"description", "schedule", "timezone", "events", "lock", "when", "env", "timeout", "deliver", "public"}
@@ -46,16 +46,9 @@ class Catalog:
         return Catalog(self.routines | edited, self.broken, self.given)
 
 
-def path_of(name: str) -> str:
-    return f"{FOLDER.as_posix()}/{name}.md"
-
-
 def load_catalog(root: Path, config: Config) -> Catalog:
     found, broken = {TRIAGE: Routine(name=TRIAGE)}, {}
-    for file in sorted((root / FOLDER).glob("*.[mM][dD]")):
-        # Editors and macOS leave hidden copies beside a file.
-        if file.name.startswith(".") or file.stem.upper() == "README":
-            continue
+    for file in routine_files(root):
         found.pop(file.stem, None)
         try:
             found[file.stem] = parse_routine(file.stem, read_text(file, "routine", MAX_CONFIG_BYTES), config)

@@ -12,7 +12,7 @@ from dawnpatrol.checkup.scene import Scene
 from gateways.errors import UsageError
 from gateways.files import read_text
 from gateways.github import Json
-from state.catalog import path_of
+from state.routine_files import path_of
 from state.run_record import TRIAGE
 
 _OURS = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")

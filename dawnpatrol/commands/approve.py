@@ -6,7 +6,7 @@ import click
 
 from dawnpatrol import output, run_view
 from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option
+from dawnpatrol.options import json_option, local_option, repo_option, routine_names
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.files import decode
@@ -18,7 +18,7 @@ _SHORTEST_DIGEST = 8
 
 
 @click.command()
-@click.argument("name", metavar="[RUN|ROUTINE]", required=False)
+@click.argument("name", metavar="[RUN|ROUTINE]", required=False, shell_complete=routine_names)
 @click.option("--digest", metavar="HEX", help="Approve only if the output's digest starts with this.")
 @click.option("--reject", is_flag=True, help="Withdraw the output, so that it is never sent or built on.")
 @click.option("--yes", "-y", is_flag=True, help="Do not show the output and ask.")

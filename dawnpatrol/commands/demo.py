@@ -31,7 +31,15 @@ _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
 @click.option("--setup-only", is_flag=True, help="Build the project and stop, to try triage on it yourself.")
 @json_option
 def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
-    """Run real mornings on a scratch project, the last with a scripted fixer. Needs no token and no network."""
+    """Run real mornings on a scratch project.
+
+    The last has a scripted fixer. It needs no token and no network.
+
+    \b
+    Examples:
+      dawnpatrol demo
+      dawnpatrol demo --setup-only --dir playground
+    """
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder", "Name a new one.")
     with tempfile.TemporaryDirectory(prefix="dawnpatrol-demo-") as scratch:

@@ -26,6 +26,11 @@ def doctor(repo: str | None, local: bool, as_json: bool, run_tests: bool) -> Non
     """Check the set-up, and say how to mend it. It changes nothing.
 
     Exits 0 if it finds no problem, 1 if it does, and 2 if the config is wrong.
+
+    \b
+    Examples:
+      dawnpatrol doctor
+      dawnpatrol doctor --run-tests
     """
     checkup = Checkup(repo, local=local, run_tests=run_tests)
     results: dict[str, Result] = {}

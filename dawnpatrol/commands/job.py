@@ -27,7 +27,12 @@ _out_option = click.option("--out", type=_FOLDER, required=True, help="The folde
 
 @click.group(commands=[job_routines.open_beat, job_routines.body, job_routines.deliver])
 def job() -> None:
-    """Jobs with separate privileges. `init` writes the workflows that call them."""
+    """Jobs with separate privileges. `init` writes the workflows that call them.
+
+    \b
+    Example:
+      dawnpatrol job plan --dry-run --out plan
+    """
 
 
 @job.command()

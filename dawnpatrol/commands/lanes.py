@@ -23,6 +23,11 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     """List the lanes, and reap the finished ones.
 
     It goes by what the last triage saw, and reads neither CI nor issues.
+
+    \b
+    Examples:
+      dawnpatrol lanes
+      dawnpatrol lanes --reap
     """
     workspace, deadline = open_workspace(repo, local=local)
     workspace.require_repository()

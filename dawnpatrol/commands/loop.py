@@ -10,7 +10,7 @@ from dawnpatrol import output
 from dawnpatrol.desks import repository_here
 from dawnpatrol.loop_request import LoopRequest, bounded, new_task
 from dawnpatrol.loop_view import Narrator
-from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option, routine_names
 from gateways import clock
 from gateways.errors import UsageError
 from routines.loop.looping import Loop
@@ -29,7 +29,7 @@ class _Command(click.Command):
 
 
 @click.command(cls=_Command)
-@click.argument("words", nargs=-1, metavar="[INTERVAL] [TASK]")
+@click.argument("words", nargs=-1, metavar="[INTERVAL] [TASK]", shell_complete=routine_names)
 @click.option("--run", "command", metavar="COMMAND", help="The task is this shell command.")
 @click.option("--prompt", metavar="TEXT", help="The task is this prompt.")
 @click.option("--once", type=DurationType(), help="Fire once, after this long. Plain text is a reminder.")

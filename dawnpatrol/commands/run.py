@@ -6,7 +6,7 @@ import click
 
 from dawnpatrol import output, run_view
 from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option
+from dawnpatrol.options import json_option, local_option, repo_option, routine_names
 from gateways.errors import INTERRUPTED
 from routines.runner.opening import Occasion
 from routines.runner.running import perform
@@ -14,7 +14,7 @@ from state.logbook import RoutineRun
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", shell_complete=routine_names)
 @click.option("--again", is_flag=True, help="Run even if it has handled the newest output of its `after`.")
 @repo_option
 @local_option

@@ -3,7 +3,7 @@
 import click
 
 from dawnpatrol import output, run_view
-from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.options import json_option, local_option, open_workspace, repo_option, routine_names
 from gateways.errors import DawnpatrolError
 from routines.loop.records import with_loops_runs
 from routines.runner.approvals import review_holds
@@ -15,7 +15,7 @@ _ROWS_FOR_PEOPLE = 20
 
 
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=routine_names)
 @click.option("--limit", type=click.IntRange(1), help="The most to list.  [default: 20; with --json, all on record]")
 @repo_option
 @local_option

@@ -6,9 +6,13 @@ from dawnpatrol import output
 from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
 from routines.steering import give_command
 
+_EXAMPLE_WORDS = {"snooze": ["14", "3d"], "join": ["14", "f3c09a1be"]}
+
 
 def _verb(name: str, usage: str, summary: str) -> click.Command:
-    @click.command(name, help=summary)
+    example = " ".join(["dawnpatrol", name, *_EXAMPLE_WORDS.get(name, ["14"] if usage else [])])
+
+    @click.command(name, help=f"{summary}\n\n\b\nExample:\n  {example}")
     @click.argument("words", nargs=-1, metavar=usage, required=bool(usage))
     @repo_option
     @local_option

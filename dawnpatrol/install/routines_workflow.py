@@ -15,8 +15,9 @@ from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
 from lanes.agents.installs import PACKAGES
 from routines.hosted.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
-from state.catalog import load_catalog, path_of
+from state.catalog import load_catalog
 from state.routine import Routine
+from state.routine_files import path_of
 
 ROUTINES_WORKFLOW_PATH = WORKFLOWS / WORKFLOW_FILE
 _MINUTES_TO_SET_UP, _LONGEST_JOB_MINUTES = 10, 360

@@ -15,7 +15,8 @@ from routines.runner.approvals import review_holds
 from routines.runner.queue import has_due, send_due
 from routines.runner.recovery import give_up
 from routines.runner.ticking import with_cursors
-from state.catalog import Catalog, path_of
+from state.catalog import Catalog
+from state.routine_files import path_of
 
 _LOOKBACK = timedelta(days=1)
 """GitHub starts a scheduled run hours late at times."""

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from gateways.errors import UsageError
 from routines.loop.instructions import find_loop_file, find_skill
-from state.catalog import FOLDER, Catalog
+from state.catalog import Catalog
 from state.config import CONFIG_PATH
+from state.routine_files import FOLDER
 from state.run_record import TRIAGE
 from state.task import Job
 

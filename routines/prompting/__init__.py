@@ -14,9 +14,9 @@ from routines.prompting.files import wrong_value
 from routines.prompting.place import open_place
 from routines.prompting.tools import Tools
 from routines.runner.inputs import Inputs
-from state.catalog import path_of
 from state.config import AgentSettings
 from state.routine import Routine
+from state.routine_files import path_of
 
 
 def ask_agent(

@@ -8,9 +8,9 @@ from pathlib import Path
 from gateways.errors import DawnpatrolError
 from routines.prompting.files import read_named
 from routines.runner.inputs import Inputs
-from state.catalog import path_of
 from state.markup import count, quoted
 from state.routine import Routine
+from state.routine_files import path_of
 
 MOST_CHARACTERS = 400_000
 """About 100,000 tokens, which leaves a model room to work."""

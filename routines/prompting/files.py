@@ -4,9 +4,9 @@ from pathlib import Path
 
 from gateways.errors import UsageError
 from gateways.files import read_text
-from state.catalog import path_of
 from state.config import MAX_CONFIG_BYTES
 from state.routine import Routine
+from state.routine_files import path_of
 
 
 def wrong_value(routine: Routine, field: str, problem: str) -> UsageError:

@@ -14,9 +14,10 @@ from gateways.hosting import Hosting
 from gateways.remote import Remote
 from routines.runner.outbox import Outbox, digest_of
 from routines.workspace import Workspace
-from state.catalog import Catalog, load_catalog, path_of
+from state.catalog import Catalog, load_catalog
 from state.logbook import ON_ACTIONS, Logbook, RoutineRun
 from state.logbook_store import LogbookStore
+from state.routine_files import path_of
 from state.state_commit import LocalRef, RemoteRef, StateRef
 
 _SECONDS_FOR_STATE = 120

@@ -13,8 +13,9 @@ from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.local.launcher import launcher_for
 from dawnpatrol.install.needs import needed_variables
 from dawnpatrol.install.project import Project
-from state.catalog import FOLDER, Catalog, path_of
+from state.catalog import Catalog
 from state.config import AgentSettings
+from state.routine_files import FOLDER, path_of
 from state.run_record import TRIAGE
 
 
