@@ -26,7 +26,14 @@ def nap(until: datetime | None) -> None:
     if until is None or not os.environ.get(_SKIP_WAITS):
         time.sleep(_NAP_SECONDS)
         return
-    os.environ[_OFFSET] = str(float(os.environ.get(_OFFSET) or 0) + max((until - now()).total_seconds(), 0))
+    pause(max((until - now()).total_seconds(), 0))
+
+
+def pause(seconds: float) -> None:
+    if os.environ.get(_SKIP_WAITS):
+        os.environ[_OFFSET] = str(float(os.environ.get(_OFFSET) or 0) + seconds)
+    else:
+        time.sleep(seconds)
 
 
 class Deadline:

@@ -4,13 +4,12 @@ import importlib
 import json
 import re
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any
 
-from gateways import http
+from gateways import clock, http
 from gateways.clock import Deadline
 from gateways.github_address import GitHubAddress
 from gateways.github_errors import GitHubError, error_for
@@ -124,7 +123,7 @@ class GitHub:
     def write(self, guard: Guard, method: str, route: str, body: Json) -> Any:
         guard.check_write(method, route, body)
         if self.writes_made >= _UNPACED_WRITES:
-            time.sleep(min(1.0, self._deadline.remaining))
+            clock.pause(min(1.0, self._deadline.remaining))
         self.writes_made += 1
         safe = {name: redact(value) if name in ("title", "body") else value for name, value in body.items()}
         return self._send(method, self._path(route), {}, safe).json()
@@ -139,7 +138,7 @@ class GitHub:
             except GitHubError as error:
                 if not error.is_transient:
                     raise
-                time.sleep(_PAUSES_BETWEEN_TRIES[-tries_left])
+                clock.pause(_PAUSES_BETWEEN_TRIES[-tries_left])
                 if existing := look():
                     return existing
                 if not (tries_left := tries_left - 1):
@@ -163,7 +162,7 @@ class GitHub:
             pause = max(pause, error.wait or 0)
             if pause > min(_LONGEST_RATE_LIMIT_WAIT, self._deadline.remaining):
                 raise error
-            time.sleep(pause)
+            clock.pause(pause)
 
     def _exchange(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None) -> _Reply:
         self.requests_made += 1

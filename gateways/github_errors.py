@@ -2,9 +2,9 @@
 
 import json
 import re
-import time
 from collections.abc import Mapping
 
+from gateways import clock
 from gateways.errors import DawnpatrolError
 
 _SECONDARY_LIMIT_WAIT = 60
@@ -76,5 +76,5 @@ def _rate_limit_wait(status: int, headers: Mapping[str, str], said: str) -> floa
     if headers.get("retry-after", "").isdigit():
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
-        return max(float(headers["x-ratelimit-reset"]) - time.time(), 0)
+        return max(float(headers["x-ratelimit-reset"]) - clock.now().timestamp(), 0)
     return _SECONDARY_LIMIT_WAIT if status == 429 or "rate limit" in said.lower() else None

@@ -1,0 +1,1 @@
+"""Seeded mornings of the real command under faults. docs/faults.md gives the method."""
