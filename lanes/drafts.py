@@ -12,6 +12,7 @@ from state.finding import Finding, Lane
 from state.ledger import Leftover
 from state.markers import LaneMarker
 from state.markup import inline
+from triage.reuniting import job_keys
 from triage.sources.payloads import moment
 from triage.sources.pulls import pulls_from
 
@@ -33,6 +34,7 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
     marker = LaneMarker(
         id=finding.id,
         aliases=finding.aliases[:_MOST_MARKED_ALIASES],
+        jobs=job_keys(finding)[:_MOST_MARKED_ALIASES],
         episode=finding.episode,
         head=lane.head,
         patch=lane.has_patch,

@@ -17,6 +17,9 @@ def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = Tr
     finding, git = order.finding, site.repository.git
     lane, result = finding.lane, finding.work.result
     assert lane is not None
+    if site.hosting and result and result.patch_base64:
+        # An earlier run may have made the patch, on a commit that this shallow clone lacks.
+        site.hosting.remote.fetch(result.base)
     local = git.commit_of(f"refs/heads/{lane.branch}")
     head = _wanted_commit(git, finding, local, base, may_be_private=site.hosting is not None and not lane.pushed)
     hosting = site.hosting if site.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None

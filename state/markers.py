@@ -21,6 +21,8 @@ class LaneMarker(Model):
 
     id: _Name
     aliases: tuple[_Name, ...] = ()
+    jobs: tuple[_Name, ...] = ()
+    """The keys of the jobs where it failed, which still tell it once their logs have expired."""
     episode: int = Field(default=1, ge=1)
     head: str
     patch: bool = False

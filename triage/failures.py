@@ -9,7 +9,7 @@ from triage import causes, flakiness
 from triage.board import Board
 from triage.causes import Cause
 from triage.clearing import after_job, after_job_vanished
-from triage.fingerprint import digest, key_of_test, without_matrix_cell
+from triage.fingerprint import digest, key_of_job, key_of_test, without_matrix_cell
 from triage.snapshot import Job, Snapshot, SuiteRun
 
 _SAMPLE_FAILURES = 3
@@ -123,7 +123,7 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
             # Without a log, the simplest account is that it fails as it did.
             return {finding.id for finding in here}
         unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
-        found = [Cause((digest("job", stem),), (unread,))]
+        found = [Cause((key_of_job(run.suite, job.name),), (unread,))]
     else:
         found = _bundled(board, causes.group(job.reading.failures, stem))
 

@@ -50,5 +50,10 @@ def key_of_test(test: str) -> str:
     return ".".join(part for part in _SEPARATORS.split(without_parameters(test)) if part)
 
 
+def key_of_job(suite: str, job: str) -> str:
+    """The name of a failure whose log cannot be had."""
+    return digest("job", f"{suite} {without_matrix_cell(job)}")
+
+
 def without_matrix_cell(job: str) -> str:
     return job.partition(" (")[0].strip()

@@ -7,7 +7,7 @@ from state.config import Config
 from state.finding import Finding
 from state.issue import Issue
 from state.ledger import Ledger
-from triage import failures, issue_findings, lane_status, rank
+from triage import failures, issue_findings, lane_status, rank, reuniting
 from triage.board import Board
 from triage.plan import INBOX_SIZE
 from triage.snapshot import Snapshot
@@ -27,6 +27,7 @@ def understand(snapshot: Snapshot, config: Config) -> Ledger:
     issues_changed = snapshot.issues_changed or config.digest != snapshot.ledger.config_digest
     if issues and (issues_changed or _failures(board) != before):
         _link(board, issues, config, issues_changed=issues_changed)
+    reuniting.reunite(board, snapshot)
     lane_status.track_pulls(board, snapshot)
     ledger = snapshot.ledger
     commands = Steering(board, issues, snapshot.issues_before, ledger.tracker.writers).apply(ledger.commands)

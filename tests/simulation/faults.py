@@ -1,4 +1,4 @@
-"""The weather decides, for one command, what goes wrong. A fault is counted where it strikes, not where it is planned."""
+"""The weather decides, for one command, what goes wrong. A fault is counted only where it strikes."""
 
 import random
 import re
@@ -37,6 +37,8 @@ class Weather:
         if is_out or self._is_unlucky(crossing):
             return self._refusal(crossing)
         if self.rate and crossing.target.endswith("/logs") and self.rng.random() < 0.1:
+            self.world.expired_logs.add(crossing.target)
+        if crossing.target in self.world.expired_logs:
             self._strike("expired log")
             return Reply(410, {"message": "Gone"})
         return None

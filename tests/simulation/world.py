@@ -12,7 +12,7 @@ from tests.fake_github import BOT, Job
 from tests.simulation.border import Border
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import pytest_log
-from tests.support.project import Project, clean_environment
+from tests.support.project import CHECKOUT, Project, clean_environment
 
 PARTS = {"alpha": "ValueError: bad port", "beta": "KeyError: 'discount'", "gamma": "TypeError: not a slug"}
 STATE_REF = f"refs/heads/{STATE_BRANCH}"
@@ -44,6 +44,7 @@ class World:
         self.inbox_closed_at = None
         self.state_lost_at = 0
         self.damage = None  # The file's name, its damaged and its former content, and when.
+        self.expired_logs = set()
         self.items = []
         self.feed = self.folder / "feed"
         self.env = self._furnish()
@@ -68,7 +69,11 @@ class World:
             f'[remote "origin"]\nuploadpack = {hooks}/upload-pack\n'
             f'receivepack = "ulimit -S -f unlimited; exec git -c core.hooksPath={hooks} receive-pack"\n'
         )
-        return clean_environment(self.folder / "home") | {"DAWNPATROL_CLOCK_SKIPS_WAITS": "1"}
+        # With PYTHONPATH, a copy of the checkout tries its own source.
+        return clean_environment(self.folder / "home") | {
+            "DAWNPATROL_CLOCK_SKIPS_WAITS": "1",
+            "PYTHONPATH": str(CHECKOUT),
+        }
 
     def _files(self):
         setting, config = self.setting, {"labels": ["triage"], "parallel_lanes": 1}
