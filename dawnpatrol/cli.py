@@ -17,7 +17,7 @@ from gateways.errors import INTERRUPTED, DawnpatrolError
 _STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
 _GROUPS = {
     "Start": ("demo", "init", "doctor", "completion"),
-    "Triage": ("triage", "lanes", "verify", "explain", "duplicates"),
+    "Triage": ("triage", "lanes", "report", "verify", "explain", "duplicates"),
     "Routines": ("run", "runs", "tick", "loop", "tasks", "approve", "deliver"),
     "Steer (also as /dawnpatrol comments)": _STEERING,
     "For workflows": ("job",),

@@ -24,7 +24,7 @@ def check_heartbeat(scene: Scene) -> Result:
     if not schedules:
         return unknown("The workflow has no schedule, so no run is ever due.")
     now = clock.now()
-    upcoming = _next_due(schedules, now)
+    upcoming = next_due(schedules, now)
     if runs := scene.state.need().memory.runs:
         last = max(runs, key=lambda run: run.started_at)
         since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.status})."
@@ -32,7 +32,7 @@ def check_heartbeat(scene: Scene) -> Result:
         known = [w for path, w in ours_among(scene.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
         since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
         seen = "No run is on record."
-    due = _next_due(schedules, since)
+    due = next_due(schedules, since)
     if now - due > SLACK_ON_ACTIONS:
         remedy = (
             "See that the workflow is enabled and that the variable DAWNPATROL_PAUSED is not set, "
@@ -44,7 +44,7 @@ def check_heartbeat(scene: Scene) -> Result:
     return ok(detail) if runs else unknown(detail, "To try it now, start the workflow by hand.")
 
 
-def _next_due(schedules: list[Json], after: datetime) -> datetime:
+def next_due(schedules: list[Json], after: datetime) -> datetime:
     return min(_next_of(entry, after) for entry in schedules)
 
 

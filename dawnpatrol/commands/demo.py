@@ -53,6 +53,8 @@ def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
             story.play()
             sequel = _Story(home.resolve() / "with-fixer" / "sitekit", quiet=as_json)
             verdicts = sequel.play_with_fixer()
+            how = f"cd {sequel.project} &&" if folder else "keep it with --dir FOLDER, and there run"
+            story.tell(f"\nTo see this as a web page, {how} dawnpatrol report")
         if as_json:
             output.print_json(
                 {

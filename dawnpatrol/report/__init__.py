@@ -1,0 +1,1 @@
+"""The HTML report. `gathering` turns the stored state into `facts`, and `page` renders those."""

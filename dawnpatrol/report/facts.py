@@ -1,0 +1,153 @@
+"""All that a report says, as one value. The page and the JSON show the same, and the types keep both safe."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from state.finding import State
+from state.markup import one_line, printable
+from state.model import Model
+from state.receipt import Verdict
+
+_LONGEST_BLOCK = 8000
+
+
+def _line(text: str) -> str:
+    return one_line(printable(text), 400)
+
+
+def _block(text: str) -> str:
+    text = printable(text).strip("\n")
+    rest = len(text) - _LONGEST_BLOCK
+    return text if rest <= 0 else f"{text[:_LONGEST_BLOCK]}\n[{rest:,} more characters were left out]"
+
+
+def _web_address(url: str | None) -> str | None:
+    """Another system chooses its own URL, so anything but a plain web address is left out."""
+    is_plain = url and re.fullmatch(r"https?://[^\s/@\\]+(/\S{0,2000})?", url) and printable(url) == url
+    return url if is_plain else None
+
+
+Line = Annotated[str, AfterValidator(_line)]
+Block = Annotated[str, AfterValidator(_block)]
+Url = Annotated[str | None, AfterValidator(_web_address)]
+Basis = Literal["observed", "inferred", "not checked"]
+Tone = Literal["good", "warn", "bad", "info", "quiet"]
+
+
+class Claim(Model):
+    """A statement, and how it is known."""
+
+    text: Line
+    basis: Basis = "observed"
+    url: Url = None
+    tone: Tone = "quiet"
+    at: datetime | None = None
+
+
+class Need(Model):
+    """Something that waits for a person."""
+
+    kind: Literal[
+        "pause", "heartbeat", "source", "failure", "suspect", "stalled", "approval", "delivery", "draft", "refused"
+    ]
+    title: Line
+    detail: Line = ""
+    basis: Basis = "observed"
+    since: datetime | None = None
+    url: Url = None
+    link: Line = ""
+    command: Line = ""
+    finding: Line = ""
+
+
+class FindingFacts(Model):
+    id: Line
+    title: Line
+    state: State
+    episode: int
+    changed_at: datetime
+    evidence: tuple[Claim, ...]
+    history: tuple[Claim, ...]
+    excerpt: Block = ""
+
+
+class LaneFacts(Model):
+    finding: Line
+    title: Line
+    branch: Line
+    pr: int | None
+    url: Url
+    status: Line
+    verdict: Verdict | None
+    receipt: tuple[Claim, ...]
+    attempts: tuple[Line, ...]
+    cost: Line
+    log: Block = ""
+
+
+class RunFacts(Model):
+    run_id: Line
+    at: datetime
+    status: Line
+    tone: Tone
+    note: Line
+    cost: Line
+
+
+class RoutineFacts(Model):
+    name: Line
+    description: Line
+    schedule: Line
+    next_at: datetime | None
+    runs: tuple[RunFacts, ...]
+    """Newest first."""
+    sources: tuple[Claim, ...]
+    deliveries: tuple[Claim, ...]
+    output: Block = ""
+
+
+class Series(Model):
+    name: Line
+    tone: Tone
+
+
+class Column(Model):
+    label: Line
+    values: tuple[float, ...]
+    """One for each series."""
+    unmeasured: int = 0
+
+
+class Chart(Model):
+    name: Literal["runs", "spend", "red-to-draft", "merged"]
+    title: Line
+    headline: Line
+    sample: int
+    caption: Line
+    """What the sample is, or why there is none."""
+    unit: Literal["count", "dollars", "hours"] = "count"
+    series: tuple[Series, ...] = ()
+    columns: tuple[Column, ...] = ()
+
+
+class Report(Model):
+    project: Line
+    url: Url
+    generated_at: datetime
+    state_at: datetime | None
+    """Of the newest thing on record. None where nothing has run."""
+    triaged_at: datetime | None
+    with_logs: bool
+    with_output: bool
+    needs: tuple[Need, ...]
+    need_count: int
+    not_checked: tuple[Line, ...]
+    states: dict[State, int]
+    findings: tuple[FindingFacts, ...]
+    lanes: tuple[LaneFacts, ...]
+    lane_count: int
+    routines: tuple[RoutineFacts, ...]
+    charts: tuple[Chart, ...]

@@ -1,0 +1,64 @@
+"""From the stored state to the facts of a report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from dawnpatrol.checkup.scene import Scene
+from dawnpatrol.report.charts import charts_of
+from dawnpatrol.report.facts import Report
+from dawnpatrol.report.findings import findings_in
+from dawnpatrol.report.heartbeat import heartbeat_of
+from dawnpatrol.report.lanes import lanes_in
+from dawnpatrol.report.needs import first_of_each_kind, needs_in
+from dawnpatrol.report.records import Records
+from dawnpatrol.report.routines import routines_in
+from routines.runner.outbox import Outbox
+
+
+def gather(scene: Scene, *, with_logs: bool, with_output: bool, flags: str) -> Report:
+    """`flags` point a suggested command at the same state."""
+    records = Records.read(scene, with_logs=with_logs)
+    repository, address = scene.repository.get(), scene.address.get()
+    heartbeat = heartbeat_of(scene, records)
+    needs = needs_in(records, heartbeat.needs)
+    read_in_full = (run for run in records.triages if run.status in ("empty", "worked", "unchanged"))
+    return Report(
+        project=address.full_name if address else repository.main_root.name,
+        url=records.web_url,
+        generated_at=records.now,
+        state_at=max(filter(None, _moments(records)), default=None),
+        triaged_at=max((run.started_at for run in read_in_full), default=None),
+        with_logs=with_logs,
+        with_output=with_output,
+        needs=tuple(
+            need.but(command=f"{need.command} {flags}") if need.command and flags else need
+            for need in first_of_each_kind(needs)
+        ),
+        need_count=len(needs),
+        not_checked=(*_not_checked(records), *heartbeat.not_checked),
+        states=Counter(finding.state for finding in records.ledger.findings if finding.episode),
+        findings=tuple(findings_in(records)),
+        lanes=tuple(lanes_in(records)),
+        lane_count=sum(finding.lane is not None for finding in records.ledger.live),
+        routines=tuple(routines_in(records, heartbeat.workflow_due, Outbox(repository) if with_output else None)),
+        charts=tuple(charts_of(records)),
+    )
+
+
+def _moments(records: Records) -> Iterator[datetime | None]:
+    yield from (said.at for said in records.ledger.commands)
+    for run in records.runs:
+        yield from (run.started_at, run.ended_at, run.hold.approval.at if run.hold and run.hold.approval else None)
+        yield from (parcel.tried_at for parcel in run.parcels)
+
+
+def _not_checked(records: Records) -> Iterator[str]:
+    last = next((run for run in reversed(records.triages) if run.sources), None)
+    if last is None:
+        yield "CI and issues: no triage has read them."
+    for source in last.sources if last else ():
+        if source.status == "skipped":
+            yield f"The source {source.name} was skipped: {records.own_words(source.detail)}."
+    if records.history_error:
+        yield f"Earlier steps and drafts: history.json could not be read ({records.history_error})."

@@ -1,0 +1,45 @@
+"""Whether runs still come, judged as `doctor` judges it, but from the stored state alone."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from dawnpatrol.checkup.heartbeat import check_heartbeat, next_due
+from dawnpatrol.checkup.result import CannotCheckError
+from dawnpatrol.checkup.scene import Scene
+from dawnpatrol.checkup.schedules import check_schedules
+from dawnpatrol.checkup.workflow import has_triage_workflow, needed_files
+from dawnpatrol.report.facts import Need
+from dawnpatrol.report.records import Records
+from gateways.errors import DawnpatrolError
+
+
+@dataclass
+class Heartbeat:
+    needs: list[Need] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    workflow_due: datetime | None = None
+    """When the triage workflow's schedule next fires."""
+
+
+def heartbeat_of(scene: Scene, records: Records) -> Heartbeat:
+    found, checks = Heartbeat(), {"routines": check_schedules}
+    if records.web_url and has_triage_workflow(scene.root):
+        with suppress(CannotCheckError, DawnpatrolError):
+            schedules = [entry for file in needed_files(scene) for entry in file.schedules]
+            found.workflow_due = next_due(schedules, records.now) if schedules else None
+        # With no run on record, that check would ask GitHub for the workflow's age.
+        checks |= {"triage": check_heartbeat} if records.triages else {}
+    for subject, check in checks.items():
+        try:
+            result = check(scene)
+        except (CannotCheckError, DawnpatrolError) as error:
+            found.not_checked.append(f"The heartbeat of {subject}: {records.own_words(str(error))}")
+            continue
+        if result.status == "problem":
+            title, detail = f"The heartbeat of {subject} seems dead", result.detail.rpartition("seems dead: ")[2]
+            need = Need(kind="heartbeat", title=title, detail=detail, basis="inferred", command="dawnpatrol doctor")
+            found.needs.append(need)
+        elif result.status != "ok":
+            found.not_checked.append(f"The heartbeat of {subject}: {result.detail}")
+    return found

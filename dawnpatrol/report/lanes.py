@@ -1,0 +1,99 @@
+"""Each lane, and what the verifier saw in it."""
+
+from collections.abc import Iterator
+
+from dawnpatrol.report.facts import Claim, LaneFacts, Tone
+from dawnpatrol.report.findings import title_of
+from dawnpatrol.report.records import Records
+from lanes.receipt_text import cost_text
+from state.finding import Finding, Lane
+from state.receipt import Check, Receipt
+from state.work import LaneResult
+
+MOST_LANES = 50
+_MOST_OBJECTIONS = 8
+_REPRODUCED = {
+    "fails": "The failure was reproduced",
+    "sometimes": "It failed only some of the time in the lane",
+    "passes": "It did not fail in the lane",
+    "missing": "Its test was not found in the lane",
+}
+
+
+def lanes_in(records: Records) -> list[LaneFacts]:
+    lanes = [(finding, finding.lane) for finding in records.ledger.live if finding.lane]
+    return [_lane(records, finding, lane) for finding, lane in lanes[:MOST_LANES]]
+
+
+def objection(records: Records, check: Check) -> str:
+    place = f" ({check.path}{f':{check.line}' if check.line else ''})" if check.path else ""
+    return records.own_words(check.detail or check.name).rstrip(".") + place
+
+
+def _lane(records: Records, finding: Finding, lane: Lane) -> LaneFacts:
+    result = finding.work.result
+    return LaneFacts(
+        finding=finding.id,
+        title=title_of(records, finding),
+        branch=lane.branch,
+        pr=lane.pr,
+        url=records.link("pull", lane.pr),
+        status=_status(lane),
+        verdict=lane.verdict,
+        receipt=tuple(_receipt(records, finding, lane)),
+        attempts=tuple(f"{attempt.fixer}: {attempt.outcome}" for attempt in (result.attempts if result else ())),
+        cost=cost_text(result) if result else "",
+        log=_log(result) if result and records.with_logs else "",
+    )
+
+
+def _status(lane: Lane) -> str:
+    if lane.taken_over:
+        return "taken over"
+    if lane.pr:
+        return lane.pr_state or "open"
+    return "under way" if not lane.finished else "refused" if lane.pr_refused else "no draft"
+
+
+def _receipt(records: Records, finding: Finding, lane: Lane) -> Iterator[Claim]:
+    result = finding.work.result
+    if result and result.reproduced in _REPRODUCED:
+        yield Claim(text=_REPRODUCED[result.reproduced])
+    elif lane.finished and not (result and result.receipt):
+        yield Claim(text="No run of the failing check in this lane is on record", basis="not checked")
+    if result and result.culprit:
+        commit = result.culprit.commit
+        text = f"Bisected to {commit[:7]}: {result.culprit.subject}"
+        yield Claim(text=text, basis="inferred", url=records.link("commit", commit))
+    if result and result.receipt:
+        yield from _verification(records, result.receipt)
+    elif lane.has_patch:
+        yield Claim(text="Its receipt is not in the state; see the draft", basis="not checked")
+    if lane.has_patch and lane.pushed:
+        waits = ", and its CI waits for approval" if lane.ci == "awaits-approval" else ""
+        yield Claim(text=f"The verifier does not run the CI jobs themselves{waits}", basis="not checked")
+    if lane.taken_over:
+        yield Claim(text="A person's commits on the branch", basis="not checked")
+
+
+def _verification(records: Records, receipt: Receipt) -> Iterator[Claim]:
+    for check in receipt.objections[:_MOST_OBJECTIONS]:
+        tone: Tone = "quiet" if check.result == "unverified" else "warn"
+        yield Claim(text=objection(records, check), basis="not checked" if tone == "quiet" else "inferred", tone=tone)
+    if receipt.before:
+        yield Claim(text=f"On the base {receipt.base[:7]}: {records.own_words(receipt.before)}")
+    if receipt.after:
+        yield Claim(text=f"With the patch: {records.own_words(receipt.after)}")
+    for when, tally in (("before", receipt.suite_before), ("after", receipt.suite_after)):
+        if tally:
+            yield Claim(text=f"Suite {when}: {tally.passed} passed, {tally.failed} failed, {tally.skipped} skipped")
+    if not receipt.confined:
+        yield Claim(text="It ran without a sandbox, so tampering with this receipt is possible", basis="not checked")
+
+
+def _log(result: LaneResult) -> str:
+    lines = [result.reproduction, result.note, *(f"{a.fixer}: {a.note}" for a in result.attempts if a.note)]
+    if receipt := result.receipt:
+        lines += [f"$ {command}" for command in receipt.commands]
+        lines += [f"{check.name}: {check.code}" for check in receipt.checks if check.code]
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,143 @@
+"""What waits for a person, the most pressing first."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from dawnpatrol.report.facts import Need
+from dawnpatrol.report.findings import title_of
+from dawnpatrol.report.lanes import objection
+from dawnpatrol.report.records import Records
+from dawnpatrol.report.routines import note_on, tone_of
+from state.finding import Finding, Lane
+from state.logbook import Parcel
+from state.markup import count
+from state.routine_files import path_of
+from state.run_record import TRIAGE
+
+MOST_OF_A_KIND = 15
+_ORDER = get_args(Need.model_fields["kind"].annotation)
+_TO_REVIEW = {
+    "proven": "Proven: the check fails on the base and passes with the patch.",
+    "unverified": "Unverified: no existing check could judge this patch.",
+}
+
+
+def needs_in(records: Records, heartbeat: Iterable[Need]) -> list[Need]:
+    about_findings = (need for finding in records.ledger.live if (need := _about(records, finding)))
+    found = [*_pause(records), *heartbeat, *_troubles(records), *_approvals(records), *_deliveries(records)]
+    return sorted([*found, *about_findings], key=lambda need: _ORDER.index(need.kind))
+
+
+def first_of_each_kind(needs: Iterable[Need]) -> Iterator[Need]:
+    seen: Counter[str] = Counter()
+    for need in needs:
+        seen[need.kind] += 1
+        if seen[need.kind] <= MOST_OF_A_KIND:
+            yield need
+
+
+def _command(*words: str) -> str:
+    return shlex.join(["dawnpatrol", *words])
+
+
+def _pause(records: Records) -> Iterator[Need]:
+    title = "Triage is paused"
+    switches = [said for said in records.ledger.commands if said.verb in ("pause", "resume")]
+    said = max(switches, key=lambda said: said.at, default=None)
+    last = records.triages[-1] if records.triages else None
+    if said and records.ledger.paused:
+        detail = f"{said.by} paused it. CI is not read until it resumes."
+        yield Need(kind="pause", title=title, detail=detail, since=said.at, command=_command("resume"))
+    elif last and last.status == "paused" and not (said and said.at > last.started_at):
+        detail = "Its last run ended as paused. See whether DAWNPATROL_PAUSED is set."
+        yield Need(kind="pause", title=title, detail=detail, since=last.started_at)
+
+
+def _troubles(records: Records) -> Iterator[Need]:
+    for name, error in records.catalog.broken.items():
+        title, detail = f"{path_of(name)} is not valid", records.own_words(error)
+        yield Need(kind="failure", title=title, detail=detail, command=_command("doctor"))
+    for name in records.catalog.routines:
+        runs = records.runs_by_routine[name]
+        last = next((run for run in runs if run.status not in ("locked", "skipped", "running")), None)
+        if last is None:
+            continue
+        again = _command(TRIAGE) if name == TRIAGE else _command("run", name)
+        for source in last.sources:
+            if source.status == "failed":
+                title, detail = f"{name} could not read {source.name}", records.own_words(source.detail)
+                yield Need(kind="source", title=title, detail=detail, since=last.started_at, command=again)
+        if tone_of(last) in ("bad", "warn") and not last.missing:
+            title = f"The last run of {name} ended as {last.triage_status or last.status}"
+            yield Need(kind="failure", title=title, detail=note_on(records, last), since=last.started_at, command=again)
+
+
+def _approvals(records: Records) -> Iterator[Need]:
+    for run in records.book.runs:
+        if run.hold and run.awaits_approval:
+            terms = run.hold.offer
+            to = ", ".join(recipient.label for recipient in terms.recipients) or "the next stage"
+            yield Need(
+                kind="approval",
+                title=f"{run.routine}: {terms.subject or 'its output waits for approval'}",
+                detail=f"Once approved, it goes to {to}. {run.hold.voided}",
+                since=run.hold.offered_at,
+                command=_command("approve", run.run_id),
+            )
+
+
+def _deliveries(records: Records) -> Iterator[Need]:
+    failed: dict[tuple[str, str], list[Parcel]] = defaultdict(list)
+    for run in records.book.runs:
+        for parcel in run.pending:
+            if parcel.error:
+                failed[run.routine, parcel.label].append(parcel)
+    for (routine, label), parcels in failed.items():
+        yield Need(
+            kind="delivery",
+            title=f"{count(len(parcels), 'message')} from {routine} did not reach {label}",
+            detail=records.own_words(parcels[-1].error),
+            since=parcels[0].tried_at,
+            command=_command("deliver"),
+        )
+
+
+def _about(records: Records, finding: Finding) -> Need | None:
+    lane = finding.lane
+    is_ready = finding.state == "awaiting-review" and lane is not None and lane.is_open
+    if not is_ready and finding.state != "stalled":
+        return None
+    return Need.model_validate(
+        {
+            "title": title_of(records, finding),
+            "finding": finding.id,
+            "since": finding.changed_at,
+            **({"url": records.link("pull", lane.pr), "link": f"Draft {lane.pr}"} if lane and lane.pr else {}),
+            **(_review(records, finding, lane) if lane and is_ready else _stall(records, finding)),
+        }
+    )
+
+
+def _stall(records: Records, finding: Finding) -> dict[str, object]:
+    return {"kind": "stalled", "detail": records.own_words(finding.note), "command": _command("retry", finding.id)}
+
+
+def _review(records: Records, finding: Finding, lane: Lane) -> dict[str, object]:
+    if lane.pr_refused:
+        url = records.link("compare", f"{lane.branch}?expand=1")
+        return {"kind": "refused", "detail": lane.pr_refused, "url": url, "link": "Open it by hand"}
+    where = {} if lane.pr else {"command": _command("lanes")}
+    if lane.verdict == "suspect":
+        receipt = finding.work.result.receipt if finding.work.result else None
+        signs = [objection(records, c) for c in (receipt.checks if receipt else ()) if c.result == "suspect"]
+        detail = " ".join(["The check passes, but the patch may be gaming it.", *(f"{sign}." for sign in signs[:1])])
+        return {"kind": "suspect", "basis": "inferred", "detail": detail, **where}
+    detail = _TO_REVIEW.get(lane.verdict or "", "A hand-over: it holds a brief, and no patch.")
+    return {
+        "kind": "draft",
+        "basis": "not checked" if lane.verdict == "unverified" else "observed",
+        "detail": detail,
+        **where,
+    }

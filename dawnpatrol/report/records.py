@@ -1,0 +1,81 @@
+"""The stored state as a report needs it. It is read through git alone, and nothing is written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from dawnpatrol.checkup.scene import Scene
+from gateways import clock
+from routines.runner.history import as_routine_run
+from routines.runner.ticket import QUOTE
+from state.catalog import Catalog
+from state.history import History
+from state.issue import Issue
+from state.ledger import Ledger
+from state.logbook import Logbook, RoutineRun
+from state.run_record import RunRecord
+from state.store import load_history
+
+
+@dataclass(frozen=True)
+class Records:
+    now: datetime
+    web_url: str | None
+    ledger: Ledger
+    issues: Mapping[int, Issue]
+    triages: tuple[RunRecord, ...]
+    book: Logbook
+    catalog: Catalog
+    history: History
+    history_error: str
+    with_logs: bool
+
+    @classmethod
+    def read(cls, scene: Scene, *, with_logs: bool) -> "Records":
+        # Each is asked for in turn, so that a failure is told with its own cause.
+        repository, _, address = scene.repository.get(), scene.config.get(), scene.address.get()
+        if address:
+            scene.origin.get()
+        stored = scene.state.get()
+        try:
+            history, history_error = load_history(repository.git, stored.commit), ""
+        except ValueError as error:
+            history, history_error = History(), str(error)
+        return cls(
+            now=clock.now(),
+            web_url=address.web_url if address else None,
+            ledger=stored.memory.ledger,
+            issues=stored.memory.issues,
+            triages=stored.memory.runs,
+            book=scene.logbook.get(),
+            catalog=scene.catalog.get(),
+            history=history,
+            history_error=history_error,
+            with_logs=with_logs,
+        )
+
+    @cached_property
+    def runs(self) -> list[RoutineRun]:
+        """Of every routine, oldest first."""
+        known = {run.run_id for run in self.book.runs}
+        direct = [as_routine_run(record) for record in self.triages if record.run_id not in known]
+        return sorted([*direct, *self.book.runs], key=lambda run: run.started_at)
+
+    @cached_property
+    def runs_by_routine(self) -> dict[str, list[RoutineRun]]:
+        """Newest first, with an entry also for a routine that has never run."""
+        found: dict[str, list[RoutineRun]] = {name: [] for name in (*self.catalog.routines, *self.catalog.broken)}
+        for run in reversed(self.runs):
+            found.setdefault(run.routine, []).append(run)
+        return found
+
+    def link(self, kind: str, name: object) -> str | None:
+        return f"{self.web_url}/{kind}/{name}" if self.web_url and name else None
+
+    def own_words(self, message: str) -> str:
+        """Our messages quote a log, a command or a server only after a colon, so the rest is safe to show."""
+        if self.with_logs:
+            return message
+        ours, colon, _ = message.partition(QUOTE)[0].partition(": ")
+        return f"{ours}: …" if colon else ours

@@ -1,0 +1,126 @@
+"""Each routine: when it ran and runs next, what it read, and what it sent."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from dawnpatrol.report.facts import Claim, RoutineFacts, RunFacts, Tone
+from dawnpatrol.report.records import Records
+from dawnpatrol.run_view import status_of
+from gateways.files import decode
+from routines.runner.outbox import Outbox
+from state.logbook import RoutineRun
+from state.markup import count
+from state.routine import Routine
+from state.run_record import TRIAGE
+
+_MOST_RUNS, _MOST_WITHOUT_FILE = 14, 10
+_TONES: dict[str, Tone] = {
+    "done": "good",
+    "awaiting-approval": "info",
+    "running": "info",
+    "failed": "bad",
+    "timed-out": "bad",
+    "interrupted": "bad",
+}
+
+
+def routines_in(records: Records, workflow_due: datetime | None, outbox: Outbox | None) -> list[RoutineFacts]:
+    """Outputs are read only from an outbox that is given."""
+    with_file = len(records.catalog.routines) + len(records.catalog.broken)
+    found = []
+    for name, runs in list(records.runs_by_routine.items())[: with_file + _MOST_WITHOUT_FILE]:
+        routine = records.catalog.routines.get(name)
+        schedule, next_at = _schedule(records, name, workflow_due)
+        newest = records.book.newest_output(name)
+        found.append(
+            RoutineFacts(
+                name=name,
+                description=routine.description if routine else "",
+                schedule=schedule,
+                next_at=next_at,
+                runs=tuple(_run(records, run) for run in runs[:_MOST_RUNS]),
+                sources=tuple(_sources(records, routine, runs)),
+                deliveries=tuple(_deliveries(records, routine, runs)),
+                output=_output(outbox, newest) if outbox and newest else "",
+            )
+        )
+    return found
+
+
+def tone_of(run: RoutineRun) -> Tone:
+    return "warn" if run.triage_status == "degraded" else _TONES.get(status_of(run), "quiet")
+
+
+def is_unmeasured(run: RoutineRun) -> bool:
+    return run.cost is None and run.attempts > 0 and (run.routine == TRIAGE or run.agent is not None)
+
+
+def note_on(records: Records, run: RoutineRun) -> str:
+    if run.triage_status == "degraded":
+        return f"Could not read {', '.join(run.missing)}" if run.missing else "Time ran out"
+    return records.own_words(run.withdrawn or (run.errors[0] if run.errors else run.reason))
+
+
+def _schedule(records: Records, name: str, workflow_due: datetime | None) -> tuple[str, datetime | None]:
+    routine = records.catalog.routines.get(name)
+    if routine is None:
+        return "Its file is not valid" if name in records.catalog.broken else "It has no file here", None
+    if name == TRIAGE and workflow_due:
+        return "On its workflow's schedule", workflow_due
+    cron = routine.cron
+    triggers = [
+        cron.in_words() if cron else "",
+        f"after {routine.after}" if routine.after else "",
+        f"on {', '.join(routine.events)}" if routine.events else "",
+    ]
+    words = "; ".join(filter(None, triggers)) or "on request"
+    return words[0].upper() + words[1:], cron.next_after(records.now) if cron else None
+
+
+def _run(records: Records, run: RoutineRun) -> RunFacts:
+    return RunFacts(
+        run_id=run.run_id,
+        at=run.started_at,
+        status=run.triage_status or status_of(run),
+        tone=tone_of(run),
+        note=note_on(records, run),
+        cost="cost not measured" if is_unmeasured(run) else "" if run.cost is None else f"${run.cost:.2f}",
+    )
+
+
+def _sources(records: Records, routine: Routine | None, runs: Sequence[RoutineRun]) -> Iterator[Claim]:
+    last = next((run for run in runs if run.sources), None)
+    read = {source.name: source for source in last.sources} if last else {}
+    for name, source in read.items():
+        detail = records.own_words(source.detail)
+        if source.status == "ok":
+            yield Claim(text=f"{name}: {detail or 'read'}")
+        elif source.status == "failed":
+            yield Claim(text=f"{name} could not be read. {detail}", basis="not checked", tone="bad")
+        else:
+            yield Claim(text=f"{name} was skipped: {detail}", basis="not checked")
+    for name in routine.sources if routine else ():
+        if name not in read:
+            yield Claim(text=f"{name} has not been read yet", basis="not checked")
+
+
+def _deliveries(records: Records, routine: Routine | None, runs: Sequence[RoutineRun]) -> Iterator[Claim]:
+    parcels = [parcel for run in runs for parcel in run.parcels if parcel.state != "void"]
+    targets = {parcel.fingerprint: parcel.label for parcel in parcels}
+    targets |= {target.fingerprint: target.label for target in (routine.deliver if routine else ())}
+    for fingerprint, label in targets.items():
+        own = [parcel for parcel in parcels if parcel.fingerprint == fingerprint]
+        arrived = sum(parcel.state == "delivered" for parcel in own)
+        error = next((parcel.error for parcel in own if parcel.state == "pending" and parcel.error), "")
+        if own:
+            text = f"{label}: {arrived} of {count(len(own), 'message')} delivered"
+            yield Claim(text=f"{text}. {records.own_words(error)}" if error else text, tone="bad" if error else "quiet")
+        else:
+            yield Claim(text=f"{label}: nothing sent yet", basis="not checked")
+
+
+def _output(outbox: Outbox, run: RoutineRun) -> str:
+    if run.text is not None:
+        return run.text
+    content = outbox.read(run)
+    return f"[The output of run {run.run_id} is not in this clone]" if content is None else decode(content)
