@@ -14,11 +14,11 @@ from lanes.bench import SuiteResult, Workbench
 from lanes.selection import check_command
 from state.config import CONFIG_PATH, Config
 from state.markup import one_line
+from triage.readers.starting import PYTEST_FOUND_NO_TESTS
 from triage.sources.local_tests import default_test_command
 
 _FIX = f"Fix `test` in {CONFIG_PATH}, or install what it needs."
 _RUN_IT = "Try it with `dawnpatrol doctor --run-tests`."
-_PYTEST_FOUND_NO_TESTS = 5
 _LANE_PROGRAMS = (".venv/bin", "venv/bin", "node_modules/.bin")
 # With any of these, only a shell can tell which programs run.
 _NEEDS_A_SHELL = re.compile(
@@ -114,7 +114,7 @@ def _judge(command: str, result: SuiteResult) -> Result:
         return problem(f"`{command}` ran out of time.", "Raise `test_timeout`, or give `test` a quicker command.")
     if not result.started:
         return problem(f"`{command}` cannot start in a fresh checkout (exit {result.code}). {said}".strip(), _FIX)
-    if result.code == _PYTEST_FOUND_NO_TESTS and not result.outcomes and "pytest" in f"{result.runner} {command}":
+    if result.code == PYTEST_FOUND_NO_TESTS and not result.outcomes and "pytest" in f"{result.runner} {command}":
         return problem(f"`{command}` found no tests in a fresh checkout.", _FIX)
     tally = result.tally
     # Tests that fail are a morning's work, and no fault of the set-up.

@@ -1,10 +1,9 @@
 """Judge one run of a test command from its reports, its output and its exit code."""
 
-import re
 from collections import Counter
 from typing import BinaryIO
 
-from gateways.process import CANNOT_START, Finished
+from gateways.process import Finished
 from lanes.bench.results import Outcome, SuiteResult
 from lanes.bench.runners import RUNNERS
 from lanes.bench.runners.protocol import Session
@@ -12,13 +11,7 @@ from lanes.bench.spelling import Index, go_parents, steady_id
 from state.config import Config
 from state.reading import Reading, Tally
 from triage import readers
-
-_NO_RUNNER = re.compile(
-    rb"(?m)^(?:\S*python[\w.]*: (?:No module named|can't open file) |/bin/sh: .*(?:yntax error|can't cd)|bwrap: "
-    rb"|npm (?:error|ERR!) (?:Missing script|code ENOENT|could not determine exec|npx canceled)"
-    rb"|make.*: \*\*\* (?:No rule to make target|No targets|.*Error 12[67]$)|error: Failed to spawn"
-    rb"|\S+: error: unrecognized arguments)"
-)
+from triage.readers.starting import could_not_start
 
 
 def judge(command: str, session: Session, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:
@@ -46,7 +39,7 @@ def judge(command: str, session: Session, done: Finished, log: BinaryIO, config:
         reading = _without_deselected(reading, set(chosen))
         outcomes = _outcomes(reading)
         command = str(RUNNERS[runner].select(command, _as_typed(runner, session, index)) or command)
-    cannot_start = done.code in CANNOT_START or (done.code != 0 and _NO_RUNNER.search(opening) is not None)
+    cannot_start = could_not_start(done.code, opening, in_fresh_checkout=True)
     return SuiteResult(
         command, done.code, done.timed_out, bool(outcomes) or not cannot_start, runner, outcomes, reading
     )

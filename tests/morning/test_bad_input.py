@@ -93,7 +93,9 @@ def test_bad_input_loses_nothing(project):
         assert project.git("rev-parse", "refs/dawnpatrol/local:ledger.json") == ledger, words
 
 
-@pytest.mark.parametrize("command", ["no-such-runner -q", "python -m no_such_runner", "./README.md", "echo 'unclosed"])
+@pytest.mark.parametrize(
+    "command", ["no-such-runner -q", "python -m no_such_runner", "./README.md", "echo 'unclosed", "make no-such-target"]
+)
 def test_a_test_command_that_cannot_start_is_not_a_finding(project, command):
     project.write({CONFIG: f"test: {command}\n"})
     result = project.triage(expect=1)

@@ -1,7 +1,6 @@
 """CI without GitHub: run the project's own test command."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
@@ -18,11 +17,10 @@ from state.config import LogPattern
 from state.markup import one_line
 from state.reading import Reading
 from triage import readers
+from triage.readers.starting import PYTEST_FOUND_NO_TESTS, could_not_start
 from triage.snapshot import Snapshot
 from triage.sources.ci_file import add_local_run
 
-_PYTEST_FOUND_NO_TESTS = 5
-_NO_RUNNER = re.compile(rb"(?m)^\S*python[\w.]*: (No module named|can't open file) ")
 _CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".c")
 _PYTEST_SIGNS = {
     "pytest.ini": "",
@@ -86,11 +84,10 @@ class LocalTests:
         if any(failure.test for failure in reading.failures):
             return
         remedy = "Fix `test` in .github/dawnpatrol.yml, or install what it needs."
-        is_shell_syntax_error = code == 2 and re.match(rb"/bin/sh: .*yntax error", opening)
-        if code in process.CANNOT_START or is_shell_syntax_error or (code and _NO_RUNNER.match(opening)):
+        if could_not_start(code, opening, in_fresh_checkout=False):
             said = one_line(opening.decode(errors="replace"))
             raise DawnpatrolError(f"The test command `{self.command}` cannot start: {said}", remedy)
-        if code == _PYTEST_FOUND_NO_TESTS and wrote_report:
+        if code == PYTEST_FOUND_NO_TESTS and wrote_report:
             raise DawnpatrolError(f"The test command `{self.command}` found no tests", remedy)
 
 
