@@ -1,5 +1,6 @@
 """The heartbeat on GitHub Actions: its workflow, and what a person must still do on GitHub."""
 
+import math
 import re
 from contextlib import suppress
 
@@ -16,9 +17,12 @@ from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_sou
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
 from state.catalog import load_catalog
+from state.config import Config
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
+LONGEST_JOB_MINUTES = 360
+_SHORTEST_LANE_MINUTES, _MINUTES_TO_INSTALL = 35, 5
 _SECRET_NAME = re.compile(r"(?!DAWNPATROL_|ACTIONS_|(\w*_)?(GITHUB|GH)_)([A-Z]\w*_)?(KEY|TOKEN|SECRET|PASSWORD)(_\w+)?")
 
 
@@ -48,6 +52,7 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
         scripts=RUNNER_SCRIPTS,
         toolchain=TOOLCHAIN,
         watched=watched,
+        lane_minutes=_lane_minutes(project.config),
         default_branch=project.default_branch,
         package=PACKAGES[agent] if agent else None,
         secrets=secrets,
@@ -61,6 +66,12 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
 def source_in(workflow: str) -> Source | None:
     found = re.search(r'(?m)^  DAWNPATROL_SOURCE: "([\w.:~%+@/\[\]-]+)"\n  DAWNPATROL_COMMIT: "(\w+)"', workflow)
     return Source(found[1], found[2]) if found else None
+
+
+def _lane_minutes(config: Config) -> int:
+    """A job that GitHub ends leaves no result, so our own limits must come first."""
+    minutes = math.ceil(max(config.max_duration, config.max_lane_duration) / 60) + _MINUTES_TO_INSTALL
+    return min(max(minutes, _SHORTEST_LANE_MINUTES), LONGEST_JOB_MINUTES)
 
 
 def _secrets(project: Project, agent: str | None) -> list[str]:

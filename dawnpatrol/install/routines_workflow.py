@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from dawnpatrol.install import job_variables
-from dawnpatrol.install.actions import TOOLCHAIN, WORKFLOW_PATH, source_in
+from dawnpatrol.install.actions import LONGEST_JOB_MINUTES, TOOLCHAIN, WORKFLOW_PATH, source_in
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS
 from dawnpatrol.install.generated import Existing, Generated
@@ -20,7 +20,7 @@ from state.routine import Routine
 from state.routine_files import path_of
 
 ROUTINES_WORKFLOW_PATH = WORKFLOWS / WORKFLOW_FILE
-_MINUTES_TO_SET_UP, _LONGEST_JOB_MINUTES = 10, 360
+_MINUTES_TO_SET_UP = 10
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _BodyJob:
 
     @property
     def minutes(self) -> int:
-        return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, _LONGEST_JOB_MINUTES)
+        return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, LONGEST_JOB_MINUTES)
 
 
 def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
@@ -99,7 +99,7 @@ def _warnings(job: _BodyJob) -> list[str]:
     ]
     if any(target.desktop for target in job.routine.deliver):
         warnings.append(f"{path} delivers to the desktop, and a runner has none. Choose another target.")
-    if job.minutes == _LONGEST_JOB_MINUTES:
+    if job.minutes == LONGEST_JOB_MINUTES:
         warnings.append(f"{path} has a `timeout` that a job cannot fit: GitHub stops one after 6 hours.")
     return warnings
 

@@ -50,6 +50,23 @@ def test_it_is_short(full):
     assert len(text_of(full).splitlines()) <= 200
 
 
+@pytest.mark.parametrize(
+    ("config", "minutes"),
+    [
+        ("{}", 35),
+        ("{max_duration: 2m, max_lane_duration: 1m}", 35),
+        ("{max_lane_duration: 1h}", 65),
+        ("{max_duration: 90m, max_lane_duration: 1h}", 95),
+        ("{max_duration: 12h}", 360),
+    ],
+)
+def test_a_lane_job_outlasts_the_configured_limits(project, config, minutes):
+    project.write({CONFIG: config})
+    init(project, "--source", SOURCE)
+    jobs = yaml_of(project)["jobs"]
+    assert [int(jobs[name]["timeout-minutes"]) for name in ("work", "verify")] == [minutes, minutes]
+
+
 def test_what_each_job_holds(full):
     workflow = yaml_of(full)
     held = {
