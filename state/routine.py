@@ -80,6 +80,7 @@ class Routine(FrontMatter):
     prompt: str = ""
     sees_every_variable: bool = False
     """For a command that was typed in a terminal. No file can ask for this."""
+    has_file: bool = True
 
     @property
     def is_builtin(self) -> bool:

@@ -24,10 +24,10 @@ def routine_for(task: Task, workspace: Workspace, catalog: Catalog) -> Routine:
 def _without_a_file(task: Task, workspace: Workspace) -> Routine:
     job, name = task.job, NAME_PREFIX + task.id
     if job.kind == "reminder":
-        return Routine(name=name).but(run=shlex.join(["printf", r"%s\n", job.text]))
+        return Routine(name=name, has_file=False).but(run=shlex.join(["printf", r"%s\n", job.text]))
     if job.kind == "command":
         # On one line, so that the shell's messages give the line numbers of what was typed.
-        return Routine(name=name, sees_every_variable=True).but(
+        return Routine(name=name, has_file=False, sees_every_variable=True).but(
             run=f"cd {shlex.quote(task.folder)} || exit; {job.text}"
         )
     if job.kind == "loop.md":
@@ -35,7 +35,7 @@ def _without_a_file(task: Task, workspace: Workspace) -> Routine:
     else:
         prompt = skill_prompt(workspace.root, job.text) if job.kind == "skill" else job.text
     agent = _agent_for(job, workspace.config.agent)
-    return Routine(name=name, prompt=prompt, agent=agent, tools=job.tools, env=job.env)
+    return Routine(name=name, has_file=False, prompt=prompt, agent=agent, tools=job.tools, env=job.env)
 
 
 def _agent_for(job: Job, configured: AgentSettings | None) -> AgentSettings:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from state.logbook import Logbook, RoutineRun
 from state.routine import Routine
+from state.routine_files import FOLDER
 
 _MOST_UNMEASURED_ATTEMPTS = 100
 """For an agent that reports no cost, which dollars therefore cannot stop."""
@@ -22,17 +23,20 @@ def grant_for(book: Logbook, routine: Routine, now: datetime) -> Grant:
     is_unmeasured = routine.agent is not None and all(run.cost is None for run in today)
     most = routine.max_attempts_per_day or (_MOST_UNMEASURED_ATTEMPTS if is_unmeasured else None)
     if most is not None and attempts >= most:
-        return Grant(
-            refusal=f"Held: it has had {attempts} attempts in 24 hours. Wait, or raise `max_attempts_per_day`."
-        )
+        return _held(routine, f"it has had {attempts} attempts", "max_attempts_per_day")
     if routine.agent is None:
         return Grant()
     if not routine.max_cost:
         return Grant(refusal="Held: `max_cost` is 0. Raise it.")
     spent = sum(map(spent_by, today))
     if (left := round(routine.max_cost_per_day - spent, 6)) <= 0:
-        return Grant(refusal=f"Held: it has spent ${spent:.2f} in 24 hours. Wait, or raise `max_cost_per_day`.")
+        return _held(routine, f"it has spent ${spent:.2f}", "max_cost_per_day")
     return Grant(min(routine.max_cost, left))
+
+
+def _held(routine: Routine, used: str, key: str) -> Grant:
+    remedy = f"raise `{key}`" if routine.has_file else f"make it a routine in {FOLDER}/, which can set `{key}`"
+    return Grant(refusal=f"Held: {used} in 24 hours. Wait, or {remedy}.")
 
 
 def spent_by(run: RoutineRun) -> float:
