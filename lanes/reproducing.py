@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from lanes.selection import check_command
 from lanes.site import Site
-from lanes.verifier import Verifier
 from state.finding import Finding
 from state.markup import one_line
 from state.receipt import Target
 from state.work import LaneResult
 from triage.fingerprint import steady, without_parameters
 from triage.snapshot import LOCAL_SUITE
+
+if TYPE_CHECKING:
+    from lanes.verifier import Verifier
 
 _MOST_FILES = 40
 
@@ -24,13 +27,21 @@ def target_of(site: Site, finding: Finding) -> Target:
     return Target(command=command, tests=tests, needs_new_test=problem is None)
 
 
-def reproduce(site: Site, finding: Finding, target: Target, verifier: Verifier, base: str) -> tuple[LaneResult, str]:
+def result_without_a_run(finding: Finding, target: Target, base: str) -> LaneResult | None:
+    """None where there is a failure, and a command to show it."""
+    if finding.problem is None:
+        return LaneResult(base=base, command=target.command)
+    if target.command is None:
+        return LaneResult(base=base, reproduction="It was not run here: set `test` or `checks` in the config.")
+    return None
+
+
+def reproduce(site: Site, finding: Finding, target: Target, verifier: "Verifier", base: str) -> tuple[LaneResult, str]:
     """The start of the lane's result, and the failure as it shows here."""
     problem = finding.problem
-    if problem is None:
-        return LaneResult(base=base, command=target.command), ""
-    if target.command is None:
-        return LaneResult(base=base, reproduction="It was not run here: set `test` or `checks` in the config."), ""
+    if unrun := result_without_a_run(finding, target, base):
+        return unrun, ""
+    assert problem is not None
     seen = verifier.reproduce()
     result = LaneResult(
         base=base, reproduced=seen.result, reproduction=one_line(seen.detail, 500), command=seen.command

@@ -5,8 +5,7 @@ from pathlib import Path
 from gateways.errors import DawnpatrolError, UsageError
 from lanes.reproducing import target_for_patches, target_of
 from lanes.site import Site
-from lanes.verifier import Verifier
-from lanes.working import work_lanes, workbench
+from lanes.working import work_lanes
 from routines import acting
 from routines.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file, write_file
 from routines.patrol import look
@@ -57,11 +56,14 @@ def work_job(workspace: Workspace, handoff: Handoff, lane: str, out: Path) -> La
 
 def verify_job(workspace: Workspace, handoff: Handoff, lane: str, results: Path, out: Path, seal: str) -> SealedVerdict:
     """Always writes a verdict, which replaces any that the work job uploaded under its name."""
+    from lanes.bench import Workbench  # slow to import, and the plan job has no use for these
+    from lanes.verifier import Verifier
+
     order, verdict = handoff.order_for(lane), SealedVerdict()
     try:
         if (result := read_file(results / RESULT_FILE, LaneResult)) and result.patch_base64:
             site = _site(workspace, handoff)
-            bench = workbench(site, site.repository.git.deadline)
+            bench = Workbench.for_lanes(site.repository, site.config, site.repository.git.deadline)
             target = target_for_patches(target_of(site, order.finding), result)
             verdict = SealedVerdict(receipt=Verifier(bench, handoff.base, target).verify(result.patch))
     except (DawnpatrolError, ValueError) as error:

@@ -8,7 +8,7 @@ from itertools import dropwhile, groupby
 
 from dawnpatrol.checkup.result import CannotCheckError, Result, ok, problem, unknown
 from dawnpatrol.checkup.scene import Scene
-from gateways import process, sandbox
+from gateways import process
 from gateways.secrets import environment_without_credentials
 from lanes.bench import SuiteResult, Workbench
 from lanes.selection import check_command
@@ -102,8 +102,7 @@ def _run(scene: Scene, config: Config, command: str) -> SuiteResult:
     if commit is None:
         raise CannotCheckError("There is no commit to test.")
     scene.deadline.reset(config.max_lane_duration)
-    confined = (config.agent is None or config.agent.sandbox) and sandbox.why_unavailable() is None
-    with Workbench(repository, config, scene.deadline, confined).checkout(commit) as checkout:
+    with Workbench.for_lanes(repository, config, scene.deadline).checkout(commit) as checkout:
         checkout.set_up()
         return checkout.run_tests(command)
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.git import Git, Repository
@@ -24,6 +25,12 @@ class Workbench:
     config: Config
     deadline: Deadline
     confined: bool
+
+    @classmethod
+    def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "Workbench":
+        """Confined where that works, unless the agent's config says otherwise."""
+        wanted = config.agent is None or config.agent.sandbox
+        return cls(repository, config, deadline, wanted and sandbox.why_unavailable() is None)
 
     @contextmanager
     def checkout(self, commit: str, *, at: Path | None = None, branch: str | None = None) -> Iterator[Checkout]:

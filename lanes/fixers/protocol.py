@@ -1,12 +1,12 @@
 """What a fixer is given, and what it gives back. It only edits files; the verifier judges them."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from lanes.bench import Checkout, PatchError, Workbench
+from lanes.purse import Purse
 from lanes.scratch import lane_path
 from lanes.site import Site
 from state.receipt import Receipt, Target
@@ -14,20 +14,6 @@ from state.work import LaneResult
 from triage.plan import LaneOrder
 
 Mishap = Literal["timed-out", "crashed"]
-
-
-@dataclass
-class Purse:
-    """What the lanes of one run share."""
-
-    dollars: float
-    agent_error: str = ""
-    """Once the model refuses one lane, no other asks."""
-    _lock: threading.Lock = field(default_factory=threading.Lock)
-
-    def pay(self, dollars: float) -> None:
-        with self._lock:
-            self.dollars -= dollars
 
 
 @dataclass(frozen=True)
