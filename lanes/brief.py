@@ -4,7 +4,7 @@ from lanes import receipt_text
 from lanes.selection import reproducing_command
 from state.config import Config
 from state.finding import Finding, Problem
-from state.markup import block, code, commands, count, defused, inline, link, one_line
+from state.markup import block, code, commands, count, defused, first_few, inline, link, one_line
 from state.work import LaneResult
 from triage.plan import LaneOrder
 
@@ -12,7 +12,7 @@ _CI_AWAITS_APPROVAL = (
     "**CI on this draft awaits approval**, because a workflow token opened it. Read the patch first, then press "
     '"Approve workflows to run".'
 )
-_MOST_LISTED = 5
+_MOST_REFERENCES = 5
 _MOST_ISSUE_CHARACTERS = 3000
 
 
@@ -37,7 +37,9 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
         opening = ["**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."]
         evidence = ["## What was tried", *_what_was_tried(result)]
     closes = order.may_close if lane.verdict == "proven" else ()
-    references = [f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in finding.issues[:_MOST_LISTED]]
+    references = [
+        f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in finding.issues[:_MOST_REFERENCES]
+    ]
     if finding.earlier_pr:
         references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
     sections = [
@@ -84,13 +86,13 @@ def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> 
 
     facts = []
     if problem.tests:
-        facts.append(f"**Test:** {_some([code(test) for test in problem.tests])}")
+        facts.append(f"**Test:** {first_few([code(test) for test in problem.tests])}")
     facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
     places = [
         link(code(seen.label), seen.url) + (f" ({inline(seen.note)})" if seen.note else "")
         for seen in problem.red or problem.sightings
     ]
-    facts.append(f"**Where:** {_some(places)}")
+    facts.append(f"**Where:** {first_few(places)}")
     since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")
     if problem.last_green:
         since += f"; last green at {commit(problem.last_green)}"
@@ -102,11 +104,6 @@ def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> 
     elif result and result.bisection:
         facts.append(f"**Broken by:** {inline(result.bisection, 400)}")
     return facts
-
-
-def _some(items: list[str]) -> str:
-    rest = len(items) - _MOST_LISTED
-    return ", ".join(items[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def _steps(finding: Finding, config: Config, *, pushed: bool) -> list[str]:

@@ -96,9 +96,9 @@ def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:
 
 def _decorate(hosting: Hosting, config: Config, number: int) -> None:
     """Both requests can be repeated. One reviewer who cannot be asked must not cost the others."""
-    requests: list[tuple[str, Json]] = [(f"/issues/{number}/labels", {"labels": list(config.labels)})] * bool(
-        config.labels
-    )
+    requests: list[tuple[str, Json]] = []
+    if config.labels:
+        requests.append((f"/issues/{number}/labels", {"labels": list(config.labels)}))
     for reviewer in config.reviewers:
         organization, _, name = reviewer.removeprefix("@").rpartition("/")
         requests.append(

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from state.finding import Finding
-from state.markup import cell, code, commands, count, defused, inline
+from state.markup import cell, code, commands, count, defused, first_few, inline
 from state.reading import Tally
 from state.receipt import Check, Receipt
 from state.work import LaneResult
@@ -41,9 +41,9 @@ def table(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
         "After": inline(receipt.after),
         "Suite before": _counts(receipt.suite_before),
         "Suite after": _counts(receipt.suite_after),
-        "Also fixed": _some(list(receipt.also_fixed)),
+        "Also fixed": first_few([code(test) for test in receipt.also_fixed]),
         "Checked on": inline(receipt.platform),
-        "Red in CI, not checked there": _some(jobs),
+        "Red in CI, not checked there": first_few([code(job) for job in jobs]),
         "Attempts": str(len(result.attempts)),
         "Time": f"{result.seconds:.0f} s",
         "Cost": cost_text(result),
@@ -77,10 +77,6 @@ def _objection(check: Check) -> str:
 
 def _counts(tally: Tally | None) -> str:
     return f"{tally.passed} passed, {tally.failed} failed, {tally.skipped} skipped" if tally else ""
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(code(name) for name in names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
 def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) -> str:

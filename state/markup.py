@@ -1,6 +1,7 @@
 """Make outside text inert wherever we write it."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote
 
 from gateways.secrets import redact
@@ -81,6 +82,10 @@ def link(markdown: str, url: str | None) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def first_few(items: Sequence[str], most: int = 5) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
 
 
 def _longest_run_of_ticks(text: str) -> int:

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from collections.abc import Sequence
 
 from dawnpatrol.checkup.result import Result, explained, ok, problem, unknown
 from dawnpatrol.checkup.scene import Scene
@@ -11,9 +10,8 @@ from dawnpatrol.env_file import read_env_file
 from dawnpatrol.install.local.launcher import variables_in_launcher
 from dawnpatrol.install.needs import needed_variables
 from routines.runner.queue import MOST_TRIES
-from state.markup import count
+from state.markup import count, first_few
 
-_MOST_LISTED = 5
 _FOR_OTHERS = 0o077
 
 
@@ -53,7 +51,7 @@ def check_approvals(scene: Scene) -> Result:
     if not waiting:
         return ok("Nothing awaits approval.")
     # Waiting is what a gate is for, so it is no fault of the set-up.
-    return Result("ok", f"Awaiting approval: {_listed(waiting)}.", "`dawnpatrol approve` shows them.")
+    return Result("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
 
 
 def check_deliveries(scene: Scene) -> Result:
@@ -64,11 +62,6 @@ def check_deliveries(scene: Scene) -> Result:
     routes = list(dict.fromkeys(f"{run.routine} to {parcel.label}" for run, parcel in failed))
     given_up = sum(parcel.attempts >= MOST_TRIES for _, parcel in failed)
     return problem(
-        f"{count(len(failed), 'message')} not delivered: {_listed(routes)}. The newest error: {failed[-1][1].error}",
+        f"{count(len(failed), 'message')} not delivered: {first_few(routes)}. The newest error: {failed[-1][1].error}",
         "Put that right, then run `dawnpatrol deliver`." + (f" Ticks have given up on {given_up}." if given_up else ""),
     )
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_LISTED
-    return ", ".join(names[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")

@@ -3,15 +3,12 @@
 from lanes.agents.claude import ClaudeCode
 from lanes.agents.codex import Codex
 from lanes.agents.command import CommandAgent
-from lanes.agents.environment import KEY_VARIABLE, environment_for
-from lanes.agents.installs import PACKAGES
+from lanes.agents.environment import environment_for
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.protocol import Agent, AgentRun, Place, Stop
 from state.config import AgentSettings
 
 __all__ = [
-    "KEY_VARIABLE",
-    "PACKAGES",
     "Agent",
     "AgentRun",
     "Connector",

@@ -11,7 +11,8 @@ from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import as_cost, json_lines, last_words
-from lanes.agents.protocol import AgentRun, Place, Ran
+from lanes.agents.protocol import AgentRun, Place
+from lanes.bench import Ran
 from state.config import AgentSettings
 
 _NAME, _TITLE = "claude", "Claude Code"
@@ -35,8 +36,6 @@ _DEFAULTS = {
 
 
 class ClaudeCode:
-    reports_cost = True
-
     def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
         self._settings, self._outfit = settings, outfit
 

@@ -15,7 +15,8 @@ from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import json_lines, last_words
-from lanes.agents.protocol import AgentRun, Place, Ran
+from lanes.agents.protocol import AgentRun, Place
+from lanes.bench import Ran
 from state.config import AgentSettings
 
 _NAME, _TITLE = "codex", "Codex"
@@ -45,8 +46,6 @@ _CONFIG: dict[str, object] = {
 
 
 class Codex:
-    reports_cost = False
-
     def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
         self._settings, self._outfit = settings, outfit
 

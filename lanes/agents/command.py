@@ -6,7 +6,8 @@ from lanes.agents.launch import launch, out_of_time
 from lanes.agents.named_files import files_named_by, words_of
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, json_object, last_words
-from lanes.agents.protocol import AgentRun, Place, Ran
+from lanes.agents.protocol import AgentRun, Place
+from lanes.bench import Ran
 
 _TITLE = "The agent's command"
 _TRY_LATER = 75
@@ -16,8 +17,6 @@ _COST_FIELDS = ("cost_usd", "total_cost_usd")
 
 
 class CommandAgent:
-    reports_cost = False
-
     def __init__(self, command: str, variables: tuple[str, ...]) -> None:
         self._command, self._variables = command, variables
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lanes.agents.environment import certificate_paths
-from lanes.agents.protocol import Place, Ran
+from lanes.agents.protocol import Place
+from lanes.bench import Ran
 
 
 def launch(

@@ -6,19 +6,9 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from gateways.secrets import redact
+from lanes.bench import Ran
 
 Stop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
-
-
-class Ran(Protocol):
-    @property
-    def code(self) -> int: ...
-    @property
-    def stdout(self) -> str: ...
-    @property
-    def stderr(self) -> str: ...
-    @property
-    def timed_out(self) -> bool: ...
 
 
 class Place(Protocol):
@@ -53,8 +43,6 @@ class AgentRun:
 
 
 class Agent(Protocol):
-    reports_cost: bool
-
     def why_not_ready(self) -> str | None:
         """The cause and the remedy, found without starting anything."""
 

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from lanes.bench import Outcome, SuiteResult
-from state.markup import one_line
+from state.markup import first_few, one_line
 from triage.fingerprint import key_of_test
-
-_MOST_NAMED = 5
 
 
 def outcome(run: SuiteResult, test: str) -> Outcome | None:
@@ -34,5 +32,4 @@ def error_in(run: SuiteResult, test: str | None = None) -> str | None:
 
 
 def listed(tests: Sequence[str]) -> str:
-    rest = f" and {len(tests) - _MOST_NAMED} more" if tests[_MOST_NAMED:] else ""
-    return ", ".join(one_line(test) for test in tests[:_MOST_NAMED]) + rest
+    return first_few([one_line(test) for test in tests])

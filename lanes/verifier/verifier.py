@@ -7,7 +7,7 @@ import time
 from lanes.bench import PatchError, SetupError, Workbench
 from lanes.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.examination import Examination, is_rejected
+from lanes.verifier.examination import Examination
 from lanes.verifier.reproduction import Reproduction, reproduce
 from state.receipt import Check, Receipt, Target, patch_digest
 
@@ -71,10 +71,10 @@ class Verifier:
 
     def _judge(self, patched: Patched, receipt: Receipt) -> Receipt:
         config, target = self._bench.config, self._target
-        if is_rejected(refusals := forbidden(patched, config)):
+        if refusals := forbidden(patched, config):
             return receipt.but(checks=tuple(refusals))
         judges = judging_paths(patched, target.tests)
-        signs = [*refusals, *warning_signs(patched, target.tests)]
+        signs = warning_signs(patched, target.tests)
         signs = signs or [Check(name="no-warning-sign", result="ok", detail="The patch shows no sign of gaming.")]
         if target.command is None:
             return receipt.but(checks=(self._reproduced().check, *dict.fromkeys(signs)))

@@ -8,7 +8,7 @@ import pytest
 from gateways import secrets
 from gateways.clock import Deadline
 from gateways.git import Repository
-from lanes.agents import PACKAGES
+from lanes.agents.installs import PACKAGES
 from lanes.bench import Workbench
 from state.config import Config
 from tests.agents.support import GITHUB_TOKEN, KEYS

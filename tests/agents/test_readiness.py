@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from lanes.agents import KEY_VARIABLE, PACKAGES, agent_for
+from lanes.agents import agent_for
+from lanes.agents.environment import KEY_VARIABLE
+from lanes.agents.installs import PACKAGES
 from state.config import AgentSettings
 from tests.agents.support import run_agent
 from tests.support.project import CHECKOUT
@@ -21,11 +23,6 @@ def stand_in(folder, name, script):
 def test_ci_installs_the_versions_that_users_are_told_to():
     script = (CHECKOUT / ".ci" / "install-agents").read_text()
     assert sorted(re.findall(r"@[\w-]+/[\w-]+@[\d.]+", script)) == sorted(PACKAGES.values())
-
-
-def test_only_claude_code_reports_its_cost():
-    agents = [AgentSettings(name="claude"), AgentSettings(name="codex"), AgentSettings(command="true")]
-    assert [agent_for(settings).reports_cost for settings in agents] == [True, False, False]
 
 
 @both
