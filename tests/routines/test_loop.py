@@ -272,6 +272,13 @@ def test_skills_get_their_arguments_and_max_cost_stops_the_loop(project):
 
 
 @slow
+def test_a_task_over_its_days_budget_is_told_what_it_can_do(project):
+    script_agent(project, 'Seen.\n{"cost_usd": 11}')
+    result = loop(project, "5m", "look at the build", "--max-runs", 2, expect=1)
+    assert "Wait, or make it a routine in .github/routines/" in result.json["runs"][1]["reason"]
+
+
+@slow
 def test_a_paid_run_that_is_killed_counts_against_max_cost(project, start):
     folder = script_agent(project, "never")
     (folder / "then1").write_text("echo $$ > pid; sleep 600")
