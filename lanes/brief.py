@@ -127,5 +127,6 @@ def _what_happens_next(finding: Finding, *, pushed: bool) -> str:
         return f"dawnpatrol removes this lane once {over}, unless it holds work of yours."
     return (
         "Once you push a commit, the branch is yours and dawnpatrol leaves it alone. Close this draft to say no: "
-        f"it is not opened again. Left as it is, it closes by itself once {over}. dawnpatrol never merges."
+        f"it is not opened again. Left as it is, it closes by itself once {over}. dawnpatrol never merges. "
+        "A later attempt may replace this description, so put your notes in a comment."
     )
