@@ -1,0 +1,1 @@
+"""Time and memory, each beside its baseline. docs/performance.md gives the method."""
