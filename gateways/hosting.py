@@ -1,6 +1,6 @@
 """The doors to a repository on GitHub, with the guard that every write needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gateways.github import GitHub
 from gateways.guard import Guard
@@ -12,6 +12,8 @@ class Hosting:
     github: GitHub
     remote: Remote
     guard: Guard
+    commented_on: list[int] = field(default_factory=list)
+    """The thread of each comment that we posted, until triage has counted it."""
 
     @property
     def web_url(self) -> str:

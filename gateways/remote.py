@@ -59,7 +59,11 @@ class Remote:
         quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no"]
         # Parallel lanes would otherwise fight over git's lock on the list of shallow commits.
         with _FETCHING:
-            self._run("fetch", *quiet, *([depth] if self.repository.shallow else []), "origin", commit)
+            if self.repository.shallow:
+                # Unpacking compresses each file anew. A lasting clone is spared a pack a day; a runner's is not kept.
+                self._run("-c", "fetch.unpackLimit=1", "fetch", *quiet, depth, "origin", commit)
+            else:
+                self._run("fetch", *quiet, "origin", commit)
 
     def swap(self, guard: Guard, ref: str, *, old: str | None, new: str | None) -> bool:
         """Move `ref` if it is still at `old`. None means absent. False: someone else moved it first."""

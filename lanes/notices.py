@@ -50,4 +50,5 @@ def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) 
         lines.append(f"- and {len(unsaid) - _MOST_LINES} more")
     body = "\n\n".join(filter(None, [heading, "\n".join(lines), notice_marker(unsaid[:1000])]))
     hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(comments_with(set(unsaid)), None))
+    hosting.commented_on.append(number)
     return True

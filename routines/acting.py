@@ -92,6 +92,8 @@ def finish(run: Run, snapshot: Snapshot) -> None:
         _acknowledge_commands(run)
         if not snapshot.paused:
             _update_inbox(run, snapshot.inboxes)
+        while run.site.hosting.commented_on:
+            run.outcome.memory = run.outcome.memory.counting_comment(run.site.hosting.commented_on.pop())
 
 
 def tidy_worktrees(run: Run) -> None:

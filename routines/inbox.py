@@ -54,10 +54,8 @@ class InboxUpdate:
             return ledger.but(inbox=ledger.inbox.but(number=number, closed=True))
         if (item.get("body") or "").strip() != body.strip():
             self._write("PATCH", f"/issues/{number}", {"body": body})
-        if (news := self._news()) and notify_once(self.hosting, number, news, "New since the last run:"):
-            # Our own comment is no reason to read comments tomorrow.
-            counts = ledger.tracker.comment_counts
-            ledger = ledger.but(tracker=ledger.tracker.but(comment_counts=counts | {number: counts.get(number, 0) + 1}))
+        if news := self._news():
+            notify_once(self.hosting, number, news, "New since the last run:")
         announced = tuple(inbox_text.news(self.hosting, self.ledger))
         return ledger.but(inbox=Inbox(number=number, body_digest=_digest(body), announced=announced))
 

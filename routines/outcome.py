@@ -134,4 +134,4 @@ def differs(before: Ledger, after: Ledger) -> bool:
             for f in ledger.live
         }
 
-    return gist(before) != gist(after)
+    return before.findings != after.findings and gist(before) != gist(after)

@@ -27,6 +27,7 @@ def patrol(run: Run, request: Request) -> None:
             run, request.inputs, Allowance(new_lanes, dollars, seconds, outcome.record.run_id, request.only)
         )
         outcome.passes += 1
+        run.connection.default_head = None  # By the next pass it may have moved.
         new_lanes -= sum(not order.resumed for order in plan.orders)
         if outcome.dry_run:
             return

@@ -82,7 +82,7 @@ def survey(
     if github:
         ledger = ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
     snapshot = Snapshot(clock.now(), ledger, memory.issues, hosted=github is not None, lane_heads=connection.lane_heads)
-    snapshot.issues_before = memory.issues
+    snapshot.issues_before, snapshot.default_head = memory.issues, connection.default_head
     if not _read_unless_paused(sources, snapshot):
         # Only the commands are kept. The cursors stay, so that nothing from the pause is missed.
         commands = tuple(map(switch_answered, snapshot.ledger.commands))

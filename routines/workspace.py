@@ -66,6 +66,7 @@ class Connection:
     store: Store | None = None
     lane_heads: dict[str, str] = field(default_factory=dict)
     remote_head: str | None = None
+    default_head: str | None = None
 
 
 def connect(workspace: Workspace) -> Connection:
@@ -95,9 +96,9 @@ def connect(workspace: Workspace) -> Connection:
     guard = Guard(config.lane_prefix, config.state_ref, branch)
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
     site = Site(repository, config, branch, Hosting(github, remote, guard))
-    return Connection(
-        stored.memory, branch, guard, site, Store(git, RemoteRef(remote, guard), stored), heads, refs.head_branch
-    )
+    on_origin = Store(git, RemoteRef(remote, guard), stored)
+    default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
+    return Connection(stored.memory, branch, guard, site, on_origin, heads, refs.head_branch, default_head)
 
 
 def site_for(workspace: Workspace, default_branch: str) -> Site:

@@ -59,6 +59,14 @@ class Memory:
                 runs[record.run_id] = record
         return replace(self, runs=tuple(sorted(runs.values(), key=lambda run: run.started_at))[-_MOST_RUNS:])
 
+    def counting_comment(self, thread: int) -> "Memory":
+        """A comment of our own is no reason to read comments tomorrow."""
+        if issue := self.issues.get(thread):
+            return replace(self, issues={**self.issues, thread: issue.but(comments=issue.comments + 1)})
+        cursor = self.ledger.tracker
+        counts = cursor.comment_counts | {thread: cursor.comment_counts.get(thread, 0) + 1}
+        return replace(self, ledger=self.ledger.but(tracker=cursor.but(comment_counts=counts)))
+
     def reapplied(self, base: "Memory", theirs: "Memory") -> "Memory":
         """Our changes since `base`, on top of what another run stored meanwhile.
 

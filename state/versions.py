@@ -11,6 +11,7 @@ from gateways.errors import DawnpatrolError
 from state.model import Model
 
 M = TypeVar("M", bound=Model)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class NewerFormatError(ValueError):
@@ -19,7 +20,16 @@ class NewerFormatError(ValueError):
 
 def to_versioned(value: Model, version: int) -> str:
     content = {"version": version, **value.model_dump(mode="json", exclude_defaults=True)}
-    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+    return "{\n" + ",\n".join(f" {_encode(key)}: {_laid_out(part)}" for key, part in content.items()) + "\n}\n"
+
+
+def _laid_out(part: object) -> str:
+    """An entry to a line, for diffs. With `indent`, the json module is several times as slow."""
+    if isinstance(part, list) and part:
+        return "[\n  " + ",\n  ".join(map(_encode, part)) + "\n ]"
+    if isinstance(part, dict) and part:
+        return "{\n  " + ",\n  ".join(f"{_encode(key)}: {_encode(entry)}" for key, entry in part.items()) + "\n }"
+    return _encode(part)
 
 
 def from_versioned(model: type[M], content: bytes, name: str, newest: int) -> M:

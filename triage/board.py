@@ -22,6 +22,8 @@ class Board:
         """The next run must read the latest CI results again, although they are not new."""
         self.unannounced: set[str] = set()
         """Ids that no one has seen yet, which may still give way to an issue's number."""
+        self.has_tracked_issues = False
+        """No finding has changed since every open issue was given one."""
         self._findings: dict[str, Finding] = {}
         self._owners: dict[str, str] = {}
         self._from_ci: dict[str, None] = {}
@@ -41,7 +43,10 @@ class Board:
 
     def put(self, finding: Finding, also_known_as: Iterable[str] = ()) -> Finding:
         """A name means one finding, so a name that is taken is not added."""
-        finding = finding.known_as(*(name for name in also_known_as if name not in self._owners))
+        if also_known_as:
+            finding = finding.known_as(*(name for name in also_known_as if name not in self._owners))
+        if self._findings.get(finding.id) is not finding:
+            self.has_tracked_issues = False
         self._findings[finding.id] = finding
         if finding.problem:
             self._from_ci[finding.id] = None
@@ -52,6 +57,7 @@ class Board:
 
     def remove(self, finding: Finding) -> None:
         del self._findings[finding.id]
+        self.has_tracked_issues = False
         self._from_ci.pop(finding.id, None)
         for name in finding.names:
             self._owners.pop(name, None)

@@ -9,6 +9,8 @@ from triage.board import Board
 
 
 def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
+    if board.has_tracked_issues:
+        return
     for known in board:
         if any(number not in issues for number in (*known.issues, *known.possibly)):
             links = tuple(link for link in known.links if link.number in issues)
@@ -35,6 +37,7 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
         board.put(
             finding.but(links=with_link(finding.links, link if finding.problem else link.but(why="", stands=True)))
         )
+    board.has_tracked_issues = True
 
 
 def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:

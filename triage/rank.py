@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from state.config import Config, matches_any
 from state.finding import Finding
@@ -57,7 +58,7 @@ def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> l
         facts += [f"issue {link.number} {link.why}" for link in finding.links[:3] if link.why]
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
-        facts = [finding.kind + (f" open since {opened:%Y-%m-%d}" if opened else "")]
+        facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]
         facts += [f"issue {link.number} {link.why}" for link in finding.links[:4] if link.why]
     if label := _priority(linked, config)[1]:
         facts.append(f"labelled {label}")
@@ -72,9 +73,13 @@ def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> l
 
 def _priority(issues: list[Issue], config: Config) -> tuple[int, str]:
     """The most urgent label's level, 0 being the highest, and that label."""
-    labels = [label for issue in issues for label in issue.labels]
-    if config.priority_labels:
-        levels = [[label for label in labels if matches_any((name,), label)] for name in config.priority_labels]
+    return _most_urgent(tuple(label for issue in issues for label in issue.labels), config.priority_labels)
+
+
+@lru_cache(maxsize=4096)
+def _most_urgent(labels: tuple[str, ...], priority_labels: tuple[str, ...]) -> tuple[int, str]:
+    if priority_labels:
+        levels = [[label for label in labels if matches_any((name,), label)] for name in priority_labels]
     else:
         levels = [[label for label in labels if pattern.search(label)] for pattern in _PRIORITIES]
     return next(((level, found[0]) for level, found in enumerate(levels) if found), (len(levels), ""))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from state.issue import Issue
 from state.ledger import Ledger
@@ -86,6 +86,9 @@ class Snapshot:
     pulls: dict[int, LanePull] = field(default_factory=dict)
     pulls_to_read: set[int] = field(default_factory=set)
     """Pull requests that the issue list showed as changed and that may be ours."""
+    listed_pulls: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """Pull requests as the issue list showed them."""
+    default_head: str | None = None
     missing_pulls: set[int] = field(default_factory=set)
     lane_heads: dict[str, str] = field(default_factory=dict)
     """The lane branches that exist, on origin or else here."""

@@ -36,6 +36,7 @@ def split_identifier(token: str) -> list[str]:
     return [part.lower() for part in _PART.findall(token)] if len(token) <= _LONGEST_TOKEN else []
 
 
+@lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     """A key shared by the forms of a lower-case English word. It need not be a word itself."""
     word = _uninflected(word)

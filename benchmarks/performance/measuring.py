@@ -31,13 +31,17 @@ class Figure:
         return self.value <= self.most
 
     def __str__(self):
-        return f"{self.name} | {round(self.value, 2):g} | {self.most:g} | {'yes' if self.is_met else 'NO'} | {self.detail}"
+        return (
+            f"{self.name} | {round(self.value, 2):g} | {self.most:g} | {'yes' if self.is_met else 'NO'} | {self.detail}"
+        )
 
 
 def timed(command, project, stdin=subprocess.DEVNULL):
     with tempfile.NamedTemporaryFile("r") as meter, tempfile.TemporaryFile("w+") as output:
         argv = [*_METER, meter.name, *map(str, command)]
-        done = subprocess.run(argv, cwd=project.path, env=project.env, stdin=stdin, stdout=output, stderr=subprocess.PIPE)
+        done = subprocess.run(
+            argv, cwd=project.path, env=project.env, stdin=stdin, stdout=output, stderr=subprocess.PIPE
+        )
         require(done.returncode == 0, f"{command} failed: {done.stderr.decode()}")
         output.seek(0)
         return Timing(*map(float, meter.read().split()), output.read())

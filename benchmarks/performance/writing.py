@@ -8,7 +8,14 @@ from triage.words import STOP_WORDS
 
 _COMMON = "error file version build value test config user server request page cache fails return option path window"
 _SYLLABLES = [start + end for start in "bcdfglmnprstvw" for end in ("a", "e", "i", "o", "u", "an", "er", "ol", "is")]
-_TITLES = ("{} fails when {}", "Add {} to {}", "How do I {} with {}?", "{} crashes on {}", "Wrong {} after {}", "{}: {}")
+_TITLES = (
+    "{} fails when {}",
+    "Add {} to {}",
+    "How do I {} with {}?",
+    "{} crashes on {}",
+    "Wrong {} after {}",
+    "{}: {}",
+)
 _HEADINGS = ("### What happened", "### Steps to reproduce", "### Expected behaviour", "### Anything else")
 _ERRORS = ("ValueError", "KeyError", "TypeError", "RuntimeError", "AttributeError")
 _LABELS = ("bug", "enhancement", "question", "needs-triage", "area/core", "area/docs", "p1")
@@ -46,7 +53,9 @@ class Writer:
         }
 
     def log(self, *failures, lines=1500):
-        noise = (f"Collecting {self.name()}=={self.dice.randint(1, 9)}.{self.dice.randint(0, 40)}" for _ in range(lines))
+        noise = (
+            f"Collecting {self.name()}=={self.dice.randint(1, 9)}.{self.dice.randint(0, 40)}" for _ in range(lines)
+        )
         ending = ["##[error]Process completed with exit code 1."] if failures else []
         steps = ["##[group]Run pip install .", "##[endgroup]", *noise, "##[group]Run pytest", "##[endgroup]"]
         whole = [*steps, *pytest_log(*failures, passed=400).splitlines(), *ending]
@@ -64,7 +73,7 @@ class Writer:
 
     def _trace(self):
         frames = (
-            f'  File "/srv/app/{self.name()}.py", line {self.dice.randrange(900)}, in {self.name()}\n    {self.name()}()'
+            f'  File "/app/{self.name()}.py", line {self.dice.randrange(900)}, in {self.name()}\n    {self.name()}()'
             for _ in range(self.dice.randint(2, 9))
         )
         return "\n".join(["```", "Traceback (most recent call last):", *frames, self.failure()[1], "```"])

@@ -1,11 +1,13 @@
 """An issue's text as features, each with a weight for how much the issue stresses it."""
 
 import re
+from array import array
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from triage.likeness.index import Document
 from triage.words import split_identifier, token_terms, tokens
 
 _LONGEST_TEXT = 6000
@@ -20,10 +22,10 @@ _WHOLE = re.compile(r"(?<![\w-])(?:[\w-]++\.[a-z]{1,5}:\d+|\d++(?:\.\d++)+|[A-Z]
 
 @dataclass(frozen=True)
 class Features:
-    words: dict[str, float]
-    phrases: dict[str, float]
-    """Neighbouring words, which is how a quoted error or a stack is recognised."""
-    title: dict[str, float]
+    words: Document[str]
+    phrases: Document[int]
+    """Neighbouring words, which is how a quoted error or a stack is recognised. As hashes, since there are millions."""
+    title: Document[str]
 
 
 def features_of(title: str, body: str) -> Features:
@@ -36,14 +38,18 @@ def features_of(title: str, body: str) -> Features:
         words[word] = words.get(word, 0) + _IN_TITLE
     for phrase in title_phrases:
         phrases[phrase] = phrases.get(phrase, 0) + 1
-    return Features(words, phrases, dict.fromkeys(title_words, 1.0))
+    return Features(
+        (tuple(words), array("d", words.values())),
+        (array("q", phrases), array("d", phrases.values())),
+        (tuple(title_words), [1.0] * len(title_words)),
+    )
 
 
-def _read(text: str) -> tuple[Counter[str], dict[str, None]]:
+def _read(text: str) -> tuple[Counter[str], dict[int, None]]:
     text = _MARKUP.sub(" ", text[:_LONGEST_TEXT])
     written = tokens(text)
     words = Counter(chain(chain.from_iterable(map(_token_words, written)), _WHOLE.findall(text)))
-    return words, dict.fromkeys(map(" ".join, pairwise(chain.from_iterable(map(_token_stems, written)))))
+    return words, dict.fromkeys(map(hash, pairwise(chain.from_iterable(map(_token_stems, written)))))
 
 
 @lru_cache(maxsize=1 << 17)

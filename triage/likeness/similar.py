@@ -38,20 +38,20 @@ class Similar:
 def similar_issues(issues: Sequence[Issue], only: Collection[int] | None = None) -> dict[int, list[Similar]]:
     """Up to five older issues for each issue, or for each of `only`, best first."""
     ordered = oldest_first(issues)
-    wanted = {issue.number for issue in ordered if only is None or issue.number in only}
+    wanted = [place for place, issue in enumerate(ordered) if only is None or issue.number in only]
     if not wanted:
         return {}
-    shelf = _Shelf(ordered)
-    return {issue.number: shelf.similar_to(place) for place, issue in enumerate(ordered) if issue.number in wanted}
+    shelf = _Shelf(ordered, wanted)
+    return {ordered[place].number: shelf.similar_to(place) for place in wanted}
 
 
 class _Shelf:
-    def __init__(self, ordered: Sequence[Issue]) -> None:
+    def __init__(self, ordered: Sequence[Issue], wanted: Collection[int]) -> None:
         read = [features_of(issue.title, body) for issue, body in zip(ordered, substance(ordered), strict=True)]
         self._numbers = [issue.number for issue in ordered]
-        self._words = Index([features.words for features in read])
-        self._phrases = Index([features.phrases for features in read])
-        self._titles = Index([features.title for features in read])
+        self._words = Index([features.words for features in read], wanted)
+        self._phrases = Index([features.phrases for features in read], wanted)
+        self._titles = Index([features.title for features in read], wanted)
 
     def similar_to(self, place: int) -> list[Similar]:
         indexes = (self._words, self._phrases, self._titles)

@@ -15,10 +15,12 @@ from triage.sources.actions_news import NewsReader
 from triage.sources.payloads import timestamp
 from triage.sources.workflow_run import WorkflowRun
 
-_SHARED_PAGES = 3
-"""Past these, asking each workflow for its own runs is cheaper, and GitHub stops at 1,000 results anyway."""
+_FEWEST_SHARED_PAGES, _MOST_SHARED_PAGES, _WORKFLOWS_TO_A_PAGE = 3, 9, 5
+"""Past its share of pages, asking each workflow for its own runs is cheaper. GitHub stops at 1,000 results anyway."""
 _OWN_PAGES = 3
 _REQUESTS_FOR_DETAIL = 40
+_REQUESTS_FOR_READING = 200
+"""Detail gives way where the issue list, and each red workflow's jobs and log, take this many."""
 _OVERLAP = timedelta(hours=1)
 _LONGEST_PENDING = timedelta(days=3)
 _RERUN_WINDOW = timedelta(days=30)
@@ -37,12 +39,14 @@ class Actions:
         cursor = snapshot.ledger.actions
         own_paths = tuple(sorted({*cursor.own_paths, *self._own_path()}))
         names = self._workflows(own_paths)
-        seen, reached_cursor = self._recent_runs(snapshot) if names else ([], True)
+        seen, reached_cursor = self._recent_runs(snapshot, len(names)) if names else ([], True)
         by_workflow: dict[int, list[WorkflowRun]] = defaultdict(list)
         for run in seen:
             by_workflow[run.workflow].append(run)
 
-        reader = NewsReader(self.github, self.config, snapshot, self.github.requests_made + _REQUESTS_FOR_DETAIL)
+        red = sum(runs[0].result == "red" for runs in by_workflow.values())
+        thrifty_after = min(self.github.requests_made + _REQUESTS_FOR_DETAIL, _REQUESTS_FOR_READING - 2 * red)
+        reader = NewsReader(self.github, self.config, snapshot, thrifty_after)
         for workflow, name in names.items():
             covered = reached_cursor and (cursor.since is None or workflow in cursor.listed)
             history = self._history(snapshot, workflow, by_workflow[workflow], covered=covered)
@@ -78,7 +82,7 @@ class Actions:
                 watched[item["id"]] = name or file
         return watched
 
-    def _recent_runs(self, snapshot: Snapshot) -> tuple[list[WorkflowRun], bool]:
+    def _recent_runs(self, snapshot: Snapshot, workflows: int) -> tuple[list[WorkflowRun], bool]:
         """All workflows' runs, newest first, and whether they reach back to the cursor."""
         cursor = snapshot.ledger.actions
         query = {"branch": self.branch}
@@ -86,12 +90,13 @@ class Actions:
             # A rerun keeps its place in the list, so the bound takes in the runs that we know.
             oldest = min([cursor.since - _OVERLAP, *(mark.created_at for mark in cursor.marks.values())])
             query["created"] = f">={timestamp(oldest)}"
+        most_pages = min(max(workflows // _WORKFLOWS_TO_A_PAGE, _FEWEST_SHARED_PAGES), _MOST_SHARED_PAGES)
         runs: list[WorkflowRun] = []
         for number, page in enumerate(self.github.pages("/actions/runs", "workflow_runs", **query), start=1):
             runs += [WorkflowRun.parse(item, self.branch) for item in page]
             if cursor.since and runs and runs[-1].created_at < cursor.since:
                 break
-            if number == _SHARED_PAGES:
+            if number == most_pages:
                 return runs, False
         return runs, True
 

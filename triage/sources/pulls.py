@@ -31,7 +31,7 @@ class LanePulls:
         lanes = [finding.lane for finding in ledger.live if finding.lane]
         still_open = {lane.pr for lane in lanes if lane.pr and lane.pr_state == "open"}
         for number in sorted((still_open | snapshot.pulls_to_read) - snapshot.pulls.keys()):
-            if found := self.github.find(f"/pulls/{number}"):
+            if found := _as_listed(snapshot, number) or self.github.find(f"/pulls/{number}"):
                 self.absorb(snapshot, found)
             else:
                 snapshot.missing_pulls.add(number)
@@ -87,6 +87,23 @@ class PullsByBranch:
                 if item["number"] not in snapshot.pulls:
                     self.pulls.absorb(snapshot, item)
         return "looked for earlier drafts"
+
+
+def _as_listed(snapshot: Snapshot, number: int) -> Json | None:
+    """A patch's draft that has changed needs its two requests for reviews and CI.
+
+    The issue list and git tell the rest, as long as the default branch has not moved and so cannot conflict.
+    """
+    item = snapshot.listed_pulls.get(number)
+    finding = next((f for f in snapshot.ledger.findings if f.lane and f.lane.pr == number), None)
+    if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
+        return None
+    has_changed = lane.has_patch and lane.ci != "settled" and moment(item["updated_at"]) != lane.pr_updated_at
+    stands = (snapshot.lane_heads.get(lane.branch), snapshot.default_head) == (lane.head, result.base)
+    if not (has_changed and stands and item["state"] == lane.pr_state == "open"):
+        return None
+    here = {"full_name": "this repository"}
+    return item | {"head": {"ref": lane.branch, "sha": lane.head, "repo": here}, "base": {"repo": here}}
 
 
 def pulls_from(github: GitHub, branch: str) -> list[Json]:

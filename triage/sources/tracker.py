@@ -84,6 +84,7 @@ class Tracker:
             issues.pop(number, None)
             pulls.pop(number, None)
             if "pull_request" in item:
+                snapshot.listed_pulls[number] = item
                 if _lane_changed(snapshot, item):
                     snapshot.pulls_to_read.add(number)
                 elif is_open and (pull := self._open_pull(item)):
