@@ -133,6 +133,7 @@ class Config(Limits):
     patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(one_or_many)] = ()
     kinds: KindLabels = KindLabels()
     priority_labels: Names = ()
+    max_issues: PositiveInt = 30_000
     lanes_for: Annotated[tuple[Literal["backlog", "features", "strangers"], ...], BeforeValidator(one_or_many)] = ()
 
     agent: AgentSettings | None = None

@@ -59,6 +59,8 @@ class TrackerCursor(Model):
     comments_unread: bool = False
     """The issue list showed new comments, and they have yet to be read."""
     swept_at: datetime | None = None
+    is_cut: bool = False
+    """The last sweep stopped at `max_issues`."""
     backlog_ends: int | None = None
     """The highest issue number on the first morning."""
     pulls: tuple[OpenPull, ...] = ()

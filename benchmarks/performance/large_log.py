@@ -23,6 +23,7 @@ SHAPES = {
     "Actions lines": lambda w: f"{STAMP} {w.name()} {w.name()} {w.name()} took {w.dice.randrange(999)} ms\n",
     "a fifth say error": lambda w: f"{STAMP} {'ERROR' if w.dice.random() < 0.2 else 'INFO'} {w.name()} {w.name()}\n",
     "all say error": lambda w: f"{STAMP} ERROR {w.name()} error: {w.words(4, 12)}\n",
+    "all open with error": lambda w: f"error: {w.name()} {w.words(8, 20)}\n",
     "colour": lambda w: f"{STAMP} \x1b[32m\x1b[1m{w.name()}\x1b[0m {w.name()} \x1b[2m{w.name()}\x1b[0m\n",
     "not ASCII": lambda w: f"{STAMP} ✓ проверка {w.name()} 完了しました {w.name()}\n",
     "100 kB lines": lambda w: f"{STAMP} {' '.join(w.name() for _ in range(6000))}\n",

@@ -1,9 +1,11 @@
 """GitHub's issue list, read from a cursor. It also shows changed pull requests and our inbox."""
 
+import logging
 import os
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import islice
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
@@ -15,6 +17,8 @@ from state.markup import count
 from triage.snapshot import Snapshot
 from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
 from triage.sources.people import may_carry_markers
+
+log = logging.getLogger(__name__)
 
 SWEEP_EVERY = timedelta(days=7)
 """Deleted and transferred issues leave no trace in the list of changes."""
@@ -43,7 +47,12 @@ class Tracker:
             snapshot.pulls_to_read |= _lane_pulls(snapshot)
             return "issues are disabled"
         self._absorb(snapshot, items, sweep=sweep)
-        return count(len(snapshot.issues), "open issue")
+        read = count(len(snapshot.issues), "open issue")
+        if not snapshot.ledger.tracker.is_cut:
+            return read
+        notice = "Not all open issues were read, only the most recently updated. Raise max_issues in the config."
+        log.warning(notice)
+        return f"{read}. {notice}"
 
     def _changed(self, snapshot: Snapshot) -> list[Json]:
         since = snapshot.ledger.tracker.since
@@ -61,12 +70,18 @@ class Tracker:
         return items
 
     def _all_open(self, snapshot: Snapshot) -> list[Json]:
-        items = list(self.github.items("/issues", state="open", sort="updated", direction="desc"))
+        newest_first = self.github.items("/issues", state="open", sort="updated", direction="desc")
+        items = list(islice(newest_first, self.config.max_issues))
+        is_cut = next(newest_first, None) is not None
+        snapshot.ledger = snapshot.ledger.but(tracker=snapshot.ledger.tracker.but(is_cut=is_cut))
         listed = {item["number"] for item in items}
         absent = [number for number, issue in snapshot.issues.items() if number not in listed and not issue.from_file]
         # Pages shift when issues close meanwhile, so an absence is confirmed where it would end a lane or is cheap.
-        with_lanes = {number for finding in snapshot.ledger.live if finding.lane for number in finding.issues}
-        doubtful = absent if len(absent) <= _MOST_ABSENCES_CHECKED else [n for n in absent if n in with_lanes]
+        # Past the limit, absence says nothing, so no more than a bare listing may be lost to it.
+        at_stake = (f for f in snapshot.ledger.live if f.lane or (is_cut and (f.problem or f.state != "inbox")))
+        weighty = {number for finding in at_stake for number in finding.issues}
+        is_cheap = len(absent) <= _MOST_ABSENCES_CHECKED and not is_cut
+        doubtful = [number for number in absent if is_cheap or number in weighty]
         inbox = snapshot.ledger.inbox
         for number in [*doubtful, *([inbox.number] if inbox.number and inbox.number not in listed else [])]:
             item = self.github.find(f"/issues/{number}")

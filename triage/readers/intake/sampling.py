@@ -85,8 +85,9 @@ def _find_windows(chunks: Iterable[bytes]) -> tuple[int, list[tuple[int, int]]]:
     for chunk in chunks:
         data, offset = carried + chunk, size - len(carried)
         for signal in SIGNALS:
-            for at in _hits(data, signal):
-                (first if len(first[signal]) < signal.windows else last)[signal].append(offset + at)
+            hits = map(offset.__add__, _hits(data, signal))
+            first[signal] += islice(hits, signal.windows - len(first[signal]))
+            last[signal].extend(hits)
         size, carried = size + len(chunk), data[-_OVERLAP:]
     return size, [(at - s.before, at + s.after) for s in SIGNALS for at in (*first[s], *last[s])]
 
@@ -119,7 +120,7 @@ def _wanted_windows(chunks: Iterable[bytes], wanted: Sequence[str]) -> list[tupl
 
 def _hits(data: bytes, signal: Signal) -> Iterator[int]:
     # A single byte is found many times faster than a word, and most chunks lack the rarer ones.
-    at = data.find(signal.needle) if signal.needle[:1] in data else -1
+    at = data.find(signal.needle) if all(byte in data for byte in signal.needle) else -1
     while at >= 0:
         yield at
         at = data.find(signal.needle, at + signal.after // 2)
