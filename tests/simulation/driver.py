@@ -72,7 +72,8 @@ class Driver:
             world.struck["full disk"] += bool(disk) and full_disk.has_struck(command)
             world.reached[f"{verb}: {command.status}"] += 1
             self._log(command)
-        world.struck["racing runs"] += sum(bool(command.crossings) for command in commands) > 1
+        met = [command for command in commands if command.crossings or command.status == "locked"]
+        world.struck["racing runs"] += len(met) > 1
         self.promises.after(commands)
         self._stop_if_broken()
         world.hub.advance(timedelta(minutes=10))

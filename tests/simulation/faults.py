@@ -17,6 +17,7 @@ class Weather:
     world: object
     rng: random.Random
     rate: float = 0  # Of a fault at each crossing.
+    passing: bool = False  # Faults are frequent, but spare a request's third try, and git.
     outage: str | None = None  # Every request that has this in it fails.
     kill_at: tuple[int, str] | None = None  # Which effect, from 0, and `before` or `after` it.
     meddling: float = 0  # The chance that a person acts just before an effect.
@@ -34,7 +35,7 @@ class Weather:
                 if self.rng.choice([people.change_an_issue, people.file_an_issue])(self.world, self.rng):
                     self._strike("shifting page")
         is_out = self.outage is not None and crossing.kind in ("read", "write") and self.outage in crossing.target
-        if is_out or self._is_unlucky(crossing):
+        if is_out or self._is_unlucky(command, crossing):
             return self._refusal(crossing)
         if self.rate and crossing.target.endswith("/logs") and self.rng.random() < 0.1:
             self.world.expired_logs.add(crossing.target)
@@ -46,7 +47,7 @@ class Weather:
     def loses_reply(self, command, crossing):
         if self._kills(command, crossing, "after"):
             return True
-        if crossing.kind != "fetch" and self._is_unlucky(crossing):
+        if crossing.kind != "fetch" and self._is_unlucky(command, crossing):
             self._strike(f"lost reply: {_REMOTE_KINDS[crossing.kind]}")
             return True
         return False
@@ -54,7 +55,10 @@ class Weather:
     def agent_succeeds(self):
         return self.rng.random() < self.skill
 
-    def _is_unlucky(self, crossing):
+    def _is_unlucky(self, command, crossing):
+        if self.passing:
+            tries = [earlier for earlier in command.crossings[-3:] if earlier.target == crossing.target]
+            return crossing.kind in ("read", "write") and len(tries) < 3 and self.rng.random() < self.rate
         # Git is not retried, so at the full rate few runs would get past their first call.
         share = {"read": 0.5, "write": 1, "webhook": 1, "push": 0.3, "fetch": 0.1, "agent": 0}[crossing.kind]
         return self.rng.random() < self.rate * share
@@ -74,7 +78,7 @@ class Weather:
         self._strike(f"{kind} rate limit")
         status, hub = self.rng.choice([403, 429]), self.world.hub
         if kind == "primary":
-            reset = hub.now + timedelta(seconds=self.rng.choice([5, 5, 1800]))
+            reset = hub.now + timedelta(seconds=5 if self.passing else self.rng.choice([5, 5, 1800]))
             headers = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(reset.timestamp()))}
             return Reply(status, {"message": "API rate limit exceeded for installation."}, headers)
         headers = self.rng.choice([{"retry-after": "3"}, {}])
@@ -86,9 +90,9 @@ class Weather:
 
 
 def some_weather(world, rng):
-    """About a third of commands meet little or nothing, so that stories get somewhere."""
+    """Half of all commands can get through, so that stories get somewhere."""
     weather = Weather(world, random.Random(rng.random()), skill=0.5)
-    weather.rate = rng.choice([0, 0.1, 0.25, 0.35, 0.45, 0.45])
+    weather.rate, weather.passing = rng.choice([(0, False), (0.1, False), (0.3, False), (0.45, False), *[(0.5, True)] * 3])
     if weather.rate:
         weather.meddling = rng.choice([0, 0, 0.3])
         if rng.random() < 0.2:
