@@ -73,7 +73,11 @@ def run(
         if not ended and (timeout is None or timeout >= left):
             raise out_of_time(doing)
         code = -signal.SIGKILL if not ended else tree.child.returncode
-        return Finished(code, _end_of(out, keep), _end_of(err, keep), timed_out=not ended)
+        done = Finished(code, _end_of(out, keep), _end_of(err, keep), timed_out=not ended)
+        if code and not done.stderr:
+            # On a full disk it had no room to say why, and its silence would be taken for a "no". This raises then.
+            os.write(err.fileno(), b"\n")
+        return done
 
 
 def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, stdout: _File, stderr: _File) -> "Tree":

@@ -19,8 +19,9 @@ class Budget:
         self._config, self._now, self._run_id, self._until = config, now, run_id, until
         today = [spend for spend in self.spending if spend.at.date() == now.date()]
         self._attempts = config.max_attempts_per_day - sum(spend.attempts for spend in today)
+        # Another run, at work or dead, may have spent all that it was allowed.
         day_dollars = config.max_cost_per_day - sum(
-            spend.at_most if self._was_abandoned(spend) else spend.dollars for spend in today
+            spend.dollars if spend.settled else spend.at_most for spend in today
         )
         self.total_dollars = self._dollars = min(dollars, day_dollars)
         self._dollar_cap = "--max-cost" if dollars <= day_dollars else "max_cost_per_day"
@@ -66,9 +67,6 @@ class Budget:
         )
         self.spending.append(spend)
         return spend.id
-
-    def _was_abandoned(self, spend: Spend) -> bool:
-        return not spend.settled and spend.until <= self._now
 
 
 def _round_of(finding: Finding) -> str:

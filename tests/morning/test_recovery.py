@@ -1,10 +1,12 @@
 """What the fault simulation found: each is a morning that goes wrong in two ways at once."""
 
 import json
+import signal
 
 import pytest
 
 from tests.fake_github import Job
+from tests.simulation.full_disk import has_tmpfs
 from tests.support.logs import PORT, SLUG
 
 FIXED_BY_A_COMMAND = {
@@ -54,3 +56,26 @@ def test_a_draft_made_without_a_log_is_known_again_with_one(hosted, pulls_are_re
         hosted.morning(expect=1)
     finding = hosted.morning().only
     assert (finding["id"], finding["tests"], hosted.pull.state) == (name, [SLUG], "open")
+
+
+def test_what_a_killed_run_may_have_spent_counts_before_its_deadline_too(hosted, agent):
+    checks = {job: f"grep -qx ok {job}.txt" for job in ("alpha", "beta")}
+    config = f"checks: {json.dumps(checks)}\nbisect_steps: 0\nmax_cost_per_day: 1\n"
+    pid_file = agent.home / "pid"
+    hosted.push(agent.will({"shell": f"kill -9 $(cat {pid_file})", "cost": 1}, {"cost": 1}, config=config))
+    hosted.hub.add_run("CI", {job: Job("failure", f"{job}.txt:1:1: error: {job} is broken\n") for job in checks})
+    child = hosted.clone().start("triage", "--max-lanes", "1")
+    pid_file.write_text(str(child.pid))
+    child.communicate()
+    assert child.returncode == -signal.SIGKILL
+    assert "max_cost_per_day is used up" in hosted.morning().stdout
+    assert len(agent.calls) == 1
+
+
+@pytest.mark.skipif(not has_tmpfs(), reason="needs bubblewrap")
+def test_a_full_disk_is_named_although_git_has_no_room_to_say_so(hosted, tmp_path):
+    clone, scratch = hosted.clone(), tmp_path / "scratch"
+    scratch.mkdir()
+    one_page = f"bwrap --dev-bind / / --size 4096 --tmpfs {scratch} --setenv TMPDIR {scratch}"
+    result = clone.shell(f"{one_page} dawnpatrol triage")
+    assert (result.code, "No space left on device" in result.stderr) == (1, True)

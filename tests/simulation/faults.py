@@ -92,7 +92,9 @@ class Weather:
 def some_weather(world, rng):
     """Half of all commands can get through, so that stories get somewhere."""
     weather = Weather(world, random.Random(rng.random()), skill=0.5)
-    weather.rate, weather.passing = rng.choice([(0, False), (0.1, False), (0.3, False), (0.45, False), *[(0.5, True)] * 3])
+    weather.rate, weather.passing = rng.choice(
+        [(0, False), (0.1, False), (0.3, False), (0.45, False), *[(0.5, True)] * 3]
+    )
     if weather.rate:
         weather.meddling = rng.choice([0, 0, 0.3])
         if rng.random() < 0.2:

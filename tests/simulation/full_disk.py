@@ -18,14 +18,14 @@ _SIGNS = re.compile(r"No space left|File too large|Out of diskspace|No usable te
 
 
 @cache
-def _has_tmpfs():
+def has_tmpfs():
     probe = ["bwrap", "--dev-bind", "/", "/", "--size", "4096", "--tmpfs", "/dev/shm", "true"]
     return bool(shutil.which("bwrap")) and subprocess.run(probe, capture_output=True).returncode == 0
 
 
 def wrapper(clone, rng):
     """What to put before the command."""
-    if not _has_tmpfs():
+    if not has_tmpfs():
         return ["sh", "-c", f'ulimit -S -f {rng.choice([0, 1, 2, 4])}; exec "$@"', "sh"]
     runner, real = str(clone.parent), clone.parent.with_name("real")
     real.mkdir(exist_ok=True)
