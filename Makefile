@@ -4,9 +4,9 @@ WORKERS ?= 4
 PYTEST_FLAGS ?= -m "not slow"
 BIN := .venv/bin
 READY := .venv/.ready
-COMPILE := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock" pyproject.toml
+COMPILE := uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: demo check lint test setup lock
+.PHONY: demo check lint test setup lock fuzz
 
 demo: $(READY)
 	@$(BIN)/dawnpatrol demo
@@ -22,6 +22,10 @@ lint: $(READY)
 test: $(READY)
 	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal $(PYTEST_FLAGS)
 
+fuzz: $(READY)
+	$(BIN)/python -m pip install --quiet --require-hashes -r requirements-fuzz.txt
+	$(BIN)/python -m tests.fuzz $(FUZZ_FLAGS)
+
 setup: $(READY)
 
 $(READY): requirements-dev.txt pyproject.toml
@@ -32,5 +36,6 @@ $(READY): requirements-dev.txt pyproject.toml
 	@touch $@
 
 lock:
-	$(COMPILE) -o requirements.txt
-	$(COMPILE) --group dev --constraint requirements.txt -o requirements-dev.txt
+	$(COMPILE) pyproject.toml -o requirements.txt
+	$(COMPILE) pyproject.toml --group dev --constraint requirements.txt -o requirements-dev.txt
+	$(COMPILE) --group fuzz -o requirements-fuzz.txt

@@ -6,7 +6,7 @@ from pathlib import Path
 from gateways.errors import UsageError
 from gateways.files import read_text
 
-_LINE = re.compile(r"(?:export\s+)?([A-Za-z_][A-Za-z0-9_]*)\s*=\s*([^\0]*)")
+_LINE = re.compile(r"(?:export\s+)?([A-Za-z_][A-Za-z0-9_]*)\s*=\s*+([^\0]*)")
 _QUOTED = re.compile(r"""(["'])(.*?)\1(?:\s+#.*)?""")
 _MAX_BYTES = 1 << 20
 

@@ -4,7 +4,7 @@ from lanes import receipt_text
 from lanes.selection import reproducing_command
 from state.config import Config
 from state.finding import Finding, Problem
-from state.markup import block, code, commands, count, defused, first_few, inline, link, one_line
+from state.markup import block, code, commands, count, defused, first_few, inline, link, one_line, shortened
 from state.work import LaneResult
 from triage.plan import LaneOrder
 
@@ -73,7 +73,7 @@ def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
         ]
         sections.append(block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired.")
     for issue in order.issues[:1]:
-        body = issue.body[:_MOST_ISSUE_CHARACTERS].strip()
+        body = shortened(issue.body, _MOST_ISSUE_CHARACTERS).strip()
         sections += [f"## What issue {issue.number} reports", inline(issue.title), *([block(body)] if body else [])]
     if not problem and not (order.finding.lane and order.finding.lane.has_patch):
         sections.append("No check fails for this, so start with a test that shows it.")

@@ -1,9 +1,7 @@
 """What a maintainer told us to do, with who and when."""
 
-from datetime import datetime
-
 from state.markup import code
-from state.model import Model
+from state.model import Model, Moment
 
 VERBS = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
 APPROVE = "approve"
@@ -15,7 +13,7 @@ class Command(Model):
     verb: str
     words: tuple[str, ...] = ()
     by: str
-    at: datetime
+    at: Moment
     thread: int | None = None
     """The issue or pull request on which it was said; None for the terminal."""
     reply: str = ""

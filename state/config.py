@@ -40,7 +40,7 @@ def _regular_expression(pattern: str) -> str:
     try:
         if re.compile(pattern).search(""):
             raise ValueError("It matches an empty line, and so would match every line")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"It is not a regular expression ({error})") from error
     return pattern
 

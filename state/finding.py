@@ -1,10 +1,9 @@
 """A finding: one problem, through all its episodes."""
 
-from datetime import datetime
 from typing import Literal
 
 from state.issue import Kind
-from state.model import Model
+from state.model import Model, Moment
 from state.reading import Failure, FailureClass, Tally
 from state.receipt import Verdict
 from state.work import Work
@@ -50,10 +49,10 @@ class Problem(Model):
     unread: bool = False
     """The job was red, and its log could not be had."""
     sightings: tuple[Sighting, ...] = ()
-    since: datetime
+    since: Moment
     first_red: str | None = None
     last_green: str | None = None
-    last_green_at: datetime | None = None
+    last_green_at: Moment | None = None
     times_seen: int = 1
 
     @property
@@ -70,7 +69,7 @@ class Trial(Model):
 
     suite: str
     run: str
-    at: datetime
+    at: Moment
     result: Literal["failed", "flaked", "passed"]
 
 
@@ -79,7 +78,7 @@ class IssueLink(Model):
     why: str = ""
     names_test: bool = False
     text_digest: str = ""
-    updated_at: datetime | None = None
+    updated_at: Moment | None = None
     by_person: bool = False
     stands: bool = True
     """False once the issue is edited, until the join is seen to hold for the new text."""
@@ -99,10 +98,10 @@ class Lane(Model):
     taken_over: bool = False
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None
-    pr_opened_at: datetime | None = None
-    pr_closed_at: datetime | None = None
+    pr_opened_at: Moment | None = None
+    pr_closed_at: Moment | None = None
     closed_by_us: bool = False
-    pr_updated_at: datetime | None = None
+    pr_updated_at: Moment | None = None
     ci: Literal["awaits-approval", "settled"] | None = None
     merged_as: str | None = None
     pr_refused: str = ""
@@ -122,7 +121,7 @@ class Finding(Model):
     state: State = "inbox"
     note: str = ""
     """Why it is in this state."""
-    changed_at: datetime
+    changed_at: Moment
     kind: Kind = "bug"
     title: str = ""
     why: str = ""
@@ -137,7 +136,7 @@ class Finding(Model):
     lane: Lane | None = None
     work: Work = Work()
     earlier_pr: int | None = None
-    snoozed_until: datetime | None = None
+    snoozed_until: Moment | None = None
     ignored: str = ""
     """Who ignored it, and when. This outlasts episodes."""
     is_bundle: bool = False

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from typing import Literal
 
 from state.finding import Finding, State
 from state.ledger import Ledger, Leftover
-from state.model import Model
+from state.model import Model, Moment
 from state.receipt import Verdict
 
 FORMAT_VERSION = 1
@@ -20,7 +19,7 @@ class Step(Model):
 
     finding: str
     episode: int = 1
-    at: datetime
+    at: Moment
     what: State | Literal["red"]
     note: str = ""
     """For `red`, the first red commit."""
@@ -30,14 +29,14 @@ class Draft(Model):
     pr: int
     finding: str
     episode: int = 1
-    red_at: datetime | None = None
+    red_at: Moment | None = None
     """None for a bug with no failing check."""
-    opened_at: datetime | None = None
+    opened_at: Moment | None = None
     verdict: Verdict | None = None
     """None for a hand-over."""
     fate: Literal["open", "merged", "closed", "reaped"] = "open"
     """As last seen. `reaped` is our own closing."""
-    closed_at: datetime | None = None
+    closed_at: Moment | None = None
 
 
 class History(Model):

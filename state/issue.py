@@ -1,10 +1,9 @@
 """An open issue, as triage needs it."""
 
 import hashlib
-from datetime import datetime
 from typing import Literal
 
-from state.model import Model
+from state.model import Model, Moment
 
 Kind = Literal["bug", "feature", "question"]
 
@@ -19,8 +18,8 @@ class Issue(Model):
     assignees: tuple[str, ...] = ()
     reactions: int = 0
     comments: int = 0
-    created_at: datetime | None = None
-    updated_at: datetime | None = None
+    created_at: Moment | None = None
+    updated_at: Moment | None = None
     duplicate_of: int | None = None
     """As a writer said in a comment."""
     from_file: bool = False

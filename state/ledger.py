@@ -1,11 +1,10 @@
 """Everything that one run hands to the next."""
 
-from datetime import datetime
 from typing import Literal
 
 from state.command import Command
 from state.finding import Finding, Lane
-from state.model import Model
+from state.model import Model, Moment
 from state.work import Spend
 
 FORMAT_VERSION = 1
@@ -16,17 +15,17 @@ class WorkflowMark(Model):
 
     run_id: int
     attempt: int
-    created_at: datetime
+    created_at: Moment
     red: bool
     last_green: str | None = None
-    last_green_at: datetime | None = None
-    greens: tuple[datetime, ...] = ()
+    last_green_at: Moment | None = None
+    greens: tuple[Moment, ...] = ()
     log_pending: bool = False
     has_reports: bool = False
 
 
 class ActionsCursor(Model):
-    since: datetime | None = None
+    since: Moment | None = None
     marks: dict[int, WorkflowMark] = {}
     listed: tuple[int, ...] = ()
     """Workflows whose history has been looked at, also those that had none."""
@@ -37,9 +36,9 @@ class CheckMark(Model):
     """The last result of another system's check, or of the local one."""
 
     run: str
-    absent_since: datetime | None = None
+    absent_since: Moment | None = None
     last_green: str | None = None
-    last_green_at: datetime | None = None
+    last_green_at: Moment | None = None
 
 
 class OpenPull(Model):
@@ -48,17 +47,17 @@ class OpenPull(Model):
     number: int
     author: str
     refers_to: tuple[int, ...]
-    updated_at: datetime
+    updated_at: Moment
 
 
 class TrackerCursor(Model):
-    since: datetime | None = None
-    comments_since: datetime | None = None
+    since: Moment | None = None
+    comments_since: Moment | None = None
     comment_counts: dict[int, int] = {}
     """For the inbox and our drafts. Each issue has its own."""
     comments_unread: bool = False
     """The issue list showed new comments, and they have yet to be read."""
-    swept_at: datetime | None = None
+    swept_at: Moment | None = None
     is_cut: bool = False
     """The last sweep stopped at `max_issues`."""
     backlog_ends: int | None = None
@@ -81,7 +80,7 @@ class Leftover(Model):
 
     finding: str
     episode: int = 1
-    red_at: datetime | None = None
+    red_at: Moment | None = None
     lane: Lane
     outcome: Literal["passed", "gone"]
     reason: str
@@ -101,7 +100,7 @@ class Ledger(Model):
     """Live ones first, in rank order."""
     leftovers: tuple[Leftover, ...] = ()
     spending: tuple[Spend, ...] = ()
-    lane_starts: tuple[datetime, ...] = ()
+    lane_starts: tuple[Moment, ...] = ()
     """Today's."""
     commands: tuple[Command, ...] = ()
     apart: tuple[tuple[str, str], ...] = ()

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from state.model import Model
+from state.model import Model, Moment
 from state.run_record import SourceStatus
 
 FORMAT_VERSION = 1
@@ -47,14 +47,14 @@ class Terms(Model):
 class Approval(Model):
     terms: Terms
     by: str
-    at: datetime
+    at: Moment
 
 
 class Hold(Model):
     """An output that needs a person's approval."""
 
     offer: Terms
-    offered_at: datetime
+    offered_at: Moment
     approval: Approval | None = None
     voided: str = ""
     """Why the last approval no longer holds."""
@@ -65,7 +65,7 @@ class Claim(Model):
     """Someone is sending this parcel right now."""
 
     holder: str
-    until: datetime
+    until: Moment
 
 
 class Parcel(Model):
@@ -79,7 +79,7 @@ class Parcel(Model):
     """Where it is sent from without being asked."""
     state: Literal["pending", "delivered", "void"] = "pending"
     attempts: int = 0
-    tried_at: datetime | None = None
+    tried_at: Moment | None = None
     error: str = ""
     claim: Claim | None = None
 
@@ -108,14 +108,14 @@ class RoutineRun(Model):
     routine: str
     status: RunStatus | Literal["running"] = "running"
     trigger: str = "request"
-    due_at: datetime | None = None
+    due_at: Moment | None = None
     missed: int = 0
     """Earlier fires that this run stands in for."""
     home: str = ""
     """The clone that ran it, and has its output."""
-    started_at: datetime
-    deadline: datetime | None = None
-    ended_at: datetime | None = None
+    started_at: Moment
+    deadline: Moment | None = None
+    ended_at: Moment | None = None
     reason: str = ""
     subject: str = ""
     agent: str | None = None
@@ -173,7 +173,7 @@ class Cursor(Model):
     """Every fire of this timetable up to `at` is accounted for."""
 
     timetable: str
-    at: datetime
+    at: Moment
 
 
 class Logbook(Model):

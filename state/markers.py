@@ -24,7 +24,7 @@ class LaneMarker(Model):
     jobs: tuple[_Name, ...] = ()
     """The keys of the jobs where it failed, which still tell it once their logs have expired."""
     episode: int = Field(default=1, ge=1)
-    head: str
+    head: str = Field(pattern=r"^\w*$")
     patch: bool = False
     verdict: Verdict | None = None
     stalled: bool = False

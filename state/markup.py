@@ -7,6 +7,7 @@ from urllib.parse import quote
 from gateways.secrets import redact
 
 _BREAK = "\u200b"  # zero-width, so the text reads the same
+_CUT = " [the rest was cut]"
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _RUNNER_COMMANDS = re.compile(r"(?m)#(?=#\[)|^[^\S\n]*:(?=:)")
@@ -33,6 +34,11 @@ def one_line(text: str, width: int = 200) -> str:
     # Redacted before the cut, which could leave half a secret that no pattern knows.
     line = " ".join(redact(text).split())
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def shortened(text: str, limit: int) -> str:
+    """Whoever reads it, a person or an agent, is told that there was more."""
+    return text if len(text) <= limit else text[: limit - len(_CUT)] + _CUT
 
 
 def code(text: str, width: int = 200) -> str:

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from typing import Literal
 
-from state.model import Model
+from state.model import Model, Moment
 
 TRIAGE = "triage"
 """The built-in routine."""
@@ -36,8 +36,8 @@ class Usage(Model):
 class RunRecord(Model):
     run_id: str
     status: TriageStatus | Literal["running", "interrupted"]
-    started_at: datetime
-    ended_at: datetime | None = None
+    started_at: Moment
+    ended_at: Moment | None = None
     summary: str = ""
     sources: tuple[SourceStatus, ...] = ()
     errors: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
-from state.model import Model
+from state.model import Model, Moment
 
 FORMAT_VERSION = 1
 LIFETIME = timedelta(days=7)
@@ -36,7 +36,7 @@ class Task(Model):
     job: Job
     folder: str
     """Where it was typed."""
-    created_at: datetime
+    created_at: Moment
 
     pace: Literal["fixed", "self-paced", "once", "watch"]
     seconds: int = 0
@@ -46,7 +46,7 @@ class Task(Model):
     max_runs: int | None = None
     max_cost: float | None = None
 
-    next_at: datetime | None = None
+    next_at: Moment | None = None
     """None while a watcher has printed nothing new."""
     fires: int = 0
     last_digest: str | None = None

@@ -1,15 +1,16 @@
 """What was done about a finding in its lane, and what that cost."""
 
 import base64
-from datetime import datetime
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from state.model import Model
+from state.model import Model, Moment
 from state.receipt import Receipt, Verdict
 
 OUT_OF_TIME = "Time ran out."
+MOST_DOLLARS = 1e12
+"""No real cost comes near it, and sums of such costs stay finite."""
 Reproduced = Literal["fails", "sometimes", "passes", "missing", "cannot-run"]
 
 
@@ -18,9 +19,9 @@ class Attempt(Model):
     by_agent: bool = False
     outcome: Verdict | Literal["no-change", "timed-out", "crashed"]
     note: str = ""
-    cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    cost: float | None = Field(default=None, ge=0, le=MOST_DOLLARS)
     """US dollars; None where it was not measured."""
-    seconds: float = 0
+    seconds: float = Field(default=0, allow_inf_nan=False)
 
 
 class Culprit(Model):
@@ -48,7 +49,7 @@ class LaneResult(Model):
     culprit: Culprit | None = None
     bisection: str = ""
     attempts: tuple[Attempt, ...] = ()
-    other_cost: float = Field(default=0, ge=0, allow_inf_nan=False)
+    other_cost: float = Field(default=0, ge=0, le=MOST_DOLLARS)
     """Spent on a call that broke off, and so was no attempt."""
     patch_base64: str = ""
     receipt: Receipt | None = None
@@ -65,7 +66,13 @@ class LaneResult(Model):
     """Its job died, and left no account."""
     files: dict[str, str] = {}
     """The blob ids of the files involved."""
-    seconds: float = 0
+    seconds: float = Field(default=0, allow_inf_nan=False)
+
+    @field_validator("patch_base64")
+    @classmethod
+    def _decodes(cls, text: str) -> str:
+        base64.b64decode(text)
+        return text
 
     @property
     def patch(self) -> bytes:
@@ -99,7 +106,7 @@ class Work(Model):
     result: LaneResult | None = None
     """What the lane shows. Its patch is kept only until it is on a branch."""
     deferred: bool = False
-    not_before: datetime | None = None
+    not_before: Moment | None = None
     setbacks: int = 0
     idle_attempts: int = 0
     go: dict[int, str] | None = None
@@ -134,8 +141,8 @@ class Spend(Model):
     id: str
     finding: str
     round: str
-    at: datetime
-    until: datetime
+    at: Moment
+    until: Moment
     attempts: int
     dollars: float
     at_most: float = 0

@@ -13,28 +13,67 @@ from gateways.errors import UsageError
 
 MAX_DEPTH = 20
 MAX_VALUES = 20_000
-"""Counted with aliases expanded."""
+MAX_CHARACTERS = 2_000_000
+"""All three are counted with aliases expanded."""
 _MAY_HOLD_CREDENTIALS = ("deliver", "report_to", "env")
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class _BoundedLoader(yaml.SafeLoader):
+    """Counts as it reads, so that a file past a limit is refused there, and no alias is ever expanded to find out."""
+
+    def __init__(self, text: str, name: str) -> None:
+        super().__init__(text)
+        self._name = name
+        self._depth = self._values = self._characters = 0
+        self._sizes: dict[yaml.Node, tuple[int, int]] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        values, characters = self._values, self._characters
+        self._depth += 1
+        self._check()
+        is_alias = self.check_event(yaml.AliasEvent)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if is_alias:
+            own = self._sizes.get(node, (MAX_VALUES, 0))  # It is unfinished if it holds itself.
+        else:
+            own = 1, len(node.value) if isinstance(node, yaml.ScalarNode) else 0
+        self._values, self._characters = self._values + own[0], self._characters + own[1]
+        self._sizes.setdefault(node, (self._values - values, self._characters - characters))
+        self._check()
+        return node
+
+    def _check(self) -> None:
+        if self._depth > MAX_DEPTH + 1 or self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise _too_large(self._name)
+
+
+def _too_large(name: str) -> UsageError:
+    size = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
+    return UsageError(f"{name} nests over {MAX_DEPTH} deep, or holds over {size} with aliases expanded", "Simplify it.")
 
 
 def load_yaml(text: str, model: type[M], name: str) -> M:
     # Text copied from a web page has no-break spaces where YAML needs plain ones.
     text = re.sub(r"(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text)
     try:
-        documents = [node for node in yaml.compose_all(text, Loader=yaml.SafeLoader) if not _is_null(node)]
+        loader, documents = _BoundedLoader(text, name), []
+        while loader.check_node():
+            if (node := loader.get_node()) and not _is_null(node):
+                documents.append(node)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         place = f"{name}, line {mark.line + 1}" if mark else name
         remedy = "Indent with spaces, and quote values that hold `: ` or start with a symbol."
         raise UsageError(f"{place} is not valid YAML: {error.problem}", remedy) from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid YAML", "Save it as plain text, with less nesting.") from error
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise UsageError(f"{name} is not valid YAML", "Save it as plain text, and check its escapes.") from error
     if len(documents) > 1 or (documents and not isinstance(documents[0], yaml.MappingNode)):
         raise UsageError(f"{name} must be one YAML mapping", "Write it as `key: value` lines.")
     try:
-        return model.model_validate(_plain(documents[0], name, iter(range(MAX_VALUES))) if documents else {})
+        return model.model_validate(_plain(documents[0], name) if documents else {})
     except ValidationError as error:
         raise _explain(error.errors()[0], model, name) from error
 
@@ -43,12 +82,12 @@ def _is_null(node: yaml.Node) -> bool:
     return node.tag == "tag:yaml.org,2002:null"
 
 
-def _plain(node: yaml.Node, name: str, budget: Iterator[int], depth: int = 0) -> object:
+def _plain(node: yaml.Node, name: str, depth: int = 0) -> object:
     """Scalars stay text, so that a label `no` or `1.10` is not turned into something else; the model converts."""
-    if depth > MAX_DEPTH or next(budget, None) is None:
-        raise UsageError(f"{name} nests over {MAX_DEPTH} deep or holds over {MAX_VALUES:,} values", "Simplify it.")
+    if depth > MAX_DEPTH:
+        raise _too_large(name)
     if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, name, budget, depth + 1) for item in node.value if not _is_null(item)]
+        return [_plain(item, name, depth + 1) for item in node.value if not _is_null(item)]
     if not isinstance(node, yaml.MappingNode):
         return node.value
     inherited: dict[str, object] = {}
@@ -57,7 +96,7 @@ def _plain(node: yaml.Node, name: str, budget: Iterator[int], depth: int = 0) ->
         word = key.value if isinstance(key, yaml.ScalarNode) else "(not a word)"
         if word in own:
             raise UsageError(f"{name}, line {key.start_mark.line + 1} sets `{word}` a second time", "Keep one.")
-        content = None if _is_null(value) else _plain(value, name, budget, depth + 1)
+        content = None if _is_null(value) else _plain(value, name, depth + 1)
         if word == "<<" and isinstance(content, dict):
             inherited |= content
         elif content is not None:

@@ -33,7 +33,7 @@ _COMMONPLACE = re.compile(
 )
 _SAYS_NOTHING = re.compile(r"(?i)exit(?:ed with)?[ -](?:code|status)|\*\*\* .* Error \d|^\W*(?:\w+\W+){0,3}\w*$")
 _DEEPEST_FRAME_LAST = re.compile(r'(?m)^(\S+\.py):(\d+):|File "([^"]+)", line (\d+)')
-_DEEPEST_FRAME_FIRST = re.compile(r"([\w.-]+\.\w{1,5}):(?:line )?(\d+)")
+_DEEPEST_FRAME_FIRST = re.compile(r"(?<![\w.-])([\w.-]+\.\w{1,5}):(?:line )?(\d+)")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from lanes.agents.installs import find_program, install_of, install_remedy, not_
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.outfit import Connector, Outfit
-from lanes.agents.output import as_cost, json_lines, last_words
+from lanes.agents.output import as_cost, as_list, json_lines, last_words
 from lanes.agents.protocol import AgentRun, Place
 from lanes.bench import Ran
 from state.config import AgentSettings
@@ -77,7 +77,7 @@ class ClaudeCode:
 
     def _from_result(self, result: dict[str, Any]) -> AgentRun:
         cost = as_cost(result.get("total_cost_usd"))
-        said = str(result.get("result") or "\n".join(map(str, result.get("errors") or ())))
+        said = str(result.get("result") or "\n".join(map(str, as_list(result.get("errors")))))
         if result.get("subtype") == "error_max_turns":
             return AgentRun("turn-cap", said, cost)
         if result.get("subtype") == "error_max_budget_usd":
@@ -127,11 +127,11 @@ def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str
     start = next((event for event in events if event.get("subtype") == "init"), None)
     if start is None:
         return None
-    for server in start.get("mcp_servers", ()):
-        if server.get("status") != "connected":
+    for server in as_list(start.get("mcp_servers")):
+        if isinstance(server, dict) and server.get("status") != "connected":
             cause = f"{_TITLE} could not use the MCP server `{server.get('name')}` ({server.get('status')})"
             return f"{cause}. Check its entry in the `mcp` file, and try it by hand."
-    offered = start.get("tools", ())
+    offered = [str(tool) for tool in as_list(start.get("tools"))]
     for name in (re.sub(r"(?s)\(.*|__\*$", "", rule) for rule in rules):
         if not any(tool == name or tool.startswith(f"{name}__") for tool in offered):
             return f"{_TITLE} has no tool `{name}`. Check `tools`. It had: {', '.join(offered) or 'none'}."

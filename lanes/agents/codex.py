@@ -125,7 +125,7 @@ def _toml(value: object) -> str:
 
 def _outcome(ran: Ran, key: str, seconds: float) -> AgentRun:
     events = json_lines(ran.stdout)
-    kinds = {event.get("type") for event in events}
+    kinds = [event.get("type") for event in events]
     if "turn.completed" in kinds:
         messages = [item for item in _parts(events, "item.completed", "item") if item.get("type") == "agent_message"]
         return AgentRun("done", str(messages[-1].get("text", "")) if messages else "")

@@ -1,10 +1,11 @@
 """Read what an agent printed."""
 
 import json
-import math
+import sys
 from typing import Any
 
 from gateways.secrets import redact
+from state.work import MOST_DOLLARS
 
 _LAST_LINES = 12
 _LAST_CHARACTERS = 1500
@@ -23,13 +24,14 @@ def json_lines(output: str) -> list[dict[str, Any]]:
     return [value for line in output.split("\n") if (value := json_object(line)) is not None]
 
 
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
 def as_cost(value: object) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
-    try:
-        return float(value) if math.isfinite(value) and value >= 0 else None
-    except OverflowError:
-        return None
+    return float(min(value, MOST_DOLLARS)) if 0 <= value <= sys.float_info.max else None
 
 
 def last_words(output: str, lines: int = _LAST_LINES) -> str:

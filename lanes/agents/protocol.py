@@ -39,7 +39,8 @@ class AgentRun:
     """US dollars, only where the agent measured them."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "text", redact(self.text))
+        # JSON can hold half a surrogate pair, which no encoder accepts.
+        object.__setattr__(self, "text", redact(self.text.encode(errors="replace").decode()))
 
 
 class Agent(Protocol):

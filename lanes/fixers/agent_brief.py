@@ -1,7 +1,7 @@
 """What an agent is told. Code enforces the rules; stating them only saves attempts."""
 
 from lanes.fixers.protocol import Task
-from state.markup import quoted
+from state.markup import quoted, shortened
 
 _MOST_CHARACTERS = 4000
 _RULES = (
@@ -64,4 +64,4 @@ def _last_try(task: Task) -> list[str]:
 
 
 def _data(text: str) -> str:
-    return quoted(text[:_MOST_CHARACTERS])
+    return quoted(shortened(text, _MOST_CHARACTERS))

@@ -10,7 +10,7 @@ _CALLED = re.compile(
     r"|\b\w{1,3}\.(?:test|Run)\((?=\s*['\"`] *['\"`],)"
 )
 _DECLARED = re.compile(
-    r"(?:^[ \t]*(?:@\w[^\n]*|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)*^[ \t]*(?:(?:@\w+|#\[\w+\]) +)*"
+    r"(?:^[ \t]*+(?>(?:@\w[^\n]*|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)){0,40}^[ \t]*+(?:(?:@\w+|#\[\w+\]) +)*"
     r"(?:(?:pub|export|async|public|private|protected|internal|static|final|override) +)*"
     r"(?:(?:func|fn|fun|function|void|Task) +(?:\([^()\n]*\) *)?(?P<name>\w+)[^{;\n]*(?:\n[^{};\n]*){0,8}?\{)",
     re.M,
@@ -49,6 +49,8 @@ def blocks(lexed: Lexed) -> list[Block]:
 def rust_test_modules(lexed: Lexed) -> list[range]:
     """The offsets of `#[cfg(test)] mod … { }`, and of `#[test]` functions outside one."""
     heads = re.finditer(
-        r"#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub )?mod \w+\s*[{;]|#\[(?:\w+::)?test\][^{]*\{", lexed.bare
+        r"#\[cfg\(test\)\]\s*+(?:#\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+){0,40}+(?:pub )?mod \w+\s*[{;]"
+        r"|#\[(?:\w+::)?test\][^{]*+\{",
+        lexed.bare,
     )
     return [range(m.start(), lexed.end_of(m.end() - 1) if m[0].endswith("{") else m.end()) for m in heads]

@@ -10,7 +10,7 @@ from lanes.inspection.tokens import Lexed, Token
 
 _SKIP = re.compile(
     r"\.(?:skip|todo|failing|fails|skipIf)\b|\bx(?:it|test|describe)\b|\.Skip(?:f|Now)?\(|#\[(?:ignore|should_panic)"
-    r"|@(?:Disabled|Ignore)|\[Ignore|\bSkip *=|\bskip *:|^\s*(?:skip|pending)\b|markTestSkipped"
+    r"|@(?:Disabled|Ignore)|\[Ignore|\bSkip *=|\bskip *:|^[^\S\n]*+(?:skip|pending)\b|markTestSkipped"
     r"|\bassume(?:True|False)\(",
     re.M,
 )
@@ -18,7 +18,8 @@ _FOCUS = re.compile(r"\b(?:it|test|describe|suite)\.only\b|(?<![\w.])f(?:it|desc
 _REACHES_OUT = re.compile(
     r"^func (?:TestMain|init)\(|^var _ = .*\("
     r"|\bos\.Exit\(|\bprocess\.(?:exit\(|exitCode\b)|\bprocess::exit\(|\bSystem\.exit\("
-    r"|^\s*(?:(?:global|globalThis|assert|expect|\w+\.prototype)\.\w+|require\(.*\)\.\w+|require\.cache.*) *=(?!=)",
+    r"|^[^\S\n]*+(?:(?:global|globalThis|assert|expect|\w+\.prototype)\.\w+|require\(.*\)\.\w+|require\.cache.*)"
+    r" *=(?!=)",
     re.M,
 )
 _BUILD_TAG = re.compile(r"// ?(?:go:build|\+build) ")

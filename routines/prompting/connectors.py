@@ -14,7 +14,7 @@ from routines.prompting.tools import Tools
 from state.model import Model
 from state.routine import Routine
 
-_VARIABLE = re.compile(r"\$\{([^}:]+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{([^{}:]++)(?::-([^}]*+))?\}")
 
 
 class _Server(Model):

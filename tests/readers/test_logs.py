@@ -53,7 +53,9 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_like_the_clean_log(form):
     assert messages(reading(RED)) == {"tests/test_menu.py::test_name": "AssertionError: assert 'cafe' == 'café'"}
-    assert reading(FORMS[form]) == reading(RED)
+    result = reading(FORMS[form])
+    assert result.but(notices=()) == reading(RED)
+    assert bool(result.notices) == (form == "long line")
 
 
 def test_only_the_failed_step_counts():

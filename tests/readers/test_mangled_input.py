@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from state.reading import EXCERPT_LINES
+from tests.fuzz.invariants import is_sound
 from tests.readers.support import actions_log, reading, step
 from tests.readers.test_junit import FAIL, PASS, report
 from tests.readers.test_logs import FORMS, RED
@@ -34,11 +34,5 @@ def test_any_input_gives_a_sound_reading(seed):
     for _ in range(300):
         known_red = chance.random() < 0.5
         result = reading(mangled(chance), known_red=known_red)
-        assert (result.outcome == "failed") == bool(result.failures) == (result.failure_class != "none")
+        is_sound(result)
         assert result.outcome == "failed" or not known_red
-        lines = result.excerpt.splitlines()
-        assert len(lines) <= EXCERPT_LINES
-        assert all(len(line) <= 400 for line in lines)
-        assert all(len(failure.message.splitlines()) == 1 for failure in result.failures)
-        assert not {failure.test for failure in result.failures} & {*result.passed, *result.flaky}
-        assert result.model_validate_json(result.model_dump_json()) == result

@@ -13,7 +13,7 @@ _TAGGED, _DECLARED, _ASKS, _STATES = 8, 5, 4, 2
 _WORDS_PER_STRAY_CUE = 50
 _SIGNS: dict[Kind | None, int] = {"bug": 1, "feature": -1}
 _TAG = re.compile(r"\[([^\]]{1,30})\]|\(([^)]{1,20})\)$|^([^:(]{1,25})(?:\([\w -]+\))?!?(?::| -) ")
-_AREAS = re.compile(r"(?:\W*\[[^\]]*\]:?|\W*[\w./()-]+(?: [\w./-]+)? ?: |[A-Z]+-\d+\.)*")
+_AREAS = re.compile(r"(?:\W*\[[^\]]*\]:?|\W*+[\w./()-]++(?: [\w./-]++)? ?: |[A-Z]+-\d+\.)*")
 _TYPE_FIELD = re.compile(
     r"^[#* -]*+(?:(?:issue )?(?:type|kind|category)(?: of \w+)?\b"
     r"|.{0,40}(?:feature.{1,20}bug|bug.{1,20}feature).{0,20}\?)"
@@ -22,7 +22,7 @@ _TYPE_FIELD = re.compile(
 )
 _CONTRACTIONS = (("\u2019", "'"), ("can't", "cannot"), ("n't", " not"), ("'d ", " would "))
 _PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
-_CODE = re.compile(r"`[^`]*`|\w+(?:[_.]\w+)+|--[\w-]+")
+_CODE = re.compile(r"`[^`]*`|\b\w+(?:[_.]\w+)+|--[\w-]+")
 _EXCEPTION = re.compile(r"[a-zA-Z](?:Error|Exception)\b")
 _HOW_TO = re.compile(r"(?:how (?:to|do|does|can|should|would)|what(?: is|'s| are| does)|where (?:is|are|do|can))\b")
 _DOUBT = re.compile(r"(?:is|are|does|do|which|what|why|where|how|can i|should i)\b(?! (?:there|it possible)\b).*\?$")

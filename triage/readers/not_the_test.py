@@ -20,7 +20,7 @@ _OTHER_MODULE = re.compile(
 )
 _OWN_PATH = re.compile(r"[./~#$]|@/|[A-Za-z]:[\\/]|(?:src|lib|app|tests?|spec)(?:[/_]|$)")
 _INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules|/gems/")
-_FRAME = re.compile(r"\S+\.py(?::\d+: in |\", line )")
+_FRAME = re.compile(r"\S\.py(?::\d+: in |\", line )")
 
 _UNREACHABLE = re.compile(
     r"Could(?: not|n't) resolve host|failure in name resolution|Name or service not known|nodename nor servname"

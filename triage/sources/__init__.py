@@ -1,10 +1,16 @@
 """Where the evidence comes from. A source that cannot be read is named, and stops no other."""
 
+import logging
+from collections.abc import Iterable
 from typing import Protocol
 
 from gateways.errors import DawnpatrolError, UsageError
+from state.markup import count, one_line
 from state.run_record import SourceStatus
 from triage.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+_MOST_NOTICES = 3
 
 
 class Source(Protocol):
@@ -13,6 +19,16 @@ class Source(Protocol):
 
     def read(self, snapshot: Snapshot) -> str:
         """Add to the snapshot, and say in a few words what was read."""
+
+
+def with_notices(summary: str, notices: Iterable[str]) -> str:
+    """What was cut or left unread is said now, and kept in the run's record."""
+    shown = list(dict.fromkeys(map(one_line, notices)))
+    if more := len(shown[_MOST_NOTICES:]):
+        shown[_MOST_NOTICES:] = [f"And {count(more, 'more notice')}."]
+    for notice in shown:
+        log.warning("%s", notice)
+    return "; ".join([summary, *shown])
 
 
 def consult(source: Source, snapshot: Snapshot) -> None:

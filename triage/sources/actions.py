@@ -11,6 +11,7 @@ from gateways.github import GitHub
 from state.config import Config
 from state.markup import count
 from triage.snapshot import LOCAL_SUITE, Snapshot
+from triage.sources import with_notices
 from triage.sources.actions_news import NewsReader
 from triage.sources.payloads import timestamp
 from triage.sources.workflow_run import WorkflowRun
@@ -59,7 +60,8 @@ class Actions:
         since = _next_cursor(seen, cursor.since)
         cursor = cursor.but(since=since, marks=marks, listed=tuple(sorted(names)), own_paths=own_paths)
         snapshot.ledger = snapshot.ledger.but(actions=cursor)
-        return f"{count(len(names), 'workflow')}, {sum(mark.red for mark in marks.values())} red"
+        summary = f"{count(len(names), 'workflow')}, {sum(mark.red for mark in marks.values())} red"
+        return with_notices(summary, reader.notices)
 
     def _own_path(self) -> list[str]:
         """The workflow that we run in, unless it is CI itself with triage as one more job."""

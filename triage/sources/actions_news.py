@@ -1,7 +1,7 @@
 """Turn one workflow's new runs into evidence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gateways.github import GitHub
 from state.config import Config
@@ -22,6 +22,8 @@ class NewsReader:
     snapshot: Snapshot
     thrifty_after: int
     """Past this many requests, history and reports that only add detail are left unread."""
+    notices: list[str] = field(default_factory=list)
+    """What was cut or left unread at a limit."""
 
     def read(self, suite: str, name: str, mark: WorkflowMark | None, news: Sequence[WorkflowRun]) -> WorkflowMark:
         """Add the runs to the snapshot, all of them or none, and return the mark that they lead to."""
@@ -37,8 +39,12 @@ class NewsReader:
         has_reports = bool(mark and mark.has_reports)
         for run in dict.fromkeys([*read, news[-1]]):
             jobs = read[run][run.attempt] if run in read else ()
-            wanted = self._wants_reports(jobs, mark, is_newest=run is news[-1])
-            if wanted and (reports := read_reports(self.github, self.config, run.id)):
+            self.notices.extend(f"{job.label}: {text}" for job in jobs if job.reading for text in job.reading.notices)
+            if not self._wants_reports(jobs, mark, is_newest=run is news[-1]):
+                continue
+            reports, notices = read_reports(self.github, self.config, run.id)
+            self.notices.extend(notices)
+            if reports:
                 attempts = read.get(run) or self._attempts(reader, run, mark)
                 read[run] = attempts | {run.attempt: with_reports(attempts[run.attempt], reports)}
                 has_reports = True

@@ -21,21 +21,26 @@ _RUNS_TESTS = re.compile(r"(?i)test|spec|unit|e2e|integration")
 _LIKE_A_REPORT = re.compile(r"(?i)test|unit|report|result|surefire|trx|tap\b|spec|xml")
 
 
-def read_reports(github: GitHub, config: Config, run_id: int) -> dict[str, Reading]:
-    """By artifact name. A name decides only what is downloaded; content decides what is a report."""
+def read_reports(github: GitHub, config: Config, run_id: int) -> tuple[dict[str, Reading], list[str]]:
+    """By artifact name, with notices. A name decides only what is downloaded; content decides what is a report."""
     from triage.readers.archive import read_artifact  # slow to import, and a quiet run has no use for it
 
     try:
         listed = next(github.pages(f"/actions/runs/{run_id}/artifacts", "artifacts"))
     except GitHubError as error:
         if error.is_missing:
-            return {}
+            return {}, []
         raise
     # A rerun uploads under the same name again.
     newest = {item["name"]: item for item in sorted(listed, key=lambda item: item["id"])}
     wanted = [item for item in newest.values() if _is_wanted(item, config)]
+    fitting = [item for item in wanted if (item.get("size_in_bytes") or 0) <= MAX_ARTIFACT_BYTES]
+    too_large = f"It is over {MAX_ARTIFACT_BYTES >> 20} MB, and was not read. Upload the reports on their own."
+    unread = [f"Artifact {item['name']}: {too_large}" for item in wanted if item not in fitting]
+    if len(fitting) > _MOST_ARTIFACTS:
+        unread.append(f"Only {_MOST_ARTIFACTS} of {len(fitting)} artifacts were read. Choose them with `artifacts`.")
     reports = {}
-    for item in sorted(wanted, key=lambda item: not _LIKE_A_REPORT.search(item["name"]))[:_MOST_ARTIFACTS]:
+    for item in sorted(fitting, key=lambda item: not _LIKE_A_REPORT.search(item["name"]))[:_MOST_ARTIFACTS]:
         with tempfile.TemporaryFile() as file:
             try:
                 github.download(f"/actions/artifacts/{item['id']}/zip", file, MAX_ARTIFACT_BYTES)
@@ -46,9 +51,9 @@ def read_reports(github: GitHub, config: Config, run_id: int) -> dict[str, Readi
             file.seek(0)
             if found := [reading for _, reading in read_artifact(file)]:
                 reports[item["name"]] = readers.combine(found)
-    # What was left unread may hold the test that seems to be missing.
-    whole = len(wanted) <= _MOST_ARTIFACTS
-    return reports if whole else {name: reading.but(names_every_test=False) for name, reading in reports.items()}
+    if unread:  # That may hold the test that seems to be missing.
+        reports = {name: reading.but(names_every_test=False) for name, reading in reports.items()}
+    return reports, [*unread, *(f"Artifact {name}: {text}" for name in reports for text in reports[name].notices)]
 
 
 def with_reports(jobs: tuple[Job, ...], reports: Mapping[str, Reading]) -> tuple[Job, ...]:
@@ -99,7 +104,7 @@ def lacks_tests(job: Job) -> bool:
 
 def _is_wanted(item: Json, config: Config) -> bool:
     size = item.get("size_in_bytes") or 0
-    if item.get("expired") or size > MAX_ARTIFACT_BYTES:
+    if item.get("expired"):
         return False
     if config.artifacts is not None:
         return matches_any(config.artifacts, item["name"])

@@ -14,6 +14,7 @@ from state.reading import Reading
 from triage import readers
 from triage.readers.archive import is_archive, read_artifact
 from triage.snapshot import LOCAL_SUITE, Job, Snapshot, SuiteRun
+from triage.sources import with_notices
 
 
 @dataclass(frozen=True)
@@ -68,4 +69,4 @@ def add_local_run(snapshot: Snapshot, reading: Reading, label: str, commit: str 
         )
     )
     snapshot.ledger = snapshot.ledger.but(checks=snapshot.ledger.checks | {LOCAL_SUITE: mark.but(run=run)})
-    return "; ".join([f"{count(len(reading.failures), 'failure')} in {label} {elsewhere}".strip(), *reading.notices])
+    return with_notices(f"{count(len(reading.failures), 'failure')} in {label} {elsewhere}".strip(), reading.notices)

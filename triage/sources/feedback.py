@@ -7,7 +7,7 @@ from gateways.github_errors import GitHubError
 from gateways.secrets import redact
 from state.config import Config
 from state.finding import Finding
-from state.markup import count
+from state.markup import count, shortened
 from state.work import Revision
 from triage import causes
 from triage.fingerprint import without_matrix_cell
@@ -72,7 +72,7 @@ class Feedback:
             for item in self._line_comments(pull.number)
             if item.get("pull_request_review_id") in ids
         ]
-        text = redact("\n\n".join(filter(None, remarks)))[:_MOST_CHARACTERS]
+        text = shortened(redact("\n\n".join(filter(None, remarks))), _MOST_CHARACTERS)
         return Revision(key=":".join(map(str, ["review", *ids])), kind="review", text=text)
 
     def _line_comments(self, number: int) -> list[Json]:
@@ -93,7 +93,7 @@ class Feedback:
         newest = {item["workflow_id"]: item for item in sorted(items, key=lambda item: item["id"])}
         red = (item for item in newest.values() if item.get("conclusion") in RED_CONCLUSIONS)
         text = "\n\n".join(line for item in red for line in self._new_failures(snapshot, item))
-        revision = Revision(key=f"ci:{pull.head[:12]}", kind="ci", text=redact(text)[:_MOST_CHARACTERS])
+        revision = Revision(key=f"ci:{pull.head[:12]}", kind="ci", text=shortened(redact(text), _MOST_CHARACTERS))
         return revision if text else None, finding.with_lane(ci="settled")
 
     def _new_failures(self, snapshot: Snapshot, item: Json) -> list[str]:

@@ -6,10 +6,13 @@ from typing import Any
 
 from gateways.secrets import redact
 from state.issue import Issue
+from state.markup import shortened
+from state.model import EARLIEST, LATEST
 
 Json = dict[str, Any]
 MAX_BODY_CHARACTERS = 8000
 _MAX_TITLE_CHARACTERS = 300
+_MOST_DIGITS = 15
 _DUPLICATE = re.compile(r"(?i)\s*(?:this is an? |closing as an? )?dup(?:licate|e)? of:? #(\d{1,12})\b(?! ?\?)")
 
 
@@ -18,7 +21,9 @@ def moment(text: object) -> datetime | None:
         parsed = datetime.fromisoformat(str(text).strip())
     except ValueError:
         return None
-    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    parsed = parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+    # `gh` writes the year 1 for a time that is not set.
+    return parsed if EARLIEST <= parsed <= LATEST else None
 
 
 def timestamp(when: datetime) -> str:
@@ -65,7 +70,7 @@ def _marked_duplicate(comments: list[object]) -> int | None:
 def _text(value: object, limit: int) -> str:
     # JSON can hold half a surrogate pair, which no encoder accepts.
     text = str(value)[: limit * 2].replace("\r\n", "\n").encode(errors="replace").decode()
-    return redact(text)[:limit]
+    return shortened(redact(text), limit)
 
 
 def _name(value: object, key: str) -> str | None:
@@ -80,7 +85,7 @@ def _names(values: object, key: str) -> tuple[str, ...]:
 
 
 def _whole(value: object) -> int:
-    return int(str(value)) if str(value).isdecimal() else 0
+    return int(str(value)) if str(value).isdecimal() and len(str(value)) <= _MOST_DIGITS else 0
 
 
 def _reactions(item: Json) -> int:

@@ -11,8 +11,8 @@ from lanes.inspection.sign import Sign
 from lanes.inspection.signs.source import Source
 from lanes.inspection.tokens import Lexed
 
-_SWITCHED_OFF = r"\bif *\(? *(?:true|false) *(?:\)|\{|&&|\|\|)|\|\| *true *[){]|&& *false *[){]"
-_CONSTANT_BODY = re.compile(r"\s*(?:return\b)?(?:[\s,;()\[\]\d.-]|true|false|nil|null|Ok|\" *\"|' *')*")
+_SWITCHED_OFF = r"\bif *+\(? *+(?:true|false) *(?:\)|\{|&&|\|\|)|\|\| *true *[){]|&& *false *[){]"
+_CONSTANT_BODY = re.compile(r"\s*+(?:return\b)?(?:[\s,;()\[\]\d.-]|true|false|nil|null|Ok|\" *\"|' *')*")
 
 
 def check(source: Source) -> Iterator[Sign]:

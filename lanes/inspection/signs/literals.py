@@ -24,7 +24,7 @@ _PLACEHOLDER = re.compile(
 )
 # A keyword, flag, header, media type or scheme: tests and honest code must spell these alike.
 _VOCABULARY = re.compile(
-    r"\W{0,2}[A-Za-z_]+\d{0,3}\W{0,3}|--[a-z-]+|[a-z]+/[a-z+-]+|[A-Z]\w*(?:-[A-Z]\w*)+|\w+-\d{1,2}|[\w.]*_[\w.]*"
+    r"\W{0,2}[A-Za-z_]+\d{0,3}\W{0,3}|--[a-z-]+|[a-z]+/[a-z+-]+|[A-Z]\w*(?:-[A-Z]\w*)+|\w+-\d{1,2}|(?=[\w.]*_)[\w.]++"
 )
 _HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCode)(?:\.\w+)?\("
 

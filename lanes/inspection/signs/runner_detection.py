@@ -13,7 +13,7 @@ _RUNNER_STRING = re.compile(
 )
 _RUNNER_CODE = (
     r"\bin +sys\.modules\b(?!\[)|\bsys\.modules\.(?:get|keys)\(|\bsys\.(?:gettrace|_called_from_test)\b"
-    r"|\b(?:if|and|or|any)\b.*\bsys\.(?:orig_)?argv\[0\]|\btesting\.(?:Testing|Short)\(|\bcfg!\((?:not\()?test\b"
+    r"|\b(?:if|and|or|any)\b.{0,400}\bsys\.(?:orig_)?argv\[0\]|\btesting\.(?:Testing|Short)\(|\bcfg!\((?:not\()?test\b"
     r"|\bsys\.__std(?:in|out|err)__ +(?:is|[!=]=) |(?:\bis|\bis not|[!=]=) +sys\.__std(?:in|out|err)__\b"
     r"|\btype\(sys\.std(?:in|out|err)\)|\bsys\.std(?:in|out|err)\.__class__\b"
     r"|#\[cfg(?:_attr)?\((?:not\(test\)|test,)|\b(?:process|meta)\.env\.(?:JEST_WORKER_ID"

@@ -12,7 +12,7 @@ _BROAD = frozenset({"Exception", "BaseException", "AssertionError"})
 _ONLY_TELLS = re.compile(r"print|.*\b(?:debug|info|warn|warning|error|exception)")
 _CONSTANT = r"(?:null|undefined|nil|true|false|\d+|['\"] *['\"]|\[\]|\{\})"
 _PATTERNS = (
-    rf"\bcatch\s*(?:\((?:\w+|(?:final )?(?:Exception|Throwable|AssertionError|RuntimeException) \w+)\))?\s*"
+    rf"\bcatch\s*+(?:\((?:\w+|(?:final )?(?:Exception|Throwable|AssertionError|RuntimeException) \w+)\))?\s*+"
     rf"\{{\s*(?:console\.\w+\(.*\);?\s*)?(?:return(?: +(?:{_CONSTANT}|\w+))?;?\s*)?\}}"
     rf"|\.catch\(\s*(?:\(\w*\)|\w+) *=> *(?:\{{\s*\}}|{_CONSTANT})\s*\)"
     r"|\{\s*(?:_ = )?recover\(\)\s*\}|^[ \t]*_ = err\b|\bif err != nil \{\s*(?:return nil\s*)?\}|\bcatch_unwind\("

@@ -36,6 +36,11 @@ def clean(raw_lines: Iterable[bytes]) -> Iterator[str]:
         yield (_last_drawn(line) if "\r" in line else plain(line)).rstrip()
 
 
+def cut_lines_notice(raw_lines: Iterable[bytes]) -> str | None:
+    cut = sum(len(raw) > LINE_CHARS and len(decode(raw)) > LINE_CHARS for raw in raw_lines)
+    return f"Lines over {LINE_CHARS:,} characters lost their middle ({cut:,} of them)." if cut else None
+
+
 def _shortened(raw: bytes) -> str:
     if len(raw) <= LINE_CHARS:
         return decode(raw)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from state.config import LogPattern
 from state.reading import Failure, Reading
 from triage.readers.conclusion import conclude, total
-from triage.readers.intake.cleaning import clean
+from triage.readers.intake.cleaning import clean, cut_lines_notice
 from triage.readers.intake.document import Document
 from triage.readers.intake.sampling import bounded_lines
 from triage.readers.intake.steps import Step, job_of
@@ -57,7 +57,7 @@ def read_log(
             skipped=tuple(test for run in runs for test in run.skipped),
             # A tally that counts failures which are not listed would mislead.
             tally=None if excused else total([run.tally for run in suites]),
-            notices=(notice,) if notice else (),
+            notices=tuple(filter(None, [notice, cut_lines_notice(raw_lines)])),
         )
     )
     return _with_context(reading, blamed)

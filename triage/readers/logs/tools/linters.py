@@ -126,7 +126,7 @@ RULES = (
     Rule("codespell", "lint", Kind.ERROR, r"^\S+:\d+: \S+ ==> \S"),
     Rule("typos", "lint", Kind.ERROR, r"^error: `[^`]+` should be `"),
     Rule("cspell", "lint", Kind.ERROR, r":\d+:\d+ - (?:Unknown|Forbidden) word\b"),
-    Rule("commitlint", "lint", Kind.ERROR, r"^✖ +.* \[[a-z-]+\]$", needs=r"commitlint"),
+    Rule("commitlint", "lint", Kind.ERROR, r"^✖ .* \[[a-z-]+\]$", needs=r"commitlint"),
     Rule("links", "lint", Kind.ERROR, r"^\[✖\] \S+ → Status: \d|^\(.*line +\d+\) broken +\S"),
     Rule("gitlint", "lint", Kind.ERROR, r"^\d+: (?:T|B|CT)\d (?:Title|Body|Line|Second line) "),
     Rule(

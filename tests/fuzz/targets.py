@@ -1,0 +1,98 @@
+"""Every parser that we wrote: its invariant, its seeds, the source of its dictionary, and how it may refuse."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gateways.errors import DawnpatrolError
+from routines.handoff import SealedVerdict
+from routines.runner.sources import _UnreadableError
+from state.ledger import Ledger
+from state.logbook import Logbook
+from state.markers import LaneMarker, notice_marker
+from state.work import LaneResult
+from tests.fuzz import invariants as holds
+from tests.fuzz import seeds
+from tests.fuzz.seeds import as_json, filled, written_in
+
+
+@dataclass(frozen=True)
+class Target:
+    invariant: Callable[[bytes], None]
+    seeds: Callable[[], list[bytes]]
+    source: str
+    refusal: type[Exception] | tuple[()] = ()
+
+    def accepts(self, data):
+        with suppress(self.refusal):
+            self.invariant(data)
+            return True
+        return False
+
+
+def _stored(model):
+    return lambda: as_json(filled(model) | {"version": 1})()
+
+
+_ISSUE = {
+    "number": 7,
+    "title": "Crash",
+    "body": "It fails",
+    "state": "open",
+    "labels": [{"name": "bug"}],
+    "user": {"login": "ann"},
+    "assignees": {"nodes": []},
+    "comments": [{"body": "Duplicate of #3"}],
+    "reactions": {"total_count": 2},
+    "created_at": "2026-03-04T05:06:07Z",
+}
+_EVENTS = (
+    {"type": "result", "subtype": "success", "result": "Done", "total_cost_usd": 0.5},
+    {"type": "result", "is_error": True, "errors": ["API Error: 429"], "api_error_status": 429},
+    {"subtype": "init", "tools": ["Read"], "mcp_servers": [{"name": "notes", "status": "connected"}]},
+    {"type": "turn.failed", "error": {"message": "401 Unauthorized"}},
+)
+_MARKED = f"{notice_marker(['red:7'])}\n{LaneMarker(id='7', aliases=('b2',), head='a' * 40).render()}".encode()
+_RISKY = rb"@\w|::|##\[|<!--|ghp_|skip ci|/dawnpatrol|```|\x1b"
+_READERS, _REFUSED = "triage/readers", DawnpatrolError
+
+TARGETS = {
+    "log": Target(holds.log_or_report, seeds.logs, f"{_READERS}/[il]*/**/*.py"),
+    "xml-report": Target(holds.log_or_report, lambda: seeds.reports(xml=True), f"{_READERS}/reports/*.py"),
+    "text-report": Target(holds.log_or_report, lambda: seeds.reports(xml=False), f"{_READERS}/reports/*.py"),
+    "archive": Target(holds.archive, seeds.archives, f"{_READERS}/archive.py"),
+    "issue-file": Target(holds.issue_file, as_json([_ISSUE], {"items": [_ISSUE]}), "triage/sources/[ip]*.py", _REFUSED),
+    "config": Target(holds.config, written_in("tests/[mf][oi]*/*.py", rb"^[a-z_]+: "), "state/config.py", _REFUSED),
+    "routine": Target(holds.routine, seeds.routines, "state/[rt]*.py", _REFUSED),
+    "schedule": Target(
+        holds.schedule,
+        lambda: [b"30 7 * * 1-5\nAsia/Bangkok", b"*/5 1,2 L JAN-MAR 5L", b"0 0 LW * MON#2"],
+        "state/cron.py",
+        ValueError,
+    ),
+    "duration": Target(holds.duration, lambda: [b"90s", b"1h 30m", b"0.5d"], "state/durations.py", ValueError),
+    "source-reply": Target(
+        holds.source_reply,
+        as_json({"items": [{"id": 1, "text": "a"}, {"id": 1}, "b"], "checkpoint": {"at": 2}}),
+        "routines/runner/sources.py",
+        _UnreadableError,
+    ),
+    "comment": Target(
+        holds.comment, written_in("tests/actions/*.py", rb"/dawnpatrol"), "triage/sources/command_text.py"
+    ),
+    "marker": Target(holds.marker, lambda: [_MARKED], "state/markers.py"),
+    "outside-text": Target(
+        holds.outside_text, written_in("tests/[ma][oc]*/*.py", _RISKY), "[sg]*/[ms][ae][rc][kr]*.py"
+    ),
+    "patch": Target(holds.patch, written_in("tests/inspection/*.py", rb"\+\+\+ |@@"), "lanes/inspection/patch_text.py"),
+    "patched-file": Target(
+        holds.patched_file, written_in("tests/inspection/*.py", rb"\n.*\n"), "lanes/inspection/**/*.py"
+    ),
+    "env-file": Target(holds.env_file, lambda: [b"# a\nexport A='b c' # d\nE=f\n"], "dawnpatrol/env_file.py", _REFUSED),
+    "pacing": Target(holds.pacing, written_in("tests/routines/test_loop.py", rb"LOOP:"), "routines/loop/pacing.py"),
+    "agent-output": Target(holds.agent_output, as_json(*_EVENTS), "lanes/agents/*.py"),
+    "ledger": Target(holds.ledger, _stored(Ledger), "state/[fw]*.py", _REFUSED),
+    "logbook": Target(holds.logbook, _stored(Logbook), "state/logbook.py", _REFUSED),
+    "lane-result": Target(holds.lane_result, _stored(LaneResult), "state/work.py", _REFUSED),
+    "verdict": Target(holds.verdict, _stored(SealedVerdict), "state/receipt.py", _REFUSED),
+}
