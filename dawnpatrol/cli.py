@@ -11,18 +11,10 @@ from typing import Any, NoReturn
 import click
 
 from dawnpatrol import output
+from dawnpatrol.command_list import GROUPS, STEERING, SUMMARIES
 from dawnpatrol.env_file import read_env_file
 from gateways.errors import INTERRUPTED, DawnpatrolError
 
-_STEERING = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
-_GROUPS = {
-    "Start": ("demo", "init", "doctor", "completion"),
-    "Triage": ("triage", "lanes", "report", "verify", "explain", "duplicates"),
-    "Routines": ("run", "runs", "tick", "loop", "tasks", "approve", "deliver"),
-    "Steer (also as /dawnpatrol comments)": _STEERING,
-    "For workflows": ("job",),
-}
-_COMMANDS = [name for names in _GROUPS.values() for name in names]
 _EXAMPLES = """\b
 Examples:
   dawnpatrol triage --dry-run    look at this repository, and write nothing
@@ -37,20 +29,20 @@ class _Commands(click.Group):
     """Imports a command only when it is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in SUMMARIES:
             return None
-        module = importlib.import_module(f"dawnpatrol.commands.{'steer' if cmd_name in _STEERING else cmd_name}")
+        module = importlib.import_module(f"dawnpatrol.commands.{'steer' if cmd_name in GROUPS[STEERING] else cmd_name}")
         command: click.Command = getattr(module, cmd_name)
+        command.short_help = SUMMARIES[cmd_name]
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in _GROUPS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
+        for heading, summaries in GROUPS.items():
             with formatter.section(heading):
-                formatter.write_dl([(name, command.get_short_help_str(80)) for name, command in commands if command])
+                formatter.write_dl(list(summaries.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         output.send_progress_to_stderr()

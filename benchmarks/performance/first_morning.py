@@ -10,7 +10,7 @@ from benchmarks.performance.stage import staged, timed_triage
 from benchmarks.performance.writing import Writer
 from tests.fake_github import Job
 
-ISSUES, JOBS, ROUNDS = 10_000, 50, 3
+ISSUES, JOBS, ROUNDS = 10_000, 50, 2
 
 
 @cache
@@ -38,25 +38,23 @@ def fill(hosted, share, *, is_spread):
 
 
 def measure(folder):
-    stages = count()
+    stages, requests = count(), {}
 
-    def morning(share, *args, is_spread):
+    def morning(share, *args, is_spread=False):
         with staged(folder / str(next(stages))) as hosted:
             fill(hosted, share, is_spread=is_spread)
             timing = timed_triage(hosted.hub, hosted.clone(), "worked", *args)
             findings = json.loads(timing.output)["findings"]
             found = sum(len(each["issues"]) for each in findings), sum(bool(each["tests"]) for each in findings)
             require(found == (ISSUES // share, JOBS // share), f"It listed {found} issues and failures")
-            return timing, len(hosted.hub.requests)
+            requests[share] = len(hosted.hub.requests)
+            return timing
 
-    for shape, is_spread in (("one workflow", False), (f"{JOBS} workflows", True)):
-        timing, requests = morning(1, is_spread=is_spread)
-        yield Figure(f"API requests, {shape}", requests, 250)
-        yield Figure(f"Peak MB, {shape}", round(timing.megabytes), 500)
+    timing = morning(1, is_spread=True)
+    yield Figure(f"API requests: {JOBS} workflows, two lanes", requests[1], 250)
+    yield Figure(f"Peak MB: {JOBS} workflows, two lanes", round(timing.megabytes), 500)
     # Two lanes take as long in a small project as in a large one, which would flatter the ratio.
-    whole, tenth = interleaved(
-        ROUNDS,
-        lambda: morning(1, "--max-lanes=0", is_spread=True)[0],
-        lambda: morning(10, "--max-lanes=0", is_spread=True)[0],
-    )
+    whole, tenth = interleaved(ROUNDS, lambda: morning(1, "--max-lanes=0"), lambda: morning(10, "--max-lanes=0"))
+    yield Figure("API requests: one workflow, no lane", requests[1], 250)
+    yield Figure("Peak MB: one workflow, no lane", round(whole.megabytes), 500)
     yield ratio("Time, to a tenth's", whole, tenth, 12)

@@ -11,6 +11,8 @@ from tests.support.logs import SLUG, pytest_log
 from tests.support.project import COMMAND, Project, clean_environment
 
 MEGABYTES, ROUNDS = 200, 3
+CLOSE = 0.7
+"""Below this ratio one round is enough, which keeps a complete run short."""
 PLAIN_LOOP = """
 import re, sys
 
@@ -60,7 +62,10 @@ def measure(folder):
     plain, peaks = partial(reading, [sys.executable, "-c", PLAIN_LOOP]), []
     for shape, source in [*((shape, log) for shape in SHAPES), ("Actions lines", "-")]:
         write_log(log, shape, MEGABYTES)
-        timing, baseline = interleaved(ROUNDS, partial(ours, source), partial(plain, source))
+        contenders = partial(ours, source), partial(plain, source)
+        timing, baseline = interleaved(1, *contenders)
+        if timing.seconds > CLOSE * baseline.seconds:
+            timing, baseline = interleaved(ROUNDS, *contenders)
         peaks.append(timing.megabytes)
         yield ratio(f"Time, to the loop's: {'from a pipe' if source == '-' else shape}", timing, baseline, 1)
     yield Figure("Peak MB, worst shape", round(max(peaks)), 150)

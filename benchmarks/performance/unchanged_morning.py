@@ -7,7 +7,7 @@ from benchmarks.performance.measuring import Figure, interleaved, ratio, require
 from benchmarks.performance.stage import staged, timed_against, timed_triage
 from benchmarks.performance.writing import Writer
 
-ISSUES, ROUNDS = 3000, 5
+ISSUES, ROUNDS = 3000, 3
 PLAIN_SCRIPT = """
 import os
 from github import Auth, Github
