@@ -16,7 +16,7 @@ _STEPS: dict[str, tuple[str, Tone]] = {
     "red": ("Went red", "bad"),
     "inbox": ("Listed in the inbox", "quiet"),
     "working": ("Lane started", "info"),
-    "awaiting-review": ("Ready for review", "info"),
+    "awaiting-review": ("Awaits review", "info"),
     "claimed": ("Claimed", "info"),
     "stalled": ("Stalled", "bad"),
     "vetoed": ("Vetoed", "warn"),
