@@ -5,7 +5,7 @@ from typing import Literal
 from gateways.secrets import redact
 from state.finding import Finding, Problem, Sighting, Trial
 from state.reading import EXCERPT_LINES, Failure
-from triage import causes, flakiness
+from triage import causes, flakiness, reuniting
 from triage.board import Board
 from triage.causes import Cause
 from triage.clearing import after_job, after_job_vanished
@@ -132,7 +132,12 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
     explained: set[str] = set()
     for cause in found:
         finding = next((board.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
-        finding = finding or next((f for f in here if f.id not in known | explained and _may_become(f, cause)), None)
+        unclaimed = [other for other in here if other.id not in known | explained]
+        if finding and (stand_in := reuniting.stand_in_for(board, finding, unclaimed)):
+            explained.add(finding.id)
+            board.remove(finding)
+            finding = board.put(stand_in, sorted(finding.names))
+        finding = finding or next((other for other in unclaimed if _may_become(other, cause)), None)
         finding = _finding_for(board, cause, finding)
         problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
         explained.add(board.put(finding.but(problem=problem), cause.keys).id)

@@ -20,7 +20,7 @@ def recover_names(board: Board, snapshot: Snapshot) -> None:
 def track_pulls(board: Board, snapshot: Snapshot) -> None:
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
         finding = board.named(pull.marker.id)
-        if finding is None or pull.marker.episode < finding.episode:
+        if finding is None or pull.marker.episode < finding.episode or _is_superseded(board, pull, snapshot):
             continue
         if not finding.is_live:
             if pull.marker.episode == finding.episode:
@@ -56,6 +56,16 @@ def drop_blanks(board: Board) -> bool:
     for finding in blanks:
         board.remove(finding)
     return bool(blanks)
+
+
+def _is_superseded(board: Board, pull: LanePull, snapshot: Snapshot) -> bool:
+    """A finished draft of a finding that has a later one under another name, whose episodes were counted apart."""
+    if not (pull.marker.closed_by_us or pull.state == "merged") or not (finding := board.named(pull.marker.id)):
+        return False
+    drafts = {other.number: other.marker.id for other in snapshot.pulls.values() if other.marker.id in finding.names}
+    if finding.lane and finding.lane.pr:
+        drafts.setdefault(finding.lane.pr, finding.id)
+    return any(number > pull.number and name != pull.marker.id for number, name in drafts.items())
 
 
 def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Finding:

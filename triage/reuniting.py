@@ -1,4 +1,4 @@
-"""After a lost ledger, match a pull request to its failure where one of the two was seen without a log."""
+"""A failure has one fingerprint with its log and another without. Under both, it must keep its one draft."""
 
 from state.finding import Finding
 from triage.board import Board
@@ -11,8 +11,19 @@ def job_keys(finding: Finding) -> tuple[str, ...]:
     return tuple(dict.fromkeys(key_of_job(seen.suite, seen.job) for seen in red))
 
 
+def stand_in_for(board: Board, known: Finding, red_here: list[Finding]) -> Finding | None:
+    """The finding that got a lane for this one's return, while there was no log to show that it was a return."""
+    unread = [finding for finding in red_here if finding.problem and finding.problem.unread]
+    if not known.is_live and not known.ignored:
+        return next((finding for finding in unread if finding.lane), None)
+    if not (known.problem or known.lane or known.links or known.ignored):
+        # The ledger was lost, so only markers know either of them.
+        return next((finding for finding in unread if finding.id not in board.unannounced), None)
+    return None
+
+
 def reunite(board: Board, snapshot: Snapshot) -> None:
-    """Their fingerprints differ, so the draft would be closed, or its veto forgotten, and another opened."""
+    """After a lost ledger, give each draft whose marker names no failure the one in its job."""
     failing = [finding for finding in board.with_problems() if finding.is_live and finding.lane is None]
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):
         marked = board.named(pull.marker.id)

@@ -2,6 +2,7 @@
 
 import json
 import signal
+from datetime import timedelta
 
 import pytest
 
@@ -79,3 +80,19 @@ def test_a_full_disk_is_named_although_git_has_no_room_to_say_so(hosted, tmp_pat
     one_page = f"bwrap --dev-bind / / --size 4096 --tmpfs {scratch} --setenv TMPDIR {scratch}"
     result = clone.shell(f"{one_page} dawnpatrol triage")
     assert (result.code, "No space left on device" in result.stderr) == (1, True)
+
+
+def test_a_failure_that_returns_without_a_log_keeps_its_veto_once_the_log_comes(hosted):
+    hosted.ci(SLUG)
+    hosted.morning()
+    hosted.ci()
+    hosted.morning()
+    red_without_a_log(hosted)
+    returned = hosted.morning().only
+    hosted.hub.advance(timedelta(minutes=1))
+    hosted.hub.close(returned["lane"]["pr"])
+    hosted.ci(SLUG)
+    assert hosted.morning().states == {returned["id"]: "vetoed"}
+    hosted.lose_state()
+    assert hosted.morning().states == {returned["id"]: "vetoed"}
+    assert len(hosted.hub.pulls) == 2

@@ -3,6 +3,7 @@
 import random
 import shutil
 import tempfile
+import traceback
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,6 +44,8 @@ def simulation(story, setting, launcher=Spawned, env=None):
             yield Driver(story, world, promises, launcher)
     except _BrokenPromiseError:
         pass
+    except Exception:  # noqa: BLE001  (one world's crash must not lose a long run)
+        promises.expect(False, "the simulation itself works", traceback.format_exc())
     finally:
         shutil.rmtree(folder, ignore_errors=True)  # A killed command's git may still be writing.
 
