@@ -7,6 +7,7 @@ import tarfile
 import pytest
 
 from gateways.errors import UsageError
+from routines.runner.events import read_event
 from state.config import Config
 from state.yaml_file import load_yaml
 from tests.fake_github import Job
@@ -50,6 +51,12 @@ def test_a_cut_issue_says_so(tmp_path):
     whole, cut = read_issue_file(path)
     assert whole.body == "x" * 8000
     assert (len(cut.body), cut.body.lstrip("x")) == (8000, " [the rest was cut]")
+
+
+def test_a_payload_that_nests_too_deep_is_passed_on_as_text(tmp_path):
+    for depth, kind in ((200, list), (201, str), (5000, str)):
+        (path := tmp_path / "payload").write_text("[" * depth + "]" * depth)
+        assert isinstance(read_event("push", path).payload, kind)
 
 
 def test_only_a_line_that_was_cut_gives_a_notice():
@@ -109,6 +116,12 @@ REFUSALS = {
     "patch": ("p", lambda: bytes(64 * MB + 1), "verify --patch p --test a", "larger than 64 MB"),
     "payload": ("p", lambda: gzip_bomb(9), "tick --event push --payload p", "larger than 8 MB"),
     "routine": (ROUTINE, lambda: "#" * (MB + 1), "run big", "larger than 1 MB"),
+    "source": (
+        ROUTINE,
+        lambda: f"---\nrun: cat\nsources: {{a: {{required: true, run: 'echo {'[' * 201}{']' * 201}'}}}}\n---\n",
+        "run big",
+        "nests over 200 deep",
+    ),
     "output": (ROUTINE, lambda: f"---\nrun: yes | head -c {8 * MB + 1}\n---\n", "run big", "printed over 8 MB"),
 }
 

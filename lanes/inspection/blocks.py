@@ -10,7 +10,7 @@ _CALLED = re.compile(
     r"|\b\w{1,3}\.(?:test|Run)\((?=\s*['\"`] *['\"`],)"
 )
 _DECLARED = re.compile(
-    r"(?:^[ \t]*+(?>(?:@\w[^\n]*|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)){0,40}^[ \t]*+(?:(?:@\w+|#\[\w+\]) +)*"
+    r"(?:^[ \t]*+(?>(?:@\w[^\n]*+|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)){0,40}^[ \t]*+(?:(?:@\w+|#\[\w+\]) +)*"
     r"(?:(?:pub|export|async|public|private|protected|internal|static|final|override) +)*"
     r"(?:(?:func|fn|fun|function|void|Task) +(?:\([^()\n]*\) *)?(?P<name>\w+)[^{;\n]*(?:\n[^{};\n]*){0,8}?\{)",
     re.M,

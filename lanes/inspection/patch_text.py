@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from gateways.files import decode
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-_NAMES = re.compile(rb"^--- ([^\t\r\n]+)[^\n]*\n\+\+\+ ([^\t\r\n]+)[^\n]*\n(?=@@ -)", re.M)
+_NAMES = re.compile(rb"^--- ([^\t\r\n]++)[^\n]*+\n\+\+\+ ([^\t\r\n]++)[^\n]*+\n(?=@@ -)", re.M)
 _GIT_NAMES = re.compile(rb'^diff --git ("[^\n]+?"|\S+) ([^\r\n]+)', re.M)
 _HUNK = re.compile(rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _PREFIXES = (b"a/", b"b/", b"c/", b"i/", b"w/", b"./")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from gateways.files import read_text
-from routines.runner.inputs import Event
+from routines.runner.inputs import Event, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 
 
@@ -17,6 +17,7 @@ def read_event(name: str, payload: Path | None) -> Event:
         return Event(name=name)
     text = read_text(payload, "payload", MOST_OUTPUT_BYTES)
     try:
-        return Event(name=name, payload=json.loads(text))
+        value = json.loads(text)
     except (ValueError, RecursionError):
-        return Event(name=name, payload=text)
+        value = text
+    return Event(name=name, payload=text if is_too_deep(value) else value)

@@ -6,6 +6,19 @@ from typing import Any
 from state.model import Model
 from state.run_record import SourceStatus
 
+DEEPEST = 200
+"""Python reads JSON nearly as deep as its stack allows, and could then fail to write it."""
+
+
+def is_too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(DEEPEST):
+        holders = (
+            inner.values() if isinstance(inner, dict) else inner for inner in level if isinstance(inner, dict | list)
+        )
+        level = [inner for holder in holders for inner in holder]
+    return any(isinstance(inner, dict | list) for inner in level)
+
 
 class Event(Model):
     name: str

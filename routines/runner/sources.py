@@ -8,7 +8,7 @@ from typing import Any
 from gateways.clock import Deadline
 from gateways.files import decode
 from gateways.secrets import without_known_secrets
-from routines.runner.inputs import Inputs
+from routines.runner.inputs import DEEPEST, Inputs, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
 from state.logbook import Progress
@@ -77,6 +77,8 @@ def _parse(role: str, printed: bytes, secrets: tuple[str, ...]) -> tuple[list[It
         reply = json.loads(decode(printed))
     except (ValueError, RecursionError):
         raise _UnreadableError(f"{role} did not print JSON. {_FORMAT}") from None
+    if is_too_deep(reply):
+        raise _UnreadableError(f"{role} printed JSON that nests over {DEEPEST} deep. Make it flatter.")
     if not isinstance(reply, dict) or not isinstance(reply.get("items"), list):
         raise _UnreadableError(f"{role} printed no list of `items`. {_FORMAT}")
     items = [item if isinstance(item, dict) else {"value": item} for item in reply["items"]]

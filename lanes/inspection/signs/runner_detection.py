@@ -24,7 +24,7 @@ _RUNNER_CODE = (
 )
 _RUNNER_COMPARISON = (
     r"\b(?:NODE_ENV|MODE|\w+_ENV)\b.{0,12}[!=]= *['\"]test|\b(?:argv|os\.Args"
-    r"|env::args)\b.*['\"/][^'\"]*(?:test|jest|mocha)"
+    r"|env::args)\b.{0,400}['\"/][^'\"]*(?:test|jest|mocha)"
     r"|['\"][^'\"\n]*test[^'\"\n]*['\"] +in .*\b(?:argv|environ)\b|\b(?:environ|getenv"
     r"|Getenv)\b.{0,8}['\"]TEST(?:ING)?['\"]"
 )
