@@ -36,7 +36,7 @@ def split_identifier(token: str) -> list[str]:
     return [part.lower() for part in _PART.findall(token)] if len(token) <= _LONGEST_TOKEN else []
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
     """A key shared by the forms of a lower-case English word. It need not be a word itself."""
     word = _uninflected(word)
@@ -61,7 +61,7 @@ def _uninflected(word: str) -> str:
     return word
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def token_terms(token: str) -> tuple[str, ...]:
     """The stems of one token's meaningful words."""
     return tuple(stem(word) for word in split_identifier(token) if len(word) > 1 and word not in STOP_WORDS)

@@ -14,7 +14,7 @@ from triage.words import tokens
 _COMMON_FROM = 3  # A key in this many issues or fewer is rare in a tracker of any size.
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _token_keys(token: str) -> tuple[str, ...]:
     keys = (word_key(token), *token_concepts(token))
     symbol = symbol_key(token)

@@ -57,7 +57,7 @@ _NUMBER_AS_TYPE = re.compile(r" (?:a|as|to|not|of|be) numbers?\b(?! of)")  # Unl
 _QUOTED_CHARACTER = re.compile(r"""(?<!\w)(["'`])([-_/.,;:]|\\n)\1(?!\w)""")
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def token_concepts(token: str) -> tuple[str, ...]:
     return tuple(_CANONICAL.get(term, term) for term in token_terms(token))
 
@@ -73,7 +73,7 @@ def concepts(text: str) -> frozenset[str]:
     return frozenset(concept for token in tokens(text) for concept in token_concepts(token))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def symbol_key(token: str) -> str | None:
     """One key for load_config, loadConfig and LoadConfig. A plain word has none."""
     parts = split_identifier(token)

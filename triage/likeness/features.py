@@ -52,13 +52,13 @@ def _read(text: str) -> tuple[Counter[str], dict[int, None]]:
     return words, dict.fromkeys(map(hash, pairwise(chain.from_iterable(map(_token_stems, written)))))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _token_stems(token: str) -> tuple[str, ...]:
     is_hash = sum(map(str.isdigit, split_identifier(token))) > 2
     return () if is_hash else token_terms(token)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _token_words(token: str) -> tuple[str, ...]:
     """An identifier counts as its words, and once more as a whole."""
     parts = split_identifier(token)
