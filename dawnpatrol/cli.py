@@ -1,5 +1,6 @@
 """The `dawnpatrol` command, and the one place where errors become messages."""
 
+import difflib
 import importlib
 import os
 import signal
@@ -24,6 +25,10 @@ Examples:
 
 `dawnpatrol COMMAND --help` has each command's flags and examples."""
 
+_SHARED_FLAGS = ("--json", "--local", "--repo", "--dry-run")
+_HABITS = {"help": "--help", "version": "--version", "status": "triage --dry-run"}
+"""What people type because other tools have it."""
+
 
 class _Commands(click.Group):
     """Imports a command only when it is used."""
@@ -38,6 +43,23 @@ class _Commands(click.Group):
         command: click.Command = getattr(module, cmd_name)
         command.short_help = SUMMARIES[cmd_name]
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name not in _SHARED_FLAGS:
+                raise
+            flag = error.option_name
+            raise click.UsageError(f"{flag} goes after the command, as in `dawnpatrol triage {flag}`.", ctx) from error
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in SUMMARIES and not name.startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {name!r}. {_instead_of(name)}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, summaries in GROUPS.items():
@@ -67,6 +89,13 @@ class _Commands(click.Group):
             _stop(f"{error.strerror or error}{where}. Check free space and permissions, and run again.", 1, wants_json)
         except Exception:  # noqa: BLE001 - printed by us, because a traceback can quote outside text
             _stop(f"This is a bug in dawnpatrol. Please report it with this:\n{traceback.format_exc()}", 1, wants_json)
+
+
+def _instead_of(name: str) -> str:
+    """click's own suggestions know only the commands that are already imported."""
+    for nearest in difflib.get_close_matches(name.lower(), [*SUMMARIES, *_HABITS], n=1, cutoff=0.7):
+        return f"Did you mean `dawnpatrol {_HABITS.get(nearest, nearest)}`?"
+    return "For a routine of that name, use `dawnpatrol run NAME`."
 
 
 def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:

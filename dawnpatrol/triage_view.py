@@ -1,7 +1,7 @@
 """A patrol's outcome, for a person or a program."""
 
 from dawnpatrol import job_summary, output, step_files
-from lanes.worktrees import our_worktrees, usual_path
+from lanes.worktrees import BRIEF_FILE, our_worktrees, usual_path
 from routines.outcome import Outcome
 from routines.workspace import Workspace
 from state.finding import Finding, Lane
@@ -23,6 +23,7 @@ def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
         output.print_json(_as_json(outcome, findings, workspace))
     elif headline:
         _print_findings([] if outcome.locked or outcome.paused else findings)
+        _point_to_briefs(outcome.effects.opened, workspace)
         output.say(headline)
 
 
@@ -102,6 +103,15 @@ def _print_findings(findings: list[Finding]) -> None:
     if rest := findings[INBOX_SIZE:]:
         output.say(f"and {len(rest)} more: {describe_rest(rest)} (--json lists all)")
     output.say()
+
+
+def _point_to_briefs(opened: list[Finding], workspace: Workspace) -> None:
+    """A lane with no pull request is a folder that nothing else on the screen names."""
+    branches = {finding.id: finding.lane.branch for finding in opened if finding.lane and not finding.lane.pr}
+    worktrees = our_worktrees(workspace.repository) if branches and workspace.repository else {}
+    for name, branch in branches.items():
+        if branch in worktrees and (brief := worktrees[branch].path / BRIEF_FILE).exists():
+            output.say(f"Next, for finding {name}: read {brief}", aside=True)
 
 
 def _state(finding: Finding) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -39,6 +39,12 @@ class GitHubAddress:
 
 def find_address(given: str | None, origin_url: str | None, deadline: Deadline) -> GitHubAddress | None:
     """None where no repository is known. The token is empty where none was found."""
+    address = locate(given, origin_url)
+    return address and replace(address, token=_find_token(urlsplit(address.server_url).hostname or "", deadline))
+
+
+def locate(given: str | None, origin_url: str | None) -> GitHubAddress | None:
+    """The address, with no token looked up."""
     api_url = (os.environ.get("GITHUB_API_URL") or "").rstrip("/")
     server_url = (os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)).rstrip("/")
     if not api_url:
@@ -53,7 +59,7 @@ def find_address(given: str | None, origin_url: str | None, deadline: Deadline) 
     name = repository_in(name, host) or name
     if not re.fullmatch(_FULL_NAME, name, re.ASCII):
         raise UsageError(f"{name!r} is not a GitHub repository", "Give it as OWNER/NAME.")
-    return GitHubAddress(name, api_url, server_url, _find_token(host, deadline))
+    return GitHubAddress(name, api_url, server_url, "")
 
 
 def repository_in(clone_url: str | None, host: str) -> str | None:

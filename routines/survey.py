@@ -61,7 +61,13 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
         if command := config.test or default_test_command(workspace.root):
             sources.append(LocalTests(workspace.repository, command, branch, config.patterns))
     if not sources:
-        remedy = "Set `test` or `issues` in .github/dawnpatrol.yml, or pass --ci, --issues or --repo."
+        if not workspace.repository:
+            remedy = "Run it in your project's clone, or pass --ci, --issues or --repo."
+            raise UsageError("There is nothing to read: this folder is not in a git repository", remedy)
+        remedy = (
+            "Run `dawnpatrol init`, which guesses the test command, or set `test` or `issues` in "
+            ".github/dawnpatrol.yml. Or pass --ci, --issues or --repo."
+        )
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
     if config.has_fixer and github:
         from triage.sources.feedback import Feedback

@@ -39,11 +39,9 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     if as_json:
         output.print_json({"lanes": rows, "reaped": reaped, "locked": bool(outcome and outcome.locked)})
     else:
-        columns = ("finding", "state", "branch", "pr", "worktree", "note")
+        columns = ("Finding", "State", "Branch", "PR", "Worktree", "Note")
         if rows:
-            output.print_table(
-                [name.title() for name in columns], ([row[name] or "" for name in columns] for row in rows)
-            )
+            output.print_table(columns, ([row[name.lower()] or "" for name in columns] for row in rows))
         else:
             output.say("There are no lanes.")
         if outcome:

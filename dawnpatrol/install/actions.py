@@ -14,6 +14,7 @@ from dawnpatrol.install.heartbeat import Heartbeat
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
+from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
 from state.catalog import load_catalog
@@ -24,6 +25,11 @@ TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
 LONGEST_JOB_MINUTES = 360
 _SHORTEST_LANE_MINUTES, _MINUTES_TO_INSTALL = 35, 5
 _SECRET_NAME = re.compile(r"(?!DAWNPATROL_|ACTIONS_|(\w*_)?(GITHUB|GH)_)([A-Z]\w*_)?(KEY|TOKEN|SECRET|PASSWORD)(_\w+)?")
+_NOT_ON_GITHUB = (
+    "Put the project on GitHub: this clone has no origin there, and the workflow runs nowhere else. To do without "
+    "GitHub, skip the steps for it, and run `dawnpatrol triage` yourself, or delete the workflow and run "
+    "`dawnpatrol init --heartbeat cron` (or systemd)."
+)
 
 
 def remembered_choices(project: Project) -> Choices | None:
@@ -59,6 +65,8 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
         delivery=delivery,
     )
     steps = [*(job_variables.step_to_add(name, "delivery") for name in delivery), *_steps(project, secrets)]
+    if not locate(None, project.origin_url):
+        steps.insert(0, _NOT_ON_GITHUB)
     last = "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`."
     return Heartbeat([Generated(existing, workflow)], steps, warnings, last_steps=[last])
 

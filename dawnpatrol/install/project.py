@@ -21,6 +21,7 @@ class Project:
     config_file: Existing
     default_branch: str | None
     """None rather than a guess."""
+    origin_url: str | None
 
     @classmethod
     def here(cls) -> "Project":
@@ -29,7 +30,8 @@ class Project:
             raise UsageError("This folder is not in a git repository", "Run `dawnpatrol init` in your project's clone.")
         root, head = repository.root, repository.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         branch = head and head.removeprefix("refs/remotes/origin/")
-        return cls(root, load_config(root), Existing.read(root, CONFIG_PATH), branch)
+        origin_url = repository.git.ask("config", "--get", "remote.origin.url")
+        return cls(root, load_config(root), Existing.read(root, CONFIG_PATH), branch, origin_url)
 
     def commands(self) -> Commands:
         if self.config.test or not self.config_file.is_ours:

@@ -71,6 +71,9 @@ class LocalTests:
                 return self._run(with_report=False)
             log.seek(0)
             reading = readers.read(log, known_red=code != 0, patterns=self.patterns)
+            if not opening.strip():
+                # The reader's notice is about an empty file, and a command is free to print nothing.
+                reading = reading.but(notices=())
             self._check_it_ran(code, opening, reading, wrote_report=report.exists())
             if report.exists():
                 with report.open("rb") as file:
