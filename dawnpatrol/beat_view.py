@@ -5,7 +5,7 @@ from gateways.files import decode
 from routines.hosted.beat import Beat
 from routines.hosted.offers import describe_offer
 from state.logbook import RoutineRun
-from state.markup import block, cell, code, inline
+from state.markup import block, cell, code, inline, warning
 
 _SHOWN_CHARACTERS = 20_000
 
@@ -18,8 +18,8 @@ def show(beat: Beat) -> int:
     waits = [f"{name} waits. {reason}" for name, reason in beat.waiting.items()]
     for line in [*(run_view.describe(beat.desk, run) for run in runs), *waits] or ["Nothing is due."]:
         output.say(line)
-    for warning in beat.warnings:
-        output.say_warning(warning)
+    for message in beat.warnings:
+        output.say_warning(message)
     for error in beat.errors:
         output.say_error(error)
     if step_files.wants_summary():
@@ -32,7 +32,7 @@ def show(beat: Beat) -> int:
 def _summary(beat: Beat, runs: list[RoutineRun], waits: list[str]) -> str:
     sections = ["## dawnpatrol routines"]
     if troubles := [*beat.errors, *beat.warnings]:
-        sections.append("> [!WARNING]" + "".join(f"\n> - {code(trouble, 500)}" for trouble in troubles))
+        sections.append(warning(troubles))
     table = ["| Routine | Run | Status | Delivery | Note |", "|---|---|---|---|---|", *map(_row, runs)]
     sections += ["\n".join(table) if runs else "Nothing ran.", *(inline(line, 300) for line in waits)]
     for run in beat.desk.book.runs:

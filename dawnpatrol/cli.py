@@ -69,6 +69,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         output.send_progress_to_stderr()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # Children have sessions of their own, so closing the terminal would not end them.
         if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as under nohup
             signal.signal(signal.SIGHUP, signal.default_int_handler)
         wants_json = "--json" in ctx.args

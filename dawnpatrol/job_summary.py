@@ -6,14 +6,14 @@ from lanes import receipt_text
 from routines.outcome import Outcome
 from state.finding import Finding
 from state.loop_state import describe_rest
-from state.markup import cell, code, count, inline, link
+from state.markup import cell, code, count, inline, link, warning
 from triage.plan import INBOX_SIZE
 
 
 def render(outcome: Outcome, findings: Sequence[Finding], headline: str, web_url: str | None) -> str:
     sections = ["## dawnpatrol", *(inline(line, 300) for line in headline.splitlines())]
     if outcome.troubles:
-        sections.append("> [!WARNING]" + "".join(f"\n> - {code(trouble, 500)}" for trouble in outcome.troubles))
+        sections.append(warning(outcome.troubles))
     if findings:
         rows = ["| # | Finding | What | State | Why |", "|---|---|---|---|---|"]
         for rank, finding in enumerate(findings[:INBOX_SIZE], start=1):

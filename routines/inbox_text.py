@@ -10,7 +10,7 @@ from state.config import Config
 from state.finding import BLOCKED, OPEN, Finding
 from state.ledger import Ledger
 from state.markers import INBOX_MARKER
-from state.markup import block, cell, code, commands, count, inline, link
+from state.markup import block, cell, code, commands, count, inline, link, warning
 from state.state_commit import PAGE_FILE
 from triage.plan import INBOX_SIZE
 
@@ -35,8 +35,7 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
     ]
     sections = [INBOX_MARKER]
     if troubles:
-        lines = "".join(f"\n> - {code(trouble, 500)}" for trouble in troubles)
-        sections.append(f"> [!WARNING]\n> The last run did not do everything, so this list may be out of date.{lines}")
+        sections.append(warning(troubles, "The last run did not do everything, so this list may be out of date."))
     if lanes:
         sections += ["## Waiting for you", "\n".join(_lane_line(hosting, finding) for finding in lanes[:INBOX_SIZE])]
         briefs = [finding for finding in lanes if finding.problem and finding.lane and not finding.lane.pr]

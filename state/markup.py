@@ -79,6 +79,11 @@ def _fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
+def warning(troubles: Sequence[str], lead: str = "") -> str:
+    lines = ["[!WARNING]", *([lead] if lead else []), *(f"- {code(trouble, 500)}" for trouble in troubles)]
+    return "\n".join(f"> {line}" for line in lines)
+
+
 def link(markdown: str, url: str | None) -> str:
     """Another system chooses its own URL, so anything but a plain web address is left out."""
     if not url or not url.startswith(("https://", "http://")) or defused(url) != url:

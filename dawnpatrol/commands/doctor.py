@@ -11,7 +11,7 @@ from dawnpatrol.checkup import CHECKS, Checkup
 from dawnpatrol.checkup.result import Result
 from dawnpatrol.options import json_option, local_option, repo_option
 from gateways.errors import UsageError
-from state.markup import one_line
+from state.markup import count, one_line
 
 _WORDS = {"ok": "ok", "problem": "problem", "unknown": "could not check"}
 _LONGEST_LINE = 4000
@@ -42,8 +42,7 @@ def doctor(repo: str | None, local: bool, as_json: bool, run_tests: bool) -> Non
     if as_json:
         output.print_json({"checks": [{"name": name, **asdict(result)} for name, result in results.items()]})
     else:
-        problems = f"{counts['problem']} problem{'' if counts['problem'] == 1 else 's'}"
-        output.say(f"\n{problems}, {counts['ok']} ok, {counts['unknown']} not checked.")
+        output.say(f"\n{count(counts['problem'], 'problem')}, {counts['ok']} ok, {counts['unknown']} not checked.")
     sys.exit(UsageError.exit_code if checkup.config_is_wrong else 1 if counts["problem"] else 0)
 
 

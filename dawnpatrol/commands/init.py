@@ -18,7 +18,6 @@ from dawnpatrol.install.source import normalized
 from dawnpatrol.options import json_option
 from gateways.errors import UsageError
 from state.cron import Cron
-from state.markup import printable
 
 _AGENTS = click.Choice(["claude", "codex", "none"], case_sensitive=False)
 _THIS_COPY = "auto"
@@ -79,7 +78,7 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
     steps = [*project.config_steps(commands, agent), *heartbeat.steps]
     diff = "\n".join(file.diff for file in outdated) if show_diff else None
     for warning in warnings:
-        click.echo(printable(f"Warning: {warning}"), err=True)
+        output.say_warning(warning)
     if as_json:
         shown = {"written": _paths(written), "kept": _paths(kept), "todo": steps, "warnings": warnings}
         output.print_json(shown if diff is None else shown | {"diff": diff})

@@ -1,6 +1,5 @@
 """`dawnpatrol loop`"""
 
-import signal
 import sys
 from typing import Any
 
@@ -12,12 +11,12 @@ from dawnpatrol.loop_request import LoopRequest, bounded, new_task
 from dawnpatrol.loop_view import Narrator
 from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option, routine_names
 from gateways import clock
-from gateways.errors import UsageError
+from gateways.errors import INTERRUPTED, UsageError
 from routines.loop.looping import Loop
 from routines.loop.shelf import Shelf
 from state.task import Task
 
-_EXIT_CODES = {"done": 0, "failed": 1, "interrupted": 130}
+_EXIT_CODES = {"done": 0, "failed": 1, "interrupted": INTERRUPTED}
 
 
 class _Command(click.Command):
@@ -68,9 +67,6 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
         task, notes = new_task(request)
         tasks = [bounded(task, max_runs, max_cost)]
         shelf.add(tasks[0])
-    # Children have sessions of their own, so closing the terminal would not end them. `nohup` is respected.
-    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
     looping = Loop(shelf, tasks, lambda repo, local: open_workspace(repo, local=local)[0], narrator)
     try:
         for task in tasks:

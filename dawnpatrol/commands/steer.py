@@ -3,16 +3,17 @@
 import click
 
 from dawnpatrol import output
+from dawnpatrol.command_list import SUMMARIES
 from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
 from routines.steering import give_command
 
 _EXAMPLE_WORDS = {"snooze": ["14", "3d"], "join": ["14", "f3c09a1be"]}
 
 
-def _verb(name: str, usage: str, summary: str) -> click.Command:
+def _verb(name: str, usage: str) -> click.Command:
     example = " ".join(["dawnpatrol", name, *_EXAMPLE_WORDS.get(name, ["14"] if usage else [])])
 
-    @click.command(name, help=f"{summary}\n\n\b\nExample:\n  {example}")
+    @click.command(name, help=f"{SUMMARIES[name]}\n\n\b\nExample:\n  {example}")
     @click.argument("words", nargs=-1, metavar=usage, required=bool(usage))
     @repo_option
     @local_option
@@ -28,11 +29,11 @@ def _verb(name: str, usage: str, summary: str) -> click.Command:
     return command
 
 
-go = _verb("go", "ID...", "Give findings a lane on the next run, and trust their issues as last read.")
-retry = _verb("retry", "ID...", "Work on stalled, vetoed or ignored findings again.")
-snooze = _verb("snooze", "ID... [7d]", "Set findings aside for a time.")
-ignore = _verb("ignore", "ID...", "Set findings aside for good, also if they return.")
-join = _verb("join", "ID ID...", "Make several findings one.")
-split = _verb("split", "ID", "Take an issue out of the finding that it was joined with.")
-pause = _verb("pause", "", "Stop all triage until `resume`.")
-resume = _verb("resume", "", "End a pause.")
+go = _verb("go", "ID...")
+retry = _verb("retry", "ID...")
+snooze = _verb("snooze", "ID... [7d]")
+ignore = _verb("ignore", "ID...")
+join = _verb("join", "ID ID...")
+split = _verb("split", "ID")
+pause = _verb("pause", "")
+resume = _verb("resume", "")

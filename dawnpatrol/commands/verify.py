@@ -1,6 +1,5 @@
 """`dawnpatrol verify`"""
 
-import logging
 import sys
 from pathlib import Path
 
@@ -73,7 +72,7 @@ def verify(
     why_unconfined = sandbox.why_unavailable()
     warning = why_unconfined and f"The patch's code runs unconfined, with your rights. {why_unconfined}"
     if warning and as_json:
-        logging.getLogger("lanes").warning("%s", warning)
+        output.say_warning(warning)
     elif warning:
         output.say(f"Warning: {warning}")
     bench = Workbench(repository, config, deadline, confined=not why_unconfined)

@@ -7,7 +7,7 @@ from dawnpatrol.report.facts import Basis, Claim, FindingFacts, Tone
 from dawnpatrol.report.records import Records
 from state.finding import Finding, IssueLink, Problem
 from state.history import Draft, Step
-from state.markup import count
+from state.markup import count, first_few
 
 MOST_LIVE, MOST_ENDED = 200, 100
 _MOST_NAMED = 5
@@ -101,8 +101,7 @@ def _failure(finding: Finding, problem: Problem) -> Iterator[Claim]:
     if sightings[_MOST_NAMED:]:
         yield Claim(text=f"And in {count(len(sightings) - _MOST_NAMED, 'more job')}")
     if tests := problem.tests:
-        more = f" and {len(tests) - 3} more" if tests[3:] else ""
-        yield Claim(text=f"{'Tests' if tests[1:] else 'Test'}: {', '.join(tests[:3])}{more}")
+        yield Claim(text=f"{'Tests' if tests[1:] else 'Test'}: {first_few(tests, 3)}")
     if problem.unread:
         yield Claim(text="Its log could not be had", basis="not checked")
     elif problem.failure_class in _CLASSES:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from dawnpatrol.checkup.scene import Scene
 from gateways import clock
-from routines.runner.history import as_routine_run
+from routines.runner.history import in_one_list
 from routines.runner.ticket import QUOTE
 from state.catalog import Catalog
 from state.history import History
@@ -58,9 +58,7 @@ class Records:
     @cached_property
     def runs(self) -> list[RoutineRun]:
         """Of every routine, oldest first."""
-        known = {run.run_id for run in self.book.runs}
-        direct = [as_routine_run(record) for record in self.triages if record.run_id not in known]
-        return sorted([*direct, *self.book.runs], key=lambda run: run.started_at)
+        return in_one_list(self.triages, self.book)
 
     @cached_property
     def runs_by_routine(self) -> dict[str, list[RoutineRun]]:

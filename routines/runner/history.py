@@ -1,12 +1,14 @@
 """All runs in one list. Triage keeps a record of its own, also when it is called without the runner."""
 
+from collections.abc import Iterable
+
 from filelock import Timeout
 
 from routines.journal import Journal
 from routines.locks import lock_named
 from routines.runner.desk import Desk
 from routines.runner.ticket import Ending, Product
-from state.logbook import RoutineRun
+from state.logbook import Logbook, RoutineRun
 from state.memory import Memory
 from state.run_record import TRIAGE, RunRecord
 
@@ -24,9 +26,14 @@ _STATUS_OF_TRIAGE: dict[str, Ending] = {
 def all_runs(desk: Desk) -> list[RoutineRun]:
     """Oldest first."""
     recorded = Memory(runs=desk.store.triage_runs()).recording(*_unsaved(desk)).runs
-    known = {run.run_id for run in desk.book.runs}
-    direct = [as_routine_run(record) for record in recorded if record.run_id not in known]
-    return sorted([*direct, *desk.book.runs], key=lambda run: run.started_at)
+    return in_one_list(recorded, desk.book)
+
+
+def in_one_list(triages: Iterable[RunRecord], book: Logbook) -> list[RoutineRun]:
+    """Oldest first. A triage that is in both is listed once."""
+    known = {run.run_id for run in book.runs}
+    direct = [_as_routine_run(record) for record in triages if record.run_id not in known]
+    return sorted([*direct, *book.runs], key=lambda run: run.started_at)
 
 
 def product_in(record: RunRecord) -> Product:
@@ -42,7 +49,7 @@ def product_in(record: RunRecord) -> Product:
     )
 
 
-def as_routine_run(record: RunRecord) -> RoutineRun:
+def _as_routine_run(record: RunRecord) -> RoutineRun:
     product = product_in(record)
     shared = {name: value for name, value in product if name in RoutineRun.model_fields}
     run = RoutineRun(**shared, routine=TRIAGE, started_at=record.started_at, ended_at=record.ended_at)
