@@ -63,8 +63,12 @@ def title_of(records: Records, finding: Finding) -> str:
     """A failure's own title is a line of its log, unless it only names a test."""
     problem, title = finding.problem, finding.title or (finding.problem.title if finding.problem else "")
     from_issues = (records.issues[number].title for number in finding.issues if number in records.issues)
-    if problem is None or records.with_logs or title in from_issues:
-        return title or f"Finding {finding.id}"
+    # One whose episode began again keeps its last failure's title, until it has a new failure or an issue.
+    is_an_issue = problem is None and (finding.links or (finding.id.isdecimal() and not finding.is_live))
+    if title and (is_an_issue or records.with_logs or title in from_issues):
+        return title
+    if problem is None:
+        return f"Finding {finding.id}"
     if tests := problem.tests:
         return f"{tests[0]}{' and others fail' if tests[1:] else ' fails'}"
     where = next((f" in {seen.label}" for seen in problem.red or problem.sightings), "")

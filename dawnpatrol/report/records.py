@@ -76,4 +76,5 @@ class Records:
         if self.with_logs:
             return message
         ours, colon, _ = message.partition(QUOTE)[0].partition(": ")
-        return f"{ours}: …" if colon else ours
+        unclosed = ")" * (ours.count("(") - ours.count(")"))
+        return f"{ours}: …{unclosed}" if colon else ours

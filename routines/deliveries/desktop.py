@@ -31,7 +31,7 @@ def send(target: Target, message: Message, hosting: Hosting | None, deadline: De
     if done.code:
         said = "it gave no answer" if done.timed_out else one_line(done.complaint) or f"exit code {done.code}"
         remedy = "Log in to a desktop on this machine and run `dawnpatrol deliver`, or choose another target."
-        raise DawnpatrolError(f"{argv[0]} could not show the notification ({said})", remedy)
+        raise DawnpatrolError(f"{argv[0]} could not show the notification: {said}", remedy)
 
 
 def _command(title: str, text: str) -> list[str]:

@@ -62,6 +62,29 @@ def test_troubles_come_first_and_nothing_is_quoted(project):
     assert (states.QUOTED in text, "javascript:" in text) == (False, False)
 
 
+def test_a_title_from_an_earlier_failures_log_is_not_shown(project):
+    returned = [states.red(name, episode=2).but(problem=None) for name in ("f1", "7")]
+    closed = states.issue(8, "The port is text").but(state="gone", links=())
+    stalled = states.red("f2", state="stalled", note="Gave up (claude: rejected)")
+    states.store(project, Memory(Ledger(findings=(*returned, stalled, closed)), runs=(states.run(1),)))
+    facts, text = report(project)
+    titles = {finding["id"]: finding["title"] for finding in facts["findings"]}
+    assert [titles[name] for name in ("f1", "7", "8")] == ["Finding f1", "Finding 7", "The port is text"]
+    assert (facts["needs"][0]["detail"], states.QUOTED in text) == ("Gave up (claude: …)", False)
+    assert report(project, "--with-logs")[0]["findings"][0]["title"] == states.QUOTED
+
+
+def test_what_a_failed_notifier_said_is_shown_only_if_asked(project, tmp_path):
+    notifier = tmp_path / "notifier" / "notify-send"
+    notifier.parent.mkdir()
+    notifier.write_text(f"#!/bin/sh\necho {states.QUOTED} >&2\nexit 1\n")
+    notifier.chmod(0o755)
+    project.env["PATH"] = f"{notifier.parent}:{project.env['PATH']}"
+    project.commit({".github/routines/note.md": "---\nrun: echo hello\ndeliver: desktop\n---\n"})
+    project.run("run", "note", expect=1)
+    assert [states.QUOTED in report(project, *flags)[1] for flags in ([], ["--with-logs"])] == [False, True]
+
+
 def test_ten_thousand_findings_make_a_small_page_that_keeps_what_matters(project):
     backlog = [states.issue(number, f"Thing {number} is broken " * 4) for number in range(1, 9961)]
     stalled = [states.red(f"f{number}", state="stalled") for number in range(40)]

@@ -218,7 +218,7 @@ def test_a_notification_waits_for_a_notifier_and_a_session(project, desktop):
     project.commit(routine("desktop", text="--help <b>\\074i\\076\0 $(true)"))
     assert "neither notify-send nor osascript" in said(run(project, expect=1, **desktop.env))
     desktop.install("notify-send", needs_bus=True)
-    assert "(Cannot autolaunch D-Bus). Log in" in said(project.run("deliver", env=desktop.env, expect=1))
+    assert "notification: Cannot autolaunch D-Bus. Log in" in said(project.run("deliver", env=desktop.env, expect=1))
 
     with socket.socket(socket.AF_UNIX) as bus:
         bus.bind(str(desktop.folder / "bus"))
