@@ -66,7 +66,8 @@ def _runs(days: _Days) -> Chart:
 def _spend(records: Records, days: _Days) -> Chart:
     runs = [run for day in days.values() for run in day]
     costs, unmeasured = [run.cost for run in runs if run.cost is not None], sum(map(is_unmeasured, runs))
-    abandoned = sum(not spend.settled and spend.until < records.now for spend in records.ledger.spending)
+    in_period = (spend for spend in records.ledger.spending if not days or spend.at.astimezone(UTC).date() >= min(days))
+    abandoned = sum(not spend.settled and spend.until < records.now for spend in in_period)
     gaps = [
         f"{count(unmeasured, 'run')} used an agent that reported no cost." if unmeasured else "",
         f"{count(abandoned, 'lane')} broke off without an account." if abandoned else "",

@@ -7,6 +7,7 @@ import pytest
 
 from state.ledger import Ledger
 from state.memory import Memory
+from state.work import Spend
 from tests.report import states
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import PORT, SLUG
@@ -83,6 +84,14 @@ def test_what_a_failed_notifier_said_is_shown_only_if_asked(project, tmp_path):
     project.commit({".github/routines/note.md": "---\nrun: echo hello\ndeliver: desktop\n---\n"})
     project.run("run", "note", expect=1)
     assert [states.QUOTED in report(project, *flags)[1] for flags in ([], ["--with-logs"])] == [False, True]
+
+
+@pytest.mark.parametrize(("days", "headline"), [(3, "At least $2.00"), (40, "$2.00")])
+def test_a_lane_that_broke_off_makes_only_its_own_periods_spend_uncertain(project, days, headline):
+    at = states.ago(days=days)
+    lost = Spend(id="s", finding="f1", round="1", at=at, until=at, attempts=1, dollars=1)
+    states.store(project, Memory(Ledger(spending=(lost,)), runs=(states.run(1, attempts=1, cost=2),)))
+    assert figures(report(project)[0])["spend"] == (headline, 1)
 
 
 def test_ten_thousand_findings_make_a_small_page_that_keeps_what_matters(project):
