@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, Protocol
 
-from gateways import clock
+from gateways import clock, process
 from gateways.errors import DawnpatrolError, UsageError
 from routines.loop import goal
 from routines.loop.firing import Firing, Opener
 from routines.loop.intervals import fire_of, fixed_timetable
 from routines.loop.pacing import next_delay
-from routines.loop.shelf import Shelf
+from routines.loop.shelf import WATCHER_VARIABLE, Shelf
 from routines.loop.watching import Watch
 from routines.runner.timetable import Fire
 from state.markup import count
@@ -76,6 +76,9 @@ class Loop:
             for held in self._live():
                 if held.watch:
                     held.watch.end()
+                elif held.task.watch:
+                    # The signal may have come just as its watcher was starting.
+                    process.end_orphans(WATCHER_VARIABLE, held.task.id)
                 self._shelf.release(held.task.id)
 
     def _live(self) -> list[Held]:
