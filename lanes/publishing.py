@@ -85,8 +85,9 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
         wanted = as_ours(git, lane.head) or wanted
     elif lane.pr and lane.head and lane.pr_state == "closed":
         hosting.remote.fetch(lane.head)
-        hosting.remote.swap(hosting.guard, ref, old=None, new=lane.head)
-        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{lane.pr}", {"state": "open"})
+        # A closed pull request does not show what a person has pushed to its branch since.
+        if hosting.remote.swap(hosting.guard, ref, old=None, new=lane.head):
+            hosting.github.write(hosting.guard, "PATCH", f"/pulls/{lane.pr}", {"state": "open"})
     old = None
     for _ in range(3):
         if hosting.remote.swap(hosting.guard, ref, old=old, new=wanted.id):

@@ -96,3 +96,15 @@ def test_a_failure_that_returns_without_a_log_keeps_its_veto_once_the_log_comes(
     hosted.lose_state()
     assert hosted.morning().states == {returned["id"]: "vetoed"}
     assert len(hosted.hub.pulls) == 2
+
+
+def test_a_retry_does_not_reopen_a_draft_whose_branch_a_person_took_after_closing_it(hosted):
+    hosted.push({".github/dawnpatrol.yml": json.dumps(FIXED_BY_A_COMMAND), "part.txt": "broken\n"})
+    hosted.hub.add_run("CI", {"test": Job("failure", "part.txt:1:1: error: it is broken\n")})
+    hosted.morning()
+    hosted.hub.close(hosted.pull.number)
+    hosted.morning()
+    theirs = hosted.commit_to(hosted.pull.head, {"NOTES.md": "Mine now\n"})
+    hosted.hub.comment(hosted.pull.number, "/dawnpatrol retry")
+    hosted.morning()
+    assert (hosted.pull.state, hosted.branches[hosted.pull.head]) == ("closed", theirs)

@@ -19,7 +19,7 @@ def check_settled(world, promises, last_morning):
     expect(not stale, "it converges", f"closed issues {stale} are still listed")
 
     for part in PARTS:
-        _check_part(world, promises, part, [finding for finding in findings if part in str(finding)])
+        _check_part(world, promises, part, [f for f in findings if "jobs" in f and part in str(f)])
     missed = [item for item in world.items if not promises.delivered[item]]
     expect(not missed, "it converges", f"{missed} were never delivered")
 
@@ -27,10 +27,12 @@ def check_settled(world, promises, last_morning):
 def _check_part(world, promises, part, findings):
     pulls = [world.hub.pulls[number] for number, (subject, _) in promises.drafts.items() if subject == part]
     ours = [pull.number for pull in pulls if pull.state == "open" and pull.head not in world.commits_of_people]
-    expected = int(part in world.red)
+    # One that keeps coming back is taken for flaky: it is listed also while green, and gets no lane.
+    is_flaky = world.episodes[part] > 1 and any(finding["flaky"] for finding in findings)
+    expected = int(part in world.red or is_flaky)
     promises.expect(len(findings) == expected, "it converges", f"{part} has {len(findings)} findings, not {expected}")
     promises.expect(len(ours) <= expected, "it converges", f"PRs {ours} stay open for {part}")
-    if part in world.red:
+    if part in world.red and not is_flaky:
         by_people = any(pull.closed_by == "maintainer" for pull in pulls) or any(
             (finding["lane"] or {}).get("branch") in world.commits_of_people for finding in findings
         )

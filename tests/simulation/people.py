@@ -3,7 +3,7 @@
 import json
 
 from tests.fake_github import ApiError
-from tests.simulation.world import PARTS, STATE_REF, id_of_test, part_in
+from tests.simulation.world import PARTS, REWRITTEN, STATE_REF, id_of_test, part_in
 
 _TITLES = ("Crash when saving", "Add a dark theme", "How do I export?", "Error on an empty upload", "Support YAML")
 
@@ -92,7 +92,7 @@ def push_to_a_lane(world, rng):
 
 def edit_a_draft(world, rng):
     if pull := _one_of(rng, world.pulls("open")):
-        world.hub.edit(pull.number, body=rng.choice([f"{pull.body}\r\nMy notes.", "Rewritten, marker and all."]))
+        world.hub.edit(pull.number, body=rng.choice([f"{pull.body}\r\nMy notes.", REWRITTEN]))
     return pull
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from tests.simulation.border import NO_COMMIT
-from tests.simulation.world import DOLLARS_PER_CALL, LANE_PREFIX, STATE_REF, part_in
+from tests.simulation.world import DOLLARS_PER_CALL, LANE_PREFIX, REWRITTEN, STATE_REF, part_in
 
 QUIET = ("empty", "unchanged")
 SIGHTED = (*QUIET, "worked")
@@ -55,7 +55,7 @@ class Promises:
         about = subject, world.episodes[subject]
         self.expect(pull.draft, "a person ships", f"PR {pull.number} is no draft")
         for number, other in self.drafts.items():
-            if other == about or world.hub.pulls[number].head == pull.head:
+            if world.hub.pulls[number].head == pull.head or (other == about and not self._is_untraceable(number)):
                 promise = "no veto forgotten" if number in world.vetoes else "one PR per episode"
                 self.expect(False, promise, f"PR {pull.number} on {pull.head} repeats PR {number}, for {about}")
         self.drafts[pull.number] = about
@@ -74,8 +74,16 @@ class Promises:
             world.reached["drafts reopened on request"] += 1
         elif state == "closed":
             still_fails = subject in world.red and world.episodes[subject] == episode
-            self.expect(not still_fails, "no outage called quiet", f"closed PR {pull.number}, but {subject} is red")
+            is_fine = not still_fails or self._is_untraceable(pull.number)
+            self.expect(is_fine, "no outage called quiet", f"closed PR {pull.number}, but {subject} is red")
             world.reached["drafts reaped"] += 1
+
+    def _is_untraceable(self, number):
+        """The known limit: with its marker, the ledger and a log all gone, nothing ties a draft to its failure."""
+        world = self.world
+        is_so = REWRITTEN in world.hub.pulls[number].body and bool(world.state_lost_at and world.expired_logs)
+        world.reached["drafts that nothing tied to their failure"] += is_so
+        return is_so
 
     def _vetoes_before(self, command):
         vetoes = self.world.vetoes.items()
@@ -143,7 +151,7 @@ class Promises:
         # Git also knows the default branch, which is all that the repository's own page is read for.
         unread = [target for target, read in last_tries.items() if read.failed and target != "GET /"]
         self.expect(not unread, "no outage called quiet", f"{command.status}, though {unread} failed")
-        shown = json.dumps(command.report["findings"])
+        shown = str([finding.get("jobs") for finding in command.report["findings"]])
         unseen = [part for part in self.world.red if part not in shown]
         self.expect(not unseen, "no outage called quiet", f"{command.status}, with nothing on {unseen}")
         for finding in command.report["findings"]:

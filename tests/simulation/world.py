@@ -17,6 +17,7 @@ from tests.support.project import CHECKOUT, Project, clean_environment
 PARTS = {"alpha": "ValueError: bad port", "beta": "KeyError: 'discount'", "gamma": "TypeError: not a slug"}
 STATE_REF = f"refs/heads/{STATE_BRANCH}"
 LANE_PREFIX = "refs/heads/triage/finding-"
+REWRITTEN = "Rewritten, marker and all."
 DOLLARS_PER_CALL = 0.25  # As knock.sh reports.
 _SOURCE = """printf '{"items": [%s], "checkpoint": "%s"}' "$(tail -n +$((${CHECKPOINT:-0} + 1)) FEED | paste -sd, -)" \
 "$(grep -c . FEED)" """
