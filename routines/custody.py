@@ -1,22 +1,15 @@
 """One run's hold on the repository: the local lock, and the saving of state."""
 
-import logging
-
 from filelock import Timeout
 
-from gateways import clock
-from gateways.files import write_atomically
 from gateways.git import Repository
+from routines.connection import Connection
 from routines.journal import Journal
+from routines.local_page import write_loop_state
 from routines.locks import lock_named
-from routines.workspace import Connection
-from state import loop_state
 from state.memory import Memory
-from state.run_record import TRIAGE, RunRecord, new_run_id
-from state.state_commit import PAGE_FILE
+from state.run_record import TRIAGE, RunRecord
 from state.store import Store
-
-log = logging.getLogger(__name__)
 
 
 class LockedError(Exception):
@@ -98,16 +91,3 @@ class Custody:
             raise LockedError
         self._journal.forget([*self._earlier, record])
         write_loop_state(self._repository, memory)
-
-
-def write_loop_state(repository: Repository, memory: Memory) -> None:
-    name = PAGE_FILE
-    path = repository.main_root / name
-    if repository.git.at(repository.main_root).ask("ls-files", "--", name):
-        log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)
-        return
-    if path.is_file() and not path.read_bytes().startswith(loop_state.HEADER.encode()):
-        kept = path.rename(path.with_name(f"LOOP_STATE.{new_run_id(clock.now())}.md"))
-        log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
-    repository.hide_from_status(name)
-    write_atomically(path, loop_state.render(memory.ledger, memory.runs))

@@ -7,12 +7,13 @@ from lanes.reproducing import target_for_patches, target_of
 from lanes.site import Site
 from lanes.working import work_lanes
 from routines import acting
+from routines.connection import site_for
 from routines.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file, write_file
 from routines.patrol import look
 from routines.run import Run
 from routines.survey import Inputs
 from routines.vetting import vetted_result
-from routines.workspace import Workspace, site_for
+from routines.workspace import Workspace
 from state.work import LaneResult
 from triage.plan import Allowance, Plan
 from triage.snapshot import Snapshot

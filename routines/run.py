@@ -9,9 +9,10 @@ from gateways import clock
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from lanes.site import Site
+from routines.connection import Connection, connect
 from routines.custody import Custody, LockedError
 from routines.outcome import Outcome
-from routines.workspace import Connection, Workspace, connect
+from routines.workspace import Workspace
 from state.ledger import Ledger
 from state.run_record import RunRecord, Usage, new_run_id
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
-from routines.custody import write_loop_state
-from routines.workspace import Workspace, connect
+from routines.connection import connect
+from routines.local_page import write_loop_state
+from routines.workspace import Workspace
 from state.command import Command
 from triage.plan import explain_again
 from triage.steering import steer

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from gateways import clock
 from gateways.errors import UsageError
-from routines.workspace import Connection, Workspace
+from routines.connection import Connection
+from routines.workspace import Workspace
 from state.memory import Memory
 from state.run_record import SourceStatus
 from triage.plan import Allowance, Plan, make_plan

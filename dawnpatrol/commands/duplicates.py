@@ -8,7 +8,7 @@ from dawnpatrol import output
 from dawnpatrol.options import config_here, json_option, local_option, open_workspace, repo_option
 from gateways import clock
 from gateways.errors import UsageError
-from routines.workspace import connect
+from routines.connection import connect
 from state.config import Config
 from state.issue import Issue
 from triage.kinds import kind_of

@@ -9,8 +9,9 @@ from dawnpatrol.options import json_option, local_option, open_workspace, repo_o
 from dawnpatrol.triage_view import lane_as_json
 from lanes.tidying import finished_worktrees, reason_to_keep
 from routines import acting
+from routines.connection import connect
 from routines.run import Run
-from routines.workspace import Workspace, connect
+from routines.workspace import Workspace
 from state.finding import Lane
 
 
