@@ -58,6 +58,17 @@ def test_only_a_ci_failure_that_the_base_lacks_starts_one_and_a_failed_revision_
     assert (hosted.morning().status, len(agent.calls)) == ("unchanged", 2)
 
 
+def test_a_workflow_that_is_ignored_by_its_file_name_starts_none(hosted, agent):
+    files = agent.will(writes(GOOD), writes(BETTER))
+    files[".github/dawnpatrol.yml"] += "\nignore: {workflows: [nightly.yml]}\n"
+    hosted.push(TESTS | {SOURCE: BUGGY} | files)
+    hosted.ci(SLUG)
+    assert hosted.morning().only["lane"]["verdict"] == "proven"
+    jobs = {"test": Job("failure", pytest_log(PORT))}
+    hosted.hub.add_run("Nightly", jobs, branch=hosted.pull.head, event="pull_request")
+    assert (hosted.morning().only["state"], len(agent.calls)) == ("awaiting-review", 1)
+
+
 def test_a_conflict_is_fixed_again_on_the_new_base(patched):
     hosted = patched(writes(GOOD.replace("lower", "casefold")))
     main = hosted.push({SOURCE: BUGGY.replace("lower", "casefold")})

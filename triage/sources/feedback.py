@@ -1,6 +1,7 @@
 """What came back on our drafts: a writer's review, a new CI failure, or a conflict."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
@@ -98,8 +99,8 @@ class Feedback:
 
     def _new_failures(self, snapshot: Snapshot, item: Json) -> list[str]:
         """Those that the default branch does not have."""
-        name = item.get("name") or "CI"
-        if not self.config.watches("workflows", name, item.get("path") or ""):
+        name, path = item.get("name") or "CI", item.get("path") or ""
+        if not self.config.watches("workflows", name, PurePosixPath(path).name, path):
             return []
         known = {name for finding in snapshot.ledger.live if finding.problem for name in finding.names}
         known |= {
