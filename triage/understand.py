@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from state.config import Config
-from state.finding import Finding
+from state.finding import Finding, Problem
 from state.issue import Issue
 from state.ledger import Ledger
 from triage import failures, issue_findings, lane_status, rank, reuniting
@@ -81,7 +81,7 @@ def _worth_keeping(board: Board) -> tuple[Finding, ...]:
     return (*(finding for finding in board if finding.is_live), *ended[:_MOST_ENDED])
 
 
-def _trimmed(finding: Finding) -> object:
+def _trimmed(finding: Finding) -> Problem | None:
     if finding.problem is None:
         return None
     sightings = tuple(seen.but(tests=seen.tests[:3]) for seen in finding.problem.sightings[:1])

@@ -5,6 +5,7 @@ import re
 DETAIL_CHARS = 6_000
 MESSAGE_CHARS = 2_000
 GAP = "[...]"
+NO_ERROR_SHOWN = "Failed, with no error shown"
 
 # `gh` spells the escape character `^[`, and pytest's XML spells it `#x1B`.
 _ANSI = re.compile(

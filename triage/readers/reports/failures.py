@@ -4,9 +4,8 @@ from textwrap import dedent
 
 from state.reading import Failure
 from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
-from triage.readers.text import clip_middle, headline, plain
+from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
-NO_ERROR_SHOWN = "Failed, with no error shown"
 _MOST_CHARS_WEIGHED = 40_000
 
 

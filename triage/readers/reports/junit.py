@@ -8,10 +8,10 @@ from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
 from triage.readers.reports import junit_dialects, junit_go, junit_pytest
 from triage.readers.reports.cases import Case, Status, broken_run
-from triage.readers.reports.failures import NO_ERROR_SHOWN, telling_line, tidy
+from triage.readers.reports.failures import telling_line, tidy
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import Node
-from triage.readers.text import clip_middle, headline, plain
+from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
 _SUITES = ("testsuites", "testsuite")
 _FAULTS = ("failure", "error", "rerunFailure", "rerunError")

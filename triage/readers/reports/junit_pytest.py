@@ -7,9 +7,8 @@ from state.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import frames_in
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.reports.cases import Case, Status
-from triage.readers.reports.failures import NO_ERROR_SHOWN
 from triage.readers.reports.xml_tree import Node
-from triage.readers.text import clip_middle, headline, plain
+from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
 _COLLECTION = ("collection failure", "collection skipped")
 _TEST_MODULE = re.compile(r"test_\w+|\w+_test|tests?")

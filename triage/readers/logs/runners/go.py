@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import Results, count, reader
-from triage.readers.reports.go_output import go_build_failure
+from triage.readers.reports.go_output import go_build_failure, parents_of
 
 _SWITCH = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)")
 _RESULT = re.compile(r"--- (FAIL|PASS|SKIP): (\S++)(?: \(|$)")
@@ -171,7 +171,7 @@ def _finish_gotestsum(at: int, line: str, results: Results) -> None:
 
 def _leaves(tests: Sequence[str]) -> list[str]:
     """A parent fails whenever its subtest does."""
-    parents = {test[:at] for test in tests for at, char in enumerate(test[:400]) if char == "/"}
+    parents = parents_of(tests)
     return [test for test in tests if test not in parents]
 
 

@@ -9,14 +9,13 @@ from triage.readers.logs.runners.pytest.node_ids import rebuild, title_of
 from triage.readers.logs.runners.pytest.session import Block, Result, Session
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.not_the_test import outage_behind
-from triage.readers.text import clip_middle, headline
+from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline
 
 _PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
 _SUBTEST = re.compile(r" [\[(]")
 _SUBTEST_AFTER_PARAMETERS = re.compile(r"(?<=\]) [\[(]")
 _CRASH_LINE = re.compile(r"(?:[A-Za-z]:)?[^\s:]++:\d++: (.+)")
 _WORKER_LINE = re.compile(r"\[gw\d+\] \w+ -- Python")
-_NO_MESSAGE = "Failed, with no error shown"
 
 
 def failures_of(session: Session) -> list[Failure]:
@@ -33,7 +32,7 @@ def failures_of(session: Session) -> list[Failure]:
     failures = [
         Failure(
             test=None if test in ("test session", ".") else test,
-            message=message or _NO_MESSAGE,
+            message=message or NO_ERROR_SHOWN,
             detail=clip_middle("\n\n".join(filter(None, details[test]))),
             runner="pytest",
         )
