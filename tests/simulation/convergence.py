@@ -1,6 +1,6 @@
 """What must be true once the faults have stopped and a morning has had nothing to do."""
 
-from tests.simulation.world import PARTS, part_in
+from tests.simulation.world import PARTS, REWRITTEN, part_in
 
 
 def check_settled(world, promises, last_morning):
@@ -31,7 +31,9 @@ def _check_part(world, promises, part, findings):
     is_flaky = world.episodes[part] > 1 and any(finding["flaky"] for finding in findings)
     expected = int(part in world.red or is_flaky)
     promises.expect(len(findings) == expected, "it converges", f"{part} has {len(findings)} findings, not {expected}")
-    promises.expect(len(ours) <= expected, "it converges", f"PRs {ours} stay open for {part}")
+    # With neither its marker nor the ledger, a draft's head is unknown, so it is taken for a person's.
+    known = [number for number in ours if not (world.state_lost_at and REWRITTEN in world.hub.pulls[number].body)]
+    promises.expect(len(known) <= expected, "it converges", f"PRs {known} stay open for {part}")
     if part in world.red and not is_flaky:
         by_people = any(pull.closed_by == "maintainer" for pull in pulls) or any(
             (finding["lane"] or {}).get("branch") in world.commits_of_people for finding in findings

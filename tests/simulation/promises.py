@@ -41,6 +41,9 @@ class Promises:
     def _on_write(self, command, target, details):
         sent, item = details["sent"], details["reply"]
         self.expect(_HARMLESS_WRITE.fullmatch(target), "a person ships", target)
+        if target.endswith(("/issues", "/comments")):
+            copies = [write for write in command.effects if (write.target, write.details.get("sent")) == (target, sent)]
+            self.expect(len(copies) == 1, "nothing is posted twice", f"{target} was sent again without a look")
         if target == "POST /pulls":
             self._on_new_draft(command, self.world.hub.pulls[item["number"]])
         elif target == "POST /issues":

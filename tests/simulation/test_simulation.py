@@ -51,17 +51,24 @@ def meet_an_outage(driver, rng):
     driver.run("triage", driver.calm(outage="/actions/"))
 
 
+def use_up_the_day(driver, rng):
+    driver.run("triage")
+    people.break_a_part(driver.world, rng)
+    driver.run("triage")
+
+
 @pytest.mark.parametrize(
     ("play", "file", "guard", "without", "promise"),
     [
         (veto_and_lose_the_state, "triage/lane_status.py", "(marker.closed_by_us or", "(True or", "no veto forgotten"),
         (meet_an_outage, "triage/sources/__init__.py", 'status="failed"', 'status="ok"', "no outage called quiet"),
+        (use_up_the_day, "triage/budget.py", "sum(spend.attempts for spend in today)", "0", "no budget exceeded"),
     ],
 )
 def test_a_promise_breaks_without_its_guard(tmp_path, play, file, guard, without, promise):
     def broken_promises():
         story, rng = Story(promise), random.Random(0)
-        with simulation(story, Setting(), env={"PYTHONPATH": str(tmp_path)}) as driver:
+        with simulation(story, Setting(agent=True, attempts_per_day=1), env={"PYTHONPATH": str(tmp_path)}) as driver:
             people.break_a_part(driver.world, rng)
             play(driver, rng)
         return {name for name, _ in story.broken}
