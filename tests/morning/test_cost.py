@@ -49,13 +49,14 @@ def test_our_acknowledgement_is_not_read_back_and_the_next_command_is(hosted, on
 
 def test_past_the_limit_the_newest_issues_are_read_with_a_notice_and_no_decision_is_lost(hosted):
     add_backlog(hosted.hub, 3)
-    hosted.configure("max_issues: 3\ninbox: false\n")
+    hosted.configure("max_issues: 3\ninbox: false\nmax_lanes: 0\n")
     assert "max_issues" not in hosted.morning().stderr
     hosted.clone().run("ignore", "1")
+    hosted.clone().run("go", "2")
     hosted.hub.advance(timedelta(days=8))
     add_backlog(hosted.hub, 250)
     cut = hosted.morning()
-    assert cut.states == {"1": "ignored", "251": "inbox", "252": "inbox", "253": "inbox"}
+    assert cut.states == {"1": "ignored", "2": "inbox", "251": "inbox", "252": "inbox", "253": "inbox"}
     assert "Raise max_issues" in cut.stderr
     assert sum(request.path.endswith("/issues") for request in hosted.hub.requests) == 1
 

@@ -107,7 +107,9 @@ class Feedback:
             key
             for run in snapshot.runs
             for job in run.jobs
-            for cause in causes.group(job.reading.failures if job.reading else (), job.name)
+            for cause in causes.group(
+                job.reading.failures if job.reading else (), f"{run.suite} {without_matrix_cell(job.name)}"
+            )
             for key in cause.keys
         }
         run = WorkflowRun.parse(item, "").as_red()

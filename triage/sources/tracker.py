@@ -78,7 +78,8 @@ class Tracker:
         absent = [number for number, issue in snapshot.issues.items() if number not in listed and not issue.from_file]
         # Pages shift when issues close meanwhile, so an absence is confirmed where it would end a lane or is cheap.
         # Past the limit, absence says nothing, so no more than a bare listing may be lost to it.
-        at_stake = (f for f in snapshot.ledger.live if f.lane or (is_cut and (f.problem or f.state != "inbox")))
+        decided = [f for f in snapshot.ledger.live if f.problem or f.state != "inbox" or f.work.go is not None]
+        at_stake = [*(f for f in snapshot.ledger.live if f.lane), *(decided if is_cut else ())]
         weighty = {number for finding in at_stake for number in finding.issues}
         is_cheap = len(absent) <= _MOST_ABSENCES_CHECKED and not is_cut
         doubtful = [number for number in absent if is_cheap or number in weighty]
