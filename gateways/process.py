@@ -63,11 +63,17 @@ def run(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        with _starting:
-            tree = start(argv, cwd, env, given, log or out, log or err)
-            _running.add(tree)
-        left = deadline.remaining
-        ended = tree.wait_then_end(left if timeout is None else min(timeout, left))
+        tree = None
+        try:
+            with _starting:
+                tree = start(argv, cwd, env, given, log or out, log or err)
+                _running.add(tree)
+            left = deadline.remaining
+            ended = tree.wait(left if timeout is None else min(timeout, left))
+        finally:
+            if tree:
+                tree.end()
+                _running.discard(tree)
         if tree.interrupted:
             raise OutOfTimeError(f"Interrupted while {doing}", "Run again.")
         if not ended and (timeout is None or timeout >= left):
@@ -87,9 +93,13 @@ def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, 
         child = subprocess.Popen(
             argv, cwd=cwd, env={**env, tag: "1"}, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
         )
+        return Tree(child, tag.encode(), is_git=argv[0] == "git")
     except OSError as error:
         raise DawnpatrolError(f"Cannot start {argv[0]}: {error.strerror}", "Install it, or fix PATH.") from error
-    return Tree(child, tag.encode(), is_git=argv[0] == "git")
+    except KeyboardInterrupt:
+        # It may be running already, and the caller will have nothing to end it by.
+        end_orphans(tag, "1")
+        raise
 
 
 def end_all() -> None:
@@ -137,13 +147,10 @@ class Tree:
         self._waiter = threading.Thread(target=child.wait, daemon=True)
         self._waiter.start()
 
-    def wait_then_end(self, seconds: float) -> bool:
-        try:
-            self._waiter.join(seconds)
-            return self.child.returncode is not None
-        finally:
-            self.end()
-            _running.discard(self)
+    def wait(self, seconds: float) -> bool:
+        """False if it is still running."""
+        self._waiter.join(seconds)
+        return self.child.returncode is not None
 
     def end(self) -> None:
         group = -self.child.pid

@@ -33,6 +33,7 @@ def test_only_unquoted_lines_are_commands(body, found):
     assert commands_in(body) == found
 
 
+@pytest.mark.slow
 def test_a_writers_go_acts_once_and_is_acknowledged_and_no_one_elses_counts(hosted):
     hub = hosted.hub
     hub.permissions["triager"] = "read"
@@ -51,6 +52,7 @@ def test_a_writers_go_acts_once_and_is_acknowledged_and_no_one_elses_counts(host
     assert len(hub.requests) <= 5 + 2
 
 
+@pytest.mark.slow
 def test_a_go_on_a_strangers_issue_lapses_when_it_is_edited(hosted):
     hub = hosted.hub
     before, after = (hub.add_issue(f"Crash on {what}", "Details", author="stranger") for what in ("save", "load"))
@@ -65,6 +67,7 @@ def test_a_go_on_a_strangers_issue_lapses_when_it_is_edited(hosted):
     assert "say go again" in answers(hosted.inbox)[0]
 
 
+@pytest.mark.slow
 def test_snooze_ends_ignore_outlasts_episodes_and_lost_state_and_retry_lifts_a_veto(hosted):
     hub = hosted.hub
     hosted.ci(SLUG, PORT, TOTAL)
@@ -88,6 +91,7 @@ def test_snooze_ends_ignore_outlasts_episodes_and_lost_state_and_retry_lifts_a_v
     assert (hosted.morning().states, len(hub.pulls)) == ({port["id"]: "ignored"}, 3)
 
 
+@pytest.mark.slow
 def test_a_pause_stops_everything_and_nothing_from_it_is_missed(hosted):
     hub = hosted.hub
     hub.add_issue("Crash on save")
@@ -106,6 +110,7 @@ def test_a_pause_stops_everything_and_nothing_from_it_is_missed(hosted):
     assert hosted.morning().states["14"] == "awaiting-review"
 
 
+@pytest.mark.slow
 def test_the_same_verbs_work_from_the_terminal(project):
     issues = [{"number": 14, "title": f"{SLUG} fails"}, {"number": 19, "title": "Add a flag"}]
     project.write({"issues.json": json.dumps(issues), "ci.log": pytest_log(SLUG, PORT, TOTAL)})
@@ -152,6 +157,7 @@ def test_a_remark_names_no_finding_and_a_doubtful_word_is_refused(hosted):
     assert hosted.morning().states == expected
 
 
+@pytest.mark.slow
 def test_join_keeps_the_open_draft_and_split_keeps_a_veto(hosted):
     hub = hosted.hub
     hub.add_issue("Red", f"{SLUG} fails", number=14)

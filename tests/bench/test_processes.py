@@ -1,10 +1,14 @@
 import fcntl
+import os
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from gateways import process
+from gateways.clock import Deadline
 from gateways.errors import OutOfTimeError
 from tests.bench.conftest import both_ways, need
 
@@ -64,3 +68,17 @@ def test_output_is_bounded_and_a_missing_program_is_a_result(bench_for):
         output = checkout.run(["seq", "400000"]).stdout
         assert checkout.run(["no-such-program"]).code == 127
     assert (len(output), output[-7:]) == (1 << 20, "400000\n")
+
+
+@pytest.mark.skipif(not Path("/proc").is_dir(), reason="needs /proc")
+def test_an_interrupt_just_as_a_child_starts_leaves_none(tmp_path, monkeypatch):
+    started = []
+
+    def interrupted(child, tag, is_git):
+        started.append(child)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(process, "Tree", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        process.run(["sleep", "600"], cwd=tmp_path, env=os.environ, deadline=Deadline(60), doing="sleeping")
+    assert started[0].wait(timeout=30) == -signal.SIGKILL

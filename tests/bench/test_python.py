@@ -61,6 +61,7 @@ def test_the_checkouts_code_is_imported(bench_for, project, confined, folder, in
         assert checkout.changes().count(b"diff --git") == 1
 
 
+@pytest.mark.slow
 def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(bench_for, project):
     files = {
         "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',

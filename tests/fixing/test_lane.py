@@ -121,6 +121,7 @@ def test_a_revert_needs_no_agent_and_a_patch_that_exists_nowhere_else_is_kept(pr
     assert project.at(lane["worktree"]).path.is_dir()
 
 
+@pytest.mark.slow
 def test_a_bug_with_no_failing_test_needs_a_new_red_one(project, agent):
     new_test = 'from slug import slugify\n\n\ndef test_end():\n    assert not slugify("What?").endswith("-")\n'
     steps = writes(GOOD), {"files": {SOURCE: GOOD, "tests/test_end.py": new_test}}
@@ -131,6 +132,7 @@ def test_a_bug_with_no_failing_test_needs_a_new_red_one(project, agent):
     assert ["you must also add" in call["brief"] for call in agent.calls] == [True, True]
 
 
+@pytest.mark.slow
 def test_what_an_agent_does_to_git_has_no_effect_on_ours(buggy, agent, tmp_path):
     trap = f"touch {tmp_path}/sprung"
     meddling = (

@@ -43,6 +43,7 @@ def test_it_remembers_its_options_and_updates_only_what_changed(project):
     assert (load_config(project.path).agent, "ANTHROPIC" in text_of(project)) == (None, False)
 
 
+@pytest.mark.slow
 def test_edits_are_kept_until_forced_and_the_config_even_then(project):
     init(project, "--source", SOURCE)
     edited = {CONFIG: text_of(project, CONFIG) + "labels: [bot]\n", WORKFLOW: text_of(project).replace("ubuntu", "big")}

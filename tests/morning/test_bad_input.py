@@ -78,6 +78,7 @@ BAD_INPUTS = [
 ]
 
 
+@pytest.mark.slow
 def test_bad_input_loses_nothing(project):
     good = {"issues.json": ISSUES, "ci.xml": junit([SLUG]), CONFIG: ""}
     usual = ["--issues", "issues.json", "--ci", "ci.xml", "--max-lanes", "0"]
@@ -110,6 +111,7 @@ def test_no_repository_no_commits_and_nothing_to_read(folder, project):
     assert "nothing to read" in project.triage(expect=2).stderr
 
 
+@pytest.mark.slow
 def test_a_bad_token_is_one_message(hosted):
     hosted.ci(SLUG)
     for _ in ("before any state", "with state"):

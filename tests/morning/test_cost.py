@@ -34,6 +34,7 @@ def test_five_reads_whatever_the_backlog_the_workflows_and_the_red_jobs(hosted):
 
 
 @pytest.mark.parametrize("on_inbox", [True, False])
+@pytest.mark.slow
 def test_our_acknowledgement_is_not_read_back_and_the_next_command_is(hosted, on_inbox):
     issue = hosted.hub.add_issue("Add a dark mode")
     hosted.ci()

@@ -58,6 +58,7 @@ def test_lost_state_keeps_the_id_although_an_issue_has_joined_since(drafted):
     )
 
 
+@pytest.mark.slow
 def test_our_own_closing_is_no_veto_after_lost_state(drafted):
     drafted.ci(passed=4)
     drafted.morning()
@@ -76,6 +77,7 @@ def test_another_bots_closing_snoozes_for_thirty_days_then_the_same_draft_reopen
     assert drafted.pull.state == "open"
 
 
+@pytest.mark.slow
 def test_a_merge_that_did_not_fix_it_gets_no_second_draft(drafted):
     drafted.commit_to(drafted.pull.head, {"fix.py": "attempt = 1\n"})
     drafted.ci(SLUG)
@@ -128,6 +130,7 @@ def test_the_caps_hold_within_a_call_and_across_calls(hosted):
     assert hosted.morning("--max-open-prs", "2").status == "unchanged"
 
 
+@pytest.mark.slow
 def test_where_actions_may_not_open_prs_the_branch_waits_with_a_link(hosted):
     hosted.hub.actions_may_open_pulls = False
     hosted.ci(SLUG)
@@ -164,6 +167,7 @@ def test_handover_to_the_inbox_pushes_no_branch(hosted):
     assert f"python -m pytest {SLUG}" in hosted.inbox.body
 
 
+@pytest.mark.slow
 def test_claims_hold_a_lane_back_until_they_lapse(hosted):
     hub = hosted.hub
     hub.add_issue("One", f"{SLUG} fails", number=14, assignees=["maintainer"])
@@ -195,6 +199,7 @@ def test_a_pr_opened_by_hand_from_our_link_is_still_our_lane(hosted):
     assert (finding["state"], finding["lane"]["pr"]) == ("awaiting-review", hosted.pull.number)
 
 
+@pytest.mark.slow
 def test_a_green_run_that_is_read_during_an_outage_still_ends_the_veto(drafted):
     drafted.hub.close(drafted.pull.number)
     drafted.ci(passed=4)
@@ -205,6 +210,7 @@ def test_a_green_run_that_is_read_during_an_outage_still_ends_the_veto(drafted):
     assert drafted.morning().only["lane"]["branch"].endswith("-2")
 
 
+@pytest.mark.slow
 def test_state_lost_between_episodes_revives_no_veto_and_skips_no_number(hosted):
     hosted.hub.add_issue("Red", f"{SLUG} fails", number=14)
     hosted.ci(SLUG)
@@ -219,6 +225,7 @@ def test_state_lost_between_episodes_revives_no_veto_and_skips_no_number(hosted)
     assert hosted.morning().only["lane"]["branch"] == "triage/finding-14-2"
 
 
+@pytest.mark.slow
 def test_a_laptop_publishes_no_private_commit_and_local_runs_reap_no_draft(hosted):
     hosted.ci(SLUG)
     hosted.configure("setup: npm install @acme/fixtures\ntest: cd api && pytest -q\n")

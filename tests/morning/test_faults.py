@@ -52,6 +52,7 @@ def test_a_run_that_loses_the_swap_before_any_effect_is_locked(hosted):
     assert_one_of_each(hosted)
 
 
+@pytest.mark.slow
 def test_a_run_that_loses_the_swap_after_an_effect_reapplies(hosted):
     hosted.ci(SLUG)
     other = hosted.clone()
@@ -62,6 +63,7 @@ def test_a_run_that_loses_the_swap_after_an_effect_reapplies(hosted):
     assert hosted.morning().status == "unchanged"
 
 
+@pytest.mark.slow
 def test_max_duration_ends_a_request_that_hangs(hosted):
     hosted.ci(SLUG)
     release = threading.Event()

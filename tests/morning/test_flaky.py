@@ -3,6 +3,8 @@
 import json
 from datetime import timedelta
 
+import pytest
+
 from tests.fake_github import Job
 from tests.support.logs import PORT, SLUG, TOTAL, junit, pytest_log
 
@@ -15,6 +17,7 @@ RETRIED = (
 )
 
 
+@pytest.mark.slow
 def test_a_pass_on_a_rerun_is_one_flaky_entry_until_it_has_been_clean_for_14_days(hosted):
     hub = hosted.hub
     hub.rerun(hosted.ci(SLUG), {"test": GREEN})
@@ -36,6 +39,7 @@ def test_a_pass_on_a_rerun_is_one_flaky_entry_until_it_has_been_clean_for_14_day
     assert (hub.pulls, len(hosted.inbox.comments)) == ({}, 1)
 
 
+@pytest.mark.slow
 def test_a_rerun_after_the_morning_is_flaky_too_and_three_failures_in_a_row_are_not(hosted):
     hosted.ci()
     hosted.ci()

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from tests.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
 
@@ -10,6 +12,7 @@ RED = {"test": Job("failure", pytest_log(SLUG))}
 GREEN = {"test": Job("success", pytest_log(passed=4))}
 
 
+@pytest.mark.slow
 def test_a_weekly_workflow_stays_red_behind_busier_ones(hosted):
     hub = hosted.hub
     weekly = hub.add_run("Weekly", RED, event="schedule")
@@ -49,6 +52,7 @@ def test_runs_that_are_not_the_default_branchs_ci_do_not_count(hosted):
     assert hosted.morning().status == "empty"
 
 
+@pytest.mark.slow
 def test_a_cancelled_run_or_a_skipped_job_does_not_clear_a_failure(hosted):
     hosted.ci(SLUG)
     hosted.morning(*LOOK)
@@ -78,6 +82,7 @@ def test_matrix_cells_and_workflows_share_one_finding_and_breadth_ranks_first(ho
     assert (first["tests"], len(first["jobs"]), second["tests"]) == ([SLUG], 3, [PORT])
 
 
+@pytest.mark.slow
 def test_an_expired_log_is_a_finding_that_keeps_its_id_once_a_log_comes(hosted):
     hosted.hub.add_run("CI", {"test": Job("failure", log_status=410)})
     blind = hosted.morning(*LOOK)
@@ -104,6 +109,7 @@ def test_a_workflow_that_cannot_start_is_a_finding(hosted):
     assert hosted.morning(*LOOK).status == "empty"
 
 
+@pytest.mark.slow
 def test_other_systems_stay_red_until_they_report_again(hosted):
     hub = hosted.hub
     hub.add_check_run("circle/build", "failure", title="Build failed", summary="error: linker cannot find -lwidgets")
@@ -123,6 +129,7 @@ def test_other_systems_stay_red_until_they_report_again(hosted):
     assert hosted.morning(*LOOK).status == "empty"
 
 
+@pytest.mark.slow
 def test_an_unread_log_degrades_the_run_and_is_read_next_time(hosted):
     hosted.ci(SLUG)
     hosted.hub.fail("GET", r"/logs$", 500)
@@ -133,6 +140,7 @@ def test_an_unread_log_degrades_the_run_and_is_read_next_time(hosted):
     assert hosted.morning(*LOOK).only["tests"] == [SLUG]
 
 
+@pytest.mark.slow
 def test_issues_are_paged_once_then_read_from_the_cursor_and_swept_for_deletions(hosted):
     hub = hosted.hub
     hosted.configure("ignore:\n  labels: wontfix\n")
@@ -177,6 +185,7 @@ def test_a_dry_run_writes_nothing_anywhere(hosted):
     assert sorted(path.name for path in clone.path.parent.glob("*/*")) == [".git", "README.md"]
 
 
+@pytest.mark.slow
 def test_an_issue_comes_back_when_it_is_edited_away_from_its_test_or_reopened(hosted):
     hub = hosted.hub
     hosted.ci(SLUG, PORT)

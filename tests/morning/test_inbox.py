@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from state.markers import INBOX_MARKER
 from tests.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
@@ -9,6 +11,7 @@ from tests.support.logs import PORT, SLUG, pytest_log
 LOOK = ("--max-lanes", "0")
 
 
+@pytest.mark.slow
 def test_it_is_edited_in_place_and_only_new_red_notifies(hosted):
     hosted.hub.add_issue("Crash on save, as in #7", number=14)
     hosted.morning()
@@ -26,6 +29,7 @@ def test_it_is_edited_in_place_and_only_new_red_notifies(hosted):
     assert (hosted.morning(*LOOK).status, hosted.hub.writes) == ("unchanged", [])
 
 
+@pytest.mark.slow
 def test_a_closed_inbox_stays_closed_even_after_lost_state_until_it_is_reopened(hosted):
     hosted.ci(SLUG)
     hosted.morning(*LOOK)

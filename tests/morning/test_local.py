@@ -14,6 +14,7 @@ LOOK = ("--max-lanes", "0")
 SLUG_FIX = {"sitekit/slugify.py": demo_project.FIXES["sitekit/slugify.py"]}
 
 
+@pytest.mark.slow
 def test_one_test_passes_while_the_other_still_fails_but_only_once_committed(sitekit):
     sitekit.triage(*LOOK)
     sitekit.write(SLUG_FIX)
@@ -101,6 +102,7 @@ def test_budget_runs_bounds_the_passes_and_a_quiet_pass_ends_them(project):
     assert project.triage("--max-runs", "9").json["usage"]["passes"] == 2
 
 
+@pytest.mark.slow
 def test_max_duration_ends_the_test_command_and_its_children(project):
     project.commit({".github/dawnpatrol.yml": "test: sleep 300 & echo $! > ../pid; wait\n"})
     assert project.triage("--max-duration", "5s", expect=1).status == "degraded"

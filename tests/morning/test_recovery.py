@@ -23,6 +23,7 @@ def red_without_a_log(hosted):
     hosted.hub.add_run("CI", {"test": Job("failure", log_status=410)})
 
 
+@pytest.mark.slow
 def test_a_stored_patch_is_published_after_the_default_branch_has_moved(hosted):
     hosted.push({".github/dawnpatrol.yml": json.dumps(FIXED_BY_A_COMMAND), "part.txt": "broken\n"})
     hosted.hub.add_run("CI", {"test": Job("failure", "part.txt:1:1: error: it is broken\n")})
@@ -33,6 +34,7 @@ def test_a_stored_patch_is_published_after_the_default_branch_has_moved(hosted):
     assert hosted.morning().only["lane"]["verdict"] == "proven"
 
 
+@pytest.mark.slow
 def test_drafts_and_vetoes_outlast_a_lost_ledger_and_an_expired_log(hosted):
     hosted.ci(SLUG, PORT)
     first = hosted.morning()
@@ -47,6 +49,7 @@ def test_drafts_and_vetoes_outlast_a_lost_ledger_and_an_expired_log(hosted):
 
 
 @pytest.mark.parametrize("pulls_are_read_late", [False, True])
+@pytest.mark.slow
 def test_a_draft_made_without_a_log_is_known_again_with_one(hosted, pulls_are_read_late):
     red_without_a_log(hosted)
     name = hosted.morning().only["id"]
@@ -59,6 +62,7 @@ def test_a_draft_made_without_a_log_is_known_again_with_one(hosted, pulls_are_re
     assert (finding["id"], finding["tests"], hosted.pull.state) == (name, [SLUG], "open")
 
 
+@pytest.mark.slow
 def test_what_a_killed_run_may_have_spent_counts_before_its_deadline_too(hosted, agent):
     checks = {job: f"grep -qx ok {job}.txt" for job in ("alpha", "beta")}
     config = f"checks: {json.dumps(checks)}\nbisect_steps: 0\nmax_cost_per_day: 1\n"
@@ -82,6 +86,7 @@ def test_a_full_disk_is_named_although_git_has_no_room_to_say_so(hosted, tmp_pat
     assert (result.code, "No space left on device" in result.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_failure_that_returns_without_a_log_keeps_its_veto_once_the_log_comes(hosted):
     hosted.ci(SLUG)
     hosted.morning()
@@ -98,6 +103,7 @@ def test_a_failure_that_returns_without_a_log_keeps_its_veto_once_the_log_comes(
     assert len(hosted.hub.pulls) == 2
 
 
+@pytest.mark.slow
 def test_a_retry_does_not_reopen_a_draft_whose_branch_a_person_took_after_closing_it(hosted):
     hosted.push({".github/dawnpatrol.yml": json.dumps(FIXED_BY_A_COMMAND), "part.txt": "broken\n"})
     hosted.hub.add_run("CI", {"test": Job("failure", "part.txt:1:1: error: it is broken\n")})

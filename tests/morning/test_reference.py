@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from dawnpatrol import demo_project
 from tests.support.logs import PORT, SLUG
 from tests.support.project import CHECKOUT
@@ -74,6 +76,7 @@ def test_a_projects_own_packages_do_not_replace_ours(sitekit):
     assert list(sitekit.triage("--dry-run", "--ci", "ci.log", env={"PYTHONPATH": "."}).findings) == ["14", "15", "19"]
 
 
+@pytest.mark.slow
 def test_the_demo_ignores_the_repository_that_it_is_started_in(folder):
     result = folder.run("demo", "--json", env={"GITHUB_REPOSITORY": "acme/widgets"})
     assert result.json["mornings"] == [

@@ -2,10 +2,13 @@
 
 from datetime import timedelta
 
+import pytest
+
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import PORT, SLUG
 
 
+@pytest.mark.slow
 def test_a_week(hosted):
     hub = hosted.hub
 

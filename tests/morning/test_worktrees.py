@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support.logs import SLUG, pytest_log
 
 BRIEF = "DAWNPATROL_BRIEF.md"
@@ -13,6 +15,7 @@ def with_bugs(project, *numbers):
     return project.triage("--issues", "issues.json", "--max-lanes", "20", "--max-open-prs", "20")
 
 
+@pytest.mark.slow
 def test_every_kind_of_work_is_kept_until_it_is_safe(project):
     project.commit({".gitignore": ".env\n"})
     with_bugs(project, *range(1, 11))
