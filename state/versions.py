@@ -54,5 +54,8 @@ def refusing_damage(ref_name: str) -> Iterator[None]:
     except NewerFormatError as error:
         raise DawnpatrolError(f"The state in {ref_name} is too new: {error}", "Upgrade dawnpatrol.") from error
     except (ValueError, RecursionError) as error:
-        remedy = "Reset that ref to its last good commit, or delete it: lanes and vetoes are rebuilt from the PRs."
+        remedy = (
+            "Reset that ref to its last good commit, or delete it: lanes and vetoes are rebuilt from the PRs, "
+            "but routines lose their checkpoints, approvals and queue."
+        )
         raise DawnpatrolError(f"The state in {ref_name} is damaged, and was left as it is: {error}", remedy) from error
