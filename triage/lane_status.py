@@ -20,6 +20,9 @@ def recover_names(board: Board, snapshot: Snapshot) -> None:
 def track_pulls(board: Board, snapshot: Snapshot) -> None:
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
         finding = board.named(pull.marker.id)
+        if finding and pull.marker.episode < finding.episode and _is_for_this_breakage(finding, pull):
+            # After a lost ledger, CI's history can show returns that were never counted as episodes.
+            finding = board.put(finding.but(episode=pull.marker.episode))
         if finding is None or pull.marker.episode < finding.episode or _is_superseded(board, pull, snapshot):
             continue
         if not finding.is_live:
@@ -56,6 +59,13 @@ def drop_blanks(board: Board) -> bool:
     for finding in blanks:
         board.remove(finding)
     return bool(blanks)
+
+
+def _is_for_this_breakage(finding: Finding, pull: LanePull) -> bool:
+    """It was opened since the failure last returned, and the ledger knows of no lane, present or past."""
+    if not finding.is_live or finding.lane or finding.earlier_pr or pull.marker.closed_by_us:
+        return False
+    return finding.problem is not None and pull.opened_at is not None and pull.opened_at > finding.problem.since
 
 
 def _is_superseded(board: Board, pull: LanePull, snapshot: Snapshot) -> bool:

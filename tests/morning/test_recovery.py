@@ -8,7 +8,7 @@ import pytest
 
 from tests.fake_github import Job
 from tests.simulation.full_disk import has_tmpfs
-from tests.support.logs import PORT, SLUG
+from tests.support.logs import PORT, SLUG, pytest_log
 
 FIXED_BY_A_COMMAND = {
     "checks": {"test": "grep -qx ok part.txt"},
@@ -114,3 +114,20 @@ def test_a_retry_does_not_reopen_a_draft_whose_branch_a_person_took_after_closin
     hosted.hub.comment(hosted.pull.number, "/dawnpatrol retry")
     hosted.morning()
     assert (hosted.pull.state, hosted.branches[hosted.pull.head]) == ("closed", theirs)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_vetoed", [False, True])
+def test_history_that_is_read_again_does_not_count_past_the_current_draft(hosted, is_vetoed):
+    for failing in ([SLUG], [], [SLUG]):
+        hosted.push()
+        coming_and_going = Job("failure" if failing else "success", pytest_log(*failing))
+        hosted.hub.add_run("CI", {"slugs": coming_and_going, "ports": Job("failure", pytest_log(PORT))})
+        hosted.hub.advance(timedelta(hours=1))
+    draft = hosted.morning().about(SLUG)["lane"]["pr"]
+    if is_vetoed:
+        hosted.hub.close(draft)
+    hosted.lose_state()
+    again = hosted.morning().about(SLUG)
+    assert (again["state"], again["lane"]["pr"]) == ("vetoed" if is_vetoed else "awaiting-review", draft)
+    assert len(hosted.hub.pulls) == 2
