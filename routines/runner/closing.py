@@ -26,7 +26,7 @@ def close_run(desk: Desk, product: Product, artifact: int | None = None) -> Rout
         return concluded(desk, book, run.but(artifact=artifact), product, now)
 
     desk.update(closed, f"End {product.run_id}: {product.status}")
-    return desk.amend(product.run_id, lambda _, run: run, "End")
+    return desk.on_record(product.run_id)
 
 
 def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now: datetime) -> Logbook:

@@ -79,6 +79,9 @@ class Desk:
     def amend(self, run_id: str, change: Callable[[Logbook, RoutineRun], RoutineRun], subject: str) -> RoutineRun:
         """Change a run that is on record, and return it as stored."""
         self.update(lambda book: book.recording(change(book, _on_record(book, run_id))), f"{subject} {run_id}")
+        return self.on_record(run_id)
+
+    def on_record(self, run_id: str) -> RoutineRun:
         return _on_record(self.book, run_id)
 
     def output_of(self, run: RoutineRun) -> bytes | None:

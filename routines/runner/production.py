@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
+from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
 from routines.runner.inputs import Inputs
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
@@ -95,8 +96,7 @@ class Production:
         done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
         if done.code == 1:
             self._end("skipped", "The gate `when` said no.")
-        if done.code:
-            self._fail("timed-out" if done.timed_out else "failed", self._shell.why_failed(role, done))
+        self._require_success(role, done)
 
     def _read_sources(self) -> None:
         found = harvest(self._routine, self._ticket.progress, self._shell, self._inputs, self._deadline)
@@ -121,8 +121,7 @@ class Production:
         role = "The command"
         done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
         text = self._save(self._sift(text_in(done.stdout))) if done.stdout or not done.code else ""
-        if done.code:
-            self._fail("timed-out" if done.timed_out else "failed", self._shell.why_failed(role, done))
+        self._require_success(role, done)
         if len(done.stdout) > MOST_OUTPUT_BYTES:
             self._fail("failed", f"{role} printed over {MOST_OUTPUT_BYTES >> 20} MB. Make it print less.")
         return text
@@ -153,8 +152,11 @@ class Production:
         if not copy.exists() or copy.read_bytes() != content or self._outbox.read(self._ticket.run) != content:
             self._save(text)
             self._fail("failed", f"{role} changed the output, which was put back. A check may only read it.")
+        self._require_success(role, done, quote_output=True)
+
+    def _require_success(self, role: str, done: Finished, *, quote_output: bool = False) -> None:
         if done.code:
-            why = self._shell.why_failed(role, done, quote_output=True)
+            why = self._shell.why_failed(role, done, quote_output=quote_output)
             self._fail("timed-out" if done.timed_out else "failed", why)
 
     def _save(self, text: str) -> str:
