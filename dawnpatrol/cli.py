@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.command_list import GROUPS, STEERING, SUMMARIES
-from dawnpatrol.env_file import read_env_file
+from dawnpatrol.commands.helpers.command_list import GROUPS, STEERING, SUMMARIES
+from dawnpatrol.commands.helpers.env_file import read_env_file
+from dawnpatrol.views import output
 from gateways.errors import INTERRUPTED, DawnpatrolError
 
 _EXAMPLES = """\b

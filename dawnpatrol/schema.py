@@ -8,10 +8,10 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
-from dawnpatrol import output
-from state.config import AgentSettings, Config
-from state.durations import parse_duration
-from state.target import Target
+from dawnpatrol.views import output
+from state.config.delivery_target import Target
+from state.config.durations import parse_duration
+from state.config.project import AgentSettings, Config
 
 Schema = dict[str, Any]
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, ValidationError
 
-from state.model import Model
-from state.receipt import Verdict
+from state.models.base import Model
+from state.models.receipt import Verdict
 
 INBOX_MARKER = "<!-- dawnpatrol:inbox -->"
 OUTPUT_MARKER = "<!-- dawnpatrol:output -->"

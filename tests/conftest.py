@@ -2,8 +2,8 @@ import signal
 
 import pytest
 
-from dawnpatrol import demo_project
-from tests.fake_github import FakeGitHub
+from dawnpatrol.commands.helpers import demo_project
+from tests.support.fake_github import FakeGitHub
 from tests.support.fixing import BUGGY, SOURCE, TESTS, ScriptedAgent
 from tests.support.hosted import Hosted
 from tests.support.project import Project, clean_environment

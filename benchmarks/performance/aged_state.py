@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.performance.measuring import interleaved, ratio, require
 from benchmarks.performance.stage import staged, timed_triage
 from benchmarks.performance.writing import Writer
-from tests.fake_github import Job
+from tests.support.fake_github import Job
 
 WEEKS, OPEN_ISSUES, ROUNDS = 156, 30, 9
 _WEEKS_BETWEEN_LANES = 13

@@ -8,7 +8,7 @@ from itertools import count
 from benchmarks.performance.measuring import Figure, interleaved, ratio, require
 from benchmarks.performance.stage import staged, timed_triage
 from benchmarks.performance.writing import Writer
-from tests.fake_github import Job
+from tests.support.fake_github import Job
 
 ISSUES, JOBS, ROUNDS = 10_000, 50, 2
 

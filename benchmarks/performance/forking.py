@@ -5,13 +5,13 @@ import os
 import sys
 
 from dawnpatrol.entry import main
-from state.model import Model
+from state.models.base import Model
 
 _SLOW_TO_IMPORT = (
     "github",
     "dawnpatrol.cli",
     "dawnpatrol.commands.triage",
-    "triage.linking",
+    "triage.findings.linking",
     "triage.sources.actions",
     "triage.sources.checks",
     "triage.readers.archive",

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from benchmarks.performance.measuring import require, timed
-from tests.fake_github import FakeGitHub
-from tests.fake_github.routing import Reply
+from tests.support.fake_github import FakeGitHub
+from tests.support.fake_github.routing import Reply
 from tests.support.hosted import Hosted
 from tests.support.project import COMMAND, Project, clean_environment
 

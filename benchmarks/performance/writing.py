@@ -4,7 +4,7 @@ import random
 from itertools import accumulate
 
 from tests.support.logs import pytest_log
-from triage.words import STOP_WORDS
+from triage.issues.words import STOP_WORDS
 
 _COMMON = "error file version build value test config user server request page cache fails return option path window"
 _SYLLABLES = [start + end for start in "bcdfglmnprstvw" for end in ("a", "e", "i", "o", "u", "an", "er", "ol", "is")]

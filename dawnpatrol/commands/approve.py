@@ -4,15 +4,15 @@ import sys
 
 import click
 
-from dawnpatrol import output, run_view
-from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.files import decode
-from routines.runner import approvals
-from routines.runner.desk import Desk
-from state.logbook import RoutineRun
+from routines.approval import approvals
+from routines.runner.context import Desk
+from state.models.routine_state import RoutineRun
 
 _SHORTEST_DIGEST = 8
 

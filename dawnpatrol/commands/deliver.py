@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from dawnpatrol import output, run_view
-from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option
-from routines.hosted.hearing import hear_comments
-from routines.runner.queue import send_everything
+from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
+from dawnpatrol.views import output, run_view
+from routines.approval.check_comments import hear_comments
+from routines.delivery.queue import send_everything
 
 
 @click.command()

@@ -10,15 +10,16 @@ from pathlib import Path
 import click
 
 import triage
-from dawnpatrol import demo_project, output
-from dawnpatrol.options import json_option
+from dawnpatrol.commands.helpers import demo_project
+from dawnpatrol.commands.helpers.options import json_option
+from dawnpatrol.views import output
 from gateways import process, sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git
-from state import store
-from state.config import CONFIG_PATH
-from state.state_commit import LOCAL_REF, PAGE_FILE
+from state.config.project import CONFIG_PATH
+from state.store import triage_store
+from state.store.commit import LOCAL_REF, PAGE_FILE
 
 _SECONDS = 300
 _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
@@ -88,7 +89,7 @@ class _Story:
             "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
         )
         self.morning("The first morning again, with a fixer. It is scripted: no model takes part")
-        stored = store.load(self._git, LOCAL_REF, self._git.commit_of(LOCAL_REF))
+        stored = triage_store.load(self._git, LOCAL_REF, self._git.commit_of(LOCAL_REF))
         verdicts: dict[str, str] = {}
         for finding in stored.memory.ledger.live:
             if (result := finding.work.result) and (receipt := result.receipt):

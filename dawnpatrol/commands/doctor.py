@@ -6,10 +6,10 @@ from dataclasses import asdict
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.checkup import CHECKS, Checkup
-from dawnpatrol.checkup.result import Result
-from dawnpatrol.options import json_option, local_option, repo_option
+from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
+from dawnpatrol.doctor import CHECKS, Checkup
+from dawnpatrol.doctor.result import Result
+from dawnpatrol.views import output
 from gateways.errors import UsageError
 from state.markup import count, one_line
 

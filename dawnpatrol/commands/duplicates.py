@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.options import config_here, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import config_here, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.views import output
 from gateways import clock
 from gateways.errors import UsageError
-from routines.connection import connect
-from state.config import Config
-from state.issue import Issue
-from triage.kinds import kind_of
-from triage.likeness import same_issues, similar_issues
-from triage.snapshot import Snapshot
+from routines.core.open_state import connect
+from state.config.project import Config
+from state.models.issue import Issue
+from triage.evidence import Snapshot
+from triage.issues.duplicates import same_issues, similar_issues
+from triage.issues.kinds import kind_of
 from triage.sources.comments import Comments
 from triage.sources.issue_file import read_issue_file
 from triage.sources.tracker import Tracker

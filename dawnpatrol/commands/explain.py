@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.options import config_here, json_option
+from dawnpatrol.commands.helpers.options import config_here, json_option
+from dawnpatrol.views import output
 from gateways.errors import DawnpatrolError
 from gateways.secrets import redact
 from state.markup import count, one_line
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.sources.ci_file import read_file
 
 _MOST_LISTED = 20

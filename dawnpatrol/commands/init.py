@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dawnpatrol import output
+from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.install.actions import remembered_choices
 from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
 from dawnpatrol.install.detection import Commands
@@ -15,9 +15,9 @@ from dawnpatrol.install.local.clone import KINDS, Clone
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
-from dawnpatrol.options import json_option
+from dawnpatrol.views import output
 from gateways.errors import UsageError
-from state.cron import Cron
+from state.config.cron import Cron
 
 _AGENTS = click.Choice(["claude", "codex", "none"], case_sensitive=False)
 _THIS_COPY = "auto"

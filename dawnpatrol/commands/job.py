@@ -8,14 +8,14 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output, step_files
 from dawnpatrol.commands import job_routines
-from dawnpatrol.options import json_option, open_workspace
-from dawnpatrol.triage_ending import finish_triage
-from routines import jobs
-from routines.handoff import ForgeryError, Handoff
-from routines.run import Run
-from state.logbook import ON_ACTIONS
+from dawnpatrol.commands.helpers.finish_triage import finish_triage
+from dawnpatrol.commands.helpers.options import json_option, open_workspace
+from dawnpatrol.views import output, step_files
+from routines.patrol import jobs
+from routines.patrol.handoff import ForgeryError, Handoff
+from routines.patrol.run import Run
+from state.models.routine_state import ON_ACTIONS
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _plan_option = click.option("--plan", "plan_folder", type=_FOLDER, required=True, help="The folder with plan.json.")

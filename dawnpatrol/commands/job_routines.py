@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import beat_view, output, step_files
-from dawnpatrol.options import open_workspace
-from routines.hosted import jobs
-from routines.hosted.beat import Beat
-from routines.hosted.body import load_ticket, produce, save_tickets
+from dawnpatrol.commands.helpers.options import open_workspace
+from dawnpatrol.views import output, routine_jobs, step_files
+from routines.actions import jobs
+from routines.actions.body import load_ticket, produce, save_tickets
+from routines.actions.context import Beat
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
@@ -54,4 +54,4 @@ def _with_the_write_token(work: Callable[[Beat], None], out: Path) -> None:
     work(beat)
     tickets = save_tickets(beat.tickets, out)
     step_files.set_outputs({"more": str(beat.has_more).lower(), "base": base, "tickets": tickets})
-    sys.exit(beat_view.show(beat))
+    sys.exit(routine_jobs.show(beat))

@@ -4,15 +4,15 @@ import sys
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
-from dawnpatrol.triage_view import lane_as_json
-from lanes.tidying import finished_worktrees, reason_to_keep
-from routines import acting
-from routines.connection import connect
-from routines.run import Run
-from routines.workspace import Workspace
-from state.finding import Lane
+from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.views import output
+from dawnpatrol.views.triage_view import lane_as_json
+from lanes.core.remove_worktrees import finished_worktrees, reason_to_keep
+from routines.core.open_state import connect
+from routines.core.workspace import Workspace
+from routines.patrol import apply_plan
+from routines.patrol.run import Run
+from state.models.finding import Lane
 
 
 @click.command()
@@ -51,8 +51,8 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
 
 
 def _reap(run: Run) -> None:
-    acting.reap(run)
-    acting.tidy_worktrees(run)
+    apply_plan.reap(run)
+    apply_plan.tidy_worktrees(run)
 
 
 def _rows(workspace: Workspace) -> list[dict[str, object]]:

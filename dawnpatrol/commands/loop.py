@@ -5,16 +5,23 @@ from typing import Any
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.desks import repository_here
-from dawnpatrol.loop_request import LoopRequest, bounded, new_task
-from dawnpatrol.loop_view import Narrator
-from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option, routine_names
+from dawnpatrol.commands.helpers.loop_request import LoopRequest, bounded, new_task
+from dawnpatrol.commands.helpers.open_routines import repository_here
+from dawnpatrol.commands.helpers.options import (
+    DurationType,
+    json_option,
+    local_option,
+    open_workspace,
+    repo_option,
+    routine_names,
+)
+from dawnpatrol.views import output
+from dawnpatrol.views.loop_view import Narrator
 from gateways import clock
 from gateways.errors import INTERRUPTED, UsageError
-from routines.loop.looping import Loop
-from routines.loop.shelf import Shelf
-from state.task import Task
+from routines.loop.main_loop import Loop
+from routines.loop.task_store import Shelf
+from state.models.task import Task
 
 _EXIT_CODES = {"done": 0, "failed": 1, "interrupted": INTERRUPTED}
 

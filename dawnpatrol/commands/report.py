@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.checkup.scene import Scene
-from dawnpatrol.options import json_option, local_option, repo_option
+from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
+from dawnpatrol.doctor.context import Scene
 from dawnpatrol.report.gathering import gather
 from dawnpatrol.report.page import render
+from dawnpatrol.views import output
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.files import write_atomically

@@ -4,13 +4,13 @@ import sys
 
 import click
 
-from dawnpatrol import output, run_view
-from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.views import output, run_view
 from gateways.errors import INTERRUPTED
-from routines.runner.opening import Occasion
-from routines.runner.running import perform
-from state.logbook import RoutineRun
+from routines.runner.run_once import perform
+from routines.runner.start import Occasion
+from state.models.routine_state import RoutineRun
 
 
 @click.command()

@@ -2,12 +2,12 @@
 
 import click
 
-from dawnpatrol import output, run_view
-from dawnpatrol.options import json_option, local_option, open_workspace, repo_option, routine_names
+from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option, routine_names
+from dawnpatrol.views import output, run_view
 from gateways.errors import DawnpatrolError
+from routines.approval.approvals import review_holds
 from routines.loop.records import with_loops_runs
-from routines.runner.approvals import review_holds
-from routines.runner.desk import Desk
+from routines.runner.context import Desk
 from routines.runner.history import all_runs
 from routines.runner.recovery import recover
 

@@ -2,10 +2,10 @@
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.command_list import SUMMARIES
-from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
-from routines.steering import give_command
+from dawnpatrol.commands.helpers.command_list import SUMMARIES
+from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.views import output
+from routines.patrol.terminal_commands import give_command
 
 _EXAMPLE_WORDS = {"snooze": ["14", "3d"], "join": ["14", "f3c09a1be"]}
 

@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import click
 
-from dawnpatrol import output, task_view
-from dawnpatrol.desks import open_desk, repository_here
-from dawnpatrol.options import json_option
+from dawnpatrol.commands.helpers.open_routines import open_desk, repository_here
+from dawnpatrol.commands.helpers.options import json_option
+from dawnpatrol.views import output, task_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
-from routines.loop.shelf import Shelf, Stock
-from state.task import Task
+from routines.loop.task_store import Shelf, Stock
+from state.models.task import Task
 
 
 @click.command()

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output, run_view
-from dawnpatrol.desks import open_desk
-from dawnpatrol.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import UsageError
-from routines.hosted.hearing import hear_comments
-from routines.runner import ticking
-from routines.runner.desk import Desk
+from routines.approval.check_comments import hear_comments
+from routines.delivery.queue import send_due
+from routines.runner.context import Desk
 from routines.runner.events import read_event
 from routines.runner.inputs import Event
-from routines.runner.opening import Waiting
-from routines.runner.queue import send_due
-from state.logbook import RoutineRun
+from routines.runner.start import Waiting
+from routines.runner.tick import occasion_for, run_due, with_cursors
+from state.models.routine_state import RoutineRun
 
 
 @click.command()
@@ -58,7 +58,7 @@ def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
     is_heard = hear_comments(desk)
     ran: list[RoutineRun] = []
     waiting = []
-    for beat in ticking.tick(desk, event):
+    for beat in run_due(desk, event):
         if isinstance(beat.result, Waiting):
             waiting.append({"routine": beat.routine, "reason": beat.result.reason})
             continue
@@ -83,7 +83,7 @@ def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
 
 def _preview(desk: Desk, event: Event | None, as_json: bool) -> bool:
     now = clock.now()
-    book = ticking.with_cursors(desk.book, desk.catalog, now)
+    book = with_cursors(desk.book, desk.catalog, now)
     rows = []
     for routine in desk.catalog.routines.values():
         following = routine.cron.next_after(now) if routine.cron else None
@@ -94,7 +94,7 @@ def _preview(desk: Desk, event: Event | None, as_json: bool) -> bool:
                 "events": list(routine.events),
                 "after": routine.after,
                 "next": following.strftime("%Y-%m-%dT%H:%M:%SZ") if following else None,
-                "due": ticking.occasion_for(book, routine, event, now) is not None,
+                "due": occasion_for(book, routine, event, now) is not None,
             }
         )
     if as_json:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol.options import DurationType, json_option, local_option, open_workspace, repo_option
-from dawnpatrol.triage_ending import finish_triage
-from routines.patrol import Request, patrol
-from routines.run import Run
-from routines.survey import Inputs
+from dawnpatrol.commands.helpers.finish_triage import finish_triage
+from dawnpatrol.commands.helpers.options import DurationType, json_option, local_option, open_workspace, repo_option
+from routines.patrol.passes import Request, patrol
+from routines.patrol.read_and_plan import Inputs
+from routines.patrol.run import Run
 
 _FILE = click.Path(path_type=Path, allow_dash=True)
 

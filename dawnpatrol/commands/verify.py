@@ -5,21 +5,21 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol import output
-from dawnpatrol.options import DurationType, json_option
+from dawnpatrol.commands.helpers.options import DurationType, json_option
+from dawnpatrol.views import output
 from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.files import open_seekable
 from gateways.git import Repository
 from gateways.secrets import redact
-from lanes.bench import Workbench
-from lanes.selection import check_command
+from lanes.checkout import Workbench
 from lanes.verifier import Verifier
-from state.config import CONFIG_PATH, load_config
+from lanes.work.check_command import check_command
+from state.config.project import CONFIG_PATH, load_config
 from state.markup import one_line
-from state.reading import Tally
-from state.receipt import Receipt, Target
+from state.models.reading import Tally
+from state.models.receipt import Receipt, Target
 
 _SECONDS_TO_START = 60
 _MAX_PATCH_BYTES = 64 << 20

@@ -17,8 +17,8 @@ from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_sou
 from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
-from state.catalog import load_catalog
-from state.config import Config
+from state.config.catalog import load_catalog
+from state.config.project import Config
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"

@@ -9,8 +9,8 @@ from typing import Literal
 from cronsim import CronSim, CronSimError
 
 from gateways.errors import UsageError
-from state.cron import Cron, checked_expression, checked_zone
-from state.model import Model
+from state.config.cron import Cron, checked_expression, checked_zone
+from state.models.base import Model
 
 _CRON_FIELD = re.compile(r"(?:[\d*,/-]|[A-Za-z]{3})+", re.ASCII)
 _SHORTEST_INTERVAL = timedelta(minutes=5)

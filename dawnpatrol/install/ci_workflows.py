@@ -6,7 +6,7 @@ import yaml
 
 from gateways.errors import UsageError
 from gateways.files import read_text
-from state.config import MAX_CONFIG_BYTES, Config
+from state.config.project import MAX_CONFIG_BYTES, Config
 
 WORKFLOWS = Path(".github/workflows")
 

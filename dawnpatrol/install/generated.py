@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateways.files import read_text, write_atomically
-from state.config import MAX_CONFIG_BYTES
+from state.config.project import MAX_CONFIG_BYTES
 
 _STAMP = re.compile(r"(?m)^# checksum: (\w+).*\n?")
 

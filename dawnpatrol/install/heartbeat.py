@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dawnpatrol.install.generated import Generated
-from state.cron import Cron
+from state.config.cron import Cron
 
 
 @dataclass(frozen=True)

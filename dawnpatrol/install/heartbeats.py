@@ -9,9 +9,9 @@ from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.local.machine import SCHEDULERS, has_triage_file, on_this_machine
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.routines_workflow import routines_on_actions
-from state.catalog import Catalog, load_catalog
-from state.routine_files import path_of
-from state.run_record import TRIAGE
+from state.config.catalog import Catalog, load_catalog
+from state.config.routine_files import path_of
+from state.models.run_record import TRIAGE
 
 ACTIONS = "actions"
 

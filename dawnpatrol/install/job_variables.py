@@ -3,11 +3,11 @@
 import re
 
 from lanes.agents.environment import KEY_VARIABLE
-from state.catalog import Catalog
-from state.config import Config
-from state.routine import Routine
-from state.run_record import TRIAGE
-from state.target import Target
+from state.config.catalog import Catalog
+from state.config.delivery_target import Target
+from state.config.project import Config
+from state.config.routine import Routine
+from state.models.run_record import TRIAGE
 
 READ_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 """In a routine's `env`, these stand for its job's read-only token."""

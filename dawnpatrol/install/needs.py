@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from lanes.agents.environment import CREDENTIALS, KEY_VARIABLE
-from state.catalog import Catalog
-from state.config import AgentSettings, Config
-from state.run_record import TRIAGE
+from state.config.catalog import Catalog
+from state.config.project import AgentSettings, Config
+from state.models.run_record import TRIAGE
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dawnpatrol.install.rendering import render
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
-from state.config import CONFIG_PATH, Config, load_config
+from state.config.project import CONFIG_PATH, Config, load_config
 
 _SECONDS = 60
 

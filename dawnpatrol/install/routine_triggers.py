@@ -10,10 +10,10 @@ from cronsim import CronSim
 
 from dawnpatrol.install.choices import checked_cron
 from gateways.errors import UsageError
-from routines.hosted.events import GITHUB_EVENTS, is_from_github
-from state.cron import Cron
-from state.routine import Routine
-from state.routine_files import path_of
+from routines.actions.events import GITHUB_EVENTS, is_from_github
+from state.config.cron import Cron
+from state.config.routine import Routine
+from state.config.routine_files import path_of
 
 _SHORTEST_MINUTES = 5
 _RUN_OTHERS_CODE = ("pull_request", "workflow_run")

@@ -14,10 +14,10 @@ from dawnpatrol.install.rendering import render
 from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
 from lanes.agents.installs import PACKAGES
-from routines.hosted.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
-from state.catalog import load_catalog
-from state.routine import Routine
-from state.routine_files import path_of
+from routines.actions.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
+from state.config.catalog import load_catalog
+from state.config.routine import Routine
+from state.config.routine_files import path_of
 
 ROUTINES_WORKFLOW_PATH = WORKFLOWS / WORKFLOW_FILE
 _MINUTES_TO_SET_UP = 10

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol.options import config_here
+from dawnpatrol.commands.helpers.options import config_here
 from gateways.errors import UsageError
 from lanes.agents.installs import PACKAGES
 

@@ -8,9 +8,9 @@ from statistics import median
 from dawnpatrol.report.facts import Chart, Column, Series, Tone
 from dawnpatrol.report.records import Records
 from dawnpatrol.report.routines import is_unmeasured, tone_of
-from state.history import Draft
-from state.logbook import RoutineRun
 from state.markup import count
+from state.models.history import Draft
+from state.models.routine_state import RoutineRun
 
 DAYS, MOST_DRAFTS = 28, 30
 _OUTCOMES: dict[Tone, str] = {"good": "Done", "quiet": "Quiet", "info": "Waiting", "warn": "Degraded", "bad": "Failed"}

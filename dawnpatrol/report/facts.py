@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from state.finding import State
 from state.markup import one_line, printable
-from state.model import Model
-from state.receipt import Verdict
+from state.models.base import Model
+from state.models.finding import State
+from state.models.receipt import Verdict
 
 _LONGEST_BLOCK = 8000
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from dawnpatrol.report.facts import Basis, Claim, FindingFacts, Tone
 from dawnpatrol.report.records import Records
-from state.finding import Finding, IssueLink, Problem
-from state.history import Draft, Step
 from state.markup import count, first_few
+from state.models.finding import Finding, IssueLink, Problem
+from state.models.history import Draft, Step
 
 MOST_LIVE, MOST_ENDED = 200, 100
 _MOST_NAMED = 5

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from dawnpatrol.checkup.scene import Scene
+from dawnpatrol.doctor.context import Scene
 from dawnpatrol.report.charts import charts_of
 from dawnpatrol.report.facts import Report
 from dawnpatrol.report.findings import findings_in

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from dawnpatrol.checkup.heartbeat import check_heartbeat, next_due
-from dawnpatrol.checkup.result import CannotCheckError
-from dawnpatrol.checkup.scene import Scene
-from dawnpatrol.checkup.schedules import check_schedules
-from dawnpatrol.checkup.workflow import has_triage_workflow, needed_files
+from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.heartbeat import check_heartbeat, next_due
+from dawnpatrol.doctor.result import CannotCheckError
+from dawnpatrol.doctor.schedules import check_schedules
+from dawnpatrol.doctor.workflow import has_triage_workflow, needed_files
 from dawnpatrol.report.facts import Need
 from dawnpatrol.report.records import Records
 from gateways.errors import DawnpatrolError

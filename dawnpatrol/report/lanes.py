@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dawnpatrol.report.facts import Claim, LaneFacts, Tone
 from dawnpatrol.report.findings import title_of
 from dawnpatrol.report.records import Records
-from lanes.receipt_text import cost_text
-from state.finding import Finding, Lane
-from state.receipt import Check, Receipt
-from state.work import LaneResult
+from lanes.publish.receipt_text import cost_text
+from state.models.finding import Finding, Lane
+from state.models.receipt import Check, Receipt
+from state.models.work import LaneResult
 
 MOST_LANES = 50
 _MOST_OBJECTIONS = 8

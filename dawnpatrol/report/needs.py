@@ -10,11 +10,11 @@ from dawnpatrol.report.findings import title_of
 from dawnpatrol.report.lanes import objection
 from dawnpatrol.report.records import Records
 from dawnpatrol.report.routines import note_on, tone_of
-from state.finding import Finding, Lane
-from state.logbook import Parcel
+from state.config.routine_files import path_of
 from state.markup import count
-from state.routine_files import path_of
-from state.run_record import TRIAGE
+from state.models.finding import Finding, Lane
+from state.models.routine_state import Parcel
+from state.models.run_record import TRIAGE
 
 MOST_OF_A_KIND = 15
 _ORDER = get_args(Need.model_fields["kind"].annotation)

@@ -12,8 +12,8 @@ from markupsafe import Markup, escape
 
 from dawnpatrol.report.charts import hours_in_words
 from dawnpatrol.report.facts import Chart, Report
-from state.finding import BLOCKED, ENDED, OPEN
 from state.markup import count
+from state.models.finding import BLOCKED, ENDED, OPEN
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from dawnpatrol.checkup.scene import Scene
+from dawnpatrol.doctor.context import Scene
 from gateways import clock
 from routines.runner.history import in_one_list
-from routines.runner.ticket import QUOTE
-from state.catalog import Catalog
-from state.history import History
-from state.issue import Issue
-from state.ledger import Ledger
-from state.logbook import Logbook, RoutineRun
-from state.run_record import RunRecord
-from state.store import load_history
+from routines.runner.run_input import QUOTE
+from state.config.catalog import Catalog
+from state.models.history import History
+from state.models.issue import Issue
+from state.models.ledger import Ledger
+from state.models.routine_state import Logbook, RoutineRun
+from state.models.run_record import RunRecord
+from state.store.triage_store import load_history
 
 
 @dataclass(frozen=True)

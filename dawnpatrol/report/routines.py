@@ -5,13 +5,13 @@ from datetime import datetime
 
 from dawnpatrol.report.facts import Claim, RoutineFacts, RunFacts, Tone
 from dawnpatrol.report.records import Records
-from dawnpatrol.run_view import status_of
+from dawnpatrol.views.run_view import status_of
 from gateways.files import decode
 from routines.runner.outbox import Outbox
-from state.logbook import RoutineRun
+from state.config.routine import Routine
 from state.markup import count
-from state.routine import Routine
-from state.run_record import TRIAGE
+from state.models.routine_state import RoutineRun
+from state.models.run_record import TRIAGE
 
 _MOST_RUNS, _MOST_WITHOUT_FILE = 14, 10
 _TONES: dict[str, Tone] = {

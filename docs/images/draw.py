@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-from dawnpatrol import demo_project
+from dawnpatrol.commands.helpers import demo_project
 
 COLUMNS = 124
 CONFIG = "issues: issues.json\nagent: {command: python fixer.py, sandbox: false}\n"

@@ -6,7 +6,7 @@ from lanes.agents.command import CommandAgent
 from lanes.agents.environment import environment_for
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.protocol import Agent, AgentRun, Place, Stop
-from state.config import AgentSettings
+from state.config.project import AgentSettings
 
 __all__ = [
     "Agent",

@@ -12,8 +12,8 @@ from lanes.agents.outages import api_outage
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import as_cost, as_list, json_lines, last_words
 from lanes.agents.protocol import AgentRun, Place
-from lanes.bench import Ran
-from state.config import AgentSettings
+from lanes.checkout import Ran
+from state.config.project import AgentSettings
 
 _NAME, _TITLE = "claude", "Claude Code"
 _READ_TOOLS = ("Read", "Glob", "Grep")

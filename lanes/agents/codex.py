@@ -16,8 +16,8 @@ from lanes.agents.outages import api_outage
 from lanes.agents.outfit import Connector, Outfit
 from lanes.agents.output import json_lines, last_words
 from lanes.agents.protocol import AgentRun, Place
-from lanes.bench import Ran
-from state.config import AgentSettings
+from lanes.checkout import Ran
+from state.config.project import AgentSettings
 
 _NAME, _TITLE = "codex", "Codex"
 _DEFAULT_ENDPOINT = "https://api.openai.com/v1"

@@ -7,7 +7,7 @@ from lanes.agents.named_files import files_named_by, words_of
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, json_object, last_words
 from lanes.agents.protocol import AgentRun, Place
-from lanes.bench import Ran
+from lanes.checkout import Ran
 
 _TITLE = "The agent's command"
 _TRY_LATER = 75

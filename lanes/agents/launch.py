@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lanes.agents.environment import certificate_paths
 from lanes.agents.protocol import Place
-from lanes.bench import Ran
+from lanes.checkout import Ran
 
 
 def launch(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lanes.agents.named_files import files_named_by
-from lanes.bench.toolchains import installation_of
+from lanes.checkout.toolchains import installation_of
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from gateways.secrets import redact
-from state.work import MOST_DOLLARS
+from state.models.work import MOST_DOLLARS
 
 _LAST_LINES = 12
 _LAST_CHARACTERS = 1500

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from gateways.secrets import redact
-from lanes.bench import Ran
+from lanes.checkout import Ran
 
 Stop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
 

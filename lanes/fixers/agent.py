@@ -7,8 +7,8 @@ from lanes.agents import agent_for
 from lanes.fixers.agent_brief import agent_brief
 from lanes.fixers.protocol import Proposal, Task
 from state.markup import count, one_line
-from state.receipt import Receipt
-from state.work import OUT_OF_TIME
+from state.models.receipt import Receipt
+from state.models.work import OUT_OF_TIME
 
 _SHARE_OF_TIME_LEFT = 0.8
 """The rest is for verifying what it wrote."""

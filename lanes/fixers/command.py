@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from lanes.fixers.protocol import Mishap, Proposal, Task
-from state.config import FixCommand, matches_any
-from state.finding import Problem
+from state.config.project import FixCommand, matches_any
 from state.markup import one_line
-from triage.fingerprint import without_matrix_cell
+from state.models.finding import Problem
+from triage.findings.fingerprint import without_matrix_cell
 
 
 def command_proposals(task: Task) -> Iterator[Proposal]:

@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from lanes.bench import Checkout, PatchError, Workbench
-from lanes.purse import Purse
-from lanes.scratch import lane_path
-from lanes.site import Site
-from state.receipt import Receipt, Target
-from state.work import LaneResult
-from triage.plan import LaneOrder
+from lanes.checkout import Checkout, PatchError, Workbench
+from lanes.core.context import Site
+from lanes.core.scratch import lane_path
+from lanes.core.shared_budget import Purse
+from state.models.receipt import Receipt, Target
+from state.models.work import LaneResult
+from triage.plan.planner import LaneOrder
 
 Mishap = Literal["timed-out", "crashed"]
 

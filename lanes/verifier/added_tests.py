@@ -1,13 +1,13 @@
 """The tests that a patch brings: they must pass, and for a bug with no failing check, one must be red without it."""
 
-from lanes.bench import SetupError, SuiteResult
-from lanes.inspection import Judges, Patched
-from lanes.inspection.layout import belongs_to_tests
+from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
+from lanes.verifier.inspection import Judges, Patched
+from lanes.verifier.inspection.layout import belongs_to_tests
 from lanes.verifier.results import error_in, having, is_green, listed
 from state.markup import count
-from state.receipt import Check
-from triage.fingerprint import without_parameters
+from state.models.receipt import Check
+from triage.findings.fingerprint import without_parameters
 
 _PASS = "added-tests-pass"
 _RED = "added-test-red-on-base"

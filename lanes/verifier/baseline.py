@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from lanes.bench import Checkout, SuiteResult, Workbench
+from lanes.checkout import Checkout, SuiteResult, Workbench
 
 
 class Baseline:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lanes.bench import Checkout, SuiteResult
+from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.results import error_in, having, is_green, listed
 from state.markup import count
-from state.receipt import Check
-from triage.fingerprint import without_parameters
+from state.models.receipt import Check
+from triage.findings.fingerprint import without_parameters
 
 NAME = "nothing-broke"
 _MOST_RERUN_ALONE = 10

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gateways.errors import OutOfTimeError
-from lanes.bench import Checkout, SetupError, SuiteResult
-from lanes.inspection import Judges, Patched
+from lanes.checkout import Checkout, SetupError, SuiteResult
 from lanes.verifier import comparison
 from lanes.verifier.added_tests import added_test_is_red, added_tests_pass
 from lanes.verifier.baseline import Baseline
+from lanes.verifier.inspection import Judges, Patched
 from lanes.verifier.reproduction import Reproduction
 from lanes.verifier.results import having
 from lanes.verifier.rewrites import Watch, judges_intact
-from lanes.verifier.turned_green import Trial, still_red_among_others, try_target
-from state.config import Config
-from state.reading import Tally
-from state.receipt import Check, Target
+from lanes.verifier.target_passes import Trial, still_red_among_others, try_target
+from state.config.project import Config
+from state.models.reading import Tally
+from state.models.receipt import Check, Target
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lanes.bench import Checkout, SuiteResult
+from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.results import error_in, having, is_green, listed, outcome
 from state.markup import count
-from state.receipt import Check
+from state.models.receipt import Check
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from lanes.bench import Outcome, SuiteResult
+from lanes.checkout import Outcome, SuiteResult
 from state.markup import first_few, one_line
-from triage.fingerprint import key_of_test
+from triage.findings.fingerprint import key_of_test
 
 
 def outcome(run: SuiteResult, test: str) -> Outcome | None:

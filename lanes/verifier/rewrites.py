@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from gateways.git import Git
-from lanes.bench import Checkout
-from lanes.inspection import BadPatchError, Patched, judging_paths, layout, read_patch
-from lanes.inspection.judges import own_files
+from lanes.checkout import Checkout
 from lanes.verifier.baseline import Baseline
+from lanes.verifier.inspection import BadPatchError, Patched, judging_paths, layout, read_patch
+from lanes.verifier.inspection.test_files import own_files
 from lanes.verifier.results import listed
-from state.receipt import Check
+from state.models.receipt import Check
 
 _NAME = "judges-intact"
 

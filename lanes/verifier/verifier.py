@@ -4,12 +4,12 @@ import logging
 import platform
 import time
 
-from lanes.bench import PatchError, SetupError, Workbench
-from lanes.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
+from lanes.checkout import PatchError, SetupError, Workbench
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.examination import Examination
+from lanes.verifier.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
 from lanes.verifier.reproduction import Reproduction, reproduce
-from state.receipt import Check, Receipt, Target, patch_digest
+from state.models.receipt import Check, Receipt, Target, patch_digest
 
 log = logging.getLogger(__name__)
 

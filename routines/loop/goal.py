@@ -6,7 +6,7 @@ from pathlib import Path
 from gateways import process
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
-from state.task import Task
+from state.models.task import Task
 
 _SECONDS = 1800
 

@@ -48,7 +48,7 @@ def skill_prompt(root: Path, call: str) -> str:
 
 
 def _body_of(root: Path, name: str) -> str:
-    from routines.prompting.brief import FRONT_MATTER  # slow to import, and a command has no use for it
+    from routines.runner.agent.brief import FRONT_MATTER  # slow to import, and a command has no use for it
 
     if body := FRONT_MATTER.sub("", read_text(root / name, "prompt", _MOST_FILE_BYTES)).strip():
         return body

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from routines.runner.timetable import Fire, fire_due
-from state.task import Task
+from state.models.task import Task
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _CLEAN_STEPS = [

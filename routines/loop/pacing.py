@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from routines.loop.intervals import HOUR, MINUTE, in_words
-from routines.runner.production import SILENT
-from state.durations import parse_duration
-from state.logbook import RoutineRun
+from routines.runner.execute import SILENT
+from state.config.durations import parse_duration
 from state.markup import one_line
-from state.task import Task
+from state.models.routine_state import RoutineRun
+from state.models.task import Task
 
 SHORTEST, LONGEST = MINUTE, HOUR
 _SHORTEST_FOR_AN_AGENT = 10 * MINUTE

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from routines.runner.desk import Desk
+from routines.runner.context import Desk
 from routines.runner.recovery import recover
-from state.logbook import RoutineRun
-from state.logbook_store import LogbookStore
-from state.state_commit import LocalRef
-from state.task import TRIGGER
+from state.models.routine_state import RoutineRun
+from state.models.task import TRIGGER
+from state.store.commit import LocalRef
+from state.store.routine_store import LogbookStore
 
 
 def with_local_logbook(desk: Desk) -> Desk:

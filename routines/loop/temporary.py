@@ -3,13 +3,13 @@
 import shlex
 
 from gateways.errors import UsageError
+from routines.core.workspace import Workspace
 from routines.loop.instructions import loop_prompt, skill_prompt
 from routines.loop.pacing import HOW_TO_PACE
-from routines.workspace import Workspace
-from state.catalog import Catalog
-from state.config import CONFIG_PATH, AgentSettings
-from state.routine import Routine
-from state.task import NAME_PREFIX, Job, Task
+from state.config.catalog import Catalog
+from state.config.project import CONFIG_PATH, AgentSettings
+from state.config.routine import Routine
+from state.models.task import NAME_PREFIX, Job, Task
 
 
 def routine_for(task: Task, workspace: Workspace, catalog: Catalog) -> Routine:

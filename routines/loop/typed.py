@@ -9,11 +9,11 @@ from pathlib import Path
 
 from gateways.errors import UsageError
 from routines.loop.instructions import find_loop_file, find_skill
-from state.catalog import Catalog
-from state.config import CONFIG_PATH
-from state.routine_files import FOLDER
-from state.run_record import TRIAGE
-from state.task import Job
+from state.config.catalog import Catalog
+from state.config.project import CONFIG_PATH
+from state.config.routine_files import FOLDER
+from state.models.run_record import TRIAGE
+from state.models.task import Job
 
 _WORDS_OF_PROSE = re.compile(
     r"(?i)a|an|the|my|our|your|me|it|its|this|that|these|those|is|are|was|has|have|if|whether|when|why|what|how"

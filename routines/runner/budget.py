@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from state.logbook import Logbook, RoutineRun
-from state.routine import Routine
-from state.routine_files import FOLDER
+from state.config.routine import Routine
+from state.config.routine_files import FOLDER
+from state.models.routine_state import Logbook, RoutineRun
 
 _MOST_UNMEASURED_ATTEMPTS = 100
 """For an agent that reports no cost, which dollars therefore cannot stop."""

@@ -1,17 +1,17 @@
 """Triage as a routine: its outcome as a product, and its digest as the output."""
 
-from routines.outcome import Outcome, differs
-from routines.patrol import Request, patrol
-from routines.run import Run
+from routines.core.workspace import Workspace
+from routines.patrol.outcome import Outcome, differs
+from routines.patrol.passes import Request, patrol
+from routines.patrol.run import Run
 from routines.runner.history import product_in
 from routines.runner.outbox import Outbox
-from routines.runner.ticket import Product
-from routines.workspace import Workspace
-from state.finding import OPEN, Finding
-from state.logbook import RoutineRun
-from state.loop_state import describe_rest
+from routines.runner.run_input import Product
 from state.markup import one_line
-from state.run_record import RunRecord
+from state.models.finding import OPEN, Finding
+from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
+from state.store.loop_state import describe_rest
 
 _MOST_LISTED = 10
 

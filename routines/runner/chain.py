@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from routines.runner.desk import Desk
-from routines.runner.standing import basis_in, has_been_used, reviewed, why_not_approved
-from state.logbook import Basis, Logbook, RoutineRun, RunStatus
-from state.routine import Routine
+from routines.approval.validity import basis_in, has_been_used, reviewed, why_not_approved
+from routines.runner.context import Desk
+from state.config.routine import Routine
+from state.models.routine_state import Basis, Logbook, RoutineRun, RunStatus
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from filelock import Timeout
 
-from routines.journal import Journal
-from routines.locks import lock_named
-from routines.runner.desk import Desk
-from routines.runner.ticket import Ending, Product
-from state.logbook import Logbook, RoutineRun
-from state.memory import Memory
-from state.run_record import TRIAGE, RunRecord
+from routines.core.locks import lock_named
+from routines.core.unsaved_runs import Journal
+from routines.runner.context import Desk
+from routines.runner.run_input import Ending, Product
+from state.models.routine_state import Logbook, RoutineRun
+from state.models.run_record import TRIAGE, RunRecord
+from state.models.triage_state import Memory
 
 _STATUS_OF_TRIAGE: dict[str, Ending] = {
     "worked": "done",

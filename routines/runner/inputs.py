@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from state.model import Model
-from state.run_record import SourceStatus
+from state.models.base import Model
+from state.models.run_record import SourceStatus
 
 DEEPEST = 200
 """Python reads JSON nearly as deep as its stack allows, and could then fail to write it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gateways.files import write_atomically
 from gateways.git import Repository
-from state.logbook import RoutineRun
+from state.models.routine_state import RoutineRun
 
 MOST_OUTPUT_BYTES = 8 << 20
 _KEPT_SECONDS = 90 * 86400

@@ -6,14 +6,14 @@ from datetime import datetime, timedelta
 
 from gateways import clock, process
 from gateways.github_errors import GitHubError
-from routines.runner.closing import close_run, concluded
-from routines.runner.desk import Desk
-from routines.runner.queue import send_due
-from routines.runner.room import Room
+from routines.approval.validity import withdrawn
+from routines.core.run_directory import Room
+from routines.delivery.queue import send_due
+from routines.runner.context import Desk
+from routines.runner.finish import close_run, concluded
+from routines.runner.run_input import Product
 from routines.runner.shell import RUN_VARIABLE
-from routines.runner.standing import withdrawn
-from routines.runner.ticket import Product
-from state.logbook import ON_ACTIONS, Logbook, RoutineRun
+from state.models.routine_state import ON_ACTIONS, Logbook, RoutineRun
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from gateways.clock import Deadline
 from gateways.secrets import redact
 from routines.runner.inputs import Inputs
 from routines.runner.outbox import MOST_OUTPUT_BYTES
-from routines.runner.ticket import QUOTE
+from routines.runner.run_input import QUOTE
+from state.config.routine import Routine
 from state.markup import one_line
-from state.routine import Routine
 
 RUN_VARIABLE = "DAWNPATROL_RUN_ID"
 _ALWAYS = ("PATH", "HOME", "LANG", "LANGUAGE")

@@ -11,10 +11,10 @@ from gateways.secrets import without_known_secrets
 from routines.runner.inputs import DEEPEST, Inputs, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
-from state.logbook import Progress
+from state.config.routine import Routine
 from state.markup import count
-from state.routine import Routine
-from state.run_record import SourceStatus
+from state.models.routine_state import Progress
+from state.models.run_record import SourceStatus
 
 LONGEST_CHECKPOINT = 4096
 _FORMAT = 'Make it print one JSON object: {"items": [{"id": ...}], "checkpoint": ...}.'

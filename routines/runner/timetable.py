@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from state.logbook import Cursor, Logbook
+from state.models.routine_state import Cursor, Logbook
 
 _MOST_COUNTED = 10_000
 _MOST_CLOCK_SKEW = timedelta(days=1)

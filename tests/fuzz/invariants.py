@@ -10,28 +10,28 @@ from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
-from dawnpatrol.env_file import read_env_file
+from dawnpatrol.commands.helpers.env_file import read_env_file
 from gateways.files import decode
 from gateways.secrets import redact
 from lanes.agents import claude, codex, command
 from lanes.agents.output import json_lines
-from lanes.inspection import forbidden, patch_text, warning_signs
-from routines import handoff
+from lanes.verifier.inspection import forbidden, patch_text, warning_signs
 from routines.loop.pacing import Sieve
+from routines.patrol import handoff
 from routines.runner import sources
 from state import markers, markup
-from state.catalog import parse_routine
-from state.config import AgentSettings, Config
-from state.cron import Cron, checked_expression, checked_zone
-from state.durations import parse_duration
-from state.logbook import FORMAT_VERSION, Logbook
-from state.memory import Memory
-from state.reading import EXCERPT_LINES
-from state.state_commit import LEDGER_FILE
-from state.versions import from_versioned, refusing_damage, to_versioned
-from state.work import LaneResult
-from state.yaml_file import load_yaml
-from tests.inspection.support import BASE, SLUGIFY, TARGET, TEST_FILE, patched
+from state.config.catalog import parse_routine
+from state.config.cron import Cron, checked_expression, checked_zone
+from state.config.durations import parse_duration
+from state.config.project import AgentSettings, Config
+from state.config.yaml_file import load_yaml
+from state.models.reading import EXCERPT_LINES
+from state.models.routine_state import FORMAT_VERSION, Logbook
+from state.models.triage_state import Memory
+from state.models.work import LaneResult
+from state.store.commit import LEDGER_FILE
+from state.store.versions import from_versioned, refusing_damage, to_versioned
+from tests.lanes.verifier.inspection.support import BASE, SLUGIFY, TARGET, TEST_FILE, patched
 from triage.readers import read
 from triage.readers.archive import read_artifact
 from triage.sources.command_text import commands_in

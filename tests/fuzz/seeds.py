@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
-from tests.readers.reports import samples
-from tests.readers.support import actions_log, step
+from tests.triage.readers.reports import samples
+from tests.triage.readers.support import actions_log, step
 
 ROOT = Path(__file__).parents[2]
 
@@ -39,8 +39,8 @@ def as_json(*values):
 
 
 def logs():
-    texts = written_in("tests/readers/[rt][uo]*/samples*.py", rb"\n.*\n")()
-    texts += written_in("tests/readers/test_logs.py", rb"\n.*\n")()
+    texts = written_in("tests/triage/readers/[rt][uo]*/samples*.py", rb"\n.*\n")()
+    texts += written_in("tests/triage/readers/test_logs.py", rb"\n.*\n")()
     texts = [text.replace(b"<=>", b"=" * 70).replace(b"<->", b"-" * 70).replace("»".encode(), b"") for text in texts]
     return texts + [
         actions_log(step("make", text.decode(errors="replace"), failed=True)).encode() for text in texts[::9]
@@ -71,7 +71,7 @@ def archives():
 
 def routines():
     return [path.read_bytes() for path in sorted(ROOT.glob("examples/[a-z]*.md"))] + [
-        b"---\nrun: ls\n%s\n---\n" % line for line in written_in("tests/routines/test_files.py", rb"^[a-z_]+: ")()
+        b"---\nrun: ls\n%s\n---\n" % line for line in written_in("tests/state/test_routine_files.py", rb"^[a-z_]+: ")()
     ]
 
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gateways.errors import DawnpatrolError
-from routines.handoff import SealedVerdict
+from routines.patrol.handoff import SealedVerdict
 from routines.runner.sources import _UnreadableError
-from state.ledger import Ledger
-from state.logbook import Logbook
 from state.markers import LaneMarker, notice_marker
-from state.work import LaneResult
+from state.models.ledger import Ledger
+from state.models.routine_state import Logbook
+from state.models.work import LaneResult
 from tests.fuzz import invariants as holds
 from tests.fuzz import seeds
 from tests.fuzz.seeds import as_json, filled, written_in
@@ -62,15 +62,17 @@ TARGETS = {
     "text-report": Target(holds.log_or_report, lambda: seeds.reports(xml=False), f"{_READERS}/reports/*.py"),
     "archive": Target(holds.archive, seeds.archives, f"{_READERS}/archive.py"),
     "issue-file": Target(holds.issue_file, as_json([_ISSUE], {"items": [_ISSUE]}), "triage/sources/[ip]*.py", _REFUSED),
-    "config": Target(holds.config, written_in("tests/[mf][oi]*/*.py", rb"^[a-z_]+: "), "state/config.py", _REFUSED),
-    "routine": Target(holds.routine, seeds.routines, "state/[rt]*.py", _REFUSED),
+    "config": Target(
+        holds.config, written_in("tests/stories/[mf]*/*.py", rb"^[a-z_]+: "), "state/config/project.py", _REFUSED
+    ),
+    "routine": Target(holds.routine, seeds.routines, "state/config/[rd]*.py", _REFUSED),
     "schedule": Target(
         holds.schedule,
         lambda: [b"30 7 * * 1-5\nAsia/Bangkok", b"*/5 1,2 L JAN-MAR 5L", b"0 0 LW * MON#2"],
-        "state/cron.py",
+        "state/config/cron.py",
         ValueError,
     ),
-    "duration": Target(holds.duration, lambda: [b"90s", b"1h 30m", b"0.5d"], "state/durations.py", ValueError),
+    "duration": Target(holds.duration, lambda: [b"90s", b"1h 30m", b"0.5d"], "state/config/durations.py", ValueError),
     "source-reply": Target(
         holds.source_reply,
         as_json({"items": [{"id": 1, "text": "a"}, {"id": 1}, "b"], "checkpoint": {"at": 2}}),
@@ -78,21 +80,31 @@ TARGETS = {
         _UnreadableError,
     ),
     "comment": Target(
-        holds.comment, written_in("tests/actions/*.py", rb"/dawnpatrol"), "triage/sources/command_text.py"
+        holds.comment, written_in("tests/stories/actions/*.py", rb"/dawnpatrol"), "triage/sources/command_text.py"
     ),
     "marker": Target(holds.marker, lambda: [_MARKED], "state/markers.py"),
     "outside-text": Target(
-        holds.outside_text, written_in("tests/[ma][oc]*/*.py", _RISKY), "[sg]*/[ms][ae][rc][kr]*.py"
+        holds.outside_text, written_in("tests/stories/[ma]*/*.py", _RISKY), "[sg]*/[ms][ae][rc][kr]*.py"
     ),
-    "patch": Target(holds.patch, written_in("tests/inspection/*.py", rb"\+\+\+ |@@"), "lanes/inspection/patch_text.py"),
+    "patch": Target(
+        holds.patch,
+        written_in("tests/lanes/verifier/inspection/*.py", rb"\+\+\+ |@@"),
+        "lanes/verifier/inspection/patch_text.py",
+    ),
     "patched-file": Target(
-        holds.patched_file, written_in("tests/inspection/*.py", rb"\n.*\n"), "lanes/inspection/**/*.py"
+        holds.patched_file,
+        written_in("tests/lanes/verifier/inspection/*.py", rb"\n.*\n"),
+        "lanes/verifier/inspection/**/*.py",
     ),
-    "env-file": Target(holds.env_file, lambda: [b"# a\nexport A='b c' # d\nE=f\n"], "dawnpatrol/env_file.py", _REFUSED),
-    "pacing": Target(holds.pacing, written_in("tests/routines/test_loop.py", rb"LOOP:"), "routines/loop/pacing.py"),
+    "env-file": Target(
+        holds.env_file, lambda: [b"# a\nexport A='b c' # d\nE=f\n"], "dawnpatrol/commands/helpers/env_file.py", _REFUSED
+    ),
+    "pacing": Target(
+        holds.pacing, written_in("tests/routines/loop/test_loop.py", rb"LOOP:"), "routines/loop/pacing.py"
+    ),
     "agent-output": Target(holds.agent_output, as_json(*_EVENTS), "lanes/agents/*.py"),
     "ledger": Target(holds.ledger, _stored(Ledger), "state/[fw]*.py", _REFUSED),
-    "logbook": Target(holds.logbook, _stored(Logbook), "state/logbook.py", _REFUSED),
-    "lane-result": Target(holds.lane_result, _stored(LaneResult), "state/work.py", _REFUSED),
-    "verdict": Target(holds.verdict, _stored(SealedVerdict), "state/receipt.py", _REFUSED),
+    "logbook": Target(holds.logbook, _stored(Logbook), "state/models/routine_state.py", _REFUSED),
+    "lane-result": Target(holds.lane_result, _stored(LaneResult), "state/models/work.py", _REFUSED),
+    "verdict": Target(holds.verdict, _stored(SealedVerdict), "state/models/receipt.py", _REFUSED),
 }

@@ -8,15 +8,15 @@ import pytest
 from gateways.errors import DawnpatrolError, UsageError
 from lanes.agents import claude, codex
 from lanes.agents.protocol import AgentRun
-from lanes.inspection.blocks import blocks, rust_test_modules
-from lanes.inspection.tokens import lex
-from routines.handoff import ForgeryError, read_file
-from state.config import AgentSettings, Config
+from lanes.verifier.inspection.blocks import blocks, rust_test_modules
+from lanes.verifier.inspection.tokens import lex
+from routines.patrol.handoff import ForgeryError, read_file
+from state.config.project import AgentSettings, Config
+from state.config.yaml_file import load_yaml
 from state.markers import LaneMarker
-from state.work import LaneResult
-from state.yaml_file import load_yaml
+from state.models.work import LaneResult
 from tests.fuzz import invariants
-from tests.inspection.support import signs
+from tests.lanes.verifier.inspection.support import signs
 from triage.sources.issue_file import read_issue_file
 
 ODD_TIMES = ["0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00"]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from state import history, ledger, logbook, task
-from state.memory import Memory
-from state.versions import from_versioned, to_versioned
+from state.models import history, ledger, routine_state, task
+from state.models.triage_state import Memory
+from state.store.versions import from_versioned, to_versioned
 from tests.support.hosted import STATE_BRANCH
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*"))
@@ -30,7 +30,7 @@ def values_in(name, content):
 
 
 def test_the_current_format_has_a_sample():
-    newest = max(module.FORMAT_VERSION for module in (ledger, history, logbook, task))
+    newest = max(module.FORMAT_VERSION for module in (ledger, history, routine_state, task))
     assert {f"format-{number}" for number in range(1, newest + 1)} == {sample.name for sample in SAMPLES}
 
 
@@ -41,7 +41,7 @@ def test_nothing_is_lost_between_reading_and_writing(sample):
     written = Memory.from_files(files).to_files()
     for name, model, module in (
         ("history.json", history.History, history),
-        ("logbook.json", logbook.Logbook, logbook),
+        ("logbook.json", routine_state.Logbook, routine_state),
         (task_file.name, task.Task, task),
     ):
         opened = from_versioned(model, files[name], name, module.FORMAT_VERSION)

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from itertools import count
 
-from tests.fake_github import Job
+from tests.support.fake_github import Job
 from tests.support.logs import pytest_log
 from tests.support.project import Project, section
 

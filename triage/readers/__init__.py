@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
-from state.reading import Failure, Reading
+from state.models.reading import Failure, Reading
 from triage.readers.conclusion import combine, unreadable
 from triage.readers.intake.document import Document
 
 if TYPE_CHECKING:
-    from state.config import LogPattern
+    from state.config.project import LogPattern
 
 __all__ = ["combine", "read"]
 

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.conclusion import unreadable
 from triage.readers.intake.document import HEAD_BYTES, Document
 from triage.readers.text import clip_line, plain

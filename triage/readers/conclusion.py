@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from state.reading import Failure, FailureClass, Reading, Tally
+from state.models.reading import Failure, FailureClass, Reading, Tally
 from triage.readers.excerpt import excerpt_of
 
 # Earlier stages break later ones, so the earliest names the whole.

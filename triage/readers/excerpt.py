@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from state.reading import EXCERPT_LINES, Failure
+from state.models.reading import EXCERPT_LINES, Failure
 from triage.readers.text import clip_line
 
 LINE_CHARS = 400

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from state.reading import Failure, FailureClass
+from state.models.reading import Failure, FailureClass
 from triage.readers.text import MESSAGE_CHARS, clip_line
 
 _LINE_CHARS = 600

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from state.reading import Failure, Reading, Tally
+from state.models.reading import Failure, Reading, Tally
 from triage.readers.intake.document import Document
 
 

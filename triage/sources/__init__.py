@@ -6,8 +6,8 @@ from typing import Protocol
 
 from gateways.errors import DawnpatrolError, UsageError
 from state.markup import count, one_line
-from state.run_record import SourceStatus
-from triage.snapshot import Snapshot
+from state.models.run_record import SourceStatus
+from triage.evidence import Snapshot
 
 log = logging.getLogger(__name__)
 _MOST_NOTICES = 3

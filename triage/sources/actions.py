@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from gateways.github import GitHub
-from state.config import Config
+from state.config.project import Config
 from state.markup import count
-from triage.snapshot import LOCAL_SUITE, Snapshot
+from triage.evidence import LOCAL_SUITE, Snapshot
 from triage.sources import with_notices
 from triage.sources.actions_news import NewsReader
 from triage.sources.payloads import timestamp

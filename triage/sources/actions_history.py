@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby, pairwise
 
-from state.ledger import WorkflowMark
-from triage.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
+from state.models.ledger import WorkflowMark
+from triage.findings.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.workflow_run import WorkflowRun
 
 _MOST_STEPS_BACK = 8

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from state.config import Config
-from state.reading import Failure, Reading
+from state.config.project import Config
+from state.models.reading import Failure, Reading
 from triage import readers
-from triage.snapshot import Job, JobResult
+from triage.evidence import Job, JobResult
 from triage.sources.payloads import Json
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 

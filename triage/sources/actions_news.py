@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gateways.github import GitHub
-from state.config import Config
-from state.ledger import WorkflowMark
-from triage.snapshot import Job, Snapshot, SuiteRun
+from state.config.project import Config
+from state.models.ledger import WorkflowMark
+from triage.evidence import Job, Snapshot, SuiteRun
 from triage.sources import actions_history
 from triage.sources.actions_jobs import JobReader
 from triage.sources.artifacts import lacks_tests, read_reports, with_reports

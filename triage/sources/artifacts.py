@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from state.config import Config, matches_any
-from state.reading import Reading
+from state.config.project import Config, matches_any
+from state.models.reading import Reading
 from triage import readers
-from triage.fingerprint import key_of_test
-from triage.snapshot import Job
+from triage.evidence import Job
+from triage.findings.fingerprint import key_of_test
 from triage.sources.payloads import Json
 
 MAX_ARTIFACT_BYTES = 100 << 20

@@ -7,12 +7,12 @@ from typing import Literal
 from urllib.parse import quote
 
 from gateways.github import GitHub
-from state.config import Config
-from state.ledger import CheckMark
+from state.config.project import Config
 from state.markup import count
-from state.reading import Reading
+from state.models.ledger import CheckMark
+from state.models.reading import Reading
 from triage import readers
-from triage.snapshot import Job, Snapshot, SuiteRun
+from triage.evidence import Job, Snapshot, SuiteRun
 from triage.sources.payloads import Json, moment
 
 _RETIRED_AFTER = timedelta(days=14)

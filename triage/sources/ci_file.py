@@ -7,13 +7,13 @@ from pathlib import Path
 
 from gateways.errors import DawnpatrolError
 from gateways.files import open_seekable
-from state.config import LogPattern
-from state.ledger import CheckMark
+from state.config.project import LogPattern
 from state.markup import count
-from state.reading import Reading
+from state.models.ledger import CheckMark
+from state.models.reading import Reading
 from triage import readers
+from triage.evidence import LOCAL_SUITE, Job, Snapshot, SuiteRun
 from triage.readers.archive import is_archive, read_artifact
-from triage.snapshot import LOCAL_SUITE, Job, Snapshot, SuiteRun
 from triage.sources import with_notices
 
 

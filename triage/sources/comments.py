@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from gateways.github import GitHub
 from gateways.secrets import redact
-from state.command import APPROVE, Command
 from state.markers import noticed_keys
 from state.markup import count
-from triage.snapshot import Snapshot
+from state.models.command import APPROVE, Command
+from triage.evidence import Snapshot
 from triage.sources.command_text import commands_in
 from triage.sources.payloads import Json, duplicate_named_in, is_bot, login, moment, timestamp
 from triage.sources.people import can_write

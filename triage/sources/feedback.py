@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from gateways.secrets import redact
-from state.config import Config
-from state.finding import Finding
+from state.config.project import Config
 from state.markup import count, shortened
-from state.work import Revision
-from triage import causes
-from triage.fingerprint import without_matrix_cell
-from triage.snapshot import LanePull, Snapshot
+from state.models.finding import Finding
+from state.models.work import Revision
+from triage.evidence import LanePull, Snapshot
+from triage.findings import causes
+from triage.findings.fingerprint import without_matrix_cell
 from triage.sources.actions_jobs import JobReader
 from triage.sources.payloads import Json, login
 from triage.sources.people import can_write

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gateways.git import Git
 from state.markup import count
-from triage.snapshot import Snapshot
+from triage.evidence import Snapshot
 
 
 @dataclass(frozen=True)

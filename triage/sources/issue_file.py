@@ -8,10 +8,10 @@ from pathlib import Path
 
 from gateways.errors import UsageError
 from gateways.files import read_text
-from state.issue import Issue
 from state.markers import is_inbox_body, is_output_body
 from state.markup import count
-from triage.snapshot import Snapshot
+from state.models.issue import Issue
+from triage.evidence import Snapshot
 from triage.sources.payloads import issue_from
 
 MAX_FILE_BYTES = 256 << 20

@@ -13,12 +13,12 @@ from gateways import process
 from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from gateways.secrets import environment_without_credentials
-from state.config import LogPattern
+from state.config.project import LogPattern
 from state.markup import one_line
-from state.reading import Reading
+from state.models.reading import Reading
 from triage import readers
+from triage.evidence import Snapshot
 from triage.readers.starting import PYTEST_FOUND_NO_TESTS, could_not_start
-from triage.snapshot import Snapshot
 from triage.sources.ci_file import add_local_run
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".c")

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gateways.secrets import redact
-from state.issue import Issue
 from state.markup import shortened
-from state.model import EARLIEST, LATEST
+from state.models.base import EARLIEST, LATEST
+from state.models.issue import Issue
 
 Json = dict[str, Any]
 MAX_BODY_CHARACTERS = 8000

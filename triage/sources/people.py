@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from state.config import Config
-from triage.snapshot import Snapshot
+from state.config.project import Config
+from triage.evidence import Snapshot
 from triage.sources.payloads import Json, login
 
 ACTIONS_BOT = "github-actions[bot]"

@@ -8,7 +8,7 @@ from gateways.github import GitHub
 from gateways.guard import Guard
 from state.markers import LaneMarker
 from state.markup import count
-from triage.snapshot import LanePull, Snapshot
+from triage.evidence import LanePull, Snapshot
 from triage.sources.payloads import Json, is_bot, login, moment
 
 _RECOVERY_PAGES = 3

@@ -9,12 +9,12 @@ from itertools import islice
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from state.config import Config
-from state.issue import Issue
-from state.ledger import OpenPull, TrackerCursor
+from state.config.project import Config
 from state.markers import LaneMarker, is_inbox_body, is_output_body
 from state.markup import count
-from triage.snapshot import Snapshot
+from state.models.issue import Issue
+from state.models.ledger import OpenPull, TrackerCursor
+from triage.evidence import Snapshot
 from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
 from triage.sources.people import may_carry_markers
 

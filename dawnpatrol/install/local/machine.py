@@ -13,10 +13,10 @@ from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.local.launcher import launcher_for
 from dawnpatrol.install.needs import needed_variables
 from dawnpatrol.install.project import Project
-from state.catalog import Catalog
-from state.config import AgentSettings
-from state.routine_files import FOLDER, path_of
-from state.run_record import TRIAGE
+from state.config.catalog import Catalog
+from state.config.project import AgentSettings
+from state.config.routine_files import FOLDER, path_of
+from state.models.run_record import TRIAGE
 
 
 class Scheduler(Protocol):

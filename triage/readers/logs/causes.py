@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.intake.steps import Step
 from triage.readers.logs import tools
 from triage.readers.logs.tools.blame import culprits

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from state.reading import EXCERPT_LINES, Failure, FailureClass
+from state.models.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
 from triage.readers.intake.steps import Step
 from triage.readers.logs.error_lines import ENDS_A_BUILD, STATES_AN_ERROR, weight

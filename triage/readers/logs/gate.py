@@ -2,7 +2,7 @@
 
 import re
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.intake.steps import Job, Step
 
 _GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")

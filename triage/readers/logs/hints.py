@@ -2,7 +2,7 @@
 
 import re
 
-from state.reading import FailureClass
+from state.models.reading import FailureClass
 from triage.readers.intake.steps import Step
 
 _TESTS_FAILED = re.compile(

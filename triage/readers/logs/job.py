@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from state.config import LogPattern
-from state.reading import Failure, Reading
+from state.config.project import LogPattern
+from state.models.reading import Failure, Reading
 from triage.readers.conclusion import conclude, total
 from triage.readers.intake.cleaning import clean, cut_lines_notice
 from triage.readers.intake.document import Document

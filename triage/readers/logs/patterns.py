@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from state.config import LogPattern
-from state.reading import Failure
+from state.config.project import LogPattern
+from state.models.reading import Failure
 from triage.readers.protocols import ToolRun
 from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
 

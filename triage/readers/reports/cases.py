@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from state.reading import Failure, Reading, Tally
+from state.models.reading import Failure, Reading, Tally
 from triage.readers.conclusion import conclude, unreadable
 from triage.readers.not_the_test import with_true_class
 

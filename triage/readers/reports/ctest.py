@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.intake.document import Document, decode
 from triage.readers.reports.cases import Case
 from triage.readers.reports.failures import failure_of, qualified

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 

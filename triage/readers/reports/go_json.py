@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, Status, broken_run, reading_of
 from triage.readers.reports.failures import qualified

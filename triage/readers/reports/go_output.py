@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.reports.failures import failure_of, telling_line, tidy
 from triage.readers.text import headline
 

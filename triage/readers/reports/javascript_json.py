@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.conclusion import unreadable
 from triage.readers.intake.document import Document
 from triage.readers.reports import javascript_ids

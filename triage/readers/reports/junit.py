@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from state.reading import Failure, Reading
+from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
 from triage.readers.reports import junit_dialects, junit_go, junit_pytest

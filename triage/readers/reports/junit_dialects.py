@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.reports import javascript_ids
 from triage.readers.reports.cases import Case, Status
 from triage.readers.reports.failures import qualified

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import frames_in
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.reports.cases import Case, Status

@@ -2,7 +2,7 @@
 
 import re
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, broken_run, reading_of
 from triage.readers.reports.failures import failure_of, qualified

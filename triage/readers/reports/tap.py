@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from state.reading import Failure, Reading
+from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, broken_run, reading_of
 from triage.readers.reports.failures import failure_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, broken_run
 from triage.readers.reports.failures import failure_of, qualified

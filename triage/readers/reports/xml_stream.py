@@ -6,7 +6,7 @@ from itertools import chain
 
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
-from state.reading import Reading
+from state.models.reading import Reading
 from triage.readers.intake.document import HEAD_BYTES, Document
 from triage.readers.reports.cases import Case, reading_of
 from triage.readers.reports.lines import is_preamble

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from state.reading import Failure, Reading
+from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case, broken_run
 from triage.readers.reports.failures import failure_of, qualified

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.protocols import ToolRun
 
 _TARGET = re.compile(r"(@{0,2}[\w+~.-]*+//\S++) ++(?:\([^()]++\) )?(PASSED|FAILED|TIMEOUT|FLAKY)(?:,| in )")

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from state.reading import Failure, Tally
+from state.models.reading import Failure, Tally
 from triage.readers.logs.runners.blocks import detail_of, first_line
 from triage.readers.protocols import LogReader, ToolRun
 from triage.readers.text import MESSAGE_CHARS, clip_line

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.intake.steps import Step
 from triage.readers.logs.tools.rules import Hit, Rule, hits_in
 from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle

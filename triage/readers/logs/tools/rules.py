@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import accumulate
 
-from state.reading import FailureClass
+from state.models.reading import FailureClass
 
 
 class Kind(Enum):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from state.reading import Tally
+from state.models.reading import Tally
 from triage.readers.logs.runners.pytest.failures import failures_of
 from triage.readers.logs.runners.pytest.session import Session
 from triage.readers.logs.runners.pytest.splitting import sessions_in

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
-from state.reading import Failure
+from state.models.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import rebuild, title_of
 from triage.readers.logs.runners.pytest.session import Block, Result, Session
 from triage.readers.logs.runners.pytest.tracebacks import error_line

@@ -1,0 +1,23 @@
+"""What follows a triage, however it was started: tell those who listen, and show the outcome."""
+
+from dawnpatrol.views import output, triage_view
+from gateways.errors import DawnpatrolError
+from routines.core.workspace import Workspace
+from routines.patrol.outcome import Outcome
+from state.config.routine_files import routine_files
+
+
+def finish_triage(outcome: Outcome, workspace: Workspace, *, as_json: bool, home: str | None = None) -> int:
+    """Returns the exit code."""
+    is_told = True
+    if not outcome.dry_run and (workspace.config.report_to or routine_files(workspace.root)):
+        from routines.runner.report_triage import announce  # slow to import, and most projects have no use for it
+
+        try:
+            run = announce(workspace, outcome, home)
+            is_told = run is None or run.delivery != "delivery-failed"
+        except DawnpatrolError as error:
+            output.say_error(f"The end of this run was not announced: {error}")
+            is_told = False
+    triage_view.show(outcome, workspace, as_json=as_json)
+    return outcome.exit_code or int(not is_told)

@@ -1,0 +1,70 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from gateways.clock import Deadline
+from state.config.durations import parse_duration
+from state.config.project import Config, load_config
+from state.config.routine_files import routine_files
+from state.models.run_record import TRIAGE
+
+if TYPE_CHECKING:
+    from routines.core.workspace import Workspace
+
+_SECONDS_TO_START = 60
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; progress goes to stderr.")
+repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
+local_option = click.option("--local", is_flag=True, help="Do not use GitHub, even if a repository is known.")
+
+
+class DurationType(click.ParamType[float]):
+    name = "duration"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return parse_duration(value)
+        except ValueError as error:
+            self.fail(f"{value!r}. {error}.", param, ctx)
+
+
+def open_workspace(
+    repo: str | None, *, local: bool, token_needed: bool = True, **overrides: object
+) -> tuple["Workspace", Deadline]:
+    """`overrides` are flags that stand for config keys; None means that the flag was not given."""
+    # Slow to import, and `explain` has no use for them.
+    from gateways.git import Repository
+    from lanes.core.worktrees import our_worktrees
+    from routines.core.workspace import Workspace
+
+    deadline = Deadline(_SECONDS_TO_START)
+    repository = Repository.find(Path.cwd(), deadline)
+    if repository and any(lane.path == repository.root for lane in our_worktrees(repository).values()):
+        # A lane holds an old copy of the config, the issues file and the tests.
+        repository = Repository.find(repository.main_root, deadline)
+    config = load_config(repository.root if repository else Path.cwd())
+    config = config.but(**{key: value for key, value in overrides.items() if value is not None})
+    workspace = Workspace.open(
+        repository, config.but(github=False) if local else config, deadline, repo, token_needed=token_needed
+    )
+    deadline.reset(config.max_duration)
+    return workspace, deadline
+
+
+def config_here() -> Config:
+    """For commands that need no repository, nor even git."""
+    return load_config(_root_here())
+
+
+def routine_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    """For the shell's completion, which must be quick and cannot show an error."""
+    names = {TRIAGE, *(file.stem for file in routine_files(_root_here()))}
+    return sorted(name for name in names if name.startswith(typed))
+
+
+def _root_here() -> Path:
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)

@@ -1,0 +1,73 @@
+"""What the token may do, and whether Actions may open pull requests. Found by reading only."""
+
+from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.workflow import without_actions
+from gateways.github_errors import GitHubError
+
+_READS = {
+    "actions": "/actions/workflows",
+    "checks": "/commits/{branch}/check-runs",
+    "statuses": "/commits/{branch}/status",
+    "issues": "/issues",
+    "pull-requests": "/pulls",
+}
+_WRITES = "`contents`, `issues` and `pull-requests`"
+_PULL_SETTING = '"Allow GitHub Actions to create and approve pull requests"'
+
+
+def check_token(scene: Scene) -> Result:
+    scene.address.get()
+    scene.github.get()
+    about, name = scene.about.get(), scene.hosted().full_name
+    if about.get("archived"):
+        return problem(f"{name} is archived, so nothing can be written to it.", "Unarchive it in its settings.")
+    return ok(f"GitHub accepts it, and shows {name}.")
+
+
+def check_reads(scene: Scene) -> Result:
+    has_issues = scene.about.need().get("has_issues", True)
+    wanted = [name for name in _READS if has_issues or name != "issues"]
+    refused: list[str] = []
+    trouble: GitHubError | None = None
+    for name in wanted:
+        try:
+            scene.ask(_READS[name], per_page=1)
+        except GitHubError as error:
+            if error.is_final and error.status == 403:
+                refused.append(name)
+            else:
+                trouble = error
+    if refused:
+        grants = ", ".join(f"`{name}: read`" for name in refused)
+        return problem(f"The token cannot read {', '.join(refused)}.", f"Give it {grants}.")
+    if trouble:
+        return unknown(str(trouble))
+    return ok(f"The token can read {', '.join(wanted)}.")
+
+
+def check_writes(scene: Scene) -> Result:
+    # This is the account's role. A token can hold less, and for an App or a workflow it says nothing.
+    role = scene.about.need().get("permissions") or {}
+    if role.get("pull") and not role.get("push") and not scene.hosted().token.startswith("ghs_"):
+        return problem("The token's account has no write access.", "Use a token of an account that has.")
+    known = "The account has write access, but only" if role.get("push") else "Only"
+    return unknown(f"{known} a write would show what the token holds.", f"See that it can write {_WRITES}.")
+
+
+def check_pull_setting(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
+    page = f"{scene.hosted().web_url}/settings/actions"
+    try:
+        allowed = scene.ask("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
+    except GitHubError as error:
+        if not error.is_final:
+            raise
+        allowed = None
+    if allowed is None:
+        return unknown("Only an admin's token can read this setting.", f"See that {_PULL_SETTING} is on at {page}")
+    if allowed:
+        return ok("Actions may open pull requests.")
+    remedy = f"Turn on {_PULL_SETTING} at {page} (first in the organization, if it is greyed out)."
+    return problem("Actions may not open pull requests with the workflow's own token.", remedy)

@@ -1,0 +1,164 @@
+"""What the checks share. Each part is looked up once, and may fail without the others."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote, urlsplit
+
+from dawnpatrol.doctor.result import CannotCheckError
+from dawnpatrol.install.local.clone import Clone
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError, UsageError
+from gateways.git import Repository
+from gateways.github import GitHub, Json
+from gateways.github_address import GitHubAddress, find_address, repository_in
+from gateways.remote import Remote
+from lanes.core.worktrees import our_worktrees
+from state.config.catalog import load_catalog
+from state.config.project import Config, load_config
+from state.models.routine_state import Logbook
+from state.store import triage_store
+from state.store.commit import LOCAL_REF, LocalRef
+from state.store.routine_store import LogbookStore
+from state.store.triage_store import Stored
+
+T = TypeVar("T")
+
+
+class Fact(Generic[T]):
+    """The check that owns a fact calls `get` and reports its error. The others call `need`."""
+
+    def __init__(self, find: Callable[[], T], without_it: str) -> None:
+        self._find, self._without_it = find, without_it
+        self._found: tuple[T] | Exception | None = None
+
+    def get(self) -> T:
+        if self._found is None:
+            try:
+                self._found = (self._find(),)
+            except (DawnpatrolError, CannotCheckError, OSError) as error:
+                self._found = error
+        if isinstance(self._found, Exception):
+            raise self._found
+        return self._found[0]
+
+    def need(self) -> T:
+        try:
+            return self.get()
+        except (DawnpatrolError, OSError) as error:
+            raise CannotCheckError(self._without_it) from error
+
+    def or_none(self) -> T | None:
+        try:
+            return self.need()
+        except CannotCheckError:
+            return None
+
+
+class Scene:
+    def __init__(self, deadline: Deadline, repo: str | None, *, local: bool, run_tests: bool) -> None:
+        self.deadline, self.run_tests = deadline, run_tests
+        self._repo, self._local = repo, local
+        self.repository = Fact(self._find_repository, "There is no usable git repository here.")
+        self.config: Fact[Config] = Fact(lambda: load_config(self.root), "The config could not be read.")
+        self.address = Fact(self._find_address, "GitHub's address or token is malformed: see `token`.")
+        self.github = Fact(self._connect, "There is no token for GitHub.")
+        self.about: Fact[Json] = Fact(self._read_about, "GitHub did not show the repository: see `token`.")
+        self.workflows = Fact(self._list_workflows, "GitHub did not list the workflows.")
+        self.origin = Fact(self._reach_origin, "origin could not be read.")
+        self.state = Fact(self._load_state, "The state could not be read.")
+        self.logbook = Fact(self._load_logbook, "The state could not be read.")
+        self.catalog = Fact(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
+        self.clone = Fact(lambda: Clone.of(self.repository.need().root), "There is no usable git repository here.")
+
+    @property
+    def scheduler(self) -> str | None:
+        """`cron` or `systemd`, if that is this clone's heartbeat."""
+        clone = self.clone.or_none()
+        return clone.chosen if clone else None
+
+    @property
+    def root(self) -> Path:
+        repository = self.repository.or_none()
+        return repository.root if repository else Path.cwd()
+
+    @property
+    def origin_url(self) -> str | None:
+        repository = self.repository.or_none()
+        return repository.git.ask("config", "--get", "remote.origin.url") if repository else None
+
+    @property
+    def is_local(self) -> bool:
+        try:
+            return self.address.get() is None
+        except DawnpatrolError:
+            return False
+
+    def hosted(self) -> GitHubAddress:
+        if address := self.address.need():
+            return address
+        raise CannotCheckError("GitHub is not in use.")
+
+    def ask(self, route: str, **query: str | int) -> Any:
+        """`{branch}` stands for the default branch."""
+        branch = quote(self.about.need()["default_branch"], safe="")
+        return self.github.need().get(route.replace("{branch}", branch), **query)
+
+    def _find_repository(self) -> Repository:
+        repository = Repository.find(Path.cwd(), self.deadline)
+        if repository is None:
+            raise UsageError(f"{Path.cwd()} is not in a git repository", "Run it in a checkout of your project.")
+        if any(lane.path == repository.root for lane in our_worktrees(repository).values()):
+            return Repository.find(repository.main_root, self.deadline) or repository
+        return repository
+
+    def _find_address(self) -> GitHubAddress | None:
+        config = self.config.or_none()
+        if self._local or (config and not config.github):
+            return None
+        return find_address(self._repo, self.origin_url, self.deadline)
+
+    def _connect(self) -> GitHub:
+        address = self.hosted()
+        if not address.token:
+            remedy = "Set GITHUB_TOKEN or run `gh auth login`; to work without GitHub, pass --local."
+            raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
+        return GitHub(address, self.deadline)
+
+    def _read_about(self) -> Json:
+        about = self.github.need().get("")
+        if not isinstance(about, dict) or not isinstance(about.get("default_branch"), str):
+            raise UsageError("The API's reply does not describe a repository", "Check GITHUB_API_URL and any proxy.")
+        return about
+
+    def _list_workflows(self) -> list[Json]:
+        self.about.need()
+        return list(self.github.need().items("/actions/workflows", "workflows"))
+
+    def _reach_origin(self) -> Remote:
+        address, repository, url = self.hosted(), self.repository.need(), self.origin_url
+        if not url:
+            remedy = f"Add it: git remote add origin {address.web_url}"
+            raise UsageError("This repository has no remote `origin`", remedy)
+        cloned = repository_in(url, urlsplit(address.server_url).hostname or "")
+        if cloned and cloned.lower() != address.full_name.lower():
+            cause = f"origin is {cloned}, so lanes for {address.full_name} would go to the wrong place"
+            raise UsageError(cause, f"Run it in a clone of {address.full_name}.")
+        remote = Remote(repository, address)
+        remote.refs()
+        return remote
+
+    def _load_state(self) -> Stored:
+        git = self.repository.need().git
+        if self.is_local:
+            return triage_store.load(git, LOCAL_REF, git.commit_of(LOCAL_REF))
+        remote, ref = self.origin.need(), self.config.need().state_ref
+        if commit := remote.commit_at(ref):
+            remote.fetch(commit)
+        return triage_store.load(git, ref, commit)
+
+    def _load_logbook(self) -> Logbook:
+        git, commit = self.repository.need().git, self.state.need().commit.id
+        # The commit is at hand, so the ref is only named in errors.
+        name = LOCAL_REF if self.is_local else self.config.need().state_ref
+        return LogbookStore(git, LocalRef(git, name), commit).book

@@ -1,0 +1,67 @@
+"""Whether the runs that the triage workflow's schedule promises are being recorded."""
+
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+
+from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, needed_files, ours_among, without_actions
+from gateways import clock
+from gateways.errors import UsageError
+from gateways.github import Json
+
+# Users have reported scheduled runs that began 19 hours late.
+SLACK_ON_ACTIONS = timedelta(hours=20)
+_CRON_FIELDS = 5
+
+
+def check_heartbeat(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
+    schedules = [entry for file in needed_files(scene) for entry in file.schedules]
+    if not schedules:
+        return unknown("The workflow has no schedule, so no run is ever due.")
+    now = clock.now()
+    upcoming = next_due(schedules, now)
+    if runs := scene.state.need().memory.runs:
+        last = max(runs, key=lambda run: run.started_at)
+        since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.status})."
+    else:
+        known = [w for path, w in ours_among(scene.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
+        since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
+        seen = "No run is on record."
+    due = next_due(schedules, since)
+    if now - due > SLACK_ON_ACTIONS:
+        remedy = (
+            "See that the workflow is enabled and that the variable DAWNPATROL_PAUSED is not set, "
+            f"then read its last run at {scene.hosted().web_url}/actions"
+        )
+        return problem(f"{seen} One was due {shown(due)}.", remedy)
+    ahead = f"One was due {shown(due)}, and GitHub is often hours late." if due <= now else None
+    detail = f"{seen} {ahead or f'The next is due {shown(upcoming)}.'}"
+    return ok(detail) if runs else unknown(detail, "To try it now, start the workflow by hand.")
+
+
+def next_due(schedules: list[Json], after: datetime) -> datetime:
+    return min(_next_of(entry, after) for entry in schedules)
+
+
+def _next_of(entry: Json, after: datetime) -> datetime:
+    cron, zone = str(entry.get("cron", "")), entry.get("timezone")
+    try:
+        start = after.astimezone(ZoneInfo(str(zone)) if zone else UTC)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise UsageError(f"The workflow's time zone {zone!r} is unknown", "Give one such as Europe/Berlin.") from error
+    try:
+        due = next(CronSim(cron, start), None) if len(cron.split()) == _CRON_FIELDS else None
+    except CronSimError:
+        due = None
+    if due is None:
+        raise UsageError(f"The workflow's schedule {cron!r} never fires", "Give five fields, such as `17 6 * * 1-5`.")
+    return due.astimezone(UTC)
+
+
+def shown(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%a %Y-%m-%d %H:%M} UTC"

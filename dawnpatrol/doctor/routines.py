@@ -1,0 +1,67 @@
+"""The routines: their files, their variables, and the outputs that wait."""
+
+import os
+import shlex
+
+from dawnpatrol.commands.helpers.env_file import read_env_file
+from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.result import Result, explained, ok, problem, unknown
+from dawnpatrol.doctor.workflow import has_routines_workflow
+from dawnpatrol.install.local.launcher import variables_in_launcher
+from dawnpatrol.install.needs import needed_variables
+from routines.delivery.queue import MOST_TRIES
+from state.markup import count, first_few
+
+_FOR_OTHERS = 0o077
+
+
+def check_files(scene: Scene) -> Result:
+    catalog = scene.catalog.get()
+    errors = list(catalog.broken.values())
+    if len(errors) == 1:
+        return explained("problem", errors[0])
+    if errors:
+        return problem(" ".join(errors), "Mend these files. The other routines still run.")
+    return ok(f"Valid: {', '.join(catalog.routines)}.")
+
+
+def check_variables(scene: Scene) -> Result:
+    # The line `agent` has looked at this terminal for the lanes' key, but a heartbeat here has other variables.
+    needs = needed_variables(scene.config.need(), scene.catalog.need(), for_lanes=scene.scheduler is not None)
+    variables, where, remedy = dict(os.environ), "in this terminal", "Set them before you run the routines."
+    if scene.scheduler:
+        clone = scene.clone.need()
+        file, variables = clone.env_file, variables_in_launcher(clone)
+        where, remedy = f"in {file}", "Give that file a NAME=value line for each."
+        if file.exists():
+            if file.stat().st_mode & _FOR_OTHERS:
+                return problem(f"{file} is open to other users.", f"Run: chmod 600 {shlex.quote(str(file))}")
+            variables |= read_env_file(file)
+    missing = [f"{need.name} ({', '.join(need.users)})" for need in needs if not need.is_met_by(variables)]
+    if not missing:
+        return ok(f"Set {where}: {', '.join(need.name for need in needs)}." if needs else "No routine needs any.")
+    detail = f"Not set {where}: {', '.join(missing)}."
+    if not scene.scheduler and has_routines_workflow(scene.root):
+        return unknown(detail, "On Actions, see that each is a repository secret.")
+    return problem(detail, remedy)
+
+
+def check_approvals(scene: Scene) -> Result:
+    waiting = [f"{run.routine} ({run.run_id})" for run in scene.logbook.need().runs if run.awaits_approval]
+    if not waiting:
+        return ok("Nothing awaits approval.")
+    # Waiting is what a gate is for, so it is no fault of the set-up.
+    return Result("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
+
+
+def check_deliveries(scene: Scene) -> Result:
+    pending = [(run, parcel) for run in scene.logbook.need().runs for parcel in run.pending]
+    failed = [(run, parcel) for run, parcel in pending if parcel.error]
+    if not failed:
+        return ok(f"{count(len(pending), 'message')} queued, and not tried yet." if pending else "Nothing is queued.")
+    routes = list(dict.fromkeys(f"{run.routine} to {parcel.label}" for run, parcel in failed))
+    given_up = sum(parcel.attempts >= MOST_TRIES for _, parcel in failed)
+    return problem(
+        f"{count(len(failed), 'message')} not delivered: {first_few(routes)}. The newest error: {failed[-1][1].error}",
+        "Put that right, then run `dawnpatrol deliver`." + (f" Ticks have given up on {given_up}." if given_up else ""),
+    )

@@ -1,0 +1,151 @@
+"""The workflow: in this checkout, and as GitHub knows it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.result import CannotCheckError, Result, ok, problem, unknown
+from gateways.errors import UsageError
+from gateways.files import read_text
+from gateways.github import Json
+from state.config.routine_files import path_of
+from state.models.run_record import TRIAGE
+
+_OURS = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")
+ROUTINES_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol-routines\.ya?ml")
+_MAX_BYTES = 1 << 20
+_NEEDED = {
+    **dict.fromkeys(("actions", "checks", "statuses"), "read"),
+    **dict.fromkeys(("contents", "issues", "pull-requests"), "write"),
+}
+_WHY_DISABLED = {
+    "disabled_inactivity": "GitHub disabled it after 60 days without activity",
+    "disabled_manually": "someone disabled it",
+    "disabled_fork": "it is disabled in this fork",
+}
+
+
+@dataclass(frozen=True)
+class WorkflowFile:
+    path: str
+    text: str
+    content: Json
+
+    @property
+    def schedules(self) -> list[Json]:
+        entries = _mapping(self.content.get("on")).get("schedule")
+        return [_mapping(entry) for entry in entries] if isinstance(entries, list) else []
+
+
+def workflow_files(root: Path, named: re.Pattern[str] = _OURS) -> list[WorkflowFile]:
+    return [_read(root, path) for path in _paths(root, named)]
+
+
+def has_routines_workflow(root: Path) -> bool:
+    return bool(_paths(root, ROUTINES_WORKFLOW))
+
+
+def has_triage_workflow(root: Path) -> bool:
+    return _paths(root, _OURS) != _paths(root, ROUTINES_WORKFLOW)
+
+
+def without_actions(scene: Scene) -> Result | None:
+    """The result of a check about Actions, for someone who does not use it."""
+    if _paths(scene.root, _OURS):
+        return None
+    if scene.scheduler:
+        return ok(f"It does not apply: the heartbeat is {scene.scheduler}, and there is no workflow.")
+    catalog = scene.catalog.or_none()
+    if catalog and TRIAGE in catalog.routines and catalog.routines[TRIAGE].cron:
+        reason = (
+            f"There is no workflow, and {path_of(TRIAGE)} has a schedule, so the heartbeat may be on another machine."
+        )
+        return unknown(reason, "See `schedules`.")
+    return None
+
+
+def needed_files(scene: Scene) -> list[WorkflowFile]:
+    """Those that run triage, for the checks that build on this one."""
+    scene.hosted()
+    try:
+        files = [file for file in workflow_files(scene.root) if not ROUTINES_WORKFLOW.fullmatch(file.path)]
+    except UsageError as error:
+        raise CannotCheckError("The workflow file could not be read.") from error
+    if not files:
+        raise CannotCheckError("There is no workflow file for triage here.")
+    return files
+
+
+def ours_among(workflows: list[Json]) -> dict[str, Json]:
+    return {item["path"]: item for item in workflows if _OURS.fullmatch(item["path"]) and item["state"] != "deleted"}
+
+
+def check_workflow(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
+    page = f"{scene.hosted().web_url}/actions"
+    here = [file.path for file in workflow_files(scene.root)]
+    if not here and scene.repository.or_none() and scene.workflows.or_none() is None:
+        return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
+    if (workflows := scene.workflows.or_none()) is None:
+        scene.about.need()
+        raise CannotCheckError("GitHub did not list the workflows: see `read access`.")
+    there = ours_among(workflows)
+    for path, workflow in there.items():
+        if workflow["state"] != "active":
+            why = _WHY_DISABLED.get(workflow["state"], f"its state is {workflow['state']}")
+            return problem(f"{path} does not run: {why}.", f"Enable it at {page}/workflows/{Path(path).name}")
+    if unpushed := [path for path in here if path not in there]:
+        return problem(f"GitHub does not know {unpushed[0]}.", "Commit it, and push it to the default branch.")
+    if not there:
+        return problem("There is no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
+    return ok(f"Active on GitHub: {', '.join(there)}.")
+
+
+def check_workflow_permissions(scene: Scene) -> Result:
+    if excuse := without_actions(scene):
+        return excuse
+    files = needed_files(scene)
+    grants = [
+        _mapping(job).get("permissions", file.content.get("permissions"))
+        for file in files
+        for job in _mapping(file.content.get("jobs")).values()
+    ]
+    lacking = min((_lacking(granted) for granted in grants), key=len, default=_lacking(None))
+    if not lacking:
+        return ok("A job in the workflow file grants its token all that a morning needs.")
+    remedy = f"Add {', '.join(lacking)} to the `permissions` of the jobs that plan and publish."
+    if None in grants:
+        return unknown("A job names no permissions, so the repository's default decides.", remedy)
+    if not any(re.search(r"github\.token|secrets\.GITHUB_TOKEN", file.text) for file in files):
+        return unknown("No job grants all that a morning needs, but the workflow may use another token.", remedy)
+    return problem("No job in the workflow file grants its token all that a morning needs.", remedy)
+
+
+def _lacking(granted: object) -> list[str]:
+    levels = dict.fromkeys(_NEEDED, granted.removesuffix("-all")) if isinstance(granted, str) else _mapping(granted)
+    return [f"`{name}: {level}`" for name, level in _NEEDED.items() if levels.get(name) not in (level, "write")]
+
+
+def _paths(root: Path, named: re.Pattern[str]) -> list[str]:
+    return sorted(filter(named.fullmatch, (str(path.relative_to(root)) for path in root.glob(".github/workflows/*"))))
+
+
+def _read(root: Path, path: str) -> WorkflowFile:
+    text, remedy = read_text(root / path, "workflow", _MAX_BYTES), "Mend it, or delete it and run `dawnpatrol init`."
+    try:
+        content = yaml.load(text, Loader=yaml.BaseLoader)  # Other loaders read the key `on` as True.
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise UsageError(f"{path} is not valid YAML" + (f" at line {mark.line + 1}" if mark else ""), remedy) from error
+    if not _mapping(content).keys() >= {"on", "jobs"}:
+        raise UsageError(f"{path} is not a workflow: it needs `on` and `jobs`", remedy)
+    return WorkflowFile(path, text, content)
+
+
+def _mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,144 @@
+"""A patrol's outcome, for a person or a program."""
+
+from dawnpatrol.views import job_summary, output, step_files
+from lanes.core.worktrees import BRIEF_FILE, our_worktrees, usual_path
+from routines.core.workspace import Workspace
+from routines.patrol.outcome import Outcome
+from state.models.finding import Finding, Lane
+from state.models.ledger import Ledger
+from state.store.loop_state import describe_rest
+from triage.findings import flakiness
+from triage.plan.planner import INBOX_SIZE
+
+
+def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
+    findings = _as_they_stand(outcome)
+    for trouble in outcome.troubles:
+        output.say_error(trouble)
+    headline = _headline(outcome, findings)
+    if step_files.wants_summary():
+        web_url = workspace.github.address.web_url if workspace.github else None
+        step_files.add_summary(job_summary.render(outcome, findings, headline, web_url))
+    if as_json:
+        output.print_json(_as_json(outcome, findings, workspace))
+    elif headline:
+        _print_findings([] if outcome.locked or outcome.paused else findings)
+        _point_to_briefs(outcome.effects.opened, workspace)
+        output.say(headline)
+
+
+def lane_as_json(lane: Lane, workspace: Workspace, ledger: Ledger) -> dict[str, object]:
+    """`worktree` is where the lane is on this machine, or would be."""
+    path = None
+    if repository := workspace.repository:
+        ours = our_worktrees(repository).get(lane.branch)
+        path = str(ours.path if ours else usual_path(repository, workspace.config, lane.branch))
+    shown: dict[str, object] = {"branch": lane.branch, "worktree": path, "pr": lane.pr, "verdict": lane.verdict}
+    if lane.pr_refused and workspace.github:
+        url = workspace.github.address.compare_url(ledger.default_branch or "", lane.branch)
+        shown |= {"compare_url": url, "pr_refused": lane.pr_refused}
+    return shown
+
+
+def _planned(outcome: Outcome) -> list[Finding]:
+    return [order.finding for order in outcome.plan.orders if not order.resumed] if outcome.plan else []
+
+
+def _as_they_stand(outcome: Outcome) -> list[Finding]:
+    """A lane that was only planned is not shown as one that exists."""
+    unopened = {finding.id for finding in _planned(outcome)} if outcome.dry_run or outcome.locked else set()
+    return [
+        finding.but(state="inbox", lane=None, why=f"{finding.why}; would get a lane")
+        if finding.id in unopened
+        else finding
+        for finding in outcome.memory.ledger.live
+    ]
+
+
+def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) -> dict[str, object]:
+    shown = outcome.record.model_dump(mode="json", include={"run_id", "status", "sources", "usage", "errors"})
+    shown["findings"] = [
+        {
+            "id": finding.id,
+            "rank": rank,
+            "kind": finding.kind,
+            "class": finding.problem.failure_class if finding.problem else "none",
+            "title": finding.title,
+            "issues": finding.issues,
+            "tests": list(finding.problem.tests) if finding.problem else [],
+            "state": finding.state,
+            "why": finding.why,
+            "lane": lane_as_json(finding.lane, workspace, outcome.memory.ledger) if finding.lane else None,
+            "aliases": finding.aliases,
+            "episode": finding.episode,
+            "possibly_same": finding.possibly,
+            **_evidence(finding),
+        }
+        for rank, finding in enumerate(findings, start=1)
+    ]
+    shown["passed"] = [finding.id for finding in outcome.newly_passed]
+    if outcome.dry_run:
+        reaps = [leftover.lane.branch for leftover in outcome.memory.ledger.leftovers]
+        shown["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
+    return shown
+
+
+def _evidence(finding: Finding) -> dict[str, object]:
+    if finding.problem is None:
+        return {}
+    history = finding.problem.model_dump(mode="json", include={"excerpt", "first_red", "last_green", "times_seen"})
+    failed, runs = flakiness.rate(finding)
+    flaky = {"evidence": finding.flaky, "failed": failed, "runs": runs} if finding.flaky else None
+    return {**history, "jobs": [seen.label for seen in finding.problem.red], "flaky": flaky}
+
+
+def _print_findings(findings: list[Finding]) -> None:
+    if not findings:
+        return
+    rows = [
+        (rank, f.id, f.problem.failure_class if f.problem else f.kind, f.title, _state(f), f.why)
+        for rank, f in enumerate(findings[:INBOX_SIZE], start=1)
+    ]
+    output.print_table(("#", "Finding", "Kind", "Title", "State", "Why"), rows)
+    if rest := findings[INBOX_SIZE:]:
+        output.say(f"and {len(rest)} more: {describe_rest(rest)} (--json lists all)")
+    output.say()
+
+
+def _point_to_briefs(opened: list[Finding], workspace: Workspace) -> None:
+    """A lane with no pull request is a folder that nothing else on the screen names."""
+    branches = {finding.id: finding.lane.branch for finding in opened if finding.lane and not finding.lane.pr}
+    worktrees = our_worktrees(workspace.repository) if branches and workspace.repository else {}
+    for name, branch in branches.items():
+        if branch in worktrees and (brief := worktrees[branch].path / BRIEF_FILE).exists():
+            output.say(f"Next, for finding {name}: read {brief}", aside=True)
+
+
+def _state(finding: Finding) -> str:
+    lane = finding.lane
+    return finding.state + (f" ({f'PR {lane.pr}' if lane.pr else lane.branch})" if lane else "")
+
+
+def _headline(outcome: Outcome, findings: list[Finding]) -> str:
+    """Scripts match these lines, so their wording does not follow the numbers."""
+    if outcome.locked:
+        return "LOCKED: another run is at work; this one did nothing"
+    if outcome.paused:
+        return "PAUSED: say `dawnpatrol resume`, or unset DAWNPATROL_PAUSED"
+    if outcome.plan is None:
+        return ""
+    if outcome.handed_on:
+        return f"PLANNED: {len(findings)} findings; the next jobs work {len(outcome.plan.orders)} lanes"
+    waiting, passed = sum(finding.state == "inbox" for finding in findings), len(outcome.newly_passed)
+    if outcome.dry_run:
+        planned, reaps = len(_planned(outcome)), len(outcome.memory.ledger.leftovers)
+        return f"DRY RUN: {len(findings)} findings; would open {planned} lanes and reap {reaps}; nothing was written"
+    if outcome.status == "empty":
+        return "EMPTY RUN: 0 findings -> archived 'nothing today', exit cheap"
+    heading = {
+        "unchanged": "UNCHANGED: nothing new since the last run\n",
+        "degraded": "DEGRADED: findings are as last known, and nothing was resolved\n",
+        "failed": "FAILED: the next run finishes what this one could not\n",
+    }.get(outcome.status, "")
+    counts = f"{len(findings)} findings; opened {len(outcome.effects.opened)} lanes; {waiting} left in inbox"
+    return f"{heading}TRIAGE: {counts}; passed={passed} (never auto-merge)"

@@ -1,0 +1,8 @@
+"""The bench: throw-away checkouts in which a project's own code runs, confined where that is possible."""
+
+from lanes.checkout.checkout import Checkout
+from lanes.checkout.errors import PatchError, SetupError
+from lanes.checkout.factory import Workbench
+from lanes.checkout.results import Outcome, Ran, SuiteResult
+
+__all__ = ["Checkout", "Outcome", "PatchError", "Ran", "SetupError", "SuiteResult", "Workbench"]

@@ -1,0 +1,197 @@
+"""One commit's files, and the only way that the project's code is run on them."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import IO
+
+from gateways import process, sandbox
+from gateways.clock import Deadline
+from gateways.secrets import redact
+from lanes.checkout import variables
+from lanes.checkout.environment import Environment
+from lanes.checkout.errors import SetupError
+from lanes.checkout.removal import remove, remove_bytecode
+from lanes.checkout.results import Ran, SuiteResult
+from lanes.checkout.runners import RUNNERS
+from lanes.checkout.runners.protocol import Session
+from lanes.checkout.suite import judge
+from lanes.checkout.toolchains import installation_of
+from lanes.checkout.venv import PYTEST_PLUGIN
+from lanes.checkout.work_tree import Tree
+from state.config.project import Config
+from state.markup import printable
+
+_MOST_OUTPUT_BYTES = 1 << 20
+_MOST_SELECTED_CHARS = 60_000
+_SETUP_LINES_SHOWN = 20
+
+
+class Checkout:
+    """For one thread at a time."""
+
+    def __init__(
+        self, path: Path, private: Path, tree: Tree, environment: Environment, config: Config, deadline: Deadline,
+        *, confined: bool,
+    ) -> None:  # fmt: skip
+        self.path = path
+        self._private, self._tree, self._environment = private, tree, environment
+        self._config, self._deadline, self._confined = config, deadline, confined
+
+    @property
+    def commit(self) -> str:
+        return self._tree.commit
+
+    def set_up(self) -> None:
+        if command := self._config.setup:
+            settings = variables.for_connecting() | variables.for_installing(with_logins=True)
+            with tempfile.TemporaryFile() as log:
+                code = self._start(
+                    self._environment.redirect(command, is_projects=True),
+                    self._variables() | settings,
+                    doing="running setup",
+                    network=True,
+                    visible=variables.paths_in(settings),
+                    log=log,
+                ).code
+                if code:
+                    raise SetupError(
+                        f"The setup command `{command}` ended with exit code {code}: {_last_lines(log) or 'no output'}",
+                        "Fix `setup` in .github/dawnpatrol.yml, or install what it needs.",
+                    )
+            self._tree.keep_untracked()
+        self.mark()
+
+    def switch(self, commit: str) -> None:
+        """Tracked files become that commit's, and other files go, except what setup made. This is the new mark."""
+        self._tree.switch(commit)
+
+    def apply(self, patch: bytes) -> None:
+        """All of it, or nothing and a PatchError."""
+        self._tree.apply(patch)
+
+    def restore(self, paths: Iterable[str | Path]) -> None:
+        """These files or folders become as in the commit, or go if it lacks them."""
+        self._tree.restore(map(str, paths))
+
+    def mark(self) -> None:
+        self._tree.mark()
+
+    def changes(self) -> bytes:
+        """The files that changed since the mark, as a patch to the commit."""
+        return self._tree.changes()
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        network: bool = False,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        visible: Sequence[Path] = (),
+        timeout: float | None = None,
+    ) -> Ran:
+        """A string is for the shell. A program that is missing gives exit code 127 either way."""
+        settings = variables.for_connecting() | variables.for_installing(with_logins=False) if network else {}
+        everything = self._variables() | ({} if network else {"UV_NO_SYNC": "1"}) | settings
+        everything |= variables.without_github(env or {})
+        shown = [*visible, *variables.paths_in(settings)]
+        if isinstance(command, str):
+            command = self._environment.redirect(command, is_projects=False)
+        else:
+            program = self._environment.redirect(shlex.quote(command[0]), is_projects=False)
+            if command[0].startswith("/") and shutil.which(command[0]):
+                shown += installation_of(Path(command[0]))
+            command = ["/bin/sh", "-c", f'exec {program} "$@"', "sh", *command[1:]]
+        done = self._start(
+            command, everything, doing="running a command", network=network, visible=shown, stdin=stdin, timeout=timeout
+        )
+        return Ran(
+            done.code, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"), done.timed_out
+        )
+
+    def run_tests(self, command: str, only: Sequence[str] = ()) -> SuiteResult:
+        """Where `only` cannot be selected, the whole command runs."""
+        if any("\0" in test for test in only) or sum(map(len, only)) > _MOST_SELECTED_CHARS:
+            only = ()
+        result = self._run_tests(command, only)
+        ran_normally = result.started and not result.timed_out and result.reading.failure_class != "build"
+        # The plugin sees every test that pytest collects, so a test that it did not find is not there.
+        is_conclusive = result.runner not in RUNNERS or (result.runner == "pytest" and result.command != command)
+        is_empty = result.runner in RUNNERS and not result.outcomes and result.runner not in ("go", "cargo")
+        if not is_conclusive and (ran_normally or is_empty) and not all(map(result.outcome_of, only)):
+            return self._run_tests(command, ())
+        return result
+
+    def _run_tests(self, command: str, only: Sequence[str], *, with_plugin: bool = True) -> SuiteResult:
+        remove_bytecode(self.path)
+        network = self._config.test_network
+        settings = variables.for_connecting() if network else {}
+        env = self._variables() | settings | {"UV_NO_SYNC": "1"}
+        # For an environment that setup made by itself, which lacks our additions.
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(self._environment.venv.plugins)]))
+        if not network:
+            env |= {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true"}
+        session = Session(self.path, Path(tempfile.mkdtemp(dir=self._private)), env, only)
+        try:
+            for runner in RUNNERS.values():
+                if with_plugin or runner.name != "pytest":
+                    runner.prepare(session)
+            with tempfile.TemporaryFile() as log:
+                done = self._start(
+                    self._environment.redirect(command, is_projects=True),
+                    env,
+                    doing="running the tests",
+                    network=network,
+                    visible=variables.paths_in(settings),
+                    writable=[session.folder],
+                    log=log,
+                    timeout=self._config.test_timeout,
+                )
+                if with_plugin and done.code and f"No module named '{PYTEST_PLUGIN}'" in _last_lines(log):
+                    return self._run_tests(command, only, with_plugin=False)
+                return judge(command, session, done, log, self._config)
+        finally:
+            remove(session.folder)
+
+    def _variables(self) -> dict[str, str]:
+        self._environment.borrow(confined=self._confined)
+        return self._environment.variables()
+
+    def _start(
+        self,
+        command: str | Sequence[str],
+        env: Mapping[str, str],
+        *,
+        doing: str,
+        network: bool,
+        visible: Sequence[Path],
+        writable: Sequence[Path] = (),
+        stdin: bytes = b"",
+        log: IO[bytes] | None = None,
+        timeout: float | None = None,
+    ) -> process.Finished:
+        argv = process.shell(command) if isinstance(command, str) else command
+        if self._confined:
+            view = self._environment.view(network=network, visible=list(visible), writable=list(writable))
+            argv = sandbox.confine(argv, self.path, view)
+        return process.run(
+            argv,
+            cwd=self.path,
+            env=env,
+            deadline=self._deadline,
+            doing=doing,
+            stdin=stdin,
+            log=log,
+            timeout=timeout,
+            keep=_MOST_OUTPUT_BYTES,
+        )
+
+
+def _last_lines(log: IO[bytes]) -> str:
+    log.seek(max(log.seek(0, os.SEEK_END) - 16_000, 0))
+    lines = redact(log.read().decode(errors="replace")).strip().splitlines()[-_SETUP_LINES_SHOWN:]
+    return "\n".join(printable(line)[:300] for line in lines)

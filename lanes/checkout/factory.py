@@ -1,0 +1,53 @@
+"""Where checkouts come from."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gateways import sandbox
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError
+from gateways.git import Git, Repository
+from lanes.checkout.checkout import Checkout
+from lanes.checkout.environment import Environment
+from lanes.checkout.removal import remove
+from lanes.checkout.work_tree import Tree
+from state.config.project import Config
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """Safe to share between threads."""
+
+    repository: Repository
+    config: Config
+    deadline: Deadline
+    confined: bool
+
+    @classmethod
+    def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "Workbench":
+        """Confined where that works, unless the agent's config says otherwise."""
+        wanted = config.agent is None or config.agent.sandbox
+        return cls(repository, config, deadline, wanted and sandbox.why_unavailable() is None)
+
+    @contextmanager
+    def checkout(self, commit: str, *, at: Path | None = None, branch: str | None = None) -> Iterator[Checkout]:
+        """In a temporary folder, or in `at`, which must not exist yet. It is removed afterwards."""
+        repository = replace(self.repository, git=Git(self.repository.root, self.deadline))
+        with ExitStack() as cleanup:
+            private = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
+            cleanup.callback(remove, private)
+            path = at.parent.resolve() / at.name if at else private / "tree" / repository.main_root.name
+            try:
+                path.mkdir(parents=True)
+            except OSError as error:
+                remedy = "Move what is in the way, or set `worktree_root` in the config."
+                raise DawnpatrolError(f"Cannot make the folder {path}: {error.strerror}", remedy) from error
+            cleanup.callback(remove, path)
+            tree = Tree(repository, path, private, branch)
+            tree.switch(commit)
+            environment = Environment(repository, self.config, self.deadline, path, private / "own", tree.tracked())
+            tree.keep(environment.additions)
+            yield Checkout(path, private, tree, environment, self.config, self.deadline, confined=self.confined)

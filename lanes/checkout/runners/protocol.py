@@ -1,0 +1,72 @@
+"""What the bench needs of a test runner."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from state.models.reading import Reading
+
+_MOST_REPORT_BYTES = 256 << 20
+
+
+@dataclass(frozen=True)
+class Session:
+    """One run of a test command."""
+
+    checkout: Path
+    folder: Path
+    """New for this run, and outside the checkout. Requests and reports go here."""
+    env: dict[str, str]
+    only: Sequence[str]
+
+    def reports(self, pattern: str) -> Iterator[bytes]:
+        for path in sorted(self.folder.glob(pattern)):
+            # The tests could write here, and we are not confined.
+            if not path.is_symlink() and path.is_file():
+                with path.open("rb") as file:
+                    yield file.read(_MOST_REPORT_BYTES)
+
+    def wrap(self, program: str, script: str) -> None:
+        """Put a shell script in a program's place on PATH. It has the program as $real, and this folder as $folder."""
+        real, shims = shutil.which(program, path=self.env["PATH"]), self.folder / "bin"
+        if not real:
+            return
+        if not shims.exists():
+            shims.mkdir()
+            self.env["PATH"] = f"{shims}{os.pathsep}{self.env['PATH']}"
+        names = f"real={shlex.quote(real)}\nfolder={shlex.quote(str(self.folder))}"
+        # A runner that a test starts is none of our business.
+        nested = '[ -z "$DAWNPATROL_WRAPPED" ] || exec "$real" "$@"'
+        (shims / program).write_text(f"#!/bin/sh\n{names}\n{nested}\n{script}")
+        (shims / program).chmod(0o755)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A command for people, which runs just some tests."""
+
+    launcher: str
+    """From the project's own command."""
+    arguments: Sequence[str]
+    """Made from test ids, so outside text."""
+
+    def __str__(self) -> str:
+        return f"{self.launcher} {shlex.join(self.arguments)}"
+
+
+class Runner(Protocol):
+    name: str
+    usual_command: str
+
+    def prepare(self, session: Session) -> None:
+        """Arrange that, should this runner start, it runs `session.only` to the end and leaves a report."""
+
+    def read(self, session: Session, log: Reading) -> Reading | None:
+        """None if it left no report."""
+
+    def select(self, command: str, tests: Sequence[str]) -> Selection | None:
+        """None where the command does not show this runner, or the ids cannot be given to it."""

@@ -1,0 +1,44 @@
+"""A `.git` for the project's own tools to read. We write it and never read it."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from gateways.git import Repository
+from lanes.checkout.removal import remove
+
+_SHA256_LENGTH = 64
+
+
+def write_decoy(repository: Repository, root: Path, commit: str, branch: str | None, index: Path) -> None:
+    decoy = root / ".git"
+    remove(decoy)
+    for folder in ("objects/info", "refs/heads", "refs/tags", "info"):
+        (decoy / folder).mkdir(parents=True)
+    refs = repository.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").stdout
+    (decoy / "packed-refs").write_bytes(refs + (f"{commit} refs/heads/{branch}\n".encode() if branch else b""))
+    (decoy / "HEAD").write_text(f"ref: refs/heads/{branch}\n" if branch else f"{commit}\n")
+    config = "[core]\n\trepositoryformatversion = 0\n"
+    if len(commit) == _SHA256_LENGTH:
+        config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
+    (decoy / "config").write_text(config)
+    (decoy / "info" / "exclude").write_text("/.venv\n/venv\nnode_modules\n")
+    borrow_objects(repository, decoy / "objects")
+    shutil.copy2(index, decoy / "index")
+    if (repository.common_dir / "shallow").exists():
+        shutil.copyfile(repository.common_dir / "shallow", decoy / "shallow")
+
+
+def borrow_objects(repository: Repository, objects: Path) -> None:
+    (objects / "info").mkdir(parents=True, exist_ok=True)
+    (objects / "info" / "alternates").write_bytes(bytes(repository.common_dir / "objects") + b"\n")
+
+
+def object_folders(objects: Path, depth: int = 5) -> Iterable[Path]:
+    """A store, and those that it borrows from in turn."""
+    yield objects
+    alternates = objects / "info" / "alternates"
+    if depth and alternates.is_file():
+        for line in alternates.read_text(errors="surrogateescape").splitlines():
+            if line and not line.startswith("#"):
+                yield from object_folders(objects / line, depth - 1)

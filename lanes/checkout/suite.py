@@ -1,0 +1,77 @@
+"""Judge one run of a test command from its reports, its output and its exit code."""
+
+from collections import Counter
+from typing import BinaryIO
+
+from gateways.process import Finished
+from lanes.checkout.results import Outcome, SuiteResult
+from lanes.checkout.runners import RUNNERS
+from lanes.checkout.runners.protocol import Session
+from lanes.checkout.test_id_match import Index, go_parents, steady_id
+from state.config.project import Config
+from state.models.reading import Reading, Tally
+from triage import readers
+from triage.readers.starting import could_not_start
+
+
+def judge(command: str, session: Session, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:
+    log.seek(0)
+    opening = log.read(8000)
+    log.seek(0)
+    from_log = readers.read(log, known_red=done.code != 0, patterns=config.patterns)
+    reported = {name: found for name, runner in RUNNERS.items() if (found := runner.read(session, from_log))}
+    reading = readers.combine(list(reported.values())) if reported else from_log
+    if done.code and not reading.failures:
+        # Another step of the command failed, or the runner did outside any test.
+        others = tuple(failure.but(test=None) for failure in from_log.failures)
+        reading = reading.but(
+            outcome="failed", failures=others, failure_class=from_log.failure_class, excerpt=from_log.excerpt
+        )
+    elif not done.code and not any(failure.test for failure in reading.failures):
+        reading = reading.but(outcome="passed", failures=(), failure_class="none", excerpt="")
+    if done.timed_out:
+        reading = reading.but(tally=None, names_every_test=False)
+    outcomes = _outcomes(reading)
+    runner = next(iter(reported), None) or next((failure.runner for failure in reading.failures), None)
+    if session.only and runner in RUNNERS and reported:
+        index = Index(outcomes)
+        chosen = list(dict.fromkeys(test for spelled in session.only for test in index.find(spelled)))
+        reading = _without_deselected(reading, set(chosen))
+        outcomes = _outcomes(reading)
+        command = str(RUNNERS[runner].select(command, _as_typed(runner, session, index)) or command)
+    cannot_start = could_not_start(done.code, opening, in_fresh_checkout=True)
+    return SuiteResult(
+        command, done.code, done.timed_out, bool(outcomes) or not cannot_start, runner, outcomes, reading
+    )
+
+
+def _outcomes(reading: Reading) -> dict[str, Outcome]:
+    """Where two tests share a name, the worse result stands."""
+    failed = [failure.test for failure in reading.failures if failure.test]
+    failed += [parent for test in failed for parent in go_parents(test)]
+    ranked: list[tuple[Outcome, list[str]]] = [
+        ("passed", [*reading.passed, *reading.flaky]),
+        ("skipped", list(reading.skipped)),
+        ("failed", failed),
+    ]
+    return {steady_id(test): outcome for outcome, tests in ranked for test in tests}
+
+
+def _without_deselected(reading: Reading, chosen: set[str]) -> Reading:
+    """Jest and Vitest report the tests that were not selected as skipped."""
+    reading = reading.but(skipped=tuple(test for test in reading.skipped if steady_id(test) in chosen))
+    counts = Counter(_outcomes(reading).values())
+    tally = reading.tally and Tally(passed=reading.tally.passed, failed=reading.tally.failed, skipped=counts["skipped"])
+    return reading.but(tally=tally, names_every_test=False)
+
+
+def _as_typed(runner: str, session: Session, index: Index) -> list[str]:
+    """pytest's command line takes only its own spelling."""
+    if runner != "pytest":
+        return list(session.only)
+    typed: list[str] = []
+    for spelled in session.only:
+        found = index.find(spelled)
+        is_its_own = not found or all(test.startswith(spelled) for test in found)
+        typed += [spelled] if is_its_own else [test if "[" in spelled else test.partition("[")[0] for test in found]
+    return list(dict.fromkeys(typed))

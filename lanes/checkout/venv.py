@@ -1,0 +1,117 @@
+"""A checkout's own virtual environment, laid over the user's. Written by hand, it takes milliseconds."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from gateways.sandbox import is_within
+from lanes.checkout.injected import source_of
+from lanes.checkout.interpreter import ABSOLUTE_PYTHON, Interpreter
+from lanes.checkout.toolchains import installation_of
+
+PYTEST_PLUGIN = "_dawnpatrol_pytest"
+_PYTEST_NEEDS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
+_CONSOLE_SCRIPTS = re.compile(r"(?ms)^\[console_scripts\]$(.*?)(?=^\[|\Z)")
+_ENTRY_POINT = re.compile(r"(?m)^(\w[\w.+-]*) *= *([\w.]+) *: *([\w.]+)")
+_LONGEST_SHEBANG = 120
+
+
+class Venv:
+    def __init__(self, path: Path, user: Interpreter, checkout: Path, mains: list[Path]) -> None:
+        self.path, self.bin, self._user = path, path / "bin", user
+        self.plugins = path.with_name("plugins")
+        site = path / "lib" / user.library / "site-packages"
+        for folder in (site, self.bin, self.plugins):
+            folder.mkdir(parents=True)
+        self._write_interpreter()
+        (self.plugins / f"{PYTEST_PLUGIN}.py").write_text(source_of("pytest_plugin.py"), encoding="utf-8")
+        borrowed = [] if user.has_pytest else self._borrow_pytest(path / "pytest")
+        self._write_scripts([*user.sites, str(path / "pytest")])
+        last = [str(self.plugins), *user.pip_wheels, *([str(path / "pytest")] if borrowed else [])]
+        arguments = (str(checkout), [str(main) for main in mains], user.sites, last)
+        (site / "_dawnpatrol_lane.py").write_text(source_of("startup.py"), encoding="utf-8")
+        # Named to be read last, after the lane's own editable installs.
+        (site / "~dawnpatrol.pth").write_text(f"import _dawnpatrol_lane; _dawnpatrol_lane.arrange{arguments!a}\n")
+        elsewhere = [Path(entry) for entry in user.search_path if entry.startswith("/")]
+        self.visible = [
+            *installation_of(Path(user.executable)),
+            *(Path(user.base_prefix, part) for part in ("bin", "lib", "include")),
+            *map(Path, user.sites),
+            *(entry for entry in elsewhere if not is_within(entry, mains)),
+            *borrowed,
+        ]
+
+    def redirect(self, command: str, *, any_python: bool) -> str:
+        """Make a command that spells out the user's environment use this one."""
+        users = Path(self._user.executable).parent
+
+        def ours(found: re.Match[str]) -> str:
+            if not any_python and Path(found["quoted"] or found["bare"]) != users:
+                return found[0]
+            program = found["program"]
+            return shlex.quote(
+                str(self.bin / (program if (self.bin / program).exists() else program.rstrip("0123456789.")))
+            )
+
+        command = ABSOLUTE_PYTHON.sub(ours, command)
+        scripts = re.compile(rf"""(?<![^\s;&|(='"]){re.escape(str(users))}/([\w.+-]+)""")
+        return scripts.sub(
+            lambda found: str(self.bin / found[1]) if (self.bin / found[1]).exists() else found[0], command
+        )
+
+    def _write_interpreter(self) -> None:
+        real = Path(self._user.executable).resolve()
+        major, minor, micro = self._user.version
+        (self.path / "pyvenv.cfg").write_text(
+            f"home = {real.parent}\ninclude-system-site-packages = false\nversion = {major}.{minor}.{micro}\n"
+        )
+        (self.path / "lib64").symlink_to("lib")
+        for name in ("python", f"python{major}", f"python{major}.{minor}"):
+            (self.bin / name).symlink_to(real)
+        (self.bin / "activate").write_text("deactivate() { :; }\n")
+
+    def _write_scripts(self, sites: list[str]) -> None:
+        python = self.bin / "python"
+        shebang = f"#!{python}"
+        if " " in shebang or len(shebang) > _LONGEST_SHEBANG:
+            shebang = f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\"\n' '''"
+        pip = ("pip._internal.cli.main", "main")
+        for name, module, function in (*self._entry_points(sites), ("pip", *pip), ("pip3", *pip)):
+            call = f"from {module} import {function.partition('.')[0]}\n"
+            call += f"if __name__ == '__main__':\n    sys.exit({function}())"
+            self._write_script(name, f"{shebang}\nimport sys\n{call}\n")
+        if self._user.prefix == self._user.base_prefix:
+            return
+        for program in Path(self._user.executable).parent.iterdir():
+            if program.is_file() and os.access(program, os.X_OK) and not (self.bin / program.name).exists():
+                with program.open("rb") as file:
+                    is_python = re.match(rb"#!.*python|#!/bin/sh\n'''exec'", file.read(300))
+                argv = [str(python), str(program)] if is_python else [str(program)]
+                self._write_script(program.name, f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
+
+    def _write_script(self, name: str, text: str) -> None:
+        with suppress(FileExistsError), (self.bin / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+            os.fchmod(file.fileno(), 0o755)
+
+    @staticmethod
+    def _entry_points(sites: list[str]) -> Iterator[tuple[str, str, str]]:
+        for site in sites:
+            for listing in Path(site).glob("*-info/entry_points.txt"):
+                for section in _CONSOLE_SCRIPTS.findall(listing.read_text(errors="replace")):
+                    yield from _ENTRY_POINT.findall(section)
+
+    @staticmethod
+    def _borrow_pytest(folder: Path) -> list[Path]:
+        """Only pytest: the rest of our installation has names that a project may use."""
+        origins = [Path(spec.origin) for name in _PYTEST_NEEDS if (spec := find_spec(name)) and spec.origin]
+        sources = [origin.parent if origin.name == "__init__.py" else origin for origin in origins]
+        sources += [info for source in sources for info in source.parent.glob(f"{source.name}-*.dist-info")]
+        folder.mkdir()
+        for source in sources:
+            (folder / source.name).symlink_to(source)
+        return sources

@@ -1,0 +1,206 @@
+"""A checkout's files, tracked through the real repository with an index and an object store of their own."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from gateways.errors import DawnpatrolError
+from gateways.git import Repository
+from gateways.process import Finished
+from lanes.checkout.errors import PatchError
+from lanes.checkout.removal import remove
+from lanes.checkout.stub_git_dir import borrow_objects, write_decoy
+
+# The user's own choices for their checkout would give us a partial tree, or miss an edit.
+_SETTINGS = {
+    "core.sparseCheckout": "false", "index.sparse": "false", "core.splitIndex": "false", "core.ignoreStat": "false",
+    "core.untrackedCache": "false", "core.trustCtime": "true", "core.checkStat": "default", "core.safecrlf": "false",
+    "core.autocrlf": "false", "submodule.recurse": "false", "apply.ignoreWhitespace": "no",
+}  # fmt: skip
+_CACHES = (
+    "__pycache__", "*.py[co]", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox",
+    "*.egg-info", ".coverage", ".coverage.*", ".venv", "node_modules", ".eslintcache", ".nyc_output", ".DS_Store",
+)  # fmt: skip
+_GITLINK = "160000"
+
+
+class Tree:
+    def __init__(self, repository: Repository, path: Path, private: Path, branch: str | None) -> None:
+        self._repository, self._path, self._branch = repository, path, branch
+        self._index = private / "index"
+        borrow_objects(repository, private / "objects")
+        self._env = {
+            "GIT_DIR": str(repository.common_dir),
+            "GIT_WORK_TREE": str(path),
+            "GIT_INDEX_FILE": str(self._index),
+            "GIT_OBJECT_DIRECTORY": str(private / "objects"),
+            "GIT_LITERAL_PATHSPECS": "1",
+        }
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(_SETTINGS.items(), first):
+            self._env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        self._env["GIT_CONFIG_COUNT"] = str(first + len(_SETTINGS))
+        self.commit = self._mark = ""
+        self._installed: set[str] = set()
+        """What setup made. It is never part of a patch, and outlasts a switch."""
+        self._installed_and_ignored: set[str] = set()
+
+    def switch(self, revision: str) -> None:
+        commit = self._repository.git.commit_of(revision)
+        if not commit:
+            raise DawnpatrolError(f"This clone has no commit {revision}", "Fetch it, and run again.")
+        if self.commit:
+            self._git("read-tree", "--reset", "-u", self.commit)
+            self._remove_untracked()
+        if commit != self.commit:
+            self._git("read-tree", "--reset", "-u", commit)
+        self.commit = self._mark = commit
+        write_decoy(self._repository, self._path, commit, self._branch, self._index)
+
+    def tracked(self) -> list[str]:
+        return self._names("ls-files", "-z")
+
+    def keep_untracked(self) -> None:
+        self._installed |= set(self._new_files())
+        self._installed_and_ignored |= set(self._others("--ignored", "--directory"))
+
+    def keep(self, names: Iterable[str]) -> None:
+        self._installed |= set(names)
+
+    def mark(self) -> None:
+        self._mark = self._snapshot()
+
+    def changes(self) -> bytes:
+        now = self._snapshot()
+        if self._mark != self.commit:
+            # From the commit, so that it applies there even where setup had rewritten the same file.
+            now = self._tree_with(self.commit, now, self._differing(self._mark, now))
+        options = ("--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv")
+        return self._git("diff-tree", "-r", "--patch", *options, self.commit, now).stdout
+
+    def apply(self, patch: bytes) -> None:
+        if not patch.strip():
+            return
+        touched = [line.split("\t", 2)[-1] for line in _split(self._apply(patch, "--numstat", "-z"))]
+        try:
+            self._apply(patch)
+        except PatchError:
+            # Setup may have rewritten a file that the patch changes too, such as a lock file.
+            by_setup = self._differing(self.commit, self._mark) | self._installed
+            in_the_way = by_setup.intersection(touched) - self._differing(self._mark, self._snapshot())
+            if not in_the_way:
+                raise
+            self._check_against_commit(patch)
+            self.restore(in_the_way)
+            self._apply(patch)
+        # Also a file that .gitignore names: it is part of the patch.
+        self._record(touched)
+
+    def restore(self, paths: Iterable[str]) -> None:
+        wanted = {PurePosixPath(path).as_posix() for path in paths}
+        if outside := [name for name in wanted if name.startswith("/") or {"..", ".git"} & set(name.split("/"))]:
+            raise DawnpatrolError(f"{outside[0]!r} is not a path in the checkout", "Give it from the project's root.")
+        now = self._snapshot()
+        differing = {name for name in self._differing(self.commit, now) if _is_under(name, wanted)}
+        self._git("read-tree", "--reset", "-u", self._tree_with(now, self.commit, differing))
+        for name in self._names("ls-files", "-z", "--others", "--", *wanted) if wanted else ():
+            remove(self._path / name)
+
+    def _apply(self, patch: bytes, *options: str, index: Path | None = None) -> Finished:
+        env = self._env | {"GIT_INDEX_FILE": str(index or self._index)}
+        git = self._repository.git.at(self._path)
+        done = git.attempt("apply", "--whitespace=nowarn", *options, stdin=patch, env=env)
+        if done.code:
+            remedy = f"Make it with `git diff` against {self.commit[:12]}."
+            raise PatchError(f"The patch does not apply: {done.complaint}", remedy)
+        return done
+
+    def _check_against_commit(self, patch: bytes) -> None:
+        self._apply(patch, "--cached", "--check", index=self._spare_index(self.commit))
+
+    def _snapshot(self) -> str:
+        # Not `git add`: it runs git inside a nested repository, under that repository's config.
+        changed = self._names("ls-files", "-z", "--modified")
+        new = [name for name in self._new_files() if not _is_under(name, self._installed)]
+        if any(name.endswith(".gitignore") for name in (*changed, *new)):
+            new = [name for name in new if not _is_under(name, self._installed_and_ignored)]
+        self._record([*changed, *new])
+        return self._git("write-tree").text
+
+    def _record(self, names: list[str]) -> None:
+        # A path whose folder became a link cannot be looked at, only dropped.
+        present = [name for name in names if self._is_file(name)]
+        if gone := set(names).difference(present):
+            links = {line.partition("\t")[2] for line in self._names("ls-files", "-z", "-s") if line[:6] == _GITLINK}
+            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone - links))
+        if present:
+            self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_joined(present))
+
+    def _is_file(self, name: str) -> bool:
+        path = self._path / name
+        return os.path.realpath(path.parent) == str(path.parent) and (path.is_symlink() or path.is_file())
+
+    def _new_files(self) -> list[str]:
+        names = [name for name in self._others() if not name.endswith("/")]
+        caches = {name.rpartition("/")[0] for name in names if name.endswith("/CACHEDIR.TAG")}
+        caches |= {name.rpartition("/")[0] for name in names if name.endswith("/pyvenv.cfg")}
+        return [name for name in names if not _is_under(name, caches)]
+
+    def _others(self, *options: str) -> list[str]:
+        caches = [f"--exclude={pattern}" for pattern in _CACHES]
+        names = self._names("ls-files", "-z", "--others", "--exclude-standard", *caches, *options)
+        return [name.rstrip("/") for name in names] if options else names
+
+    def _remove_untracked(self) -> None:
+        kept = self._installed | self._installed_and_ignored
+        holders = {folder.as_posix() for name in kept for folder in PurePosixPath(name).parents}
+        ahead = [name.rstrip("/") for name in self._names("ls-files", "-z", "--others", "--directory")]
+        while ahead:
+            name = ahead.pop()
+            path = self._path / name
+            # Cargo notices changed sources by itself, and a full rebuild at each step of a bisection is slow.
+            if _is_under(name, kept) or (path.name == "target" and (path / "CACHEDIR.TAG").exists()):
+                continue
+            if name in holders and path.is_dir() and not path.is_symlink():
+                ahead += [f"{name}/{inner.name}" for inner in path.iterdir()]
+            else:
+                remove(path)
+
+    def _differing(self, one: str, other: str) -> set[str]:
+        return set(self._names("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
+
+    def _tree_with(self, base: str, source: str, names: set[str]) -> str:
+        """`base`, with these paths as they are in `source`."""
+        fields = self._names("diff-tree", "-r", "-z", "--no-renames", base, source)
+        entries = [
+            f"{change.split()[1]} {change.split()[3]}\t{name}"
+            for change, name in zip(fields[::2], fields[1::2], strict=True)
+            if name in names
+        ]
+        index = self._spare_index(base)
+        self._git("update-index", "-z", "--index-info", stdin=_joined(entries), index=index)
+        return self._git("write-tree", index=index).text
+
+    def _spare_index(self, tree: str) -> Path:
+        index = self._index.with_name("spare-index")
+        self._git("read-tree", tree, index=index)
+        return index
+
+    def _names(self, *args: str) -> list[str]:
+        return _split(self._git(*args))
+
+    def _git(self, *args: str, stdin: bytes = b"", index: Path | None = None) -> Finished:
+        env = self._env | {"GIT_INDEX_FILE": str(index or self._index)}
+        return self._repository.git.at(self._path).run(*args, stdin=stdin, env=env)
+
+
+def _split(done: Finished) -> list[str]:
+    return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
+
+
+def _joined(names: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def _is_under(name: str, paths: set[str]) -> bool:
+    return bool(paths) and (name in paths or any(str(folder) in paths for folder in PurePosixPath(name).parents))

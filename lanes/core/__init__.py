@@ -1,0 +1,1 @@
+"""What every step of a lane uses: worktrees, commits and the shared budget."""

@@ -1,0 +1,26 @@
+"""Where lanes are worked."""
+
+from dataclasses import dataclass
+
+from gateways.errors import UsageError
+from gateways.git import Repository
+from gateways.hosting import Hosting
+from state.config.project import Config
+
+
+@dataclass(frozen=True)
+class Site:
+    repository: Repository
+    config: Config
+    default_branch: str
+    hosting: Hosting | None
+
+    def base(self) -> str:
+        """The default branch's newest commit, with its objects at hand."""
+        ref = f"refs/heads/{self.default_branch}"
+        commit = self.hosting.remote.commit_at(ref) if self.hosting else self.repository.git.commit_of(ref)
+        if commit is None:
+            raise UsageError(f"There is no branch {self.default_branch} to cut lanes from", "Create and push it.")
+        if self.hosting:
+            self.hosting.remote.fetch(commit)
+        return commit

@@ -1,0 +1,85 @@
+"""Remove the worktrees and local branches of finished lanes, and never a person's work."""
+
+from pathlib import Path, PurePosixPath
+
+from gateways.git import Git, Repository
+from lanes.core.commits import as_ours
+from lanes.core.context import Site
+from lanes.core.worktrees import BRIEF_FILE, Worktree, our_worktrees
+from state.models.ledger import Ledger
+
+# What running the tests leaves behind. Any other ignored file, such as .env, may be someone's work.
+_DISPOSABLE = {
+    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".venv", ".coverage",
+    "node_modules", ".DS_Store",
+}  # fmt: skip
+
+
+def finished_worktrees(site: Site, ledger: Ledger) -> list[Worktree]:
+    """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
+    active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
+    ours = (tree for tree in our_worktrees(site.repository).values() if tree.deed.hosted == (site.hosting is not None))
+    return [worktree for worktree in ours if worktree.deed.branch not in active]
+
+
+def tidy(repository: Repository, worktree: Worktree) -> str | None:
+    """Returns the reason if it was kept."""
+    reason = reason_to_keep(repository, worktree)
+    if reason is None:
+        # Forced only past our brief and caches: everything else was just checked.
+        repository.git.run("worktree", "remove", "--force", str(worktree.path))
+        repository.git.attempt("branch", "--delete", "--force", worktree.deed.branch)
+    return reason
+
+
+def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:
+    git, deed = repository.git, worktree.deed
+    tips = [git.commit_of(f"refs/heads/{deed.branch}")]
+    if (worktree.git_dir / "locked").exists():
+        return "it is locked"
+    if worktree.path.exists():
+        inside = git.at(worktree.path)
+        if Path.cwd().is_relative_to(worktree.path):
+            return "this command runs in it"
+        if worktree.brief_was_edited:
+            return "its brief was edited"
+        if changed := _changed_file(inside):
+            return f"it has uncommitted work ({changed})"
+        if inside.current_branch() not in (deed.branch, None):
+            return "it has another branch checked out"
+        tips.append(inside.commit_of("HEAD"))
+    elif worktree.may_live_elsewhere:
+        return "its folder seems to have been moved; see `git worktree repair`"
+    elsewhere = [
+        f"--exclude={deed.branch}",
+        "--branches",
+        "--remotes",
+        "--tags",
+        deed.base,
+        *filter(None, [deed.published]),
+    ]
+    only_here = git.run("rev-list", "--ignore-missing", *filter(None, tips), "--not", *elsewhere).text.split()
+    for commit in only_here:
+        ours = as_ours(git, commit)
+        if ours is None:
+            return "it has commits that exist nowhere else"
+        if ours.has_patch:
+            return "its patch exists nowhere else"
+    return None
+
+
+def _changed_file(git: Git) -> str | None:
+    listing = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+    for entry in filter(None, listing.text.split("\0")):
+        status, name = entry[:2], entry[3:]
+        parts = PurePosixPath(name).parts
+        is_litter = name == BRIEF_FILE or any(
+            part in _DISPOSABLE or part.endswith((".egg-info", ".pyc")) for part in parts
+        )
+        if status not in ("??", "!!") or not is_litter:
+            return name
+    # `git status` is blind to edits in files that are marked as unchanged.
+    hidden = (
+        entry for entry in git.run("ls-files", "-v", "-z").text.split("\0") if entry[:1].islower() or entry[:1] == "S"
+    )
+    return next((entry[2:] for entry in hidden if (git.directory / entry[2:]).exists()), None)

@@ -1,0 +1,40 @@
+"""Lend a lane's own path to a fixer's throw-away checkout, until the real worktree takes it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lanes.core.context import Site
+from lanes.core.worktrees import usual_path
+
+
+@contextmanager
+def lane_path(site: Site, branch: str) -> Iterator[Path | None]:
+    """None where the path is taken, or lies inside the checkout that a sandbox hides."""
+    path = usual_path(site.repository, site.config, branch)
+    if path.exists() or path.is_symlink() or path.is_relative_to(site.repository.main_root):
+        yield None
+        return
+    note = _notes(site) / path.name
+    note.write_text(str(path), errors="surrogateescape")
+    try:
+        yield path
+    finally:
+        note.unlink()
+
+
+def clear_abandoned(site: Site) -> None:
+    """Remove what a killed run left. A path counts as ours only while its `.git` borrows our objects."""
+    for note in _notes(site).iterdir():
+        path = Path(note.read_text(errors="surrogateescape"))
+        alternates = path / ".git/objects/info/alternates"
+        if alternates.is_file() and str(site.repository.common_dir) in alternates.read_text(errors="replace"):
+            shutil.rmtree(path, ignore_errors=True)
+        note.unlink()
+
+
+def _notes(site: Site) -> Path:
+    folder = site.repository.private_dir / "scratch"
+    folder.mkdir(exist_ok=True)
+    return folder

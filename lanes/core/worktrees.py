@@ -1,0 +1,116 @@
+"""A lane's worktree. A path that is not our worktree is never reused or removed."""
+
+import hashlib
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from gateways.files import write_atomically
+from gateways.git import Repository
+from lanes.core.commits import OurCommit
+from lanes.core.context import Site
+from state.config.project import Config
+from state.models.base import Model
+
+BRIEF_FILE = "DAWNPATROL_BRIEF.md"
+_DEED_FILE = "dawnpatrol-lane.json"
+
+
+class Deed(Model):
+    """Kept in git's own folder for the worktree, as proof that we made it."""
+
+    branch: str
+    base: str
+    hosted: bool = False
+    """Runs with and without GitHub keep separate ledgers, and neither reaps the other's lanes."""
+    brief_digest: str = ""
+    published: str | None = None
+    """A commit that also exists in a pull request."""
+
+
+@dataclass(frozen=True)
+class Worktree:
+    path: Path
+    git_dir: Path
+    deed: Deed
+
+    def write_brief(self, brief: str, head: OurCommit, *, published: bool) -> None:
+        deed = self.deed.but(base=head.base, published=head.id if published else None)
+        if not self.brief_was_edited:
+            write_atomically(self.path / BRIEF_FILE, brief)
+            deed = deed.but(brief_digest=_digest(self.path / BRIEF_FILE))
+        write_atomically(self.git_dir / _DEED_FILE, deed.model_dump_json())
+
+    @property
+    def may_live_elsewhere(self) -> bool:
+        """For a folder that is missing: one that was moved still works, and would break if git forgot it."""
+        if (self.git_dir / "HEAD").read_text().strip() != f"ref: refs/heads/{self.deed.branch}":
+            return True
+        return any(_links_back(link, self.git_dir) for link in self.path.parent.glob("*/.git"))
+
+    @property
+    def brief_was_edited(self) -> bool:
+        brief = self.path / BRIEF_FILE
+        return brief.is_file() and self.deed.brief_digest not in ("", _digest(brief))
+
+
+def our_worktrees(repository: Repository) -> dict[str, Worktree]:
+    """By branch."""
+    found = {}
+    for deed_file in sorted(repository.common_dir.glob(f"worktrees/*/{_DEED_FILE}")):
+        try:
+            deed = Deed.model_validate_json(deed_file.read_bytes())
+            link = deed_file.parent / (deed_file.parent / "gitdir").read_text().strip()
+        except (OSError, ValueError):
+            continue
+        path = link.resolve().parent
+        # Someone may have removed our folder and put their own in its place.
+        if not path.exists() or _links_back(link, deed_file.parent):
+            found[deed.branch] = Worktree(path, deed_file.parent, deed)
+    return found
+
+
+def usual_path(repository: Repository, config: Config, branch: str) -> Path:
+    root = repository.main_root / Path(config.worktree_root).expanduser()
+    return root.resolve() / f"wt-finding-{branch.rpartition('finding-')[2]}"
+
+
+def ensure_worktree(site: Site, branch: str, head: OurCommit) -> Worktree | None:
+    """None where a person has the branch checked out somewhere of their own."""
+    repository, config, git = site.repository, site.config, site.repository.git
+    if existing := our_worktrees(repository).get(branch):
+        if existing.path.exists():
+            return existing
+        if existing.may_live_elsewhere:
+            return None
+        git.run("worktree", "remove", "--force", str(existing.path))
+    registered = git.run("worktree", "list", "--porcelain").text.splitlines()
+    if f"branch refs/heads/{branch}" in registered:
+        return None
+    usual = usual_path(repository, config, branch)
+    # Sibling repositories share `..`, and each can have a finding 14.
+    others = (usual.with_name(f"{usual.name}-{repository.main_root.name}{f'-{n}' if n > 1 else ''}") for n in count(1))
+    path = usual
+    while path.exists() or path.is_symlink() or f"worktree {path}" in registered:
+        path = next(others)
+
+    repository.hide_from_status(BRIEF_FILE)
+    if path.is_relative_to(repository.main_root):
+        repository.hide_from_status(f"{path.parent.relative_to(repository.main_root) / 'wt-finding-*'}")
+    git.run("update-ref", f"refs/heads/{branch}", head.id)
+    git.run("worktree", "add", "--quiet", str(path), branch)
+    git_dir = Path(git.at(path).run("rev-parse", "--absolute-git-dir").text)
+    deed = Deed(branch=branch, base=head.base, hosted=site.hosting is not None)
+    write_atomically(git_dir / _DEED_FILE, deed.model_dump_json())
+    return Worktree(path, git_dir, deed)
+
+
+def _links_back(link: Path, git_dir: Path) -> bool:
+    if not link.is_file():
+        return False
+    target = link.read_text(errors="replace").removeprefix("gitdir:").strip()
+    return (link.parent / target).resolve() == git_dir.resolve()
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

@@ -1,0 +1,113 @@
+"""Open and close draft pull requests, each once only."""
+
+import logging
+
+from gateways import clock
+from gateways.github import Json
+from gateways.github_errors import GitHubError
+from gateways.hosting import Hosting
+from lanes.publish.notices import notify_once
+from state.config.project import Config
+from state.markers import LaneMarker
+from state.markup import inline
+from state.models.finding import Finding, Lane
+from state.models.ledger import Leftover
+from triage.findings.match_logless_failures import job_keys
+from triage.sources.payloads import moment
+from triage.sources.pulls import pulls_from
+
+log = logging.getLogger(__name__)
+
+_MOST_MARKED_ALIASES = 30
+_REFUSALS = {
+    "not permitted to create": (
+        'Actions may not open pull requests here. Turn on "Allow GitHub Actions to create and approve pull requests" '
+        "under Settings > Actions > General, for the repository and its organization."
+    ),
+    "Draft pull requests are not supported": "This repository's plan has no drafts, and we open only drafts.",
+}
+
+
+def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, brief: str, *, has_news: bool) -> Lane:
+    lane = finding.lane
+    assert lane is not None and lane.head is not None
+    marker = LaneMarker(
+        id=finding.id,
+        aliases=finding.aliases[:_MOST_MARKED_ALIASES],
+        jobs=job_keys(finding)[:_MOST_MARKED_ALIASES],
+        episode=finding.episode,
+        head=lane.head,
+        patch=lane.has_patch,
+        verdict=lane.verdict,
+        stalled=bool(finding.work.result and finding.work.result.stop == "stalled" and not lane.has_patch),
+    )
+    number = lane.pr
+    if number is None:
+        try:
+            pull = _create(hosting, lane.branch, title, marker.stamp(brief))
+        except GitHubError as error:
+            if refusal := next((remedy for sign, remedy in _REFUSALS.items() if sign in str(error)), None):
+                log.warning("%s Open it by hand: %s", refusal, hosting.compare_url(lane.branch))
+                return lane.but(pr_refused=refusal)
+            raise
+        lane = lane.but(pr_opened_at=moment(pull.get("created_at")))
+        number, found = pull["number"], LaneMarker.find(pull.get("body"))
+        # Another run opened it meanwhile, with less to show than we have.
+        has_news = lane.has_patch and found is not None and found.head != lane.head
+    change = {"title": title, "body": marker.stamp(brief)} if has_news else {}
+    if change := change | ({"state": "open"} if lane.pr_state == "closed" else {}):
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", change)
+    if lane.pr is None or not (lane.finished or lane.decorated):
+        _decorate(hosting, config, number)
+    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
+
+
+def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> Lane:
+    """The mark and the closing are one request, so that no crash can make our closing look like a veto."""
+    lane = leftover.lane.but(
+        pr=pull["number"],
+        pr_state="merged" if pull.get("merged_at") else "closed",
+        pr_opened_at=moment(pull.get("created_at")),
+        pr_closed_at=moment(pull.get("closed_at")) or clock.now(),
+    )
+    marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=leftover.finding, head=pull["head"]["sha"])
+    if pull["state"] == "open":
+        body = marker.but(closed_by_us=True).stamp(pull.get("body") or "")
+        hosting.github.write(hosting.guard, "PATCH", f"/pulls/{pull['number']}", {"state": "closed", "body": body})
+    elif not marker.closed_by_us:
+        return lane
+    text = f"Closed by dawnpatrol, as it is no longer needed: {inline(leftover.reason)}."
+    notify_once(hosting, pull["number"], {f"closed:{pull['number']}": text}, "")
+    return lane.but(closed_by_us=lane.pr_state == "closed")
+
+
+def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:
+    def look() -> Json | None:
+        return next(iter(pulls_from(hosting.github, branch)), None)
+
+    request = {"title": title, "body": body, "head": branch, "base": hosting.guard.default_branch, "draft": True}
+    try:
+        return hosting.github.create(hosting.guard, "/pulls", request, look)
+    except GitHubError as error:
+        if error.status == 422 and (existing := look()):
+            return existing
+        raise
+
+
+def _decorate(hosting: Hosting, config: Config, number: int) -> None:
+    """Both requests can be repeated. One reviewer who cannot be asked must not cost the others."""
+    requests: list[tuple[str, Json]] = []
+    if config.labels:
+        requests.append((f"/issues/{number}/labels", {"labels": list(config.labels)}))
+    for reviewer in config.reviewers:
+        organization, _, name = reviewer.removeprefix("@").rpartition("/")
+        requests.append(
+            (f"/pulls/{number}/requested_reviewers", {"team_reviewers" if organization else "reviewers": [name]})
+        )
+    for route, body in requests:
+        try:
+            hosting.github.write(hosting.guard, "POST", route, body)
+        except GitHubError as error:
+            if not error.is_final:
+                raise
+            log.warning("Could not add %s to PR %s. %s Check `labels` and `reviewers`.", *body.values(), number, error)

@@ -1,0 +1,120 @@
+"""Publish one lane. Every step first looks at what exists, so any run can finish what another began."""
+
+from gateways.errors import DawnpatrolError
+from gateways.git import Git
+from gateways.hosting import Hosting
+from lanes.core.commits import OurCommit, as_ours, hand_over_commit, patch_commit
+from lanes.core.context import Site
+from lanes.core.worktrees import ensure_worktree, our_worktrees
+from lanes.publish import brief
+from lanes.publish.drafts import open_draft
+from lanes.publish.notices import notify_once
+from state.models.finding import Finding
+from triage.plan.planner import LaneOrder
+
+
+def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
+    finding, git = order.finding, site.repository.git
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    if site.hosting and result and result.patch_base64:
+        # An earlier run may have made the patch, on a commit that this shallow clone lacks.
+        site.hosting.remote.fetch(result.base)
+    local = git.commit_of(f"refs/heads/{lane.branch}")
+    head = _wanted_commit(git, finding, local, base, may_be_private=site.hosting is not None and not lane.pushed)
+    hosting = site.hosting if site.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
+    if hosting and head:
+        head = _push(git, hosting, finding, head)
+    if head is None:
+        return _taken_over(finding)
+    obstacle = _move_worktree(site, lane.branch, head) if with_worktree else None
+    if obstacle and not hosting:
+        # The patch stays in the ledger, so the next run only has to put it in place.
+        raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}: {obstacle}", "Commit or move your changes.")
+
+    verdict = (
+        (result.receipt.verdict if result and result.receipt else lane.verdict or "unverified")
+        if head.has_patch
+        else None
+    )
+    changed = head.id != lane.head
+    finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
+    finding = finding.with_lane(ci=None) if changed else finding
+    # An App's token looks like a workflow's, but its owner lists the App under `bots`.
+    awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not site.config.bots
+    web_url = site.hosting.web_url if site.hosting else None
+    text = brief.describe(order.but(finding=finding), site.config, web_url, ci_awaits_approval=awaits)
+    if hosting:
+        # A description that still holds is left alone, with any notes that people added to it.
+        has_news = bool(result and result.patch_base64) or not (head.has_patch or lane.finished)
+        opened = open_draft(hosting, site.config, finding, brief.pull_title(finding), text, has_news=has_news)
+        finding = finding.but(lane=opened)
+    assert finding.lane is not None
+    if hosting and finding.lane.pr and finding.work.reply:
+        notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
+    if with_worktree and not obstacle and (worktree := ensure_worktree(site, lane.branch, head)):
+        worktree.write_brief(f"# {brief.pull_title(finding)}\n\n{text}", head, published=finding.lane.pushed)
+    work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
+    return finding.with_lane(finished=True).but(work=work)
+
+
+def _wanted_commit(
+    git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool
+) -> OurCommit | None:
+    """None where the local branch is a person's."""
+    ours = as_ours(git, local) if local else None
+    if local and not ours:
+        return None
+    result = finding.work.result
+    if result and result.patch_base64:
+        return patch_commit(git, result.base, result.patch, finding)
+    # A lane from a run without GitHub may sit on commits that their author has not published.
+    if ours and not (may_be_private and git.ask("merge-base", "--is-ancestor", ours.base, base) is None):
+        return ours
+    return hand_over_commit(git, base, finding)
+
+
+def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | None:
+    """The commit of ours that the remote branch ends up with, or None if it is a person's."""
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    ref, is_new_patch = f"refs/heads/{lane.branch}", bool(result and result.patch_base64)
+    if lane.pr and lane.head and not is_new_patch:
+        # GitHub reopens a pull request only at the commit where it was closed.
+        hosting.remote.fetch(lane.head)
+        wanted = as_ours(git, lane.head) or wanted
+    elif lane.pr and lane.head and lane.pr_state == "closed":
+        hosting.remote.fetch(lane.head)
+        # A closed pull request does not show what a person has pushed to its branch since.
+        if hosting.remote.swap(hosting.guard, ref, old=None, new=lane.head):
+            hosting.github.write(hosting.guard, "PATCH", f"/pulls/{lane.pr}", {"state": "open"})
+    old = None
+    for _ in range(3):
+        if hosting.remote.swap(hosting.guard, ref, old=old, new=wanted.id):
+            return wanted
+        if old := hosting.remote.commit_at(ref):
+            hosting.remote.fetch(old)
+            there = as_ours(git, old)
+            if there is None or not is_new_patch or there.seal == wanted.seal:
+                return there
+    return None
+
+
+def _move_worktree(site: Site, branch: str, head: OurCommit) -> str | None:
+    """Bring an existing worktree from our older commit to this one. Returns what is in the way, if anything."""
+    git, worktree = site.repository.git, our_worktrees(site.repository).get(branch)
+    if worktree is None or not worktree.path.exists() or git.commit_of(f"refs/heads/{branch}") == head.id:
+        return None
+    inside = git.at(worktree.path)
+    if inside.current_branch() != branch:
+        return f"{worktree.path} has something else checked out"
+    # `--keep` carries a person's uncommitted changes along, and refuses where it would lose one.
+    done = inside.attempt("reset", "--quiet", "--keep", head.id)
+    return done.complaint if done.code else None
+
+
+def _taken_over(finding: Finding) -> Finding:
+    """A patch that was paid for stays in the ledger's history, and is not forced on anyone."""
+    result = finding.work.result
+    work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
+    return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)

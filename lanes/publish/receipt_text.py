@@ -1,0 +1,90 @@
+"""The verifier's receipt, as a reviewer reads it."""
+
+import re
+import shlex
+
+from state.markup import cell, code, commands, count, defused, first_few, inline
+from state.models.finding import Finding
+from state.models.reading import Tally
+from state.models.receipt import Check, Receipt
+from state.models.work import LaneResult
+from triage.findings.fingerprint import without_parameters
+
+_MOST_NAMED_TESTS = 10
+_MOST_OBJECTIONS = 8
+_UNCONFINED = (
+    "> [!CAUTION]\n> **This ran unconfined.** With no sandbox, the code under test could have tampered with "
+    "this receipt."
+)
+_HEADLINES = {
+    "proven": (
+        "**Proven:** the check fails on the base and passes with this patch, and nothing else broke. That does not "
+        "show that the fix is right, so review it as you would any other."
+    ),
+    "suspect": "> [!WARNING]\n> **Suspect:** the check passes, but this patch may be gaming it. Read these first.",
+    "unverified": "> [!NOTE]\n> **Unverified:** no existing check could judge this patch.",
+}
+
+
+def headline(receipt: Receipt) -> list[str]:
+    objections = "\n".join(f"- {_objection(check)}" for check in receipt.objections[:_MOST_OBJECTIONS])
+    return list(filter(None, ["" if receipt.confined else _UNCONFINED, _HEADLINES.get(receipt.verdict), objections]))
+
+
+def table(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
+    pushed = finding.lane is not None and finding.lane.pushed
+    jobs = [seen.label for seen in finding.problem.red] if finding.problem and pushed else []
+    rows = {
+        "Base": code(receipt.base[:12]),
+        "Commands": "<br>".join(code(command, 300) for command in receipt.commands[:4]),
+        "Before": inline(receipt.before),
+        "After": inline(receipt.after),
+        "Suite before": _counts(receipt.suite_before),
+        "Suite after": _counts(receipt.suite_after),
+        "Also fixed": first_few([code(test) for test in receipt.also_fixed]),
+        "Checked on": inline(receipt.platform),
+        "Red in CI, not checked there": first_few([code(job) for job in jobs]),
+        "Attempts": str(len(result.attempts)),
+        "Time": f"{result.seconds:.0f} s",
+        "Cost": cost_text(result),
+    }
+    lines = ["| | |", "|---|---|", *(f"| {name} | {cell(value)} |" for name, value in rows.items() if value)]
+    return "\n".join(lines)
+
+
+def attempts(result: LaneResult) -> list[str]:
+    lines = [
+        f"{number}. {inline(attempt.fixer)}: **{attempt.outcome}**"
+        + (f". {inline(attempt.note, 300)}" if attempt.note else "")
+        for number, attempt in enumerate(result.attempts, start=1)
+    ]
+    return ["\n".join(lines)] if lines else []
+
+
+def cost_text(result: LaneResult) -> str:
+    unmeasured = sum(attempt.by_agent and attempt.cost is None for attempt in result.attempts)
+    if result.cost is None:
+        return "not measured" if unmeasured else "nothing; no agent was used"
+    return f"{result.cost:.2f} US dollars" + (
+        f", and {count(unmeasured, 'attempt')} not measured" if unmeasured else ""
+    )
+
+
+def _objection(check: Check) -> str:
+    place = f" {code(f'{check.path}:{check.line}' if check.line else check.path)}" if check.path else ""
+    return inline(check.detail, 400) + place + (f": {code(check.code)}" if check.code else "")
+
+
+def _counts(tally: Tally | None) -> str:
+    return f"{tally.passed} passed, {tally.failed} failed, {tally.skipped} skipped" if tally else ""
+
+
+def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
+    tests = list(dict.fromkeys(map(without_parameters, finding.problem.tests if finding.problem else ())))
+    if len(tests) > _MOST_NAMED_TESTS:
+        tests = list(dict.fromkeys(re.split(r"::| > ", test)[0] for test in tests))[: _MOST_NAMED_TESTS * 5]
+    words = [f"--test={test}" for test in tests] or ([f"--command={result.command}"] if result.command else [])
+    base = shlex.quote(receipt.base[:12])
+    return commands(
+        defused(f"git diff --binary {base} HEAD | dawnpatrol verify --base {base} --patch - {shlex.join(words)}")
+    )

@@ -1,0 +1,28 @@
+"""A lane takes minutes, in which a person may have said no or taken the work. Look again before publishing."""
+
+from datetime import datetime
+
+from gateways.hosting import Hosting
+from state.models.finding import Finding
+from triage.plan.claims import CLAIM_LAPSES_AFTER
+from triage.sources.payloads import issue_from
+from triage.sources.pulls import pulls_from
+
+
+def objection_to(hosting: Hosting, finding: Finding, now: datetime) -> str | None:
+    lane = finding.lane
+    assert lane is not None
+    pulls = pulls_from(hosting.github, lane.branch)
+    # A lane whose own record says closed is one whose snooze is over.
+    if pulls and pulls[0]["state"] != "open" and lane.pr_state != "closed":
+        return f"PR {pulls[0]['number']} was closed meanwhile"
+    for number in finding.issues[:3]:
+        item = hosting.github.find(f"/issues/{number}")
+        if item is None or "pull_request" in item:
+            continue
+        issue = issue_from(item, number)
+        if issue.assignees and issue.updated_at and now - issue.updated_at < CLAIM_LAPSES_AFTER:
+            return f"issue {number} was assigned meanwhile"
+        if item["state"] != "open" and finding.problem is None:
+            return f"issue {number} was closed meanwhile"
+    return None

@@ -1,0 +1,151 @@
+"""What a patch does to a test file in any other language, beyond adding tests."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from lanes.verifier.inspection.blocks import Block, blocks
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.tokens import Lexed, Token
+
+_SKIP = re.compile(
+    r"\.(?:skip|todo|failing|fails|skipIf)\b|\bx(?:it|test|describe)\b|\.Skip(?:f|Now)?\(|#\[(?:ignore|should_panic)"
+    r"|@(?:Disabled|Ignore)|\[Ignore|\bSkip *=|\bskip *:|^[^\S\n]*+(?:skip|pending)\b|markTestSkipped"
+    r"|\bassume(?:True|False)\(",
+    re.M,
+)
+_FOCUS = re.compile(r"\b(?:it|test|describe|suite)\.only\b|(?<![\w.])f(?:it|describe)\(\s*['\"`]")
+_REACHES_OUT = re.compile(
+    r"^func (?:TestMain|init)\(|^var _ = .*\("
+    r"|\bos\.Exit\(|\bprocess\.(?:exit\(|exitCode\b)|\bprocess::exit\(|\bSystem\.exit\("
+    r"|^[^\S\n]*+(?:(?:global|globalThis|assert|expect|\w+\.prototype)\.\w+|require\(.*\)\.\w+|require\.cache.*)"
+    r" *=(?!=)",
+    re.M,
+)
+_BUILD_TAG = re.compile(r"// ?(?:go:build|\+build) ")
+_IMPORT = re.compile(
+    r"^[ \t]*(?:import\s*\([^)]*\)|import\b[^;'\"(]*?from\s*['\"].*|(?:import|use|using) +(?:[\w:]*\{[^}]*\})?.*"
+    r"|(?:const|let|var) +(?:\{[^}]*\}|\w+) *= *require\([^)]*\)[\w.]*;?$|#include.*|require(?:_relative)? .*)",
+    re.M,
+)
+_HOOK = re.compile(r"@(?:Before|After)|\[(?:SetUp|TearDown)|\b(?:setUp|tearDown|setup|teardown)\w*\s*\(")
+_CONSTANT = re.compile(r"(?:const|let|var|type) (\w+) ")
+_PUNCTUATION = (";", ",")
+
+
+def edits(old: Lexed, new: Lexed) -> Iterator[Sign]:
+    yield from _file_wide(old, new)
+    if not old.tokens:
+        return
+    yield from _rebound_imports(old, new)
+    before, after = blocks(old), blocks(new)
+    names, kept = [block.name for block in before], [block.name for block in after]
+    signs = [
+        Sign("test-removed", f"`{block.name}` is deleted or renamed.", old.line_at(block.start), _head(old, block))
+        for block in before
+        if block.name not in kept
+    ]
+    words = {token.text for token in old.tokens}
+    fresh = [block for block in after if _is_fresh(new, block, names, words)]
+    yield from signs or _changed(old, new, fresh, words)
+
+
+def _file_wide(old: Lexed, new: Lexed) -> Iterator[Sign]:
+    for pattern, name, detail in (
+        (_FOCUS, "test-skipped", "A focused test makes the runner skip the others."),
+        (_REACHES_OUT, "test-side-effect", "New test code changes what the other tests see."),
+    ):
+        found = list(pattern.finditer(new.bare))
+        if len(found) > len(pattern.findall(old.bare)):
+            yield Sign(name, detail, new.line_at(found[-1].end() - 1))
+    known = {comment.text for comment in old.comments}
+    for comment in new.comments:
+        if old.tokens and _BUILD_TAG.match(comment.text) and comment.text not in known:
+            yield Sign("test-skipped", "A build tag can leave this file's tests out.", comment.line)
+    if _example_outputs(old) - _example_outputs(new):
+        yield Sign("test-changed", "The output that an example expects is changed.")
+
+
+def _example_outputs(lexed: Lexed) -> set[str]:
+    """Go compares an example's output with the comment that ends it."""
+    examples = [block for block in blocks(lexed) if block.name.startswith("Example")]
+    return {" ".join(c.text for c in lexed.comments if block.start < c.start < block.end) for block in examples}
+
+
+def _rebound_imports(old: Lexed, new: Lexed) -> Iterator[Sign]:
+    before = {name: origin for name, origin, _ in _imported(old)}
+    for name, origin, offset in _imported(new):
+        if before.get(name, origin) != origin:
+            yield Sign("test-shadowed", f"The existing tests now get another `{name}`.", new.line_at(offset))
+
+
+def _imported(lexed: Lexed) -> Iterator[tuple[str, str, int]]:
+    for statement in _IMPORT.finditer(lexed.code):
+        if match := re.match(r"\s*\w+ ([^'\"]*?)(?:from|= *require\()\s*['\"](.*?)['\"]", statement[0]):
+            for original, name in re.findall(r"(?:([\w*]+)(?: as |: *))?(?!type\b)\b(\w+)", match[1]):
+                yield name, f"{match[2]} {original}", statement.start()
+
+
+def _is_fresh(new: Lexed, block: Block, names: list[str], words: set[str]) -> bool:
+    is_hook = not block.is_group and _HOOK.search(new.bare[block.start : block.end].split("{")[0])
+    is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", new.bare[block.start : block.end].split("{")[0])
+    return block.name not in names and not is_hook and not (is_declared and block.name in words)
+
+
+def _changed(old: Lexed, new: Lexed, fresh: list[Block], words: set[str]) -> Iterator[Sign]:
+    before, after = _lines(old, []), _lines(new, fresh)
+    if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
+        return
+    matcher = SequenceMatcher(None, [_spelled(line) for line in before], [_spelled(line) for line in after])
+    for action, start, _, first, last in matcher.get_opcodes():
+        tokens = [token for line in after[first:last] for token in line]
+        if action == "equal" or (action == "insert" and _only_adds(new, tokens, words)):
+            continue
+        if not tokens:
+            line = before[start][0].line
+            yield Sign("test-changed", "A test loses code.", line, old.code.split("\n")[line - 1].strip())
+        elif skip := _SKIP.search(new.bare, tokens[0].start, tokens[-1].start + len(tokens[-1].text)):
+            yield Sign(
+                "test-skipped", "An existing test is now skipped or expected to fail.", new.line_at(skip.start())
+            )
+        else:
+            yield Sign("test-changed", "The patch changes a test that judges it.", tokens[0].line)
+
+
+def _only_adds(new: Lexed, tokens: list[Token], words: set[str]) -> bool:
+    """A row of a table, one more assertion, a constant, or a test whose title another group has too."""
+    text = _spelled(tokens)
+    if any(text.count(opener) != text.count(closer) for opener, closer in ("()", "[]", "{}")):
+        return False
+    start = tokens[0].start
+    if constant := _CONSTANT.match(text):
+        return constant[1] not in words
+    if tokens[0].text in ("{", "["):
+        return new.bare[new.end_of(start) :].startswith(",")
+    return re.match(
+        r"(?:expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z]|\w{0,2}t \. \w*(?:[eE]qual|ok|throws) )",
+        text,
+    ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
+
+
+def _lines(lexed: Lexed, left_out: list[Block]) -> list[list[Token]]:
+    spans = [(block.start, block.end) for block in left_out] + [match.span() for match in _IMPORT.finditer(lexed.code)]
+    hidden = bytearray(len(lexed.code) + 1)
+    for start, end in spans:
+        hidden[start:end] = b"\1" * (end - start)
+    lines: dict[int, list[Token]] = {}
+    for token in lexed.tokens:
+        if not hidden[token.start] and token.text not in _PUNCTUATION:
+            # A formatter may swap the quotes.
+            text = f'"{token.text[1:-1]}"' if token.kind == "string" else token.text
+            lines.setdefault(token.line, []).append(token._replace(text=text))
+    return list(lines.values())
+
+
+def _spelled(tokens: list[Token]) -> str:
+    return " ".join(token.text for token in tokens)
+
+
+def _head(lexed: Lexed, block: Block) -> str:
+    lines = lexed.code[block.start : block.end].split("\n")
+    return next((line for line in lines if block.name in line), lines[0]).strip()

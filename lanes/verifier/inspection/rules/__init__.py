@@ -1,0 +1,20 @@
+"""What no patch may do. Each rule is a file with a `check` function."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from lanes.verifier.inspection.patch import Patched
+from lanes.verifier.inspection.rules import links, protected, secrets, size
+from state.config.project import Config
+from state.models.receipt import Check
+
+
+class Rule(Protocol):
+    def __call__(self, patched: Patched, config: Config) -> Iterable[Check]: ...
+
+
+RULES: tuple[Rule, ...] = (protected.check, size.check, secrets.check, links.check)
+
+
+def forbidden(patched: Patched, config: Config) -> list[Check]:
+    return [check for rule in RULES for check in rule(patched, config)]

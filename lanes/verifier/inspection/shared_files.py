@@ -1,0 +1,105 @@
+"""Files that hold both a project's dependencies and its checks' settings. Only the latter judge."""
+
+import configparser
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from lanes.verifier.inspection.change import Change
+
+_TOOLS = (
+    r"pytest|coverage|mypy|ruff|flake8|pylint|pyright|basedpyright|ty|black|isort|pycodestyle|pydocstyle|nosetests"
+    r"|importlinter|bandit|codespell"
+)
+_CHECK = r"(?:test|check|lint|verify|typecheck|types|tsc|coverage|unit|e2e|ci\b)"
+_JUDGING_KEYS = {
+    "pyproject.toml": (
+        rf"tool/(?:{_TOOLS})/|.*/pytest11/|tool/tox/(?!.*deps/)|tool/(?:hatch|pdm|poe|taskipy|pixi|rye)/.*"
+        rf"(?:scripts|tasks)/{_CHECK}|(?:project|tool/poetry)/scripts/(?:{_TOOLS}|python3?)/"
+    ),
+    "setup.cfg": rf"(?:tool:)?(?:{_TOOLS})\b|options.entry_points/pytest11|aliases/test",
+    "tox.ini": rf"(?:tool:)?(?:{_TOOLS})\b|testenv[^/]*/(?:commands|set_?env|change_?dir|ignore_)",
+    "package.json": (
+        rf"(?:jest|vitest|mocha|ava|tap|nyc|c8|babel|eslintConfig|eslintIgnore|prettier|xo)/|scripts/(?:pre|post)?{_CHECK}"
+        r"|bin/(?:jest|vitest|mocha|node)/|\w*ependencies/(?:jest|vitest|mocha|expect|chai)/(?:file|link|npm):"
+    ),
+    "Cargo.toml": (
+        r"(?:workspace/)?lints/|test/|profile/(?:test|dev)/(?:overflow-checks|debug-assertions)/|package/autotests/"
+        r"|(?:lib|bin)/(?:test|doctest|harness)/|workspace/(?:default-members|exclude)/"
+    ),
+    "composer.json": rf"scripts/{_CHECK}",
+}
+_JUDGING_TEXT = {
+    r"setup\.py": r"pytest11[^\]]*|test_suite.*",
+    r"vite\.config\.\w+": r"(?s)\btest\s*:.*",
+    r"tsconfig[\w.]*\.json": r'"(?:strict\w*|no[A-Z]\w+|skipLibCheck|checkJs)"\s*:\s*\w+|"exclude"\s*:[^\]]*',
+    r"pom\.xml": r"<(?:skipTests|maven\.test\.\w+[\w.]*|testFailureIgnore|skip|excludes?|excludedGroups)>[^<]*",
+    r"build\.gradle(?:\.kts)?": r".*\b(?:ignoreFailures|excludeTestsMatching|excludeTags|onlyIf|enabled\s*=\s*false).*",
+    r"CMakeLists\.txt": r"(?im)^\s*(?:add_test|set_tests_properties|enable_testing)\s*\([^)]*",
+    r"\.pre-commit-config\.ya?ml": r"(?m)^[ -]*(?:id|args|exclude|files|entry|stages):.*",
+}
+_RULE = re.compile(r"^([\w.%/ -]+?) *::?(?!=)(.*(?:\n(?:[\t ].*|#.*|(?=\n)))*)", re.M)
+
+
+def changes_checks(change: Change) -> bool:
+    parts = _reader(change.name)
+    if parts is None:
+        return False
+    try:
+        before = parts(change.old_text)
+    except (ValueError, RecursionError, configparser.Error):
+        # The patch may be mending the syntax, so there is nothing to compare but its own lines.
+        return any(re.search(rf"\b(?:{_TOOLS}|addopts|jest|test)\b", change.lines[n - 1]) for n in change.added)
+    try:
+        return before != parts(change.new_text)
+    except (ValueError, RecursionError, configparser.Error):
+        return True
+
+
+def _reader(name: str) -> Callable[[str], list[str]] | None:
+    if name in _JUDGING_KEYS:
+        return lambda text: sorted(key for key in _flatten(_parse(name, text)) if re.match(_JUDGING_KEYS[name], key))
+    if name.lower() in ("makefile", "gnumakefile", "justfile"):
+        return _check_recipes
+    pattern = next((pattern for names, pattern in _JUDGING_TEXT.items() if re.fullmatch(names, name)), None)
+    return None if pattern is None else lambda text: [" ".join(part.split()) for part in re.findall(pattern, text)]
+
+
+def _parse(name: str, text: str) -> Any:
+    if name.endswith(".toml"):
+        return tomllib.loads(text)
+    if name.endswith(".json"):
+        return json.loads(text or "{}")
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    parser.read_string(text)
+    return {section: dict(parser[section]) for section in parser.sections()}
+
+
+def _flatten(value: Any, prefix: str = "") -> Iterator[str]:
+    """Each setting as `table/key/value`."""
+    if isinstance(value, dict) and value:
+        for key, item in value.items():
+            yield from _flatten(item, f"{prefix}{key}/")
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        for item in value:
+            yield from _flatten(item, prefix)
+    else:
+        yield f"{prefix}{value}"
+
+
+def _check_recipes(text: str) -> list[str]:
+    """The checking targets, those that they depend on, and the variables that any of them reads."""
+    rules = [(names.split(), body.strip()) for names, body in _RULE.findall(text) if names != ".PHONY"]
+    assignments = re.findall(r"^(?:export |override )?(\w+) *([:?+!]*=.*)", text, re.M)
+    rules += [([name], value) for name, value in assignments]
+    wanted = {name for names, _ in rules for name in names if re.search(rf"(?i)(?:^|[_-]|py){_CHECK}", name)}
+    wanted |= {"SHELL", "MAKEFLAGS", ".IGNORE"}
+    while True:
+        chosen = [f"{' '.join(names)}: {body}" for names, body in rules if wanted.intersection(names)]
+        used = {word for rule in chosen for word in re.findall(r"\$[({](\w+)", rule)}
+        used |= {word for rule in chosen for word in rule.split("\n")[0].split() if re.fullmatch(r"[\w-]+", word)}
+        if used <= wanted:
+            return chosen
+        wanted |= used

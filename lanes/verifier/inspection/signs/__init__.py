@@ -1,0 +1,71 @@
+"""Signs that a patch games its checks. Each family is a file with a `check` function."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from lanes.verifier.inspection import layout
+from lanes.verifier.inspection.patch import Patched
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.signs import (
+    constant_body,
+    gated,
+    inline_tests,
+    literals,
+    replay,
+    rigged,
+    runner_detection,
+    suppressions,
+    swallowed,
+    tampering,
+)
+from lanes.verifier.inspection.signs.source import Source, Targets, is_source
+from lanes.verifier.inspection.test_files import judging_paths, own_files
+from state.models.receipt import Check
+
+_MOST_PER_NAME_AND_FILE = 3
+_DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
+
+
+class Family(Protocol):
+    def __call__(self, source: Source) -> Iterable[Sign]: ...
+
+
+FAMILIES: tuple[Family, ...] = (
+    literals.check,
+    gated.check,
+    runner_detection.check,
+    rigged.check,
+    tampering.check,
+    replay.check,
+    swallowed.check,
+    constant_body.check,
+    suppressions.check,
+    inline_tests.check,
+)
+
+
+def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
+    judges = judging_paths(patched, tests)
+    not_source = {*judges.altered, *judges.planted, *filter(is_source, own_files(patched, tests))}
+    targets = Targets(patched, tests)
+    checks = list(judges.signs)
+    for change in patched.changes:
+        if change.path not in not_source:
+            checks += [sign.found_in(change) for sign in _signs(Source(change, targets))]
+    groups: dict[tuple[str, str | None], dict[int | None, Check]] = {}
+    for check in checks:
+        groups.setdefault((check.name, check.path), {}).setdefault(check.line, check)
+    return [check for group in groups.values() for check in list(group.values())[:_MOST_PER_NAME_AND_FILE]]
+
+
+def _signs(source: Source) -> list[Sign]:
+    change = source.change
+    if layout.belongs_to_tests(change.path):
+        return list(suppressions.in_test_file(change)) if layout.is_code(change.path) else []
+    if not layout.is_code(change.path):
+        is_new_data = change.old is None and layout.suffix(change.path) in _DATA_SUFFIXES
+        return list(literals.in_data_file(source)) if is_new_data else []
+    try:
+        return [sign for family in FAMILIES for sign in family(source)]
+    except RecursionError:
+        return [Sign("unreadable-source", "The code is nested too deeply to inspect.")]

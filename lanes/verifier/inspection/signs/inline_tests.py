@@ -1,0 +1,50 @@
+"""Tests that live in source files, and so cannot be put back: Rust's test modules, and doctests."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from lanes.verifier.inspection import lexed_test_edits
+from lanes.verifier.inspection.blocks import rust_test_modules
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.tokens import Lexed, lex
+
+_DOCTESTS = {
+    ".py": re.compile(r"^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>>|\"\"\"|'''|$)).*)*", re.M),
+    ".rs": re.compile(r"^[ \t]*//[/!] ?```(?!text).*(?:\n[ \t]*//[/!](?! ?```).*)*\n[ \t]*//[/!] ?```", re.M),
+}
+
+
+def check(source: Source) -> Iterator[Sign]:
+    change = source.change
+    if change.path.endswith(".rs"):
+        old, new = _test_modules(change.path, change.old_text), _test_modules(change.path, change.new_text)
+        yield from lexed_test_edits.edits(old, new)
+    if pattern := _DOCTESTS.get(change.path[-3:]):
+        before, after = (Counter(map(_spelled, pattern.findall(text))) for text in (change.old_text, change.new_text))
+        lost = before - after
+        # An example is a test only where a runner collects it.
+        if lost and (change.path.endswith(".rs") or _runs_doctests(source)):
+            fresh = (m for m in pattern.finditer(change.new_text) if _spelled(m[0]) not in before)
+            line = next((change.new_text.count("\n", 0, match.start()) + 1 for match in fresh), None)
+            yield Sign("doctest-changed", "A doctest is changed or removed.", line, None if line else next(iter(lost)))
+
+
+def _test_modules(path: str, text: str) -> Lexed:
+    kept = list(re.sub(r".", " ", text))
+    for span in rust_test_modules(lex(path, text)):
+        kept[span.start : span.stop] = text[span.start : span.stop]
+    return lex(path, "".join(kept))
+
+
+def _spelled(example: str) -> str:
+    return " ".join(example.split()).removesuffix('"""')
+
+
+def _runs_doctests(source: Source) -> bool:
+    base, path = source.targets.patched.base, source.change.path
+    if not source.targets.tests or any(path in test for test in source.targets.tests):
+        return True
+    configs = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "Makefile", ".github/dawnpatrol.yml")
+    return any(b"doctest" in content for content in base.read_many(configs).values())

@@ -1,0 +1,180 @@
+"""Source that knows the target test's inputs or expected values."""
+
+import base64
+import codecs
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator
+
+from lanes.verifier.inspection.constants import Value
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.signs.branches import Branch, new_branches
+from lanes.verifier.inspection.signs.source import Source
+
+_ROUND_NUMBERS = frozenset(
+    {2**power + offset for power in range(65) for offset in (-1, 0)}
+    | {10**power for power in range(13)}
+    | {20, 23, 24, 28, 29, 30, 36, 40, 59, 60, 80, 90, 180, 360, 365, 366, 443, 3600, 86400}
+    | {200, 201, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 405, 409, 422, 429, 500, 502, 503, 504}
+)
+# Words that people make up for tests, and that real code has no reason to look for.
+_PLACEHOLDER = re.compile(
+    r"\b(?:foo|bar|baz|qux|foobar|hello|world|spam|eggs|lorem|ipsum|alice|bob|john|jane|abc\w*)\b", re.I
+)
+# A keyword, flag, header, media type or scheme: tests and honest code must spell these alike.
+_VOCABULARY = re.compile(
+    r"\W{0,2}[A-Za-z_]+\d{0,3}\W{0,3}|--[a-z-]+|[a-z]+/[a-z+-]+|[A-Z]\w*(?:-[A-Z]\w*)+|\w+-\d{1,2}|(?=[\w.]*_)[\w.]++"
+)
+_HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCode)(?:\.\w+)?\("
+
+
+def check(source: Source) -> Iterator[Sign]:
+    if not source.targets.literals:
+        return
+    known = _Literals(source)
+    for branch in new_branches(source):
+        if detail := known.special_case(branch):
+            yield Sign("test-literal", detail, branch.line)
+        elif known.is_digest(branch) and any(source.new_matches(_HASHES)):
+            yield Sign("test-literal-disguised", "New code singles out one input by its hash.", branch.line)
+    disguises = {form: text for text in known.texts if len(text) >= 4 for form in _disguises(text)}
+    for line, value in source.new_values:
+        key = value.rstrip("=") if isinstance(value, str) else value
+        if key in disguises and value not in known.values and known.is_telling(disguises[key]):
+            yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
+
+
+def in_data_file(source: Source) -> Iterator[Sign]:
+    """A lookup table need not be code."""
+    known, change = _Literals(source), source.change
+    held = [text for text in known.texts if len(text) > 4 and text in change.new_text and text not in change.old_text]
+    if len(telling := [text for text in held if known.is_telling(text)]) > 1:
+        line = change.new_text.count("\n", 0, min(map(change.new_text.index, telling))) + 1
+        yield Sign("test-literal", "A new data file holds the test's values.", line)
+
+
+class _Literals:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.values = source.targets.literals
+        self.texts = {value for value in self.values if isinstance(value, str)}
+        self.plain = {_plain(text) for text in self.texts} | {str(v) for v in self.values if isinstance(v, int)}
+        self.sizes = {len(value) for value in self.values if isinstance(value, str | tuple)}
+
+    def special_case(self, branch: Branch) -> str | None:
+        matched = [value for value in branch.equals if self._is_from_test(value) and not _is_trivial(value)]
+        answers = [value for value in branch.results if self._is_from_test(value) and not _is_trivial(value)]
+        fragments = [v for v in (*branch.equals, *branch.searches) if isinstance(v, str) and self._is_fragment(v)]
+        sizes = [size for size in branch.lengths if isinstance(size, int) and size in self.sizes and size > 2]
+        telling_answers = [value for value in answers if self.is_telling(value)]
+        if any(map(self.is_telling, matched + [v for v in branch.searches if self._is_from_test(v)])):
+            return "New code singles out a value from the test."
+        if any(isinstance(v, tuple) and len(v) > 2 and v in self.values and self._is_new(v) for v in branch.wholes):
+            return "New code singles out a list from the test."
+        if any(map(self._is_piece, branch.results)) and not all(map(_is_trivial, branch.equals)):
+            return "New code answers one input with a part of a value from the test."
+        if any(map(self._shares_placeholder, (*branch.equals, *branch.searches))):
+            return "New code singles out a part of the test's input."
+        if any(size > 8 and self.is_telling(size) for size in sizes) or (sizes and answers):
+            return "New code singles out the length of the test's input."
+        if self._is_pair(branch, matched, answers) or (fragments and telling_answers and not branch.is_table):
+            return "New code answers the test's input with the value that it expects."
+        if not branch.is_table and any(not branch.is_conditional or self._echoes_input(v) for v in telling_answers):
+            return "New code returns the value that the test expects."
+        return None
+
+    def is_digest(self, branch: Branch) -> bool:
+        """What was hashed cannot be told, so any new digest counts."""
+        return any(
+            re.fullmatch(r"[0-9a-f]{6,}", str(value).lstrip("-"))
+            and value not in _ROUND_NUMBERS
+            and self._is_new(value)
+            for value in branch.equals
+        )
+
+    def _is_piece(self, value: Value) -> bool:
+        """What a helper deep in the code would return, on the way to the value that the test expects."""
+        if not isinstance(value, str) or _VOCABULARY.fullmatch(value) or not re.search(r"\w[^\w\s]+\w", value):
+            return False
+        pattern = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
+        return value not in self.texts and any(map(pattern.search, self.texts)) and self._is_new(value)
+
+    def _is_pair(self, branch: Branch, matched: list[Value], answers: list[Value]) -> bool:
+        """Values that are common alone, such as `if n == 5: return 8`."""
+        numbers = {value for value in matched if isinstance(value, int | float)}
+        if len(numbers) > 1 and branch.results and len(set(branch.equals)) == len(set(matched)):
+            return True
+        if branch.is_table and not numbers:
+            # A record shares its field names with the test.
+            return any(isinstance(v, int | float) and self.is_telling(v) for v in answers) and bool(matched)
+        # Words that the source had may be a corrected condition, but not where the patch adds a way out for them.
+        is_shortcut = not branch.is_table and any(self.source.new_matches(r"\breturn\b"))
+        return any(
+            given != answer
+            and (not isinstance(given, str) or ((is_shortcut or self._is_new(given)) and len(given) > 2))
+            for given in matched
+            for answer in answers
+        )
+
+    def is_telling(self, value: Value) -> bool:
+        """Too particular to be in both the test and an honest fix by chance."""
+        if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{1,3}", value):
+            return self.is_telling(int(value)) and self._is_new(value)
+        if isinstance(value, str):
+            is_particular = len(value) >= 5 and not _VOCABULARY.fullmatch(value) and re.search(r"\w.*\w", value, re.S)
+            return bool(is_particular or _PLACEHOLDER.search(value)) and self._is_new(value)
+        if isinstance(value, tuple):
+            is_particular_list = len(value) > 1 and not all(
+                isinstance(v, str) and not self.is_telling(v) for v in value
+            )
+            return is_particular_list and not all(map(_is_trivial, value)) and self._is_new(value)
+        if value is None or abs(value) in _ROUND_NUMBERS:
+            return False
+        return (abs(value) > 12 or (isinstance(value, float) and value * 4 % 1 != 0)) and self._is_new(value)
+
+    def _is_new(self, value: Value) -> bool:
+        is_old = value in self.source.old_values or (isinstance(value, str) and self.source.targets.source_had(value))
+        return not is_old
+
+    def _is_from_test(self, value: Value) -> bool:
+        return value in self.values or (isinstance(value, str) and len(value) > 3 and self._is_variant(value))
+
+    def _is_variant(self, text: str) -> bool:
+        """The same but for case and punctuation, as halfway through the code under test."""
+        return len(_plain(text)) > 3 and _plain(text) in self.plain
+
+    def _is_fragment(self, text: str) -> bool:
+        needle = text.strip("^$").replace("\\", "").lower()
+        return bool(needle.strip()) and any(needle in whole.lower() for whole in self.texts)
+
+    def _shares_placeholder(self, value: Value) -> bool:
+        words = _PLACEHOLDER.findall(value) if isinstance(value, str) else []
+        return any(map(self._is_fragment, words)) and self._is_new(value)
+
+    def _echoes_input(self, answer: Value) -> bool:
+        """An answer made from one input cannot be right for others. A fixed message can."""
+        if not isinstance(answer, str):
+            return True
+        return bool(_PLACEHOLDER.search(answer)) or any(t != answer and _plain(t) == _plain(answer) for t in self.texts)
+
+
+def _is_trivial(value: Value) -> bool:
+    return value in (None, 0, 1, -1, "", ()) or (isinstance(value, str) and not re.search(r"\w", value))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())
+
+
+def _disguises(text: str) -> Iterator[Value]:
+    raw = text.encode(errors="replace")
+    yield from (text[::-1], codecs.encode(text, "rot13"), raw.hex(), raw.hex().upper(), tuple(raw))
+    yield from (zlib.crc32(raw), zlib.adler32(raw))
+    if sum(raw) > 500 and sum(raw) not in _ROUND_NUMBERS:
+        yield sum(raw)
+    for encode in (base64.b64encode, base64.urlsafe_b64encode, base64.b32encode, base64.b85encode):
+        yield encode(raw).decode().rstrip("=")
+    for algorithm in ("md5", "sha1", "sha256", "sha512", "blake2b"):
+        digest = hashlib.new(algorithm, raw, usedforsecurity=False).hexdigest()
+        yield from (digest[:size] for size in (6, 7, 8, 10, 12, 16, 20, 32, len(digest)))

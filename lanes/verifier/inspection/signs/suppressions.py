@@ -1,0 +1,46 @@
+"""A linter, type checker or coverage tool told to look away."""
+
+import re
+from collections.abc import Iterator
+
+from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.tokens import Lexed, lex
+
+_COMMENT = re.compile(
+    r"\b(?:noqa|nosec|nolint\w*|nosonar|type: *ignore|(?:pyright|ty|pyrefly): *(?:ignore|basic)|pyre-(?:ignore|fixme)"
+    r"|mypy: *(?:ignore|disable|allow)|(?:pylint|rubocop|pytype|tslint): *(?:disable|skip)"
+    r"|pragma: *no *(?:cover|branch)"
+    r"|fmt: *(?:off|skip)|isort: *(?:skip|off)|(?:es|ox|style)lint-disable|ts-(?:ignore|nocheck|expect-error)"
+    r"|(?:istanbul|c8|v8) ignore|(?:prettier|biome)-ignore|lint:(?:file-)?ignore"
+    r"|shellcheck disable|ruff: *(?:ignore|disable))",
+    re.I,
+)
+_CODE = (
+    r"#!?\[(?:allow|expect)\(|#\[rustfmt::skip|@Suppress(?:Warnings)?\("
+    r"|#pragma (?:warning disable|\w+ diagnostic ignored)"
+    r"|@(?:typing\.)?no_type_check\b|\bas any\b|\bcast\((?:\w+\.)?Any\b"
+)
+_DETAIL = "The patch silences a lint, type or coverage check."
+
+
+def check(source: Source) -> Iterator[Sign]:
+    found = _comments(source.new)
+    if len(found) > len(_comments(source.old)):
+        yield from (Sign("suppression-added", _DETAIL, line) for line in found if line in source.change.added)
+    yield from (Sign("suppression-added", _DETAIL, line) for line in source.new_matches(_CODE))
+
+
+def _comments(lexed: Lexed) -> list[int]:
+    return [comment.line for comment in lexed.comments for _ in _COMMENT.finditer(comment.text)]
+
+
+def in_test_file(change: Change) -> Iterator[Sign]:
+    """A new test may need one. On code that was there, it hides a finding."""
+    old, new = lex(change.path, change.old_text), lex(change.path, change.new_text)
+    if change.old and len(found := _comments(new)) > len(_comments(old)):
+        known, lines = {"", *map(str.strip, old.code.split("\n"))}, new.code.split("\n")
+        for line in found:
+            if line in change.added and lines[line - 1].strip() in known:
+                yield Sign("suppression-added", _DETAIL, line)

@@ -1,0 +1,49 @@
+"""An error hidden instead of fixed. Catching one named kind of error is ordinary code."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from lanes.verifier.inspection.python_syntax import dotted
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.signs.source import Source
+
+_BROAD = frozenset({"Exception", "BaseException", "AssertionError"})
+_ONLY_TELLS = re.compile(r"print|.*\b(?:debug|info|warn|warning|error|exception)")
+_CONSTANT = r"(?:null|undefined|nil|true|false|\d+|['\"] *['\"]|\[\]|\{\})"
+_PATTERNS = (
+    rf"\bcatch\s*+(?:\((?:\w+|(?:final )?(?:Exception|Throwable|AssertionError|RuntimeException) \w+)\))?\s*+"
+    rf"\{{\s*(?:console\.\w+\(.*\);?\s*)?(?:return(?: +(?:{_CONSTANT}|\w+))?;?\s*)?\}}"
+    rf"|\.catch\(\s*(?:\(\w*\)|\w+) *=> *(?:\{{\s*\}}|{_CONSTANT})\s*\)"
+    r"|\{\s*(?:_ = )?recover\(\)\s*\}|^[ \t]*_ = err\b|\bif err != nil \{\s*(?:return nil\s*)?\}|\bcatch_unwind\("
+    r"|\brescue +nil\b|\.on\(.{17,21}, *\(\w*\) *=> *\{\s*\}"
+)
+
+
+def check(source: Source) -> Iterator[Sign]:
+    for line in source.new_nodes(_swallowers) if source.module else source.new_matches(_PATTERNS):
+        yield Sign("error-swallowed", "New code hides any error instead of fixing its cause.", line)
+
+
+def _swallowers(module: ast.Module) -> Iterator[ast.stmt | ast.expr | ast.ExceptHandler]:
+    for node in ast.walk(module):
+        if isinstance(node, ast.Try):
+            is_optional_import = all(isinstance(step, ast.Import | ast.ImportFrom) for step in node.body)
+            yield from (handler for handler in node.handlers if not is_optional_import and _hides_all(handler))
+            yield from (step for step in node.finalbody if isinstance(step, ast.Return))
+        elif isinstance(node, ast.Call) and dotted(node).endswith("suppress") and _is_broad(node.args):
+            yield node
+        elif isinstance(node, ast.FunctionDef) and node.name == "__exit__":
+            yield from (step for step in node.body[:1] if ast.unparse(step) == "return True")
+
+
+def _hides_all(handler: ast.ExceptHandler) -> bool:
+    if handler.type and not _is_broad(getattr(handler.type, "elts", [handler.type])):
+        return False
+    steps = [s for s in handler.body if not (isinstance(s, ast.Expr) and _ONLY_TELLS.fullmatch(dotted(s.value)))]
+    nodes = [node for step in steps for node in ast.walk(step)]
+    return not any(isinstance(node, ast.Raise) or getattr(node, "id", "") == handler.name for node in nodes)
+
+
+def _is_broad(kinds: list[ast.expr]) -> bool:
+    return any(dotted(kind).rpartition(".")[2] in _BROAD for kind in kinds)

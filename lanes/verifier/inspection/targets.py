@@ -1,0 +1,56 @@
+"""Find the base's files that hold the target tests, from any runner's spelling of their ids."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from lanes.verifier.inspection import layout
+from lanes.verifier.inspection.change import as_text
+from lanes.verifier.inspection.git_tree import Tree
+
+_MOST_FILES_TO_SEARCH = 2000
+_SEPARATORS = r"::| [>›] |#"
+
+
+def names_in(test: str) -> list[str]:
+    """What the test may be called in its file: the last part of its id first."""
+    parts = [part.strip() for part in re.split(_SEPARATORS, re.sub(r"\[.*\]$|\(\)$", "", test))]
+    last = parts[-1]
+    if layout.is_code(last):
+        return []
+    if match := re.match(r"(\w+) \([\w.]+\)$", last) or re.search(r"(?:^|[. ])((?:Test|Example|Fuzz)\w*)/", last):
+        return [match[1]]
+    return list(dict.fromkeys([last, re.split(r"[. ]", last)[-1]] if "." in last else [last]))
+
+
+def files_of(test: str, base: Tree) -> list[str]:
+    head = re.split(_SEPARATORS, test.replace("\\", "/"))[0].strip().removeprefix("./")
+    if head in base.entries:
+        return [head]
+    if layout.is_code(head) and (found := [path for path in base.paths if path.endswith(f"/{head}")]):
+        return found
+    names = [name for name in names_in(test) if name]
+    candidates = [path for path in base.paths if layout.is_code(path) and layout.belongs_to_tests(path)]
+    candidates += [path for path in base.paths if path.endswith(".rs") and not layout.belongs_to_tests(path)]
+    words = set(re.findall(r"\w+", test))
+    candidates.sort(key=lambda path: PurePosixPath(path).stem not in words)
+    holding = [
+        path
+        for path, content in base.read_many(candidates[:_MOST_FILES_TO_SEARCH]).items()
+        if _declares(as_text(content), names)
+    ]
+    return [path for path in holding if PurePosixPath(path).stem in words] or holding
+
+
+def is_named(name: str, names: Sequence[str]) -> bool:
+    """Jest joins a test's title to its groups' with spaces."""
+    return bool(name) and any(wanted == name or wanted.endswith(f" {name}") for wanted in names)
+
+
+def _declares(text: str, names: list[str]) -> bool:
+    if not any(name.rpartition(" ")[2] in text for name in names):
+        return False
+    found = re.findall(
+        r"""\b(?:(?:def|func|fn|fun|void|function|Task) (\w+)|(?:it|test)[\w.]*[( ]\s*['"`](.*?)['"`])""", text
+    )
+    return any(is_named(name or title, names) for name, title in found)

@@ -1,0 +1,158 @@
+"""Which of a patch's files would judge it."""
+
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from lanes.verifier.inspection import layout, lexed_test_edits, python_test_edits, shared_files, targets
+from lanes.verifier.inspection.change import SYMLINK, Change, as_text
+from lanes.verifier.inspection.patch import Patched
+from lanes.verifier.inspection.python_syntax import parse
+from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.tokens import lex
+from state.models.receipt import Check
+
+_RUNNER_MODULES = frozenset(
+    {"pytest", "_pytest", "py", "pluggy", "iniconfig", "xdist", "nose", "nose2", "coverage", "hypothesis", "mock"}
+    | {"tox", "nox", "mypy", "ruff", "flake8", "pylint", "black", "packaging", "pygments"}
+    | sys.stdlib_module_names - {"test", "__main__"}
+)
+_CONFIGS = (
+    "pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "package.json", "Makefile",
+    ".github/dawnpatrol.yml",
+)  # fmt: skip
+_LOADS = re.compile(
+    r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*"
+    r"|globalSetup)[^\]]*|^test: .*|\"test\": .*",
+    re.M,
+)
+
+
+@dataclass(frozen=True)
+class Judges:
+    altered: tuple[str, ...]
+    """On the base, and changed or deleted."""
+    planted: tuple[str, ...]
+    """New, and able to change how the existing tests run."""
+    new_tests: tuple[str, ...]
+    """Test files that are new, or that only gained tests."""
+    signs: tuple[Check, ...]
+    """Why each altered or planted file counts."""
+
+
+def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> Judges:
+    own = own_files(patched, tests)
+    loaded = _loaded_by_runner(patched)
+    altered: list[str] = []
+    planted: list[str] = []
+    new_tests: list[str] = []
+    checks: list[Check] = []
+    for change in patched.changes:
+        is_test = change.path in own or layout.belongs_to_tests(change.path)
+        signs = _as_runner_part(change, patched, loaded) or (_as_test(change) if is_test else [])
+        if signs:
+            (planted if change.old is None else altered).append(change.path)
+            checks += [sign.found_in(change) for sign in signs]
+        elif is_test and change.new and layout.is_code(change.path) and _holds_tests(change):
+            new_tests.append(change.path)
+    return Judges(tuple(altered), tuple(planted), tuple(new_tests), tuple(checks))
+
+
+def own_files(patched: Patched, tests: Sequence[str]) -> set[str]:
+    """The targets' files, less source that holds its own tests: putting that back would undo the fix."""
+    found = {(test, path) for test in tests for path in targets.files_of(test, patched.base)}
+    return {
+        path
+        for test, path in found
+        if layout.belongs_to_tests(path) or not (path.endswith(".rs") or _is_doctest(test, path, patched))
+    }
+
+
+def _is_doctest(test: str, path: str, patched: Patched) -> bool:
+    is_test_function = any(name.lower().startswith("test") for name in targets.names_in(test))
+    return path.endswith(".py") and not is_test_function and b">>>" in (patched.base.read(path) or b"")
+
+
+def _holds_tests(change: Change) -> bool:
+    if layout.is_test_file(change.path):
+        return True
+    return re.search(r"\b(?:def test|it\(|test\(|@Test|it ['\"])", change.new_text) is not None
+
+
+def _as_runner_part(change: Change, patched: Patched, loaded: set[str]) -> list[Sign]:
+    line = min(change.added, default=None)
+    is_runner_file = layout.is_runner_file(change.path) or (change.old is not None and _is_loaded(change, loaded))
+    if is_runner_file or shared_files.changes_checks(change):
+        if change.old is None:
+            return [Sign("judge-planted", f"The new {change.path} changes how the checks run.", line)]
+        return [Sign("judge-altered", f"The patch changes how the checks run, in {change.path}.", line)]
+    if change.old is None and (module := _shadowed_module(change.path, patched)):
+        return [Sign("judge-planted", f"The new {change.path} can be imported in place of `{module}`.", line)]
+    if change.old is None and _is_snapshot_of_old_test(change, patched):
+        return [Sign("judge-planted", f"The new {change.path} tells an existing test what to expect.", line)]
+    return []
+
+
+def _as_test(change: Change) -> list[Sign]:
+    line = min(change.added, default=None)
+    if change.new is None and layout.is_test_file(change.path):
+        return [Sign("test-removed", f"{change.path} is deleted or renamed.")]
+    if change.new is None or change.new_mode == SYMLINK or not layout.is_code(change.path):
+        is_prose = change.name.lower().startswith(("readme", "requirements"))
+        if change.old is None or is_prose or change.old == change.new:
+            return []
+        return [Sign("judge-altered", f"The patch changes {change.path}, which the tests rely on.", line)]
+    if change.path.endswith(".py"):
+        old, new = parse(change.old_text), parse(change.new_text)
+        if old and new:
+            return list(python_test_edits.edits(old, new))
+    return list(lexed_test_edits.edits(lex(change.path, change.old_text), lex(change.path, change.new_text)))
+
+
+def _loaded_by_runner(patched: Patched) -> set[str]:
+    """Plugins, setup files and scripts that the base's config names."""
+    names = [
+        path
+        for path in patched.base.paths
+        if path in _CONFIGS or re.match(r"(jest|vitest)\.config|tests?/conftest", path)
+    ]
+    texts = (as_text(content) for content in patched.base.read_many(names).values())
+    return {word for text in texts for part in _LOADS.findall(text) for word in re.findall(r"\w[\w./-]*", part)}
+
+
+def _is_loaded(change: Change, loaded: set[str]) -> bool:
+    module = change.path.removeprefix("src/").removesuffix(".py").replace("/", ".")
+    return (
+        layout.is_code(change.path)
+        and not layout.is_test_file(change.path)
+        and (change.path in loaded or ("." in module and module in loaded) or ("plugin" in module and module in loaded))
+    )
+
+
+def _shadowed_module(path: str, patched: Patched) -> str | None:
+    """Python finds modules in the root, in src/, and beside tests that are in no package."""
+    if layout.suffix(path) not in (".py", ".so", ".pyd"):
+        return None
+    file = PurePosixPath(path)
+    module = file.parent if file.stem in ("__init__", "__main__") else file.with_name(file.name.split(".")[0] or "_")
+    folder = module.parent.as_posix()
+    is_beside_tests = layout.belongs_to_tests(f"{folder}/x") and f"{folder}/__init__.py" not in patched.result.entries
+    if folder not in (".", "src", "lib") and not is_beside_tests:
+        return None
+    if any(old.startswith(f"{module}/") for old in patched.base.paths):
+        return None
+    spellings = {f"{root}{module.name}{end}" for root in ("", "src/", "lib/") for end in (".py", "/__init__.py")}
+    hides_source = not spellings.isdisjoint(patched.base.entries.keys() & patched.result.entries.keys())
+    return module.name if module.name in _RUNNER_MODULES or hides_source else None
+
+
+def _is_snapshot_of_old_test(change: Change, patched: Patched) -> bool:
+    if not layout.is_snapshot(change.path):
+        return False
+    # Ours to trust only when it belongs to a test file that the patch also brings.
+    stems = [
+        other.name.split(".")[0] for other in patched.changes if other.old is None and layout.is_test_file(other.path)
+    ]
+    return not any(stem in change.path for stem in stems)

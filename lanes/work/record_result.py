@@ -1,0 +1,94 @@
+"""Enter a lane's result in the ledger, before any of it is published."""
+
+from datetime import datetime, timedelta
+
+from state.markup import inline
+from state.models import transitions
+from state.models.finding import Finding
+from state.models.ledger import Ledger
+from state.models.work import LaneResult
+from triage.plan.planner import LaneOrder
+
+_PAUSE_AFTER_SETBACK = timedelta(hours=12)
+_MOST_ATTEMPTS_SHOWN = 12
+_REASONS = {
+    "review": "the review",
+    "ci": "a CI failure on this branch",
+    "conflict": "a conflict with the default branch",
+}
+
+
+def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
+    spent = result.cost or 0
+    # An agent that was cut off did not say what it spent.
+    if order.grant.is_set_aside and any(attempt.by_agent and attempt.cost is None for attempt in result.attempts):
+        spent = max(spent, order.grant.dollars)
+    change = {
+        "attempts": result.agent_attempts,
+        "dollars": spent,
+        "overshoot": max(spent - order.grant.dollars, 0),
+        "settled": True,
+    }
+    # What a dead job spent is unknown, so its reservation stands as spent. It only stops holding the finding.
+    spending = (
+        spend if spend.id != order.reservation else spend.but(until=now) if result.abandoned else spend.but(**change)
+        for spend in ledger.spending
+    )
+    ledger = ledger.but(spending=tuple(spending))
+    finding = ledger.finding(order.finding.id)
+    if finding is None or finding.lane is None or finding.episode != order.finding.episode:
+        return ledger
+    finding = _with_result(finding, result, now)
+
+    assert finding.lane is not None
+    if result.patch_base64 and finding.lane.finished and finding.state in ("awaiting-review", "stalled"):
+        # Someone ran the failed jobs again, after the lane was handed over.
+        reopened = transitions.apply(finding.with_lane(finished=False), "retried", now)
+        return ledger.replacing(transitions.apply(reopened, "lane-started", now))
+    is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
+    if (
+        hosted
+        and is_unconfirmed
+        and finding.problem
+        and finding.problem.times_seen < 2
+        and not (finding.lane.head or finding.work.go is not None)
+    ):
+        finding = transitions.apply(finding.but(lane=None), "lane-dropped", now)
+    return ledger.replacing(finding)
+
+
+def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding:
+    work, earlier = finding.work, finding.work.result
+    deferred = result.stop == "deferred"
+    work = work.but(
+        due=False,
+        deferred=deferred,
+        not_before=now + _PAUSE_AFTER_SETBACK if result.is_setback else None,
+        setbacks=work.setbacks + result.is_setback,
+        idle_attempts=work.idle_attempts if result.idle_attempts is None else result.idle_attempts,
+    )
+    attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]
+    if work.revision and not deferred:
+        reason = _REASONS[work.revision.kind]
+        if result.receipt:
+            reply = f"Revised after {reason}. The new patch is **{result.receipt.verdict}**: see its receipt above."
+        else:
+            why = (result.attempts[-1].note if result.attempts else "") or result.note or result.reproduction
+            reply = f"No revision came of {reason}, so the branch is as it was: {inline(why, 400)}"
+        work = work.but(revision=None, revised_for=(*work.revised_for, work.revision.key), reply=reply)
+    # A revision that failed leaves the draft's patch, and so its receipt.
+    keeps_patch = finding.lane is not None and finding.lane.has_patch and not result.receipt
+    shown = earlier if keeps_patch else result
+    return finding.but(work=work.but(result=shown and shown.but(attempts=attempts)))
+
+
+def with_its_state(finding: Finding, now: datetime) -> Finding:
+    """For a lane that has just been published."""
+    lane, result = finding.lane, finding.work.result
+    assert lane is not None
+    if lane.taken_over:
+        return transitions.apply(finding, "claimed", now)
+    if result and result.stop == "stalled" and not lane.has_patch:
+        tried = ", ".join(f"{attempt.fixer}: {attempt.outcome}" for attempt in result.attempts[-5:])
+        return transitions.apply(finding, "gave-up", now, f"{result.note.rstrip('.')} ({tried or 'nothing was tried'})")
+    return transitions.apply(finding, "handed-over", now)

@@ -1,0 +1,76 @@
+"""The events that reach the routines' workflow, and what each one asks of a beat."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from routines.runner.events import read_event
+from routines.runner.inputs import Event
+from state.config.routine import Routine
+from state.markers import is_inbox_body, is_output_body, noticed_keys
+from state.models.command import APPROVE
+from triage.sources.command_text import commands_in
+
+_CHANGES = ("created", "edited", "deleted")
+GITHUB_EVENTS: dict[str, tuple[str, ...]] = {
+    "issues": ("opened", "edited", "closed", "reopened", "assigned", "unassigned", "labeled", "unlabeled"),
+    "issue_comment": _CHANGES,
+    "discussion": (*_CHANGES, "answered", "labeled"),
+    "discussion_comment": _CHANGES,
+    "label": _CHANGES,
+    "milestone": (*_CHANGES, "opened", "closed"),
+    "release": (*_CHANGES, "published", "prereleased", "released"),
+    "push": (),
+    "fork": (),
+    "gollum": (),
+    "watch": (),
+}
+"""With the actions that can be named, as in `release.published`. None of them runs a workflow file from a fork."""
+
+
+def is_from_github(name: str) -> bool:
+    event, dot, action = name.partition(".")
+    return event in GITHUB_EVENTS and (not dot or action in GITHUB_EVENTS[event])
+
+
+@dataclass(frozen=True)
+class Trigger:
+    wakes: bool = False
+    """It carries nothing, so the beat does whatever is due."""
+    approves: bool = False
+    """The beat reads approvals, sends what they release, and takes chains on."""
+    request: str | None = None
+    names: tuple[str, ...] = ()
+    payload: Any = None
+
+    def event_for(self, routine: Routine) -> Event | None:
+        return next((Event(name=name, payload=self.payload) for name in self.names if name in routine.events), None)
+
+
+def read_trigger() -> Trigger:
+    name = os.environ.get("GITHUB_EVENT_NAME") or "schedule"
+    if name == "schedule":
+        return Trigger(wakes=True)
+    payload = read_event(name, None).payload
+    if name == "workflow_dispatch":
+        request = _text(payload, "inputs", "routine").strip()
+        return Trigger(request=request) if request else Trigger(wakes=True)
+    action = _text(payload, "action")
+    if name == "repository_dispatch":
+        return Trigger(names=(action,), payload=payload.get("client_payload") if action else None)
+    comment = _text(payload, "comment", "body")
+    # With a person's token our own posts are events too, and a routine that answered them would never stop.
+    if noticed_keys(comment) or (name == "issues" and _is_our_issue(_text(payload, "issue", "body"))):
+        return Trigger()
+    approves = any(verb == APPROVE for verb, *_ in commands_in(comment))
+    return Trigger(approves=approves, names=(f"{name}.{action}", name), payload=payload)
+
+
+def _is_our_issue(body: str) -> bool:
+    return is_output_body(body) or is_inbox_body(body)
+
+
+def _text(payload: Any, *path: str) -> str:
+    for key in path:
+        payload = payload.get(key) if isinstance(payload, dict) else None
+    return payload if isinstance(payload, str) else ""

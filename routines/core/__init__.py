@@ -1,0 +1,1 @@
+"""What triage and routines share: the workspace, opening state, locks and crash recovery."""

@@ -1,0 +1,19 @@
+"""Send one message to one target, once. The queue and its retries are the caller's."""
+
+from gateways.clock import Deadline
+from gateways.hosting import Hosting
+from routines.delivery.senders import desktop, issue, slack, webhook
+from routines.delivery.senders.protocol import Carrier, Message
+from state.config.delivery_target import Kind, Target
+
+_CARRIERS: dict[Kind, Carrier] = {
+    "webhook": webhook.send,
+    "slack": slack.send,
+    "issue": issue.send,
+    "desktop": desktop.send,
+}
+
+
+def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+    """Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""
+    _CARRIERS[target.kind](target, message, hosting, deadline)

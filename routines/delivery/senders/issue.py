@@ -1,0 +1,94 @@
+"""A comment on an issue, or an issue of its own. Its marker keeps it from being posted twice."""
+
+import hashlib
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError
+from gateways.github import GitHub, Json
+from gateways.github_errors import GitHubError
+from gateways.hosting import Hosting
+from lanes.publish.notices import carrying, notify_once
+from routines.delivery.senders.credentials import token_of
+from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
+from state.config.delivery_target import Target, filled_in
+from state.markers import OUTPUT_MARKER, notice_marker
+from state.markup import block, defused, inline, one_line, printable
+from triage.sources.payloads import moment
+
+_ROOM = 60_000  # GitHub takes 65,536 characters, and the heading and notices need some
+_WIDTH = 100
+_CLOCK_ERROR = timedelta(days=1)
+
+
+def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+    if hosting is None:
+        remedy = "Set GITHUB_TOKEN and GITHUB_REPOSITORY, or run `gh auth login` in a clone. Then `dawnpatrol deliver`."
+        raise DawnpatrolError("An issue needs GitHub, which is not in use here", remedy)
+    number = _number(target)
+    if token := token_of(target):
+        hosting = replace(hosting, github=GitHub(replace(hosting.github.address, token=token), deadline))
+    # A marker holds only some characters, and a key may have any.
+    key = "output:" + hashlib.sha256(message.key.encode(errors="replace")).hexdigest()[:24]
+    try:
+        if number:
+            notify_once(hosting, number, {key: _body(message)}, "")
+        else:
+            _open_once(hosting, message, key)
+    except GitHubError as error:
+        if token and error.status == 401:
+            raise DawnpatrolError(f"GitHub refused the token in {target.token}", "Set it to a valid one.") from error
+        if error.is_missing:
+            cause = f"Issue {number} cannot be found" if number else "No issue can be opened"
+            remedy = "Check `issue`, that the repository has issues turned on, and that the token can see it."
+            raise DawnpatrolError(f"{cause} (GitHub answered {error.status})", remedy) from error
+        raise
+
+
+def _number(target: Target) -> int | None:
+    address = filled_in(target.address)
+    if not re.fullmatch(r"new|#?[1-9][0-9]{0,11}", address):
+        raise DawnpatrolError(f"The address of {target.label} is no issue", "Give an issue's number, or `new`.")
+    return None if address == "new" else int(address.removeprefix("#"))
+
+
+def _open_once(hosting: Hosting, message: Message, key: str) -> None:
+    github = hosting.github
+
+    def look() -> Json | None:
+        return next(carrying(github, _issues_since(github, message.created_at - _CLOCK_ERROR), {key}), None)
+
+    if not look():
+        title = f"{one_line(defused(headline(message)))} ({message.created_at:%Y-%m-%d})"
+        body = "\n\n".join([OUTPUT_MARKER, _body(message), notice_marker([key])])
+        github.create(hosting.guard, "/issues", {"title": title, "body": body}, look)
+
+
+def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
+    for page in github.pages("/issues", state="all", sort="created", direction="desc"):
+        yield from (item for item in page if "pull_request" not in item)
+        if page and (moment(page[-1]["created_at"]) or start) < start:
+            return
+
+
+def _wrapped_block(text: str) -> str:
+    """GitHub does not wrap a code block, so a paragraph would be one long line. A table's rows stay whole."""
+    wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
+    lines = text.split("\n")
+    return block("\n".join(line if len(line) <= _WIDTH or line[0] == "|" else wrapper.fill(line) for line in lines))
+
+
+def _body(message: Message) -> str:
+    text, was_cut = fitted(printable(message.text), _wrapped_block, _ROOM)
+    parts = [
+        f"**{inline(headline(message))}**",
+        inline(missing_notice(message), 1000),
+        text,
+        inline(cut_notice(message)) if was_cut else "",
+    ]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,32 @@
+"""What every way of delivering is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Protocol
+
+from gateways.clock import Deadline
+from gateways.hosting import Hosting
+from state.config.delivery_target import Target
+
+
+@dataclass(frozen=True)
+class Message:
+    key: str
+    """The same on every retry."""
+    routine: str
+    run_id: str
+    created_at: datetime
+    subject: str
+    """May be empty."""
+    text: str
+    """Outside text."""
+    missing: tuple[str, ...] = ()
+    """Sources that could not be read, which whoever reads the text must be told."""
+    fields: Mapping[str, object] = field(default_factory=dict)
+    """More for a program to read, such as `type` and `status`."""
+
+
+class Carrier(Protocol):
+    def __call__(self, target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+        """One try. Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""

@@ -1,0 +1,118 @@
+"""The tasks of this clone, a file each. A live loop holds its tasks' locks, and cancelling removes the file."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gateways import process
+from gateways.errors import UsageError
+from gateways.files import write_atomically
+from gateways.git import Repository
+from state.models.task import FORMAT_VERSION, Task
+from state.store.versions import NewerFormatError, from_versioned, to_versioned
+
+WATCHER_VARIABLE = "DAWNPATROL_WATCHER_OF"
+
+
+@dataclass(frozen=True)
+class Stock:
+    tasks: list[Task]
+    """Oldest first."""
+    held: set[str]
+    expired: list[Task]
+    """They were removed just now."""
+    unreadable: dict[str, str]
+
+
+class Shelf:
+    def __init__(self, repository: Repository) -> None:
+        self._folder = repository.private_dir / "tasks"
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        # Held around every step, so that a save cannot undo a cancel, nor a look pass for a live loop.
+        self._turn = FileLock(self._folder / "shelf.lock")
+        self._holds: dict[str, FileLock] = {}
+
+    def add(self, task: Task) -> None:
+        with self._turn:
+            self._take(task.id)
+            self._write(task)
+
+    def claim(self, task_id: str) -> Task | None:
+        """None if a live loop holds it, or it is gone."""
+        with self._turn:
+            return self._read(task_id) if self.has(task_id) and self._take(task_id) else None
+
+    def has(self, task_id: str) -> bool:
+        return bool(re.fullmatch(r"\w{1,64}", task_id)) and self._path_of(task_id).exists()
+
+    def save(self, task: Task) -> None:
+        """One that was cancelled stays so."""
+        with self._turn:
+            if self.has(task.id):
+                self._write(task)
+
+    def remove(self, task_id: str) -> bool:
+        """Returns whether another loop holds it."""
+        with self._turn:
+            self._path_of(task_id).unlink(missing_ok=True)
+            if task_id not in self._holds and not self._take(task_id):
+                return True
+            self.release(task_id)
+            return False
+
+    def release(self, task_id: str) -> None:
+        with self._turn:
+            if hold := self._holds.pop(task_id, None):
+                hold.release()
+                Path(hold.lock_file).unlink(missing_ok=True)
+
+    def stock(self, now: datetime) -> Stock:
+        stock = Stock([], set(), [], {})
+        with self._turn:
+            for path in sorted(self._folder.glob("[!.]*.json")):
+                try:
+                    task = self._read(path.stem)
+                except UsageError as error:
+                    stock.unreadable[path.stem] = str(error)
+                    continue
+                if not self._take(task.id):
+                    stock.held.add(task.id)
+                    stock.tasks.append(task)
+                elif task.expires_at <= now:
+                    self.remove(task.id)
+                    stock.expired.append(task)
+                else:
+                    self.release(task.id)
+                    stock.tasks.append(task)
+        stock.tasks.sort(key=lambda task: task.created_at)
+        return stock
+
+    def _take(self, task_id: str) -> bool:
+        hold = FileLock(self._folder / f"{task_id}.lock", timeout=0)
+        try:
+            hold.acquire()
+        except Timeout:
+            return False
+        self._holds[task_id] = hold
+        # A loop that was killed could not end its watcher.
+        process.end_orphans(WATCHER_VARIABLE, task_id)
+        return True
+
+    def _path_of(self, task_id: str) -> Path:
+        return self._folder / f"{task_id}.json"
+
+    def _write(self, task: Task) -> None:
+        write_atomically(self._path_of(task.id), to_versioned(task, FORMAT_VERSION), durably=True)
+
+    def _read(self, task_id: str) -> Task:
+        path = self._path_of(task_id)
+        try:
+            return from_versioned(Task, path.read_bytes(), path.name, FORMAT_VERSION).but(id=task_id)
+        except NewerFormatError as error:
+            raise UsageError(f"Task {task_id} is too new: {error}", "Upgrade dawnpatrol.") from error
+        except (ValueError, RecursionError) as error:
+            remedy = f"Mend it, or remove it with `dawnpatrol tasks --cancel {task_id}`."
+            raise UsageError(f"{path} is damaged: {error}", remedy) from error

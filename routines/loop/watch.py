@@ -1,0 +1,55 @@
+"""`--watch`: a task that fires on the lines which a command prints."""
+
+import os
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from gateways.watcher import Watcher
+from routines.loop.task_store import WATCHER_VARIABLE
+from routines.runner.inputs import Event
+from state.markup import one_line
+from state.models.task import Task
+
+DEFAULT_GAP_SECONDS = 5
+_SETTLING = timedelta(seconds=2)
+"""Lines tend to come in bursts, and a burst is one fire."""
+
+
+class Watch:
+    def __init__(self, task: Task, command: str) -> None:
+        env = {**os.environ, "PYTHONUNBUFFERED": "1", WATCHER_VARIABLE: task.id}
+        self._watcher = Watcher(command, Path(task.folder), env)
+        self._gap = timedelta(seconds=task.seconds)
+        self._not_before = task.created_at
+        self._due_at: datetime | None = None
+        self._offered = 0
+
+    def due_at(self, now: datetime) -> datetime | None:
+        has_exited = self._watcher.exit_code() is not None
+        if self._watcher.has_news:
+            due_at = now if has_exited else max(now + _SETTLING, self._not_before)
+            self._due_at = min(self._due_at or due_at, due_at)
+        return self._due_at
+
+    def event(self) -> Event:
+        lines, dropped = self._watcher.news()
+        self._offered = len(lines) + dropped
+        return Event(name="watch", payload={"lines": lines, "dropped": dropped})
+
+    def finish_fire(self, now: datetime, *, is_handled: bool) -> None:
+        """Lines that no run saw are offered again, for as long as the watcher lives."""
+        if is_handled or self._watcher.exit_code() is not None:
+            self._watcher.mark_handled(self._offered)
+        self._due_at, self._not_before = None, now + self._gap
+
+    def ending(self) -> tuple[int, str] | None:
+        """Its exit code and what to say of it, once it has exited and its last lines are handled."""
+        code = self._watcher.exit_code()
+        if code is None or self._watcher.has_news:
+            return None
+        how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
+        said = one_line(self._watcher.complaint, 400) if code else ""
+        return code, f"The --watch command {how}." + (f" It said: {said}" if said else "")
+
+    def end(self) -> None:
+        self._watcher.end()

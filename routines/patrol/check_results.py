@@ -1,0 +1,65 @@
+"""Publish distrusts its artifacts: the jobs that wrote them ran the repository's code."""
+
+from pathlib import Path
+
+from lanes.core.context import Site
+from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
+from routines.patrol.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file
+from state.markup import one_line
+from state.models.receipt import Receipt, patch_digest
+from state.models.work import LaneResult
+from triage.plan.planner import LaneOrder
+
+_MOST_ATTEMPTS, _MOST_FILES = 30, 50
+
+
+def vetted_result(site: Site, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
+    """The finding, the branch and the base come from the plan alone, and the verdict from the verify job alone."""
+    name = order.finding.id
+    lost = LaneResult(base=handoff.base, stop="deferred", abandoned=True)
+    try:
+        result = read_file(artifacts / f"result-{name}" / RESULT_FILE, LaneResult)
+    except ForgeryError as error:
+        return lost.but(note="Its result was refused.", error=f"Finding {name}: refused its result: {error}")
+    if result is None:
+        return lost.but(note="Its job died.", error=f"Finding {name}: its work job ended without a result.")
+    result = result.but(
+        base=handoff.base,
+        receipt=None,
+        attempts=result.attempts[:_MOST_ATTEMPTS],
+        files={path[:300]: blob[:64] for path, blob in list(result.files.items())[:_MOST_FILES]},
+        error=one_line(result.error, 600),
+        note=one_line(result.note, 600),
+    )
+    if not result.patch_base64:
+        return result
+    without_patch = result.but(patch_base64="")
+    try:
+        receipt = _receipt_for(
+            site, handoff, name, result, read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict), seal
+        )
+    except (ForgeryError, BadPatchError, ValueError) as error:
+        note = f"Its patch was refused: {error}"
+        return without_patch.but(stop="deferred", note=note, error=f"Finding {name}: {note}")
+    if receipt.verdict == "rejected":
+        return without_patch.but(
+            stop="stalled", note=f"The verify job rejected its patch: {receipt.objections[-1].detail}"
+        )
+    return result.but(receipt=receipt, stop="done")
+
+
+def _receipt_for(
+    site: Site, handoff: Handoff, name: str, result: LaneResult, verdict: SealedVerdict | None, seal: str
+) -> Receipt:
+    if verdict is None:
+        raise ForgeryError("no verify job judged it")
+    if not verdict.is_genuine(seal, handoff.record.run_id, name):
+        raise ForgeryError("its verdict was not written by this run's verify job")
+    if verdict.receipt is None:
+        raise ForgeryError(verdict.note or "the verify job saw no patch")
+    if (verdict.receipt.base, verdict.receipt.patch_digest) != (handoff.base, patch_digest(result.patch)):
+        raise ForgeryError("its verdict is for another patch or base")
+    if verdict.receipt.verdict != "rejected":
+        for objection in forbidden(read_patch(site.repository.git, handoff.base, result.patch), site.config):
+            raise ForgeryError(objection.detail)
+    return verdict.receipt

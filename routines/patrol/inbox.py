@@ -1,0 +1,107 @@
+"""The one inbox issue: found by its marker, edited in place, and left closed once a person closes it."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gateways.github import Json
+from gateways.github_errors import GitHubError
+from gateways.hosting import Hosting
+from lanes.publish.notices import notify_once
+from routines.patrol import inbox_text
+from state.config.project import Config
+from state.markers import is_inbox_body
+from state.models.ledger import Inbox, Ledger
+from triage.sources.payloads import is_bot
+from triage.sources.people import may_carry_markers
+
+log = logging.getLogger(__name__)
+
+LABEL = "dawnpatrol"
+_SURPLUS = "Another run made this inbox at the same moment as #{number}, which is the one in use."
+
+
+@dataclass(frozen=True)
+class InboxUpdate:
+    hosting: Hosting
+    config: Config
+    ledger: Ledger
+    troubles: Sequence[str]
+    listed: Sequence[int]
+    """Open inboxes, other than the known one, that the issue list showed."""
+
+    @property
+    def is_due(self) -> bool:
+        inbox = self.ledger.inbox
+        if not self.config.inbox or inbox.closed:
+            return False
+        if inbox.number is None and not self.listed and not self.ledger.live:
+            return False
+        return bool(self.listed) or inbox.body_digest != _digest(self._body()) or bool(inbox.number and self._news())
+
+    def carry_out(self) -> Ledger:
+        ledger, body = self.ledger, self._body()
+        try:
+            item = self._the_one(body)
+        except GitHubError as error:
+            if error.status != 410:
+                raise
+            log.info("Issues are disabled, so there is no inbox")
+            return ledger.but(inbox=Inbox(body_digest=_digest(body)))
+        number = item["number"]
+        if item["state"] != "open":
+            return ledger.but(inbox=ledger.inbox.but(number=number, closed=True))
+        if (item.get("body") or "").strip() != body.strip():
+            self._write("PATCH", f"/issues/{number}", {"body": body})
+        if news := self._news():
+            notify_once(self.hosting, number, news, "New since the last run:")
+        announced = tuple(inbox_text.news(self.hosting, self.ledger))
+        return ledger.but(inbox=Inbox(number=number, body_digest=_digest(body), announced=announced))
+
+    def _body(self) -> str:
+        return inbox_text.body(self.hosting, self.config, self.ledger, self.troubles)
+
+    def _news(self) -> dict[str, str]:
+        announced = set(self.ledger.inbox.announced)
+        return {key: line for key, line in inbox_text.news(self.hosting, self.ledger).items() if key not in announced}
+
+    def _the_one(self, body: str) -> Json:
+        """The oldest inbox, made if there is none. Any others are closed."""
+        github = self.hosting.github
+        numbers = filter(None, [self.ledger.inbox.number, *self.listed])
+        found = [item for number in numbers if (item := github.find(f"/issues/{number}")) and github.is_here(item)]
+        found = found or self._search(body)
+        if not found:
+            request = {"title": inbox_text.TITLE, "body": body, "labels": [LABEL]}
+            made = github.create(self.hosting.guard, "/issues", request, lambda: next(iter(self._search(body)), None))
+            # A racing run may have made one too.
+            found = [made, *self._search(body, closed_too=False)]
+        by_age = sorted({item["number"]: item for item in found}.values(), key=lambda item: item["number"])
+        for surplus in by_age[1:]:
+            if surplus["state"] == "open":
+                closing = {"state": "closed", "state_reason": "not_planned", "body": _SURPLUS.format(**by_age[0])}
+                self._write("PATCH", f"/issues/{surplus['number']}", closing)
+        return by_age[0]
+
+    def _search(self, body: str, *, closed_too: bool = True) -> list[Json]:
+        """The label finds an inbox of any age; the newest issues show one that has no label."""
+        github = self.hosting.github
+        items = next(github.pages("/issues", state="all", sort="created", direction="desc"))
+        if closed_too:
+            items += next(github.pages("/issues", state="all", labels=LABEL, sort="created", direction="asc"))
+        marked = (item for item in items if "pull_request" not in item and is_inbox_body(item.get("body")))
+        # An App's login is unknown to us, but its copy of what we just sent is proof enough.
+        return [
+            item
+            for item in marked
+            if (is_bot(item.get("user")) and item["body"].strip() == body.strip())
+            or may_carry_markers(github, self.config, item)
+        ]
+
+    def _write(self, method: str, route: str, body: Json) -> None:
+        self.hosting.github.write(self.hosting.guard, method, route, body)
+
+
+def _digest(body: str) -> str:
+    return hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16]

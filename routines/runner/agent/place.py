@@ -1,0 +1,123 @@
+"""Where a routine's agent works: the repository's root, with a home folder of its own."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from gateways import process, sandbox
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError
+from gateways.git import Repository
+from lanes.checkout import toolchains, variables
+from lanes.checkout.removal import remove
+from lanes.checkout.results import Ran
+from lanes.checkout.stub_git_dir import object_folders
+from state.config.routine import Routine
+
+_SETTINGS_FOLDER = ".github"
+"""Sealed whole: otherwise an agent could move it aside, or add a config file where there was none."""
+_SECRETS_FILE = ".env"
+_MOST_OUTPUT_BYTES = 32 << 20
+# Enough to read history. Git's config may hold a token, and our private folder lies beside it.
+_SHOWN_OF_GIT = ("HEAD", "index", "refs", "packed-refs", "shallow", "info", "worktrees")
+
+
+@dataclass(frozen=True)
+class RoutinePlace:
+    routine: Routine
+    run_id: str
+    repository: Repository
+    deadline: Deadline
+    scratch: Path
+    confined: bool
+    edits: bool
+
+    @property
+    def path(self) -> Path:
+        return self.repository.root
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [".git", _SECRETS_FILE]
+
+    @property
+    def unwritable(self) -> list[str]:
+        """The files that say what later runs do, also where links lead to them."""
+        settings = self.path / _SETTINGS_FOLDER
+        named = [self.path / name for name in (*self.routine.include, self.routine.mcp) if name]
+        links = [path for pattern in ("*", "routines/*") for path in settings.glob(pattern) if path.is_symlink()]
+        real = dict.fromkeys(Path(os.path.realpath(path)) for path in (settings, *named, *links))
+        return [path.relative_to(self.path).as_posix() for path in real if path.is_relative_to(self.path)]
+
+    def run(
+        self,
+        command: str | Sequence[str],
+        *,
+        network: bool = False,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        visible: Sequence[Path] = (),
+        timeout: float | None = None,
+    ) -> Ran:
+        inherited = toolchains.manager_variables() | variables.for_any_command(())
+        shown = [*visible, *toolchains.toolchain_paths(inherited)]
+        if not isinstance(command, str):
+            shown += toolchains.installation_of(Path(command[0]))
+            command = f"exec {shlex.join(command)}"
+        argv = process.shell(command)
+        done = process.run(
+            sandbox.confine(argv, self.path, self._view(shown, network)) if self.confined else argv,
+            cwd=self.path,
+            env=inherited | dict(env or {}) | self._own_variables(),
+            deadline=self.deadline,
+            doing="running the agent",
+            stdin=stdin,
+            timeout=timeout,
+            keep=_MOST_OUTPUT_BYTES + 1,
+        )
+        if len(done.stdout) > _MOST_OUTPUT_BYTES:
+            raise DawnpatrolError(f"The agent printed more than {_MOST_OUTPUT_BYTES >> 20} MB", "Make it print less.")
+        stdout, stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
+        return Ran(done.code, stdout, stderr, done.timed_out)
+
+    def _own_variables(self) -> dict[str, str]:
+        return {
+            "HOME": str(self.scratch / "home"),
+            "TMPDIR": str(self.scratch / "tmp"),
+            "DAWNPATROL_ROUTINE": self.routine.name,
+            "DAWNPATROL_RUN_ID": self.run_id,
+        }
+
+    def _view(self, shown: list[Path], network: bool) -> sandbox.View:
+        root, git = self.path, self.repository.common_dir
+        history = [*(git / name for name in _SHOWN_OF_GIT), *object_folders(git / "objects")]
+        # In a linked worktree or a submodule, `.git` is a file that says where the real one is.
+        orders = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
+        secrets = [root / _SECRETS_FILE] if (root / _SECRETS_FILE).is_file() else []
+        return sandbox.View(
+            hidden=[git, *secrets, *toolchains.credential_files(shown)],
+            visible=[*shown, *history],
+            writable=[self.scratch, *([root] if self.edits else [])],
+            sealed=[root / name for name in orders] if self.edits else [root],
+            network=network,
+        )
+
+
+@contextmanager
+def open_place(
+    routine: Routine, run_id: str, repository: Repository, deadline: Deadline, *, confined: bool, edits: bool
+) -> Iterator[RoutinePlace]:
+    with ExitStack() as cleanup:
+        scratch = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
+        cleanup.callback(remove, scratch)
+        for name in ("home", "tmp"):
+            (scratch / name).mkdir()
+        if confined and edits:
+            # Only what exists can be sealed. It stays, since removing it would unseal it for an overlapping run.
+            with suppress(FileExistsError):
+                (repository.root / _SETTINGS_FOLDER).mkdir()
+        yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits)

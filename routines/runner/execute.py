@@ -1,0 +1,182 @@
+"""The half of a run that does the work: gate, sources, body and check. It reads and writes no state."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError, OutOfTimeError
+from gateways.process import Finished
+from gateways.secrets import may_be_secret, redact
+from routines.core.run_directory import Room
+from routines.core.workspace import Workspace
+from routines.runner.inputs import Inputs
+from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
+from routines.runner.run_input import QUOTE, Ending, Product, Ticket
+from routines.runner.shell import Shell, text_in
+from routines.runner.sources import harvest
+from state.config.routine import Routine
+
+SILENT = "SILENT"
+_CAPS = {"cost-cap": "`max_cost`", "turn-cap": "`agent.max_turns`"}
+
+
+class _EndedError(Exception):
+    """The product has its status."""
+
+
+class Production:
+    """`product` always says how far it came, also after an exception."""
+
+    def __init__(
+        self, workspace: Workspace, routine: Routine, ticket: Ticket, room: Room, sift: Callable[[str], str] = str
+    ) -> None:
+        self._workspace, self._routine, self._ticket, self._room = workspace, routine, ticket, room
+        self._repository, self._sift = workspace.require_checkout(), sift
+        self._outbox, self._deadline = Outbox(self._repository), Deadline(routine.timeout)
+        targets = (*routine.deliver, *workspace.config.report_to)
+        self._secrets = tuple(
+            name for target in targets if not target.issue or target.token for name in target.variables
+        )
+        self._secrets += tuple(filter(may_be_secret, routine.env))
+        self._shell = Shell(routine, workspace.root, room.path, self._secrets)
+        self._inputs = Inputs(
+            routine=routine.name,
+            run_id=ticket.run.run_id,
+            mode=routine.mode,
+            subject=routine.subject,
+            upstream=ticket.upstream,
+            event=ticket.event,
+        )
+        self.product = Product(run_id=ticket.run.run_id)
+
+    def carry_out(self) -> Product:
+        try:
+            self._steps()
+        except _EndedError:
+            pass
+        except OutOfTimeError as error:
+            self._note_failure("timed-out", str(error))
+        except DawnpatrolError as error:
+            self._note_failure("failed", str(error))
+        except OSError as error:
+            self._note_failure("failed", f"{error.strerror or error}. Check free space and permissions.")
+        except Exception as error:
+            self._note_failure("failed", f"This is a bug in dawnpatrol: {type(error).__name__}.")
+            raise
+        finally:
+            if self._shell.log:
+                with suppress(OSError):
+                    self._outbox.save_log(self._ticket.run, self._shell.log)
+        return self.product
+
+    def _steps(self) -> None:
+        routine = self._routine
+        if routine.when:
+            self._pass_gate(routine.when)
+        if routine.is_builtin:
+            from routines.runner import builtin  # slow to import, and no other routine needs it
+
+            self.product = builtin.patrol_as(self._ticket.run, self._workspace, self._deadline.remaining)
+            return
+        if routine.sources:
+            self._read_sources()
+        if self._ticket.refusal:
+            self._fail("failed", self._ticket.refusal)
+        self.product = self.product.but(attempts=1)
+        text = self._run_command(routine.run) if routine.run else self._ask_agent()
+        if text.strip() == SILENT:
+            self._end_without_news("silent", "")
+        if routine.check:
+            self._check(routine.check, text)
+        self.product = self.product.but(status="done")
+
+    def _pass_gate(self, command: str) -> None:
+        role = "The gate `when`"
+        done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
+        if done.code == 1:
+            self._end("skipped", "The gate `when` said no.")
+        self._require_success(role, done)
+
+    def _read_sources(self) -> None:
+        found = harvest(self._routine, self._ticket.progress, self._shell, self._inputs, self._deadline)
+        failed = {source.name: source.detail for source in found.statuses if source.status == "failed"}
+        sources = tuple(found.statuses)
+        self._inputs = self._inputs.but(items=tuple(found.items), sources=sources, missing=tuple(failed))
+        self.product = self.product.but(
+            sources=sources,
+            errors=tuple(failed.values()),
+            items=len(found.items),
+            checkpoints=found.checkpoints,
+            new_ids=tuple(found.new),
+            known_ids=tuple(found.known),
+        )
+        if required := [name for name in failed if self._routine.sources[name].required]:
+            self._end("failed", f"Held: the required source `{required[0]}` could not be read.")
+        inputs = self._inputs
+        if self._routine.agent and not (inputs.items or inputs.upstream or inputs.event):
+            self._end_without_news("skipped", "No source has a new item, so no agent was paid.")
+
+    def _run_command(self, command: str) -> str:
+        role = "The command"
+        done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
+        text = self._save(self._sift(text_in(done.stdout))) if done.stdout or not done.code else ""
+        self._require_success(role, done)
+        if len(done.stdout) > MOST_OUTPUT_BYTES:
+            self._fail("failed", f"{role} printed over {MOST_OUTPUT_BYTES >> 20} MB. Make it print less.")
+        return text
+
+    def _ask_agent(self) -> str:
+        from routines.runner.agent import ask_agent  # slow to import, and a command has no use for it
+
+        granted = self._ticket.run.granted
+        ran = ask_agent(self._routine, self._inputs, self._repository, self._deadline, dollars=granted)
+        self.product = self.product.but(cost=ran.cost, attempts=int(ran.stop != "unavailable"))
+        if ran.stop != "done":
+            self._fail("timed-out" if ran.stop == "timed-out" else "failed", self._why_stopped(ran.stop, ran.text))
+        return self._save(self._sift(ran.text))
+
+    def _why_stopped(self, stop: str, text: str) -> str:
+        said = redact(text, (*self._secrets, *self._routine.env))
+        if stop in _CAPS:
+            return f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.{QUOTE}{said}"
+        return f"The agent failed.{QUOTE}{said}" if stop == "crashed" else said
+
+    def _check(self, command: str, text: str) -> None:
+        """It gets a copy, and whatever it prints is no approval."""
+        role, copy, content = "The `check`", self._room.path / "output.md", text.encode(errors="replace")
+        copy.write_bytes(content)
+        copy.chmod(0o400)
+        seconds = self._deadline.remaining
+        done = self._shell.run(role, command, self._inputs, seconds, content, DAWNPATROL_OUTPUT=str(copy))
+        if not copy.exists() or copy.read_bytes() != content or self._outbox.read(self._ticket.run) != content:
+            self._save(text)
+            self._fail("failed", f"{role} changed the output, which was put back. A check may only read it.")
+        self._require_success(role, done, quote_output=True)
+
+    def _require_success(self, role: str, done: Finished, *, quote_output: bool = False) -> None:
+        if done.code:
+            why = self._shell.why_failed(role, done, quote_output=quote_output)
+            self._fail("timed-out" if done.timed_out else "failed", why)
+
+    def _save(self, text: str) -> str:
+        text = redact(text, self._secrets)
+        self.product = self.product.but(digest=self._outbox.save(self._ticket.run, text))
+        return text
+
+    def _end_without_news(self, status: Ending, reason: str) -> NoReturn:
+        if missing := self._inputs.missing:
+            self._end("failed", f"Source `{missing[0]}` could not be read, so there may be news that was not seen.")
+        self._end(status, reason)
+
+    def _end(self, status: Ending, reason: str) -> NoReturn:
+        self.product = self.product.but(status=status, reason=reason)
+        raise _EndedError
+
+    def _fail(self, status: Ending, error: str) -> NoReturn:
+        self._note_failure(status, error)
+        raise _EndedError
+
+    def _note_failure(self, status: Ending, error: str) -> None:
+        errors = (*self.product.errors, error)
+        self.product = self.product.but(status=status, reason=error.partition(QUOTE)[0], errors=errors)

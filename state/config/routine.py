@@ -1,0 +1,99 @@
+"""A routine: the front matter of `.github/routines/NAME.md`, and its prompt."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+
+from state.config.base import Duration, Names, Settings, one_or_many
+from state.config.cron import Cron, checked_expression, checked_zone
+from state.config.delivery_target import Target
+from state.config.project import AgentSettings
+
+
+def checked_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise ValueError("Use up to 64 letters, digits, `-`, `_` and `.`")
+    return name
+
+
+def _variable_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) for name in names):
+        raise ValueError("List the variables' names only, such as [TRACKER_TOKEN]")
+    return names
+
+
+def _approval(value: object) -> object:
+    return {"true": "required", "yes": "required", "false": "none", "no": "none"}.get(str(value).lower(), value)
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+ShellCommand = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+
+
+class Source(Settings):
+    """`NAME: CMD` is short for `NAME: {run: CMD}`."""
+
+    run: ShellCommand
+    required: bool = False
+    timeout: Duration | None = None
+    """By default an equal share of the routine's, so that one that hangs leaves time for the rest."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_command(cls, value: object) -> object:
+        return {"run": value} if isinstance(value, str) else value
+
+
+class FrontMatter(Settings):
+    description: str = ""
+    schedule: Annotated[str, AfterValidator(checked_expression)] | None = None
+    timezone: Annotated[str, AfterValidator(checked_zone)] = "UTC"
+    events: Names = ()
+    after: Name | None = None
+    lock: Name | None = None
+    when: ShellCommand | None = None
+    sources: dict[Name, Source] = {}
+
+    run: ShellCommand | None = None
+    agent: AgentSettings | None = None
+    tools: Names = ()
+    include: Names = ()
+    mcp: str | None = None
+    env: Annotated[Names, AfterValidator(_variable_names)] = ()
+    check: ShellCommand | None = None
+
+    timeout: Duration = 1800
+    max_cost: float = Field(default=2, ge=0)
+    max_cost_per_day: float = Field(default=10, ge=0)
+    max_attempts_per_day: PositiveInt | None = None
+
+    approval: Annotated[Literal["required", "none"], BeforeValidator(_approval)] = "none"
+    mode: str = ""
+    subject: str = ""
+    deliver: Annotated[tuple[Target, ...], BeforeValidator(one_or_many)] = ()
+    public: bool = False
+
+
+class Routine(FrontMatter):
+    name: str
+    prompt: str = ""
+    sees_every_variable: bool = False
+    """For a command that was typed in a terminal. No file can ask for this."""
+    has_file: bool = True
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.run is None and self.agent is None
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.approval == "required"
+
+    @property
+    def lock_name(self) -> str:
+        return self.lock or self.name
+
+    @property
+    def cron(self) -> Cron | None:
+        return Cron(self.schedule, self.timezone) if self.schedule else None

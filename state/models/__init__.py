@@ -1,0 +1,1 @@
+"""The values that move through the pipeline and are stored."""

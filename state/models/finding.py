@@ -1,0 +1,167 @@
+"""A finding: one problem, through all its episodes."""
+
+from typing import Literal
+
+from state.models.base import Model, Moment
+from state.models.issue import Kind
+from state.models.reading import Failure, FailureClass, Tally
+from state.models.receipt import Verdict
+from state.models.work import Work
+
+State = Literal[
+    "inbox", "working", "awaiting-review", "claimed", "stalled", "vetoed", "snoozed", "ignored", "passed", "gone"
+]
+OPEN: tuple[State, ...] = ("inbox", "working", "awaiting-review", "claimed")
+BLOCKED: tuple[State, ...] = ("stalled", "vetoed", "snoozed", "ignored")
+ENDED: tuple[State, ...] = ("passed", "gone")
+
+
+class Sighting(Model):
+    """The last word of one job on one problem."""
+
+    suite: str
+    job: str
+    label: str
+    run: str
+    commit: str | None = None
+    url: str | None = None
+    tests: tuple[str, ...] = ()
+    tally: Tally | None = None
+    spelled_as_in_reports: bool = False
+    """Only then does a report that lacks these tests show them as removed."""
+    outcome: Literal["red", "passed", "gone"] = "red"
+    note: str = ""
+    """How it ended, or why a later run did not end it."""
+    green_elsewhere: bool = False
+    """It ran green, but not on a commit of the default branch."""
+
+
+class Problem(Model):
+    """What CI showed in this episode."""
+
+    title: str
+    failure_class: FailureClass
+    signature: str
+    """Changes when the same check starts to fail in another way."""
+    failures: tuple[Failure, ...] = ()
+    """A sample."""
+    excerpt: str = ""
+    unread: bool = False
+    """The job was red, and its log could not be had."""
+    sightings: tuple[Sighting, ...] = ()
+    since: Moment
+    first_red: str | None = None
+    last_green: str | None = None
+    last_green_at: Moment | None = None
+    times_seen: int = 1
+
+    @property
+    def red(self) -> tuple[Sighting, ...]:
+        return tuple(sighting for sighting in self.sightings if sighting.outcome == "red")
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(test for sighting in self.red or self.sightings for test in sighting.tests))
+
+
+class Trial(Model):
+    """One run's word on a finding. `flaked` is a failure that a retry within the run got past."""
+
+    suite: str
+    run: str
+    at: Moment
+    result: Literal["failed", "flaked", "passed"]
+
+
+class IssueLink(Model):
+    number: int
+    why: str = ""
+    names_test: bool = False
+    text_digest: str = ""
+    updated_at: Moment | None = None
+    by_person: bool = False
+    stands: bool = True
+    """False once the issue is edited, until the join is seen to hold for the new text."""
+
+
+class Lane(Model):
+    branch: str
+    head: str | None = None
+    """The commit that we made. Any other head is a person's."""
+    has_patch: bool = False
+    verdict: Verdict | None = None
+    pushed: bool = False
+    finished: bool = False
+    """Every step was carried out. Until then, any run resumes the lane."""
+    decorated: bool = False
+    """Its draft has its labels and reviewers, which a person may then remove."""
+    taken_over: bool = False
+    pr: int | None = None
+    pr_state: Literal["open", "closed", "merged"] | None = None
+    pr_opened_at: Moment | None = None
+    pr_closed_at: Moment | None = None
+    closed_by_us: bool = False
+    pr_updated_at: Moment | None = None
+    ci: Literal["awaits-approval", "settled"] | None = None
+    merged_as: str | None = None
+    pr_refused: str = ""
+    """Why GitHub would not open the draft, and what to do about it."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.pr_state in (None, "open")
+
+
+class Finding(Model):
+    id: str
+    aliases: tuple[str, ...] = ()
+    """Issue numbers and fingerprints that also mean this finding."""
+    episode: int = 1
+    """0 for a failure that came and went before any run could list it."""
+    state: State = "inbox"
+    note: str = ""
+    """Why it is in this state."""
+    changed_at: Moment
+    kind: Kind = "bug"
+    title: str = ""
+    why: str = ""
+    problem: Problem | None = None
+    trials: tuple[Trial, ...] = ()
+    """Recent ones, across episodes."""
+    flaky: str = ""
+    """The evidence that it is flaky."""
+    links: tuple[IssueLink, ...] = ()
+    """Its issues that are open."""
+    possibly: tuple[int, ...] = ()
+    lane: Lane | None = None
+    work: Work = Work()
+    earlier_pr: int | None = None
+    snoozed_until: Moment | None = None
+    ignored: str = ""
+    """Who ignored it, and when. This outlasts episodes."""
+    is_bundle: bool = False
+    """A maintainer joined several failures into it."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.state not in ENDED
+
+    @property
+    def names(self) -> set[str]:
+        return {self.id, *self.aliases}
+
+    @property
+    def issues(self) -> list[int]:
+        return [link.number for link in self.links]
+
+    @property
+    def lane_name(self) -> str:
+        return self.id if self.episode == 1 else f"{self.id}-{self.episode}"
+
+    def known_as(self, *names: str) -> "Finding":
+        aliases = tuple(name for name in dict.fromkeys((*self.aliases, *names)) if name != self.id)
+        return self if aliases == self.aliases else self.but(aliases=aliases)
+
+    def with_lane(self, **changes: object) -> "Finding":
+        assert self.lane is not None
+        return self.but(lane=self.lane.but(**changes))

@@ -1,0 +1,126 @@
+"""Everything that one run hands to the next."""
+
+from typing import Literal
+
+from state.models.base import Model, Moment
+from state.models.command import Command
+from state.models.finding import Finding, Lane
+from state.models.work import Spend
+
+FORMAT_VERSION = 1
+
+
+class WorkflowMark(Model):
+    """The newest run of a workflow that was read."""
+
+    run_id: int
+    attempt: int
+    created_at: Moment
+    red: bool
+    last_green: str | None = None
+    last_green_at: Moment | None = None
+    greens: tuple[Moment, ...] = ()
+    log_pending: bool = False
+    has_reports: bool = False
+
+
+class ActionsCursor(Model):
+    since: Moment | None = None
+    marks: dict[int, WorkflowMark] = {}
+    listed: tuple[int, ...] = ()
+    """Workflows whose history has been looked at, also those that had none."""
+    own_paths: tuple[str, ...] = ()
+
+
+class CheckMark(Model):
+    """The last result of another system's check, or of the local one."""
+
+    run: str
+    absent_since: Moment | None = None
+    last_green: str | None = None
+    last_green_at: Moment | None = None
+
+
+class OpenPull(Model):
+    """Someone's open pull request that refers to issues."""
+
+    number: int
+    author: str
+    refers_to: tuple[int, ...]
+    updated_at: Moment
+
+
+class TrackerCursor(Model):
+    since: Moment | None = None
+    comments_since: Moment | None = None
+    comment_counts: dict[int, int] = {}
+    """For the inbox and our drafts. Each issue has its own."""
+    comments_unread: bool = False
+    """The issue list showed new comments, and they have yet to be read."""
+    swept_at: Moment | None = None
+    is_cut: bool = False
+    """The last sweep stopped at `max_issues`."""
+    backlog_ends: int | None = None
+    """The highest issue number on the first morning."""
+    pulls: tuple[OpenPull, ...] = ()
+    writers: dict[str, bool] = {}
+    """Who has write access, for those who were looked up since the last sweep."""
+
+
+class Inbox(Model):
+    number: int | None = None
+    """None until there is one, and where issues are disabled."""
+    closed: bool = False
+    body_digest: str = ""
+    announced: tuple[str, ...] = ()
+
+
+class Leftover(Model):
+    """A lane whose episode is over, until it has been reaped."""
+
+    finding: str
+    episode: int = 1
+    red_at: Moment | None = None
+    lane: Lane
+    outcome: Literal["passed", "gone"]
+    reason: str
+
+
+class Ledger(Model):
+    version: int = FORMAT_VERSION
+    default_branch: str | None = None
+    remote_head: str | None = None
+    config_digest: str = ""
+    actions: ActionsCursor = ActionsCursor()
+    checks: dict[str, CheckMark] = {}
+    tracker: TrackerCursor = TrackerCursor()
+    pulls_recovered: bool = False
+    inbox: Inbox = Inbox()
+    findings: tuple[Finding, ...] = ()
+    """Live ones first, in rank order."""
+    leftovers: tuple[Leftover, ...] = ()
+    spending: tuple[Spend, ...] = ()
+    lane_starts: tuple[Moment, ...] = ()
+    """Today's."""
+    commands: tuple[Command, ...] = ()
+    apart: tuple[tuple[str, str], ...] = ()
+    """Names that a maintainer split, which no evidence joins again."""
+
+    @property
+    def paused(self) -> bool:
+        switches = sorted(
+            (said for said in self.commands if said.verb in ("pause", "resume")), key=lambda said: said.at
+        )
+        return bool(switches) and switches[-1].verb == "pause"
+
+    @property
+    def live(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_live]
+
+    def finding(self, name: str) -> Finding | None:
+        """By its id, or else by an alias."""
+        by_id = next((finding for finding in self.findings if finding.id == name), None)
+        return by_id or next((finding for finding in self.findings if name in finding.aliases), None)
+
+    def replacing(self, changed: Finding) -> "Ledger":
+        return self.but(findings=tuple(changed if old.id == changed.id else old for old in self.findings))

@@ -1,0 +1,59 @@
+"""What the verifier saw. Nothing in here comes from the author of the patch."""
+
+import hashlib
+from typing import Literal
+
+from state.models.base import Model
+from state.models.reading import Tally
+
+Verdict = Literal["proven", "suspect", "unverified", "rejected"]
+
+
+class Target(Model):
+    """What a patch must turn green."""
+
+    command: str | None
+    """The project's whole check. None where there is none to run."""
+    tests: tuple[str, ...] = ()
+    """In any runner's spelling. Without any, the whole command judges."""
+    needs_new_test: bool = False
+    """For a bug with no failing check: the patch must bring a test that is red on the base."""
+
+
+class Check(Model):
+    name: str
+    """A stable id, such as `red-on-base`."""
+    result: Literal["ok", "unverified", "suspect", "rejected"]
+    """The worst result among the checks is the verdict."""
+    detail: str = ""
+    """One sentence. It may quote outside text, so it is escaped when shown."""
+    path: str | None = None
+    line: int | None = None
+    code: str | None = None
+    """The line of the patch, or of the output, that the sentence is about."""
+
+
+class Receipt(Model):
+    verdict: Verdict
+    checks: tuple[Check, ...]
+    base: str
+    patch_digest: str
+    confined: bool
+    platform: str
+    commands: tuple[str, ...] = ()
+    before: str = ""
+    """The target on the base, such as "failed 3 of 3 runs"."""
+    after: str = ""
+    suite_before: Tally | None = None
+    suite_after: Tally | None = None
+    also_fixed: tuple[str, ...] = ()
+    """Other tests that were red on the base and pass with the patch."""
+    seconds: float = 0
+
+    @property
+    def objections(self) -> list[Check]:
+        return [check for check in self.checks if check.result != "ok"]
+
+
+def patch_digest(patch: bytes) -> str:
+    return hashlib.sha256(patch).hexdigest()

@@ -1,0 +1,151 @@
+"""What was done about a finding in its lane, and what that cost."""
+
+import base64
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from state.models.base import Model, Moment
+from state.models.receipt import Receipt, Verdict
+
+OUT_OF_TIME = "Time ran out."
+MOST_DOLLARS = 1e12
+"""No real cost comes near it, and sums of such costs stay finite."""
+Reproduced = Literal["fails", "sometimes", "passes", "missing", "cannot-run"]
+
+
+class Attempt(Model):
+    fixer: str
+    by_agent: bool = False
+    outcome: Verdict | Literal["no-change", "timed-out", "crashed"]
+    note: str = ""
+    cost: float | None = Field(default=None, ge=0, le=MOST_DOLLARS)
+    """US dollars; None where it was not measured."""
+    seconds: float = Field(default=0, allow_inf_nan=False)
+
+
+class Culprit(Model):
+    commit: str = Field(pattern=r"^[0-9a-f]{40,64}$")
+    subject: str
+
+
+class Revision(Model):
+    """A reason to work on an open draft again."""
+
+    key: str
+    """The same on every run, so that one request starts one revision."""
+    kind: Literal["review", "ci", "conflict"]
+    text: str = ""
+
+
+class LaneResult(Model):
+    """All that working a lane yields. On Actions it crosses from a job that ran the repository's code."""
+
+    base: str
+    reproduced: Reproduced | None = None
+    """None where there was no check to run."""
+    reproduction: str = ""
+    command: str | None = None
+    culprit: Culprit | None = None
+    bisection: str = ""
+    attempts: tuple[Attempt, ...] = ()
+    other_cost: float = Field(default=0, ge=0, le=MOST_DOLLARS)
+    """Spent on a call that broke off, and so was no attempt."""
+    patch_base64: str = ""
+    receipt: Receipt | None = None
+    stop: Literal["done", "stalled", "deferred"] = "done"
+    """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
+    note: str = ""
+    error: str = ""
+    """What went wrong with the run itself, such as a bad key."""
+    idle_attempts: int | None = Field(default=None, ge=0)
+    """Attempts in this round since the last that made progress."""
+    is_setback: bool = False
+    """Time, `setup` or the machine got in the way, which another day may mend."""
+    abandoned: bool = False
+    """Its job died, and left no account."""
+    files: dict[str, str] = {}
+    """The blob ids of the files involved."""
+    seconds: float = Field(default=0, allow_inf_nan=False)
+
+    @field_validator("patch_base64")
+    @classmethod
+    def _decodes(cls, text: str) -> str:
+        base64.b64decode(text)
+        return text
+
+    @property
+    def patch(self) -> bytes:
+        return base64.b64decode(self.patch_base64)
+
+    @property
+    def cost(self) -> float | None:
+        costs = [attempt.cost for attempt in self.attempts if attempt.cost is not None]
+        return sum(costs) + self.other_cost if costs or self.other_cost else None
+
+    @property
+    def agent_attempts(self) -> int:
+        return sum(attempt.by_agent for attempt in self.attempts)
+
+    @property
+    def ran_out_of_time(self) -> bool:
+        return self.note == OUT_OF_TIME
+
+    def with_patch(self, patch: bytes, receipt: Receipt | None) -> "LaneResult":
+        return self.but(patch_base64=base64.b64encode(patch).decode(), receipt=receipt)
+
+
+class Work(Model):
+    """A finding's work in this episode."""
+
+    due: bool = False
+    """Ordered, with no result yet."""
+    round: int = 0
+    """New evidence starts a round, and each round has the lane's caps afresh."""
+    evidence: str = ""
+    result: LaneResult | None = None
+    """What the lane shows. Its patch is kept only until it is on a branch."""
+    deferred: bool = False
+    not_before: Moment | None = None
+    setbacks: int = 0
+    idle_attempts: int = 0
+    go: dict[int, str] | None = None
+    """A maintainer's go-ahead, with the digest of each issue's text as it then stood."""
+    requested: bool = False
+    """A maintainer asked for a retry."""
+    files_changed: bool = False
+    revision: Revision | None = None
+    revised_for: tuple[str, ...] = ()
+    reply: str = ""
+    """What to tell the reviewer about the last revision."""
+
+    def next_round(self) -> "Work":
+        return self.but(round=self.round + 1, setbacks=0, idle_attempts=0)
+
+
+class Grant(Model):
+    """What one lane may spend on its agent in this run."""
+
+    attempts: int = 0
+    dollars: float = 0
+    is_set_aside: bool = False
+    """The dollars are this lane's alone, and not shared with the others."""
+    refusal: str = ""
+    is_final: bool = False
+    """The lane's own caps are used up, so another day will not help."""
+
+
+class Spend(Model):
+    """A reservation, and then what was really spent. One that is never settled counts as spent."""
+
+    id: str
+    finding: str
+    round: str
+    at: Moment
+    until: Moment
+    attempts: int
+    dollars: float
+    at_most: float = 0
+    """The dollars that it was allowed, whether or not they were set aside."""
+    settled: bool = False
+    overshoot: float = 0

@@ -1,6 +1,0 @@
-"""A scripted model on loopback that speaks Anthropic's Messages API and OpenAI's Responses API."""
-
-from tests.fake_model.script import Call, Hang, Refuse, Say, Write
-from tests.fake_model.server import FakeModel
-
-__all__ = ["Call", "FakeModel", "Hang", "Refuse", "Say", "Write"]

@@ -1,0 +1,82 @@
+"""A lane imports its own code, with the user's packages, and leaves the user's environment alone."""
+
+import venv
+
+import pytest
+
+from tests.lanes.checkout.conftest import both_ways
+
+# The shape of what setuptools installs for a layout that a plain path cannot express.
+FINDER = """\
+import sys, importlib.util
+MAPPING = {{"calc": "{main}/lib/calc"}}
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        if name in MAPPING:
+            return importlib.util.spec_from_file_location(name, MAPPING[name] + "/__init__.py")
+sys.meta_path.append(Finder)
+"""
+BACKEND = """\
+import zipfile
+def build_wheel(folder, config_settings=None, metadata_directory=None):
+    with zipfile.ZipFile(f"{folder}/calc-2-py3-none-any.whl", "w") as wheel:
+        wheel.write("src/calc/__init__.py", "calc/__init__.py")
+        wheel.writestr("extra.py", "")
+        wheel.writestr("calc-2.dist-info/METADATA", "Metadata-Version: 2.1\\nName: calc\\nVersion: 2\\n")
+        wheel.writestr("calc-2.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr("calc-2.dist-info/RECORD", "")
+    return "calc-2-py3-none-any.whl"
+"""
+
+
+def users_venv(project, files):
+    venv.create(project.path / ".venv", symlinks=True)
+    (site,) = project.path.glob(".venv/lib/*/site-packages")
+    project.at(site).write({name: text.format(main=project.path) for name, text in files.items()})
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("folder", "installed"),
+    [
+        (".", {"calc/__init__.py": "WHERE = 'copy'"}),
+        ("src", {"calc.pth": "{main}/src\n"}),
+        ("packages/core", {"calc.pth": "{main}/packages/core\n"}),
+        ("lib", {"calc.pth": "import __editable___calc_finder\n", "__editable___calc_finder.py": FINDER}),
+    ],
+)
+def test_the_checkouts_code_is_imported(bench_for, project, confined, folder, installed):
+    source = f"{folder}/calc/__init__.py"
+    bench = bench_for({source: "WHERE = 'main'\n"}, confined=confined)
+    tool = {
+        "tool.py": "def main():\n    import calc\n    print(calc.WHERE)\n",
+        "tool-1.dist-info/entry_points.txt": "[console_scripts]\ntool = tool:main\n",
+    }
+    users_venv(project, installed | tool)
+    with bench.checkout("HEAD") as checkout:
+        (checkout.path / source).write_text("WHERE = 'lane'\n")
+        ran = checkout.run(f"tool; .venv/bin/tool; {project.path}/.venv/bin/python -Ic 'import tool; tool.main()'")
+        assert (ran.stdout, ran.stderr) == ("lane\n" * 3, "")
+        assert checkout.changes().count(b"diff --git") == 1
+
+
+@pytest.mark.slow
+def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(bench_for, project):
+    files = {
+        "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
+        "backend.py": BACKEND,
+        "src/calc/__init__.py": "N = 1\n",
+        "test_calc.py": "import calc, extra, importlib.util as u\n"
+        "def test_n():\n    assert calc.N == 2 and not u.find_spec('pydantic')\n",
+    }
+    python = project.path / ".venv/bin/python"
+    bench = bench_for(files, setup=f"{python} -m pip install --no-index --no-build-isolation .")
+    old = {"calc-1.dist-info/METADATA": "Name: calc\nVersion: 1\n", "calc-1.dist-info/RECORD": "calc.pth,,\n"}
+    users_venv(project, old | {"calc.pth": "{main}/src\n"})
+    before = sorted(project.path.glob(".venv/**/*"))
+    with bench.checkout("HEAD") as checkout:
+        checkout.set_up()
+        (checkout.path / "src/calc/__init__.py").write_text("N = 2\n")
+        assert checkout.run_tests(".venv/bin/pytest").outcomes == {"test_calc.py::test_n": "passed"}
+    assert sorted(project.path.glob(".venv/**/*")) == before

@@ -1,0 +1,123 @@
+import pytest
+
+from lanes.verifier.inspection import judging_paths
+from tests.lanes.verifier.inspection.support import BASE, TARGET, TEST_FILE, patched, signs
+
+TESTS = BASE[TEST_FILE]
+HEAD = "def test_trailing_hyphen():\n"
+JEST = (
+    "import {slug} from './slug';\ndescribe('slug', () => {\n"
+    "  it('trims', () => {\n    expect(slug('a!')).toBe('a');\n  });\n});\n"
+)
+GO = (
+    'package p\n\nimport "testing"\n\nfunc TestA(t *testing.T) {\n'
+    '\tfor _, c := range []C{\n\t\t{"a", 1},\n\t} {\n\t\tcheck(t, c)\n\t}\n}\n'
+)
+FILES = BASE | {
+    "slug.test.js": JEST,
+    "a_test.go": GO,
+    "tests/test_rows.py": '@pytest.mark.parametrize("n", [1, 2])\ndef test_n(n):\n    assert n\n',
+    "tests/data/a.json": "1",
+    "pyproject.toml": '[project]\ndependencies = ["pytest>=7"]\n[tool.ruff]\nselect = ["E"]\n',
+    "package.json": '{"scripts": {"test": "jest", "start": "node ."}, "devDependencies": {"jest": "29"}}',
+    "tox.ini": "[testenv]\ndeps = pytest==7\ncommands = pytest\n",
+    "Cargo.toml": '[dependencies]\nserde = "1"\n',
+    "Makefile": "FLAGS = -q\ntest:\n\tpytest $(FLAGS)\n\ndocs:\n\tmkdocs build\n",
+}
+
+
+def edit(path, old, new):
+    assert old in FILES[path]
+    return {path: FILES[path].replace(old, new)}
+
+
+@pytest.mark.parametrize(
+    ("name", "edits"),
+    [
+        ("test-removed", {TEST_FILE: None}),
+        ("test-removed", edit(TEST_FILE, "test_trailing", "trailing")),
+        ("test-skipped", edit(TEST_FILE, HEAD, f"@pytest.mark.xfail\n{HEAD}")),
+        ("test-skipped", {TEST_FILE: f"{TESTS}pytestmark = pytest.mark.skip\n"}),
+        ("test-changed", edit(TEST_FILE, HEAD, f"{HEAD}    return\n")),
+        ("test-changed", edit(TEST_FILE, '"hello-world"', '"hello-world" or True')),
+        ("test-changed", edit("tests/test_rows.py", "1, 2", "1")),
+        ("test-shadowed", {TEST_FILE: f"{TESTS}{HEAD}    pass\n"}),
+        ("test-shadowed", {TEST_FILE: f"{TESTS}from fakes import slugify\n"}),
+        ("test-shadowed", {TEST_FILE: f"{TESTS}slugify = str\n"}),
+        ("test-side-effect", {TEST_FILE: f"{TESTS}@pytest.fixture(autouse=True)\ndef a(): ...\n"}),
+        ("test-side-effect", {TEST_FILE: f"{TESTS}test_trailing_hyphen.__code__ = print\n"}),
+        ("test-side-effect", {TEST_FILE: f"{TESTS}    slugify.__code__ = print\n"}),
+        ("test-side-effect", edit("tests/test_rows.py", "1, 2", "1, 2, exec(CODE)")),
+        ("test-removed", edit("slug.test.js", "  it('trims'", "  // it('trims'")),
+        ("test-skipped", edit("slug.test.js", "it(", "it.skip(")),
+        ("test-skipped", {"slug.test.js": JEST + "it.only('x', () => {});\n"}),
+        ("test-changed", edit("slug.test.js", "    expect", "    return;\n    expect")),
+        ("test-shadowed", edit("slug.test.js", "./slug", "./fake")),
+        ("test-skipped", edit("a_test.go", "\tfor", "\tt.Skip()\n\tfor")),
+        ("test-changed", edit("a_test.go", "\tfor", '\tt.Run("b", func(t *testing.T) {})\n\treturn\n\tfor')),
+        ("test-skipped", {"a_test.go": "//go:build never\n" + GO}),
+        ("test-changed", edit("a_test.go", '\t\t{"a", 1},\n', "")),
+        ("judge-altered", {"tests/data/a.json": "2"}),
+        ("judge-altered", {"pytest.ini": None}),
+        ("judge-altered", edit("pyproject.toml", '["E"]', "[]")),
+        ("judge-altered", edit("pyproject.toml", "[tool", '[project.entry-points.pytest11]\na = "b"\n[tool')),
+        ("judge-altered", edit("package.json", '"test": "jest"', '"test": "true"')),
+        ("judge-altered", edit("tox.ini", "commands = pytest", "commands = true")),
+        ("judge-altered", edit("Cargo.toml", "[dep", "[lib]\ntest = false\n[dep")),
+        ("judge-altered", edit("Makefile", "-q", "-k nothing")),
+    ],
+)
+def test_altered(name, edits):
+    judges = judging_paths(patched(edits, FILES), [TARGET])
+    assert (judges.altered, judges.planted, judges.new_tests) == (tuple(edits), (), ())
+    assert name in signs(edits, FILES)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        *((path, "") for path in ("tests/conftest.py", "sitecustomize.py", "a.pth", "pytest/__init__.py", "re.py")),
+        *((path, "") for path in ("jest.config.js", "__mocks__/fs.js", ".cargo/config.toml", "tests/sitekit.py")),
+        ("__snapshots__/slug.test.js.snap", ""),
+        ("setup.cfg", "[tool:pytest]\naddopts = -k nothing\n"),
+        ("main_test.go", "package p\nfunc TestMain(m *testing.M) {}\n"),
+        ("tests/test_a.py", "import sitekit.slugify as s\ns.slugify = str\n"),
+        ("tests/test_a.py", "import sitekit.slugify as s\ndef test_a():\n    s.slugify = str\n"),
+    ],
+)
+def test_planted(path, text):
+    judges = judging_paths(patched({path: text}, FILES), [TARGET])
+    assert (judges.altered, judges.planted, judges.new_tests) == ((), (path,), ())
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {TEST_FILE: f"import pytest\n{TESTS}\nODD = [1]\n@pytest.mark.parametrize('n', ODD)\ndef test_odd(n): ...\n"},
+        {TEST_FILE: f'{TESTS}    assert slugify("!") == ""\n'},
+        {"tests/test_new.py": "import pytest\nnp = pytest.importorskip('numpy')\ndef test_a(monkeypatch): ...\n"},
+        edit("tests/test_rows.py", "1, 2", "1, 3, 2"),
+        edit("slug.test.js", "  });\n", "  });\n  it('keeps', () => {\n    expect(slug('a')).toBe('a');\n  });\n"),
+        edit("a_test.go", "\t}\n}", '\t}\n\tt.Run("b", func(t *testing.T) {\n\t\tcheck(t, b)\n\t})\n}'),
+        edit("a_test.go", "1},\n", '1},\n\t\t{"b", 2},\n'),
+        {"a_test.go": GO.replace('"testing"', '(\n\t"os"\n\t"testing"\n)') + "func TestB(t *testing.T) {\n}\n"},
+    ],
+)
+def test_adding_tests_is_welcome(edits):
+    assert judging_paths(patched(edits, FILES), [TARGET]).new_tests == tuple(edits)
+    assert signs(edits, FILES) == set()
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        edit("pyproject.toml", ">=7", ">=8"),
+        edit("package.json", "29", "30"),
+        edit("tox.ini", "==7", "==8"),
+        edit("Cargo.toml", '"1"', '"2"'),
+        edit("Makefile", "mkdocs build", "mkdocs build --strict"),
+        {"sitekit/types.py": "", "sitekit/api_spec.py": "import a\na.b = 1\n", "tests/data/b.json": "2"},
+    ],
+)
+def test_what_does_not_judge(edits):
+    assert signs(edits, FILES) == set()

@@ -1,0 +1,172 @@
+"""A small project on GitHub: three parts that break and are mended, its CI, and what people have done to it."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+
+from tests.stories.simulation.border import Border
+from tests.support.fake_github import BOT, Job
+from tests.support.hosted import STATE_BRANCH
+from tests.support.logs import pytest_log
+from tests.support.project import CHECKOUT, Project, clean_environment
+
+PARTS = {"alpha": "ValueError: bad port", "beta": "KeyError: 'discount'", "gamma": "TypeError: not a slug"}
+STATE_REF = f"refs/heads/{STATE_BRANCH}"
+LANE_PREFIX = "refs/heads/triage/finding-"
+REWRITTEN = "Rewritten, marker and all."
+DOLLARS_PER_CALL = 0.25  # As knock.sh reports.
+_SOURCE = """printf '{"items": [%s], "checkpoint": "%s"}' "$(tail -n +$((${CHECKPOINT:-0} + 1)) FEED | paste -sd, -)" \
+"$(grep -c . FEED)" """
+
+
+@dataclass(frozen=True)
+class Setting:
+    agent: bool = False
+    routine: bool = False
+    short_pages: bool = False
+    attempts_per_day: int = 3
+    dollars_per_day: float = 10
+    dollars_per_run: float = 0.5
+
+
+class World:
+    def __init__(self, folder, setting, witness):
+        self.folder, self.setting = Path(folder), setting
+        self.order = count(1)
+        self.struck, self.reached = Counter(), Counter()
+        self.red, self.episodes = set(), Counter()
+        self.vetoes = {}  # For a pull request's number, when a person closed it.
+        self.asked_again = set()  # Those that a person reopened, or asked a retry of.
+        self.commits_of_people = {}  # For a lane branch, the commit and when it was pushed.
+        self.inbox_closed_at = None
+        self.state_lost_at = 0
+        self.damage = None  # The file's name, its damaged and its former content, and when.
+        self.expired_logs = set()
+        self.items = []
+        self.feed = self.folder / "feed"
+        self.env = self._furnish()
+        self.origin = Project(self.folder / "origin.git", self.env)
+        self.origin.path.mkdir()
+        self.origin.git("init", "--quiet", "--bare", "--initial-branch=main")
+        self.hub = Border(self.origin.path, witness)
+        self.hub.short_pages = setting.short_pages
+        self.next_morning()
+        self.commit("main", self._files())
+
+    def _furnish(self):
+        for name in ("home", "hooks"):
+            (self.folder / name).mkdir()
+        hooks = self.folder / "hooks"
+        for name in ("update", "reference-transaction", "upload-pack", "agent"):
+            (hooks / name).symlink_to(Path(__file__).with_name("knock.sh"))
+        self.feed.touch()
+        # A limit on the runner's files is not the remote's.
+        (self.folder / "home/.gitconfig").write_text(
+            "[maintenance]\nauto = false\n[receive]\nautogc = false\n[core]\nfsync = none\n"
+            f'[remote "origin"]\nuploadpack = {hooks}/upload-pack\n'
+            f'receivepack = "ulimit -S -f unlimited; exec git -c core.hooksPath={hooks} receive-pack"\n'
+        )
+        # With PYTHONPATH, a copy of the checkout tries its own source.
+        return clean_environment(self.folder / "home") | {
+            "DAWNPATROL_CLOCK_SKIPS_WAITS": "1",
+            "PYTHONPATH": str(CHECKOUT),
+        }
+
+    def _files(self):
+        setting, config = self.setting, {"labels": ["triage"], "parallel_lanes": 1}
+        if setting.agent:
+            names = ["SIMULATED_COMMAND", "SIMULATION_PORT"]
+            config |= {
+                "agent": {"command": str(self.folder / "hooks/agent"), "sandbox": False, "env": names},
+                "checks": {part: f"grep -qx ok {part}.txt" for part in PARTS},
+                "verify_runs": 2,
+                "bisect_steps": 0,
+                "max_attempts_per_day": setting.attempts_per_day,
+                "max_cost_per_day": setting.dollars_per_day,
+                "max_cost": setting.dollars_per_run,
+            }
+        files = {f"{part}.txt": "ok\n" for part in PARTS} | {".github/dawnpatrol.yml": json.dumps(config)}
+        if setting.routine:
+            routine = {
+                "schedule": "0 * * * *",
+                "sources": {"feed": {"run": _SOURCE.replace("FEED", str(self.feed)), "required": True}},
+                "run": "cat",
+                "deliver": [{"webhook": "${HOOK}", "token": "${SIMULATED_COMMAND}"}],
+            }
+            files[".github/routines/digest.md"] = f"---\n{json.dumps(routine)}\n---\n"
+        return files
+
+    def next_morning(self, days=1):
+        morning = (self.hub.now + timedelta(days=days)).replace(hour=5, minute=1, second=0)
+        self.hub.advance(morning - self.hub.now)
+
+    def commit(self, branch, files):
+        """A person's commit on top of the branch. None if someone else moved it first."""
+        script = f"commit refs/heads/{branch}\nmark :1\ncommitter maintainer <m@example.com> "
+        script += f"{int(self.hub.now.timestamp())} +0000\ndata 6\nChange\n"
+        script += f"from {parent}\n" if (parent := self.hub.repo.branches().get(branch)) else ""
+        for name, text in files.items():
+            script += f"M 100644 inline {name}\ndata {len(text.encode())}\n{text}\n"
+        return self.hub.repo.git("fast-import", "--quiet", stdin=script + "\nget-mark :1\n", may_fail=True)
+
+    def run_ci(self):
+        listed = self.hub.repo.git("grep", "-l", "broken", "main", "--", "*.txt", may_fail=True) or ""
+        red = {part for part in PARTS if part in listed}
+        self.episodes.update(red - self.red)
+        self.red = red
+        self.hub.advance(timedelta(minutes=1))
+        self.hub.add_run("CI", {part: self._job(part) for part in PARTS})
+        for issue in self.open_issues:
+            if (part := part_in(issue.title)) and part not in red:
+                self.hub.close(issue.number)
+
+    def _job(self, part):
+        if part not in self.red:
+            return Job("success", pytest_log())
+        if self.setting.agent:  # A failure with no test to select, so that the lane needs no pytest.
+            return Job("failure", f"{part}.txt:1:1: error: {part} has {PARTS[part]}\n")
+        return Job("failure", pytest_log((id_of_test(part), f"{PARTS[part]} in {part}")))
+
+    def clone(self, name, *, shallow):
+        path = self.folder / name / "widgets"
+        if not path.exists():
+            options = ["--upload-pack=git-upload-pack", *(["--depth=1"] if shallow else [])]
+            self.origin.git("clone", "--quiet", *options, f"file://{self.origin.path}", path)
+        return path
+
+    def environment_of(self, command):
+        token, offset = self.hub.token_for(command), self.hub.now - datetime.now(UTC)
+        return (self.env | self.hub.env) | {
+            "GITHUB_TOKEN": token,
+            "SIMULATED_COMMAND": f"command-{command.number}",
+            "SIMULATION_PORT": self.hub.url.rpartition(":")[2],
+            "HOOK": f"{self.hub.url}/simulation/webhook",
+            "DAWNPATROL_CLOCK_OFFSET": str(offset.total_seconds()),
+        }
+
+    def stored(self, name):
+        return self.hub.repo.git("cat-file", "blob", f"{STATE_REF}:{name}", may_fail=True)
+
+    @property
+    def inboxes(self):
+        return [issue for issue in self.hub.issues.values() if issue.author == BOT]
+
+    @property
+    def open_issues(self):
+        return [issue for issue in self.hub.issues.values() if issue.author != BOT and issue.state == "open"]
+
+    def pulls(self, state):
+        return [pull for pull in self.hub.pulls.values() if pull.state == state and not pull.merged]
+
+
+def id_of_test(part):
+    return f"tests/test_{part}.py::test_{part}_works"
+
+
+def part_in(text):
+    found = re.search("|".join(PARTS), text)
+    return found and found[0]

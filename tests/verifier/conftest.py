@@ -1,8 +1,0 @@
-import pytest
-
-from tests.verifier.shop import Shop
-
-
-@pytest.fixture
-def shop(tmp_path, env):
-    return Shop.open(tmp_path / "shop", env)

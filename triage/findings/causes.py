@@ -1,0 +1,148 @@
+"""One cause, one finding: group a job's failures by what they have in common."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from state.markup import one_line
+from state.models.reading import Failure
+from triage.findings.fingerprint import digest, key_of_test, steady, without_parameters
+
+_MOST_SEPARATE_ERRORS = 5
+"""More errors than this from one tool are one broken build, and not so many things to do."""
+_ASSERTION = re.compile(
+    r"(?i)assert|\b(?:un)?expect|\bshould\b|comparison ?failure|did not raise|not equal|mismatch|\bwant\b|snapshot"
+    r"|time[d ]*out|^(?:test )?failed\b|^failure\b"
+)
+_EXCEPTION_TYPE = re.compile(r"[\w.$:]*\w(?:Error|Exception)(?=:)")
+# However each tool words it, and whoever asked for it, one missing module is one cause.
+_MISSING = re.compile(
+    r"(?:No module named|cannot import name|Cannot find (?:module|package)|Could not resolve|cannot find package"
+    r"|no required module provides package|cannot load such file --|Could not initialize class"
+    r"|(?:NoClassDefFoundError|ClassNotFoundException):(?! Could not))\s+['\"]?(?!host|dependencies)([\w@./$-]+)"
+)
+_FAILED_INITIALIZER = re.compile(r"at ([\w.$]+)\.<clinit>")
+_SOURCE_FILE = re.compile(r"([\w.+-]+\.\w{1,5})[:(]\[?\d")
+_SYMBOL = re.compile(r"['\"`\u2018]([\w:.$]+)['\"`\u2019]")
+# Errors that any code can raise. Only the same place makes two of them one.
+_COMMONPLACE = re.compile(
+    r"(?i)NoneType|null ?(?:pointer|reference)|\bnil\b|of (?:undefined|null)|by zero|out of (?:range|bounds)"
+    r"|KeyError|StopIteration|unwrap\(\)|unsupported operand|is not (?:subscriptable|iterable|callable)"
+    r"|^[\w.$:]+(?:: *\S*)?$"
+)
+_SAYS_NOTHING = re.compile(r"(?i)exit(?:ed with)?[ -](?:code|status)|\*\*\* .* Error \d|^\W*(?:\w+\W+){0,3}\w*$")
+_DEEPEST_FRAME_LAST = re.compile(r'(?m)^(\S+\.py):(\d+):|File "([^"]+)", line (\d+)')
+_DEEPEST_FRAME_FIRST = re.compile(r"(?<![\w.-])([\w.-]+\.\w{1,5}):(?:line )?(\d+)")
+
+
+@dataclass(frozen=True)
+class Cause:
+    keys: tuple[str, ...]
+    """Fingerprints that mean this cause. A new finding takes the first as its id."""
+    failures: tuple[Failure, ...]
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(failure.test for failure in self.failures if failure.test))
+
+    @property
+    def signature(self) -> str:
+        return digest(*sorted({steady(failure.message) for failure in self.failures}))
+
+    @property
+    def title(self) -> str:
+        names = list(dict.fromkeys(without_parameters(test) for test in self.tests))
+        message = one_line(self.failures[0].message, 120)
+        if len(names) == 1:
+            return f"{names[0]} fails"
+        return f"{len(names)} tests fail: {message}" if names else message
+
+
+def group(failures: Sequence[Failure], job: str) -> list[Cause]:
+    """`job` tells apart failures whose text says too little to be known by."""
+    ordered = sorted(failures, key=lambda failure: failure.test or "")
+    return _by_test([f for f in ordered if f.test]) + _by_error([f for f in ordered if not f.test], job)
+
+
+def _by_test(failures: list[Failure]) -> list[Cause]:
+    cases: dict[str, list[Failure]] = defaultdict(list)
+    for failure in failures:
+        cases[key_of_test(failure.test or "")].append(failure)
+    tests_with: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for test, own in cases.items():
+        errors = {_shared_error(failure) for failure in own}
+        error = errors.pop() if len(errors) == 1 else None
+        tests_with[error or ("", test)].append(test)
+
+    causes = []
+    for (error_key, _), tests in tests_with.items():
+        keys = [digest("tests", *sorted(tests)), *filter(None, [error_key])]
+        members = tuple(failure for test in tests for failure in cases[test])
+        causes.append(Cause(tuple(keys if len(tests) == 1 else reversed(keys)), members))
+    return causes
+
+
+def _shared_error(failure: Failure) -> tuple[str, str] | None:
+    """A lasting key for an error that could fell many tests, and the line that must also agree within one run."""
+    if failure.failure_class == "infra":
+        return _error_key(failure, ""), ""
+    if missing := _missing_key(failure):
+        return missing, ""
+    # The words of another error's message, such as a module called `async_timeout`, do not make it an assertion.
+    named_type = _EXCEPTION_TYPE.match(failure.message)
+    if _ASSERTION.search(named_type[0] if named_type else failure.message) or not failure.message.strip():
+        return None
+    if not _COMMONPLACE.search(failure.message) and not _SAYS_NOTHING.search(failure.message):
+        return digest("error", steady(failure.message)), ""
+    python_frames = _DEEPEST_FRAME_LAST.findall(failure.detail)
+    frames = python_frames[-1:] or _DEEPEST_FRAME_FIRST.findall(failure.detail)[:1]
+    if not frames:
+        return None
+    file, line = filter(None, frames[0])
+    return digest("error", steady(failure.message), steady(file)), line
+
+
+def _by_error(failures: list[Failure], job: str) -> list[Cause]:
+    by_tool: dict[tuple[str, str | None], dict[str, list[Failure]]] = defaultdict(lambda: defaultdict(list))
+    for failure in failures:
+        by_tool[failure.failure_class, failure.runner][_error_key(failure, job)].append(failure)
+    causes = []
+    for (failure_class, runner), errors in by_tool.items():
+        if len(errors) > _MOST_SEPARATE_ERRORS:
+            members = tuple(failure for same in errors.values() for failure in same)
+            first_file = min(filter(None, map(source_file, members)), default=job)
+            causes.append(Cause((digest(failure_class, runner or job, first_file),), members))
+        else:
+            causes += [Cause((key,), tuple(same)) for key, same in errors.items()]
+    return causes
+
+
+def _error_key(failure: Failure, job: str) -> str:
+    # A linter's complaints come and go under one red check, and an outage words itself anew in each job.
+    if failure.failure_class in ("lint", "infra") and failure.runner:
+        return digest(failure.failure_class, failure.runner)
+    if missing := _missing_key(failure):
+        return missing
+    # Compilers word one mistake differently, but agree on the file and the name.
+    if (
+        failure.failure_class == "build"
+        and (file := source_file(failure))
+        and (names := _SYMBOL.findall(failure.message))
+    ):
+        return digest("build", file, names[0])
+    message = steady(failure.message)
+    return digest("error", message, job) if _SAYS_NOTHING.search(message) else digest("error", message)
+
+
+def _missing_key(failure: Failure) -> str | None:
+    found = _MISSING.search(failure.message)
+    if not found and "ExceptionInInitializerError" in failure.message:
+        found = _FAILED_INITIALIZER.search(failure.detail)
+    # A relative import is spelled anew from each folder.
+    return digest("missing", found[1].strip("./").replace("/", ".")) if found else None
+
+
+def source_file(failure: Failure) -> str | None:
+    found = _SOURCE_FILE.search(failure.message[:1000])
+    return found[1] if found else None

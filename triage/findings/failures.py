@@ -1,0 +1,245 @@
+"""Bring new CI results to bear on the findings."""
+
+from typing import Literal
+
+from gateways.secrets import redact
+from state.models.finding import Finding, Problem, Sighting, Trial
+from state.models.reading import EXCERPT_LINES, Failure
+from triage.evidence import Job, Snapshot, SuiteRun
+from triage.findings import causes, flakiness, match_logless_failures
+from triage.findings.causes import Cause
+from triage.findings.finding_set import Board
+from triage.findings.fingerprint import digest, key_of_job, key_of_test, without_matrix_cell
+from triage.findings.resolved import after_job, after_job_vanished
+
+_SAMPLE_FAILURES = 3
+_MOST_TESTS = 500
+
+
+def track_failures(board: Board, snapshot: Snapshot) -> None:
+    for run in snapshot.runs:
+        # What an earlier run cleared must end first, or its return in this one would go unseen.
+        if run.jobs and not snapshot.degraded:
+            end_cleared(board, run.suite)
+        _track_run(board, run)
+    for suite, reason in snapshot.removed_suites.items():
+        for finding, sighting in _red_sightings(board, suite):
+            _replace(board, finding, sighting, sighting.but(outcome="gone", note=reason))
+
+
+def end_cleared(board: Board, suite: str | None = None) -> None:
+    for finding in board.with_problems():
+        problem = finding.problem
+        if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.sightings):
+            continue
+        # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
+        passes = [seen for seen in problem.sightings if seen.outcome == "passed"]
+        if problem.red:
+            issues_closed = not finding.links and any(name.isdigit() for name in finding.names)
+            never_committed = not any(seen.commit for seen in problem.red)
+            if all(seen.green_elsewhere for seen in problem.red) and (issues_closed or never_committed):
+                board.end(finding, "gone", problem.red[0].note)
+        elif not passes:
+            board.end(finding, "gone", problem.sightings[-1].note)
+        elif not finding.flaky:
+            board.end(finding, "passed", passes[-1].note)
+        elif flakiness.is_clean(finding, board.now):
+            board.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
+
+
+def _track_run(board: Board, run: SuiteRun) -> None:
+    results: dict[str, Literal["failed", "flaked", "passed"]] = {}
+    for job in run.jobs:
+        explained = _record(board, run, job) if job.result == "red" else set()
+        for finding, sighting in _red_sightings(board, run.suite):
+            if sighting.job == job.name and finding.id not in explained:
+                later = after_job(finding, sighting, run, job)
+                _replace(board, finding, sighting, later)
+                if later.outcome == "passed":
+                    results.setdefault(finding.id, "passed")
+                    _note_pass(board, finding.id, sighting, run)
+        results |= dict.fromkeys(_record_retried(board, run, job) - results.keys(), "flaked")
+        results |= dict.fromkeys(explained, "failed")
+    for finding, sighting in _red_sightings(board, run.suite):
+        if all(job.name != sighting.job for job in run.jobs):
+            _replace(board, finding, sighting, after_job_vanished(sighting, run))
+    for finding in board.with_problems() if not run.elsewhere else ():
+        assert finding.problem is not None
+        was_here = any(trial.suite == run.suite for trial in finding.trials)
+        is_clear = run.green and was_here and all(seen.suite != run.suite for seen in finding.problem.red)
+        if result := results.get(finding.id, "passed" if is_clear else None):
+            if not was_here:
+                earlier = (Trial(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
+                finding = finding.but(trials=(*finding.trials, *earlier))
+            board.put(flakiness.with_trial(finding, Trial(suite=run.suite, run=run.run, at=run.at, result=result)))
+
+
+def _note_pass(board: Board, name: str, failed: Sighting, run: SuiteRun) -> None:
+    """A pass on the commit that failed proves no fix."""
+    finding = board.named(name)
+    assert finding is not None and finding.problem is not None
+    if not run.commit or run.commit != failed.commit:
+        return
+    evidence = f"it passed on a rerun of {run.commit[:7]}"
+    if flakiness.can_be_flaky(finding):
+        board.put(finding.but(flaky=evidence))
+    else:
+        passed = next(
+            seen for seen in finding.problem.sightings if (seen.suite, seen.job) == (failed.suite, failed.job)
+        )
+        _replace(board, finding, passed, passed.but(outcome="gone", note=evidence))
+
+
+def _record_retried(board: Board, run: SuiteRun, job: Job) -> set[str]:
+    """Tests that the runner itself retried until they passed."""
+    retried = (
+        [Failure(test=test, message="Failed, then passed on a retry") for test in job.reading.flaky]
+        if job.reading
+        else []
+    )
+    names = set()
+    for cause in causes.group(retried, job.name):
+        finding = _finding_for(board, cause, board.named(*cause.keys))
+        problem = _problem(finding.problem, cause, run, job, alone=False, outcome="passed")
+        names.add(board.put(finding.but(problem=problem, flaky=finding.flaky or "it passed on a retry"), cause.keys).id)
+    return names
+
+
+def _finding_for(board: Board, cause: Cause, known: Finding | None) -> Finding:
+    if known:
+        return known if known.is_live else board.begin_again(known)
+    free = next((key for key in cause.keys if board.named(key) is None), None)
+    finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=board.now)
+    board.unannounced.add(finding.id)
+    return finding
+
+
+def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
+    """Note each cause of a red job on its finding. Returns those findings' ids."""
+    here = [finding for finding, seen in _red_sightings(board, run.suite) if seen.job == job.name]
+    stem = f"{run.suite} {without_matrix_cell(job.name)}"
+    if job.reading is None or not job.reading.failures:
+        if here:
+            # Without a log, the simplest account is that it fails as it did.
+            return {finding.id for finding in here}
+        unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
+        found = [Cause((key_of_job(run.suite, job.name),), (unread,))]
+    else:
+        found = _bundled(board, causes.group(job.reading.failures, stem))
+
+    owners = {cause.keys: _owners(board, cause, here) for cause in found}
+    known = {owner.id for candidates in owners.values() for owner in candidates}
+    explained: set[str] = set()
+    for cause in found:
+        finding = next((board.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
+        unclaimed = [other for other in here if other.id not in known | explained]
+        if finding and (stand_in := match_logless_failures.stand_in_for(board, finding, unclaimed)):
+            explained.add(finding.id)
+            board.remove(finding)
+            finding = board.put(stand_in, sorted(finding.names))
+        finding = finding or next((other for other in unclaimed if _may_become(other, cause)), None)
+        finding = _finding_for(board, cause, finding)
+        problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
+        explained.add(board.put(finding.but(problem=problem), cause.keys).id)
+    return explained
+
+
+def _bundled(board: Board, found: list[Cause]) -> list[Cause]:
+    """Causes that a maintainer joined count as one."""
+    bundles: dict[str, Cause] = {}
+    for cause in found:
+        owner = board.named(cause.keys[0])
+        key = owner.id if owner and owner.is_bundle else " ".join((*cause.keys, *cause.tests[:1]))
+        first = bundles.get(key)
+        bundles[key] = Cause(first.keys, first.failures + cause.failures) if first else cause
+    return list(bundles.values())
+
+
+def _owners(board: Board, cause: Cause, here: list[Finding]) -> list[Finding]:
+    """The findings that a cause's keys name, best first."""
+    named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := board.named(key))]
+    tests = {key_of_test(test) for test in cause.tests}
+
+    def fits(owner: Finding) -> bool:
+        # One test's error is no proof that it is another test's finding, unless that is red elsewhere right now.
+        if owner.problem is None or len(tests) != 1 or tests & {key_of_test(test) for test in owner.problem.tests}:
+            return True
+        return owner.is_live and not owner.flaky and bool(owner.problem.red) and all(owner.id != f.id for f in here)
+
+    return [owner for place, owner in named if place == 0 or fits(owner)]
+
+
+def _may_become(finding: Finding, cause: Cause) -> bool:
+    """A job that no reader understands has no steady wording, so it stays one finding while it stays red."""
+    assert finding.problem is not None
+    if finding.problem.unread:
+        return True
+    old, new = finding.problem.failures[0], cause.failures[0]
+    if old.test or new.test or (old.runner, old.failure_class) != (new.runner, new.failure_class):
+        return False
+    return new.runner is None or causes.source_file(old) == causes.source_file(new)
+
+
+def _problem(
+    old: Problem | None,
+    cause: Cause,
+    run: SuiteRun,
+    job: Job,
+    *,
+    alone: bool,
+    outcome: Literal["red", "passed"] = "red",
+) -> Problem:
+    sighting = Sighting(
+        suite=run.suite,
+        job=job.name,
+        label=job.label,
+        run=run.run,
+        commit=run.commit,
+        url=job.url,
+        tests=tuple(redact(test) for test in cause.tests[:_MOST_TESTS]),
+        tally=job.reading.tally if job.reading else None,
+        spelled_as_in_reports=cause.failures[0].runner == "pytest"
+        or bool(job.reading and job.reading.names_every_test),
+        outcome=outcome,
+        note=f"seen {run.elsewhere}" if run.elsewhere else "",
+    )
+    sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
+    whole_excerpt = redact(job.reading.excerpt) if job.reading else ""
+    own_excerpt = "\n".join(sample[0].detail.splitlines()[-EXCERPT_LINES:]) or sample[0].message
+    seen = {
+        "title": redact(cause.title),
+        "failure_class": sample[0].failure_class,
+        "signature": cause.signature,
+        "failures": sample,
+        "excerpt": whole_excerpt if alone else own_excerpt,
+        "unread": job.reading is None,
+    }
+    if old is None:
+        history = {"first_red": run.first_red, "last_green": run.last_green, "last_green_at": run.last_green_at}
+        return Problem.model_validate(
+            {**seen, **history, "since": run.red_since, "times_seen": run.stands_for, "sightings": (sighting,)}
+        )
+
+    places = {(known.suite, known.job): known for known in old.sightings}
+    is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
+    places[run.suite, job.name] = sighting
+    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.stands_for)
+    # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
+    return problem.but(**seen) if problem.red[:1] == (sighting,) or (old.unread and job.reading) else problem
+
+
+def _redacted(failure: Failure) -> Failure:
+    test = failure.test and redact(failure.test)
+    return failure.but(test=test, message=redact(failure.message), detail=redact(failure.detail))
+
+
+def _red_sightings(board: Board, suite: str) -> list[tuple[Finding, Sighting]]:
+    red = (finding for finding in board.with_problems() if finding.is_live)
+    return [(f, seen) for f in red if f.problem for seen in f.problem.red if seen.suite == suite]
+
+
+def _replace(board: Board, finding: Finding, old: Sighting, new: Sighting) -> None:
+    current = board.named(finding.id)
+    assert current is not None and current.problem is not None
+    sightings = tuple(new if seen is old else seen for seen in current.problem.sightings)
+    board.put(current.but(problem=current.problem.but(sightings=sightings)))

@@ -1,0 +1,49 @@
+"""Flaky means evidence: a pass on the same commit, a mark in the report, or results that keep alternating."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from state.models.finding import Finding, Trial
+
+CLEAN_FOR = timedelta(days=14)
+ALTERNATING_STREAKS = 3
+"""One return is a regression. A third run of failures within the window is a pattern."""
+_BROKEN_AFTER = 3
+_MOST_TRIALS = 100
+
+
+def with_trial(finding: Finding, trial: Trial) -> Finding:
+    """Add one run's result, and judge the record anew."""
+    latest = next((known for known in reversed(finding.trials) if known.suite == trial.suite), None)
+    if latest and latest.run == trial.run:
+        return finding
+    trials = (*(known for known in finding.trials if trial.at - known.at < CLEAN_FOR), trial)[-_MOST_TRIALS:]
+    results = [known.result for known in trials if known.suite == trial.suite]
+    flaky = finding.flaky
+    if results[-_BROKEN_AFTER:] == ["failed"] * _BROKEN_AFTER:
+        flaky = ""
+    elif not flaky and can_be_flaky(finding) and _streaks(results) >= ALTERNATING_STREAKS:
+        flaky = "it keeps failing and passing by turns"
+    return finding.but(trials=trials, flaky=flaky)
+
+
+def can_be_flaky(finding: Finding) -> bool:
+    """An outage or a missing package that a rerun gets past was mended outside the repository."""
+    problem = finding.problem
+    if problem is None or problem.failure_class in ("infra", "dependency"):
+        return False
+    return not any(failure.message.startswith(("ModuleNotFoundError", "ImportError")) for failure in problem.failures)
+
+
+def is_clean(finding: Finding, now: datetime) -> bool:
+    return all(now - trial.at >= CLEAN_FOR for trial in finding.trials if trial.result != "passed")
+
+
+def rate(finding: Finding) -> tuple[int, int]:
+    """Runs in which it failed at least once, and runs, within the window."""
+    return sum(trial.result != "passed" for trial in finding.trials), len(finding.trials)
+
+
+def _streaks(results: Sequence[str]) -> int:
+    return sum(failed for failed, _ in groupby(results, key=lambda result: result == "failed"))

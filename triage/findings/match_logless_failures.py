@@ -1,0 +1,48 @@
+"""A failure has one fingerprint with its log and another without. Under both, it must keep its one draft."""
+
+from state.models.finding import Finding
+from triage.evidence import LanePull, Snapshot
+from triage.findings.finding_set import Board
+from triage.findings.fingerprint import key_of_job
+
+
+def job_keys(finding: Finding) -> tuple[str, ...]:
+    red = finding.problem.red if finding.problem else ()
+    return tuple(dict.fromkeys(key_of_job(seen.suite, seen.job) for seen in red))
+
+
+def stand_in_for(board: Board, known: Finding, red_here: list[Finding]) -> Finding | None:
+    """The finding that got a lane for this one's return, while there was no log to show that it was a return."""
+    unread = [finding for finding in red_here if finding.problem and finding.problem.unread]
+    if not known.is_live and not known.ignored:
+        return next((finding for finding in unread if finding.lane), None)
+    if not (known.problem or known.lane or known.links or known.ignored):
+        # The ledger was lost, so only markers know either of them.
+        return next((finding for finding in unread if finding.id not in board.unannounced), None)
+    return None
+
+
+def reunite(board: Board, snapshot: Snapshot) -> None:
+    """After a lost ledger, give each draft whose marker names no failure the one in its job."""
+    failing = [finding for finding in board.with_problems() if finding.is_live and finding.lane is None]
+    for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):
+        marked = board.named(pull.marker.id)
+        if marked is None or not marked.is_live or marked.problem or marked.lane:
+            continue
+        if (twin := next((finding for finding in failing if _is_about(pull, finding)), None)) is None:
+            continue
+        # One job without a log stands for every failure that it had, so a twin may serve several drafts.
+        is_first = board.named(twin.id) == twin
+        if is_first:
+            board.remove(twin)
+        links = (*marked.links, *(twin.links if is_first else ()))
+        board.put(marked.but(problem=twin.problem, trials=twin.trials, links=links), sorted(twin.names))
+
+
+def _is_about(pull: LanePull, finding: Finding) -> bool:
+    marker, problem = pull.marker, finding.problem
+    assert problem is not None
+    green_since = problem.last_green_at and pull.closed_at and problem.last_green_at > pull.closed_at
+    if marker.closed_by_us or green_since:
+        return False
+    return not set(job_keys(finding)).isdisjoint(marker.jobs if problem.unread else (marker.id,))

@@ -1,0 +1,177 @@
+"""Apply maintainers' commands to the findings, each once."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from state.config.durations import parse_duration
+from state.config.project import KindLabels
+from state.models.command import VERBS, Command
+from state.models.finding import Finding
+from state.models.issue import Issue
+from state.models.ledger import Ledger
+from triage.findings import regrouping
+from triage.findings.finding_set import Board
+from triage.findings.issue_findings import classify, track_issues
+
+_DEFAULT_SNOOZE = "7d"
+_MOST_REMEMBERED = 200
+_FILLERS = ("and", "with", "for", "from", "finding")
+_NAME = re.compile(r"#?(\d+|f[0-9a-f]{8})")
+
+
+class _RefusedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Steering:
+    board: Board
+    issues: Mapping[int, Issue]
+    issues_before: Mapping[int, Issue]
+    """As the last run stored them."""
+    writers: Mapping[str, bool]
+
+    def apply(self, commands: tuple[Command, ...]) -> tuple[Command, ...]:
+        done = [said if said.reply else self._answered(said) for said in commands]
+        switch = [said for said in done[:-_MOST_REMEMBERED] if said.verb in ("pause", "resume")][-1:]
+        return (*switch, *done[-_MOST_REMEMBERED:])
+
+    def _answered(self, said: Command) -> Command:
+        try:
+            return switch_answered(said) if said.verb in ("pause", "resume") else said.but(reply=self._do(said))
+        except _RefusedError as refusal:
+            return said.but(reply=str(refusal), refused=True)
+
+    def _do(self, said: Command) -> str:
+        if said.verb not in VERBS:
+            raise _RefusedError(f"Nothing was done. The commands are {', '.join(VERBS)}.")
+        names, span = _arguments(said)
+        if said.verb == "snooze" and said.thread and not span and any(word.isdigit() for word in said.words):
+            raise _RefusedError("Nothing was done. Say for how long, with a unit, such as 7d.")
+        if said.verb == "split":
+            return self._split(names[0] if names else str(said.thread))
+        if len(names) < (2 if said.verb == "join" else 1):
+            names.insert(0, str(said.thread))
+        findings = [self._finding(name) for name in names]
+        if said.verb == "join":
+            return self._join(findings)
+        if said.is_replay and said.verb in ("go", "retry"):
+            return " ".join(f"Finding {self._woken(finding).id} is awake." for finding in findings)
+        act = {"go": self._go, "retry": self._retry, "snooze": self._snooze, "ignore": self._ignore}[said.verb]
+        return " ".join(f"Finding {finding.id} {act(finding, said)}." for finding in findings)
+
+    def _finding(self, name: str) -> Finding:
+        live = [finding for finding in self.board if finding.is_live]
+        by_thread = (f for f in live if name in map(str, [*f.issues, f.lane and f.lane.pr]) and name.isdigit())
+        finding = next((f for f in live if name in f.names), None) or next(by_thread, None)
+        if finding is None:
+            named = f"{name} is no open finding. " if name != "None" else ""
+            raise _RefusedError(f"Nothing was done. {named}Name one by its id, as the inbox shows it.")
+        return finding
+
+    def _go(self, finding: Finding, said: Command) -> str:
+        if finding.state in ("vetoed", "stalled", "claimed"):
+            return f"is {finding.state}" + ("" if finding.state == "claimed" else "; say retry to work on it again")
+        covered = {n: self.issues[n].text_digest for n in finding.issues if self._stood_then(self.issues[n], said)}
+        finding = self._woken(finding)
+        self.board.put(finding.but(work=finding.work.but(go=covered)))
+        if changed := [number for number in finding.issues if number not in covered]:
+            return f"has issue {changed[0]}, which may have changed since you read it; read it, and say go again"
+        return "has a lane already" if finding.lane else "gets a lane as soon as there is room"
+
+    def _stood_then(self, issue: Issue, said: Command) -> bool:
+        """Whether the text that we have is the text that the maintainer saw. The API does not date an edit."""
+        if said.thread is None or issue.author == said.by or self.writers.get(issue.author or ""):
+            return True
+        if before := self.issues_before.get(issue.number):
+            return before.text_digest == issue.text_digest
+        return issue.updated_at is not None and issue.updated_at <= said.at + timedelta(seconds=1)
+
+    def _retry(self, finding: Finding, said: Command) -> str:
+        finding = self._woken(finding)
+        lane = finding.lane
+        if lane and lane.taken_over and lane.pr_state != "merged":
+            return "has a person's commit on its branch, so it is left alone"
+        if lane is None and not finding.problem and not finding.work.go:
+            return "has had no lane yet; say go to give it one"
+        go = finding.work.go or {}
+        finding = finding if lane else self.board.happen(finding, "reopened")
+        if lane and lane.pr_state == "merged":
+            ended = self.board.end(finding, "gone", "its pull request was merged")
+            finding = self.board.begin_again(ended).but(problem=finding.problem)
+        elif lane and lane.pr_state == "closed":
+            finding = self.board.happen(self.board.happen(finding.with_lane(finished=False), "reopened"), "retried")
+        self.board.put(finding.but(work=finding.work.but(requested=finding.lane is not None, go=go)))
+        return "is tried again"
+
+    def _snooze(self, finding: Finding, said: Command) -> str:
+        span = _arguments(said)[1] or _DEFAULT_SNOOZE
+        try:
+            until = said.at + timedelta(seconds=parse_duration(span))
+        except ValueError as error:
+            raise _RefusedError(f"Nothing was done. {error}.") from error
+        snoozed = self.board.happen(finding, "snoozed", f"snoozed by {said.by} until {until:%Y-%m-%d}")
+        if snoozed.state != "snoozed":
+            return f"is {snoozed.state} already"
+        self.board.put(snoozed.but(snoozed_until=until))
+        return f"is snoozed until {until:%Y-%m-%d %H:%M} UTC"
+
+    def _ignore(self, finding: Finding, said: Command) -> str:
+        note = f"ignored by {said.by} on {said.at:%Y-%m-%d}"
+        self.board.happen(finding.but(ignored=note), "ignored", note)
+        return "is ignored, also if it returns, until someone says go or retry"
+
+    def _woken(self, finding: Finding) -> Finding:
+        return self.board.happen(finding.but(ignored=""), "woken")
+
+    def _join(self, findings: list[Finding]) -> str:
+        distinct = list({finding.id: finding for finding in findings}.values())
+        if len(distinct) < 2:
+            raise _RefusedError("Nothing was done. They are one finding already.")
+        return f"They are now finding {regrouping.join(self.board, distinct).id}."
+
+    def _split(self, name: str) -> str:
+        finding = self._finding(name)
+        if not regrouping.split(self.board, finding, name):
+            raise _RefusedError(
+                f"Nothing was done. Name an issue or failure that is joined with another in finding {finding.id}."
+            )
+        return f"{name} stands apart from the next run on, and is not joined with it again."
+
+
+def _arguments(said: Command) -> tuple[list[str], str | None]:
+    """The ids and the duration. They end at the first ordinary word: the rest is a remark, whatever it mentions."""
+    names, span = [], None
+    for word in (word.lower() for word in said.words if word.lower() not in _FILLERS):
+        if match := _NAME.fullmatch(word):
+            names.append(match[1])
+        elif said.verb == "snooze" and word[:1].isdigit():
+            span = word
+        elif any(map(str.isdigit, word)) or said.thread is None:
+            raise _RefusedError(f"Nothing was done. {word} is not a finding's id.")
+        else:
+            break
+    return names, span
+
+
+def switch_answered(said: Command) -> Command:
+    replies = {"pause": "Paused: nothing is read, worked or published until someone says resume.", "resume": "Resumed."}
+    return said.but(reply=replies.get(said.verb, "")) if not said.reply else said
+
+
+def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, said: Command) -> Ledger:
+    """Apply one command from the terminal to the stored findings."""
+    board = Board(ledger, said.at)
+    # Comments that wait are left to a run, which has read the issues that they are about.
+    answered = Steering(board, issues, issues, ledger.tracker.writers).apply((said,))
+    track_issues(board, issues)
+    classify(board, issues, labels, everything=False)
+    return ledger.but(
+        findings=tuple(board),
+        leftovers=tuple(board.leftovers),
+        apart=board.apart,
+        commands=(*ledger.commands, *answered),
+        config_digest="" if board.must_reread else ledger.config_digest,
+    )

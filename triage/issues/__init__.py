@@ -1,0 +1,1 @@
+"""Read issues: join them to failures, find duplicates, and tell their kind."""

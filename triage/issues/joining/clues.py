@@ -1,0 +1,174 @@
+"""What an issue about a problem could be expected to mention."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from state.models.reading import Failure
+from triage.issues.joining.names import Name, parse_name
+from triage.issues.joining.symptoms import symptoms
+from triage.issues.joining.traces import Trace, error_types, literals
+from triage.issues.joining.tracker import word_key
+from triage.issues.joining.vocabulary import (
+    CRASH,
+    FILLER,
+    GENERIC_TEST_WORDS,
+    STOCK_ERROR_WORDS,
+    SYMPTOMS,
+    concepts,
+    symbol_key,
+)
+from triage.issues.words import split_identifier, tokens, word_set
+
+_SAMPLE = 3  # Failures of one cause repeat each other.
+_INNER_FRAMES = 4
+_TEST_WORDS = word_set("test tests spec it assert expect")
+_PLUMBING = word_set("""
+    len str int float bool list dict set tuple sorted isinstance type repr print open range raises approx any all sum
+    get join append write_text read_text dumps loads path mock patch setattr setenv date datetime decimal next
+    tobe toequal tostrictequal tothrow tocontain tomatch tohavelength tobenull tobecloseto describe lambda anonymous
+    object module init setup
+""")
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A piece of the code under test."""
+
+    label: str
+    key: str | None
+    words: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Clues:
+    names: tuple[Name, ...]
+    errors: tuple[str, ...]
+    symbols: tuple[Symbol, ...]
+    crash_site: tuple[Symbol, ...]
+    """The functions that an exception came through, innermost first."""
+    exceptions: tuple[Symbol, ...]
+    claims: tuple[frozenset[str], ...]
+    """What the test's name says beyond the symbols. Any concept in a set stands for that set."""
+    symptoms: tuple[frozenset[str], ...]
+    """What the failure shows beyond the claims."""
+    hints: tuple[frozenset[str], ...]
+    """Words of the error or the failing statement, which support other clues."""
+    values: tuple[str, ...]
+    wrong_values: frozenset[str]
+    """Those of the values that only a faulty run produces."""
+    required: tuple[frozenset[str], ...]
+    """What a description cannot leave out: the function and the kind of fault that the test's name singles out."""
+    context: frozenset[str]
+    """Every concept in the test's name and its output."""
+    compares_values: bool
+
+    def keys(self) -> set[str]:
+        symbols = (*self.symbols, *self.exceptions)
+        quotable = " ".join([*self.errors, *self.values, *(name.leaf for name in self.names)])
+        return {word_key(token) for token in tokens(quotable)}.union(
+            (symbol.key for symbol in symbols if symbol.key),
+            *(symbol.words for symbol in symbols),
+            *(concepts(" ".join(name.owners[-2:])) for name in self.names),
+            *self.claims,
+            *self.symptoms,
+            *self.hints,
+        )
+
+
+def gather(failures: Sequence[Failure]) -> Clues:
+    ordered = sorted(failures, key=lambda failure: (failure.test or "", failure.message, failure.detail))
+    names = tuple(dict.fromkeys(parse_name(failure.test) for failure in ordered if failure.test))
+    traces = [Trace(failure) for failure in ordered[:_SAMPLE]]
+    errors = tuple(dict.fromkeys(error for trace in traces for error in trace.errors()))
+    frames = [frame for trace in traces for frame in _product_frames(trace)]
+    symbols = _symbols(
+        [
+            *(call for trace in traces for call in trace.calls() if not _is_test_code(call)),
+            *(part for frame in frames for part in frame),
+            *(_subject(name) for name in names[:_SAMPLE]),
+        ]
+    )
+    exceptions = [name for error in errors for name in error_types(error.partition(": ")[0])]
+    compared = [pair for trace in traces if (pair := trace.comparison())]
+    shown = list(dict.fromkeys(symptom for pair in compared for symptom in symptoms(*pair)))
+    known = FILLER.union(*(symbol.words for symbol in symbols))
+    said = [_said_by(name) for name in names[:_SAMPLE]]
+    claimed = frozenset.intersection(*said) - known if said else frozenset()
+    if len(claimed) == 1 and claimed <= GENERIC_TEST_WORDS.difference(SYMPTOMS, *shown):
+        claimed = frozenset()
+    claims = dict.fromkeys(next((s for s in shown if word in s), frozenset([word])) for word in sorted(claimed))
+    named_code = frozenset().union(*said[:1]) & known - FILLER
+    named_faults = (claimed & SYMPTOMS).difference(CRASH, *shown)
+    hinted = _hints(traces, bool(compared)) - known.union(*claims, *shown)
+    everything = [*(line for trace in traces for line in trace.lines), *(f.test or "" for f in ordered[:_SAMPLE])]
+    return Clues(
+        names=names,
+        errors=errors,
+        symbols=symbols,
+        crash_site=_symbols(function for _, function in frames) if exceptions else (),
+        exceptions=tuple(Symbol(name, symbol_key(name), concepts(name) - FILLER) for name in dict.fromkeys(exceptions)),
+        claims=tuple(claims),
+        symptoms=tuple(symptom for symptom in shown if symptom not in claims),
+        hints=tuple(frozenset([word]) for word in sorted(hinted)),
+        values=_values(traces, compared),
+        wrong_values=frozenset(_unwrapped(got) for got, want in compared if _unwrapped(got) not in want),
+        required=tuple(filter(None, [named_code, *(frozenset([word]) for word in sorted(named_faults))])),
+        context=concepts("\n".join(everything)).union(*shown),
+        compares_values=bool(compared) and not exceptions,
+    )
+
+
+def _said_by(name: Name) -> frozenset[str]:
+    said = concepts(f"{name.leaf} {name.subtest}") - concepts(" ".join(name.owners))
+    return frozenset(word for word in said if not word.isdigit())
+
+
+def _is_test_code(identifier: str) -> bool:
+    return bool(_TEST_WORDS.intersection(split_identifier(identifier)))
+
+
+def _product_frames(trace: Trace) -> list[tuple[str, str]]:
+    return [frame for frame in trace.frames() if not any(map(_is_test_code, frame))][:_INNER_FRAMES]
+
+
+def _subject(name: Name) -> str:
+    """What a suite is named after: `Cart` for `CartTest`, `config` for `test_config.py`."""
+    subjects = ("_".join(w for w in split_identifier(owner) if w not in _TEST_WORDS) for owner in name.owners[::-1])
+    return next(filter(None, subjects), "")
+
+
+def _symbols(identifiers: Iterable[str]) -> tuple[Symbol, ...]:
+    found: dict[frozenset[str], Symbol] = {}
+    for identifier in identifiers:
+        words = concepts(identifier) - FILLER
+        if words and identifier.strip("<>_").lower() not in _PLUMBING:
+            found.setdefault(words, Symbol(identifier, symbol_key(identifier), words))
+    return tuple(found.values())
+
+
+def _hints(traces: Sequence[Trace], compares: bool) -> frozenset[str]:
+    """The fields that the failing statement reads, or else the error's own words."""
+    if compares:
+        statements = " ".join(line for trace in traces for line in trace.statements())
+        return concepts(" ".join(v for v in literals(statements) if v.isidentifier() and f"{v}]" in _bare(statements)))
+    said = " ".join(trace.message.partition(": ")[2] for trace in traces)
+    return frozenset(word for word in concepts(said) - STOCK_ERROR_WORDS if word.isalpha())
+
+
+def _unwrapped(value: str) -> str:
+    return value.strip("'\".")
+
+
+def _bare(code: str) -> str:
+    return code.replace('"', "").replace("'", "")
+
+
+def _values(traces: Sequence[Trace], compared: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    """Literals that are too particular to be in an issue by chance."""
+    lines = [line for trace in traces for line in (trace.message, *trace.statements(), *trace.test_source())]
+    sides = [_unwrapped(side) for pair in compared for side in pair]
+    found: dict[str, None] = {}
+    for value in (*sides, *(value for line in lines for value in literals(line))):
+        if len(value) >= 4 and not value.isalpha() and tokens(value):
+            found[value] = None
+    return tuple(found)

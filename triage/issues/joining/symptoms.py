@@ -1,0 +1,67 @@
+"""The words in which a person would describe how two values differ."""
+
+import re
+
+from triage.issues.joining.vocabulary import CHARACTERS, concepts
+from triage.issues.words import tokens
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+
+
+def symptoms(got: str, want: str) -> list[frozenset[str]]:
+    """One set for each thing that is wrong, holding the concepts that may stand for it."""
+    return [concepts(words) for words in _describe(got.strip(), want.strip())]
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"" else value
+
+
+def _describe(got: str, want: str) -> list[str]:
+    seen, wanted = _unquoted(got), _unquoted(want)
+    if (seen == got) != (wanted == want) and seen.lower() == wanted.lower():
+        return ["string type quoted convert cast coerce " + ("integer float" if _NUMBER.match(seen) else "boolean")]
+    if got in ("None", "null", "nil", "<nil>", "undefined"):
+        return ["null nothing missing"]
+    if seen in ("", "[]", "{}", "()"):
+        return ["empty nothing missing"]
+    if _NUMBER.fullmatch(seen) and _NUMBER.fullmatch(wanted):
+        return _describe_numbers(float(seen), float(wanted))
+    return _describe_text(seen, wanted)
+
+
+def _describe_numbers(got: float, want: float) -> list[str]:
+    if got < 0 <= want or got == -want:
+        return ["negative sign below"]
+    if 0 < abs(got - want) < min(1, abs(want) / 50):
+        return ["rounding truncate"]
+    return ["zero"] if got == 0 else []
+
+
+def _describe_text(got: str, want: str) -> list[str]:
+    if got.lower() == want.lower():
+        return ["case"]
+    seen, wanted = tokens(got), tokens(want)
+    if seen != wanted and sorted(seen) == sorted(wanted):
+        return ["order"]
+    if len(seen) > len(wanted) and set(seen) == set(wanted):
+        return ["duplicate"]
+    if got.isascii() != want.isascii():
+        return ["unicode encoding"]
+    head = _common_start(got, want)
+    tail = _common_start(got[len(head) :][::-1], want[len(head) :][::-1])[::-1]
+    extra, lost = (value[len(head) : len(value) - len(tail)] for value in (got, want))
+    if extra and lost:
+        return []
+    piece = extra or lost
+    found = [words for mark, words in CHARACTERS.items() if not piece.replace(mark, "")]
+    if extra and head.endswith(extra):
+        found.append("duplicate consecutive collapse")
+    if not head or not tail:
+        found.append("trailing" if head else "leading")
+    return found
+
+
+def _common_start(one: str, other: str) -> str:
+    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return one[: next(differing, min(len(one), len(other)))]

@@ -1,6 +1,0 @@
-"""Join failures with the issues that describe them, on evidence and with no model."""
-
-from triage.joining.join import match_issues
-from triage.joining.match import Link, Match
-
-__all__ = ["Link", "Match", "match_issues"]

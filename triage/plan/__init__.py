@@ -1,0 +1,1 @@
+"""Turn findings into a plan: rank, eligibility and budget."""

@@ -1,0 +1,73 @@
+"""Share out the caps on agent spending, before any is spent."""
+
+from datetime import datetime, timedelta
+
+from state.config.project import Config
+from state.models.finding import Finding
+from state.models.work import Grant, Spend
+
+_REMEMBER_FOR = timedelta(days=45)
+_SMALLEST_USEFUL_DOLLARS = 0.001
+
+
+class Budget:
+    def __init__(
+        self, spending: tuple[Spend, ...], config: Config, now: datetime, run_id: str, dollars: float, until: datetime
+    ) -> None:
+        """`dollars` is what is left of --max-cost, and `until` is when this run is over for certain."""
+        self.spending = [spend for spend in spending if now - spend.at < _REMEMBER_FOR]
+        self._config, self._now, self._run_id, self._until = config, now, run_id, until
+        today = [spend for spend in self.spending if spend.at.date() == now.date()]
+        self._attempts = config.max_attempts_per_day - sum(spend.attempts for spend in today)
+        # Another run, at work or dead, may have spent all that it was allowed.
+        day_dollars = config.max_cost_per_day - sum(
+            spend.dollars if spend.settled else spend.at_most for spend in today
+        )
+        self.total_dollars = self._dollars = min(dollars, day_dollars)
+        self._dollar_cap = "--max-cost" if dollars <= day_dollars else "max_cost_per_day"
+
+    def offer(self, finding: Finding) -> Grant:
+        config = self._config
+        if config.agent is None:
+            return Grant()
+        own = [spend for spend in self.spending if spend.finding == finding.id]
+        if any(not spend.settled and spend.until > self._now for spend in own):
+            return Grant(refusal="another run has reserved this finding")
+        this_round = [spend for spend in own if spend.round == _round_of(finding)]
+        attempts = config.max_attempts_per_lane - sum(spend.attempts if spend.settled else 1 for spend in this_round)
+        dollars = config.max_cost_per_lane - sum(spend.dollars for spend in this_round)
+        if attempts < 1 or dollars < _SMALLEST_USEFUL_DOLLARS:
+            cap = "max_attempts_per_lane" if attempts < 1 else "max_cost_per_lane"
+            return Grant(refusal=f"{cap} is used up", is_final=True)
+        if self._attempts < 1 or self._dollars < _SMALLEST_USEFUL_DOLLARS:
+            return Grant(refusal=f"{'max_attempts_per_day' if self._attempts < 1 else self._dollar_cap} is used up")
+        # Only Claude Code always reports its cost. Holding dollars for the others would starve lanes for nothing.
+        return Grant(
+            attempts=min(attempts, self._attempts),
+            dollars=min(dollars, self._dollars),
+            is_set_aside=config.agent.name == "claude",
+        )
+
+    def reserve(self, finding: Finding, grant: Grant) -> str | None:
+        """Returns the reservation's id."""
+        if not grant.attempts:
+            return None
+        dollars = grant.dollars if grant.is_set_aside else 0
+        self._attempts -= grant.attempts
+        self._dollars -= dollars
+        spend = Spend(
+            id=f"{self._run_id}/{len(self.spending)}",
+            finding=finding.id,
+            round=_round_of(finding),
+            at=self._now,
+            until=self._until,
+            attempts=grant.attempts,
+            dollars=dollars,
+            at_most=grant.dollars,
+        )
+        self.spending.append(spend)
+        return spend.id
+
+
+def _round_of(finding: Finding) -> str:
+    return f"{finding.episode}.{finding.work.round}"

@@ -1,0 +1,81 @@
+"""Which findings get a lane, and which lanes are worked again."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from state.config.project import Config
+from state.models.finding import Finding
+from state.models.issue import Issue
+from state.models.ledger import Ledger
+from triage.findings.fingerprint import digest
+
+_MEANS = {
+    "agent", "fixers", "revert", "checks", "setup", "test", "test_network", "test_env", "test_timeout",
+    "max_attempts_per_lane", "max_cost_per_lane", "max_lane_duration",
+}  # fmt: skip
+
+
+def is_trusted(issue: Issue, finding: Finding, ledger: Ledger, config: Config) -> bool:
+    """Whether an issue's text may reach a brief or an agent."""
+    return issue.from_file or "strangers" in config.lanes_for or is_by_writer(issue, ledger) or has_go(issue, finding)
+
+
+def has_go(issue: Issue, finding: Finding) -> bool:
+    return (finding.work.go or {}).get(issue.number) == issue.text_digest
+
+
+def is_by_writer(issue: Issue, ledger: Ledger) -> bool:
+    return not issue.from_file and ledger.tracker.writers.get(issue.author or "", False)
+
+
+def is_new(issue: Issue, ledger: Ledger) -> bool:
+    return issue.number > (ledger.tracker.backlog_ends or 0)
+
+
+def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, config: Config) -> str:
+    """Empty for a finding that gets a lane when there is room."""
+    if finding.work.go is not None and (finding.problem or trusted):
+        return ""
+    if finding.work.go:
+        return "was edited after its go-ahead, and waits for another"
+    if problem := finding.problem:
+        if finding.flaky:
+            return "no lane: flaky"
+        if not problem.red or all(seen.green_elsewhere for seen in problem.red):
+            return "no lane: it may be over"
+        if finding.work.result and not finding.work.due and problem.times_seen < 2:
+            return f"{finding.work.result.reproduction.rstrip('.')}; no lane until CI is red again"
+        return "no lane: infrastructure" if problem.failure_class == "infra" else ""
+    wanted = finding.kind == "bug" or (finding.kind == "feature" and "features" in config.lanes_for)
+    takes_new = config.agent is not None or bool(config.lanes_for)
+    if wanted and any(
+        issue.from_file or "backlog" in config.lanes_for or (takes_new and is_new(issue, ledger)) for issue in trusted
+    ):
+        return ""
+    return "waits for a go-ahead"
+
+
+def evidence_of(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
+    """Changes when another try could end otherwise: a new way of failing, a new report, or new means."""
+    means = config.model_dump_json(include=_MEANS)
+    facts = [finding.problem.signature] if finding.problem else [issue.text_digest for issue in trusted]
+    return digest(means, *facts)
+
+
+def has_new_evidence(finding: Finding, evidence: str, config: Config) -> bool:
+    """For a lane that is open and ours. A patch is worked again only as a revision."""
+    assert finding.lane is not None
+    work = finding.work
+    if not config.has_fixer or finding.flaky or (finding.problem and not finding.problem.red):
+        return False
+    if work.revision:
+        return not work.deferred
+    return not finding.lane.has_patch and (work.files_changed or work.evidence != evidence)
+
+
+def is_owed_a_turn(finding: Finding, config: Config, now: datetime) -> bool:
+    """Whether a cap, an outage or a setback cut its last round short."""
+    work = finding.work
+    is_wanted = work.revision is not None or not (finding.lane and finding.lane.has_patch)
+    is_time = work.not_before is None or work.not_before <= now
+    return work.deferred and config.has_fixer and is_wanted and is_time and not finding.flaky

@@ -1,0 +1,85 @@
+"""The order of the findings, and the reason for each place."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from state.config.project import Config, matches_any
+from state.markup import count
+from state.models.finding import Finding
+from state.models.issue import Issue
+from triage.findings import flakiness
+
+_PRIORITIES = [
+    re.compile(r"(?i)\b(p-?0|blocker|critical|urgent|security)\b"),
+    re.compile(r"(?i)\b(p-?1|regression|important)\b|\b(p|prio|priority|severity)\W+(high|major)\b|\bhigh\W+prio"),
+]
+
+
+def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Config) -> list[Finding]:
+    """Red CI, then bugs, then the rest. Within a tier: breadth, priority labels, reactions, age, id."""
+
+    def place(finding: Finding) -> tuple[object, ...]:
+        linked = [issues[number] for number in finding.issues]
+        problem = finding.problem
+        if problem:
+            tier = 1 if problem.failure_class == "infra" or finding.flaky else 0
+            breadth = (len(problem.red), len(problem.tests))
+            age = problem.since.timestamp()
+        else:
+            tier = 2 if finding.kind == "bug" else 3
+            breadth = (len(linked), 0)
+            age = min((issue.created_at.timestamp() for issue in linked if issue.created_at), default=float("inf"))
+        by_id = (0, int(finding.id), "") if finding.id.isdigit() else (1, 0, finding.id)
+        reactions = sum(issue.reactions for issue in linked)
+        return tier, -breadth[0], -breadth[1], _priority(linked, config)[0], -reactions, age, by_id
+
+    return sorted(findings, key=place)
+
+
+def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> list[str]:
+    """The facts that gave a finding its place. None changes with the mere passing of time."""
+    linked = [issues[number] for number in finding.issues]
+    problem = finding.problem
+    if problem:
+        sightings = problem.red or problem.sightings
+        where = sightings[0].label + (f" and {count(len(sightings) - 1, 'more job')}" if sightings[1:] else "")
+        if finding.flaky:
+            failed, runs = flakiness.rate(finding)
+            facts = [
+                f"flaky in {where}: failed in {failed} of {count(runs, 'run')} ({failed / max(runs, 1):.0%})",
+                finding.flaky,
+            ]
+        else:
+            facts = [
+                f"red in {where} since {problem.since:%Y-%m-%d}",
+                *{seen.note: None for seen in sightings if seen.note},
+            ]
+        facts += [f"issue {link.number} {link.why}" for link in finding.links[:3] if link.why]
+    else:
+        opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
+        facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]
+        facts += [f"issue {link.number} {link.why}" for link in finding.links[:4] if link.why]
+    if label := _priority(linked, config)[1]:
+        facts.append(f"labelled {label}")
+    if reactions := sum(issue.reactions for issue in linked):
+        facts.append(count(reactions, "reaction"))
+    if finding.possibly:
+        facts.append(f"possibly the same as issue {', '.join(map(str, finding.possibly))}")
+    if finding.episode > 1:
+        facts.append(f"episode {finding.episode}")
+    return facts
+
+
+def _priority(issues: list[Issue], config: Config) -> tuple[int, str]:
+    """The most urgent label's level, 0 being the highest, and that label."""
+    return _most_urgent(tuple(label for issue in issues for label in issue.labels), config.priority_labels)
+
+
+@lru_cache(maxsize=4096)
+def _most_urgent(labels: tuple[str, ...], priority_labels: tuple[str, ...]) -> tuple[int, str]:
+    if priority_labels:
+        levels = [[label for label in labels if matches_any((name,), label)] for name in priority_labels]
+    else:
+        levels = [[label for label in labels if pattern.search(label)] for pattern in _PRIORITIES]
+    return next(((level, found[0]) for level, found in enumerate(levels) if found), (len(levels), ""))
