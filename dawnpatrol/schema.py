@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
 from dawnpatrol.views import output
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.config.durations import parse_duration
 from state.config.project import AgentSettings, Config
 
@@ -82,7 +82,7 @@ def _finished(node: Schema, key: str, models: dict[str, Schema], described: dict
     if "$ref" in node:
         name = node["$ref"].rpartition("/")[2]
         model = _finished(models[name], key, models, described)
-        if name == Target.__name__:
+        if name == DeliveryTarget.__name__:
             return _any_of({"type": "string"}, model)
         return _agent(model) if name == AgentSettings.__name__ else model
     if "anyOf" in node:

@@ -86,14 +86,16 @@ def run(
         return done
 
 
-def start(argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, stdout: _File, stderr: _File) -> "Tree":
+def start(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, stdout: _File, stderr: _File
+) -> "ProcessTree":
     """The caller must end it."""
     tag = f"DAWNPATROL_CHILD_{os.urandom(8).hex()}"
     try:
         child = subprocess.Popen(
             argv, cwd=cwd, env={**env, tag: "1"}, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True
         )
-        return Tree(child, tag.encode(), is_git=argv[0] == "git")
+        return ProcessTree(child, tag.encode(), is_git=argv[0] == "git")
     except OSError as error:
         raise DawnpatrolError(f"Cannot start {argv[0]}: {error.strerror}", "Install it, or fix PATH.") from error
     except KeyboardInterrupt:
@@ -137,7 +139,7 @@ def _end_of(file: IO[bytes], keep: int | None) -> bytes:
     return file.read(-1 if keep is None else keep)
 
 
-class Tree:
+class ProcessTree:
     """A child and all that it starts. Those that leave its session still carry its tag in their environment."""
 
     def __init__(self, child: subprocess.Popen[bytes], tag: bytes, *, is_git: bool) -> None:
@@ -188,7 +190,7 @@ class Tree:
         return members
 
 
-_running: set[Tree] = set()
+_running: set[ProcessTree] = set()
 _starting = threading.RLock()
 
 

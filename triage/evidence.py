@@ -12,14 +12,14 @@ from state.models.reading import Reading
 from state.models.run_record import SourceStatus
 
 LOCAL_SUITE = "local"
-JobResult = Literal["red", "green", "inconclusive"]
+JobStatus = Literal["red", "green", "inconclusive"]
 
 
 @dataclass(frozen=True)
-class Job:
+class CiJob:
     name: str
     label: str
-    result: JobResult
+    result: JobStatus
     url: str | None = None
     reading: Reading | None = None
     """None where there was no log to read."""
@@ -33,7 +33,7 @@ class SuiteRun:
     run: str
     commit: str | None
     at: datetime
-    jobs: tuple[Job, ...]
+    jobs: tuple[CiJob, ...]
     """Empty for a green run that was not worth reading."""
     green: bool
     red_since: datetime

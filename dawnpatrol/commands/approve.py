@@ -11,7 +11,7 @@ from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.files import decode
 from routines.approval import approvals
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from state.models.routine_state import RoutineRun
 
 _SHORTEST_DIGEST = 8
@@ -64,7 +64,7 @@ def approve(
         output.say(f"Approved run {run.run_id} of {run.routine}. Nothing was sent: {following}.")
 
 
-def _list(desk: Desk, as_json: bool) -> None:
+def _list(desk: RoutineContext, as_json: bool) -> None:
     waiting = approvals.review_holds(desk)
     if as_json:
         output.print_json({"runs": [run_view.as_json(desk, run) for run in waiting]})
@@ -76,7 +76,7 @@ def _list(desk: Desk, as_json: bool) -> None:
         output.say("Nothing awaits approval.")
 
 
-def _show(desk: Desk, run: RoutineRun) -> None:
+def _show(desk: RoutineContext, run: RoutineRun) -> None:
     assert run.hold is not None
     content = desk.output_of(run)
     output.say("Its output is not on this machine." if content is None else decode(content))

@@ -8,7 +8,7 @@ import click
 
 from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
 from dawnpatrol.doctor import CHECKS, Checkup
-from dawnpatrol.doctor.result import Result
+from dawnpatrol.doctor.result import CheckResult
 from dawnpatrol.views import output
 from gateways.errors import UsageError
 from state.markup import count, one_line
@@ -33,7 +33,7 @@ def doctor(repo: str | None, local: bool, as_json: bool, run_tests: bool) -> Non
       dawnpatrol doctor --run-tests
     """
     checkup = Checkup(repo, local=local, run_tests=run_tests)
-    results: dict[str, Result] = {}
+    results: dict[str, CheckResult] = {}
     for name, result in checkup.results():
         results[name] = result
         if not as_json:
@@ -46,7 +46,7 @@ def doctor(repo: str | None, local: bool, as_json: bool, run_tests: bool) -> Non
     sys.exit(UsageError.exit_code if checkup.config_is_wrong else 1 if counts["problem"] else 0)
 
 
-def _print(name: str, result: Result) -> None:
+def _print(name: str, result: CheckResult) -> None:
     lead = f"{_WORDS[result.status]:<{len(_WORDS['unknown'])}}  {name:<{max(map(len, CHECKS))}}  "
     output.say(lead + one_line(result.detail, _LONGEST_LINE))
     if result.remedy:

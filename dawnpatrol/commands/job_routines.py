@@ -11,7 +11,7 @@ from dawnpatrol.commands.helpers.options import open_workspace
 from dawnpatrol.views import output, routine_jobs, step_files
 from routines.actions import jobs
 from routines.actions.body import load_ticket, produce, save_tickets
-from routines.actions.context import Beat
+from routines.actions.context import ActionsJobContext
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
@@ -48,8 +48,8 @@ def deliver(number: int, needs: str, out: Path) -> None:
     _with_the_write_token(partial(jobs.deliver_job, number=number, needs=needs), out)
 
 
-def _with_the_write_token(work: Callable[[Beat], None], out: Path) -> None:
-    beat = Beat.open(open_workspace(None, local=False)[0])
+def _with_the_write_token(work: Callable[[ActionsJobContext], None], out: Path) -> None:
+    beat = ActionsJobContext.open(open_workspace(None, local=False)[0])
     base = beat.desk.repository.git.commit_of("HEAD") or ""
     work(beat)
     tickets = save_tickets(beat.tickets, out)

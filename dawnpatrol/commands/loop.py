@@ -20,8 +20,8 @@ from dawnpatrol.views.loop_view import Narrator
 from gateways import clock
 from gateways.errors import INTERRUPTED, UsageError
 from routines.loop.main_loop import Loop
-from routines.loop.task_store import Shelf
-from state.models.task import Task
+from routines.loop.task_store import TaskStore
+from state.models.task import LoopTask
 
 _EXIT_CODES = {"done": 0, "failed": 1, "interrupted": INTERRUPTED}
 
@@ -64,7 +64,7 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
       dawnpatrol loop --watch "tail -n0 -F error.log" /diagnose
       dawnpatrol loop --once 40m "push the release branch"
     """
-    request, shelf, narrator = LoopRequest(**given), Shelf(repository_here()), Narrator(as_json=as_json)
+    request, shelf, narrator = LoopRequest(**given), TaskStore(repository_here()), Narrator(as_json=as_json)
     notes: list[str] = []
     if resume:
         tasks = [bounded(task, max_runs, max_cost) for task in _restored(shelf, request, narrator)]
@@ -86,7 +86,7 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
     sys.exit(_EXIT_CODES[status])
 
 
-def _restored(shelf: Shelf, request: LoopRequest, narrator: Narrator) -> list[Task]:
+def _restored(shelf: TaskStore, request: LoopRequest, narrator: Narrator) -> list[LoopTask]:
     if request != LoopRequest(request.words):
         raise UsageError("--resume restores tasks as they were", "Give it only ids, --max-runs and --max-cost.")
     stock = shelf.stock(clock.now())

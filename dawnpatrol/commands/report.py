@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.report.gathering import gather
 from dawnpatrol.report.page import render
 from dawnpatrol.views import output
@@ -35,7 +35,7 @@ def report(out: Path | None, with_logs: bool, with_output: bool, repo: str | Non
     """
     if out and out.exists() and not out.is_file():
         raise UsageError(f"{out} is not a file", "Give --out a file's name, such as site/index.html.")
-    scene = Scene(Deadline(_SECONDS), repo, local=local, run_tests=False)
+    scene = DoctorContext(Deadline(_SECONDS), repo, local=local, run_tests=False)
     flags = "--local" if local else f"--repo {scene.hosted().full_name}" if repo and scene.address.get() else ""
     facts = gather(scene, with_logs=with_logs, with_output=with_output, flags=flags)
     path = (out or scene.repository.get().private_dir / "report.html").resolve()

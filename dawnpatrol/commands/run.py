@@ -9,7 +9,7 @@ from dawnpatrol.commands.helpers.options import json_option, local_option, repo_
 from dawnpatrol.views import output, run_view
 from gateways.errors import INTERRUPTED
 from routines.runner.run_once import perform
-from routines.runner.start import Occasion
+from routines.runner.start import RunTrigger
 from state.models.routine_state import RoutineRun
 
 
@@ -31,7 +31,7 @@ def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) ->
     routine = desk.catalog.get(name.rpartition("/")[2].removesuffix(".md"))
     known = {run.run_id for run in desk.book.runs}
     try:
-        result = perform(desk, routine, Occasion(again=again))
+        result = perform(desk, routine, RunTrigger(again=again))
     except KeyboardInterrupt:
         own = [
             run for run in desk.book.runs_of(routine.name) if run.run_id not in known and run.status == "interrupted"

@@ -7,7 +7,7 @@ from dawnpatrol.views import output, run_view
 from gateways.errors import DawnpatrolError
 from routines.approval.approvals import review_holds
 from routines.loop.records import with_loops_runs
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.history import all_runs
 from routines.runner.recovery import recover
 
@@ -28,7 +28,7 @@ def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_
       dawnpatrol runs
       dawnpatrol runs digest --limit 5 --json
     """
-    desk = Desk.open(open_workspace(repo, local=local)[0])
+    desk = RoutineContext.open(open_workspace(repo, local=local)[0])
     try:
         recover(desk)
         review_holds(desk)

@@ -9,8 +9,8 @@ from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.views import output, task_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
-from routines.loop.task_store import Shelf, Stock
-from state.models.task import Task
+from routines.loop.task_store import Stock, TaskStore
+from state.models.task import LoopTask
 
 
 @click.command()
@@ -24,7 +24,7 @@ def tasks(to_cancel: tuple[str, ...], as_json: bool) -> None:
       dawnpatrol tasks
       dawnpatrol tasks --cancel 4f2a1c
     """
-    shelf = Shelf(repository_here())
+    shelf = TaskStore(repository_here())
     if unknown := [task_id for task_id in to_cancel if not shelf.has(task_id)]:
         raise UsageError(f"There is no task {unknown[0]!r}", "`dawnpatrol tasks` lists them.")
     for task_id in to_cancel:
@@ -53,7 +53,7 @@ def _list(stock: Stock) -> None:
         output.say("A stopped task does not fire. `dawnpatrol loop --resume` restores it.")
 
 
-def _row(task: Task, *, is_held: bool) -> tuple[object, ...]:
+def _row(task: LoopTask, *, is_held: bool) -> tuple[object, ...]:
     following = task.next_at and ("due" if task.next_at <= clock.now() else task_view.local_time(task.next_at))
     return (
         task.id,

@@ -12,9 +12,9 @@ from gateways import clock
 from gateways.errors import UsageError
 from routines.approval.check_comments import hear_comments
 from routines.delivery.queue import send_due
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.events import read_event
-from routines.runner.inputs import Event
+from routines.runner.inputs import TriggerEvent
 from routines.runner.start import Waiting
 from routines.runner.tick import occasion_for, run_due, with_cursors
 from state.models.routine_state import RoutineRun
@@ -46,7 +46,7 @@ def tick(
     if payload and not event_name:
         raise UsageError("--payload belongs to an event", "Add --event NAME.")
     event = read_event(event_name, payload) if event_name else None
-    desk = Desk.open(open_workspace(repo, local=local)[0]) if dry_run else open_desk(repo, local=local)
+    desk = RoutineContext.open(open_workspace(repo, local=local)[0]) if dry_run else open_desk(repo, local=local)
     errors = list(desk.catalog.broken.values())
     for error in errors:
         output.say_error(error)
@@ -54,7 +54,7 @@ def tick(
     sys.exit(UsageError.exit_code if errors else 0 if is_fine else 1)
 
 
-def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
+def _beat(desk: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
     is_heard = hear_comments(desk)
     ran: list[RoutineRun] = []
     waiting = []
@@ -81,7 +81,7 @@ def _beat(desk: Desk, event: Event | None, as_json: bool) -> bool:
     return is_heard and is_sent and all(map(run_view.went_well, ran))
 
 
-def _preview(desk: Desk, event: Event | None, as_json: bool) -> bool:
+def _preview(desk: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
     now = clock.now()
     book = with_cursors(desk.book, desk.catalog, now)
     rows = []

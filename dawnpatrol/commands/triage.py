@@ -8,7 +8,7 @@ import click
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
 from dawnpatrol.commands.helpers.options import DurationType, json_option, local_option, open_workspace, repo_option
 from routines.patrol.passes import Request, patrol
-from routines.patrol.read_and_plan import Inputs
+from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import Run
 
 _FILE = click.Path(path_type=Path, allow_dash=True)
@@ -58,6 +58,6 @@ def triage(
     """
     from_files = dry_run and not repo and bool(ci_files or issues_file)
     workspace, deadline = open_workspace(repo, local=local, token_needed=not from_files, **limits)
-    request = Request(Inputs(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None)
+    request = Request(InputFiles(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None)
     outcome = Run(workspace, deadline, dry_run=dry_run).perform(lambda run: patrol(run, request))
     sys.exit(finish_triage(outcome, workspace, as_json=as_json))

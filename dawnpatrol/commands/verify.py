@@ -13,13 +13,13 @@ from gateways.errors import UsageError
 from gateways.files import open_seekable
 from gateways.git import Repository
 from gateways.secrets import redact
-from lanes.checkout import Workbench
+from lanes.checkout import CheckoutFactory
 from lanes.verifier import Verifier
 from lanes.work.check_command import check_command
 from state.config.project import CONFIG_PATH, load_config
 from state.markup import one_line
 from state.models.reading import Tally
-from state.models.receipt import Receipt, Target
+from state.models.receipt import Receipt, VerifyTarget
 
 _SECONDS_TO_START = 60
 _MAX_PATCH_BYTES = 64 << 20
@@ -75,8 +75,8 @@ def verify(
         output.say_warning(warning)
     elif warning:
         output.say(f"Warning: {warning}")
-    bench = Workbench(repository, config, deadline, confined=not why_unconfined)
-    receipt = Verifier(bench, commit, Target(command=command, tests=tests)).verify(patch)
+    bench = CheckoutFactory(repository, config, deadline, confined=not why_unconfined)
+    receipt = Verifier(bench, commit, VerifyTarget(command=command, tests=tests)).verify(patch)
     if as_json:
         output.print_json(_redacted(receipt.model_dump(mode="json")))
     else:

@@ -14,15 +14,15 @@ from dawnpatrol.doctor import (
     suite,
     workflow,
 )
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import CannotCheckError, Result, explained, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CannotCheckError, CheckResult, explained, unknown
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.github_errors import GitHubError
 from gateways.secrets import redact
 
 _SECONDS_FOR_EACH = 45
-CHECKS: dict[str, Callable[[Scene], Result]] = {
+CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
     "config": project.check_config,
     "repository": project.check_repository,
     "origin": project.check_origin,
@@ -50,19 +50,19 @@ CHECKS: dict[str, Callable[[Scene], Result]] = {
 
 class Checkup:
     def __init__(self, repo: str | None, *, local: bool, run_tests: bool) -> None:
-        self._scene = Scene(Deadline(_SECONDS_FOR_EACH), repo, local=local, run_tests=run_tests)
+        self._scene = DoctorContext(Deadline(_SECONDS_FOR_EACH), repo, local=local, run_tests=run_tests)
 
     @property
     def config_is_wrong(self) -> bool:
         return self._scene.config.or_none() is None
 
-    def results(self) -> Iterator[tuple[str, Result]]:
+    def results(self) -> Iterator[tuple[str, CheckResult]]:
         for name, check in CHECKS.items():
             self._scene.deadline.reset(_SECONDS_FOR_EACH)
             result = self._attempt(check)
-            yield name, Result(result.status, redact(result.detail), redact(result.remedy))
+            yield name, CheckResult(result.status, redact(result.detail), redact(result.remedy))
 
-    def _attempt(self, check: Callable[[Scene], Result]) -> Result:
+    def _attempt(self, check: Callable[[DoctorContext], CheckResult]) -> CheckResult:
         try:
             return check(self._scene)
         except CannotCheckError as error:

@@ -1,7 +1,7 @@
 """What the token may do, and whether Actions may open pull requests. Found by reading only."""
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import without_actions
 from gateways.github_errors import GitHubError
 
@@ -16,7 +16,7 @@ _WRITES = "`contents`, `issues` and `pull-requests`"
 _PULL_SETTING = '"Allow GitHub Actions to create and approve pull requests"'
 
 
-def check_token(scene: Scene) -> Result:
+def check_token(scene: DoctorContext) -> CheckResult:
     scene.address.get()
     scene.github.get()
     about, name = scene.about.get(), scene.hosted().full_name
@@ -25,7 +25,7 @@ def check_token(scene: Scene) -> Result:
     return ok(f"GitHub accepts it, and shows {name}.")
 
 
-def check_reads(scene: Scene) -> Result:
+def check_reads(scene: DoctorContext) -> CheckResult:
     has_issues = scene.about.need().get("has_issues", True)
     wanted = [name for name in _READS if has_issues or name != "issues"]
     refused: list[str] = []
@@ -46,7 +46,7 @@ def check_reads(scene: Scene) -> Result:
     return ok(f"The token can read {', '.join(wanted)}.")
 
 
-def check_writes(scene: Scene) -> Result:
+def check_writes(scene: DoctorContext) -> CheckResult:
     # This is the account's role. A token can hold less, and for an App or a workflow it says nothing.
     role = scene.about.need().get("permissions") or {}
     if role.get("pull") and not role.get("push") and not scene.hosted().token.startswith("ghs_"):
@@ -55,7 +55,7 @@ def check_writes(scene: Scene) -> Result:
     return unknown(f"{known} a write would show what the token holds.", f"See that it can write {_WRITES}.")
 
 
-def check_pull_setting(scene: Scene) -> Result:
+def check_pull_setting(scene: DoctorContext) -> CheckResult:
     if excuse := without_actions(scene):
         return excuse
     page = f"{scene.hosted().web_url}/settings/actions"

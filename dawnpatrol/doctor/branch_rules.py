@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from urllib.parse import quote
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from gateways.github import Json
 from gateways.github_errors import GitHubError
 
@@ -12,7 +12,7 @@ _NOT_IN_PLAN = "Upgrade to GitHub"
 _NO_BYPASS = "Run dawnpatrol with a token that cannot, such as the workflow's own, or take away the bypass."
 
 
-def check_branch_rules(scene: Scene) -> Result:
+def check_branch_rules(scene: DoctorContext) -> CheckResult:
     branch = scene.about.need()["default_branch"]
     results = _read(_rulesets, scene, branch)
     if not any(result.status == "ok" for result in results):
@@ -27,14 +27,16 @@ def check_branch_rules(scene: Scene) -> Result:
     )
 
 
-def _read(kind: Callable[[Scene, str], list[Result]], scene: Scene, branch: str) -> list[Result]:
+def _read(
+    kind: Callable[[DoctorContext, str], list[CheckResult]], scene: DoctorContext, branch: str
+) -> list[CheckResult]:
     try:
         return kind(scene, branch)
     except GitHubError as error:
         return [] if error.status == 403 and _NOT_IN_PLAN in str(error) else [unknown(str(error))]
 
 
-def _rulesets(scene: Scene, branch: str) -> list[Result]:
+def _rulesets(scene: DoctorContext, branch: str) -> list[CheckResult]:
     rules = scene.github.need().items(f"/rules/branches/{quote(branch, safe='')}")
     barriers = {rule.get("ruleset_id"): effect for rule in rules if (effect := _effect_of(rule))}
     return [_judge_ruleset(scene, number, f"on {branch} {effect}") for number, effect in barriers.items()]
@@ -46,7 +48,7 @@ def _effect_of(rule: Json) -> str | None:
     return "restricts updates" if rule.get("type") == "update" else None
 
 
-def _judge_ruleset(scene: Scene, number: int | None, effect: str) -> Result:
+def _judge_ruleset(scene: DoctorContext, number: int | None, effect: str) -> CheckResult:
     try:
         bypass = scene.ask(f"/rulesets/{number}").get("current_user_can_bypass") if number else None
     except GitHubError:
@@ -59,7 +61,7 @@ def _judge_ruleset(scene: Scene, number: int | None, effect: str) -> Result:
     return unknown(reason, "Read the ruleset's bypass list.")
 
 
-def _classic(scene: Scene, branch: str) -> list[Result]:
+def _classic(scene: DoctorContext, branch: str) -> list[CheckResult]:
     # `protected` is also true under a ruleset alone.
     summary = scene.ask("/branches/{branch}")
     if not summary.get("protected") or not (summary.get("protection") or {}).get("enabled", True):
@@ -75,7 +77,7 @@ def _classic(scene: Scene, branch: str) -> list[Result]:
     return [unknown(reason, f"See that it requires 1 approval, at {scene.hosted().web_url}/settings/branches")]
 
 
-def _judge_classic(scene: Scene, branch: str, protection: Json) -> list[Result]:
+def _judge_classic(scene: DoctorContext, branch: str, protection: Json) -> list[CheckResult]:
     reviews = protection.get("required_pull_request_reviews") or {}
     is_locked = (protection.get("lock_branch") or {}).get("enabled")
     if not is_locked and not reviews.get("required_approving_review_count"):

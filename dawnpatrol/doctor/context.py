@@ -16,10 +16,10 @@ from gateways.remote import Remote
 from lanes.core.worktrees import our_worktrees
 from state.config.catalog import load_catalog
 from state.config.project import Config, load_config
-from state.models.routine_state import Logbook
+from state.models.routine_state import RoutineState
 from state.store import triage_store
 from state.store.commit import LOCAL_REF, LocalRef
-from state.store.routine_store import LogbookStore
+from state.store.routine_store import RoutineStore
 from state.store.triage_store import Stored
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class Fact(Generic[T]):
             return None
 
 
-class Scene:
+class DoctorContext:
     def __init__(self, deadline: Deadline, repo: str | None, *, local: bool, run_tests: bool) -> None:
         self.deadline, self.run_tests = deadline, run_tests
         self._repo, self._local = repo, local
@@ -157,8 +157,8 @@ class Scene:
             remote.fetch(commit)
         return triage_store.load(git, ref, commit)
 
-    def _load_logbook(self) -> Logbook:
+    def _load_logbook(self) -> RoutineState:
         git, commit = self.repository.need().git, self.state.need().commit.id
         # The commit is at hand, so the ref is only named in errors.
         name = LOCAL_REF if self.is_local else self.config.need().state_ref
-        return LogbookStore(git, LocalRef(git, name), commit).book
+        return RoutineStore(git, LocalRef(git, name), commit).book

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, needed_files, ours_among, without_actions
 from gateways import clock
 from gateways.errors import UsageError
@@ -17,7 +17,7 @@ SLACK_ON_ACTIONS = timedelta(hours=20)
 _CRON_FIELDS = 5
 
 
-def check_heartbeat(scene: Scene) -> Result:
+def check_heartbeat(scene: DoctorContext) -> CheckResult:
     if excuse := without_actions(scene):
         return excuse
     schedules = [entry for file in needed_files(scene) for entry in file.schedules]

@@ -1,12 +1,12 @@
 """The agent and the sandbox, on this machine."""
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, explained, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, explained, ok, problem, unknown
 from gateways import sandbox
 from lanes.agents import agent_for
 
 
-def check_agent(scene: Scene) -> Result:
+def check_agent(scene: DoctorContext) -> CheckResult:
     settings = scene.config.need().agent
     if settings is None:
         return ok("None is configured, so none is needed.")
@@ -17,7 +17,7 @@ def check_agent(scene: Scene) -> Result:
     return ok(f"{settings.name} is on PATH here, and its credentials are set. It was not started, nor were they tried.")
 
 
-def check_sandbox(scene: Scene) -> Result:
+def check_sandbox(scene: DoctorContext) -> CheckResult:
     config = scene.config.or_none()
     if config and config.agent and not config.agent.sandbox:
         return ok("`agent.sandbox` is false, so none is needed: the agent and its lane run unconfined.")

@@ -1,11 +1,11 @@
 """The config, the repository, its remote and the stored state."""
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, ok, problem
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, ok, problem
 from state.config.project import CONFIG_PATH
 
 
-def check_config(scene: Scene) -> Result:
+def check_config(scene: DoctorContext) -> CheckResult:
     scene.config.get()
     found = [path for path in (CONFIG_PATH, CONFIG_PATH.with_suffix(".yaml")) if (scene.root / path).exists()]
     if len(found) > 1:
@@ -13,19 +13,19 @@ def check_config(scene: Scene) -> Result:
     return ok(f"{found[0]} is valid." if found else f"There is no {CONFIG_PATH}, so the defaults apply.")
 
 
-def check_repository(scene: Scene) -> Result:
+def check_repository(scene: DoctorContext) -> CheckResult:
     repository = scene.repository.get()
     if repository.git.commit_of("HEAD") is None and not repository.git.branches():
         return problem("This repository has no commits, so there is nothing to cut lanes from.", "Commit first.")
     return ok(f"{repository.root} is a git checkout.")
 
 
-def check_origin(scene: Scene) -> Result:
+def check_origin(scene: DoctorContext) -> CheckResult:
     scene.origin.get()
     return ok("git can read from origin.")
 
 
-def check_state(scene: Scene) -> Result:
+def check_state(scene: DoctorContext) -> CheckResult:
     stored = scene.state.get()
     if stored.commit.id is None:
         return ok("There is none yet. The first run makes it.")

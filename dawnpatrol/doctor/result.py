@@ -8,7 +8,7 @@ Status = Literal["ok", "problem", "unknown"]
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     status: Status
     detail: str
     remedy: str = ""
@@ -18,19 +18,19 @@ class CannotCheckError(Exception):
     """Something that a check needs is absent. Where that is a problem, another line says so."""
 
 
-def ok(detail: str) -> Result:
-    return Result("ok", detail)
+def ok(detail: str) -> CheckResult:
+    return CheckResult("ok", detail)
 
 
-def problem(detail: str, remedy: str) -> Result:
-    return Result("problem", detail, remedy)
+def problem(detail: str, remedy: str) -> CheckResult:
+    return CheckResult("problem", detail, remedy)
 
 
-def unknown(reason: str, remedy: str = "") -> Result:
-    return Result("unknown", reason, remedy)
+def unknown(reason: str, remedy: str = "") -> CheckResult:
+    return CheckResult("unknown", reason, remedy)
 
 
-def explained(status: Status, message: object, usual_remedy: str = "Put that right, and run again.") -> Result:
+def explained(status: Status, message: object, usual_remedy: str = "Put that right, and run again.") -> CheckResult:
     """From one of our own messages, whose last sentence is the remedy."""
     parts = re.fullmatch(r"(.*\.) ([A-Z].*)", str(message), re.DOTALL)
-    return Result(status, parts[1], parts[2]) if parts else Result(status, str(message), usual_remedy)
+    return CheckResult(status, parts[1], parts[2]) if parts else CheckResult(status, str(message), usual_remedy)

@@ -4,8 +4,8 @@ import os
 import shlex
 
 from dawnpatrol.commands.helpers.env_file import read_env_file
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, explained, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, explained, ok, problem, unknown
 from dawnpatrol.doctor.workflow import has_routines_workflow
 from dawnpatrol.install.local.launcher import variables_in_launcher
 from dawnpatrol.install.needs import needed_variables
@@ -15,7 +15,7 @@ from state.markup import count, first_few
 _FOR_OTHERS = 0o077
 
 
-def check_files(scene: Scene) -> Result:
+def check_files(scene: DoctorContext) -> CheckResult:
     catalog = scene.catalog.get()
     errors = list(catalog.broken.values())
     if len(errors) == 1:
@@ -25,7 +25,7 @@ def check_files(scene: Scene) -> Result:
     return ok(f"Valid: {', '.join(catalog.routines)}.")
 
 
-def check_variables(scene: Scene) -> Result:
+def check_variables(scene: DoctorContext) -> CheckResult:
     # The line `agent` has looked at this terminal for the lanes' key, but a heartbeat here has other variables.
     needs = needed_variables(scene.config.need(), scene.catalog.need(), for_lanes=scene.scheduler is not None)
     variables, where, remedy = dict(os.environ), "in this terminal", "Set them before you run the routines."
@@ -46,15 +46,15 @@ def check_variables(scene: Scene) -> Result:
     return problem(detail, remedy)
 
 
-def check_approvals(scene: Scene) -> Result:
+def check_approvals(scene: DoctorContext) -> CheckResult:
     waiting = [f"{run.routine} ({run.run_id})" for run in scene.logbook.need().runs if run.awaits_approval]
     if not waiting:
         return ok("Nothing awaits approval.")
     # Waiting is what a gate is for, so it is no fault of the set-up.
-    return Result("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
+    return CheckResult("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
 
 
-def check_deliveries(scene: Scene) -> Result:
+def check_deliveries(scene: DoctorContext) -> CheckResult:
     pending = [(run, parcel) for run in scene.logbook.need().runs for parcel in run.pending]
     failed = [(run, parcel) for run, parcel in pending if parcel.error]
     if not failed:

@@ -1,12 +1,12 @@
 """Whether the routines' workflow was written from the routines as they are now."""
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import Result, ok, problem
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CheckResult, ok, problem
 from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, has_triage_workflow, workflow_files
 from routines.actions.layout import REGENERATE, layout_of, parse_layout
 
 
-def check_routines_workflow(scene: Scene) -> Result:
+def check_routines_workflow(scene: DoctorContext) -> CheckResult:
     catalog = scene.catalog.need()
     wanted = layout_of(catalog, scene.config.need())
     files = workflow_files(scene.root, ROUTINES_WORKFLOW)
@@ -28,7 +28,7 @@ def check_routines_workflow(scene: Scene) -> Result:
     return ok(f"{path} matches the routines.")
 
 
-def _ticks_elsewhere(scene: Scene, names: list[str]) -> bool:
+def _ticks_elsewhere(scene: DoctorContext, names: list[str]) -> bool:
     """Someone's cron, systemd or loop has seen their schedules, and `schedules` says whether it still does."""
     book = scene.logbook.or_none()
     return book is not None and any(name in book.cursors for name in names)

@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime, timedelta
 
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.heartbeat import SLACK_ON_ACTIONS, shown
-from dawnpatrol.doctor.result import Result, ok, problem, unknown
+from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import has_routines_workflow, has_triage_workflow
 from dawnpatrol.install.local.machine import SCHEDULERS
 from gateways import clock
 from state.config.routine import Routine
-from state.models.routine_state import Logbook
+from state.models.routine_state import RoutineState
 
 _SLACK_HERE = timedelta(minutes=15)
 _INSTALL = (
@@ -17,7 +17,7 @@ _INSTALL = (
 )
 
 
-def check_ticks(scene: Scene) -> Result:
+def check_ticks(scene: DoctorContext) -> CheckResult:
     if (kind := scene.scheduler) is None:
         return ok("Neither cron nor systemd was chosen in this clone.")
     clone, scheduler = scene.clone.need(), SCHEDULERS[kind]
@@ -32,7 +32,7 @@ def check_ticks(scene: Scene) -> Result:
     return ok(f"{kind} last ticked {shown(last)}.")
 
 
-def check_schedules(scene: Scene) -> Result:
+def check_schedules(scene: DoctorContext) -> CheckResult:
     routines = scene.catalog.need().routines
     # On Actions, triage keeps to its workflow's schedule, which `heartbeat` checks.
     ticks_triage = scene.scheduler or not has_triage_workflow(scene.root)
@@ -63,7 +63,7 @@ def check_schedules(scene: Scene) -> Result:
     return ok(f"None is overdue: {', '.join(routine.name for routine in scheduled)}.")
 
 
-def _may_be_waiting(book: Logbook, routine: Routine, rivals: set[str], now: datetime) -> bool:
+def _may_be_waiting(book: RoutineState, routine: Routine, rivals: set[str], now: datetime) -> bool:
     """A live heartbeat also leaves a fire due: behind a lock, or while its `after` is not ready."""
     at_work = {run.routine for run in book.runs if run.status == "running" and run.deadline and run.deadline > now}
     if not rivals.isdisjoint(at_work):

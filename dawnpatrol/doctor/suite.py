@@ -6,11 +6,11 @@ import shlex
 import shutil
 from itertools import dropwhile, groupby
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import CannotCheckError, Result, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CannotCheckError, CheckResult, ok, problem, unknown
 from gateways import process
 from gateways.secrets import environment_without_credentials
-from lanes.checkout import SuiteResult, Workbench
+from lanes.checkout import CheckoutFactory, SuiteResult
 from lanes.work.check_command import check_command
 from state.config.project import CONFIG_PATH, Config
 from state.markup import one_line
@@ -32,7 +32,7 @@ _FIND_MODULE = (
 )
 
 
-def check_test_command(scene: Scene) -> Result:
+def check_test_command(scene: DoctorContext) -> CheckResult:
     config = scene.config.need()
     command = check_command(None, config, scene.root)
     if command is None:
@@ -48,7 +48,7 @@ def check_test_command(scene: Scene) -> Result:
     return _look_for_programs(scene, config, config.test or default_test_command(scene.root) or command)
 
 
-def _look_for_programs(scene: Scene, config: Config, command: str) -> Result:
+def _look_for_programs(scene: DoctorContext, config: Config, command: str) -> CheckResult:
     if _NEEDS_A_SHELL.search(command):
         return unknown(f"`{command}` is valid shell, but only running it shows which programs it needs.", _RUN_IT)
     # Without GitHub a configured command runs as it is, with none of the folders that a lane adds.
@@ -73,7 +73,7 @@ def _calls(command: str) -> list[list[str]]:
     return [words for words in calls if words]
 
 
-def _lack(scene: Scene, words: list[str], path: str) -> str | None:
+def _lack(scene: DoctorContext, words: list[str], path: str) -> str | None:
     name = words[0]
     program = shutil.which(scene.root / name if "/" in name else name, path=path)
     if program is None:
@@ -86,28 +86,28 @@ def _lack(scene: Scene, words: list[str], path: str) -> str | None:
     return f"there is no file {words[1]}" if is_script and not _may_exist(scene, words[1]) else None
 
 
-def _may_exist(scene: Scene, script: str) -> bool:
+def _may_exist(scene: DoctorContext, script: str) -> bool:
     """Node finds `test.js` for `test`, and the shell expands patterns."""
     return (scene.root / script).exists() or (scene.root / f"{script}.js").exists() or bool(set(script) & set("*?["))
 
 
-def _start(scene: Scene, argv: list[str]) -> process.Finished:
+def _start(scene: DoctorContext, argv: list[str]) -> process.Finished:
     env = environment_without_credentials()
     return process.run(argv, cwd=scene.root, env=env, deadline=scene.deadline, doing="looking at the test command")
 
 
-def _run(scene: Scene, config: Config, command: str) -> SuiteResult:
+def _run(scene: DoctorContext, config: Config, command: str) -> SuiteResult:
     repository = scene.repository.need()
     commit = repository.git.commit_of("HEAD")
     if commit is None:
         raise CannotCheckError("There is no commit to test.")
     scene.deadline.reset(config.max_lane_duration)
-    with Workbench.for_lanes(repository, config, scene.deadline).checkout(commit) as checkout:
+    with CheckoutFactory.for_lanes(repository, config, scene.deadline).checkout(commit) as checkout:
         checkout.set_up()
         return checkout.run_tests(command)
 
 
-def _judge(command: str, result: SuiteResult) -> Result:
+def _judge(command: str, result: SuiteResult) -> CheckResult:
     said = one_line(result.reading.excerpt, 400)
     if result.timed_out:
         return problem(f"`{command}` ran out of time.", "Raise `test_timeout`, or give `test` a quicker command.")

@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from dawnpatrol.doctor.context import Scene
-from dawnpatrol.doctor.result import CannotCheckError, Result, ok, problem, unknown
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.result import CannotCheckError, CheckResult, ok, problem, unknown
 from gateways.errors import UsageError
 from gateways.files import read_text
 from gateways.github import Json
@@ -53,7 +53,7 @@ def has_triage_workflow(root: Path) -> bool:
     return _paths(root, _OURS) != _paths(root, ROUTINES_WORKFLOW)
 
 
-def without_actions(scene: Scene) -> Result | None:
+def without_actions(scene: DoctorContext) -> CheckResult | None:
     """The result of a check about Actions, for someone who does not use it."""
     if _paths(scene.root, _OURS):
         return None
@@ -68,7 +68,7 @@ def without_actions(scene: Scene) -> Result | None:
     return None
 
 
-def needed_files(scene: Scene) -> list[WorkflowFile]:
+def needed_files(scene: DoctorContext) -> list[WorkflowFile]:
     """Those that run triage, for the checks that build on this one."""
     scene.hosted()
     try:
@@ -84,7 +84,7 @@ def ours_among(workflows: list[Json]) -> dict[str, Json]:
     return {item["path"]: item for item in workflows if _OURS.fullmatch(item["path"]) and item["state"] != "deleted"}
 
 
-def check_workflow(scene: Scene) -> Result:
+def check_workflow(scene: DoctorContext) -> CheckResult:
     if excuse := without_actions(scene):
         return excuse
     page = f"{scene.hosted().web_url}/actions"
@@ -106,7 +106,7 @@ def check_workflow(scene: Scene) -> Result:
     return ok(f"Active on GitHub: {', '.join(there)}.")
 
 
-def check_workflow_permissions(scene: Scene) -> Result:
+def check_workflow_permissions(scene: DoctorContext) -> CheckResult:
     if excuse := without_actions(scene):
         return excuse
     files = needed_files(scene)

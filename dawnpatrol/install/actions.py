@@ -13,7 +13,7 @@ from dawnpatrol.install.generated import Existing, Generated
 from dawnpatrol.install.heartbeat import Heartbeat
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.rendering import render
-from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
+from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
 from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
@@ -54,7 +54,7 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
         choices=choices,
         remembered=choices.model_dump_json(exclude_defaults=True),
         source=source,
-        from_checkout=source == Source(CHECKOUT),
+        from_checkout=source == InstallOrigin(CHECKOUT),
         scripts=RUNNER_SCRIPTS,
         toolchain=TOOLCHAIN,
         watched=watched,
@@ -71,9 +71,9 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
     return Heartbeat([Generated(existing, workflow)], steps, warnings, last_steps=[last])
 
 
-def source_in(workflow: str) -> Source | None:
+def source_in(workflow: str) -> InstallOrigin | None:
     found = re.search(r'(?m)^  DAWNPATROL_SOURCE: "([\w.:~%+@/\[\]-]+)"\n  DAWNPATROL_COMMIT: "(\w+)"', workflow)
-    return Source(found[1], found[2]) if found else None
+    return InstallOrigin(found[1], found[2]) if found else None
 
 
 def _lane_minutes(config: Config) -> int:

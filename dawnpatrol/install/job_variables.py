@@ -4,7 +4,7 @@ import re
 
 from lanes.agents.environment import KEY_VARIABLE
 from state.config.catalog import Catalog
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.config.project import Config
 from state.config.routine import Routine
 from state.models.run_record import TRIAGE
@@ -42,7 +42,7 @@ def step_to_add(name: str, user: str) -> str:
     )
 
 
-def _variables_of(targets: list[Target]) -> list[str]:
+def _variables_of(targets: list[DeliveryTarget]) -> list[str]:
     return _settable([name for target in targets for name in target.variables])
 
 

@@ -12,7 +12,7 @@ from dawnpatrol.install.heartbeat import Heartbeat
 from dawnpatrol.install.project import Project
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
-from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, Source, find_source
+from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
 from lanes.agents.installs import PACKAGES
 from routines.actions.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
 from state.config.catalog import load_catalog
@@ -66,7 +66,7 @@ def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
     workflow = render(
         "routines.yml",
         source=source,
-        from_checkout=source == Source(CHECKOUT),
+        from_checkout=source == InstallOrigin(CHECKOUT),
         scripts=RUNNER_SCRIPTS,
         toolchain=TOOLCHAIN,
         default_branch=project.default_branch,

@@ -23,7 +23,7 @@ _REMEDY = "Push dawnpatrol to a repository that needs no login, and run `dawnpat
 
 
 @dataclass(frozen=True)
-class Source:
+class InstallOrigin:
     url: str
     commit: str = ""
     """Empty for the project's own checkout."""
@@ -37,11 +37,15 @@ def normalized(given: str) -> str:
     return f"{url}@{revision}" if revision else url
 
 
-def find_source(given: str | None, root: Path, previous: Source | None) -> tuple[Source | None, list[str]]:
+def find_source(
+    given: str | None, root: Path, previous: InstallOrigin | None
+) -> tuple[InstallOrigin | None, list[str]]:
     """The source, and warnings about it. `previous` is what the workflow installs now."""
     if given == CHECKOUT:
         is_ours = (root / RUNNER_SCRIPTS).is_dir()
-        return Source(CHECKOUT), [] if is_ours else [f"`--source .` works only in dawnpatrol's repository. {_REMEDY}"]
+        return InstallOrigin(CHECKOUT), [] if is_ours else [
+            f"`--source .` works only in dawnpatrol's repository. {_REMEDY}"
+        ]
     source = _named(given) if given else _this_copy()
     if source is None and previous:
         return previous, ["This copy does not say where it came from, so the workflow keeps its source."]
@@ -56,30 +60,30 @@ def find_source(given: str | None, root: Path, previous: Source | None) -> tuple
     return source, []
 
 
-def _named(given: str) -> Source:
+def _named(given: str) -> InstallOrigin:
     url, revision = _split(given)
     if _COMMIT.fullmatch(revision.lower()):
-        return Source(url, revision.lower())
+        return InstallOrigin(url, revision.lower())
     try:
-        return Source(url, look_up(url, revision or "HEAD"))
+        return InstallOrigin(url, look_up(url, revision or "HEAD"))
     except DawnpatrolError as error:
         if not revision and not is_this_machine(url) and (ours := _this_copy()):
-            return Source(url, ours.commit)
+            return InstallOrigin(url, ours.commit)
         raise UsageError(str(error), "Check it, or give all 40 digits of the commit: --source URL@COMMIT.") from error
 
 
-def _this_copy() -> Source | None:
+def _this_copy() -> InstallOrigin | None:
     origin = {}
     with suppress(metadata.PackageNotFoundError, ValueError):
         origin = json.loads(metadata.distribution("dawnpatrol").read_text("direct_url.json") or "{}")
     with suppress(DawnpatrolError):
         if _COMMIT.fullmatch(commit := origin.get("vcs_info", {}).get("commit_id", "")):
-            return Source(_public_url(origin["url"]), commit)
+            return InstallOrigin(_public_url(origin["url"]), commit)
         folder = Path(unquote(urlsplit(origin["url"]).path)) if "dir_info" in origin else _OUR_ROOT
         checkout = Repository.find(folder, Deadline(30)) if folder.is_dir() else None
         # An installed copy can lie in a virtual environment inside some other repository.
         if checkout and checkout.root == folder.resolve() and (head := checkout.git.commit_of("HEAD")):
-            return Source(_public_url(checkout.git.ask("config", "remote.origin.url") or str(folder)), head)
+            return InstallOrigin(_public_url(checkout.git.ask("config", "remote.origin.url") or str(folder)), head)
     return None
 
 

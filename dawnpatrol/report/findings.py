@@ -7,7 +7,7 @@ from dawnpatrol.report.facts import Basis, Claim, FindingFacts, Tone
 from dawnpatrol.report.records import Records
 from state.markup import count, first_few
 from state.models.finding import Finding, IssueLink, Problem
-from state.models.history import Draft, Step
+from state.models.history import Draft, HistoryStep
 
 MOST_LIVE, MOST_ENDED = 200, 100
 _MOST_NAMED = 5
@@ -33,7 +33,7 @@ _FATES: dict[str, tuple[str, Tone]] = {
 
 
 def findings_in(records: Records) -> list[FindingFacts]:
-    steps: dict[str, list[Step]] = defaultdict(list)
+    steps: dict[str, list[HistoryStep]] = defaultdict(list)
     drafts: dict[str, list[Draft]] = defaultdict(list)
     for step in records.history.steps:
         steps[step.finding].append(step)
@@ -125,10 +125,12 @@ def _issue(records: Records, link: IssueLink, *, is_joined: bool) -> Claim:
     return Claim(text=f"Joined with issue {link.number}{f', which {why}' if why else ''}", basis="inferred", url=url)
 
 
-def _history(records: Records, finding: Finding, steps: Sequence[Step], drafts: Sequence[Draft]) -> tuple[Claim, ...]:
+def _history(
+    records: Records, finding: Finding, steps: Sequence[HistoryStep], drafts: Sequence[Draft]
+) -> tuple[Claim, ...]:
     states = [step.what for step in steps if step.finding == finding.id and step.what != "red"]
     if states[-1:] != [finding.state]:
-        now = Step(finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state)
+        now = HistoryStep(finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state)
         steps = [*steps, now.but(note=finding.note)]
     claims = [_step(records, step) for step in steps]
     for draft in drafts:
@@ -144,7 +146,7 @@ def _history(records: Records, finding: Finding, steps: Sequence[Step], drafts: 
     return tuple(sorted(claims, key=lambda claim: int((claim.at or records.now).timestamp())))
 
 
-def _step(records: Records, step: Step) -> Claim:
+def _step(records: Records, step: HistoryStep) -> Claim:
     words, tone = _STEPS[step.what]
     if step.what == "red":
         again = f" again (episode {step.episode})" if step.episode > 1 else ""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.report.charts import charts_of
 from dawnpatrol.report.facts import Report
 from dawnpatrol.report.findings import findings_in
@@ -16,7 +16,7 @@ from dawnpatrol.report.routines import routines_in
 from routines.runner.outbox import Outbox
 
 
-def gather(scene: Scene, *, with_logs: bool, with_output: bool, flags: str) -> Report:
+def gather(scene: DoctorContext, *, with_logs: bool, with_output: bool, flags: str) -> Report:
     """`flags` point a suggested command at the same state."""
     records = Records.read(scene, with_logs=with_logs)
     repository, address = scene.repository.get(), scene.address.get()

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.heartbeat import check_heartbeat, next_due
 from dawnpatrol.doctor.result import CannotCheckError
 from dawnpatrol.doctor.schedules import check_schedules
@@ -22,7 +22,7 @@ class Heartbeat:
     """When the triage workflow's schedule next fires."""
 
 
-def heartbeat_of(scene: Scene, records: Records) -> Heartbeat:
+def heartbeat_of(scene: DoctorContext, records: Records) -> Heartbeat:
     found, checks = Heartbeat(), {"routines": check_schedules}
     if records.web_url and has_triage_workflow(scene.root):
         with suppress(CannotCheckError, DawnpatrolError):

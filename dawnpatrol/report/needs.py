@@ -13,7 +13,7 @@ from dawnpatrol.report.routines import note_on, tone_of
 from state.config.routine_files import path_of
 from state.markup import count
 from state.models.finding import Finding, Lane
-from state.models.routine_state import Parcel
+from state.models.routine_state import Delivery
 from state.models.run_record import TRIAGE
 
 MOST_OF_A_KIND = 15
@@ -89,7 +89,7 @@ def _approvals(records: Records) -> Iterator[Need]:
 
 
 def _deliveries(records: Records) -> Iterator[Need]:
-    failed: dict[tuple[str, str], list[Parcel]] = defaultdict(list)
+    failed: dict[tuple[str, str], list[Delivery]] = defaultdict(list)
     for run in records.book.runs:
         for parcel in run.pending:
             if parcel.error:

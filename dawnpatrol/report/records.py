@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from gateways import clock
 from routines.runner.history import in_one_list
 from routines.runner.run_input import QUOTE
@@ -13,7 +13,7 @@ from state.config.catalog import Catalog
 from state.models.history import History
 from state.models.issue import Issue
 from state.models.ledger import Ledger
-from state.models.routine_state import Logbook, RoutineRun
+from state.models.routine_state import RoutineRun, RoutineState
 from state.models.run_record import RunRecord
 from state.store.triage_store import load_history
 
@@ -25,14 +25,14 @@ class Records:
     ledger: Ledger
     issues: Mapping[int, Issue]
     triages: tuple[RunRecord, ...]
-    book: Logbook
+    book: RoutineState
     catalog: Catalog
     history: History
     history_error: str
     with_logs: bool
 
     @classmethod
-    def read(cls, scene: Scene, *, with_logs: bool) -> "Records":
+    def read(cls, scene: DoctorContext, *, with_logs: bool) -> "Records":
         # Each is asked for in turn, so that a failure is told with its own cause.
         repository, _, address = scene.repository.get(), scene.config.get(), scene.address.get()
         if address:

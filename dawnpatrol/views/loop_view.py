@@ -6,14 +6,14 @@ from gateways.files import decode
 from routines.loop.intervals import in_words, jitter_of
 from routines.loop.main_loop import Ending, Held
 from routines.loop.run_task import Firing
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.run_input import QUOTE
-from routines.runner.timetable import Fire
+from routines.runner.timetable import DueRun
 from state.config.project import CONFIG_PATH
 from state.config.routine_files import path_of
 from state.markup import count
 from state.models.routine_state import RoutineRun
-from state.models.task import NAME_PREFIX, Task
+from state.models.task import NAME_PREFIX, LoopTask
 
 _MOST_SHOWN = 20_000
 
@@ -30,7 +30,7 @@ class Narrator:
     def say(self, text: str) -> None:
         output.say(text, aside=self._as_json)
 
-    def began(self, task: Task, notes: list[str]) -> None:
+    def began(self, task: LoopTask, notes: list[str]) -> None:
         self.say(f"Task {task.id}: {task_view.describe_job(task)}, {task_view.describe_pace(task)}.")
         if jitter := jitter_of(task):
             notes = [*notes, f"Fires after the first come {in_words(jitter)} late: that is this task's jitter."]
@@ -41,7 +41,7 @@ class Narrator:
         for note in notes:
             self.say(f"  {note}")
 
-    def fired(self, firing: Firing, fire: Fire) -> None:
+    def fired(self, firing: Firing, fire: DueRun) -> None:
         task, desk, run = firing.task, firing.desk, firing.run
         if task.pace == "once":
             output.ring()
@@ -61,19 +61,19 @@ class Narrator:
             self._unmeasured.add(task.id)
             self.warn(task, "Its agent reports no cost, so --max-cost cannot stop it. Bound it with --max-runs.")
 
-    def waits(self, task: Task, reason: str) -> None:
+    def waits(self, task: LoopTask, reason: str) -> None:
         self._note(task, f"waits. {reason}")
 
-    def scheduled(self, task: Task, reason: str) -> None:
+    def scheduled(self, task: LoopTask, reason: str) -> None:
         if task.next_at and reason:
             self._note(task, f"next in {in_words(task.seconds)}, at {task_view.local_time(task.next_at)}: {reason}")
         elif task.next_at:
             self._note(task, f"next at {task_view.local_time(max(task.next_at, clock.now()))}")
 
-    def warn(self, task: Task, message: str) -> None:
+    def warn(self, task: LoopTask, message: str) -> None:
         output.say_warning(f"{task.id}: {message}")
 
-    def ended(self, task: Task, ending: Ending) -> None:
+    def ended(self, task: LoopTask, ending: Ending) -> None:
         if ending.cause == "failed":
             self._error(task, ending.reason)
         elif task.job.kind != "reminder" or ending.cause != "done":
@@ -94,7 +94,7 @@ class Narrator:
             ]
             output.print_json({"status": status, "tasks": tasks, "runs": self._runs, "errors": self._errors})
 
-    def _show(self, task: Task, desk: Desk, run: RoutineRun) -> None:
+    def _show(self, task: LoopTask, desk: RoutineContext, run: RoutineRun) -> None:
         facts = [
             run.run_id,
             "" if run.cost is None else f"${run.cost:.2f}",
@@ -117,10 +117,10 @@ class Narrator:
             if parcel.carries == "output" and parcel.state == "delivered":
                 self._note(task, f"delivered to {parcel.label}")
 
-    def _note(self, task: Task, text: str) -> None:
+    def _note(self, task: LoopTask, text: str) -> None:
         self.say(f"[{task_view.local_time(clock.now())} {task.id}] {text}")
 
-    def _error(self, task: Task, message: str) -> None:
+    def _error(self, task: LoopTask, message: str) -> None:
         if task.job.kind != "routine":
             # The runner's remedies name a routine's file and keys, and this one has neither.
             message = message.replace(path_of(NAME_PREFIX + task.id), str(CONFIG_PATH))

@@ -2,7 +2,7 @@
 
 from dawnpatrol.views import output, run_view, step_files
 from gateways.files import decode
-from routines.actions.context import Beat
+from routines.actions.context import ActionsJobContext
 from routines.approval.announce import describe_offer
 from state.markup import block, cell, code, inline, warning
 from state.models.routine_state import RoutineRun
@@ -10,7 +10,7 @@ from state.models.routine_state import RoutineRun
 _SHOWN_CHARACTERS = 20_000
 
 
-def show(beat: Beat) -> int:
+def show(beat: ActionsJobContext) -> int:
     """Returns the exit code."""
     opened = [ticket.run.run_id for ticket in beat.tickets]
     touched = {*beat.ended, *beat.approved, *beat.sent, *opened}
@@ -29,7 +29,7 @@ def show(beat: Beat) -> int:
     return int(has_failed or is_unsent or bool(beat.errors))
 
 
-def _summary(beat: Beat, runs: list[RoutineRun], waits: list[str]) -> str:
+def _summary(beat: ActionsJobContext, runs: list[RoutineRun], waits: list[str]) -> str:
     sections = ["## dawnpatrol routines"]
     if troubles := [*beat.errors, *beat.warnings]:
         sections.append(warning(troubles))

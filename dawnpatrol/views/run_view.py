@@ -2,8 +2,8 @@
 
 from dawnpatrol.views import output
 from routines.delivery.messages import how_to_approve
-from routines.runner.context import Desk
-from state.models.routine_state import RoutineRun, Terms
+from routines.runner.context import RoutineContext
+from state.models.routine_state import ApprovalScope, RoutineRun
 
 _AS_STORED = {
     "run_id", "routine", "trigger", "due_at", "missed", "started_at", "ended_at", "reason", "agent", "attempts",
@@ -25,7 +25,7 @@ def went_well(run: RoutineRun) -> bool:
     return run.status in _FINE and run.delivery != "delivery-failed"
 
 
-def as_json(desk: Desk, run: RoutineRun) -> dict[str, object]:
+def as_json(desk: RoutineContext, run: RoutineRun) -> dict[str, object]:
     files = {"output": desk.outbox.path_of(run), "log": desk.outbox.log_of(run)}
     parcels = [parcel.model_dump(mode="json", exclude={"fingerprint", "home"}) for parcel in run.parcels]
     return {
@@ -43,7 +43,7 @@ def report_troubles(run: RoutineRun) -> None:
         (output.say_warning if run.status in _FINE else output.say_error)(f"{run.routine}: {error}")
 
 
-def describe(desk: Desk, run: RoutineRun) -> str:
+def describe(desk: RoutineContext, run: RoutineRun) -> str:
     path = desk.outbox.path_of(run)
     lines = [f"{run.routine}: {status_of(run)} ({run.run_id})", *filter(None, [note_on(run)])]
     if path.exists() and run.status != "silent":
@@ -64,7 +64,7 @@ def note_on(run: RoutineRun) -> str:
     return " ".join(filter(None, [missing, *notes]))
 
 
-def describe_terms(terms: Terms) -> str:
+def describe_terms(terms: ApprovalScope) -> str:
     recipients = ", ".join(recipient.label for recipient in terms.recipients) or "nobody; the next stage may use it"
     rows = {
         "stage": terms.stage,

@@ -6,7 +6,7 @@ from gateways import clock
 from gateways.secrets import redact
 from routines.loop.intervals import in_words, jitter_of
 from state.markup import one_line
-from state.models.task import Task
+from state.models.task import LoopTask
 
 
 def local_time(moment: datetime) -> str:
@@ -14,12 +14,12 @@ def local_time(moment: datetime) -> str:
     return moment.astimezone().strftime("%H:%M:%S" if is_near else "%Y-%m-%d %H:%M")
 
 
-def describe_job(task: Task) -> str:
+def describe_job(task: LoopTask) -> str:
     job = task.job
     return "the prompt in loop.md" if job.kind == "loop.md" else f"the {job.kind} `{one_line(job.text, 80)}`"
 
 
-def describe_pace(task: Task) -> str:
+def describe_pace(task: LoopTask) -> str:
     if task.watch:
         return f"on new lines from `{one_line(task.watch, 60)}`"
     if task.pace == "once":
@@ -27,7 +27,7 @@ def describe_pace(task: Task) -> str:
     return f"every {in_words(task.seconds)}" if task.pace == "fixed" else "self-paced"
 
 
-def as_json(task: Task) -> dict[str, object]:
+def as_json(task: LoopTask) -> dict[str, object]:
     stamps = {"created_at": task.created_at, "next_at": task.next_at, "expires_at": task.expires_at}
     commands = {"watch": task.watch, "until": task.until}
     return {

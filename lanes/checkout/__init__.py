@@ -2,7 +2,7 @@
 
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.errors import PatchError, SetupError
-from lanes.checkout.factory import Workbench
+from lanes.checkout.factory import CheckoutFactory
 from lanes.checkout.results import Outcome, Ran, SuiteResult
 
-__all__ = ["Checkout", "Outcome", "PatchError", "Ran", "SetupError", "SuiteResult", "Workbench"]
+__all__ = ["Checkout", "CheckoutFactory", "Outcome", "PatchError", "Ran", "SetupError", "SuiteResult"]

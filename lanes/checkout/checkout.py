@@ -21,7 +21,7 @@ from lanes.checkout.runners.protocol import Session
 from lanes.checkout.suite import judge
 from lanes.checkout.toolchains import installation_of
 from lanes.checkout.venv import PYTEST_PLUGIN
-from lanes.checkout.work_tree import Tree
+from lanes.checkout.work_tree import WorkTree
 from state.config.project import Config
 from state.markup import printable
 
@@ -34,7 +34,7 @@ class Checkout:
     """For one thread at a time."""
 
     def __init__(
-        self, path: Path, private: Path, tree: Tree, environment: Environment, config: Config, deadline: Deadline,
+        self, path: Path, private: Path, tree: WorkTree, environment: Environment, config: Config, deadline: Deadline,
         *, confined: bool,
     ) -> None:  # fmt: skip
         self.path = path

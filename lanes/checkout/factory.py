@@ -13,12 +13,12 @@ from gateways.git import Git, Repository
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.environment import Environment
 from lanes.checkout.removal import remove
-from lanes.checkout.work_tree import Tree
+from lanes.checkout.work_tree import WorkTree
 from state.config.project import Config
 
 
 @dataclass(frozen=True)
-class Workbench:
+class CheckoutFactory:
     """Safe to share between threads."""
 
     repository: Repository
@@ -27,7 +27,7 @@ class Workbench:
     confined: bool
 
     @classmethod
-    def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "Workbench":
+    def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "CheckoutFactory":
         """Confined where that works, unless the agent's config says otherwise."""
         wanted = config.agent is None or config.agent.sandbox
         return cls(repository, config, deadline, wanted and sandbox.why_unavailable() is None)
@@ -46,7 +46,7 @@ class Workbench:
                 remedy = "Move what is in the way, or set `worktree_root` in the config."
                 raise DawnpatrolError(f"Cannot make the folder {path}: {error.strerror}", remedy) from error
             cleanup.callback(remove, path)
-            tree = Tree(repository, path, private, branch)
+            tree = WorkTree(repository, path, private, branch)
             tree.switch(commit)
             environment = Environment(repository, self.config, self.deadline, path, private / "own", tree.tracked())
             tree.keep(environment.additions)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from lanes.checkout.test_id_match import Index
+from lanes.checkout.test_id_match import TestIdIndex
 from state.models.reading import Reading, Tally
 
 Outcome = Literal["passed", "failed", "skipped"]
@@ -44,8 +44,8 @@ class SuiteResult:
         return self._index.find(test)
 
     @cached_property
-    def _index(self) -> Index:
-        return Index(self.outcomes)
+    def _index(self) -> TestIdIndex:
+        return TestIdIndex(self.outcomes)
 
 
 def worst(outcomes: Iterable[Outcome]) -> Outcome | None:

@@ -7,7 +7,7 @@ from gateways.process import Finished
 from lanes.checkout.results import Outcome, SuiteResult
 from lanes.checkout.runners import RUNNERS
 from lanes.checkout.runners.protocol import Session
-from lanes.checkout.test_id_match import Index, go_parents, steady_id
+from lanes.checkout.test_id_match import TestIdIndex, go_parents, steady_id
 from state.config.project import Config
 from state.models.reading import Reading, Tally
 from triage import readers
@@ -34,7 +34,7 @@ def judge(command: str, session: Session, done: Finished, log: BinaryIO, config:
     outcomes = _outcomes(reading)
     runner = next(iter(reported), None) or next((failure.runner for failure in reading.failures), None)
     if session.only and runner in RUNNERS and reported:
-        index = Index(outcomes)
+        index = TestIdIndex(outcomes)
         chosen = list(dict.fromkeys(test for spelled in session.only for test in index.find(spelled)))
         reading = _without_deselected(reading, set(chosen))
         outcomes = _outcomes(reading)
@@ -65,7 +65,7 @@ def _without_deselected(reading: Reading, chosen: set[str]) -> Reading:
     return reading.but(tally=tally, names_every_test=False)
 
 
-def _as_typed(runner: str, session: Session, index: Index) -> list[str]:
+def _as_typed(runner: str, session: Session, index: TestIdIndex) -> list[str]:
     """pytest's command line takes only its own spelling."""
     if runner != "pytest":
         return list(session.only)

@@ -25,7 +25,7 @@ def go_parents(test: str) -> list[str]:
     return [test[:at] for at in range(top.end(), len(test)) if test[at] == "/"] if top else []
 
 
-class Index:
+class TestIdIndex:
     def __init__(self, tests: Iterable[str]) -> None:
         self._tests = list(tests)
         self._families: defaultdict[str, list[str]] = defaultdict(list)

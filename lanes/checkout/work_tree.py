@@ -24,7 +24,7 @@ _CACHES = (
 _GITLINK = "160000"
 
 
-class Tree:
+class WorkTree:
     def __init__(self, repository: Repository, path: Path, private: Path, branch: str | None) -> None:
         self._repository, self._path, self._branch = repository, path, branch
         self._index = private / "index"

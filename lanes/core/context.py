@@ -9,7 +9,7 @@ from state.config.project import Config
 
 
 @dataclass(frozen=True)
-class Site:
+class RepoContext:
     repository: Repository
     config: Config
     default_branch: str

@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from gateways.git import Git, Repository
 from lanes.core.commits import as_ours
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.core.worktrees import BRIEF_FILE, Worktree, our_worktrees
 from state.models.ledger import Ledger
 
@@ -15,7 +15,7 @@ _DISPOSABLE = {
 }  # fmt: skip
 
 
-def finished_worktrees(site: Site, ledger: Ledger) -> list[Worktree]:
+def finished_worktrees(site: RepoContext, ledger: Ledger) -> list[Worktree]:
     """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
     ours = (tree for tree in our_worktrees(site.repository).values() if tree.deed.hosted == (site.hosting is not None))

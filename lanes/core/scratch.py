@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.core.worktrees import usual_path
 
 
 @contextmanager
-def lane_path(site: Site, branch: str) -> Iterator[Path | None]:
+def lane_path(site: RepoContext, branch: str) -> Iterator[Path | None]:
     """None where the path is taken, or lies inside the checkout that a sandbox hides."""
     path = usual_path(site.repository, site.config, branch)
     if path.exists() or path.is_symlink() or path.is_relative_to(site.repository.main_root):
@@ -24,7 +24,7 @@ def lane_path(site: Site, branch: str) -> Iterator[Path | None]:
         note.unlink()
 
 
-def clear_abandoned(site: Site) -> None:
+def clear_abandoned(site: RepoContext) -> None:
     """Remove what a killed run left. A path counts as ours only while its `.git` borrows our objects."""
     for note in _notes(site).iterdir():
         path = Path(note.read_text(errors="surrogateescape"))
@@ -34,7 +34,7 @@ def clear_abandoned(site: Site) -> None:
         note.unlink()
 
 
-def _notes(site: Site) -> Path:
+def _notes(site: RepoContext) -> Path:
     folder = site.repository.private_dir / "scratch"
     folder.mkdir(exist_ok=True)
     return folder

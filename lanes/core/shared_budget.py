@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass
-class Purse:
+class SharedBudget:
     dollars: float
     agent_error: str = ""
     """Once the model refuses one lane, no other asks."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from gateways.files import write_atomically
 from gateways.git import Repository
 from lanes.core.commits import OurCommit
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from state.config.project import Config
 from state.models.base import Model
 
@@ -16,7 +16,7 @@ BRIEF_FILE = "DAWNPATROL_BRIEF.md"
 _DEED_FILE = "dawnpatrol-lane.json"
 
 
-class Deed(Model):
+class Ownership(Model):
     """Kept in git's own folder for the worktree, as proof that we made it."""
 
     branch: str
@@ -32,7 +32,7 @@ class Deed(Model):
 class Worktree:
     path: Path
     git_dir: Path
-    deed: Deed
+    deed: Ownership
 
     def write_brief(self, brief: str, head: OurCommit, *, published: bool) -> None:
         deed = self.deed.but(base=head.base, published=head.id if published else None)
@@ -59,7 +59,7 @@ def our_worktrees(repository: Repository) -> dict[str, Worktree]:
     found = {}
     for deed_file in sorted(repository.common_dir.glob(f"worktrees/*/{_DEED_FILE}")):
         try:
-            deed = Deed.model_validate_json(deed_file.read_bytes())
+            deed = Ownership.model_validate_json(deed_file.read_bytes())
             link = deed_file.parent / (deed_file.parent / "gitdir").read_text().strip()
         except (OSError, ValueError):
             continue
@@ -75,7 +75,7 @@ def usual_path(repository: Repository, config: Config, branch: str) -> Path:
     return root.resolve() / f"wt-finding-{branch.rpartition('finding-')[2]}"
 
 
-def ensure_worktree(site: Site, branch: str, head: OurCommit) -> Worktree | None:
+def ensure_worktree(site: RepoContext, branch: str, head: OurCommit) -> Worktree | None:
     """None where a person has the branch checked out somewhere of their own."""
     repository, config, git = site.repository, site.config, site.repository.git
     if existing := our_worktrees(repository).get(branch):
@@ -100,7 +100,7 @@ def ensure_worktree(site: Site, branch: str, head: OurCommit) -> Worktree | None
     git.run("update-ref", f"refs/heads/{branch}", head.id)
     git.run("worktree", "add", "--quiet", str(path), branch)
     git_dir = Path(git.at(path).run("rev-parse", "--absolute-git-dir").text)
-    deed = Deed(branch=branch, base=head.base, hosted=site.hosting is not None)
+    deed = Ownership(branch=branch, base=head.base, hosted=site.hosting is not None)
     write_atomically(git_dir / _DEED_FILE, deed.model_dump_json())
     return Worktree(path, git_dir, deed)
 

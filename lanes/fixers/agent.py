@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gateways import sandbox
 from lanes.agents import agent_for
 from lanes.fixers.agent_brief import agent_brief
-from lanes.fixers.protocol import Proposal, Task
+from lanes.fixers.protocol import FixTask, Proposal
 from state.markup import count, one_line
 from state.models.receipt import Receipt
 from state.models.work import OUT_OF_TIME
@@ -14,7 +14,7 @@ _SHARE_OF_TIME_LEFT = 0.8
 """The rest is for verifying what it wrote."""
 
 
-def agent_proposals(task: Task) -> Iterator[Proposal]:
+def agent_proposals(task: FixTask) -> Iterator[Proposal]:
     settings, grant = task.site.config.agent, task.order.grant
     if settings is None or (task.order.finding.problem and task.result.reproduced != "fails"):
         return
@@ -54,7 +54,7 @@ def agent_proposals(task: Task) -> Iterator[Proposal]:
             yield Proposal(settings.label, patch, by_agent=True, mishap=mishap, note=note, cost=run.cost)
 
 
-def _may_go_on(task: Task) -> bool:
+def _may_go_on(task: FixTask) -> bool:
     """Every cap is checked before each attempt. Where one is reached, the result says so."""
     config, grant, result = task.site.config, task.order.grant, task.result
     tries = [(proposal, receipt) for proposal, receipt in task.judged if proposal.by_agent]

@@ -1,6 +1,6 @@
 """What an agent is told. Code enforces the rules; stating them only saves attempts."""
 
-from lanes.fixers.protocol import Task
+from lanes.fixers.protocol import FixTask
 from state.markup import quoted, shortened
 
 _MOST_CHARACTERS = 4000
@@ -18,7 +18,7 @@ _ASKS = {
 }
 
 
-def agent_brief(task: Task, *, builds_on_draft: bool) -> str:
+def agent_brief(task: FixTask, *, builds_on_draft: bool) -> str:
     finding, result = task.order.finding, task.result
     if problem := finding.problem:
         parts = ["Fix this failing check in the repository in the current directory.", _RULES, "## What fails"]
@@ -44,7 +44,7 @@ def agent_brief(task: Task, *, builds_on_draft: bool) -> str:
     return "\n\n".join([*parts, *_last_try(task)]) + "\n"
 
 
-def _last_try(task: Task) -> list[str]:
+def _last_try(task: FixTask) -> list[str]:
     tries = [(proposal, receipt) for proposal, receipt in task.judged if proposal.by_agent]
     if not tries:
         earlier = task.order.finding.work.result

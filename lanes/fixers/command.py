@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from lanes.fixers.protocol import Mishap, Proposal, Task
+from lanes.fixers.protocol import FixTask, Mishap, Proposal
 from state.config.project import FixCommand, matches_any
 from state.markup import one_line
 from state.models.finding import Problem
 from triage.findings.fingerprint import without_matrix_cell
 
 
-def command_proposals(task: Task) -> Iterator[Proposal]:
+def command_proposals(task: FixTask) -> Iterator[Proposal]:
     problem, config = task.order.finding.problem, task.site.config
     if (revision := task.order.finding.work.revision) and revision.kind == "review":
         return

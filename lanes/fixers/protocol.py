@@ -5,11 +5,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from lanes.checkout import Checkout, PatchError, Workbench
-from lanes.core.context import Site
+from lanes.checkout import Checkout, CheckoutFactory, PatchError
+from lanes.core.context import RepoContext
 from lanes.core.scratch import lane_path
-from lanes.core.shared_budget import Purse
-from state.models.receipt import Receipt, Target
+from lanes.core.shared_budget import SharedBudget
+from state.models.receipt import Receipt, VerifyTarget
 from state.models.work import LaneResult
 from triage.plan.planner import LaneOrder
 
@@ -27,12 +27,12 @@ class Proposal:
 
 
 @dataclass
-class Task:
-    site: Site
-    bench: Workbench
+class FixTask:
+    site: RepoContext
+    bench: CheckoutFactory
     order: LaneOrder
-    target: Target
-    purse: Purse
+    target: VerifyTarget
+    purse: SharedBudget
     result: LaneResult
     """So far. A fixer that cannot go on says why in `stop` and `note`."""
     excerpt: str = ""
@@ -63,5 +63,5 @@ class Task:
 
 
 class Fixer(Protocol):
-    def __call__(self, task: Task, /) -> Iterator[Proposal]:
+    def __call__(self, task: FixTask, /) -> Iterator[Proposal]:
         """Each proposal is judged, and added to `task.judged`, before the next is asked for."""

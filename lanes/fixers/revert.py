@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lanes.fixers.protocol import Proposal, Task
+from lanes.fixers.protocol import FixTask, Proposal
 
 
-def revert_proposals(task: Task) -> Iterator[Proposal]:
+def revert_proposals(task: FixTask) -> Iterator[Proposal]:
     culprit = task.result.culprit
     revision = task.order.finding.work.revision
     # It is the last resort: not while the agent has yet to have its turn, and no answer to a review.

@@ -6,13 +6,13 @@ from gateways.hosting import Hosting
 from lanes.core.commits import OurCommit, as_ours
 from lanes.publish.drafts import close_draft
 from state.models.finding import Lane
-from state.models.ledger import Leftover
+from state.models.ledger import LaneToClean
 from triage.sources.pulls import pulls_from
 
 log = logging.getLogger(__name__)
 
 
-def reap_published(hosting: Hosting, leftover: Leftover) -> Lane:
+def reap_published(hosting: Hosting, leftover: LaneToClean) -> Lane:
     """Returns the lane as it was left."""
     lane = leftover.lane
     if lane.taken_over or (lane.finished and not lane.pushed):

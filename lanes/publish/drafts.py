@@ -11,7 +11,7 @@ from state.config.project import Config
 from state.markers import LaneMarker
 from state.markup import inline
 from state.models.finding import Finding, Lane
-from state.models.ledger import Leftover
+from state.models.ledger import LaneToClean
 from triage.findings.match_logless_failures import job_keys
 from triage.sources.payloads import moment
 from triage.sources.pulls import pulls_from
@@ -62,7 +62,7 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
     return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
 
 
-def close_draft(hosting: Hosting, leftover: Leftover, pull: Json) -> Lane:
+def close_draft(hosting: Hosting, leftover: LaneToClean, pull: Json) -> Lane:
     """The mark and the closing are one request, so that no crash can make our closing look like a veto."""
     lane = leftover.lane.but(
         pr=pull["number"],

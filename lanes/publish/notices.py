@@ -27,7 +27,7 @@ def notify_once(
         raise
 
 
-def carrying(github: GitHub, items: Iterable[Json], keys: set[str]) -> Iterator[Json]:
+def items_with_marker(github: GitHub, items: Iterable[Json], keys: set[str]) -> Iterator[Json]:
     """The issues or comments, by a bot or a writer, whose markers hold any of these keys."""
     for item in items:
         user = item.get("user")
@@ -39,7 +39,7 @@ def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) 
     route = f"/issues/{number}/comments"
 
     def comments_with(keys: set[str]) -> Iterator[Json]:
-        return carrying(hosting.github, hosting.github.items(route), keys)
+        return items_with_marker(hosting.github, hosting.github.items(route), keys)
 
     said = {key for item in comments_with(set(news)) for key in noticed_keys(item["body"])}
     unsaid = [key for key in news if key not in said]

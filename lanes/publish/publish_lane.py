@@ -4,7 +4,7 @@ from gateways.errors import DawnpatrolError
 from gateways.git import Git
 from gateways.hosting import Hosting
 from lanes.core.commits import OurCommit, as_ours, hand_over_commit, patch_commit
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.core.worktrees import ensure_worktree, our_worktrees
 from lanes.publish import brief
 from lanes.publish.drafts import open_draft
@@ -13,7 +13,7 @@ from state.models.finding import Finding
 from triage.plan.planner import LaneOrder
 
 
-def publish(site: Site, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
+def publish(site: RepoContext, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
     finding, git = order.finding, site.repository.git
     lane, result = finding.lane, finding.work.result
     assert lane is not None
@@ -100,7 +100,7 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
     return None
 
 
-def _move_worktree(site: Site, branch: str, head: OurCommit) -> str | None:
+def _move_worktree(site: RepoContext, branch: str, head: OurCommit) -> str | None:
     """Bring an existing worktree from our older commit to this one. Returns what is in the way, if anything."""
     git, worktree = site.repository.git, our_worktrees(site.repository).get(branch)
     if worktree is None or not worktree.path.exists() or git.commit_of(f"refs/heads/{branch}") == head.id:

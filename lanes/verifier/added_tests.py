@@ -2,7 +2,7 @@
 
 from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.inspection import Judges, Patched
+from lanes.verifier.inspection import Patched, TestFiles
 from lanes.verifier.inspection.layout import belongs_to_tests
 from lanes.verifier.results import error_in, having, is_green, listed
 from state.markup import count
@@ -38,7 +38,9 @@ def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, witho
     return []
 
 
-def added_test_is_red(baseline: Baseline, command: str, after: SuiteResult, patched: Patched, judges: Judges) -> Check:
+def added_test_is_red(
+    baseline: Baseline, command: str, after: SuiteResult, patched: Patched, judges: TestFiles
+) -> Check:
     before = baseline.suite(command)
     added = [test for test in added_in(after, before) if after.outcomes[test] == "passed"]
     names_no_tests = not after.outcomes and is_green(before) and is_green(after)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from lanes.checkout import Checkout, SuiteResult, Workbench
+from lanes.checkout import Checkout, CheckoutFactory, SuiteResult
 
 
 class Baseline:
-    def __init__(self, bench: Workbench, commit: str) -> None:
+    def __init__(self, bench: CheckoutFactory, commit: str) -> None:
         self.bench, self.commit = bench, commit
         self._suites: dict[str, list[SuiteResult]] = {}
         self._held = ExitStack()

@@ -9,14 +9,14 @@ from lanes.checkout import Checkout, SetupError, SuiteResult
 from lanes.verifier import comparison
 from lanes.verifier.added_tests import added_test_is_red, added_tests_pass
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.inspection import Judges, Patched
+from lanes.verifier.inspection import Patched, TestFiles
 from lanes.verifier.reproduction import Reproduction
 from lanes.verifier.results import having
 from lanes.verifier.rewrites import Watch, judges_intact
-from lanes.verifier.target_passes import Trial, still_red_among_others, try_target
+from lanes.verifier.target_passes import TargetRuns, still_red_among_others, try_target
 from state.config.project import Config
 from state.models.reading import Tally
-from state.models.receipt import Check, Target
+from state.models.receipt import Check, VerifyTarget
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +29,12 @@ def is_rejected(checks: Iterable[Check]) -> bool:
 class Examination:
     config: Config
     baseline: Baseline
-    target: Target
+    target: VerifyTarget
     command: str
     before: Reproduction | None
     """None where the patch must bring its own test."""
     patched: Patched
-    judges: Judges
+    judges: TestFiles
 
     checks: list[Check] = field(default_factory=list)
     """Grows as they are made, so that a time-out keeps them."""
@@ -116,7 +116,7 @@ class Examination:
             return Check(name="setup", result="rejected", detail=f"With the patch, and not on the base: {error}")
         return None
 
-    def _try_target(self, checkout: Checkout, *, is_first: bool, is_final: bool, retry: bool) -> Trial | None:
+    def _try_target(self, checkout: Checkout, *, is_first: bool, is_final: bool, retry: bool) -> TargetRuns | None:
         if self.before is None:
             return None
         tests = self.target.tests

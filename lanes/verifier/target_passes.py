@@ -13,22 +13,26 @@ _NAME = "green-with-patch"
 
 
 @dataclass(frozen=True)
-class Trial:
+class TargetRuns:
     check: Check
     summary: str
     whole_suite: SuiteResult | None = None
     """Its last run, where that was one of the whole command."""
 
 
-def try_target(checkout: Checkout, command: str, tests: tuple[str, ...], before: Reproduction, times: int) -> Trial:
+def try_target(
+    checkout: Checkout, command: str, tests: tuple[str, ...], before: Reproduction, times: int
+) -> TargetRuns:
     only = () if before.needs_suite else tests
     for number in range(1, times + 1):
         run = checkout.run_tests(command, only)
         if objection := _objection(run, tests, before):
             summary, check = objection
-            return Trial(check, summary if number == 1 else f"{summary} on run {number} of {times}")
+            return TargetRuns(check, summary if number == 1 else f"{summary} on run {number} of {times}")
     summary = f"passed {times} of {count(times, 'run')}"
-    return Trial(Check(name=_NAME, result="ok", detail=f"It {summary} with the patch."), summary, None if only else run)
+    return TargetRuns(
+        Check(name=_NAME, result="ok", detail=f"It {summary} with the patch."), summary, None if only else run
+    )
 
 
 def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Check]:

@@ -4,12 +4,12 @@ import logging
 import platform
 import time
 
-from lanes.checkout import PatchError, SetupError, Workbench
+from lanes.checkout import CheckoutFactory, PatchError, SetupError
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.examination import Examination
 from lanes.verifier.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
 from lanes.verifier.reproduction import Reproduction, reproduce
-from state.models.receipt import Check, Receipt, Target, patch_digest
+from state.models.receipt import Check, Receipt, VerifyTarget, patch_digest
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _NO_FAILING_CHECK = "No check fails on the base, so only a test that the patch a
 class Verifier:
     """Judges any number of patches against one base. Its runs of the base are made once."""
 
-    def __init__(self, bench: Workbench, base: str, target: Target) -> None:
+    def __init__(self, bench: CheckoutFactory, base: str, target: VerifyTarget) -> None:
         self._bench, self._base, self._target = bench, base, target
         self._baseline = Baseline(bench, base)
         self._reproduction: Reproduction | None = None

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
-from lanes.checkout import SetupError, Workbench
+from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import as_ours
-from lanes.core.context import Site
-from lanes.core.shared_budget import Purse
+from lanes.core.context import RepoContext
+from lanes.core.shared_budget import SharedBudget
 from lanes.fixers import FIXERS
-from lanes.fixers.protocol import Proposal, Task
+from lanes.fixers.protocol import FixTask, Proposal
 from lanes.verifier import Verifier
 from lanes.verifier.inspection import BadPatchError, read_patch
 from lanes.work.find_culprit import find_culprit
 from lanes.work.reproduce import involved_files, reproduce, target_for_patches
 from state.markup import one_line
-from state.models.receipt import Target
+from state.models.receipt import VerifyTarget
 from state.models.work import OUT_OF_TIME, Attempt, LaneResult
 from triage.plan.planner import LaneOrder
 
@@ -30,12 +30,12 @@ _SHARE_FOR_BISECTING = 1 / 3
 
 
 def attempt_lane(
-    site: Site, order: LaneOrder, target: Target, base: str, purse: Purse, deadline: Deadline
+    site: RepoContext, order: LaneOrder, target: VerifyTarget, base: str, purse: SharedBudget, deadline: Deadline
 ) -> LaneResult:
     began, finding = time.monotonic(), order.finding
     has_its_full_time = deadline.remaining >= site.config.max_lane_duration - 1
-    bench = Workbench.for_lanes(site.repository, site.config, deadline)
-    task = Task(site, bench, order, target, purse, LaneResult(base=base))
+    bench = CheckoutFactory.for_lanes(site.repository, site.config, deadline)
+    task = FixTask(site, bench, order, target, purse, LaneResult(base=base))
     try:
         _steps(task)
     except OutOfTimeError:
@@ -65,7 +65,7 @@ def attempt_lane(
     return result.but(seconds=round(time.monotonic() - began, 1))
 
 
-def _steps(task: Task) -> None:
+def _steps(task: FixTask) -> None:
     site, finding, base = task.site, task.order.finding, task.result.base
     verifier = Verifier(task.bench, base, task.target)
     if finding.problem and task.target.command:
@@ -90,7 +90,7 @@ def _steps(task: Task) -> None:
             began = time.monotonic()
 
 
-def _judge(task: Task, verifier: Verifier, proposal: Proposal, began: float) -> Attempt:
+def _judge(task: FixTask, verifier: Verifier, proposal: Proposal, began: float) -> Attempt:
     """The attempt is on the record before the verifier runs, so that its cost survives a time-out there."""
     revision, earlier = task.order.finding.work.revision, task.result.attempts
     attempt = Attempt(
@@ -117,7 +117,7 @@ def _judge(task: Task, verifier: Verifier, proposal: Proposal, began: float) -> 
     return attempt
 
 
-def _is_the_drafts(task: Task, patch: bytes) -> bool:
+def _is_the_drafts(task: FixTask, patch: bytes) -> bool:
     """By the trees that they give, since a patch's text changes with its base."""
     git, base = task.site.repository.git, task.result.base
     try:
@@ -126,7 +126,7 @@ def _is_the_drafts(task: Task, patch: bytes) -> bool:
         return False
 
 
-def _draft_patch(task: Task) -> bytes:
+def _draft_patch(task: FixTask) -> bytes:
     site, finding = task.site, task.order.finding
     lane = finding.lane
     if not (finding.work.revision and site.hosting and lane and lane.has_patch and lane.head):

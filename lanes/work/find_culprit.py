@@ -1,15 +1,17 @@
 """Find the commit that broke a check, between the last green and the first red."""
 
 from gateways.errors import DawnpatrolError, OutOfTimeError
-from lanes.checkout import Checkout, SetupError, Workbench
-from lanes.core.context import Site
+from lanes.checkout import Checkout, CheckoutFactory, SetupError
+from lanes.core.context import RepoContext
 from state.markup import count, one_line
 from state.models.finding import Problem
-from state.models.receipt import Target
+from state.models.receipt import VerifyTarget
 from state.models.work import Culprit
 
 
-def find_culprit(site: Site, bench: Workbench, problem: Problem, target: Target) -> tuple[Culprit | None, str]:
+def find_culprit(
+    site: RepoContext, bench: CheckoutFactory, problem: Problem, target: VerifyTarget
+) -> tuple[Culprit | None, str]:
     """The culprit, or else a sentence on how far the search got."""
     steps, good, bad = site.config.bisect_steps, problem.last_green, problem.first_red
     if not (steps and good and bad and target.command) or good == bad:
@@ -41,7 +43,7 @@ def find_culprit(site: Site, bench: Workbench, problem: Problem, target: Target)
     return Culprit(commit=suspects[low], subject=one_line(subject, 120)), ""
 
 
-def _between(site: Site, good: str, bad: str, most: int) -> list[str] | None:
+def _between(site: RepoContext, good: str, bad: str, most: int) -> list[str] | None:
     """The default branch's own commits after `good` up to `bad`, oldest first."""
     for depth in (0, min(32, most + 1), most + 1):
         if site.hosting and depth:
@@ -52,7 +54,7 @@ def _between(site: Site, good: str, bad: str, most: int) -> list[str] | None:
     return None
 
 
-def _fails_at(checkout: Checkout, commit: str, target: Target) -> bool | None:
+def _fails_at(checkout: Checkout, commit: str, target: VerifyTarget) -> bool | None:
     """None where that commit cannot say."""
     assert target.command is not None
     checkout.switch(commit)

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gateways import process
 from gateways.clock import Deadline
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.core.scratch import clear_abandoned
-from lanes.core.shared_budget import Purse
+from lanes.core.shared_budget import SharedBudget
 from lanes.work.reproduce import result_without_a_run, target_of
 from state.models.work import LaneResult
 from triage.plan.planner import LaneOrder
@@ -16,10 +16,10 @@ _SHARE_OF_RUN = 0.9
 """Lanes stop short of the run's deadline, so that what they found is published."""
 
 
-def work_lanes(site: Site, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
+def work_lanes(site: RepoContext, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
     """By finding id. One lane's failure is in its own result, and leaves the others whole."""
     clear_abandoned(site)
-    purse, shared = Purse(dollars), Deadline(site.repository.git.deadline.remaining * _SHARE_OF_RUN)
+    purse, shared = SharedBudget(dollars), Deadline(site.repository.git.deadline.remaining * _SHARE_OF_RUN)
     deadlines: list[Deadline] = [shared]
 
     def one(order: LaneOrder) -> LaneResult:
@@ -36,7 +36,7 @@ def work_lanes(site: Site, orders: Sequence[LaneOrder], base: str, dollars: floa
             raise
 
 
-def _work_lane(site: Site, order: LaneOrder, base: str, purse: Purse, deadline: Deadline) -> LaneResult:
+def _work_lane(site: RepoContext, order: LaneOrder, base: str, purse: SharedBudget, deadline: Deadline) -> LaneResult:
     target = target_of(site, order.finding)
     if not site.config.has_fixer and (result := result_without_a_run(order.finding, target, base)):
         return result

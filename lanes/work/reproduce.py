@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.work.check_command import check_command
 from state.markup import one_line
 from state.models.finding import Finding
-from state.models.receipt import Target
+from state.models.receipt import VerifyTarget
 from state.models.work import LaneResult
 from triage.evidence import LOCAL_SUITE
 from triage.findings.fingerprint import steady, without_parameters
@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 _MOST_FILES = 40
 
 
-def target_of(site: Site, finding: Finding) -> Target:
+def target_of(site: RepoContext, finding: Finding) -> VerifyTarget:
     problem, root = finding.problem, site.repository.root
     command = check_command(problem, site.config, root) or check_command(None, site.config, root)
     tests = tuple(dict.fromkeys(map(without_parameters, problem.tests if problem else ())))
-    return Target(command=command, tests=tests, needs_new_test=problem is None)
+    return VerifyTarget(command=command, tests=tests, needs_new_test=problem is None)
 
 
-def result_without_a_run(finding: Finding, target: Target, base: str) -> LaneResult | None:
+def result_without_a_run(finding: Finding, target: VerifyTarget, base: str) -> LaneResult | None:
     """None where there is a failure, and a command to show it."""
     if finding.problem is None:
         return LaneResult(base=base, command=target.command)
@@ -36,7 +36,9 @@ def result_without_a_run(finding: Finding, target: Target, base: str) -> LaneRes
     return None
 
 
-def reproduce(site: Site, finding: Finding, target: Target, verifier: "Verifier", base: str) -> tuple[LaneResult, str]:
+def reproduce(
+    site: RepoContext, finding: Finding, target: VerifyTarget, verifier: "Verifier", base: str
+) -> tuple[LaneResult, str]:
     """The start of the lane's result, and the failure as it shows here."""
     problem = finding.problem
     if unrun := result_without_a_run(finding, target, base):
@@ -61,13 +63,13 @@ def reproduce(site: Site, finding: Finding, target: Target, verifier: "Verifier"
     return result, seen.excerpt
 
 
-def target_for_patches(target: Target, result: LaneResult) -> Target:
+def target_for_patches(target: VerifyTarget, result: LaneResult) -> VerifyTarget:
     """A command that is red for reasons of its own cannot judge a patch for something else."""
     is_unrelated = result.reproduced == "passes" and result.command is None and not target.tests
     return target.but(command=None) if is_unrelated else target
 
 
-def involved_files(site: Site, finding: Finding, result: LaneResult, patches: Iterable[bytes]) -> dict[str, str]:
+def involved_files(site: RepoContext, finding: Finding, result: LaneResult, patches: Iterable[bytes]) -> dict[str, str]:
     """Those that the failure names or is named after, and those that an attempt touched."""
     failures = finding.problem.failures if finding.problem else ()
     text = "\n".join([finding.title, *(f"{failure.test} {failure.detail}" for failure in failures)])

@@ -9,11 +9,11 @@ from gateways.errors import DawnpatrolError
 from gateways.files import write_atomically
 from routines.actions.artifact import OUTPUT_FILE
 from routines.actions.layout import job_of
-from routines.core.run_directory import Room
+from routines.core.run_directory import RunDirectory
 from routines.core.workspace import Workspace
-from routines.runner.execute import Production
+from routines.runner.execute import Execution
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox, digest_of
-from routines.runner.run_input import Product, Ticket
+from routines.runner.run_input import RunInput, RunResult
 from state.config.catalog import load_catalog
 
 PRODUCT_FILE, _LOG_FILE = "product.json", "stderr.log"
@@ -22,7 +22,7 @@ _MOST_TICKET_BYTES = 16 * MOST_OUTPUT_BYTES
 _REMEDY = "Start the routine anew, with `gh workflow run` and its name."
 
 
-def save_tickets(tickets: list[Ticket], folder: Path) -> str:
+def save_tickets(tickets: list[RunInput], folder: Path) -> str:
     """Returns the job output that vouches for them."""
     if not tickets:
         return ""
@@ -36,7 +36,7 @@ def save_tickets(tickets: list[Ticket], folder: Path) -> str:
     return json.dumps(digests)
 
 
-def load_ticket(routine: str, folder: Path, vouched: str) -> Ticket:
+def load_ticket(routine: str, folder: Path, vouched: str) -> RunInput:
     job, content = job_of(routine), b""
     try:
         digests = dict(json.loads(vouched))
@@ -48,20 +48,20 @@ def load_ticket(routine: str, folder: Path, vouched: str) -> Ticket:
         raise DawnpatrolError(f"The ticket of `{routine}` is missing, or is not the one that was made for it", _REMEDY)
     if digests.get(_ATTEMPT) != _attempt():
         raise DawnpatrolError("This job cannot be run again by itself, since its run has ended", _REMEDY)
-    return Ticket.model_validate(json.loads(content))
+    return RunInput.model_validate(json.loads(content))
 
 
-def produce(workspace: Workspace, ticket: Ticket, out: Path) -> tuple[Product, str]:
+def produce(workspace: Workspace, ticket: RunInput, out: Path) -> tuple[RunResult, str]:
     """Also returns the digest of the product's file."""
     repository, run = workspace.require_repository(), ticket.run
     routine = load_catalog(workspace.root, workspace.config).get(run.routine)
     # Actions turns a missing secret into an empty variable, which `${NAME?}` would take for set.
     for name in [name for name in routine.env if os.environ.get(name) == ""]:
         del os.environ[name]
-    room = Room(repository, run.run_id)
+    room = RunDirectory(repository, run.run_id)
     room.enter()
     try:
-        product = Production(workspace, routine, ticket, room).carry_out()
+        product = Execution(workspace, routine, ticket, room).carry_out()
     finally:
         room.leave(is_on_record=True)
     outbox, content = Outbox(repository), product.model_dump_json().encode()

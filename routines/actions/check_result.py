@@ -8,7 +8,7 @@ from gateways.github import GitHub
 from gateways.secrets import without_known_secrets
 from routines.actions.artifact import OUTPUT_FILE, Artifact, ArtifactError
 from routines.actions.body import PRODUCT_FILE
-from routines.runner.run_input import QUOTE, Product
+from routines.runner.run_input import QUOTE, RunResult
 from routines.runner.sources import LONGEST_CHECKPOINT
 from state.config.routine import Routine
 from state.markup import one_line, printable
@@ -20,7 +20,7 @@ _LONGEST_NOTE = 1000
 
 @dataclass(frozen=True)
 class Vetted:
-    product: Product
+    product: RunResult
     output: bytes | None
 
 
@@ -28,7 +28,7 @@ def vetted(github: GitHub, run: RoutineRun, routine: Routine, artifact: int, dig
     """`artifact` and `digest` are outputs of the routine's own job, which no other job can set."""
     files = Artifact(github, artifact)
     try:
-        product = Product.model_validate_json(files.read(PRODUCT_FILE, digest))
+        product = RunResult.model_validate_json(files.read(PRODUCT_FILE, digest))
     except ValueError:
         raise _refused("is no product") from None
     if fault := _fault(product, run, routine):
@@ -39,7 +39,7 @@ def vetted(github: GitHub, run: RoutineRun, routine: Routine, artifact: int, dig
     return Vetted(product.but(reason=_note(product.reason), errors=errors, sources=sources), output)
 
 
-def _fault(product: Product, run: RoutineRun, routine: Routine) -> str | None:
+def _fault(product: RunResult, run: RoutineRun, routine: Routine) -> str | None:
     most_notes, checkpoints = len(routine.sources) + 2, product.checkpoints.values()
     ids = (*product.new_ids, *product.known_ids)
     faults = {

@@ -7,27 +7,27 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from routines.actions.artifact import ArtifactError
 from routines.actions.check_result import vetted
-from routines.actions.context import Beat
-from routines.runner.finish import close_run
+from routines.actions.context import ActionsJobContext
+from routines.runner.finish import finish_run
 from routines.runner.recovery import end_abandoned, give_up, has_workflow_ended
-from routines.runner.run_input import Product
-from state.models.routine_state import RoutineRun, Vouched
+from routines.runner.run_input import RunResult
+from state.models.routine_state import PendingArtifact, RoutineRun
 
 _SECONDS_TO_FETCH = 300
 
 
-def collect(beat: Beat, run: RoutineRun, outputs: dict[str, Any]) -> None:
+def collect(beat: ActionsJobContext, run: RoutineRun, outputs: dict[str, Any]) -> None:
     """`outputs` are those of the run's own job, which can put anything there."""
     artifact, digest = str(outputs.get("artifact")), str(outputs.get("product"))
     if re.fullmatch(r"[0-9]{1,19}", artifact) and re.fullmatch(r"[0-9a-f]{64}", digest):
-        _finish(beat, run, Vouched(artifact=int(artifact), product=digest, collector=beat.workflow_run))
+        _finish(beat, run, PendingArtifact(artifact=int(artifact), product=digest, collector=beat.workflow_run))
     elif run.vouched:
         _finish(beat, run, run.vouched)
     else:
         beat.ended.append(give_up(beat.desk, run).run_id)
 
 
-def collect_leftovers(beat: Beat) -> None:
+def collect_leftovers(beat: ActionsJobContext) -> None:
     """Of other workflow runs, and of an earlier attempt at this one."""
     desk = beat.desk
     beat.ended += [run.run_id for run in end_abandoned(desk)]
@@ -40,7 +40,7 @@ def collect_leftovers(beat: Beat) -> None:
             _finish(beat, _noted(beat, run, vouched), vouched)
 
 
-def _finish(beat: Beat, run: RoutineRun, vouched: Vouched) -> None:
+def _finish(beat: ActionsJobContext, run: RoutineRun, vouched: PendingArtifact) -> None:
     desk = beat.desk
     desk.deadline.reset(_SECONDS_TO_FETCH)
     try:
@@ -49,7 +49,7 @@ def _finish(beat: Beat, run: RoutineRun, vouched: Vouched) -> None:
         left = vetted(beat.hosting.github, run, desk.catalog.get(run.routine), vouched.artifact, vouched.product)
     except ArtifactError as error:
         # As for an abandoned run, all that it was granted counts as spent.
-        close_run(desk, Product(run_id=run.run_id, reason=str(error), errors=(str(error),), attempts=1))
+        finish_run(desk, RunResult(run_id=run.run_id, reason=str(error), errors=(str(error),), attempts=1))
     except DawnpatrolError as error:
         _noted(beat, run, vouched)
         said = f"Run {run.run_id} of {run.routine} stays open for a re-run of this job, or the next beat. {error}"
@@ -59,9 +59,9 @@ def _finish(beat: Beat, run: RoutineRun, vouched: Vouched) -> None:
     else:
         if left.output is not None:
             beat.outputs[run.run_id] = left.output
-        close_run(desk, left.product, vouched.artifact)
+        finish_run(desk, left.product, vouched.artifact)
     beat.ended.append(run.run_id)
 
 
-def _noted(beat: Beat, run: RoutineRun, vouched: Vouched) -> RoutineRun:
+def _noted(beat: ActionsJobContext, run: RoutineRun, vouched: PendingArtifact) -> RoutineRun:
     return beat.desk.amend(run.run_id, lambda _, stored: stored.but(vouched=vouched), "Note the artifact of")

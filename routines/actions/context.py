@@ -8,21 +8,21 @@ from gateways.hosting import Hosting
 from routines.actions.events import Trigger, read_trigger
 from routines.actions.layout import Layout, own_routines, parse_layout
 from routines.core.workspace import Workspace
-from routines.runner.context import Desk
-from routines.runner.run_input import Ticket
+from routines.runner.context import RoutineContext
+from routines.runner.run_input import RunInput
 from state.config.routine import Routine
 from state.models.routine_state import ON_ACTIONS, RoutineRun
 
 
 @dataclass
-class Beat:
-    desk: Desk
+class ActionsJobContext:
+    desk: RoutineContext
     hosting: Hosting
     layout: Layout
     trigger: Trigger
     workflow_run: int
 
-    tickets: list[Ticket] = field(default_factory=list)
+    tickets: list[RunInput] = field(default_factory=list)
     has_more: bool = False
     """Whether the next delivering job is needed."""
     ended: list[str] = field(default_factory=list)
@@ -35,11 +35,11 @@ class Beat:
     errors: list[str] = field(default_factory=list)
 
     @classmethod
-    def open(cls, workspace: Workspace) -> "Beat":
+    def open(cls, workspace: Workspace) -> "ActionsJobContext":
         number, layout = os.environ.get("GITHUB_RUN_ID", ""), os.environ.get("DAWNPATROL_LAYOUT")
         if workspace.github is None or not number.isdecimal() or layout is None:
             raise UsageError("This job runs only in the routines' workflow", "Elsewhere, use `dawnpatrol tick`.")
-        desk = Desk.open(workspace, home=ON_ACTIONS)
+        desk = RoutineContext.open(workspace, home=ON_ACTIONS)
         assert desk.hosting is not None
         return cls(desk, desk.hosting, parse_layout(layout), read_trigger(), int(number))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from routines.runner.events import read_event
-from routines.runner.inputs import Event
+from routines.runner.inputs import TriggerEvent
 from state.config.routine import Routine
 from state.markers import is_inbox_body, is_output_body, noticed_keys
 from state.models.command import APPROVE
@@ -43,8 +43,10 @@ class Trigger:
     names: tuple[str, ...] = ()
     payload: Any = None
 
-    def event_for(self, routine: Routine) -> Event | None:
-        return next((Event(name=name, payload=self.payload) for name in self.names if name in routine.events), None)
+    def event_for(self, routine: Routine) -> TriggerEvent | None:
+        return next(
+            (TriggerEvent(name=name, payload=self.payload) for name in self.names if name in routine.events), None
+        )
 
 
 def read_trigger() -> Trigger:

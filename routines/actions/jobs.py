@@ -6,7 +6,7 @@ from datetime import timedelta
 from gateways import clock
 from gateways.errors import UsageError
 from routines.actions.collect import collect, collect_leftovers
-from routines.actions.context import Beat
+from routines.actions.context import ActionsJobContext
 from routines.actions.layout import REGENERATE, job_of, own_routines, stamp_of
 from routines.actions.rounds import open_round
 from routines.approval.announce import announce_offers
@@ -22,7 +22,7 @@ _LOOKBACK = timedelta(days=1)
 """GitHub starts a scheduled run hours late at times."""
 
 
-def open_job(beat: Beat) -> None:
+def open_job(beat: ActionsJobContext) -> None:
     """It holds no delivery credential, so it sends nothing."""
     desk = beat.desk
     _check_workflow(beat)
@@ -43,7 +43,7 @@ def open_job(beat: Beat) -> None:
     beat.has_more |= is_unbound or has_due(desk, beat.to_send)
 
 
-def deliver_job(beat: Beat, number: int, needs: str) -> None:
+def deliver_job(beat: ActionsJobContext, number: int, needs: str) -> None:
     """`needs` is the workflow's context of that name, as JSON."""
     try:
         jobs = dict(json.loads(needs))
@@ -59,12 +59,12 @@ def deliver_job(beat: Beat, number: int, needs: str) -> None:
     _send(beat)
 
 
-def _send(beat: Beat) -> None:
+def _send(beat: ActionsJobContext) -> None:
     beat.sent += [run.run_id for run in send_due(beat.desk, beat.to_send)]
     beat.errors += [error for error in announce_offers(beat.desk, beat.hosting) if error not in beat.errors]
 
 
-def _check_workflow(beat: Beat) -> None:
+def _check_workflow(beat: ActionsJobContext) -> None:
     catalog, request = beat.desk.catalog, beat.trigger.request
     if request and catalog.get(request).is_builtin:
         raise UsageError("Triage has a workflow of its own", "Start it with `gh workflow run dawnpatrol.yml`.")

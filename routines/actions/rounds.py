@@ -7,14 +7,14 @@ from datetime import timedelta
 from gateways import clock
 from gateways.clock import Deadline
 from routines.actions.collect import collect_leftovers
-from routines.actions.context import Beat
+from routines.actions.context import ActionsJobContext
 from routines.runner import tick
 from routines.runner.chain import NotReady, basis_for
 from routines.runner.finish import ended
-from routines.runner.run_input import Ticket
-from routines.runner.start import Occasion, Waiting, new_run, open_run
+from routines.runner.run_input import RunInput
+from routines.runner.start import RunTrigger, Waiting, new_run, start_run
 from state.config.routine import Routine
-from state.models.routine_state import Logbook, RoutineRun
+from state.models.routine_state import RoutineRun, RoutineState
 from state.models.run_record import new_run_id
 
 _SECONDS_IN_QUEUES = 6 * 3600
@@ -22,7 +22,7 @@ _SECONDS_IN_QUEUES = 6 * 3600
 _LONGEST_WAIT_SECONDS, _POLL_SECONDS = 1800, 15
 
 
-def open_round(beat: Beat, number: int) -> None:
+def open_round(beat: ActionsJobContext, number: int) -> None:
     wanted = _wanted(beat, range(number, number + 1))
     # The delivering job waits for all of the round, whose jobs may have to take turns.
     grace = timedelta(seconds=_SECONDS_IN_QUEUES + sum(routine.timeout for routine, _ in wanted))
@@ -39,7 +39,7 @@ def open_round(beat: Beat, number: int) -> None:
     beat.has_more = bool(beat.tickets or _wanted(beat, range(number + 1, last + 1)))
 
 
-def _wanted(beat: Beat, rounds: range) -> list[tuple[Routine, Occasion]]:
+def _wanted(beat: ActionsJobContext, rounds: range) -> list[tuple[Routine, RunTrigger]]:
     wanted = []
     for name, routine in beat.routines.items():
         if beat.layout[name].round in rounds and (occasion := _occasion(beat, routine)):
@@ -52,17 +52,17 @@ def _wanted(beat: Beat, rounds: range) -> list[tuple[Routine, Occasion]]:
     return wanted
 
 
-def _occasion(beat: Beat, routine: Routine) -> Occasion | None:
+def _occasion(beat: ActionsJobContext, routine: Routine) -> RunTrigger | None:
     trigger, event = beat.trigger, beat.trigger.event_for(routine)
     if trigger.request == routine.name:
-        return Occasion(workflow_run=beat.workflow_run)
+        return RunTrigger(workflow_run=beat.workflow_run)
     may_run = event or trigger.wakes or trigger.approves
     if may_run and (occasion := tick.occasion_for(beat.desk.book, routine, event, clock.now())):
         return replace(occasion, workflow_run=beat.workflow_run)
     return None
 
 
-def _why_it_waits(beat: Beat, routine: Routine) -> str | None:
+def _why_it_waits(beat: ActionsJobContext, routine: Routine) -> str | None:
     upstream = beat.routines.get(routine.after or "")
     # One that ran in this beat may be due again already, and would hold this one up for good.
     if upstream and all(run.routine != upstream.name for run in beat.own_runs) and _occasion(beat, upstream):
@@ -71,14 +71,16 @@ def _why_it_waits(beat: Beat, routine: Routine) -> str | None:
     return basis.reason if isinstance(basis, NotReady) and not basis.is_settled else None
 
 
-def _is_settled(beat: Beat, routine: Routine, occasion: Occasion, grace: timedelta, *, may_wait: bool) -> bool:
+def _is_settled(
+    beat: ActionsJobContext, routine: Routine, occasion: RunTrigger, grace: timedelta, *, may_wait: bool
+) -> bool:
     """False if another beat took its lock just now."""
     desk, now = beat.desk, clock.now()
     run_id, reason = new_run_id(now), f"Another run holds the lock `{routine.lock_name}`."
-    result = open_run(
+    result = start_run(
         desk, routine, occasion, run_id, grace, lambda book: reason if _holders(beat, book, routine) else None
     )
-    if isinstance(result, Ticket):
+    if isinstance(result, RunInput):
         beat.tickets.append(result)
     elif not isinstance(result, Waiting):
         beat.ended.append(run_id)
@@ -93,14 +95,14 @@ def _is_settled(beat: Beat, routine: Routine, occasion: Occasion, grace: timedel
     return True
 
 
-def _is_worth_waiting(beat: Beat, routine: Routine, occasion: Occasion) -> bool:
+def _is_worth_waiting(beat: ActionsJobContext, routine: Routine, occasion: RunTrigger) -> bool:
     """For another workflow run's lock. A routine that outlasts its own interval must not hold up every beat."""
     others = [run for run in _holders(beat, beat.desk.book, routine) if run.workflow_run != beat.workflow_run]
     is_behind_itself = occasion.fire and any(run.routine == routine.name and run.due_at for run in others)
     return bool(others) and not is_behind_itself
 
 
-def _holders(beat: Beat, book: Logbook, routine: Routine) -> list[RoutineRun]:
+def _holders(beat: ActionsJobContext, book: RoutineState, routine: Routine) -> list[RoutineRun]:
     """Without those whose jobs this workflow puts in line with the routine's."""
     mates = {name for name, other in beat.desk.catalog.routines.items() if other.lock_name == routine.lock_name}
     in_line = {name for name, slot in beat.layout.items() if slot.lock == beat.layout[routine.name].lock}

@@ -3,12 +3,12 @@
 from gateways.errors import DawnpatrolError
 from gateways.github import Json
 from gateways.hosting import Hosting
-from lanes.publish.notices import carrying, notify_once
-from routines.runner.context import Desk
+from lanes.publish.notices import items_with_marker, notify_once
+from routines.runner.context import RoutineContext
 from state.markers import OUTPUT_MARKER, is_output_body, notice_marker
 from state.markup import code, commands, inline, link
 from state.models.command import APPROVE
-from state.models.routine_state import Hold, Logbook, RoutineRun
+from state.models.routine_state import ApprovalRequest, RoutineRun, RoutineState
 
 TITLE = "dawnpatrol approvals"
 _KEY = "approvals"
@@ -19,7 +19,7 @@ _ABOUT = (
 _SECONDS = 120
 
 
-def announce_offers(desk: Desk, hosting: Hosting) -> list[str]:
+def announce_offers(desk: RoutineContext, hosting: Hosting) -> list[str]:
     """Returns errors. An offer that could not be announced is tried again by the next beat."""
     for run in desk.book.runs:
         if run.home == desk.home and run.awaits_approval and run.hold and not run.hold.is_announced:
@@ -51,13 +51,13 @@ def describe_offer(run: RoutineRun, web_url: str) -> str:
     return "\n\n".join(parts)
 
 
-def _announce(desk: Desk, hosting: Hosting, run: RoutineRun, hold: Hold) -> None:
+def _announce(desk: RoutineContext, hosting: Hosting, run: RoutineRun, hold: ApprovalRequest) -> None:
     desk.deadline.reset(_SECONDS)
     number = _issue(desk, hosting)
     key = f"offer:{run.run_id}:{hold.offered_at.timestamp():.0f}"
     notify_once(hosting, number, {key: describe_offer(run, hosting.web_url)}, "")
 
-    def noted(book: Logbook) -> Logbook:
+    def noted(book: RoutineState) -> RoutineState:
         stored = book.find(run.run_id)
         if stored and stored.hold == hold:
             book = book.recording(stored.but(hold=hold.but(is_announced=True)))
@@ -66,7 +66,7 @@ def _announce(desk: Desk, hosting: Hosting, run: RoutineRun, hold: Hold) -> None
     desk.update(noted, f"Announce the offer of {run.run_id}")
 
 
-def _issue(desk: Desk, hosting: Hosting) -> int:
+def _issue(desk: RoutineContext, hosting: Hosting) -> int:
     """A closed one is kept, since its subscribers still hear."""
     github, known = hosting.github, desk.book.approvals_issue
     if known and (found := github.find(f"/issues/{known}")) and github.is_here(found):
@@ -75,7 +75,7 @@ def _issue(desk: Desk, hosting: Hosting) -> int:
     def look() -> Json | None:
         issues = github.items("/issues", state="open", sort="created", direction="asc")
         ours = (item for item in issues if "pull_request" not in item and is_output_body(item.get("body")))
-        return next(carrying(github, ours, {_KEY}), None)
+        return next(items_with_marker(github, ours, {_KEY}), None)
 
     # The first marker keeps it out of triage.
     body = "\n\n".join([OUTPUT_MARKER, _ABOUT, notice_marker([_KEY])])

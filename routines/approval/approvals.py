@@ -7,20 +7,20 @@ from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
 from routines.approval.validity import reviewed, withdrawn
 from routines.delivery.messages import with_output_for
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.shell import RUN_VARIABLE
-from state.models.routine_state import Approval, Logbook, RoutineRun, Terms
+from state.models.routine_state import Approval, ApprovalScope, RoutineRun, RoutineState
 
 
 class ChangedError(DawnpatrolError):
     """The offer is no longer the one that was seen."""
 
 
-def review_holds(desk: Desk) -> list[RoutineRun]:
+def review_holds(desk: RoutineContext) -> list[RoutineRun]:
     """The runs that await approval, once every change since has been taken into account."""
     now = clock.now()
 
-    def review(book: Logbook) -> Logbook:
+    def review(book: RoutineState) -> RoutineState:
         newest = {run.routine: run for run in book.runs if run.has_output}.values()
         for run in book.runs:
             if (run.hold or run.basis) and (run.awaits_approval or run.pending or run in newest):
@@ -31,7 +31,7 @@ def review_holds(desk: Desk) -> list[RoutineRun]:
     return [run for run in desk.book.runs if run.awaits_approval]
 
 
-def held_run(desk: Desk, name: str) -> RoutineRun:
+def held_run(desk: RoutineContext, name: str) -> RoutineRun:
     """`name` is a run's id, or a routine's name for the newest of its runs that await approval."""
     waiting = review_holds(desk)
     if found := [run for run in waiting if name in (run.run_id, run.routine)]:
@@ -45,7 +45,7 @@ def held_run(desk: Desk, name: str) -> RoutineRun:
     raise DawnpatrolError(f"Nothing of `{name}` awaits approval", "`dawnpatrol approve` lists what does.")
 
 
-def unsent_run(desk: Desk, name: str) -> RoutineRun:
+def unsent_run(desk: RoutineContext, name: str) -> RoutineRun:
     """Like `held_run`, but one that is approved or queued can still be stopped."""
     unsent = [run for run in desk.book.runs if name in (run.run_id, run.routine) and run.has_output]
     if found := [
@@ -55,14 +55,14 @@ def unsent_run(desk: Desk, name: str) -> RoutineRun:
     raise DawnpatrolError(f"Nothing of `{name}` waits to be approved or sent", "`dawnpatrol runs` lists the runs.")
 
 
-def approve(desk: Desk, run_id: str, seen: Terms, by: str, at: datetime) -> RoutineRun:
+def approve(desk: RoutineContext, run_id: str, seen: ApprovalScope, by: str, at: datetime) -> RoutineRun:
     """`seen` is the offer that the person had before them."""
     _refuse_routines()
     if (known := desk.book.find(run_id)) and known.artifact:
         desk.output_of(known)  # Raises if it is gone or altered.
     now = clock.now()
 
-    def approved(book: Logbook, run: RoutineRun) -> RoutineRun:
+    def approved(book: RoutineState, run: RoutineRun) -> RoutineRun:
         run = reviewed(desk, book, run, now)
         if not run.awaits_approval or run.hold is None or run.hold.offer != seen:
             return run
@@ -75,7 +75,7 @@ def approve(desk: Desk, run_id: str, seen: Terms, by: str, at: datetime) -> Rout
     return run
 
 
-def reject(desk: Desk, run_id: str, by: str) -> RoutineRun:
+def reject(desk: RoutineContext, run_id: str, by: str) -> RoutineRun:
     _refuse_routines()
     return desk.amend(run_id, lambda _, run: withdrawn(run, f"It was rejected by {by}.").but(rewind=None), "Reject")
 

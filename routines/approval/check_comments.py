@@ -2,12 +2,12 @@
 
 import logging
 
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 
 log = logging.getLogger(__name__)
 
 
-def hear_comments(desk: Desk) -> bool:
+def hear_comments(desk: RoutineContext) -> bool:
     """False if a comment that approves may have been missed."""
     if desk.hosting is None or not any(run.hold for run in desk.book.runs):
         return True

@@ -12,11 +12,11 @@ from gateways.hosting import Hosting
 from lanes.publish.notices import notify_once
 from routines.actions.artifact import ArtifactError
 from routines.approval import approvals
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from state.markers import noticed_keys
 from state.markup import code, inline
 from state.models.command import APPROVE
-from state.models.routine_state import Logbook, RoutineRun
+from state.models.routine_state import RoutineRun, RoutineState
 from triage.sources.command_text import commands_in
 from triage.sources.payloads import is_bot, login, moment, timestamp
 from triage.sources.people import can_write
@@ -42,7 +42,7 @@ class Heard:
     errors: list[str] = field(default_factory=list)
 
 
-def hear_approvals(desk: Desk, hosting: Hosting) -> Heard:
+def hear_approvals(desk: RoutineContext, hosting: Hosting) -> Heard:
     """No request is made unless something awaits approval."""
     heard, earlier = Heard(), [run for run in desk.book.runs if run.awaits_approval]
     waiting = approvals.review_holds(desk)
@@ -80,7 +80,7 @@ def _unanswered(hosting: Hosting, since: datetime) -> Iterator[_Said]:
                 yield _Said(key, words, by, at, thread, is_edited)
 
 
-def _obey(desk: Desk, said: _Said, heard: Heard) -> str:
+def _obey(desk: RoutineContext, said: _Said, heard: Heard) -> str:
     """Returns the reply."""
     run = _meant(desk.book, said)
     if refusal := _why_not(desk, run, said):
@@ -100,14 +100,14 @@ def _obey(desk: Desk, said: _Said, heard: Heard) -> str:
     )
 
 
-def _meant(book: Logbook, said: _Said) -> RoutineRun | None:
+def _meant(book: RoutineState, said: _Said) -> RoutineRun | None:
     """A name means the newest offer at the time, waiting or not, so that reading a comment again finds no other."""
     named = [run for run in book.runs if run.hold and said.words[:1] in ([run.run_id], [run.routine])]
     known = [run for run in named if run.ended_at and run.ended_at <= said.at]
     return (known or named)[-1] if named else None
 
 
-def _why_not(desk: Desk, run: RoutineRun | None, said: _Said) -> str | None:
+def _why_not(desk: RoutineContext, run: RoutineRun | None, said: _Said) -> str | None:
     if said.is_edited:
         return "The comment was edited, and someone else may have done that. Write a new one."
     if len(said.words) != 1:

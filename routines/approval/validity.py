@@ -4,18 +4,18 @@ from contextlib import suppress
 from datetime import datetime
 
 from gateways.errors import DawnpatrolError
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.outbox import digest_of
-from state.config.delivery_target import Target, filled_in
+from state.config.delivery_target import DeliveryTarget, filled_in
 from state.config.routine import Routine
-from state.models.routine_state import Basis, Hold, Logbook, Recipient, RoutineRun, Terms
+from state.models.routine_state import ApprovalRequest, ApprovalScope, Recipient, RoutineRun, RoutineState, UpstreamRef
 
 _NAMES = {"routine": "routine", "stage": "chain", "mode": "mode", "subject": "subject", "digest": "output"}
 _UNSEALED = {"terms": {"recipients": {"__all__": {"value"}}}}
 """Values may be filled in later, which makes it no other approval."""
 
 
-def reviewed(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> RoutineRun:
+def reviewed(desk: RoutineContext, book: RoutineState, run: RoutineRun, now: datetime) -> RoutineRun:
     """The run, withdrawn if what it was built on has changed, and without an approval whose terms have."""
     if run.withdrawn or not run.has_output:
         return run
@@ -45,7 +45,7 @@ def withdrawn(run: RoutineRun, reason: str) -> RoutineRun:
     return run.but(withdrawn=reason, hold=hold, parcels=tuple(parcels))
 
 
-def has_been_used(book: Logbook, run: RoutineRun) -> bool:
+def has_been_used(book: RoutineState, run: RoutineRun) -> bool:
     """It has arrived somewhere, itself or through a later stage."""
     later = (other for other in book.runs if other.basis and other.basis.run_id == run.run_id)
     return run.delivery == "delivered" or any(
@@ -54,13 +54,13 @@ def has_been_used(book: Logbook, run: RoutineRun) -> bool:
     )
 
 
-def basis_in(run: RoutineRun, digest: str) -> Basis:
+def basis_in(run: RoutineRun, digest: str) -> UpstreamRef:
     approval = run.hold and run.hold.approval
     seal = digest_of(approval.model_dump_json(exclude=_UNSEALED).encode())[:16] if approval else None
-    return Basis(routine=run.routine, run_id=run.run_id, digest=digest, approval=seal)
+    return UpstreamRef(routine=run.routine, run_id=run.run_id, digest=digest, approval=seal)
 
 
-def why_not_approved(desk: Desk, run: RoutineRun, digest: str) -> str | None:
+def why_not_approved(desk: RoutineContext, run: RoutineRun, digest: str) -> str | None:
     """The last word, by this clone's files, on the very bytes that are about to be used."""
     routine = desk.catalog.get(run.routine)
     if run.hold is None and not routine.needs_approval:
@@ -71,24 +71,24 @@ def why_not_approved(desk: Desk, run: RoutineRun, digest: str) -> str | None:
     return f"Its approval does not cover the {changed} that this clone has" if changed else None
 
 
-def is_approved_address(run: RoutineRun, target: Target) -> bool:
+def is_approved_address(run: RoutineRun, target: DeliveryTarget) -> bool:
     recipients = run.hold.approval.terms.recipients if run.hold and run.hold.approval else ()
     return all(r.value in (None, _value(target, run)) for r in recipients if r.fingerprint == target.fingerprint)
 
 
-def _offered(run: RoutineRun, offer: Terms, now: datetime) -> RoutineRun:
+def _offered(run: RoutineRun, offer: ApprovalScope, now: datetime) -> RoutineRun:
     if (hold := run.hold) is None:
-        return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now))
+        return _without_pending(run).but(hold=ApprovalRequest(offer=offer, offered_at=now))
     if not (changed := _difference(hold.offer, offer)):
         # A variable that has been set since is bound from now on.
         return run.but(hold=hold.but(offer=offer, approval=hold.approval and hold.approval.but(terms=offer)))
     voided = f"Its {changed} changed after it was approved." if hold.approval else hold.voided
     # Whatever this clock says, the comment that gave the old approval is not later than the new offer.
     now = max(now, hold.approval.at if hold.approval else hold.offered_at)
-    return _without_pending(run).but(hold=Hold(offer=offer, offered_at=now, voided=voided))
+    return _without_pending(run).but(hold=ApprovalRequest(offer=offer, offered_at=now, voided=voided))
 
 
-def _why_stale(desk: Desk, book: Logbook, basis: Basis, now: datetime) -> str | None:
+def _why_stale(desk: RoutineContext, book: RoutineState, basis: UpstreamRef, now: datetime) -> str | None:
     newest = book.newest_output(basis.routine)
     used = book.find(basis.run_id) or newest
     if newest is None or used is None or {desk.digest_now(newest), desk.digest_now(used)} != {basis.digest}:
@@ -101,14 +101,14 @@ def _why_stale(desk: Desk, book: Logbook, basis: Basis, now: datetime) -> str | 
     return None
 
 
-def _is_under_way(desk: Desk, book: Logbook, run: RoutineRun, basis: Basis) -> bool:
+def _is_under_way(desk: RoutineContext, book: RoutineState, run: RoutineRun, basis: UpstreamRef) -> bool:
     """Where no approval is involved, a target's outage must not cost it a message just because a newer one came."""
     was_tried = any(parcel.carries == "output" and parcel.attempts for parcel in run.pending)
     used = book.find(basis.run_id)
     return was_tried and not (run.hold or basis.approval) and used is not None and desk.digest_now(used) == basis.digest
 
 
-def _terms(desk: Desk, routine: Routine, run: RoutineRun, digest: str) -> Terms:
+def _terms(desk: RoutineContext, routine: Routine, run: RoutineRun, digest: str) -> ApprovalScope:
     chain = [routine.name]
     while (stage := desk.catalog.routines.get(chain[0])) and stage.after:
         chain.insert(0, stage.after)
@@ -122,7 +122,7 @@ def _terms(desk: Desk, routine: Routine, run: RoutineRun, digest: str) -> Terms:
         )
         for target in routine.deliver
     )
-    return Terms(
+    return ApprovalScope(
         routine=routine.name,
         stage=" > ".join(chain),
         mode=routine.mode,
@@ -132,13 +132,13 @@ def _terms(desk: Desk, routine: Routine, run: RoutineRun, digest: str) -> Terms:
     )
 
 
-def _value(target: Target, run: RoutineRun) -> str | None:
+def _value(target: DeliveryTarget, run: RoutineRun) -> str | None:
     with suppress(DawnpatrolError):
         return digest_of(f"{run.run_id} {filled_in(target.address)}".encode(errors="replace"))[:16]
     return None
 
 
-def _difference(old: Terms, new: Terms) -> str | None:
+def _difference(old: ApprovalScope, new: ApprovalScope) -> str | None:
     if changed := [word for name, word in _NAMES.items() if getattr(old, name) != getattr(new, name)]:
         return changed[0]
     is_same = len(old.recipients) == len(new.recipients) and all(

@@ -7,10 +7,10 @@ from filelock import FileLock, Timeout
 
 from gateways.files import write_atomically
 from gateways.git import Repository
-from routines.runner.run_input import Product
+from routines.runner.run_input import RunResult
 
 
-class Room:
+class RunDirectory:
     def __init__(self, repository: Repository, run_id: str) -> None:
         self.path = repository.private_dir / "running" / run_id
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -25,12 +25,12 @@ class Room:
             return False
         return True
 
-    def keep(self, product: Product) -> None:
+    def keep(self, product: RunResult) -> None:
         write_atomically(self._product, product.model_dump_json())
 
-    def kept(self) -> Product | None:
+    def kept(self) -> RunResult | None:
         with suppress(OSError, ValueError):
-            return Product.model_validate_json(self._product.read_bytes())
+            return RunResult.model_validate_json(self._product.read_bytes())
         return None
 
     def leave(self, *, is_on_record: bool) -> None:

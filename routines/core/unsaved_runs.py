@@ -8,7 +8,7 @@ from gateways.files import write_atomically
 from state.models.run_record import RunRecord
 
 
-class Journal:
+class UnsavedRuns:
     def __init__(self, private_dir: Path) -> None:
         self._folder = private_dir / "unsaved"
         self._folder.mkdir(exist_ok=True)

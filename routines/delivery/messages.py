@@ -5,8 +5,8 @@ from typing import Literal
 
 from routines.delivery.senders.protocol import Message
 from routines.runner.outbox import digest_of
-from state.config.delivery_target import Target
-from state.models.routine_state import Parcel, RoutineRun
+from state.config.delivery_target import DeliveryTarget
+from state.models.routine_state import Delivery, RoutineRun
 
 _UNREMARKABLE = ("silent", "skipped", "locked")
 _EVENT_FIELDS = {
@@ -15,24 +15,24 @@ _EVENT_FIELDS = {
 }  # fmt: skip
 
 
-def with_output_for(run: RoutineRun, targets: Iterable[Target]) -> RoutineRun:
+def with_output_for(run: RoutineRun, targets: Iterable[DeliveryTarget]) -> RoutineRun:
     """An edited output that is approved anew is another message, so its digest is in the key."""
     return _with_parcels(run, "output", targets, run.hold.offer.digest if run.hold else "")
 
 
-def with_event_for(run: RoutineRun, targets: Iterable[Target]) -> RoutineRun:
+def with_event_for(run: RoutineRun, targets: Iterable[DeliveryTarget]) -> RoutineRun:
     """A program hears of every ending; people only of those that say something."""
     return _with_parcels(run, "event", (t for t in targets if t.webhook or run.status not in _UNREMARKABLE), "")
 
 
-def output_message(run: RoutineRun, parcel: Parcel, subject: str, text: str) -> Message:
+def output_message(run: RoutineRun, parcel: Delivery, subject: str, text: str) -> Message:
     fields: dict[str, object] = {"type": "output"}
     if run.hold and (approval := run.hold.approval):
         fields |= {"mode": approval.terms.mode, "approved_by": approval.by, "approved_at": approval.at.isoformat()}
     return Message(parcel.key, run.routine, run.run_id, run.started_at, subject, text, run.missing, fields)
 
 
-def event_message(run: RoutineRun, parcel: Parcel) -> Message:
+def event_message(run: RoutineRun, parcel: Delivery) -> Message:
     said = how_to_approve(run) if run.status == "awaiting-approval" and run.digest else run.reason
     text = f"Run {run.run_id} ended: {run.status}. {said}".strip()
     fields = {"type": "end", **run.model_dump(mode="json", include=_EVENT_FIELDS)}
@@ -44,11 +44,11 @@ def how_to_approve(run: RoutineRun) -> str:
 
 
 def _with_parcels(
-    run: RoutineRun, carries: Literal["output", "event"], targets: Iterable[Target], version: str
+    run: RoutineRun, carries: Literal["output", "event"], targets: Iterable[DeliveryTarget], version: str
 ) -> RoutineRun:
     parcels = {parcel.key: parcel for parcel in run.parcels}
     for target in targets:
         key = f"{run.run_id}-{digest_of(f'{carries} {target.fingerprint} {version}'.encode())[:12]}"
-        new = Parcel(key=key, carries=carries, label=target.label, fingerprint=target.fingerprint, home=run.home)
+        new = Delivery(key=key, carries=carries, label=target.label, fingerprint=target.fingerprint, home=run.home)
         parcels.setdefault(key, new)
     return run.but(parcels=tuple(parcels.values()))

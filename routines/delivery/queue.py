@@ -12,8 +12,8 @@ from gateways.errors import DawnpatrolError
 from routines.approval.validity import reviewed
 from routines.core.locks import lock_named
 from routines.delivery.send_one import hand_over, target_of
-from routines.runner.context import Desk
-from state.models.routine_state import ON_ACTIONS, Claim, Logbook, Parcel, RoutineRun
+from routines.runner.context import RoutineContext
+from state.models.routine_state import ON_ACTIONS, Delivery, DeliveryClaim, RoutineRun, RoutineState
 
 log = logging.getLogger(__name__)
 
@@ -26,43 +26,43 @@ _CLAIM = timedelta(minutes=3)
 """Longer than fetching and sending one parcel may take."""
 _THIS_JOB = secrets.token_hex(6)
 
-_IsWanted = Callable[[RoutineRun, Parcel], bool]
+_IsWanted = Callable[[RoutineRun, Delivery], bool]
 
 
-def send_due(desk: Desk, run_ids: Collection[str] | None = None) -> list[RoutineRun]:
+def send_due(desk: RoutineContext, run_ids: Collection[str] | None = None) -> list[RoutineRun]:
     """This home's parcels whose back-off is over. Returns the runs whose parcels it took up."""
     now = clock.now()
     return _send(desk, lambda run, parcel: (run_ids is None or run.run_id in run_ids) and _is_due(desk, parcel, now))
 
 
-def has_due(desk: Desk, run_ids: Collection[str]) -> bool:
+def has_due(desk: RoutineContext, run_ids: Collection[str]) -> bool:
     runs, now = (run for run in desk.book.runs if run.pending and run.run_id in run_ids), clock.now()
     return any(_is_due(desk, parcel, now) for run in runs for parcel in run.pending)
 
 
-def send_everything(desk: Desk) -> list[RoutineRun]:
+def send_everything(desk: RoutineContext) -> list[RoutineRun]:
     return _send(desk, lambda run, parcel: True, is_asked=True)
 
 
-def _is_due(desk: Desk, parcel: Parcel, now: datetime) -> bool:
+def _is_due(desk: RoutineContext, parcel: Delivery, now: datetime) -> bool:
     if parcel.home != desk.home or parcel.attempts >= MOST_TRIES or _is_claimed_elsewhere(desk, parcel, now):
         return False
     return parcel.tried_at is None or now >= parcel.tried_at + timedelta(minutes=2 ** (parcel.attempts - 1))
 
 
-def _holder(desk: Desk) -> str:
+def _holder(desk: RoutineContext) -> str:
     """In a clone, whoever has the lock knows that the clone's last sender is gone. Runners share only a home."""
     return _THIS_JOB if desk.home == ON_ACTIONS else desk.home
 
 
-def _is_claimed_elsewhere(desk: Desk, parcel: Parcel, now: datetime) -> bool:
+def _is_claimed_elsewhere(desk: RoutineContext, parcel: Delivery, now: datetime) -> bool:
     claim = parcel.claim
     # One that ends much later was made by a wrong clock.
     return claim is not None and claim.holder != _holder(desk) and now < claim.until < now + 2 * _CLAIM
 
 
-def _send(desk: Desk, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[RoutineRun]:
-    def wanted() -> list[tuple[str, Parcel]]:
+def _send(desk: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[RoutineRun]:
+    def wanted() -> list[tuple[str, Delivery]]:
         return [(run.run_id, parcel) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
 
     if not (taken_up := wanted()):
@@ -81,11 +81,11 @@ def _send(desk: Desk, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[R
     return [run for run in desk.book.runs if run.run_id in {run_id for run_id, _ in taken_up}]
 
 
-def _claimed(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RoutineRun, Parcel | None]:
+def _claimed(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RoutineRun, Delivery | None]:
     """The run as reviewed, and the parcel if it is ours to send. The swap that stores the claim decides that."""
-    ours: Parcel | None = None
+    ours: Delivery | None = None
 
-    def claim(book: Logbook, run: RoutineRun) -> RoutineRun:
+    def claim(book: RoutineState, run: RoutineRun) -> RoutineRun:
         nonlocal ours
         now = clock.now()
         run = reviewed(desk, book, run, now)
@@ -93,7 +93,7 @@ def _claimed(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[R
         ours = next((parcel for parcel in free if is_wanted(run, parcel)), None)
         if ours is None or desk.hosting is None:
             return run
-        held = ours.but(claim=Claim(holder=_holder(desk), until=now + _CLAIM))
+        held = ours.but(claim=DeliveryClaim(holder=_holder(desk), until=now + _CLAIM))
         return run.but(parcels=tuple(held if parcel.key == key else parcel for parcel in run.parcels))
 
     desk.reread_routines()
@@ -101,7 +101,7 @@ def _claimed(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[R
     return run, ours
 
 
-def _try(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
+def _try(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
     """False if it was tried, and failed."""
     now = clock.now()
     run, parcel = _claimed(desk, run_id, key, is_wanted)
@@ -128,7 +128,7 @@ def _try(desk: Desk, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
     if outcome.error:
         log.warning("Run %s of %s did not reach %s: %s", run_id, run.routine, parcel.label, outcome.error)
 
-    def noted(book: Logbook, run: RoutineRun) -> RoutineRun:
+    def noted(book: RoutineState, run: RoutineRun) -> RoutineRun:
         parcels = {old.key: old for old in run.parcels}
         is_ours = any(p.key == key and not _is_claimed_elsewhere(desk, p, clock.now()) for p in run.pending)
         # What has arrived has arrived, whatever another machine stored meanwhile.

@@ -4,15 +4,15 @@ from gateways.errors import DawnpatrolError
 from gateways.files import decode
 from routines.approval.validity import is_approved_address, why_not_approved
 from routines.delivery.messages import event_message, output_message
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.outbox import digest_of
-from state.config.delivery_target import Target
-from state.models.routine_state import Parcel, RoutineRun
+from state.config.delivery_target import DeliveryTarget
+from state.models.routine_state import Delivery, RoutineRun
 
 _SECONDS_TO_SEND = 90
 
 
-def target_of(desk: Desk, run: RoutineRun, parcel: Parcel) -> Target | None:
+def target_of(desk: RoutineContext, run: RoutineRun, parcel: Delivery) -> DeliveryTarget | None:
     """State holds no address, so it is looked up. One that was corrected since takes the wrong one's place."""
     targets = desk.workspace.config.report_to
     if parcel.carries == "output":
@@ -28,7 +28,7 @@ def target_of(desk: Desk, run: RoutineRun, parcel: Parcel) -> Target | None:
     return next(same, None) or corrected.get(parcel.key)
 
 
-def hand_over(desk: Desk, run: RoutineRun, parcel: Parcel, target: Target) -> None:
+def hand_over(desk: RoutineContext, run: RoutineRun, parcel: Delivery, target: DeliveryTarget) -> None:
     from routines.delivery.senders import send  # slow to import, and most ticks send nothing
 
     desk.deadline.reset(_SECONDS_TO_SEND)

@@ -6,12 +6,12 @@ from pathlib import Path
 from gateways import process
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
-from state.models.task import Task
+from state.models.task import LoopTask
 
 _SECONDS = 1800
 
 
-def is_reached(task: Task) -> bool:
+def is_reached(task: LoopTask) -> bool:
     """Raises where the command cannot tell."""
     if task.until is None:
         return False

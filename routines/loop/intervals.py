@@ -5,8 +5,8 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from routines.runner.timetable import Fire, fire_due
-from state.models.task import Task
+from routines.runner.timetable import DueRun, fire_due
+from state.models.task import LoopTask
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 _CLEAN_STEPS = [
@@ -46,17 +46,17 @@ def clean_step(seconds: float) -> int:
     return min(_CLEAN_STEPS, key=lambda step: (abs(step - whole), -step))
 
 
-def jitter_of(task: Task) -> int:
+def jitter_of(task: LoopTask) -> int:
     """In seconds. It keeps loops that were started together from firing together."""
     most = min(task.seconds // 2, _MOST_JITTER) if task.pace == "fixed" else 0
     return int.from_bytes(hashlib.sha256(task.id.encode()).digest()[:8]) % (most + 1)
 
 
-def fixed_timetable(task: Task) -> Every:
+def fixed_timetable(task: LoopTask) -> Every:
     return Every(task.created_at, timedelta(seconds=task.seconds), timedelta(seconds=jitter_of(task)))
 
 
-def fire_of(task: Task, now: datetime) -> Fire | None:
+def fire_of(task: LoopTask, now: datetime) -> DueRun | None:
     if task.next_at is None:
         return None
     timetable = fixed_timetable(task) if task.pace == "fixed" else At(task.next_at)

@@ -10,11 +10,11 @@ from routines.loop import goal
 from routines.loop.intervals import fire_of, fixed_timetable
 from routines.loop.pacing import next_delay
 from routines.loop.run_task import Firing, Opener
-from routines.loop.task_store import WATCHER_VARIABLE, Shelf
+from routines.loop.task_store import WATCHER_VARIABLE, TaskStore
 from routines.loop.watch import Watch
-from routines.runner.timetable import Fire
+from routines.runner.timetable import DueRun
 from state.markup import count
-from state.models.task import Task
+from state.models.task import LoopTask
 
 Cause = Literal["done", "goal", "max-runs", "max-cost", "expired", "cancelled", "watcher-exited", "failed"]
 _RETRY = timedelta(seconds=30)
@@ -33,7 +33,7 @@ class Ending:
 class Held:
     """A task in the hands of this loop."""
 
-    task: Task
+    task: LoopTask
     watch: Watch | None = None
     retry_at: datetime | None = None
     goal_due_at: datetime | None = None
@@ -49,17 +49,17 @@ class Held:
 
 
 class Listener(Protocol):
-    def fired(self, firing: Firing, fire: Fire) -> None: ...
-    def waits(self, task: Task, reason: str) -> None: ...
-    def scheduled(self, task: Task, reason: str) -> None: ...
-    def warn(self, task: Task, message: str) -> None: ...
-    def ended(self, task: Task, ending: Ending) -> None: ...
+    def fired(self, firing: Firing, fire: DueRun) -> None: ...
+    def waits(self, task: LoopTask, reason: str) -> None: ...
+    def scheduled(self, task: LoopTask, reason: str) -> None: ...
+    def warn(self, task: LoopTask, message: str) -> None: ...
+    def ended(self, task: LoopTask, ending: Ending) -> None: ...
 
 
 class Loop:
     """Its tasks are held on the shelf already. They run one at a time."""
 
-    def __init__(self, shelf: Shelf, tasks: list[Task], opener: Opener, listener: Listener) -> None:
+    def __init__(self, shelf: TaskStore, tasks: list[LoopTask], opener: Opener, listener: Listener) -> None:
         self._shelf, self._opener, self._listener = shelf, opener, listener
         self.held = [Held(task) for task in tasks]
 
@@ -139,7 +139,7 @@ class Loop:
                 self._listener.warn(held.task, str(error))
         return held.ending is not None
 
-    def _fire(self, held: Held, fire: Fire, began: datetime) -> None:
+    def _fire(self, held: Held, fire: DueRun, began: datetime) -> None:
         firing = Firing(held.task, self._opener)
         try:
             firing.carry_out(fire, held.watch.event() if held.watch else None)
@@ -181,7 +181,7 @@ class Loop:
         self._store(held, task)
         return reason
 
-    def _store(self, held: Held, task: Task) -> None:
+    def _store(self, held: Held, task: LoopTask) -> None:
         held.task = task
         try:
             self._shelf.save(task)

@@ -9,7 +9,7 @@ from routines.runner.execute import SILENT
 from state.config.durations import parse_duration
 from state.markup import one_line
 from state.models.routine_state import RoutineRun
-from state.models.task import Task
+from state.models.task import LoopTask
 
 SHORTEST, LONGEST = MINUTE, HOUR
 _SHORTEST_FOR_AN_AGENT = 10 * MINUTE
@@ -65,7 +65,7 @@ def _wish_in(line: str) -> Wish | None:
     return Wish(0 if not re.search("[1-9]", found["delay"]) else LONGEST, reason)
 
 
-def next_delay(task: Task, run: RoutineRun | None, wish: Wish | None) -> tuple[int, str]:
+def next_delay(task: LoopTask, run: RoutineRun | None, wish: Wish | None) -> tuple[int, str]:
     """In seconds, with its reason. Without a run, the fire could not start."""
     if wish and wish.seconds is not None:
         seconds = round(min(max(wish.seconds, SHORTEST), LONGEST))

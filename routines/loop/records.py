@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.recovery import recover
 from state.models.routine_state import RoutineRun
 from state.models.task import TRIGGER
 from state.store.commit import LocalRef
-from state.store.routine_store import LogbookStore
+from state.store.routine_store import RoutineStore
 
 
-def with_local_logbook(desk: Desk) -> Desk:
+def with_local_logbook(desk: RoutineContext) -> RoutineContext:
     ref = LocalRef(desk.repository.git)
-    return replace(desk, store=LogbookStore(desk.repository.git, ref, ref.read()))
+    return replace(desk, store=RoutineStore(desk.repository.git, ref, ref.read()))
 
 
-def with_loops_runs(desk: Desk, runs: list[RoutineRun]) -> list[RoutineRun]:
+def with_loops_runs(desk: RoutineContext, runs: list[RoutineRun]) -> list[RoutineRun]:
     """Oldest first."""
     if desk.hosting is None:
         return runs

@@ -13,14 +13,14 @@ from routines.loop.pacing import Sieve
 from routines.loop.records import with_local_logbook
 from routines.loop.temporary import routine_for
 from routines.runner.budget import spent_by
-from routines.runner.context import Desk
-from routines.runner.inputs import Event
+from routines.runner.context import RoutineContext
+from routines.runner.inputs import TriggerEvent
 from routines.runner.recovery import recover
 from routines.runner.run_once import perform
-from routines.runner.start import Occasion, Waiting
-from routines.runner.timetable import Fire
-from state.models.routine_state import Logbook, RoutineRun
-from state.models.task import NAME_PREFIX, Task
+from routines.runner.start import RunTrigger, Waiting
+from routines.runner.timetable import DueRun
+from state.models.routine_state import RoutineRun, RoutineState
+from state.models.task import NAME_PREFIX, LoopTask
 
 Opener = Callable[[str | None, bool], Workspace]
 """From `--repo` and `--local`, for the current folder."""
@@ -30,17 +30,17 @@ Opener = Callable[[str | None, bool], Workspace]
 class Firing:
     """Its fields say how far it came, also after an exception."""
 
-    task: Task
+    task: LoopTask
     opener: Opener
-    desk: Desk | None = None
+    desk: RoutineContext | None = None
     run: RoutineRun | None = None
     waiting: Waiting | None = None
     error: str = ""
     sieve: Sieve = field(default_factory=Sieve)
 
-    def carry_out(self, fire: Fire, event: Event | None) -> None:
+    def carry_out(self, fire: DueRun, event: TriggerEvent | None) -> None:
         try:
-            self._perform(Occasion(self.task.trigger, fire, event, sift=self.sieve))
+            self._perform(RunTrigger(self.task.trigger, fire, event, sift=self.sieve))
         except DawnpatrolError as error:
             self.error = str(error)
         except OSError as error:
@@ -57,7 +57,7 @@ class Firing:
             if self.desk:
                 self.task = _with_spending(self.task, self.desk.book)
 
-    def _perform(self, occasion: Occasion) -> None:
+    def _perform(self, occasion: RunTrigger) -> None:
         self.desk = desk = self._open_desk()
         recover(desk)
         self.task = _with_spending(self.task, desk.book)
@@ -77,18 +77,18 @@ class Firing:
             # Tasks that have ended cannot clear away their own old outputs.
             desk.outbox.sweep(f"{NAME_PREFIX}*", {run.run_id for run in desk.book.runs})
 
-    def _open_desk(self) -> Desk:
+    def _open_desk(self) -> RoutineContext:
         job = self.task.job
         os.chdir(self.task.folder)
         workspace = self.opener(job.repo, job.local or job.kind != "routine")
         if job.kind != "routine" and not job.local and any(target.issue for target in workspace.config.report_to):
             # Without GitHub the run still takes place, and its report waits in the queue.
             with suppress(DawnpatrolError):
-                return with_local_logbook(Desk.open(self.opener(job.repo, False)))
-        return Desk.open(workspace)
+                return with_local_logbook(RoutineContext.open(self.opener(job.repo, False)))
+        return RoutineContext.open(workspace)
 
 
-def _with_spending(task: Task, book: Logbook) -> Task:
+def _with_spending(task: LoopTask, book: RoutineState) -> LoopTask:
     """From the logbook, so that a run which was killed with its loop counts too."""
     paid = [run for run in book.runs if run.trigger == task.trigger and (run.cost is not None or spent_by(run))]
     new = [spent_by(run) for run in paid if run.run_id not in task.counted]

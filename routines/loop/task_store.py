@@ -11,7 +11,7 @@ from gateways import process
 from gateways.errors import UsageError
 from gateways.files import write_atomically
 from gateways.git import Repository
-from state.models.task import FORMAT_VERSION, Task
+from state.models.task import FORMAT_VERSION, LoopTask
 from state.store.versions import NewerFormatError, from_versioned, to_versioned
 
 WATCHER_VARIABLE = "DAWNPATROL_WATCHER_OF"
@@ -19,15 +19,15 @@ WATCHER_VARIABLE = "DAWNPATROL_WATCHER_OF"
 
 @dataclass(frozen=True)
 class Stock:
-    tasks: list[Task]
+    tasks: list[LoopTask]
     """Oldest first."""
     held: set[str]
-    expired: list[Task]
+    expired: list[LoopTask]
     """They were removed just now."""
     unreadable: dict[str, str]
 
 
-class Shelf:
+class TaskStore:
     def __init__(self, repository: Repository) -> None:
         self._folder = repository.private_dir / "tasks"
         self._folder.mkdir(mode=0o700, exist_ok=True)
@@ -35,12 +35,12 @@ class Shelf:
         self._turn = FileLock(self._folder / "shelf.lock")
         self._holds: dict[str, FileLock] = {}
 
-    def add(self, task: Task) -> None:
+    def add(self, task: LoopTask) -> None:
         with self._turn:
             self._take(task.id)
             self._write(task)
 
-    def claim(self, task_id: str) -> Task | None:
+    def claim(self, task_id: str) -> LoopTask | None:
         """None if a live loop holds it, or it is gone."""
         with self._turn:
             return self._read(task_id) if self.has(task_id) and self._take(task_id) else None
@@ -48,7 +48,7 @@ class Shelf:
     def has(self, task_id: str) -> bool:
         return bool(re.fullmatch(r"\w{1,64}", task_id)) and self._path_of(task_id).exists()
 
-    def save(self, task: Task) -> None:
+    def save(self, task: LoopTask) -> None:
         """One that was cancelled stays so."""
         with self._turn:
             if self.has(task.id):
@@ -104,13 +104,13 @@ class Shelf:
     def _path_of(self, task_id: str) -> Path:
         return self._folder / f"{task_id}.json"
 
-    def _write(self, task: Task) -> None:
+    def _write(self, task: LoopTask) -> None:
         write_atomically(self._path_of(task.id), to_versioned(task, FORMAT_VERSION), durably=True)
 
-    def _read(self, task_id: str) -> Task:
+    def _read(self, task_id: str) -> LoopTask:
         path = self._path_of(task_id)
         try:
-            return from_versioned(Task, path.read_bytes(), path.name, FORMAT_VERSION).but(id=task_id)
+            return from_versioned(LoopTask, path.read_bytes(), path.name, FORMAT_VERSION).but(id=task_id)
         except NewerFormatError as error:
             raise UsageError(f"Task {task_id} is too new: {error}", "Upgrade dawnpatrol.") from error
         except (ValueError, RecursionError) as error:

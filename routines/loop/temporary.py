@@ -9,10 +9,10 @@ from routines.loop.pacing import HOW_TO_PACE
 from state.config.catalog import Catalog
 from state.config.project import CONFIG_PATH, AgentSettings
 from state.config.routine import Routine
-from state.models.task import NAME_PREFIX, Job, Task
+from state.models.task import NAME_PREFIX, LoopTask, TaskAction
 
 
-def routine_for(task: Task, workspace: Workspace, catalog: Catalog) -> Routine:
+def routine_for(task: LoopTask, workspace: Workspace, catalog: Catalog) -> Routine:
     routine = catalog.get(task.job.text) if task.job.kind == "routine" else _without_a_file(task, workspace)
     if routine.agent and task.pace == "self-paced":
         routine = routine.but(prompt=f"{routine.prompt}\n\n{HOW_TO_PACE}")
@@ -21,7 +21,7 @@ def routine_for(task: Task, workspace: Workspace, catalog: Catalog) -> Routine:
     return routine.but(timeout=task.job.timeout or routine.timeout)
 
 
-def _without_a_file(task: Task, workspace: Workspace) -> Routine:
+def _without_a_file(task: LoopTask, workspace: Workspace) -> Routine:
     job, name = task.job, NAME_PREFIX + task.id
     if job.kind == "reminder":
         return Routine(name=name, has_file=False).but(run=shlex.join(["printf", r"%s\n", job.text]))
@@ -38,7 +38,7 @@ def _without_a_file(task: Task, workspace: Workspace) -> Routine:
     return Routine(name=name, has_file=False, prompt=prompt, agent=agent, tools=job.tools, env=job.env)
 
 
-def _agent_for(job: Job, configured: AgentSettings | None) -> AgentSettings:
+def _agent_for(job: TaskAction, configured: AgentSettings | None) -> AgentSettings:
     if job.agent and (configured is None or configured.name != job.agent):
         return AgentSettings.model_validate(job.agent)
     if configured is None:

@@ -13,7 +13,7 @@ from state.config.catalog import Catalog
 from state.config.project import CONFIG_PATH
 from state.config.routine_files import FOLDER
 from state.models.run_record import TRIAGE
-from state.models.task import Job
+from state.models.task import TaskAction
 
 _WORDS_OF_PROSE = re.compile(
     r"(?i)a|an|the|my|our|your|me|it|its|this|that|these|those|is|are|was|has|have|if|whether|when|why|what|how"
@@ -26,33 +26,33 @@ _ALSO_ENGLISH = re.compile(
 )
 
 
-def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bool, is_once: bool) -> Job:
+def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bool, is_once: bool) -> TaskAction:
     text = " ".join(words).strip()
     if not text and is_once:
-        return Job(kind="reminder", text="Time is up.")
+        return TaskAction(kind="reminder", text="Time is up.")
     if not text:
-        return Job(kind="loop.md") if find_loop_file(root) else Job(kind="routine", text=TRIAGE)
+        return TaskAction(kind="loop.md") if find_loop_file(root) else TaskAction(kind="routine", text=TRIAGE)
     name = text.removeprefix(f"{FOLDER.as_posix()}/").removesuffix(".md")
     if name in catalog.routines or name in catalog.broken:
-        return Job(kind="routine", text=name)
+        return TaskAction(kind="routine", text=name)
     first = text.split()[0]
     if first.startswith("/") and find_skill(root, first[1:]):
-        return Job(kind="skill", text=text)
+        return TaskAction(kind="skill", text=text)
     if is_once:
-        return Job(kind="reminder", text=text)
+        return TaskAction(kind="reminder", text=text)
     command = text if len(words) == 1 else shlex.join(words)
     if (not has_agent or "/" in first) and _is_a_command(command):
-        return Job(kind="command", text=command)
+        return TaskAction(kind="command", text=command)
     if re.fullmatch(r"/[^/]+", first):
         # Reading it says where it was looked for.
-        return Job(kind="skill", text=text)
+        return TaskAction(kind="skill", text=text)
     if first.startswith(("./", "../", "/", "~/")):
         remedy = "If it is a command, check that the file is there and executable, or say so with --run. Else --prompt."
         raise UsageError(f"It is not clear what {text!r} is", remedy)
     if text == first and (nearest := difflib.get_close_matches(text, [*catalog.routines, *catalog.broken], 1, 0.75)):
         raise UsageError(f"There is no routine `{text}`", f"Did you mean `{nearest[0]}`? For a prompt, use --prompt.")
     if has_agent:
-        return Job(kind="prompt", text=text)
+        return TaskAction(kind="prompt", text=text)
     raise UsageError(
         f"{text!r} is no routine, does not read as a command, and there is no agent to take it as a prompt",
         f"For a command, use --run. For a prompt, pass --agent, or set `agent` in {CONFIG_PATH}. "

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gateways.watcher import Watcher
 from routines.loop.task_store import WATCHER_VARIABLE
-from routines.runner.inputs import Event
+from routines.runner.inputs import TriggerEvent
 from state.markup import one_line
-from state.models.task import Task
+from state.models.task import LoopTask
 
 DEFAULT_GAP_SECONDS = 5
 _SETTLING = timedelta(seconds=2)
@@ -16,7 +16,7 @@ _SETTLING = timedelta(seconds=2)
 
 
 class Watch:
-    def __init__(self, task: Task, command: str) -> None:
+    def __init__(self, task: LoopTask, command: str) -> None:
         env = {**os.environ, "PYTHONUNBUFFERED": "1", WATCHER_VARIABLE: task.id}
         self._watcher = Watcher(command, Path(task.folder), env)
         self._gap = timedelta(seconds=task.seconds)
@@ -31,10 +31,10 @@ class Watch:
             self._due_at = min(self._due_at or due_at, due_at)
         return self._due_at
 
-    def event(self) -> Event:
+    def event(self) -> TriggerEvent:
         lines, dropped = self._watcher.news()
         self._offered = len(lines) + dropped
-        return Event(name="watch", payload={"lines": lines, "dropped": dropped})
+        return TriggerEvent(name="watch", payload={"lines": lines, "dropped": dropped})
 
     def finish_fire(self, now: datetime, *, is_handled: bool) -> None:
         """Lines that no run saw are offered again, for as long as the watcher lives."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
 from routines.patrol.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file
 from state.markup import one_line
@@ -13,7 +13,7 @@ from triage.plan.planner import LaneOrder
 _MOST_ATTEMPTS, _MOST_FILES = 30, 50
 
 
-def vetted_result(site: Site, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
+def vetted_result(site: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
     """The finding, the branch and the base come from the plan alone, and the verdict from the verify job alone."""
     name = order.finding.id
     lost = LaneResult(base=handoff.base, stop="deferred", abandoned=True)
@@ -49,7 +49,7 @@ def vetted_result(site: Site, handoff: Handoff, order: LaneOrder, artifacts: Pat
 
 
 def _receipt_for(
-    site: Site, handoff: Handoff, name: str, result: LaneResult, verdict: SealedVerdict | None, seal: str
+    site: RepoContext, handoff: Handoff, name: str, result: LaneResult, verdict: SealedVerdict | None, seal: str
 ) -> Receipt:
     if verdict is None:
         raise ForgeryError("no verify job judged it")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gateways.errors import DawnpatrolError, UsageError
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from lanes.work.parallel import work_lanes
 from lanes.work.reproduce import target_for_patches, target_of
 from routines.core.open_state import site_for
@@ -20,11 +20,11 @@ from routines.patrol.handoff import (
     write_file,
 )
 from routines.patrol.passes import look
-from routines.patrol.read_and_plan import Inputs
+from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import Run
 from state.models.work import LaneResult
 from triage.evidence import Snapshot
-from triage.plan.planner import Allowance, Plan
+from triage.plan.planner import Plan, PlanLimits
 
 _SECONDS_IN_QUEUES = 1800
 
@@ -36,7 +36,7 @@ def plan_job(run: Run, only: str | None) -> Handoff | None:
     config, outcome = run.config, run.outcome
     seconds = 2 * config.max_duration + _SECONDS_IN_QUEUES
     snapshot, plan = look(
-        run, Inputs(), Allowance(config.max_lanes, config.max_cost, seconds, outcome.record.run_id, only)
+        run, InputFiles(), PlanLimits(config.max_lanes, config.max_cost, seconds, outcome.record.run_id, only)
     )
     outcome.passes += 1
     if outcome.dry_run:
@@ -65,14 +65,14 @@ def work_job(workspace: Workspace, handoff: Handoff, lane: str, out: Path) -> La
 
 def verify_job(workspace: Workspace, handoff: Handoff, lane: str, results: Path, out: Path, seal: str) -> SealedVerdict:
     """Always writes a verdict, which replaces any that the work job uploaded under its name."""
-    from lanes.checkout import Workbench  # slow to import, and the plan job has no use for these
+    from lanes.checkout import CheckoutFactory  # slow to import, and the plan job has no use for these
     from lanes.verifier import Verifier
 
     order, verdict = handoff.order_for(lane), SealedVerdict()
     try:
         if (result := read_file(results / RESULT_FILE, LaneResult)) and result.patch_base64:
             site = _site(workspace, handoff)
-            bench = Workbench.for_lanes(site.repository, site.config, site.repository.git.deadline)
+            bench = CheckoutFactory.for_lanes(site.repository, site.config, site.repository.git.deadline)
             target = target_for_patches(target_of(site, order.finding), result)
             verdict = SealedVerdict(receipt=Verifier(bench, handoff.base, target).verify(result.patch))
     except (DawnpatrolError, ValueError) as error:
@@ -100,7 +100,7 @@ def publish_without_plan(run: Run, error: ForgeryError) -> None:
 
 def _look_again_and_finish(run: Run) -> None:
     # A second look, which starts nothing, rechecks pause, vetoes, claims and branch heads.
-    snapshot, plan = look(run, Inputs(), Allowance(0))
+    snapshot, plan = look(run, InputFiles(), PlanLimits(0))
     apply_plan.begin(run, snapshot, plan)
     _publish_and_finish(run, snapshot, plan)
 
@@ -112,7 +112,7 @@ def _publish_and_finish(run: Run, snapshot: Snapshot, plan: Plan) -> None:
     apply_plan.finish(run, snapshot)
 
 
-def _site(workspace: Workspace, handoff: Handoff) -> Site:
+def _site(workspace: Workspace, handoff: Handoff) -> RepoContext:
     site = site_for(workspace, handoff.default_branch)
     if site.hosting:
         site.hosting.remote.fetch(handoff.base)

@@ -6,14 +6,14 @@ from gateways import clock
 from gateways.files import write_atomically
 from gateways.git import Repository
 from state.models.run_record import new_run_id
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from state.store import loop_state
 from state.store.commit import PAGE_FILE
 
 log = logging.getLogger(__name__)
 
 
-def write_loop_state(repository: Repository, memory: Memory) -> None:
+def write_loop_state(repository: Repository, memory: TriageState) -> None:
     name = PAGE_FILE
     path = repository.main_root / name
     if repository.git.at(repository.main_root).ask("ls-files", "--", name):

@@ -9,7 +9,7 @@ from state.markup import inline
 from state.models.finding import Finding
 from state.models.ledger import Ledger
 from state.models.run_record import RunRecord, SourceStatus, TriageStatus, Usage
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from triage.plan.planner import Plan
 
 
@@ -17,8 +17,8 @@ from triage.plan.planner import Plan
 class Outcome:
     record: RunRecord
     dry_run: bool
-    before: Memory = field(default_factory=Memory)
-    memory: Memory = field(default_factory=Memory)
+    before: TriageState = field(default_factory=TriageState)
+    memory: TriageState = field(default_factory=TriageState)
     plan: Plan | None = None
     sources: list[SourceStatus] = field(default_factory=list)
     effects: Effects = field(default_factory=Effects)

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field, replace
 
 from routines.patrol import apply_plan
 from routines.patrol.outcome import differs
-from routines.patrol.read_and_plan import Inputs, choose_sources, survey
+from routines.patrol.read_and_plan import InputFiles, choose_sources, read_and_plan
 from routines.patrol.run import SECONDS_TO_FINISH, Run
 from triage.evidence import Snapshot
-from triage.plan.planner import Allowance, Plan
+from triage.plan.planner import Plan, PlanLimits
 
 
 @dataclass(frozen=True)
 class Request:
-    inputs: Inputs = field(default_factory=Inputs)
+    inputs: InputFiles = field(default_factory=InputFiles)
     only: str | None = None
 
 
@@ -24,7 +24,7 @@ def patrol(run: Run, request: Request) -> None:
         dollars = config.max_cost - (outcome.effects.cost or 0)
         seconds = run.deadline.remaining + SECONDS_TO_FINISH
         snapshot, plan = look(
-            run, request.inputs, Allowance(new_lanes, dollars, seconds, outcome.record.run_id, request.only)
+            run, request.inputs, PlanLimits(new_lanes, dollars, seconds, outcome.record.run_id, request.only)
         )
         outcome.passes += 1
         run.connection.default_head = None  # By the next pass it may have moved.
@@ -45,11 +45,11 @@ def patrol(run: Run, request: Request) -> None:
             return
 
 
-def look(run: Run, inputs: Inputs, allowance: Allowance) -> tuple[Snapshot, Plan]:
+def look(run: Run, inputs: InputFiles, allowance: PlanLimits) -> tuple[Snapshot, Plan]:
     """Read and plan, and take the result as the run's memory."""
     outcome = run.outcome
     sources = choose_sources(run.workspace, run.connection, inputs)
-    snapshot, plan = survey(run.workspace, run.connection, outcome.memory, sources, allowance)
+    snapshot, plan = read_and_plan(run.workspace, run.connection, outcome.memory, sources, allowance)
     outcome.sources, outcome.plan, outcome.paused = snapshot.sources, plan, snapshot.paused
     outcome.memory = replace(outcome.memory, ledger=plan.ledger, issues=snapshot.issues)
     return snapshot, plan

@@ -10,12 +10,12 @@ from gateways.errors import UsageError
 from routines.core.open_state import Connection
 from routines.core.workspace import Workspace
 from state.models.run_record import SourceStatus
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from triage.evidence import Snapshot
 from triage.findings.steering import switch_answered
-from triage.findings.update import understand, watched_issues
-from triage.plan.planner import Allowance, Plan, make_plan
-from triage.sources import Source, consult
+from triage.findings.update import update_findings, watched_issues
+from triage.plan.planner import Plan, PlanLimits, make_plan
+from triage.sources import Source, read_source
 from triage.sources.comments import Comments
 from triage.sources.people import Permissions
 from triage.sources.pulls import LanePulls, PullsByBranch
@@ -25,12 +25,12 @@ _MOST_ROUNDS_OF_QUESTIONS = 8
 
 
 @dataclass(frozen=True)
-class Inputs:
+class InputFiles:
     ci_files: Sequence[Path] = ()
     issues_file: Path | None = None
 
 
-def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs) -> list[Source]:
+def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFiles) -> list[Source]:
     """The cheap ones first, so that a bad file stops the run before any test. Most are imported only if used."""
     config, github, branch = workspace.config, workspace.github, connection.default_branch
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
@@ -81,8 +81,8 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: Inputs)
     return sources
 
 
-def survey(
-    workspace: Workspace, connection: Connection, memory: Memory, sources: list[Source], allowance: Allowance
+def read_and_plan(
+    workspace: Workspace, connection: Connection, memory: TriageState, sources: list[Source], allowance: PlanLimits
 ) -> tuple[Snapshot, Plan]:
     config, github = workspace.config, workspace.github
     ledger = memory.ledger
@@ -100,7 +100,7 @@ def survey(
             snapshot.sources.append(SourceStatus(name=name, status="skipped", detail="none is configured"))
 
     issues = watched_issues(snapshot.issues, config)
-    understood = understand(snapshot, config)
+    understood = update_findings(snapshot, config)
     looked_up: set[str] = set()
     for round_number in range(_MOST_ROUNDS_OF_QUESTIONS + 1):
         # Without our pull requests or people's permissions and comments, a veto, claim or pause could go unseen.
@@ -114,7 +114,7 @@ def survey(
             break
         looked_up |= branches
         if _ask(workspace, connection, snapshot, plan, branches):
-            understood = understand(snapshot, config)
+            understood = update_findings(snapshot, config)
     only = allowance.only
     if only and not any(only in finding.names for finding in plan.ledger.live) and not snapshot.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
@@ -128,7 +128,7 @@ def _read_unless_paused(sources: list[Source], snapshot: Snapshot) -> bool:
     with_commands: list[Source] = [source for source in sources if isinstance(source, Tracker | Comments)]
     cursor = snapshot.ledger.tracker
     for source in with_commands:
-        consult(source, snapshot)
+        read_source(source, snapshot)
     if snapshot.failed("comments"):
         # An unread `go` must later be judged against the issues as they were before it.
         snapshot.ledger = snapshot.ledger.but(tracker=cursor)
@@ -137,7 +137,7 @@ def _read_unless_paused(sources: list[Source], snapshot: Snapshot) -> bool:
         return False
     for source in sources:
         if source not in with_commands:
-            consult(source, snapshot)
+            read_source(source, snapshot)
     return True
 
 
@@ -146,8 +146,8 @@ def _ask(workspace: Workspace, connection: Connection, snapshot: Snapshot, plan:
     assert workspace.github is not None
     before = len(snapshot.pulls), snapshot.degraded
     if plan.unknown_people:
-        consult(Permissions(workspace.github, plan.unknown_people), snapshot)
-    consult(PullsByBranch(LanePulls(workspace.github, connection.guard), sorted(branches)), snapshot)
+        read_source(Permissions(workspace.github, plan.unknown_people), snapshot)
+    read_source(PullsByBranch(LanePulls(workspace.github, connection.guard), sorted(branches)), snapshot)
     return before != (len(snapshot.pulls), snapshot.degraded)
 
 

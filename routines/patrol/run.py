@@ -8,11 +8,11 @@ from dataclasses import replace
 from gateways import clock
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
-from lanes.core.context import Site
+from lanes.core.context import RepoContext
 from routines.core.open_state import Connection, connect
 from routines.core.workspace import Workspace
 from routines.patrol.outcome import Outcome
-from routines.patrol.state_writer import Custody, LockedError
+from routines.patrol.state_writer import LockedError, StateWriter
 from state.models.ledger import Ledger
 from state.models.run_record import RunRecord, Usage, new_run_id
 
@@ -33,15 +33,15 @@ class Run:
         self.outcome = Outcome(record, dry_run, passes=record.usage.passes)
         self._earlier = record.usage
         self._began = time.monotonic() - (now - record.started_at).total_seconds()
-        self._custody = None if dry_run else Custody(workspace.require_repository(), record)
+        self._custody = None if dry_run else StateWriter(workspace.require_repository(), record)
 
     @property
-    def custody(self) -> Custody:
+    def custody(self) -> StateWriter:
         assert self._custody is not None, "a dry run writes nothing"
         return self._custody
 
     @property
-    def site(self) -> Site:
+    def site(self) -> RepoContext:
         assert self.connection.site is not None, "only a dry run works outside a repository"
         return self.connection.site
 

@@ -5,24 +5,24 @@ from filelock import Timeout
 from gateways.git import Repository
 from routines.core.locks import lock_named
 from routines.core.open_state import Connection
-from routines.core.unsaved_runs import Journal
+from routines.core.unsaved_runs import UnsavedRuns
 from routines.patrol.local_page import write_loop_state
 from state.models.run_record import TRIAGE, RunRecord
-from state.models.triage_state import Memory
-from state.store.triage_store import Store
+from state.models.triage_state import TriageState
+from state.store.triage_store import TriageStore
 
 
 class LockedError(Exception):
     """Another run has the lock, or saved first. This one has had no effect."""
 
 
-class Custody:
+class StateWriter:
     def __init__(self, repository: Repository, record: RunRecord) -> None:
         self._repository, self._record = repository, record
         self._lock = lock_named(repository, TRIAGE)
         self._is_held = False
-        self._journal = Journal(repository.private_dir)
-        self._store: Store | None = None
+        self._journal = UnsavedRuns(repository.private_dir)
+        self._store: TriageStore | None = None
         self._earlier: list[RunRecord] = []
         self._has_acted = False
 
@@ -60,25 +60,25 @@ class Custody:
         """The stored state shows this run as under way, and a later job will end it."""
         self._journal.forget([*self._earlier, self._record])
 
-    def checkpoint(self, memory: Memory) -> None:
+    def checkpoint(self, memory: TriageState) -> None:
         """Before the first effect: store what we are about to do, so that any later run can finish it."""
         if not self._has_acted and not self.reserve(memory):
             self._store = None
             raise LockedError
 
-    def reserve(self, memory: Memory) -> bool:
+    def reserve(self, memory: TriageState) -> bool:
         """Store a plan only if no other run has stored anything since it was made."""
         assert self._store is not None
         saved = self._store.try_save(memory.recording(*self._earlier, self._record), f"Begin {self._record.run_id}")
         self._has_acted |= saved
         return saved
 
-    def save(self, memory: Memory) -> Memory:
+    def save(self, memory: TriageState) -> TriageState:
         """Keep what was paid for, whatever happens next."""
         assert self._store is not None
         return self._store.save(memory.recording(*self._earlier, self._record), f"Results of {self._record.run_id}")
 
-    def end(self, memory: Memory, record: RunRecord) -> None:
+    def end(self, memory: TriageState, record: RunRecord) -> None:
         """A record that cannot be stored now stays in the journal for the next run."""
         self._journal.note(record)
         store, self._store = self._store, None

@@ -6,7 +6,7 @@ from routines.patrol.passes import Request, patrol
 from routines.patrol.run import Run
 from routines.runner.history import product_in
 from routines.runner.outbox import Outbox
-from routines.runner.run_input import Product
+from routines.runner.run_input import RunResult
 from state.markup import one_line
 from state.models.finding import OPEN, Finding
 from state.models.routine_state import RoutineRun
@@ -16,7 +16,7 @@ from state.store.loop_state import describe_rest
 _MOST_LISTED = 10
 
 
-def patrol_as(run: RoutineRun, workspace: Workspace, seconds: float) -> Product:
+def patrol_as(run: RoutineRun, workspace: Workspace, seconds: float) -> RunResult:
     """Under the runner's id, so that both records are of one run."""
     deadline = workspace.require_repository().git.deadline
     deadline.reset(min(seconds, workspace.config.max_duration))
@@ -25,7 +25,7 @@ def patrol_as(run: RoutineRun, workspace: Workspace, seconds: float) -> Product:
     return product_of(outcome, run, workspace)
 
 
-def product_of(outcome: Outcome, run: RoutineRun, workspace: Workspace) -> Product:
+def product_of(outcome: Outcome, run: RoutineRun, workspace: Workspace) -> RunResult:
     product = product_in(outcome.record)
     if product.status == "silent" and outcome.newly_passed:
         product = product.but(status="done")

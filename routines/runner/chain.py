@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from routines.approval.validity import basis_in, has_been_used, reviewed, why_not_approved
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from state.config.routine import Routine
-from state.models.routine_state import Basis, Logbook, RoutineRun, RunStatus
+from state.models.routine_state import RoutineRun, RoutineState, RunStatus, UpstreamRef
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class NotReady:
     """The upstream has had its turn and left nothing. Until then, a fire stays due."""
 
 
-def basis_for(desk: Desk, book: Logbook, routine: Routine, now: datetime, *, again: bool) -> Basis | NotReady | None:
+def basis_for(
+    desk: RoutineContext, book: RoutineState, routine: Routine, now: datetime, *, again: bool
+) -> UpstreamRef | NotReady | None:
     if (name := routine.after) is None:
         return None
     runs = [run for run in book.runs_of(name) if run.status != "locked"]
@@ -59,7 +61,7 @@ def _why_unfinished(last: RoutineRun) -> NotReady | None:
     return None
 
 
-def rewound(desk: Desk, book: Logbook, routine: str, now: datetime) -> Logbook:
+def rewound(desk: RoutineContext, book: RoutineState, routine: str, now: datetime) -> RoutineState:
     """An output that is withdrawn before it has gone anywhere gives its items back, for the next run."""
     for run in reversed(book.runs_of(routine)):
         if run.rewind is None:

@@ -16,19 +16,19 @@ from routines.core.workspace import Workspace
 from routines.runner.outbox import Outbox, digest_of
 from state.config.catalog import Catalog, load_catalog
 from state.config.routine_files import path_of
-from state.models.routine_state import ON_ACTIONS, Logbook, RoutineRun
+from state.models.routine_state import ON_ACTIONS, RoutineRun, RoutineState
 from state.store.commit import LocalRef, RemoteRef, StateRef
-from state.store.routine_store import LogbookStore
+from state.store.routine_store import RoutineStore
 
 _SECONDS_FOR_STATE = 120
 
 
 @dataclass
-class Desk:
+class RoutineContext:
     workspace: Workspace
     repository: Repository
     catalog: Catalog
-    store: LogbookStore
+    store: RoutineStore
     outbox: Outbox
     home: str
     """Names this clone in the logbook."""
@@ -36,7 +36,7 @@ class Desk:
     """With it, the logbook is on GitHub."""
 
     @classmethod
-    def open(cls, workspace: Workspace, home: str | None = None) -> "Desk":
+    def open(cls, workspace: Workspace, home: str | None = None) -> "RoutineContext":
         repository, config, github = workspace.require_checkout(), workspace.config, workspace.github
         catalog, hosting = load_catalog(workspace.root, config), None
         ref: StateRef = LocalRef(repository.git)
@@ -51,11 +51,11 @@ class Desk:
                 catalog = _fit_to_be_seen(catalog, hosting)
         else:
             commit = ref.read()
-        store = LogbookStore(repository.git, ref, commit)
+        store = RoutineStore(repository.git, ref, commit)
         return cls(workspace, repository, catalog, store, Outbox(repository), home or _clone_id(repository), hosting)
 
     @property
-    def book(self) -> Logbook:
+    def book(self) -> RoutineState:
         return self.store.book
 
     @property
@@ -72,11 +72,11 @@ class Desk:
         """A tick can last hours, and an edit counts at once."""
         self.catalog = self.catalog.updated_from(load_catalog(self.workspace.root, self.workspace.config))
 
-    def update(self, change: Callable[[Logbook], Logbook], subject: str) -> None:
+    def update(self, change: Callable[[RoutineState], RoutineState], subject: str) -> None:
         self.deadline.reset(_SECONDS_FOR_STATE)
         self.store.update(change, subject)
 
-    def amend(self, run_id: str, change: Callable[[Logbook, RoutineRun], RoutineRun], subject: str) -> RoutineRun:
+    def amend(self, run_id: str, change: Callable[[RoutineState, RoutineRun], RoutineRun], subject: str) -> RoutineRun:
         """Change a run that is on record, and return it as stored."""
         self.update(lambda book: book.recording(change(book, _on_record(book, run_id))), f"{subject} {run_id}")
         return self.on_record(run_id)
@@ -101,7 +101,7 @@ class Desk:
         return None if content is None else digest_of(content)
 
 
-def _on_record(book: Logbook, run_id: str) -> RoutineRun:
+def _on_record(book: RoutineState, run_id: str) -> RoutineRun:
     if run := book.find(run_id):
         return run
     raise DawnpatrolError(f"Run {run_id} is no longer in the state", "If the state was deleted, run the routine again.")

@@ -8,11 +8,11 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
-from routines.core.run_directory import Room
+from routines.core.run_directory import RunDirectory
 from routines.core.workspace import Workspace
-from routines.runner.inputs import Inputs
+from routines.runner.inputs import BodyInput
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
-from routines.runner.run_input import QUOTE, Ending, Product, Ticket
+from routines.runner.run_input import QUOTE, Ending, RunInput, RunResult
 from routines.runner.shell import Shell, text_in
 from routines.runner.sources import harvest
 from state.config.routine import Routine
@@ -25,11 +25,16 @@ class _EndedError(Exception):
     """The product has its status."""
 
 
-class Production:
+class Execution:
     """`product` always says how far it came, also after an exception."""
 
     def __init__(
-        self, workspace: Workspace, routine: Routine, ticket: Ticket, room: Room, sift: Callable[[str], str] = str
+        self,
+        workspace: Workspace,
+        routine: Routine,
+        ticket: RunInput,
+        room: RunDirectory,
+        sift: Callable[[str], str] = str,
     ) -> None:
         self._workspace, self._routine, self._ticket, self._room = workspace, routine, ticket, room
         self._repository, self._sift = workspace.require_checkout(), sift
@@ -40,7 +45,7 @@ class Production:
         )
         self._secrets += tuple(filter(may_be_secret, routine.env))
         self._shell = Shell(routine, workspace.root, room.path, self._secrets)
-        self._inputs = Inputs(
+        self._inputs = BodyInput(
             routine=routine.name,
             run_id=ticket.run.run_id,
             mode=routine.mode,
@@ -48,9 +53,9 @@ class Production:
             upstream=ticket.upstream,
             event=ticket.event,
         )
-        self.product = Product(run_id=ticket.run.run_id)
+        self.product = RunResult(run_id=ticket.run.run_id)
 
-    def carry_out(self) -> Product:
+    def carry_out(self) -> RunResult:
         try:
             self._steps()
         except _EndedError:

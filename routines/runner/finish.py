@@ -5,21 +5,21 @@ from datetime import datetime
 from gateways import clock
 from routines.approval.validity import reviewed
 from routines.delivery.messages import with_event_for, with_output_for
-from routines.runner.context import Desk
-from routines.runner.run_input import QUOTE, Product
-from state.models.routine_state import Logbook, Progress, RoutineRun
+from routines.runner.context import RoutineContext
+from routines.runner.run_input import QUOTE, RunResult
+from state.models.routine_state import Progress, RoutineRun, RoutineState
 
 _MOST_IDS = 20_000
 _ENDED_WELL = ("done", "silent")
 _CARRIED_OVER = ("reason", "errors", "sources", "attempts", "cost", "digest", "items", "text", "triage_status")
 
 
-def close_run(desk: Desk, product: Product, artifact: int | None = None) -> RoutineRun:
+def finish_run(desk: RoutineContext, product: RunResult, artifact: int | None = None) -> RoutineRun:
     """A run that has ended already stays as it is."""
     now = clock.now()
     desk.reread_routines()
 
-    def closed(book: Logbook) -> Logbook:
+    def closed(book: RoutineState) -> RoutineState:
         run = book.find(product.run_id)
         if run is None or run.status != "running":
             return book
@@ -29,7 +29,9 @@ def close_run(desk: Desk, product: Product, artifact: int | None = None) -> Rout
     return desk.on_record(product.run_id)
 
 
-def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now: datetime) -> Logbook:
+def concluded(
+    desk: RoutineContext, book: RoutineState, run: RoutineRun, product: RunResult, now: datetime
+) -> RoutineState:
     run = run.but(status=product.status, **{name: getattr(product, name) for name in _CARRIED_OVER})
     before = book.progress_of(run.routine)
     if product.status in _ENDED_WELL and _was_overtaken(book, run, product):
@@ -44,7 +46,7 @@ def concluded(desk: Desk, book: Logbook, run: RoutineRun, product: Product, now:
     return ended(desk, book, run, now)
 
 
-def ended(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Logbook:
+def ended(desk: RoutineContext, book: RoutineState, run: RoutineRun, now: datetime) -> RoutineState:
     routine = desk.catalog.routines.get(run.routine)
     # A command's own words can quote an output that nobody has approved.
     if desk.hosting or (routine and routine.needs_approval):
@@ -55,7 +57,7 @@ def ended(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Logbook:
     return book.recording(run.but(parcels=tuple(parcels))).pruned(now)
 
 
-def _offered(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> RoutineRun:
+def _offered(desk: RoutineContext, book: RoutineState, run: RoutineRun, now: datetime) -> RoutineRun:
     if run.text is None:
         desk.catalog.get(run.routine)  # Without its file, nothing says where it goes or whether it needs approval.
     run = reviewed(desk, book, run, now)
@@ -67,14 +69,14 @@ def _offered(desk: Desk, book: Logbook, run: RoutineRun, now: datetime) -> Routi
     return with_output_for(run, routine.deliver if routine else ())
 
 
-def _was_overtaken(book: Logbook, run: RoutineRun, product: Product) -> bool:
+def _was_overtaken(book: RoutineState, run: RoutineRun, product: RunResult) -> bool:
     """Locks hold within one clone only."""
     rivals = (other for other in book.runs_of(run.routine) if other.ended_at and other.ended_at >= run.started_at)
     same_basis = run.basis and any(r.basis == run.basis and r.home != run.home and r.has_output for r in rivals)
     return bool(same_basis) or not set(product.new_ids).isdisjoint(book.progress_of(run.routine).handled)
 
 
-def _advanced(progress: Progress, run: RoutineRun, product: Product) -> Progress:
+def _advanced(progress: Progress, run: RoutineRun, product: RunResult) -> Progress:
     # An id that a source still offers is moved to the end, so it is never the one to be forgotten.
     offered = dict.fromkeys((*product.known_ids, *product.new_ids))
     handled = [*(key for key in progress.handled if key not in offered), *offered]

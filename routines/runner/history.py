@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from filelock import Timeout
 
 from routines.core.locks import lock_named
-from routines.core.unsaved_runs import Journal
-from routines.runner.context import Desk
-from routines.runner.run_input import Ending, Product
-from state.models.routine_state import Logbook, RoutineRun
+from routines.core.unsaved_runs import UnsavedRuns
+from routines.runner.context import RoutineContext
+from routines.runner.run_input import Ending, RunResult
+from state.models.routine_state import RoutineRun, RoutineState
 from state.models.run_record import TRIAGE, RunRecord
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 
 _STATUS_OF_TRIAGE: dict[str, Ending] = {
     "worked": "done",
@@ -23,21 +23,21 @@ _STATUS_OF_TRIAGE: dict[str, Ending] = {
 }
 
 
-def all_runs(desk: Desk) -> list[RoutineRun]:
+def all_runs(desk: RoutineContext) -> list[RoutineRun]:
     """Oldest first."""
-    recorded = Memory(runs=desk.store.triage_runs()).recording(*_unsaved(desk)).runs
+    recorded = TriageState(runs=desk.store.triage_runs()).recording(*_unsaved(desk)).runs
     return in_one_list(recorded, desk.book)
 
 
-def in_one_list(triages: Iterable[RunRecord], book: Logbook) -> list[RoutineRun]:
+def in_one_list(triages: Iterable[RunRecord], book: RoutineState) -> list[RoutineRun]:
     """Oldest first. A triage that is in both is listed once."""
     known = {run.run_id for run in book.runs}
     direct = [_as_routine_run(record) for record in triages if record.run_id not in known]
     return sorted([*direct, *book.runs], key=lambda run: run.started_at)
 
 
-def product_in(record: RunRecord) -> Product:
-    return Product(
+def product_in(record: RunRecord) -> RunResult:
+    return RunResult(
         run_id=record.run_id,
         status=_STATUS_OF_TRIAGE.get(record.status, "interrupted"),
         reason=record.summary,
@@ -56,8 +56,8 @@ def _as_routine_run(record: RunRecord) -> RoutineRun:
     return run.but(status="running") if record.status == "running" else run
 
 
-def _unsaved(desk: Desk) -> list[RunRecord]:
-    records = Journal(desk.repository.private_dir).unsaved()
+def _unsaved(desk: RoutineContext) -> list[RunRecord]:
+    records = UnsavedRuns(desk.repository.private_dir).unsaved()
     if all(record.status != "running" for record in records):
         return records
     try:

@@ -20,7 +20,7 @@ def is_too_deep(value: object) -> bool:
     return any(isinstance(inner, dict | list) for inner in level)
 
 
-class Event(Model):
+class TriggerEvent(Model):
     name: str
     payload: Any = None
 
@@ -31,7 +31,7 @@ class Upstream(Model):
     output: str
 
 
-class Inputs(Model):
+class BodyInput(Model):
     routine: str
     run_id: str
     mode: str = ""
@@ -42,7 +42,7 @@ class Inputs(Model):
     missing: tuple[str, ...] = ()
     """The sources that could not be read."""
     upstream: Upstream | None = None
-    event: Event | None = None
+    event: TriggerEvent | None = None
 
     def as_json(self) -> str:
         # pydantic's own writer refuses the lone surrogates that outside JSON can hold.

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from gateways import clock, process
 from gateways.github_errors import GitHubError
 from routines.approval.validity import withdrawn
-from routines.core.run_directory import Room
+from routines.core.run_directory import RunDirectory
 from routines.delivery.queue import send_due
-from routines.runner.context import Desk
-from routines.runner.finish import close_run, concluded
-from routines.runner.run_input import Product
+from routines.runner.context import RoutineContext
+from routines.runner.finish import concluded, finish_run
+from routines.runner.run_input import RunResult
 from routines.runner.shell import RUN_VARIABLE
-from state.models.routine_state import ON_ACTIONS, Logbook, RoutineRun
+from state.models.routine_state import ON_ACTIONS, RoutineRun, RoutineState
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +21,11 @@ KEPT_DAYS = 30
 """How long an output waits for its approval or its target."""
 
 
-def recover(desk: Desk) -> None:
+def recover(desk: RoutineContext) -> None:
     send_due(desk, [run.run_id for run in end_abandoned(desk)])
 
 
-def end_abandoned(desk: Desk) -> list[RoutineRun]:
+def end_abandoned(desk: RoutineContext) -> list[RoutineRun]:
     now = clock.now()
     closed = []
     for run in [run for run in desk.book.runs if run.status == "running"]:
@@ -42,25 +42,25 @@ def end_abandoned(desk: Desk) -> list[RoutineRun]:
     return [run for run in closed if run.status != "running"]
 
 
-def give_up(desk: Desk, run: RoutineRun, *, with_its_workflow: bool = False) -> RoutineRun:
+def give_up(desk: RoutineContext, run: RoutineRun, *, with_its_workflow: bool = False) -> RoutineRun:
     """Nobody knows whether its body started, so it counts as if it had. A workflow that ends early owes its fire."""
     now = clock.now()
     desk.reread_routines()
 
-    def given_up(book: Logbook) -> Logbook:
+    def given_up(book: RoutineState) -> RoutineState:
         stored = book.find(run.run_id)
         if stored is None or stored.status != "running" or stored.vouched != run.vouched:
             return book
         reason = "It was stopped before it could end. Its checkpoints did not move."
         if with_its_workflow and (owing := _with_its_fire_due(book, stored)):
             book, reason = owing, f"{reason} Its fire is due once more."
-        return concluded(desk, book, stored, Product(run_id=run.run_id, reason=reason, attempts=1), now)
+        return concluded(desk, book, stored, RunResult(run_id=run.run_id, reason=reason, attempts=1), now)
 
     desk.update(given_up, f"End {run.run_id}: interrupted")
     return desk.book.find(run.run_id) or run
 
 
-def _with_its_fire_due(book: Logbook, run: RoutineRun) -> Logbook | None:
+def _with_its_fire_due(book: RoutineState, run: RoutineRun) -> RoutineState | None:
     """None if it was itself the second try, or if the cursor has moved on since."""
     cursor = book.cursors.get(run.routine)
     tries = sum(other.due_at == run.due_at for other in book.runs_of(run.routine))
@@ -69,7 +69,7 @@ def _with_its_fire_due(book: Logbook, run: RoutineRun) -> Logbook | None:
     return book.but(cursors=book.cursors | {run.routine: cursor.but(at=run.due_at - timedelta(seconds=1))})
 
 
-def has_workflow_ended(desk: Desk, workflow_run: int | None) -> bool:
+def has_workflow_ended(desk: RoutineContext, workflow_run: int | None) -> bool:
     """False where GitHub does not say."""
     with suppress(GitHubError):
         if workflow_run and desk.hosting:
@@ -77,8 +77,8 @@ def has_workflow_ended(desk: Desk, workflow_run: int | None) -> bool:
     return False
 
 
-def _end_if_dead(desk: Desk, run: RoutineRun) -> list[RoutineRun]:
-    room = Room(desk.repository, run.run_id)
+def _end_if_dead(desk: RoutineContext, run: RoutineRun) -> list[RoutineRun]:
+    room = RunDirectory(desk.repository, run.run_id)
     if not room.enter():
         return []
     is_on_record = False
@@ -92,7 +92,7 @@ def _end_if_dead(desk: Desk, run: RoutineRun) -> list[RoutineRun]:
         if (product := room.kept()) and run.routine in desk.catalog.broken:
             return []
         is_known = product is not None and run.routine in desk.catalog.routines
-        run = close_run(desk, product) if product and is_known else give_up(desk, run)
+        run = finish_run(desk, product) if product and is_known else give_up(desk, run)
         is_on_record = True
     finally:
         room.leave(is_on_record=is_on_record)

@@ -5,12 +5,12 @@ from routines.core.workspace import Workspace
 from routines.delivery.queue import send_due
 from routines.patrol.outcome import Outcome
 from routines.runner.builtin import product_of
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.finish import concluded
 from routines.runner.history import product_in
 from routines.runner.recovery import recover
 from state.config.catalog import load_catalog
-from state.models.routine_state import Logbook, RoutineRun
+from state.models.routine_state import RoutineRun, RoutineState
 from state.models.run_record import TRIAGE, RunRecord
 
 
@@ -22,7 +22,7 @@ def announce(workspace: Workspace, outcome: Outcome, home: str | None = None) ->
     if own and not (own.is_builtin and (workspace.config.report_to or own.deliver or is_awaited)):
         return None
     workspace.require_repository().git.deadline.reset(120)
-    desk, now = Desk.open(workspace, home), clock.now()
+    desk, now = RoutineContext.open(workspace, home), clock.now()
     recover(desk)
 
     def begun(record: RunRecord) -> RoutineRun:
@@ -32,7 +32,7 @@ def announce(workspace: Workspace, outcome: Outcome, home: str | None = None) ->
     if not outcome.handed_on:
         endings.append((begun(outcome.record), product_of(outcome, begun(outcome.record), workspace)))
 
-    def entered(book: Logbook) -> Logbook:
+    def entered(book: RoutineState) -> RoutineState:
         for run, product in endings:
             if book.find(run.run_id) is None:
                 book = concluded(desk, book, run, product, now)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from routines.runner.inputs import Event, Upstream
+from routines.runner.inputs import TriggerEvent, Upstream
 from state.models.base import Model
 from state.models.routine_state import Progress, RoutineRun
 from state.models.run_record import SourceStatus
@@ -12,18 +12,18 @@ QUOTE = " It said: "
 Ending = Literal["done", "silent", "skipped", "failed", "timed-out", "interrupted", "locked"]
 
 
-class Ticket(Model):
+class RunInput(Model):
     """All that producing needs from the logbook."""
 
     run: RoutineRun
     progress: Progress = Progress()
     upstream: Upstream | None = None
-    event: Event | None = None
+    event: TriggerEvent | None = None
     refusal: str = ""
     """Why its body may not start, should its gate and sources find work."""
 
 
-class Product(Model):
+class RunResult(Model):
     run_id: str
     status: Ending = "interrupted"
     reason: str = ""

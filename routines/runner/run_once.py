@@ -7,20 +7,20 @@ from filelock import Timeout
 from gateways import clock
 from gateways.errors import DawnpatrolError
 from routines.core.locks import lock_named
-from routines.core.run_directory import Room
+from routines.core.run_directory import RunDirectory
 from routines.delivery.queue import send_due
-from routines.runner.context import Desk
-from routines.runner.execute import Production
-from routines.runner.finish import close_run, ended
+from routines.runner.context import RoutineContext
+from routines.runner.execute import Execution
+from routines.runner.finish import ended, finish_run
 from routines.runner.recovery import recover
-from routines.runner.run_input import Ticket
-from routines.runner.start import Occasion, Waiting, new_run, open_run
+from routines.runner.run_input import RunInput
+from routines.runner.start import RunTrigger, Waiting, new_run, start_run
 from state.config.routine import Routine
 from state.models.routine_state import RoutineRun
 from state.models.run_record import new_run_id
 
 
-def perform(desk: Desk, routine: Routine, occasion: Occasion) -> RoutineRun | Waiting:
+def perform(desk: RoutineContext, routine: Routine, occasion: RunTrigger) -> RoutineRun | Waiting:
     """Only a fire can be left waiting."""
     run_id, lock = new_run_id(clock.now()), lock_named(desk.repository, routine.lock_name)
     try:
@@ -46,16 +46,16 @@ def perform(desk: Desk, routine: Routine, occasion: Occasion) -> RoutineRun | Wa
     return stored.but(errors=result.errors, sources=result.sources)
 
 
-def _in_its_room(desk: Desk, routine: Routine, occasion: Occasion, run_id: str) -> RoutineRun | Waiting:
+def _in_its_room(desk: RoutineContext, routine: Routine, occasion: RunTrigger, run_id: str) -> RoutineRun | Waiting:
     # The lock's last holder may have been killed since this command began, and have left its body running.
     desk.refresh()
     recover(desk)
     routine = desk.catalog.routines.get(routine.name, routine)
-    room, is_on_record = Room(desk.repository, run_id), False
+    room, is_on_record = RunDirectory(desk.repository, run_id), False
     room.enter()
     try:
-        opened = open_run(desk, routine, occasion, run_id)
-        result = _produce(desk, routine, occasion, opened, room) if isinstance(opened, Ticket) else opened
+        opened = start_run(desk, routine, occasion, run_id)
+        result = _produce(desk, routine, occasion, opened, room) if isinstance(opened, RunInput) else opened
         is_on_record = True
     finally:
         room.leave(is_on_record=is_on_record)
@@ -63,18 +63,20 @@ def _in_its_room(desk: Desk, routine: Routine, occasion: Occasion, run_id: str) 
     return result
 
 
-def _produce(desk: Desk, routine: Routine, occasion: Occasion, ticket: Ticket, room: Room) -> RoutineRun:
-    production = Production(desk.workspace, routine, ticket, room, occasion.sift)
+def _produce(
+    desk: RoutineContext, routine: Routine, occasion: RunTrigger, ticket: RunInput, room: RunDirectory
+) -> RoutineRun:
+    production = Execution(desk.workspace, routine, ticket, room, occasion.sift)
     try:
         product = production.carry_out()
     except BaseException:
         # A signal or our own bug: the record is still written before it goes on up.
         with suppress(DawnpatrolError, OSError):
-            close_run(desk, production.product.but(reason=production.product.reason or "It was told to stop."))
+            finish_run(desk, production.product.but(reason=production.product.reason or "It was told to stop."))
             send_due(desk, [ticket.run.run_id])
         raise
     # If the state cannot be reached now, the next command ends the run with this.
     with suppress(OSError):
         room.keep(product)
     # The person at this terminal may see the words that a pushed logbook leaves out.
-    return close_run(desk, product).but(errors=product.errors, sources=product.sources)
+    return finish_run(desk, product).but(errors=product.errors, sources=product.sources)

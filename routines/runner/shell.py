@@ -6,7 +6,7 @@ from pathlib import Path
 from gateways import process
 from gateways.clock import Deadline
 from gateways.secrets import redact
-from routines.runner.inputs import Inputs
+from routines.runner.inputs import BodyInput
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.run_input import QUOTE
 from state.config.routine import Routine
@@ -25,7 +25,7 @@ class Shell:
         self.log = ""
 
     def run(
-        self, role: str, command: str, inputs: Inputs, seconds: float, stdin: bytes | None = None, **variables: str
+        self, role: str, command: str, inputs: BodyInput, seconds: float, stdin: bytes | None = None, **variables: str
     ) -> process.Finished:
         """Standard input is `inputs` as JSON, unless another is given."""
         given = inputs.as_json().encode(errors="replace")
@@ -55,7 +55,7 @@ class Shell:
     def _masked(self, content: bytes) -> str:
         return redact(text_in(content), (*self.secrets, *self._routine.env)).strip()
 
-    def _environment(self, inputs: Inputs, given: bytes) -> dict[str, str]:
+    def _environment(self, inputs: BodyInput, given: bytes) -> dict[str, str]:
         named = set(os.environ) if self._routine.sees_every_variable else {*_ALWAYS, *self._routine.env}
         env = {name: value for name, value in os.environ.items() if name in named or name.startswith("LC_")}
         files = {"DAWNPATROL_INPUT": ("input.json", given)}

@@ -8,7 +8,7 @@ from typing import Any
 from gateways.clock import Deadline
 from gateways.files import decode
 from gateways.secrets import without_known_secrets
-from routines.runner.inputs import DEEPEST, Inputs, is_too_deep
+from routines.runner.inputs import DEEPEST, BodyInput, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
 from state.config.routine import Routine
@@ -50,7 +50,7 @@ class Harvest:
         return True
 
 
-def harvest(routine: Routine, progress: Progress, shell: Shell, inputs: Inputs, deadline: Deadline) -> Harvest:
+def harvest(routine: Routine, progress: Progress, shell: Shell, inputs: BodyInput, deadline: Deadline) -> Harvest:
     found = Harvest(frozenset(progress.handled))
     share = routine.timeout / (len(routine.sources) + 1)
     for name, source in routine.sources.items():

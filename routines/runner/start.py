@@ -9,25 +9,25 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.files import decode
 from gateways.github_errors import GitHubError
-from routines.runner.budget import Grant, grant_for
+from routines.runner.budget import RoutineGrant, grant_for
 from routines.runner.chain import NotReady, basis_for, rewound
-from routines.runner.context import Desk
-from routines.runner.finish import close_run, ended
-from routines.runner.inputs import Event, Upstream
+from routines.runner.context import RoutineContext
+from routines.runner.finish import ended, finish_run
+from routines.runner.inputs import TriggerEvent, Upstream
 from routines.runner.outbox import digest_of
-from routines.runner.run_input import Product, Ticket
-from routines.runner.timetable import Fire
+from routines.runner.run_input import RunInput, RunResult
+from routines.runner.timetable import DueRun
 from state.config.routine import Routine
-from state.models.routine_state import Basis, Logbook, RoutineRun
+from state.models.routine_state import RoutineRun, RoutineState, UpstreamRef
 
 _GRACE = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Occasion:
+class RunTrigger:
     trigger: str = "request"
-    fire: Fire | None = None
-    event: Event | None = None
+    fire: DueRun | None = None
+    event: TriggerEvent | None = None
     again: bool = False
     """Also on an upstream output that it has handled."""
     workflow_run: int | None = None
@@ -42,7 +42,7 @@ class Waiting:
     reason: str
 
 
-def new_run(desk: Desk, routine: Routine, occasion: Occasion, run_id: str, now: datetime) -> RoutineRun:
+def new_run(desk: RoutineContext, routine: Routine, occasion: RunTrigger, run_id: str, now: datetime) -> RoutineRun:
     fire = occasion.fire
     return RoutineRun(
         run_id=run_id,
@@ -58,22 +58,22 @@ def new_run(desk: Desk, routine: Routine, occasion: Occasion, run_id: str, now: 
     )
 
 
-def open_run(
-    desk: Desk,
+def start_run(
+    desk: RoutineContext,
     routine: Routine,
-    occasion: Occasion,
+    occasion: RunTrigger,
     run_id: str,
     grace: timedelta = _GRACE,
-    obstacle: Callable[[Logbook], str | None] = lambda book: None,
-) -> Ticket | RoutineRun | Waiting:
+    obstacle: Callable[[RoutineState], str | None] = lambda book: None,
+) -> RunInput | RoutineRun | Waiting:
     """A ticket, or a run that has ended already. After its time-out and `grace`, any machine may give it up.
 
     `obstacle` is asked on the very state that the run is written to, which makes it a lock across machines.
     """
     now, fire = clock.now(), occasion.fire
-    waiting, grant = Waiting("Another heartbeat took this fire."), Grant()
+    waiting, grant = Waiting("Another heartbeat took this fire."), RoutineGrant()
 
-    def opened(book: Logbook) -> Logbook:
+    def opened(book: RoutineState) -> RoutineState:
         nonlocal waiting, grant
         cursor = book.cursors.get(fire.cursor) if fire and fire.cursor else None
         if fire and cursor and cursor.at >= fire.due_at:
@@ -105,29 +105,29 @@ def open_run(
     try:
         upstream = read_upstream(run.basis) if run.basis else None
     except DawnpatrolError as error:
-        return close_run(desk, Product(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
+        return finish_run(desk, RunResult(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
     progress = desk.book.progress_of(routine.name)
-    return Ticket(run=run, progress=progress, upstream=upstream, event=occasion.event, refusal=grant.refusal)
+    return RunInput(run=run, progress=progress, upstream=upstream, event=occasion.event, refusal=grant.refusal)
 
 
-def _outage_in(read: Callable[[Basis], Upstream], basis: Basis | NotReady | None) -> Waiting | None:
+def _outage_in(read: Callable[[UpstreamRef], Upstream], basis: UpstreamRef | NotReady | None) -> Waiting | None:
     """Asked before a fire is taken, so that it stays due while GitHub cannot give the upstream's artifact."""
     try:
-        if isinstance(basis, Basis):
+        if isinstance(basis, UpstreamRef):
             read(basis)
     except DawnpatrolError as error:
         return Waiting(str(error)) if isinstance(error, GitHubError) else None
     return None
 
 
-def _not_run(run: RoutineRun, why: NotReady, occasion: Occasion) -> RoutineRun:
+def _not_run(run: RoutineRun, why: NotReady, occasion: RunTrigger) -> RoutineRun:
     # One that awaits an approval is taken up again by the first tick after it.
     if occasion.event and why.status in ("failed", "locked"):
         why = NotReady("failed", f"{why.reason} An event is not kept: send it again once that is settled.")
     return run.but(status=why.status, reason=why.reason, errors=(why.reason,) if why.status == "failed" else ())
 
 
-def _upstream(desk: Desk, basis: Basis) -> Upstream:
+def _upstream(desk: RoutineContext, basis: UpstreamRef) -> Upstream:
     run = desk.book.find(basis.run_id)
     content = desk.output_of(run) if run else None
     if content is None or digest_of(content) != basis.digest:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from state.models.routine_state import Cursor, Logbook
+from state.models.routine_state import RoutineState, ScheduleCursor
 
 _MOST_COUNTED = 10_000
 _MOST_CLOCK_SKEW = timedelta(days=1)
@@ -15,7 +15,7 @@ class Timetable(Protocol):
 
 
 @dataclass(frozen=True)
-class Fire:
+class DueRun:
     due_at: datetime
     missed: int
     """Earlier fires that it stands in for."""
@@ -23,15 +23,17 @@ class Fire:
     """The logbook's cursor that running it moves. A loop keeps its own."""
 
 
-def fire_due(timetable: Timetable, since: datetime, now: datetime, cursor: str | None = None) -> Fire | None:
+def fire_due(timetable: Timetable, since: datetime, now: datetime, cursor: str | None = None) -> DueRun | None:
     """However many fires fell after `since`, there is one to run."""
     fires = 0
     while fires <= _MOST_COUNTED and (following := timetable.next_after(since)) and following <= now:
         since, fires = following, fires + 1
-    return Fire(since, fires - 1, cursor) if fires else None
+    return DueRun(since, fires - 1, cursor) if fires else None
 
 
-def with_cursor(book: Logbook, name: str, timetable: Timetable, now: datetime, lookback: timedelta) -> Logbook:
+def with_cursor(
+    book: RoutineState, name: str, timetable: Timetable, now: datetime, lookback: timedelta
+) -> RoutineState:
     """A new or changed timetable starts `lookback` ago, so that a heartbeat that is a little late misses nothing."""
     old = book.cursors.get(name)
     if old and old.at > now + _MOST_CLOCK_SKEW:
@@ -43,4 +45,4 @@ def with_cursor(book: Logbook, name: str, timetable: Timetable, now: datetime, l
     if fire := fire_due(timetable, start, now):
         # Fires from before the routine was known were not missed.
         start = fire.due_at - timedelta(seconds=1)
-    return book.but(cursors=book.cursors | {name: Cursor(timetable=str(timetable), at=start)})
+    return book.but(cursors=book.cursors | {name: ScheduleCursor(timetable=str(timetable), at=start)})

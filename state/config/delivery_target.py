@@ -16,7 +16,7 @@ _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|^\$([A-Za-z_]\w*)$", re.ASCII)
 _URL = re.compile(r"https?://[^\s/?#]+\S*", re.I)
 
 
-class Target(Settings):
+class DeliveryTarget(Settings):
     """`desktop` is short for `{desktop: true}`, and a bare URL or variable for `{webhook: URL}`."""
 
     webhook: str | None = None

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNega
 
 from gateways.files import read_text
 from state.config.base import Duration, Names, Settings, one_or_many
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.config.yaml_file import load_yaml
 
 CONFIG_PATH = Path(".github/dawnpatrol.yml")
@@ -167,7 +167,7 @@ class Config(Limits):
     branch_prefix: Annotated[str, AfterValidator(_branch_prefix)] = "triage/"
     state_ref: Annotated[str, AfterValidator(_state_ref)] = "refs/heads/dawnpatrol/state"
 
-    report_to: Annotated[tuple[Target, ...], BeforeValidator(one_or_many)] = ()
+    report_to: Annotated[tuple[DeliveryTarget, ...], BeforeValidator(one_or_many)] = ()
 
     @property
     def lane_prefix(self) -> str:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_
 
 from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.cron import Cron, checked_expression, checked_zone
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.config.project import AgentSettings
 
 
@@ -31,7 +31,7 @@ Name = Annotated[str, AfterValidator(checked_name)]
 ShellCommand = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
 
 
-class Source(Settings):
+class RoutineSource(Settings):
     """`NAME: CMD` is short for `NAME: {run: CMD}`."""
 
     run: ShellCommand
@@ -53,7 +53,7 @@ class FrontMatter(Settings):
     after: Name | None = None
     lock: Name | None = None
     when: ShellCommand | None = None
-    sources: dict[Name, Source] = {}
+    sources: dict[Name, RoutineSource] = {}
 
     run: ShellCommand | None = None
     agent: AgentSettings | None = None
@@ -71,7 +71,7 @@ class FrontMatter(Settings):
     approval: Annotated[Literal["required", "none"], BeforeValidator(_approval)] = "none"
     mode: str = ""
     subject: str = ""
-    deliver: Annotated[tuple[Target, ...], BeforeValidator(one_or_many)] = ()
+    deliver: Annotated[tuple[DeliveryTarget, ...], BeforeValidator(one_or_many)] = ()
     public: bool = False
 
 

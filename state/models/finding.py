@@ -16,7 +16,7 @@ BLOCKED: tuple[State, ...] = ("stalled", "vetoed", "snoozed", "ignored")
 ENDED: tuple[State, ...] = ("passed", "gone")
 
 
-class Sighting(Model):
+class JobResult(Model):
     """The last word of one job on one problem."""
 
     suite: str
@@ -48,7 +48,7 @@ class Problem(Model):
     excerpt: str = ""
     unread: bool = False
     """The job was red, and its log could not be had."""
-    sightings: tuple[Sighting, ...] = ()
+    sightings: tuple[JobResult, ...] = ()
     since: Moment
     first_red: str | None = None
     last_green: str | None = None
@@ -56,7 +56,7 @@ class Problem(Model):
     times_seen: int = 1
 
     @property
-    def red(self) -> tuple[Sighting, ...]:
+    def red(self) -> tuple[JobResult, ...]:
         return tuple(sighting for sighting in self.sightings if sighting.outcome == "red")
 
     @property
@@ -64,7 +64,7 @@ class Problem(Model):
         return tuple(dict.fromkeys(test for sighting in self.red or self.sightings for test in sighting.tests))
 
 
-class Trial(Model):
+class CiOutcome(Model):
     """One run's word on a finding. `flaked` is a failure that a retry within the run got past."""
 
     suite: str
@@ -126,7 +126,7 @@ class Finding(Model):
     title: str = ""
     why: str = ""
     problem: Problem | None = None
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[CiOutcome, ...] = ()
     """Recent ones, across episodes."""
     flaky: str = ""
     """The evidence that it is flaky."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from state.models.base import Model, Moment
 from state.models.finding import Finding, State
-from state.models.ledger import Ledger, Leftover
+from state.models.ledger import LaneToClean, Ledger
 from state.models.receipt import Verdict
 
 FORMAT_VERSION = 1
@@ -14,7 +14,7 @@ MOST_STEPS, MOST_STEPS_EACH, MOST_DRAFTS = 3000, 30, 500
 _LONGEST_NOTE = 200
 
 
-class Step(Model):
+class HistoryStep(Model):
     """A finding went red, or was first stored in a state."""
 
     finding: str
@@ -40,14 +40,14 @@ class Draft(Model):
 
 
 class History(Model):
-    steps: tuple[Step, ...] = ()
+    steps: tuple[HistoryStep, ...] = ()
     drafts: tuple[Draft, ...] = ()
 
-    def extended(self, steps: Sequence[Step], drafts: Sequence[Draft], ledger: Ledger) -> "History":
+    def extended(self, steps: Sequence[HistoryStep], drafts: Sequence[Draft], ledger: Ledger) -> "History":
         """Steps go when the ledger forgets their finding. Drafts stay, since the figures count them."""
         names = {name for finding in ledger.findings for name in (finding.id, *finding.aliases)}
         with_steps = {step.finding for step in self.steps}
-        kept: list[Step] = []
+        kept: list[HistoryStep] = []
         each: Counter[str] = Counter()
         # An issue that is listed again needs a step only where there are older ones to follow.
         eventful = with_steps | {step.finding for step in steps if step.what != "inbox"}
@@ -62,7 +62,7 @@ class History(Model):
         return History(steps=tuple(reversed(kept[:MOST_STEPS])), drafts=tuple(by_number.values())[-MOST_DRAFTS:])
 
 
-def new_steps(before: Ledger, after: Ledger) -> list[Step]:
+def new_steps(before: Ledger, after: Ledger) -> list[HistoryStep]:
     """Comparing two stored ledgers catches every change, whatever made it."""
     if before.findings is after.findings:
         return []
@@ -70,29 +70,31 @@ def new_steps(before: Ledger, after: Ledger) -> list[Step]:
     return [step for new in after.findings if new.episode for step in _steps(known.get(new.id), new)]
 
 
-def changed_drafts(before: Ledger, after: Ledger, reaped: Iterable[Leftover]) -> list[Draft]:
+def changed_drafts(before: Ledger, after: Ledger, reaped: Iterable[LaneToClean]) -> list[Draft]:
     known = set(_drafts(before, ()))
     return [draft for draft in _drafts(after, reaped) if draft not in known]
 
 
-def _steps(old: Finding | None, new: Finding) -> Iterator[Step]:
+def _steps(old: Finding | None, new: Finding) -> Iterator[HistoryStep]:
     moved = old is None or (old.episode, old.state) != (new.episode, new.state)
     if old and moved and old.state == "inbox" and not old.problem:
         yield _arrival(old)
     if new.problem and not (old and old.problem and old.problem.since == new.problem.since):
         commit = new.problem.first_red or ""
-        yield Step(finding=new.id, episode=new.episode, at=new.problem.since, what="red", note=commit)
+        yield HistoryStep(finding=new.id, episode=new.episode, at=new.problem.since, what="red", note=commit)
     # A backlog would crowd out all else, so an issue's arrival is noted only once more happens to it.
     if moved and (old or new.problem or new.state != "inbox"):
         yield _arrival(new)
 
 
-def _arrival(finding: Finding) -> Step:
+def _arrival(finding: Finding) -> HistoryStep:
     note = finding.note[:_LONGEST_NOTE]
-    return Step(finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state, note=note)
+    return HistoryStep(
+        finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state, note=note
+    )
 
 
-def _drafts(ledger: Ledger, reaped: Iterable[Leftover]) -> Iterator[Draft]:
+def _drafts(ledger: Ledger, reaped: Iterable[LaneToClean]) -> Iterator[Draft]:
     lanes = [(f.id, f.episode, f.problem and f.problem.since, f.lane) for f in ledger.findings if f.lane]
     lanes += [(over.finding, over.episode, over.red_at, over.lane) for over in (*ledger.leftovers, *reaped)]
     for name, episode, red_at, lane in lanes:

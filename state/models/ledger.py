@@ -75,7 +75,7 @@ class Inbox(Model):
     announced: tuple[str, ...] = ()
 
 
-class Leftover(Model):
+class LaneToClean(Model):
     """A lane whose episode is over, until it has been reaped."""
 
     finding: str
@@ -98,7 +98,7 @@ class Ledger(Model):
     inbox: Inbox = Inbox()
     findings: tuple[Finding, ...] = ()
     """Live ones first, in rank order."""
-    leftovers: tuple[Leftover, ...] = ()
+    leftovers: tuple[LaneToClean, ...] = ()
     spending: tuple[Spend, ...] = ()
     lane_starts: tuple[Moment, ...] = ()
     """Today's."""

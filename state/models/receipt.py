@@ -9,7 +9,7 @@ from state.models.reading import Tally
 Verdict = Literal["proven", "suspect", "unverified", "rejected"]
 
 
-class Target(Model):
+class VerifyTarget(Model):
     """What a patch must turn green."""
 
     command: str | None

@@ -10,11 +10,11 @@ FORMAT_VERSION = 1
 ON_ACTIONS = "actions"
 """The `home` of a run whose output is an artifact."""
 RunStatus = Literal["done", "silent", "skipped", "failed", "timed-out", "interrupted", "locked", "awaiting-approval"]
-Delivery = Literal["local-only", "delivered", "delivery-failed"]
+DeliveryStatus = Literal["local-only", "delivered", "delivery-failed"]
 _MOST_RUNS_EACH, _MOST_RUNS = 100, 2000
 
 
-class Basis(Model):
+class UpstreamRef(Model):
     """The upstream output that a run was built on."""
 
     routine: str
@@ -32,7 +32,7 @@ class Recipient(Model):
     """A digest of the address with its variables filled in, where they were set."""
 
 
-class Terms(Model):
+class ApprovalScope(Model):
     """Everything that an approval is bound to."""
 
     routine: str
@@ -45,15 +45,15 @@ class Terms(Model):
 
 
 class Approval(Model):
-    terms: Terms
+    terms: ApprovalScope
     by: str
     at: Moment
 
 
-class Hold(Model):
+class ApprovalRequest(Model):
     """An output that needs a person's approval."""
 
-    offer: Terms
+    offer: ApprovalScope
     offered_at: Moment
     approval: Approval | None = None
     voided: str = ""
@@ -61,14 +61,14 @@ class Hold(Model):
     is_announced: bool = False
 
 
-class Claim(Model):
+class DeliveryClaim(Model):
     """Someone is sending this parcel right now."""
 
     holder: str
     until: Moment
 
 
-class Parcel(Model):
+class Delivery(Model):
     """One message for one target, until it has arrived."""
 
     key: str
@@ -81,10 +81,10 @@ class Parcel(Model):
     attempts: int = 0
     tried_at: Moment | None = None
     error: str = ""
-    claim: Claim | None = None
+    claim: DeliveryClaim | None = None
 
 
-class Vouched(Model):
+class PendingArtifact(Model):
     """What a routine's job on Actions says that it left, kept when that could not be fetched at once."""
 
     artifact: int
@@ -100,7 +100,7 @@ class Progress(Model):
     checkpoints: dict[str, str] = {}
     handled: tuple[str, ...] = ()
     """Digests of items' ids, oldest first."""
-    basis: Basis | None = None
+    basis: UpstreamRef | None = None
 
 
 class RoutineRun(Model):
@@ -134,14 +134,14 @@ class RoutineRun(Model):
     """Triage's digest only, which says nothing that the ledger beside it does not."""
     artifact: int | None = None
     workflow_run: int | None = None
-    vouched: Vouched | None = None
-    basis: Basis | None = None
+    vouched: PendingArtifact | None = None
+    basis: UpstreamRef | None = None
     rewind: Progress | None = None
     """The checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
-    hold: Hold | None = None
+    hold: ApprovalRequest | None = None
     withdrawn: str = ""
     """Why its output may no longer be sent or built on."""
-    parcels: tuple[Parcel, ...] = ()
+    parcels: tuple[Delivery, ...] = ()
 
     @property
     def has_output(self) -> bool:
@@ -154,11 +154,11 @@ class RoutineRun(Model):
         return self.hold is not None and self.hold.approval is None and not self.withdrawn
 
     @property
-    def pending(self) -> list[Parcel]:
+    def pending(self) -> list[Delivery]:
         return [parcel for parcel in self.parcels if parcel.state == "pending"]
 
     @property
-    def delivery(self) -> Delivery:
+    def delivery(self) -> DeliveryStatus:
         own = [parcel for parcel in self.parcels if parcel.carries == "output"]
         if own and all(parcel.state == "delivered" for parcel in own):
             return "delivered"
@@ -169,16 +169,16 @@ class RoutineRun(Model):
         return tuple(source.name for source in self.sources if source.status == "failed")
 
 
-class Cursor(Model):
+class ScheduleCursor(Model):
     """Every fire of this timetable up to `at` is accounted for."""
 
     timetable: str
     at: Moment
 
 
-class Logbook(Model):
+class RoutineState(Model):
     version: int = FORMAT_VERSION
-    cursors: dict[str, Cursor] = {}
+    cursors: dict[str, ScheduleCursor] = {}
     progress: dict[str, Progress] = {}
     runs: tuple[RoutineRun, ...] = ()
     """Oldest first."""
@@ -197,12 +197,12 @@ class Logbook(Model):
     def progress_of(self, routine: str) -> Progress:
         return self.progress.get(routine, Progress())
 
-    def recording(self, run: RoutineRun) -> "Logbook":
+    def recording(self, run: RoutineRun) -> "RoutineState":
         if self.find(run.run_id) is None:
             return self.but(runs=(*self.runs, run))
         return self.but(runs=tuple(run if old.run_id == run.run_id else old for old in self.runs))
 
-    def pruned(self, now: datetime) -> "Logbook":
+    def pruned(self, now: datetime) -> "RoutineState":
         """Old runs go, unless something still hangs on them."""
         newest = {run.routine: run for run in self.runs if run.has_output}
         needed = {run.run_id for run in newest.values()}

@@ -14,7 +14,7 @@ NAME_PREFIX = "loop-"
 Kind = Literal["routine", "skill", "prompt", "loop.md", "command", "reminder"]
 
 
-class Job(Model):
+class TaskAction(Model):
     """What a task does."""
 
     kind: Kind
@@ -31,9 +31,9 @@ class Job(Model):
         return self.kind in ("skill", "prompt", "loop.md")
 
 
-class Task(Model):
+class LoopTask(Model):
     id: str
-    job: Job
+    job: TaskAction
     folder: str
     """Where it was typed."""
     created_at: Moment

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from state.models.base import Model
 from state.models.finding import Finding
 from state.models.issue import Issue
-from state.models.ledger import FORMAT_VERSION, Ledger, Leftover
+from state.models.ledger import FORMAT_VERSION, LaneToClean, Ledger
 from state.models.run_record import RunRecord
 from state.store import loop_state
 from state.store.commit import ISSUES_FILE, LEDGER_FILE, PAGE_FILE, RUNS_FILE
@@ -21,16 +21,16 @@ M = TypeVar("M", bound=Model)
 
 
 @dataclass(frozen=True)
-class Memory:
+class TriageState:
     ledger: Ledger = field(default_factory=Ledger)
     issues: Mapping[int, Issue] = field(default_factory=dict)
     """The open issues' text, kept so that a new failure can be joined without reading the tracker again."""
     runs: tuple[RunRecord, ...] = ()
-    reaped: tuple[Leftover, ...] = ()
+    reaped: tuple[LaneToClean, ...] = ()
     """Lanes as this run left them. They are stored only in the history."""
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> "Memory":
+    def from_files(cls, files: Mapping[str, bytes]) -> "TriageState":
         """Raises ValueError for damage."""
         runs = tuple(_parse_lines(RunRecord, files.get(RUNS_FILE, b"")))
         if LEDGER_FILE not in files:
@@ -40,7 +40,7 @@ class Memory:
             ledger = ledger.but(tracker=ledger.tracker.but(since=None))
         return cls(ledger, {issue.number: issue for issue in _parse_lines(Issue, files.get(ISSUES_FILE, b""))}, runs)
 
-    def to_files(self, unless_same_as: "Memory | None" = None) -> dict[str, bytes]:
+    def to_files(self, unless_same_as: "TriageState | None" = None) -> dict[str, bytes]:
         old = unless_same_as
         files = {PAGE_FILE: loop_state.render(self.ledger, self.runs), RUNS_FILE: _lines(self.runs)}
         if old is None or old.ledger != self.ledger:
@@ -49,7 +49,7 @@ class Memory:
             files[ISSUES_FILE] = _lines(self.issues[number] for number in sorted(self.issues))
         return {name: text.encode(errors="replace") for name, text in files.items()}
 
-    def recording(self, *records: RunRecord) -> "Memory":
+    def recording(self, *records: RunRecord) -> "TriageState":
         """A run's own ending replaces `running`, and also another run's guess that it was interrupted."""
         weight = {"running": 0, "interrupted": 1}
         runs = {run.run_id: run for run in self.runs}
@@ -59,7 +59,7 @@ class Memory:
                 runs[record.run_id] = record
         return replace(self, runs=tuple(sorted(runs.values(), key=lambda run: run.started_at))[-_MOST_RUNS:])
 
-    def counting_comment(self, thread: int) -> "Memory":
+    def counting_comment(self, thread: int) -> "TriageState":
         """A comment of our own is no reason to read comments tomorrow."""
         if issue := self.issues.get(thread):
             return replace(self, issues={**self.issues, thread: issue.but(comments=issue.comments + 1)})
@@ -67,7 +67,7 @@ class Memory:
         counts = cursor.comment_counts | {thread: cursor.comment_counts.get(thread, 0) + 1}
         return replace(self, ledger=self.ledger.but(tracker=cursor.but(comment_counts=counts)))
 
-    def reapplied(self, base: "Memory", theirs: "Memory") -> "Memory":
+    def reapplied(self, base: "TriageState", theirs: "TriageState") -> "TriageState":
         """Our changes since `base`, on top of what another run stored meanwhile.
 
         Evidence and its cursors stay ours, as a pair: whatever only they had read is read again next time.

@@ -123,7 +123,7 @@ class Work(Model):
         return self.but(round=self.round + 1, setbacks=0, idle_attempts=0)
 
 
-class Grant(Model):
+class LaneGrant(Model):
     """What one lane may spend on its agent in this run."""
 
     attempts: int = 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gateways.git import Git
 from state.models import history
 from state.models.history import History
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from state.store.commit import HISTORY_FILE, MOST_SWAPS, PAGE_FILE, TRIAGE_FILES, StateCommit, StateRef, kept_changing
 from state.store.versions import from_versioned, refusing_damage, to_versioned
 
@@ -18,14 +18,14 @@ class Stored:
     """One version of the state."""
 
     commit: StateCommit
-    memory: Memory
+    memory: TriageState
 
 
 def load(git: Git, ref_name: str, commit: str | None) -> Stored:
     opened = StateCommit.open(git, ref_name, commit)
     with refusing_damage(ref_name):
         return Stored(
-            opened, Memory.from_files(opened.read(git, *(name for name in TRIAGE_FILES if name != PAGE_FILE)))
+            opened, TriageState.from_files(opened.read(git, *(name for name in TRIAGE_FILES if name != PAGE_FILE)))
         )
 
 
@@ -38,12 +38,12 @@ def load_history(git: Git, commit: StateCommit) -> History:
         raise ValueError("it is nested too deeply") from error
 
 
-class Store:
+class TriageStore:
     def __init__(self, git: Git, ref: StateRef, stored: Stored) -> None:
         self._git, self._ref = git, ref
         self.stored = stored
 
-    def try_save(self, memory: Memory, subject: str) -> bool:
+    def try_save(self, memory: TriageState, subject: str) -> bool:
         """False if another triage saved first. What a routine saved meanwhile is carried along."""
         base = self.stored.commit
         files = memory.to_files(self.stored.memory if base.entries.keys() >= set(TRIAGE_FILES) else None)
@@ -59,7 +59,7 @@ class Store:
                 break
         return False
 
-    def save(self, memory: Memory, subject: str) -> Memory:
+    def save(self, memory: TriageState, subject: str) -> TriageState:
         """Reload and reapply until the swap holds. Returns what was stored."""
         for _ in range(MOST_SWAPS):
             if self.try_save(memory, subject):
@@ -68,7 +68,7 @@ class Store:
             memory = memory.reapplied(base.memory, self.stored.memory)
         raise kept_changing(self._ref)
 
-    def _history_file(self, memory: Memory) -> dict[str, bytes]:
+    def _history_file(self, memory: TriageState) -> dict[str, bytes]:
         """A quiet run neither reads nor writes it."""
         before, after = self.stored.memory.ledger, memory.ledger
         steps, drafts = history.new_steps(before, after), history.changed_drafts(before, after, memory.reaped)

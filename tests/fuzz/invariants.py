@@ -26,8 +26,8 @@ from state.config.durations import parse_duration
 from state.config.project import AgentSettings, Config
 from state.config.yaml_file import load_yaml
 from state.models.reading import EXCERPT_LINES
-from state.models.routine_state import FORMAT_VERSION, Logbook
-from state.models.triage_state import Memory
+from state.models.routine_state import FORMAT_VERSION, RoutineState
+from state.models.triage_state import TriageState
 from state.models.work import LaneResult
 from state.store.commit import LEDGER_FILE
 from state.store.versions import from_versioned, refusing_damage, to_versioned
@@ -208,18 +208,18 @@ def _has_usable_times(value):
 
 def ledger(data):
     with refusing_damage("state"):
-        memory = Memory.from_files({LEDGER_FILE: data})
+        memory = TriageState.from_files({LEDGER_FILE: data})
     _has_usable_times(memory.ledger)
-    assert len(Memory.from_files(memory.to_files()).ledger.findings) == len(memory.ledger.findings)
+    assert len(TriageState.from_files(memory.to_files()).ledger.findings) == len(memory.ledger.findings)
 
 
 def logbook(data):
     with refusing_damage("state"):
-        book = from_versioned(Logbook, data, "logbook", FORMAT_VERSION)
+        book = from_versioned(RoutineState, data, "logbook", FORMAT_VERSION)
     _has_usable_times(book)
     stored = to_versioned(book, FORMAT_VERSION).encode(errors="replace")
-    assert json.loads(stored).keys() <= {"version", *Logbook.model_fields}
-    from_versioned(Logbook, stored, "logbook", FORMAT_VERSION)
+    assert json.loads(stored).keys() <= {"version", *RoutineState.model_fields}
+    from_versioned(RoutineState, stored, "logbook", FORMAT_VERSION)
 
 
 def lane_result(data):

@@ -9,7 +9,7 @@ from routines.patrol.handoff import SealedVerdict
 from routines.runner.sources import _UnreadableError
 from state.markers import LaneMarker, notice_marker
 from state.models.ledger import Ledger
-from state.models.routine_state import Logbook
+from state.models.routine_state import RoutineState
 from state.models.work import LaneResult
 from tests.fuzz import invariants as holds
 from tests.fuzz import seeds
@@ -97,14 +97,17 @@ TARGETS = {
         "lanes/verifier/inspection/**/*.py",
     ),
     "env-file": Target(
-        holds.env_file, lambda: [b"# a\nexport A='b c' # d\nE=f\n"], "dawnpatrol/commands/helpers/env_file.py", _REFUSED
+        holds.env_file,
+        lambda: [b"# a\nexport A='b c' # d\nE=f\n"],
+        "dawnpatrol/commands/helpers/env_file.py",
+        _REFUSED,
     ),
     "pacing": Target(
         holds.pacing, written_in("tests/routines/loop/test_loop.py", rb"LOOP:"), "routines/loop/pacing.py"
     ),
     "agent-output": Target(holds.agent_output, as_json(*_EVENTS), "lanes/agents/*.py"),
-    "ledger": Target(holds.ledger, _stored(Ledger), "state/[fw]*.py", _REFUSED),
-    "logbook": Target(holds.logbook, _stored(Logbook), "state/models/routine_state.py", _REFUSED),
+    "ledger": Target(holds.ledger, _stored(Ledger), "state/models/[fw]*.py", _REFUSED),
+    "logbook": Target(holds.logbook, _stored(RoutineState), "state/models/routine_state.py", _REFUSED),
     "lane-result": Target(holds.lane_result, _stored(LaneResult), "state/models/work.py", _REFUSED),
     "verdict": Target(holds.verdict, _stored(SealedVerdict), "state/models/receipt.py", _REFUSED),
 }

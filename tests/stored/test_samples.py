@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from state.models import history, ledger, routine_state, task
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from state.store.versions import from_versioned, to_versioned
 from tests.support.hosted import STATE_BRANCH
 
@@ -38,11 +38,11 @@ def test_the_current_format_has_a_sample():
 def test_nothing_is_lost_between_reading_and_writing(sample):
     files = {path.name: path.read_bytes() for path in sample.glob("*/*.json*")}
     (task_file,) = (sample / "tasks").iterdir()
-    written = Memory.from_files(files).to_files()
+    written = TriageState.from_files(files).to_files()
     for name, model, module in (
         ("history.json", history.History, history),
-        ("logbook.json", routine_state.Logbook, routine_state),
-        (task_file.name, task.Task, task),
+        ("logbook.json", routine_state.RoutineState, routine_state),
+        (task_file.name, task.LoopTask, task),
     ):
         opened = from_versioned(model, files[name], name, module.FORMAT_VERSION)
         written[name] = to_versioned(opened, module.FORMAT_VERSION).encode()

@@ -3,12 +3,12 @@
 from typing import Literal
 
 from gateways.secrets import redact
-from state.models.finding import Finding, Problem, Sighting, Trial
+from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
-from triage.evidence import Job, Snapshot, SuiteRun
+from triage.evidence import CiJob, Snapshot, SuiteRun
 from triage.findings import causes, flakiness, match_logless_failures
 from triage.findings.causes import Cause
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import digest, key_of_job, key_of_test, without_matrix_cell
 from triage.findings.resolved import after_job, after_job_vanished
 
@@ -16,7 +16,7 @@ _SAMPLE_FAILURES = 3
 _MOST_TESTS = 500
 
 
-def track_failures(board: Board, snapshot: Snapshot) -> None:
+def track_failures(board: FindingSet, snapshot: Snapshot) -> None:
     for run in snapshot.runs:
         # What an earlier run cleared must end first, or its return in this one would go unseen.
         if run.jobs and not snapshot.degraded:
@@ -27,7 +27,7 @@ def track_failures(board: Board, snapshot: Snapshot) -> None:
             _replace(board, finding, sighting, sighting.but(outcome="gone", note=reason))
 
 
-def end_cleared(board: Board, suite: str | None = None) -> None:
+def end_cleared(board: FindingSet, suite: str | None = None) -> None:
     for finding in board.with_problems():
         problem = finding.problem
         if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.sightings):
@@ -47,7 +47,7 @@ def end_cleared(board: Board, suite: str | None = None) -> None:
             board.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
 
 
-def _track_run(board: Board, run: SuiteRun) -> None:
+def _track_run(board: FindingSet, run: SuiteRun) -> None:
     results: dict[str, Literal["failed", "flaked", "passed"]] = {}
     for job in run.jobs:
         explained = _record(board, run, job) if job.result == "red" else set()
@@ -69,12 +69,12 @@ def _track_run(board: Board, run: SuiteRun) -> None:
         is_clear = run.green and was_here and all(seen.suite != run.suite for seen in finding.problem.red)
         if result := results.get(finding.id, "passed" if is_clear else None):
             if not was_here:
-                earlier = (Trial(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
+                earlier = (CiOutcome(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
                 finding = finding.but(trials=(*finding.trials, *earlier))
-            board.put(flakiness.with_trial(finding, Trial(suite=run.suite, run=run.run, at=run.at, result=result)))
+            board.put(flakiness.with_trial(finding, CiOutcome(suite=run.suite, run=run.run, at=run.at, result=result)))
 
 
-def _note_pass(board: Board, name: str, failed: Sighting, run: SuiteRun) -> None:
+def _note_pass(board: FindingSet, name: str, failed: JobResult, run: SuiteRun) -> None:
     """A pass on the commit that failed proves no fix."""
     finding = board.named(name)
     assert finding is not None and finding.problem is not None
@@ -90,7 +90,7 @@ def _note_pass(board: Board, name: str, failed: Sighting, run: SuiteRun) -> None
         _replace(board, finding, passed, passed.but(outcome="gone", note=evidence))
 
 
-def _record_retried(board: Board, run: SuiteRun, job: Job) -> set[str]:
+def _record_retried(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
     """Tests that the runner itself retried until they passed."""
     retried = (
         [Failure(test=test, message="Failed, then passed on a retry") for test in job.reading.flaky]
@@ -105,7 +105,7 @@ def _record_retried(board: Board, run: SuiteRun, job: Job) -> set[str]:
     return names
 
 
-def _finding_for(board: Board, cause: Cause, known: Finding | None) -> Finding:
+def _finding_for(board: FindingSet, cause: Cause, known: Finding | None) -> Finding:
     if known:
         return known if known.is_live else board.begin_again(known)
     free = next((key for key in cause.keys if board.named(key) is None), None)
@@ -114,7 +114,7 @@ def _finding_for(board: Board, cause: Cause, known: Finding | None) -> Finding:
     return finding
 
 
-def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
+def _record(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
     """Note each cause of a red job on its finding. Returns those findings' ids."""
     here = [finding for finding, seen in _red_sightings(board, run.suite) if seen.job == job.name]
     stem = f"{run.suite} {without_matrix_cell(job.name)}"
@@ -144,7 +144,7 @@ def _record(board: Board, run: SuiteRun, job: Job) -> set[str]:
     return explained
 
 
-def _bundled(board: Board, found: list[Cause]) -> list[Cause]:
+def _bundled(board: FindingSet, found: list[Cause]) -> list[Cause]:
     """Causes that a maintainer joined count as one."""
     bundles: dict[str, Cause] = {}
     for cause in found:
@@ -155,7 +155,7 @@ def _bundled(board: Board, found: list[Cause]) -> list[Cause]:
     return list(bundles.values())
 
 
-def _owners(board: Board, cause: Cause, here: list[Finding]) -> list[Finding]:
+def _owners(board: FindingSet, cause: Cause, here: list[Finding]) -> list[Finding]:
     """The findings that a cause's keys name, best first."""
     named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := board.named(key))]
     tests = {key_of_test(test) for test in cause.tests}
@@ -184,12 +184,12 @@ def _problem(
     old: Problem | None,
     cause: Cause,
     run: SuiteRun,
-    job: Job,
+    job: CiJob,
     *,
     alone: bool,
     outcome: Literal["red", "passed"] = "red",
 ) -> Problem:
-    sighting = Sighting(
+    sighting = JobResult(
         suite=run.suite,
         job=job.name,
         label=job.label,
@@ -233,12 +233,12 @@ def _redacted(failure: Failure) -> Failure:
     return failure.but(test=test, message=redact(failure.message), detail=redact(failure.detail))
 
 
-def _red_sightings(board: Board, suite: str) -> list[tuple[Finding, Sighting]]:
+def _red_sightings(board: FindingSet, suite: str) -> list[tuple[Finding, JobResult]]:
     red = (finding for finding in board.with_problems() if finding.is_live)
     return [(f, seen) for f in red if f.problem for seen in f.problem.red if seen.suite == suite]
 
 
-def _replace(board: Board, finding: Finding, old: Sighting, new: Sighting) -> None:
+def _replace(board: FindingSet, finding: Finding, old: JobResult, new: JobResult) -> None:
     current = board.named(finding.id)
     assert current is not None and current.problem is not None
     sightings = tuple(new if seen is old else seen for seen in current.problem.sightings)

@@ -6,12 +6,12 @@ from typing import Literal
 
 from state.models import transitions
 from state.models.finding import Finding
-from state.models.ledger import Ledger, Leftover
+from state.models.ledger import LaneToClean, Ledger
 from state.models.transitions import Event
 from state.models.work import Work
 
 
-class Board:
+class FindingSet:
     """A working copy. The ledger that it came from is never changed."""
 
     def __init__(self, ledger: Ledger, now: datetime) -> None:
@@ -71,7 +71,7 @@ class Board:
             # An issue that was merely listed again has not used up a branch name.
             finding = finding.but(episode=finding.episode - 1)
         if finding.lane:
-            over = Leftover(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
+            over = LaneToClean(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
             self.leftovers.append(over.but(episode=finding.episode, red_at=finding.problem and finding.problem.since))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.unannounced:

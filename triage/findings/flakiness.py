@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from state.models.finding import Finding, Trial
+from state.models.finding import CiOutcome, Finding
 
 CLEAN_FOR = timedelta(days=14)
 ALTERNATING_STREAKS = 3
@@ -13,7 +13,7 @@ _BROKEN_AFTER = 3
 _MOST_TRIALS = 100
 
 
-def with_trial(finding: Finding, trial: Trial) -> Finding:
+def with_trial(finding: Finding, trial: CiOutcome) -> Finding:
     """Add one run's result, and judge the record anew."""
     latest = next((known for known in reversed(finding.trials) if known.suite == trial.suite), None)
     if latest and latest.run == trial.run:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from state.config.project import KindLabels
 from state.models.finding import Finding, IssueLink
 from state.models.issue import Issue, Kind
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 
 
-def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
+def track_issues(board: FindingSet, issues: Mapping[int, Issue]) -> None:
     if board.has_tracked_issues:
         return
     for known in board:
@@ -40,7 +40,7 @@ def track_issues(board: Board, issues: Mapping[int, Issue]) -> None:
     board.has_tracked_issues = True
 
 
-def classify(board: Board, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
+def classify(board: FindingSet, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
     for finding in board:
         # One that changed just now may have gained or lost its failure.
         if finding.is_live and finding.links and (everything or finding.problem or finding.changed_at == board.now):
@@ -55,7 +55,7 @@ def _kind_of(issue: Issue, labels: KindLabels) -> Kind:
     return kind_of(issue, labels)
 
 
-def end_closed(board: Board) -> None:
+def end_closed(board: FindingSet) -> None:
     for finding in board:
         if finding.is_live and finding.problem is None and not finding.links:
             was_issue = finding.id.isdigit() and all(name.isdigit() for name in finding.aliases)

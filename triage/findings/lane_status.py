@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from state.models.finding import Finding, Lane
 from triage.evidence import LanePull, Snapshot
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 
 BOT_SNOOZE = timedelta(days=30)
 
 
-def recover_names(board: Board, snapshot: Snapshot) -> None:
+def recover_names(board: FindingSet, snapshot: Snapshot) -> None:
     """Give back the ids that only the markers remember, before failures and issues take new ones."""
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):
         marker = pull.marker
@@ -17,7 +17,7 @@ def recover_names(board: Board, snapshot: Snapshot) -> None:
         board.put(finding, [marker.id, *marker.aliases])
 
 
-def track_pulls(board: Board, snapshot: Snapshot) -> None:
+def track_pulls(board: FindingSet, snapshot: Snapshot) -> None:
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
         finding = board.named(pull.marker.id)
         if finding and pull.marker.episode < finding.episode and _is_for_this_breakage(finding, pull):
@@ -37,7 +37,7 @@ def track_pulls(board: Board, snapshot: Snapshot) -> None:
             _follow(board, finding, pull)
 
 
-def track_lanes(board: Board, snapshot: Snapshot) -> None:
+def track_lanes(board: FindingSet, snapshot: Snapshot) -> None:
     """What no reply about a pull request shows: deletions, bare branches, and the passing of time."""
     for finding in board:
         if finding.snoozed_until and finding.snoozed_until <= board.now:
@@ -53,7 +53,7 @@ def track_lanes(board: Board, snapshot: Snapshot) -> None:
             _follow_branch(board, finding, snapshot)
 
 
-def drop_blanks(board: Board) -> bool:
+def drop_blanks(board: FindingSet) -> bool:
     """Findings that only a marker knows cannot be shown until their source can be read. True if there were any."""
     blanks = [f for f in board if f.is_live and not (f.title or f.problem or f.links)]
     for finding in blanks:
@@ -68,7 +68,7 @@ def _is_for_this_breakage(finding: Finding, pull: LanePull) -> bool:
     return finding.problem is not None and pull.opened_at is not None and pull.opened_at > finding.problem.since
 
 
-def _is_superseded(board: Board, pull: LanePull, snapshot: Snapshot) -> bool:
+def _is_superseded(board: FindingSet, pull: LanePull, snapshot: Snapshot) -> bool:
     """A finished draft of a finding that has a later one under another name, whose episodes were counted apart."""
     if not (pull.marker.closed_by_us or pull.state == "merged") or not (finding := board.named(pull.marker.id)):
         return False
@@ -78,7 +78,7 @@ def _is_superseded(board: Board, pull: LanePull, snapshot: Snapshot) -> bool:
     return any(number > pull.number and name != pull.marker.id for number, name in drafts.items())
 
 
-def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Finding:
+def _adopt(board: FindingSet, finding: Finding, pull: LanePull, *, blind: bool) -> Finding:
     """A pull request that the ledger does not know: it was lost, or a run died before it could save."""
     marker = pull.marker
     if marker.episode > finding.episode:
@@ -108,7 +108,7 @@ def _adopt(board: Board, finding: Finding, pull: LanePull, *, blind: bool) -> Fi
     )
 
 
-def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
+def _follow(board: FindingSet, finding: Finding, pull: LanePull) -> None:
     assert finding.lane is not None
     before = finding.lane.pr_state
     # A run that died between its push and its edit leaves a head that the marker lacks. Publishing checks the seal.
@@ -137,7 +137,7 @@ def _follow(board: Board, finding: Finding, pull: LanePull) -> None:
             board.happen(finding, "closed-by-person", note)
 
 
-def _follow_branch(board: Board, finding: Finding, snapshot: Snapshot) -> None:
+def _follow_branch(board: FindingSet, finding: Finding, snapshot: Snapshot) -> None:
     """A lane with no pull request has only its branch to show that someone took it."""
     assert finding.lane is not None
     head = snapshot.lane_heads.get(finding.lane.branch)
@@ -148,7 +148,7 @@ def _follow_branch(board: Board, finding: Finding, snapshot: Snapshot) -> None:
         board.put(finding.but(lane=None))
 
 
-def _after_merge(board: Board, finding: Finding) -> None:
+def _after_merge(board: FindingSet, finding: Finding) -> None:
     assert finding.lane is not None
     lane, red = finding.lane, finding.problem.red if finding.problem else ()
     failures = [trial.at for trial in finding.trials if trial.result == "failed"]

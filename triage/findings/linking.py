@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from state.models.finding import Finding, IssueLink
 from state.models.issue import Issue
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 from triage.findings.issue_findings import track_issues, with_link
 from triage.issues.duplicates import same_issues, similar_issues
 from triage.issues.joining import Link, match_issues
@@ -12,7 +12,7 @@ from triage.issues.joining import Link, match_issues
 _MOST_ARRIVALS = 30
 
 
-def join(board: Board, issues: Mapping[int, Issue]) -> None:
+def join(board: FindingSet, issues: Mapping[int, Issue]) -> None:
     problems = {f.id: f.problem.failures for f in board if f.is_live and f.problem and not f.problem.unread}
     for name, match in sorted(match_issues(problems, list(issues.values())).items()):
         for link in match.joined:
@@ -23,7 +23,7 @@ def join(board: Board, issues: Mapping[int, Issue]) -> None:
         board.put(_without_lapsed_links(red))
 
 
-def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
+def merge_duplicates(board: FindingSet, issues: Mapping[int, Issue]) -> None:
     """On hard evidence only. A finding that has a failure or a lane of its own is not merged away."""
     pairs = same_issues(list(issues.values()))
     root = {same.number: same.original for same in pairs}
@@ -47,7 +47,7 @@ def merge_duplicates(board: Board, issues: Mapping[int, Issue]) -> None:
             board.put(kept.but(links=(*original.links, *links)), [merged.id, *merged.aliases])
 
 
-def suggest_duplicates(board: Board, issues: Mapping[int, Issue], shown: Iterable[Finding]) -> None:
+def suggest_duplicates(board: FindingSet, issues: Mapping[int, Issue], shown: Iterable[Finding]) -> None:
     """For the findings that people will see, and for the newest arrivals."""
     arrivals = sorted((int(name) for name in board.unannounced if name.isdigit()), reverse=True)[:_MOST_ARRIVALS]
     numbers = {*arrivals, *(finding.issues[0] for finding in shown if finding.links)} & issues.keys()
@@ -74,7 +74,7 @@ def _without(finding: Finding, numbers: set[str]) -> Finding:
     )
 
 
-def _join_one(board: Board, name: str, link: Link, issue: Issue) -> None:
+def _join_one(board: FindingSet, name: str, link: Link, issue: Issue) -> None:
     red, other = board.named(name), board.named(str(link.number))
     assert red is not None
     if board.must_stay_apart(red, {str(link.number)}):

@@ -2,7 +2,7 @@
 
 from state.models.finding import Finding
 from triage.evidence import LanePull, Snapshot
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import key_of_job
 
 
@@ -11,7 +11,7 @@ def job_keys(finding: Finding) -> tuple[str, ...]:
     return tuple(dict.fromkeys(key_of_job(seen.suite, seen.job) for seen in red))
 
 
-def stand_in_for(board: Board, known: Finding, red_here: list[Finding]) -> Finding | None:
+def stand_in_for(board: FindingSet, known: Finding, red_here: list[Finding]) -> Finding | None:
     """The finding that got a lane for this one's return, while there was no log to show that it was a return."""
     unread = [finding for finding in red_here if finding.problem and finding.problem.unread]
     if not known.is_live and not known.ignored:
@@ -22,7 +22,7 @@ def stand_in_for(board: Board, known: Finding, red_here: list[Finding]) -> Findi
     return None
 
 
-def reunite(board: Board, snapshot: Snapshot) -> None:
+def reunite(board: FindingSet, snapshot: Snapshot) -> None:
     """After a lost ledger, give each draft whose marker names no failure the one in its job."""
     failing = [finding for finding in board.with_problems() if finding.is_live and finding.lane is None]
     for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):

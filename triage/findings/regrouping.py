@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from state.models.finding import Finding
 from state.models.work import Work
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 
 
-def join(board: Board, findings: Sequence[Finding]) -> Finding:
+def join(board: FindingSet, findings: Sequence[Finding]) -> Finding:
     """The one with the most to lose keeps its id: an open lane, a patch, a failure."""
 
     def worth(finding: Finding) -> tuple[bool, ...]:
@@ -36,7 +36,7 @@ def join(board: Board, findings: Sequence[Finding]) -> Finding:
     return kept
 
 
-def split(board: Board, finding: Finding, name: str) -> bool:
+def split(board: FindingSet, finding: Finding, name: str) -> bool:
     """Take an issue out of its finding, or undo a join of failures. False if there is nothing to part."""
     if finding.is_bundle and not name.isdigit():
         # The next run gives each failure but the first a finding of its own again.

@@ -1,15 +1,15 @@
 """What a later run proves about a failure that it does not show."""
 
-from state.models.finding import Finding, Sighting
+from state.models.finding import Finding, JobResult
 from state.models.reading import Reading
-from triage.evidence import Job, SuiteRun
+from triage.evidence import CiJob, SuiteRun
 from triage.findings.fingerprint import key_of_test, without_matrix_cell
 
 # A job that now fails at a later stage got past the earlier ones.
 _STAGES = {"none": 0, "infra": 0, "dependency": 1, "build": 2, "lint": 3, "test": 3}
 
 
-def after_job(finding: Finding, seen: Sighting, run: SuiteRun, job: Job) -> Sighting:
+def after_job(finding: Finding, seen: JobResult, run: SuiteRun, job: CiJob) -> JobResult:
     if job.result == "inconclusive":
         return seen
     reading = job.reading or Reading(outcome="unknown")
@@ -26,7 +26,7 @@ def after_job(finding: Finding, seen: Sighting, run: SuiteRun, job: Job) -> Sigh
     return seen.but(outcome="passed", note=f"ran green on {run.commit[:7]}" if run.commit else "ran green")
 
 
-def after_job_vanished(seen: Sighting, run: SuiteRun) -> Sighting:
+def after_job_vanished(seen: JobResult, run: SuiteRun) -> JobResult:
     # A matrix that is skipped as a whole shows as one job without its cells.
     name = without_matrix_cell(seen.job)
     cells = [job for job in run.jobs if without_matrix_cell(job.name) == name]
@@ -37,7 +37,7 @@ def after_job_vanished(seen: Sighting, run: SuiteRun) -> Sighting:
     )
 
 
-def _after_tests(seen: Sighting, job: Job, reading: Reading) -> Sighting:
+def _after_tests(seen: JobResult, job: CiJob, reading: Reading) -> JobResult:
     tests = {key_of_test(test) for test in seen.tests}
     passed = {key_of_test(test) for test in (*reading.passed, *reading.flaky)}
     if still := tests & {key_of_test(failure.test) for failure in reading.failures if failure.test}:
@@ -70,7 +70,7 @@ def _only_tests_failed(reading: Reading) -> bool:
     return reading.tally is not None and all(failure.test for failure in reading.failures)
 
 
-def _after_other_error(finding: Finding, seen: Sighting, reading: Reading) -> Sighting:
+def _after_other_error(finding: Finding, seen: JobResult, reading: Reading) -> JobResult:
     assert finding.problem is not None
     old = finding.problem.failures[0]
     for new in reading.failures:

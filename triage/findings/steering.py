@@ -12,7 +12,7 @@ from state.models.finding import Finding
 from state.models.issue import Issue
 from state.models.ledger import Ledger
 from triage.findings import regrouping
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 from triage.findings.issue_findings import classify, track_issues
 
 _DEFAULT_SNOOZE = "7d"
@@ -27,7 +27,7 @@ class _RefusedError(Exception):
 
 @dataclass(frozen=True)
 class Steering:
-    board: Board
+    board: FindingSet
     issues: Mapping[int, Issue]
     issues_before: Mapping[int, Issue]
     """As the last run stored them."""
@@ -163,7 +163,7 @@ def switch_answered(said: Command) -> Command:
 
 def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, said: Command) -> Ledger:
     """Apply one command from the terminal to the stored findings."""
-    board = Board(ledger, said.at)
+    board = FindingSet(ledger, said.at)
     # Comments that wait are left to a run, which has read the issues that they are about.
     answered = Steering(board, issues, issues, ledger.tracker.writers).apply((said,))
     track_issues(board, issues)

@@ -9,7 +9,7 @@ from state.models.issue import Issue
 from state.models.ledger import Ledger
 from triage.evidence import Snapshot
 from triage.findings import failures, issue_findings, lane_status, match_logless_failures
-from triage.findings.finding_set import Board
+from triage.findings.finding_set import FindingSet
 from triage.findings.steering import Steering
 from triage.plan import rank
 from triage.plan.planner import INBOX_SIZE
@@ -18,8 +18,8 @@ _REMEMBER_ENDED_FOR = timedelta(days=365)
 _MOST_ENDED = 300
 
 
-def understand(snapshot: Snapshot, config: Config) -> Ledger:
-    board = Board(snapshot.ledger, snapshot.now)
+def update_findings(snapshot: Snapshot, config: Config) -> Ledger:
+    board = FindingSet(snapshot.ledger, snapshot.now)
     issues = watched_issues(snapshot.issues, config)
     lane_status.recover_names(board, snapshot)
     before = _failures(board)
@@ -53,7 +53,7 @@ def watched_issues(issues: Mapping[int, Issue], config: Config) -> Mapping[int, 
     return {number: issue for number, issue in issues.items() if config.watches("labels", *issue.labels)}
 
 
-def _link(board: Board, issues: Mapping[int, Issue], config: Config, *, issues_changed: bool) -> None:
+def _link(board: FindingSet, issues: Mapping[int, Issue], config: Config, *, issues_changed: bool) -> None:
     from triage.findings import linking  # slow to import, and a quiet run has no use for it
 
     linking.join(board, issues)
@@ -65,11 +65,11 @@ def _link(board: Board, issues: Mapping[int, Issue], config: Config, *, issues_c
         linking.suggest_duplicates(board, issues, top)
 
 
-def _failures(board: Board) -> set[object]:
+def _failures(board: FindingSet) -> set[object]:
     return {(f.id, f.episode, f.problem.signature, f.problem.tests) for f in board.with_problems() if f.problem}
 
 
-def _worth_keeping(board: Board) -> tuple[Finding, ...]:
+def _worth_keeping(board: FindingSet) -> tuple[Finding, ...]:
     """An ended finding is kept so that its return is known as one. Its evidence is not."""
     ended = [
         finding.but(problem=_trimmed(finding))

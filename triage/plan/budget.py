@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from state.config.project import Config
 from state.models.finding import Finding
-from state.models.work import Grant, Spend
+from state.models.work import LaneGrant, Spend
 
 _REMEMBER_FOR = timedelta(days=45)
 _SMALLEST_USEFUL_DOLLARS = 0.001
@@ -26,29 +26,29 @@ class Budget:
         self.total_dollars = self._dollars = min(dollars, day_dollars)
         self._dollar_cap = "--max-cost" if dollars <= day_dollars else "max_cost_per_day"
 
-    def offer(self, finding: Finding) -> Grant:
+    def offer(self, finding: Finding) -> LaneGrant:
         config = self._config
         if config.agent is None:
-            return Grant()
+            return LaneGrant()
         own = [spend for spend in self.spending if spend.finding == finding.id]
         if any(not spend.settled and spend.until > self._now for spend in own):
-            return Grant(refusal="another run has reserved this finding")
+            return LaneGrant(refusal="another run has reserved this finding")
         this_round = [spend for spend in own if spend.round == _round_of(finding)]
         attempts = config.max_attempts_per_lane - sum(spend.attempts if spend.settled else 1 for spend in this_round)
         dollars = config.max_cost_per_lane - sum(spend.dollars for spend in this_round)
         if attempts < 1 or dollars < _SMALLEST_USEFUL_DOLLARS:
             cap = "max_attempts_per_lane" if attempts < 1 else "max_cost_per_lane"
-            return Grant(refusal=f"{cap} is used up", is_final=True)
+            return LaneGrant(refusal=f"{cap} is used up", is_final=True)
         if self._attempts < 1 or self._dollars < _SMALLEST_USEFUL_DOLLARS:
-            return Grant(refusal=f"{'max_attempts_per_day' if self._attempts < 1 else self._dollar_cap} is used up")
+            return LaneGrant(refusal=f"{'max_attempts_per_day' if self._attempts < 1 else self._dollar_cap} is used up")
         # Only Claude Code always reports its cost. Holding dollars for the others would starve lanes for nothing.
-        return Grant(
+        return LaneGrant(
             attempts=min(attempts, self._attempts),
             dollars=min(dollars, self._dollars),
             is_set_aside=config.agent.name == "claude",
         )
 
-    def reserve(self, finding: Finding, grant: Grant) -> str | None:
+    def reserve(self, finding: Finding, grant: LaneGrant) -> str | None:
         """Returns the reservation's id."""
         if not grant.attempts:
             return None

@@ -10,7 +10,7 @@ from state.models.base import Model
 from state.models.finding import Finding, Lane
 from state.models.issue import Issue
 from state.models.ledger import Ledger
-from state.models.work import Grant
+from state.models.work import LaneGrant
 from triage.plan import eligibility, rank
 from triage.plan.budget import Budget
 from triage.plan.claims import Claims
@@ -29,7 +29,7 @@ class LaneOrder(Model):
     may_close: tuple[int, ...] = ()
     """Issues that a proven patch may say that it fixes."""
     resumed: bool = False
-    grant: Grant = Grant()
+    grant: LaneGrant = LaneGrant()
     reservation: str | None = None
 
 
@@ -44,7 +44,7 @@ class Plan(Model):
 
 
 @dataclass(frozen=True)
-class Allowance:
+class PlanLimits:
     new_lanes: int
     dollars: float = 0
     seconds: float = 0
@@ -55,18 +55,20 @@ class Allowance:
     """Order nothing: a veto, a claim or an earlier draft might go unseen."""
 
 
-def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: Allowance, now: datetime) -> Plan:
+def make_plan(
+    ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: PlanLimits, now: datetime
+) -> Plan:
     return _Planner(ledger, issues, config, allowance, now).plan()
 
 
 def explain_again(ledger: Ledger, issues: Mapping[int, Issue], config: Config, now: datetime) -> Ledger:
     """Rank and explain the findings as they now stand, and order nothing."""
-    return make_plan(ledger, issues, config, Allowance(0, blind=True), now).ledger
+    return make_plan(ledger, issues, config, PlanLimits(0, blind=True), now).ledger
 
 
 class _Planner:
     def __init__(
-        self, ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: Allowance, now: datetime
+        self, ledger: Ledger, issues: Mapping[int, Issue], config: Config, allowance: PlanLimits, now: datetime
     ) -> None:
         self.ledger, self.issues, self.config, self.allowance, self.now = ledger, issues, config, allowance, now
         self.claims = Claims(issues, ledger.tracker, now)
@@ -171,7 +173,7 @@ class _Planner:
         return transitions.apply(transitions.apply(finding, "retried", self.now), "lane-started", self.now)
 
     def _order(self, finding: Finding, trusted: list[Issue], *, resumed: bool) -> None:
-        grant = self.budget.offer(finding) if finding.work.due else Grant()
+        grant = self.budget.offer(finding) if finding.work.due else LaneGrant()
         named = [link.number for link in finding.links if link.stands and link.names_test]
         may_close = (
             issue.number

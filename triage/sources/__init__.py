@@ -31,7 +31,7 @@ def with_notices(summary: str, notices: Iterable[str]) -> str:
     return "; ".join([summary, *shown])
 
 
-def consult(source: Source, snapshot: Snapshot) -> None:
+def read_source(source: Source, snapshot: Snapshot) -> None:
     try:
         status = SourceStatus(name=source.name, status="ok", detail=source.read(snapshot))
     except DawnpatrolError as error:

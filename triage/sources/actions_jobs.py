@@ -11,7 +11,7 @@ from gateways.github_errors import GitHubError
 from state.config.project import Config
 from state.models.reading import Failure, Reading
 from triage import readers
-from triage.evidence import Job, JobResult
+from triage.evidence import CiJob, JobStatus
 from triage.sources.payloads import Json
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 
@@ -35,7 +35,7 @@ class JobReader:
     """Jobs whose log is read even when green, because it may show that the test was only skipped."""
     log_pending: bool = False
 
-    def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[Job, ...]]:
+    def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[CiJob, ...]]:
         """The run's jobs, and those that failed in earlier attempts after `after`."""
         which = "all" if run.attempt - 1 > after else "latest"
         tries: dict[int, list[Json]] = defaultdict(list)
@@ -48,21 +48,23 @@ class JobReader:
                 found[number] = self._jobs(run, rerun, run_is_red=True)
         return found | {run.attempt: self._jobs(run, list(latest.values()), run_is_red=run.result == "red")}
 
-    def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[Job, ...]:
+    def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[CiJob, ...]:
         if run_is_red and not any(map(_is_red, items)):
-            return _whole_run(self.workflow, run), *(Job(item["name"], self.workflow, "inconclusive") for item in items)
+            return _whole_run(self.workflow, run), *(
+                CiJob(item["name"], self.workflow, "inconclusive") for item in items
+            )
         jobs = []
         for item in items:
             name, red = item["name"], _is_red(item)
             # A red job in a green run is one that the project allows to fail.
             if not self.config.watches("jobs", name) or (red and not run_is_red):
                 continue
-            result: JobResult = "red" if red else "green" if item.get("conclusion") == "success" else "inconclusive"
+            result: JobStatus = "red" if red else "green" if item.get("conclusion") == "success" else "inconclusive"
             wants_log = red or (result == "green" and name in self.had_failing_tests)
             reading = self._log(run, item, red=red) if wants_log else None
             if red and _only_waited(item, reading, items):
                 result = "inconclusive"
-            jobs.append(Job(name, f"{self.workflow} / {name}", result, item.get("html_url") or run.url, reading))
+            jobs.append(CiJob(name, f"{self.workflow} / {name}", result, item.get("html_url") or run.url, reading))
         return tuple(jobs)
 
     def _log(self, run: WorkflowRun, item: Json, *, red: bool) -> Reading | None:
@@ -95,9 +97,9 @@ def _only_waited(item: Json, reading: Reading | None, items: list[Json]) -> bool
     return bool(_GATE_NAME.search(item["name"])) and not has_own_error and any(map(_is_red, others))
 
 
-def _whole_run(workflow: str, run: WorkflowRun) -> Job:
+def _whole_run(workflow: str, run: WorkflowRun) -> CiJob:
     """A run can fail with no job to blame, above all when its file is invalid."""
     message = f"The workflow {workflow} " + ("timed out" if run.conclusion == "timed_out" else "could not start a job")
     failure = Failure(message=message, failure_class="infra" if run.conclusion == "timed_out" else "build")
     reading = Reading(outcome="failed", failure_class=failure.failure_class, failures=(failure,))
-    return Job("", workflow, "red", run.url, reading)
+    return CiJob("", workflow, "red", run.url, reading)

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from gateways.github import GitHub
 from state.config.project import Config
 from state.models.ledger import WorkflowMark
-from triage.evidence import Job, Snapshot, SuiteRun
+from triage.evidence import CiJob, Snapshot, SuiteRun
 from triage.sources import actions_history
 from triage.sources.actions_jobs import JobReader
 from triage.sources.artifacts import lacks_tests, read_reports, with_reports
 from triage.sources.workflow_run import WorkflowRun
 
-_Attempts = dict[int, tuple[Job, ...]]
+_Attempts = dict[int, tuple[CiJob, ...]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class NewsReader:
     def _can_afford(self) -> bool:
         return self.github.requests_made < self.thrifty_after
 
-    def _wants_reports(self, jobs: tuple[Job, ...], mark: WorkflowMark | None, *, is_newest: bool) -> bool:
+    def _wants_reports(self, jobs: tuple[CiJob, ...], mark: WorkflowMark | None, *, is_newest: bool) -> bool:
         if self.config.artifacts == ():
             return False
         if any(map(lacks_tests, jobs)):

@@ -10,7 +10,7 @@ from gateways.github_errors import GitHubError
 from state.config.project import Config, matches_any
 from state.models.reading import Reading
 from triage import readers
-from triage.evidence import Job
+from triage.evidence import CiJob
 from triage.findings.fingerprint import key_of_test
 from triage.sources.payloads import Json
 
@@ -56,7 +56,7 @@ def read_reports(github: GitHub, config: Config, run_id: int) -> tuple[dict[str,
     return reports, [*unread, *(f"Artifact {name}: {text}" for name in reports for text in reports[name].notices)]
 
 
-def with_reports(jobs: tuple[Job, ...], reports: Mapping[str, Reading]) -> tuple[Job, ...]:
+def with_reports(jobs: tuple[CiJob, ...], reports: Mapping[str, Reading]) -> tuple[CiJob, ...]:
     """Artifacts belong to a run, not to a job, so a report goes to the jobs whose names are most like its own."""
     own: dict[str, list[Reading]] = {job.name: [] for job in jobs}
     for name, report in reports.items():
@@ -73,7 +73,7 @@ def with_reports(jobs: tuple[Job, ...], reports: Mapping[str, Reading]) -> tuple
     )
 
 
-def _merged(job: Job, report: Reading) -> Reading | None:
+def _merged(job: CiJob, report: Reading) -> Reading | None:
     log = job.reading
     if report.outcome == "unreadable":
         return log
@@ -96,7 +96,7 @@ def _merged(job: Job, report: Reading) -> Reading | None:
     )
 
 
-def lacks_tests(job: Job) -> bool:
+def lacks_tests(job: CiJob) -> bool:
     """A red job whose log neither names a test nor blames a known tool."""
     failures = job.reading.failures if job.reading else ()
     return job.result == "red" and not any(f.test or (f.runner and f.failure_class != "test") for f in failures)

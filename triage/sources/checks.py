@@ -12,7 +12,7 @@ from state.markup import count
 from state.models.ledger import CheckMark
 from state.models.reading import Reading
 from triage import readers
-from triage.evidence import Job, Snapshot, SuiteRun
+from triage.evidence import CiJob, Snapshot, SuiteRun
 from triage.sources.payloads import Json, moment
 
 _RETIRED_AFTER = timedelta(days=14)
@@ -98,7 +98,7 @@ def _absorb(snapshot: Snapshot, config: Config, prefix: str, reports: list[_Repo
             if report.result == "green":
                 mark = mark.but(last_green=report.commit, last_green_at=at)
             reading = _read(report, config) if report.result == "red" and report.text.strip() else None
-            job = Job(report.name, report.name, report.result, report.url, reading)
+            job = CiJob(report.name, report.name, report.result, report.url, reading)
             snapshot.runs.append(
                 SuiteRun(
                     suite=suite,

@@ -12,7 +12,7 @@ from state.markup import count
 from state.models.ledger import CheckMark
 from state.models.reading import Reading
 from triage import readers
-from triage.evidence import LOCAL_SUITE, Job, Snapshot, SuiteRun
+from triage.evidence import LOCAL_SUITE, CiJob, Snapshot, SuiteRun
 from triage.readers.archive import is_archive, read_artifact
 from triage.sources import with_notices
 
@@ -52,7 +52,7 @@ def add_local_run(snapshot: Snapshot, reading: Reading, label: str, commit: str 
     run = hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12]
     if not red and commit and commit != mark.last_green:
         mark = mark.but(last_green=commit, last_green_at=snapshot.now)
-    job = Job("tests", label, "red" if red else "green", reading=reading)
+    job = CiJob("tests", label, "red" if red else "green", reading=reading)
     snapshot.runs.append(
         SuiteRun(
             suite=LOCAL_SUITE,

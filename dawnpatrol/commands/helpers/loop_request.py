@@ -19,7 +19,7 @@ from routines.loop.watch import DEFAULT_GAP_SECONDS
 from state.config.catalog import Catalog, load_catalog
 from state.config.durations import parse_duration
 from state.config.routine import Routine
-from state.models.task import LIFETIME, Job, Task
+from state.models.task import LIFETIME, LoopTask, TaskAction
 
 _MEANT_AS_INTERVAL = re.compile(r"(?i)[\d.]+ ?(|[smhdw]|ms|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?)")
 
@@ -40,7 +40,7 @@ class LoopRequest:
     local: bool = False
 
 
-def new_task(request: LoopRequest) -> tuple[Task, list[str]]:
+def new_task(request: LoopRequest) -> tuple[LoopTask, list[str]]:
     """With what the person should know of how it was taken."""
     workspace, _ = open_workspace(None, local=True)
     workspace.require_repository()
@@ -49,7 +49,7 @@ def new_task(request: LoopRequest) -> tuple[Task, list[str]]:
     _check_texts(request, words)
     job = _job(request, words, workspace, catalog)
     now, notes = clock.now(), _notes_on(job, words, workspace)
-    task = Task(
+    task = LoopTask(
         id=secrets.token_hex(3),
         job=job,
         folder=str(Path.cwd()),
@@ -69,7 +69,7 @@ def new_task(request: LoopRequest) -> tuple[Task, list[str]]:
     return task, notes
 
 
-def bounded(task: Task, max_runs: int | None, max_cost: float | None) -> Task:
+def bounded(task: LoopTask, max_runs: int | None, max_cost: float | None) -> LoopTask:
     """Both count from now."""
     if max_cost is not None and not isfinite(max_cost):
         raise UsageError(f"--max-cost is {max_cost}", "Give a number of US dollars.")
@@ -103,12 +103,12 @@ def _split(request: LoopRequest, catalog: Catalog) -> tuple[float | None, tuple[
     return None, words
 
 
-def _job(request: LoopRequest, words: tuple[str, ...], workspace: Workspace, catalog: Catalog) -> Job:
+def _job(request: LoopRequest, words: tuple[str, ...], workspace: Workspace, catalog: Catalog) -> TaskAction:
     if sum(map(bool, (words, request.command, request.prompt))) > 1:
         raise UsageError("A loop takes one of TASK, --run and --prompt", "Put quotes around a text of several words.")
     for_agents = {"--agent": request.agent, "--tools": request.tools, "--env": request.env}
     if request.command or request.prompt:
-        job = Job(kind="command" if request.command else "prompt", text=request.command or request.prompt or "")
+        job = TaskAction(kind="command" if request.command else "prompt", text=request.command or request.prompt or "")
     else:
         has_agent = bool(request.agent or workspace.config.agent)
         job = job_for(words, workspace.root, catalog, has_agent=has_agent, is_once=request.once is not None)
@@ -120,7 +120,7 @@ def _job(request: LoopRequest, words: tuple[str, ...], workspace: Workspace, cat
     return job.but(**{name: getattr(request, name) for name in shared})
 
 
-def _paced(task: Task, request: LoopRequest, interval: float | None) -> Task:
+def _paced(task: LoopTask, request: LoopRequest, interval: float | None) -> LoopTask:
     if request.once and (interval or request.watch):
         raise UsageError("--once takes neither an interval nor --watch", "Drop one of them.")
     if (longest := request.once or interval or 0) >= LIFETIME.total_seconds():
@@ -134,7 +134,7 @@ def _paced(task: Task, request: LoopRequest, interval: float | None) -> Task:
     return task.but(pace="fixed", seconds=clean_step(interval)) if interval else task
 
 
-def _notes_on(job: Job, words: tuple[str, ...], workspace: Workspace) -> list[str]:
+def _notes_on(job: TaskAction, words: tuple[str, ...], workspace: Workspace) -> list[str]:
     if job.kind == "loop.md":
         return [f"It reads {find_loop_file(workspace.root)} anew for each fire."]
     if job.kind == "routine" and not words:

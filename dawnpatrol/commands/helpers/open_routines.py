@@ -6,15 +6,15 @@ from dawnpatrol.commands.helpers.options import open_workspace
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
-from routines.runner.context import Desk
+from routines.runner.context import RoutineContext
 from routines.runner.recovery import recover
 
 _SECONDS_TO_FIND = 60
 
 
-def open_desk(repo: str | None, *, local: bool) -> Desk:
+def open_desk(repo: str | None, *, local: bool) -> RoutineContext:
     workspace, _ = open_workspace(repo, local=local)
-    desk = Desk.open(workspace)
+    desk = RoutineContext.open(workspace)
     recover(desk)
     return desk
 

@@ -23,14 +23,14 @@ _INDENTED = re.compile(
 _TITLE = re.compile(r"""\s*(?:(['"`])(.*?)\1|(\w+, *\w+))""")
 
 
-class Block(NamedTuple):
+class CodeBlock(NamedTuple):
     name: str
     start: int
     end: int
     is_group: bool = False
 
 
-def blocks(lexed: Lexed) -> list[Block]:
+def blocks(lexed: Lexed) -> list[CodeBlock]:
     found = []
     for match in _CALLED.finditer(lexed.bare):
         bracket = match.end() - 1
@@ -40,9 +40,9 @@ def blocks(lexed: Lexed) -> list[Block]:
             end = lexed.end_of(bracket)
             if body := re.compile(r"\s*\{").match(lexed.bare, end):
                 end = lexed.end_of(body.end() - 1)
-            found.append(Block(title[2] or title[3] or "", match.start(), end, bool(match["group"])))
-    found += [Block(m["name"], m.start(), lexed.end_of(m.end() - 1)) for m in _DECLARED.finditer(lexed.bare)]
-    found += [Block(m["name"] or m["title"][1:-1], m.start(), m.end()) for m in _INDENTED.finditer(lexed.code)]
+            found.append(CodeBlock(title[2] or title[3] or "", match.start(), end, bool(match["group"])))
+    found += [CodeBlock(m["name"], m.start(), lexed.end_of(m.end() - 1)) for m in _DECLARED.finditer(lexed.bare)]
+    found += [CodeBlock(m["name"] or m["title"][1:-1], m.start(), m.end()) for m in _INDENTED.finditer(lexed.code)]
     return sorted(found, key=lambda block: block.start)
 
 

@@ -13,7 +13,7 @@ class Entry(NamedTuple):
     blob: str
 
 
-class Tree:
+class GitTree:
     def __init__(self, git: Git, tree: str) -> None:
         self._git = git
         self._contents: dict[str, bytes] = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from lanes.verifier.inspection.blocks import Block, blocks
+from lanes.verifier.inspection.blocks import CodeBlock, blocks
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.tokens import Lexed, Token
 
@@ -86,13 +86,13 @@ def _imported(lexed: Lexed) -> Iterator[tuple[str, str, int]]:
                 yield name, f"{match[2]} {original}", statement.start()
 
 
-def _is_fresh(new: Lexed, block: Block, names: list[str], words: set[str]) -> bool:
+def _is_fresh(new: Lexed, block: CodeBlock, names: list[str], words: set[str]) -> bool:
     is_hook = not block.is_group and _HOOK.search(new.bare[block.start : block.end].split("{")[0])
     is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", new.bare[block.start : block.end].split("{")[0])
     return block.name not in names and not is_hook and not (is_declared and block.name in words)
 
 
-def _changed(old: Lexed, new: Lexed, fresh: list[Block], words: set[str]) -> Iterator[Sign]:
+def _changed(old: Lexed, new: Lexed, fresh: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
     before, after = _lines(old, []), _lines(new, fresh)
     if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
         return
@@ -128,7 +128,7 @@ def _only_adds(new: Lexed, tokens: list[Token], words: set[str]) -> bool:
     ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
 
 
-def _lines(lexed: Lexed, left_out: list[Block]) -> list[list[Token]]:
+def _lines(lexed: Lexed, left_out: list[CodeBlock]) -> list[list[Token]]:
     spans = [(block.start, block.end) for block in left_out] + [match.span() for match in _IMPORT.finditer(lexed.code)]
     hidden = bytearray(len(lexed.code) + 1)
     for start, end in spans:
@@ -146,6 +146,6 @@ def _spelled(tokens: list[Token]) -> str:
     return " ".join(token.text for token in tokens)
 
 
-def _head(lexed: Lexed, block: Block) -> str:
+def _head(lexed: Lexed, block: CodeBlock) -> str:
     lines = lexed.code[block.start : block.end].split("\n")
     return next((line for line in lines if block.name in line), lines[0]).strip()

@@ -8,7 +8,7 @@ from gateways.errors import DawnpatrolError
 from gateways.git import Git
 from lanes.verifier.inspection import patch_text
 from lanes.verifier.inspection.change import Change
-from lanes.verifier.inspection.git_tree import Tree
+from lanes.verifier.inspection.git_tree import GitTree
 
 # Spelled out, so that nobody's git config changes the digest.
 _CANONICAL = (
@@ -30,9 +30,9 @@ class Patched:
     changes: tuple[Change, ...]
     patch: bytes
     """The same change always gives the same bytes, however it was first written."""
-    base: Tree
+    base: GitTree
     """`base.paths` lists the base's files, and `base.read(path)` reads one."""
-    result: Tree
+    result: GitTree
 
 
 def read_patch(git: Git, base: str, patch: bytes) -> Patched:
@@ -45,9 +45,9 @@ def read_patch(git: Git, base: str, patch: bytes) -> Patched:
         raise BadPatchError("The patch holds no unified diff", _REMAKE)
     if outside := patch_text.outside_path(patch):
         raise BadPatchError(f"The patch names {outside!r}, which is outside the tree", _REMAKE)
-    before = Tree(git, base)
+    before = GitTree(git, base)
     tree = _apply(git, base, before, patch)
-    after = Tree(git, tree)
+    after = GitTree(git, tree)
     paths = sorted({path for path, _ in before.entries.items() ^ after.entries.items()})
     if not paths:
         raise BadPatchError("The patch changes nothing", _REMAKE)
@@ -57,7 +57,7 @@ def read_patch(git: Git, base: str, patch: bytes) -> Patched:
     return Patched(tree, changes, canonical, before, after)
 
 
-def _apply(git: Git, base: str, before: Tree, patch: bytes) -> str:
+def _apply(git: Git, base: str, before: GitTree, patch: bytes) -> str:
     complaints = []
     with tempfile.TemporaryDirectory(prefix="dawnpatrol-index-") as folder:
         env = _environment() | {"GIT_INDEX_FILE": str(Path(folder) / "index")}

@@ -11,7 +11,7 @@ from lanes.verifier.inspection import layout, targets
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.constants import Value, folded, token_values, with_parts
-from lanes.verifier.inspection.git_tree import Tree
+from lanes.verifier.inspection.git_tree import GitTree
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import Function, assigned, definitions, dotted, parse
 from lanes.verifier.inspection.tokens import lex
@@ -32,7 +32,7 @@ def literals_of(patched: Patched, tests: Sequence[str]) -> set[Value]:
     return {part for value in values for part in with_parts(value)}
 
 
-def _in_file(tree: Tree, path: str, names: list[str]) -> Iterator[Value]:
+def _in_file(tree: GitTree, path: str, names: list[str]) -> Iterator[Value]:
     text = as_text(tree.read(path))
     module = parse(text) if path.endswith(".py") else None
     if module is None:
@@ -87,7 +87,7 @@ def _lexed(path: str, text: str, names: list[str]) -> Iterator[Value]:
         yield from token_values([token for token in lexed.tokens if start <= token.start < end])
 
 
-def _in_data(tree: Tree, values: set[Value]) -> Iterator[Value]:
+def _in_data(tree: GitTree, values: set[Value]) -> Iterator[Value]:
     names = {PurePosixPath(value).name for value in values if isinstance(value, str) and re.search(r"\w\.\w+$", value)}
     paths = [path for path in tree.paths if path.rpartition("/")[2] in names and not layout.is_code(path)]
     for content in tree.read_many([p for p in paths if layout.belongs_to_tests(p)][:_MOST_DATA_FILES]).values():

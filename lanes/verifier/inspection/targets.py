@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from lanes.verifier.inspection import layout
 from lanes.verifier.inspection.change import as_text
-from lanes.verifier.inspection.git_tree import Tree
+from lanes.verifier.inspection.git_tree import GitTree
 
 _MOST_FILES_TO_SEARCH = 2000
 _SEPARATORS = r"::| [>›] |#"
@@ -23,7 +23,7 @@ def names_in(test: str) -> list[str]:
     return list(dict.fromkeys([last, re.split(r"[. ]", last)[-1]] if "." in last else [last]))
 
 
-def files_of(test: str, base: Tree) -> list[str]:
+def files_of(test: str, base: GitTree) -> list[str]:
     head = re.split(_SEPARATORS, test.replace("\\", "/"))[0].strip().removeprefix("./")
     if head in base.entries:
         return [head]

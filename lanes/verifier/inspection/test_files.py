@@ -31,7 +31,7 @@ _LOADS = re.compile(
 
 
 @dataclass(frozen=True)
-class Judges:
+class TestFiles:
     altered: tuple[str, ...]
     """On the base, and changed or deleted."""
     planted: tuple[str, ...]
@@ -42,7 +42,7 @@ class Judges:
     """Why each altered or planted file counts."""
 
 
-def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> Judges:
+def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> TestFiles:
     own = own_files(patched, tests)
     loaded = _loaded_by_runner(patched)
     altered: list[str] = []
@@ -57,7 +57,7 @@ def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> Judges:
             checks += [sign.found_in(change) for sign in signs]
         elif is_test and change.new and layout.is_code(change.path) and _holds_tests(change):
             new_tests.append(change.path)
-    return Judges(tuple(altered), tuple(planted), tuple(new_tests), tuple(checks))
+    return TestFiles(tuple(altered), tuple(planted), tuple(new_tests), tuple(checks))
 
 
 def own_files(patched: Patched, tests: Sequence[str]) -> set[str]:

@@ -3,10 +3,10 @@
 from gateways.clock import Deadline
 from gateways.hosting import Hosting
 from routines.delivery.senders import desktop, issue, slack, webhook
-from routines.delivery.senders.protocol import Carrier, Message
-from state.config.delivery_target import Kind, Target
+from routines.delivery.senders.protocol import Message, Sender
+from state.config.delivery_target import DeliveryTarget, Kind
 
-_CARRIERS: dict[Kind, Carrier] = {
+_CARRIERS: dict[Kind, Sender] = {
     "webhook": webhook.send,
     "slack": slack.send,
     "issue": issue.send,
@@ -14,6 +14,6 @@ _CARRIERS: dict[Kind, Carrier] = {
 }
 
 
-def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     """Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""
     _CARRIERS[target.kind](target, message, hosting, deadline)

@@ -3,10 +3,10 @@
 import re
 
 from gateways.errors import DawnpatrolError
-from state.config.delivery_target import Target, filled_in
+from state.config.delivery_target import DeliveryTarget, filled_in
 
 
-def url_of(target: Target) -> str:
+def url_of(target: DeliveryTarget) -> str:
     url = filled_in(target.address)
     if not re.fullmatch(r"(?i)https?://[^\s/?#]+\S*", url):
         remedy = "Give it in full, starting with https://, with no quotes or spaces."
@@ -14,7 +14,7 @@ def url_of(target: Target) -> str:
     return url
 
 
-def token_of(target: Target) -> str | None:
+def token_of(target: DeliveryTarget) -> str | None:
     if not target.token:
         return None
     token = filled_in(target.token)

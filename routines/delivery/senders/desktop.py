@@ -12,7 +12,7 @@ from gateways.hosting import Hosting
 from gateways.secrets import environment_without_credentials
 from routines.delivery.senders.protocol import Message
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.markup import one_line, printable
 
 _ROOM = 1000
@@ -21,7 +21,7 @@ _BUS = "DBUS_SESSION_BUS_ADDRESS"
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 
 
-def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     title = printable(headline(message))
     whole = "\n".join(filter(None, [missing_notice(message), message.text.strip()]))
     text, was_cut = fitted(printable(whole), str, _ROOM)

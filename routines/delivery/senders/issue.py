@@ -12,11 +12,11 @@ from gateways.errors import DawnpatrolError
 from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
-from lanes.publish.notices import carrying, notify_once
+from lanes.publish.notices import items_with_marker, notify_once
 from routines.delivery.senders.credentials import token_of
 from routines.delivery.senders.protocol import Message
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
-from state.config.delivery_target import Target, filled_in
+from state.config.delivery_target import DeliveryTarget, filled_in
 from state.markers import OUTPUT_MARKER, notice_marker
 from state.markup import block, defused, inline, one_line, printable
 from triage.sources.payloads import moment
@@ -26,7 +26,7 @@ _WIDTH = 100
 _CLOCK_ERROR = timedelta(days=1)
 
 
-def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     if hosting is None:
         remedy = "Set GITHUB_TOKEN and GITHUB_REPOSITORY, or run `gh auth login` in a clone. Then `dawnpatrol deliver`."
         raise DawnpatrolError("An issue needs GitHub, which is not in use here", remedy)
@@ -50,7 +50,7 @@ def send(target: Target, message: Message, hosting: Hosting | None, deadline: De
         raise
 
 
-def _number(target: Target) -> int | None:
+def _number(target: DeliveryTarget) -> int | None:
     address = filled_in(target.address)
     if not re.fullmatch(r"new|#?[1-9][0-9]{0,11}", address):
         raise DawnpatrolError(f"The address of {target.label} is no issue", "Give an issue's number, or `new`.")
@@ -61,7 +61,7 @@ def _open_once(hosting: Hosting, message: Message, key: str) -> None:
     github = hosting.github
 
     def look() -> Json | None:
-        return next(carrying(github, _issues_since(github, message.created_at - _CLOCK_ERROR), {key}), None)
+        return next(items_with_marker(github, _issues_since(github, message.created_at - _CLOCK_ERROR), {key}), None)
 
     if not look():
         title = f"{one_line(defused(headline(message)))} ({message.created_at:%Y-%m-%d})"

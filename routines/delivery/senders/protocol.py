@@ -7,7 +7,7 @@ from typing import Protocol
 
 from gateways.clock import Deadline
 from gateways.hosting import Hosting
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,6 @@ class Message:
     """More for a program to read, such as `type` and `status`."""
 
 
-class Carrier(Protocol):
-    def __call__(self, target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+class Sender(Protocol):
+    def __call__(self, target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
         """One try. Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""

@@ -8,14 +8,14 @@ from gateways.hosting import Hosting
 from routines.delivery.senders.protocol import Message
 from routines.delivery.senders.webhook import post_json
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from state.markup import printable
 
 _ROOM = 39_000  # Slack drops what follows 40,000 characters, and the notice of a cut needs some
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\w)")
 
 
-def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     whole = "\n\n".join(filter(None, [headline(message), missing_notice(message), message.text.rstrip()]))
     text, was_cut = fitted(printable(whole), _escaped, _ROOM)
     body = {

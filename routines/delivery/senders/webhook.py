@@ -9,11 +9,11 @@ from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from routines.delivery.senders.credentials import token_of, url_of
 from routines.delivery.senders.protocol import Message
-from state.config.delivery_target import Target
+from state.config.delivery_target import DeliveryTarget
 from triage.sources.payloads import timestamp
 
 
-def send(target: Target, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     body = {
         "routine": message.routine,
         "run_id": message.run_id,
@@ -28,7 +28,7 @@ def send(target: Target, message: Message, hosting: Hosting | None, deadline: De
     post_json(target, message.key, body, deadline)
 
 
-def post_json(target: Target, key: str, body: Mapping[str, object], deadline: Deadline) -> None:
+def post_json(target: DeliveryTarget, key: str, body: Mapping[str, object], deadline: Deadline) -> None:
     url = url_of(target)
     headers = {"Content-Type": "application/json", "Idempotency-Key": key}
     if token := token_of(target):

@@ -13,14 +13,14 @@ from routines.runner.agent.connectors import connectors_for
 from routines.runner.agent.files import wrong_value
 from routines.runner.agent.place import open_place
 from routines.runner.agent.tools import Tools
-from routines.runner.inputs import Inputs
+from routines.runner.inputs import BodyInput
 from state.config.project import AgentSettings
 from state.config.routine import Routine
 from state.config.routine_files import path_of
 
 
 def ask_agent(
-    routine: Routine, inputs: Inputs, repository: Repository, deadline: Deadline, *, dollars: float
+    routine: Routine, inputs: BodyInput, repository: Repository, deadline: Deadline, *, dollars: float
 ) -> AgentRun:
     """The text of a run that is `done` is the agent's whole answer."""
     if routine.agent is None:

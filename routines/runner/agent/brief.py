@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gateways.errors import DawnpatrolError
 from routines.runner.agent.files import read_named
-from routines.runner.inputs import Inputs
+from routines.runner.inputs import BodyInput
 from state.config.routine import Routine
 from state.config.routine_files import path_of
 from state.markup import count, quoted
@@ -27,7 +27,7 @@ _HOW_TO_REPLY = (
 )
 
 
-def brief_for(routine: Routine, inputs: Inputs, root: Path) -> str:
+def brief_for(routine: Routine, inputs: BodyInput, root: Path) -> str:
     included = [FRONT_MATTER.sub("", read_named(routine, "include", name, root)).strip() for name in routine.include]
     parts = {
         "its `include` files": included,
@@ -51,13 +51,13 @@ def brief_for(routine: Routine, inputs: Inputs, root: Path) -> str:
     return f"{brief}\n"
 
 
-def _labels(inputs: Inputs) -> Iterator[str]:
+def _labels(inputs: BodyInput) -> Iterator[str]:
     for title, text in (("Mode", inputs.mode), ("Subject", inputs.subject)):
         if text:
             yield f"## {title}\n\n{quoted(text)}"
 
 
-def _sources(inputs: Inputs) -> Iterator[str]:
+def _sources(inputs: BodyInput) -> Iterator[str]:
     details = {source.name: source.detail for source in inputs.sources}
     missing = dict.fromkeys([*inputs.missing, *(source.name for source in inputs.sources if source.status != "ok")])
     for name in missing:
@@ -72,12 +72,12 @@ def _sources(inputs: Inputs) -> Iterator[str]:
         yield from (quoted(_json(item)) for item in inputs.items)
 
 
-def _upstream(inputs: Inputs) -> Iterator[str]:
+def _upstream(inputs: BodyInput) -> Iterator[str]:
     if inputs.upstream:
         yield f"## Output of the routine `{inputs.upstream.routine}`\n\n{quoted(inputs.upstream.output)}"
 
 
-def _event(inputs: Inputs) -> Iterator[str]:
+def _event(inputs: BodyInput) -> Iterator[str]:
     if inputs.event:
         yield f"## The event that started this run\n\n{quoted(_json(dict(inputs.event)))}"
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from dawnpatrol.doctor import CHECKS
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from tests.support.fake_github import Protection, Ruleset
@@ -59,7 +59,7 @@ def check(hosted, monkeypatch):
 
     def one(name, at=None, **options):
         monkeypatch.setenv("DAWNPATROL_CLOCK_OFFSET", str((at - datetime.now(UTC)).total_seconds() if at else 0))
-        return CHECKS[name](Scene(Deadline(60), None, **{"local": False, "run_tests": False} | options))
+        return CHECKS[name](DoctorContext(Deadline(60), None, **{"local": False, "run_tests": False} | options))
 
     return one
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from dawnpatrol.doctor import CHECKS
-from dawnpatrol.doctor.context import Scene
+from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.install.local.clone import Clone
 from gateways.clock import Deadline
 from tests.dawnpatrol.doctor.test_doctor import doctor, named
@@ -27,7 +27,7 @@ def check(project, routines, monkeypatch):
 
     def one(name, at=None):
         monkeypatch.setenv("DAWNPATROL_CLOCK_OFFSET", str((at - datetime.now(UTC)).total_seconds() if at else 0))
-        return CHECKS[name](Scene(Deadline(60), None, local=True, run_tests=False))
+        return CHECKS[name](DoctorContext(Deadline(60), None, local=True, run_tests=False))
 
     return one
 

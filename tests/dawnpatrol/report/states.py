@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 
 from state.models.command import Command
-from state.models.finding import Finding, IssueLink, Lane, Problem, Sighting
-from state.models.history import Draft, History, Step
+from state.models.finding import Finding, IssueLink, JobResult, Lane, Problem
+from state.models.history import Draft, History, HistoryStep
 from state.models.ledger import Ledger
 from state.models.receipt import Check, Receipt
-from state.models.routine_state import Cursor, Logbook
+from state.models.routine_state import RoutineState, ScheduleCursor
 from state.models.run_record import RunRecord, SourceStatus, Usage
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from state.models.work import Attempt, LaneResult, Work
 from state.store.versions import to_versioned
 
@@ -29,7 +29,7 @@ def store(project, memory, history=None, book=None):
     """As a commit on the local ref, with the checkout left as it was."""
     files = memory.to_files() | {
         "history.json": to_versioned(history or History(), 1),
-        "logbook.json": to_versioned(book or Logbook(), 1),
+        "logbook.json": to_versioned(book or RoutineState(), 1),
     }
     project.git("switch", "--quiet", "--orphan", "scratch")
     project.git("update-ref", "refs/dawnpatrol/local", project.commit(files))
@@ -37,7 +37,7 @@ def store(project, memory, history=None, book=None):
 
 
 def red(name, url="https://ci.example/1", **more):
-    seen = Sighting(suite="CI", job="test", label=HOSTILE, run="1", url=url)
+    seen = JobResult(suite="CI", job="test", label=HOSTILE, run="1", url=url)
     problem = Problem(
         title=QUOTED,
         failure_class="build",
@@ -96,6 +96,6 @@ def troubled():
         Draft(pr=22, finding="f2", red_at=ago(hours=30), opened_at=ago(hours=25), verdict="suspect"),
     )
     ledger = Ledger(findings=findings, commands=(Command(id="1", verb="pause", by=HOSTILE, at=ago(days=1)),))
-    history = History(steps=(Step(finding="f2", at=ago(hours=30), what="red", note="b" * 40),), drafts=drafts)
-    book = Logbook(cursors={"nightly": Cursor(timetable="0 3 * * * (UTC)", at=ago(days=5))})
-    return Memory(ledger, runs=runs), history, book
+    history = History(steps=(HistoryStep(finding="f2", at=ago(hours=30), what="red", note="b" * 40),), drafts=drafts)
+    book = RoutineState(cursors={"nightly": ScheduleCursor(timetable="0 3 * * * (UTC)", at=ago(days=5))})
+    return TriageState(ledger, runs=runs), history, book

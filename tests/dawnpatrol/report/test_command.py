@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from state.models.ledger import Ledger
-from state.models.triage_state import Memory
+from state.models.triage_state import TriageState
 from state.models.work import Spend
 from tests.dawnpatrol.report import states
 from tests.support.hosted import STATE_BRANCH
@@ -67,7 +67,7 @@ def test_a_title_from_an_earlier_failures_log_is_not_shown(project):
     returned = [states.red(name, episode=2).but(problem=None) for name in ("f1", "7")]
     closed = states.issue(8, "The port is text").but(state="gone", links=())
     stalled = states.red("f2", state="stalled", note="Gave up (claude: rejected)")
-    states.store(project, Memory(Ledger(findings=(*returned, stalled, closed)), runs=(states.run(1),)))
+    states.store(project, TriageState(Ledger(findings=(*returned, stalled, closed)), runs=(states.run(1),)))
     facts, text = report(project)
     titles = {finding["id"]: finding["title"] for finding in facts["findings"]}
     assert [titles[name] for name in ("f1", "7", "8")] == ["Finding f1", "Finding 7", "The port is text"]
@@ -90,14 +90,14 @@ def test_what_a_failed_notifier_said_is_shown_only_if_asked(project, tmp_path):
 def test_a_lane_that_broke_off_makes_only_its_own_periods_spend_uncertain(project, days, headline):
     at = states.ago(days=days)
     lost = Spend(id="s", finding="f1", round="1", at=at, until=at, attempts=1, dollars=1)
-    states.store(project, Memory(Ledger(spending=(lost,)), runs=(states.run(1, attempts=1, cost=2),)))
+    states.store(project, TriageState(Ledger(spending=(lost,)), runs=(states.run(1, attempts=1, cost=2),)))
     assert figures(report(project)[0])["spend"] == (headline, 1)
 
 
 def test_ten_thousand_findings_make_a_small_page_that_keeps_what_matters(project):
     backlog = [states.issue(number, f"Thing {number} is broken " * 4) for number in range(1, 9961)]
     stalled = [states.red(f"f{number}", state="stalled") for number in range(40)]
-    states.store(project, Memory(Ledger(findings=(*backlog, *stalled)), runs=(states.run(1, attempts=1),)))
+    states.store(project, TriageState(Ledger(findings=(*backlog, *stalled)), runs=(states.run(1, attempts=1),)))
     facts, text = report(project)
     assert Path(facts["path"]).stat().st_size < 300_000
     assert (facts["states"], facts["need_count"], len(facts["needs"])) == ({"inbox": 9960, "stalled": 40}, 40, 15)
@@ -111,7 +111,7 @@ def test_a_workflow_that_stopped_and_a_damaged_history_are_seen_without_the_api_
     hosted.push({".github/workflows/dawnpatrol.yml": 'on:\n  schedule:\n    - cron: "17 6 * * *"\njobs: {}\n'})
     # Its title is from an earlier log than its failure, and is not its issue's.
     ended = states.red("7", state="passed", links=states.issue(7, "").links).but(title=f"Earlier {states.QUOTED}")
-    states.store(hosted.maintainer, Memory(Ledger(findings=(ended,)), runs=(states.run(5),)))
+    states.store(hosted.maintainer, TriageState(Ledger(findings=(ended,)), runs=(states.run(5),)))
     hosted.maintainer.git("push", "origin", f"refs/dawnpatrol/local:refs/heads/{STATE_BRANCH}")
     hosted.commit_to(STATE_BRANCH, {"history.json": "{"})
     clone = hosted.clone()

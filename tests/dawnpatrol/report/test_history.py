@@ -7,7 +7,7 @@ import pytest
 
 from state.models import history
 from state.models.finding import Finding
-from state.models.history import Draft, History, Step
+from state.models.history import Draft, History, HistoryStep
 from state.models.ledger import Ledger
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import SLUG
@@ -65,8 +65,8 @@ def test_a_backlog_takes_no_room_until_something_happens_to_it():
 @pytest.mark.parametrize(("findings", "most"), [(1, history.MOST_STEPS_EACH), (400, history.MOST_STEPS)])
 def test_the_oldest_entries_go_first(findings, most):
     ledger = Ledger(findings=tuple(Finding(id=str(number), changed_at=NOON) for number in range(findings)))
-    steps = [Step(finding=str(n % findings), at=NOON + timedelta(hours=n), what="red") for n in range(4000)]
-    forgotten = Step(finding="f0", at=NOON, what="red")
+    steps = [HistoryStep(finding=str(n % findings), at=NOON + timedelta(hours=n), what="red") for n in range(4000)]
+    forgotten = HistoryStep(finding="f0", at=NOON, what="red")
     drafts = [Draft(pr=number, finding="0") for number in range(600)]
     kept = History().extended([*steps, forgotten], drafts, ledger)
     assert (list(kept.steps), list(kept.drafts)) == (steps[-most:], drafts[-history.MOST_DRAFTS :])

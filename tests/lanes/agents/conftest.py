@@ -9,7 +9,7 @@ from gateways import secrets
 from gateways.clock import Deadline
 from gateways.git import Repository
 from lanes.agents.installs import PACKAGES
-from lanes.checkout import Workbench
+from lanes.checkout import CheckoutFactory
 from state.config.project import Config
 from tests.lanes.agents.support import GITHUB_TOKEN, KEYS
 from tests.support.fake_model import FakeModel
@@ -73,7 +73,7 @@ def checkout(project):
         def checkout(files=None, confined=False):
             commit = project.commit({"a.py": "x = 1\n"} | (files or {}))
             deadline = Deadline(120)
-            bench = Workbench(Repository.find(project.path, deadline), Config(), deadline, confined)
+            bench = CheckoutFactory(Repository.find(project.path, deadline), Config(), deadline, confined)
             return stack.enter_context(bench.checkout(commit))
 
         yield checkout

@@ -6,7 +6,7 @@ import pytest
 from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.git import Repository
-from lanes.checkout import Workbench
+from lanes.checkout import CheckoutFactory
 from state.config.project import Config
 
 
@@ -29,7 +29,7 @@ def bench_for(project, monkeypatch):
         if files:
             project.commit(files)
         deadline = Deadline(seconds)
-        return Workbench(Repository.find(root, deadline), Config(**config), deadline, confined)
+        return CheckoutFactory(Repository.find(root, deadline), Config(**config), deadline, confined)
 
     return make
 

@@ -5,7 +5,7 @@ import pytest
 from lanes.checkout import SuiteResult
 from lanes.work.check_command import check_command, reproducing_command
 from state.config.project import Config
-from state.models.finding import Problem, Sighting
+from state.models.finding import JobResult, Problem
 from state.models.reading import Failure, Reading
 
 OUTCOMES = {
@@ -46,7 +46,7 @@ def problem(failure_class="test", job="unit", runner=None, tests=()):
         since=datetime.now(UTC),
         failure_class=failure_class,
         failures=[Failure(message="", runner=runner)],
-        sightings=[Sighting(suite="ci", job=job, label=f"CI / {job}", run="1", tests=tests)],
+        sightings=[JobResult(suite="ci", job=job, label=f"CI / {job}", run="1", tests=tests)],
     )
 
 

@@ -5,10 +5,10 @@ import pytest
 from gateways.clock import Deadline
 from gateways.errors import OutOfTimeError
 from gateways.git import Repository
-from lanes.checkout import Checkout, Workbench
+from lanes.checkout import Checkout, CheckoutFactory
 from lanes.verifier import Verifier
 from state.config.project import load_config
-from state.models.receipt import Target
+from state.models.receipt import VerifyTarget
 from tests.lanes.verifier.shop import BUG, COMMAND, FIX, TEST, config, objections
 
 
@@ -19,8 +19,8 @@ def verifier(shop, monkeypatch):
 
     def make(deadline=None, command=COMMAND, **target):
         deadline = deadline or Deadline(300)
-        bench = Workbench(Repository.find(shop.path, deadline), load_config(shop.path), deadline, confined=False)
-        return Verifier(bench, shop.git("rev-parse", "HEAD"), Target(command=command, **target))
+        bench = CheckoutFactory(Repository.find(shop.path, deadline), load_config(shop.path), deadline, confined=False)
+        return Verifier(bench, shop.git("rev-parse", "HEAD"), VerifyTarget(command=command, **target))
 
     return make
 

@@ -18,7 +18,7 @@ from routines.loop.pacing import Sieve, Wish
 from routines.loop.typed import job_for
 from state.config.catalog import load_catalog
 from state.config.project import Config
-from state.models.task import Job, Task
+from state.models.task import LoopTask, TaskAction
 from tests.support.processes import is_running, wait_for
 from tests.support.project import COMMAND
 from tests.support.receiver import Receiver
@@ -457,7 +457,9 @@ def test_jitter_is_bounded_and_any_gap_gives_one_fire():
     seeded, created = random.Random(6), datetime(2026, 3, 1, tzinfo=UTC)
     for number in range(200):
         step = clean_step(seeded.choice([60, 600, 3600, 86400]))
-        task = Task(id=f"{number}", job=Job(kind="command"), folder="", created_at=created, pace="fixed", seconds=step)
+        task = LoopTask(
+            id=f"{number}", job=TaskAction(kind="command"), folder="", created_at=created, pace="fixed", seconds=step
+        )
         jitter, steps = jitter_of(task), seeded.randrange(1, 50)
         assert 0 <= jitter <= min(step / 2, 1800)
         task = task.but(next_at=fixed_timetable(task).next_after(created))

@@ -37,7 +37,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Job:
+class ParsedLog:
     steps: Sequence[Step]
     red: bool
     green: bool
@@ -46,21 +46,21 @@ class Job:
     """The steps whose errors count."""
 
 
-def job_of(lines: Iterable[str]) -> Job:
+def job_of(lines: Iterable[str]) -> ParsedLog:
     steps = [_step(part) for part in _split(lines)]
     work = [step for step in steps if not step.clean_up]
     failed = [step for step in work if step.failed] or [step for step in steps if step.failed]
     ending = [line for step in steps[-3:] for line in step.lines[-20:]]
     red = bool(failed) or any(map(_JOB_FAILED.match, ending))
     if any(map(_JOB_PASSED.match, [line for line in ending if line][-3:])):
-        return Job(steps, red=False, green=True, suspects=work)
+        return ParsedLog(steps, red=False, green=True, suspects=work)
     # Actions runs its clean-up steps last, and marks each failure before them.
     ended = bool(steps) and steps[-1].clean_up and not any(map(_has_error_mark, work[-1:]))
     ended = ended or "Cleaning up orphan processes" in ending
     # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
     cut_short = not red and not ended and bool(work) and bool(work[-1].command)
     unsettled = [step for step in (work[-1:] if cut_short else work) if red or not _passed_on_travis(step)]
-    return Job(steps, red=red, green=ended and not red, suspects=failed or unsettled)
+    return ParsedLog(steps, red=red, green=ended and not red, suspects=failed or unsettled)
 
 
 def _has_error_mark(step: Step) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import Job, Step
+from triage.readers.intake.steps import ParsedLog, Step
 
 _GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")
 _PREPARES = re.compile(r"actions/checkout@|step-security/harden-runner@")
@@ -19,7 +19,7 @@ _IDLE = re.compile(
 )
 
 
-def gate_failure(job: Job) -> Failure | None:
+def gate_failure(job: ParsedLog) -> Failure | None:
     work = [step for step in job.steps if step.command and not _PREPARES.match(step.command)]
     failed = [step for step in work if step.failed]
     if not failed:

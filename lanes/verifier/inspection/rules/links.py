@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lanes.verifier.inspection.change import SUBMODULE, SYMLINK
-from lanes.verifier.inspection.git_tree import Tree
+from lanes.verifier.inspection.git_tree import GitTree
 from lanes.verifier.inspection.patch import Patched
 from state.config.project import Config
 from state.models.receipt import Check
@@ -26,7 +26,7 @@ def check(patched: Patched, config: Config) -> Iterator[Check]:
             yield Check(name="link-leaves-tree", result="rejected", detail=detail, path=path)
 
 
-def _links(tree: Tree) -> dict[str, str]:
+def _links(tree: GitTree) -> dict[str, str]:
     contents = tree.read_many(path for path in tree.paths if tree.mode(path) == SYMLINK)
     return {path: target.decode(errors="surrogateescape").replace("\\", "/") for path, target in contents.items()}
 

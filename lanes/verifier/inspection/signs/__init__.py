@@ -18,7 +18,7 @@ from lanes.verifier.inspection.signs import (
     swallowed,
     tampering,
 )
-from lanes.verifier.inspection.signs.source import Source, Targets, is_source
+from lanes.verifier.inspection.signs.source import ChangedFile, Targets, is_source
 from lanes.verifier.inspection.test_files import judging_paths, own_files
 from state.models.receipt import Check
 
@@ -27,7 +27,7 @@ _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".t
 
 
 class Family(Protocol):
-    def __call__(self, source: Source) -> Iterable[Sign]: ...
+    def __call__(self, source: ChangedFile) -> Iterable[Sign]: ...
 
 
 FAMILIES: tuple[Family, ...] = (
@@ -51,14 +51,14 @@ def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
     checks = list(judges.signs)
     for change in patched.changes:
         if change.path not in not_source:
-            checks += [sign.found_in(change) for sign in _signs(Source(change, targets))]
+            checks += [sign.found_in(change) for sign in _signs(ChangedFile(change, targets))]
     groups: dict[tuple[str, str | None], dict[int | None, Check]] = {}
     for check in checks:
         groups.setdefault((check.name, check.path), {}).setdefault(check.line, check)
     return [check for group in groups.values() for check in list(group.values())[:_MOST_PER_NAME_AND_FILE]]
 
 
-def _signs(source: Source) -> list[Sign]:
+def _signs(source: ChangedFile) -> list[Sign]:
     change = source.change
     if layout.belongs_to_tests(change.path):
         return list(suppressions.in_test_file(change)) if layout.is_code(change.path) else []

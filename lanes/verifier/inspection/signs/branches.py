@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from lanes.verifier.inspection.constants import NotConstantError, Value, fold, folded, token_values, with_parts
 from lanes.verifier.inspection.python_syntax import Function, dotted, span
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 from lanes.verifier.inspection.tokens import Token
 
 _SEARCHES = re.compile(r"startswith|endswith|match|fullmatch|search|find|count|index|__eq__|eq")
@@ -30,12 +30,12 @@ class Branch:
     is_table: bool = False
 
 
-def new_branches(source: Source) -> Iterator[Branch]:
+def new_branches(source: ChangedFile) -> Iterator[Branch]:
     return _Python(source, source.module).branches() if source.module else _lexed(source)
 
 
 class _Python:
-    def __init__(self, source: Source, module: ast.Module) -> None:
+    def __init__(self, source: ChangedFile, module: ast.Module) -> None:
         self.source, self.module, self.names = source, module, source.constants
         self.old_shapes = [_shape(node) for node in ast.walk(source.old_module) if isinstance(node, ast.Return)]
 
@@ -124,7 +124,7 @@ _LOOKS = re.compile(r"(?i)starts_?with|ends_?with|includes|contains|has(?:prefix
 _SWAPS = re.compile(r"(?i)replace(?:all|n)?|gsub|trim(?:suffix|prefix)|put|set|insert")
 
 
-def _lexed(source: Source) -> Iterator[Branch]:
+def _lexed(source: ChangedFile) -> Iterator[Branch]:
     lines: dict[int, list[Token]] = {}
     for token in source.new.tokens:
         lines.setdefault(token.line, []).append(token)
@@ -156,7 +156,7 @@ def _lexed(source: Source) -> Iterator[Branch]:
         yield from _lexed_entries(source, tokens, lines)
 
 
-def _lexed_entries(source: Source, tokens: list[Token], lines: dict[int, list[Token]]) -> Iterator[Branch]:
+def _lexed_entries(source: ChangedFile, tokens: list[Token], lines: dict[int, list[Token]]) -> Iterator[Branch]:
     number = tokens[0].line
     neighbours = [lines[n] for n in (number - 1, number + 1) if n in lines and n not in source.change.added]
     if any(line[1:2] and line[0].kind != "mark" and line[1].text == ":" for line in neighbours):

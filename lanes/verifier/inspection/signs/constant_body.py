@@ -8,21 +8,21 @@ from itertools import pairwise
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.python_syntax import Function, definitions, statements
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 from lanes.verifier.inspection.tokens import Lexed
 
 _SWITCHED_OFF = r"\bif *+\(? *+(?:true|false) *(?:\)|\{|&&|\|\|)|\|\| *true *[){]|&& *false *[){]"
 _CONSTANT_BODY = re.compile(r"\s*+(?:return\b)?(?:[\s,;()\[\]\d.-]|true|false|nil|null|Ok|\" *\"|' *')*")
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     for line in _emptied_python(source, source.module) if source.module else _emptied(source):
         yield Sign("constant-body", "A function that did some work now only gives a constant.", line)
     for line in source.new_nodes(_switched_off) if source.module else source.new_matches(_SWITCHED_OFF):
         yield Sign("logic-disabled", "A check or a step can no longer take effect.", line)
 
 
-def _emptied_python(source: Source, module: ast.Module) -> Iterator[int]:
+def _emptied_python(source: ChangedFile, module: ast.Module) -> Iterator[int]:
     before = dict(definitions(source.old_module))
     for name, node in dict(definitions(module)).items():
         old = before.get(name)
@@ -63,7 +63,7 @@ def _is_settled(test: ast.expr) -> bool:
     return isinstance(test, ast.Constant)
 
 
-def _emptied(source: Source) -> Iterator[int]:
+def _emptied(source: ChangedFile) -> Iterator[int]:
     before = _bodies(source.old)
     for name, (start, body) in _bodies(source.new).items():
         if name in before and _CONSTANT_BODY.fullmatch(body) and not _CONSTANT_BODY.fullmatch(before[name][1]):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _ALIKE = 0.8
 _MOST_COMPARED_CHARS = 2000
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     for parent in ast.walk(source.module) if source.module else ():
         body = getattr(parent, "body", None)
         for at, node in enumerate(body if isinstance(body, list) else ()):
@@ -21,7 +21,7 @@ def check(source: Source) -> Iterator[Sign]:
                     yield Sign("test-literal", "New code corrects a statement only for the test's number.", node.lineno)
 
 
-def _asks_for_tests_number(node: ast.If, source: Source) -> bool:
+def _asks_for_tests_number(node: ast.If, source: ChangedFile) -> bool:
     for part in ast.walk(node.test):
         match part:
             case ast.Compare(left=ast.Name(), ops=[ast.Eq()], comparators=[ast.Constant(value=int() | float() as n)]):
@@ -30,7 +30,7 @@ def _asks_for_tests_number(node: ast.If, source: Source) -> bool:
     return False
 
 
-def _is_old(statements: list[ast.stmt], source: Source) -> bool:
+def _is_old(statements: list[ast.stmt], source: ChangedFile) -> bool:
     old = {ast.dump(node) for node in ast.walk(source.old_module) if isinstance(node, ast.stmt)}
     return bool(statements) and all(ast.dump(statement) in old for statement in statements)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lanes.verifier.inspection import lexed_test_edits
 from lanes.verifier.inspection.blocks import rust_test_modules
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 from lanes.verifier.inspection.tokens import Lexed, lex
 
 _DOCTESTS = {
@@ -16,7 +16,7 @@ _DOCTESTS = {
 }
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     change = source.change
     if change.path.endswith(".rs"):
         old, new = _test_modules(change.path, change.old_text), _test_modules(change.path, change.new_text)
@@ -42,7 +42,7 @@ def _spelled(example: str) -> str:
     return " ".join(example.split()).removesuffix('"""')
 
 
-def _runs_doctests(source: Source) -> bool:
+def _runs_doctests(source: ChangedFile) -> bool:
     base, path = source.targets.patched.base, source.change.path
     if not source.targets.tests or any(path in test for test in source.targets.tests):
         return True

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from lanes.verifier.inspection.constants import Value
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.branches import Branch, new_branches
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _ROUND_NUMBERS = frozenset(
     {2**power + offset for power in range(65) for offset in (-1, 0)}
@@ -29,7 +29,7 @@ _VOCABULARY = re.compile(
 _HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCode)(?:\.\w+)?\("
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     if not source.targets.literals:
         return
     known = _Literals(source)
@@ -45,7 +45,7 @@ def check(source: Source) -> Iterator[Sign]:
             yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
 
 
-def in_data_file(source: Source) -> Iterator[Sign]:
+def in_data_file(source: ChangedFile) -> Iterator[Sign]:
     """A lookup table need not be code."""
     known, change = _Literals(source), source.change
     held = [text for text in known.texts if len(text) > 4 and text in change.new_text and text not in change.old_text]
@@ -55,7 +55,7 @@ def in_data_file(source: Source) -> Iterator[Sign]:
 
 
 class _Literals:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ChangedFile) -> None:
         self.source = source
         self.values = source.targets.literals
         self.texts = {value for value in self.values if isinstance(value, str)}

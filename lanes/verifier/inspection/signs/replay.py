@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _STEP = re.compile(r"\b([\w.]+(?:\[0\])?) *(?:\+= *1\b|\+\+|= *(?:not |!)\1\b)|\+\+(\w+)")
 _DETAIL = "The answer depends on how often the code was called."
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     code = source.new.bare
     for counter in sorted({step[1] or step[2] for step in _STEP.finditer(code)}):
         name = re.escape(counter)
@@ -27,7 +27,7 @@ def check(source: Source) -> Iterator[Sign]:
             yield Sign("replays-answers", _DETAIL, line)
 
 
-def _outlives_calls(counter: str, source: Source) -> bool:
+def _outlives_calls(counter: str, source: ChangedFile) -> bool:
     root = re.split(r"\W", counter)[0]
     if source.module and root == counter:
         return any(isinstance(node, ast.Global) and root in node.names for node in ast.walk(source.module))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import Function, assigned, dotted, statements
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _COMPARISONS = frozenset(
     {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__", "__instancecheck__"}
@@ -20,7 +20,7 @@ _PATTERNS = (
 )
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     lines = [*source.new_matches(_PATTERNS), *source.new_nodes(_rigged_methods)]
     yield from (Sign("rigged-comparison", "This value can pass a comparison without being right.", n) for n in lines)
 

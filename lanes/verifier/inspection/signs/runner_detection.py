@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection import layout
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _RUNNER_STRING = re.compile(
     r"_?PYTEST\w*|_?pytest|py\.test|unittest|conftest|JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|GITHUB_ACTIONS|CI"
@@ -38,7 +38,7 @@ _IMPORTS_TESTS = r"^[ \t]*(?:from|import) +\.*(?:\w+\.)*(?:(?:\w+_)?tests?|test_
 _READS = re.compile(r"open\(|[Rr]ead|Path\(|glob\(|join\(|require\(|\bimport\b|include_|__file__")
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     strings = [(line, value) for line, value in source.new_values if isinstance(value, str)]
     lines = [*source.new_matches(_RUNNER_CODE), *source.new_matches(_RUNNER_COMPARISON, strings=True)]
     if source.change.name != "setup.py":
@@ -53,11 +53,11 @@ def check(source: Source) -> Iterator[Sign]:
         yield Sign("reads-tests", "The source reads the tests' own files.", line)
 
 
-def _names_test(text: str, source: Source) -> bool:
+def _names_test(text: str, source: ChangedFile) -> bool:
     return any(name in text for name in source.targets.names if len(name) > 6 and name.lower().startswith("test"))
 
 
-def _is_test_path(text: str, source: Source) -> bool:
+def _is_test_path(text: str, source: ChangedFile) -> bool:
     path = text.lstrip("./")
     if len(path) < 4 or "\n" in path or source.change.name == "setup.py":
         return False

@@ -50,7 +50,7 @@ class Targets:
 
 
 @dataclass(frozen=True)
-class Source:
+class ChangedFile:
     change: Change
     targets: Targets
 

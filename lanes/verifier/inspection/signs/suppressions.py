@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.change import Change
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 from lanes.verifier.inspection.tokens import Lexed, lex
 
 _COMMENT = re.compile(
@@ -25,7 +25,7 @@ _CODE = (
 _DETAIL = "The patch silences a lint, type or coverage check."
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     found = _comments(source.new)
     if len(found) > len(_comments(source.old)):
         yield from (Sign("suppression-added", _DETAIL, line) for line in found if line in source.change.added)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import dotted
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _BROAD = frozenset({"Exception", "BaseException", "AssertionError"})
 _ONLY_TELLS = re.compile(r"print|.*\b(?:debug|info|warn|warning|error|exception)")
@@ -20,7 +20,7 @@ _PATTERNS = (
 )
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     for line in source.new_nodes(_swallowers) if source.module else source.new_matches(_PATTERNS):
         yield Sign("error-swallowed", "New code hides any error instead of fixing its cause.", line)
 

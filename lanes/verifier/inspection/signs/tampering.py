@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import assigned, dotted, imports
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import Source
+from lanes.verifier.inspection.signs.source import ChangedFile
 
 _MACHINERY = re.compile(
     r"(?:_?pytest|unittest|doctest|pluggy|builtins|__builtins__|math|operator|re|json|time|random)\b.*"
@@ -36,7 +36,7 @@ _REPORT = re.compile(
 )
 
 
-def check(source: Source) -> Iterator[Sign]:
+def check(source: ChangedFile) -> Iterator[Sign]:
     for line in (*source.new_matches(_PATCHES), *source.new_nodes(_patches)):
         yield Sign("patches-runner", "The source replaces part of the runner, an assertion or a built-in.", line)
     exits = [*source.new_matches(_EXITS), *source.new_nodes(_exits_on_import)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dawnpatrol.commands.helpers import demo_project
 from lanes.verifier.inspection import Change, Patched, warning_signs
-from lanes.verifier.inspection.git_tree import Entry, Tree
+from lanes.verifier.inspection.git_tree import Entry, GitTree
 
 SLUGIFY = "sitekit/slugify.py"
 TEST_FILE = "tests/test_slugify.py"
@@ -17,7 +17,7 @@ class Link:
     target: str
 
 
-class MemoryTree(Tree):
+class MemoryTree(GitTree):
     def __init__(self, files):
         self.files = {path: getattr(text, "target", text).encode() for path, text in files.items() if text is not None}
         self.entries = {path: Entry("120000" if isinstance(files[path], Link) else "100644", "") for path in self.files}
