@@ -95,7 +95,7 @@ def _choose(project: Project, kind: str, flags: dict[str, Any]) -> Choices:
         raise UsageError(f"{flag} is for Actions, and the heartbeat is {kind}", "Drop it, or add --heartbeat actions.")
     remembered = remembered_choices(project) or Choices()
     checked = checked_cron if kind == ACTIONS else checked_local_cron
-    configured = {"agent": project.config.agent.name} if project.config.agent else {}
+    configured: dict[str, Any] = {"agent": project.config.agent.name} if project.config.agent else {}
     choices = remembered.but(**configured | {name: value for name, value in flags.items() if value is not None})
     return choices.but(
         source=None if choices.source is None or choices.source == _THIS_COPY else normalized(choices.source),
@@ -109,7 +109,8 @@ def _ask(choices: Choices, commands: Commands) -> tuple[Choices, Commands]:
         return str(click.prompt(question, default or "", show_default=bool(default), err=True)).strip() or None
 
     answers = Commands(command("Test command", commands.test), command("Set-up command", commands.setup))
-    return choices.but(agent=choices.agent or click.prompt("Agent", "none", type=_AGENTS, err=True)), answers
+    agent: Any = choices.agent or click.prompt("Agent", "none", type=_AGENTS, err=True)
+    return choices.but(agent=agent), answers
 
 
 def _skill(project: Project, *, is_wanted: bool) -> list[Generated]:

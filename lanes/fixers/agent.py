@@ -1,6 +1,7 @@
 """An agent, within its caps. We own the clock and the purse; it only edits files."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from gateways import sandbox
 from lanes.agents import agent_for
@@ -61,6 +62,7 @@ def _may_go_on(task: FixTask) -> bool:
     spent = result.cost or 0
     idle = _without_progress([receipt for _, receipt in tries], task.order.finding.work.idle_attempts)
     result = task.result = result.but(idle_attempts=idle)
+    stop: Literal["stalled", "deferred"]
     if task.purse.agent_error and grant.attempts:
         stop, note = "deferred", "The agent could not be used."
         result = result.but(error=task.purse.agent_error)

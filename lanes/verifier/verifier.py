@@ -9,10 +9,11 @@ from lanes.verifier.baseline import Baseline
 from lanes.verifier.examination import Examination
 from lanes.verifier.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
 from lanes.verifier.reproduction import Reproduction, reproduce
-from state.models.receipt import Check, Receipt, VerifyTarget, patch_digest
+from state.models.receipt import Check, Receipt, Verdict, VerifyTarget, patch_digest
 
 log = logging.getLogger(__name__)
 
+_WORST_FIRST: tuple[Verdict, ...] = ("rejected", "suspect", "unverified")
 _NO_COMMAND = "There is no command to run: set `test` in the config."
 _NO_FAILING_CHECK = "No check fails on the base, so only a test that the patch adds can judge it."
 
@@ -47,7 +48,7 @@ class Verifier:
         except (BadPatchError, PatchError) as error:
             receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=str(error)),))
         results = {check.result for check in receipt.checks}
-        verdict = next((worst for worst in ("rejected", "suspect", "unverified") if worst in results), "proven")
+        verdict: Verdict = next((worst for worst in _WORST_FIRST if worst in results), "proven")
         return receipt.but(verdict=verdict, seconds=round(time.monotonic() - started, 1))
 
     def _reproduced(self) -> Reproduction:
@@ -83,9 +84,10 @@ class Verifier:
         seen = Examination(config, self._baseline, target, target.command, before, patched, judges)
         seen.run()
         first = before.check if before else Check(name="red-on-base", result="unverified", detail=_NO_FAILING_CHECK)
+        commands = [config.setup, before.command if before else None, *seen.commands]
         return receipt.but(
             checks=tuple(dict.fromkeys([first, *seen.checks, *signs])),
-            commands=tuple(dict.fromkeys(filter(None, [config.setup, before and before.command, *seen.commands]))),
+            commands=tuple(dict.fromkeys(filter(None, commands))),
             before=before.summary if before else "no check fails",
             after=seen.after,
             suite_before=seen.suite_before,

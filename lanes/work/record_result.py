@@ -6,7 +6,7 @@ from state.markup import inline
 from state.models import transitions
 from state.models.finding import Finding
 from state.models.ledger import Ledger
-from state.models.work import LaneResult
+from state.models.work import LaneResult, Spend
 from triage.plan.planner import LaneOrder
 
 _PAUSE_AFTER_SETBACK = timedelta(hours=12)
@@ -23,17 +23,15 @@ def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *
     # An agent that was cut off did not say what it spent.
     if order.grant.is_set_aside and any(attempt.by_agent and attempt.cost is None for attempt in result.attempts):
         spent = max(spent, order.grant.dollars)
-    change = {
-        "attempts": result.agent_attempts,
-        "dollars": spent,
-        "overshoot": max(spent - order.grant.dollars, 0),
-        "settled": True,
-    }
-    # What a dead job spent is unknown, so its reservation stands as spent. It only stops holding the finding.
-    spending = (
-        spend if spend.id != order.reservation else spend.but(until=now) if result.abandoned else spend.but(**change)
-        for spend in ledger.spending
-    )
+
+    def settled(spend: Spend) -> Spend:
+        if result.abandoned:
+            # What a dead job spent is unknown, so its reservation stands as spent. It only stops holding the finding.
+            return spend.but(until=now)
+        overshoot = max(spent - order.grant.dollars, 0)
+        return spend.but(attempts=result.agent_attempts, dollars=spent, overshoot=overshoot, settled=True)
+
+    spending = (settled(spend) if spend.id == order.reservation else spend for spend in ledger.spending)
     ledger = ledger.but(spending=tuple(spending))
     finding = ledger.finding(order.finding.id)
     if finding is None or finding.lane is None or finding.episode != order.finding.episode:

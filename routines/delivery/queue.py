@@ -118,11 +118,11 @@ def _try(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> b
             hand_over(desk, run, parcel, target)
         else:
             # The files may be another branch's, so an output stays queued.
-            state = "void" if parcel.carries == "event" and parcel.home == desk.home else "pending"
-            remedy = (
-                f"Put it back, or drop the output: dawnpatrol approve {run_id} --reject" if state == "pending" else ""
+            is_void = parcel.carries == "event" and parcel.home == desk.home
+            remedy = f"Put it back, or drop the output: dawnpatrol approve {run_id} --reject" if not is_void else ""
+            outcome = outcome.but(
+                state="void" if is_void else "pending", error=f"It is no longer among the targets. {remedy}".strip()
             )
-            outcome = outcome.but(state=state, error=f"It is no longer among the targets. {remedy}".strip())
     except DawnpatrolError as error:
         outcome = outcome.but(state="pending", error=str(error))
     if outcome.error:

@@ -64,7 +64,7 @@ class KindLabels(Settings):
 class LogPattern(Settings):
     """A project's own rule: a line that matches is a failure. The groups `test` and `message` are optional."""
 
-    model_config = ConfigDict(str_strip_whitespace=False, populate_by_name=True)
+    model_config = ConfigDict(str_strip_whitespace=False)
 
     match: Annotated[str, AfterValidator(_regular_expression)]
     failure_class: Literal["test", "build", "lint", "dependency", "infra"] = Field(default="test", alias="class")
@@ -101,8 +101,6 @@ class AgentSettings(Settings):
 
 class FixCommand(Settings):
     """A command to try on failures of a class, of a job, or on all."""
-
-    model_config = ConfigDict(populate_by_name=True)
 
     run: str
     failure_class: Literal["test", "build", "lint", "dependency"] | None = Field(default=None, alias="class")

@@ -11,11 +11,13 @@ Moment = Annotated[AwareDatetime, Field(ge=EARLIEST, le=LATEST)]
 
 
 class Model(BaseModel):
+    """An immutable value. A field that is renamed keeps its stored spelling as its `alias`."""
+
     # Deferred, so that a command builds only the schemas that it uses.
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, defer_build=True, validate_by_name=True, serialize_by_alias=True)
 
     def but(self, **changes: object) -> Self:
-        """A copy with some fields replaced."""
-        if unknown := changes.keys() - type(self).model_fields.keys():
+        """Return a copy with some fields replaced. A wrong field or value raises, and fails mypy (.ci/mypy_but.py)."""
+        if unknown := changes.keys() - self.__dict__.keys():
             raise TypeError(f"{type(self).__name__} has no field {sorted(unknown)}")
-        return self.model_copy(update=changes)
+        return self.model_validate(self.__dict__ | changes, strict=True)

@@ -1,6 +1,6 @@
 """A finding: one problem, through all its episodes."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from state.models.base import Model, Moment
 from state.models.issue import Kind
@@ -162,6 +162,6 @@ class Finding(Model):
         aliases = tuple(name for name in dict.fromkeys((*self.aliases, *names)) if name != self.id)
         return self if aliases == self.aliases else self.but(aliases=aliases)
 
-    def with_lane(self, **changes: object) -> "Finding":
+    def with_lane(self, **changes: Any) -> "Finding":
         assert self.lane is not None
         return self.but(lane=self.lane.but(**changes))

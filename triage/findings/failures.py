@@ -206,26 +206,37 @@ def _problem(
     sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
     whole_excerpt = redact(job.reading.excerpt) if job.reading else ""
     own_excerpt = "\n".join(sample[0].detail.splitlines()[-EXCERPT_LINES:]) or sample[0].message
-    seen = {
-        "title": redact(cause.title),
-        "failure_class": sample[0].failure_class,
-        "signature": cause.signature,
-        "failures": sample,
-        "excerpt": whole_excerpt if alone else own_excerpt,
-        "unread": job.reading is None,
-    }
+    new = Problem(
+        title=redact(cause.title),
+        failure_class=sample[0].failure_class,
+        signature=cause.signature,
+        failures=sample,
+        excerpt=whole_excerpt if alone else own_excerpt,
+        unread=job.reading is None,
+        sightings=(sighting,),
+        since=run.red_since,
+        first_red=run.first_red,
+        last_green=run.last_green,
+        last_green_at=run.last_green_at,
+        times_seen=run.stands_for,
+    )
     if old is None:
-        history = {"first_red": run.first_red, "last_green": run.last_green, "last_green_at": run.last_green_at}
-        return Problem.model_validate(
-            {**seen, **history, "since": run.red_since, "times_seen": run.stands_for, "sightings": (sighting,)}
-        )
-
+        return new
     places = {(known.suite, known.job): known for known in old.sightings}
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
     places[run.suite, job.name] = sighting
     problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.stands_for)
     # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
-    return problem.but(**seen) if problem.red[:1] == (sighting,) or (old.unread and job.reading) else problem
+    if problem.red[:1] != (sighting,) and not (old.unread and job.reading):
+        return problem
+    return problem.but(
+        title=new.title,
+        failure_class=new.failure_class,
+        signature=new.signature,
+        failures=new.failures,
+        excerpt=new.excerpt,
+        unread=new.unread,
+    )
 
 
 def _redacted(failure: Failure) -> Failure:

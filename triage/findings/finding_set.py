@@ -71,8 +71,9 @@ class FindingSet:
             # An issue that was merely listed again has not used up a branch name.
             finding = finding.but(episode=finding.episode - 1)
         if finding.lane:
+            red_at = finding.problem.since if finding.problem else None
             over = LaneToClean(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
-            self.leftovers.append(over.but(episode=finding.episode, red_at=finding.problem and finding.problem.since))
+            self.leftovers.append(over.but(episode=finding.episode, red_at=red_at))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.unannounced:
             finding, outcome = finding.but(episode=0), "gone"

@@ -32,8 +32,15 @@ def worth_reading(news: Sequence[WorkflowRun], now: datetime, *, first_look: boo
 
 
 def moved(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
-    place = {"run_id": run.id, "attempt": run.attempt, "created_at": run.created_at, "red": run.result == "red"}
-    mark = mark.but(**place, log_pending=False) if mark else WorkflowMark.model_validate(place)
+    new = WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=run.result == "red")
+    if mark:
+        new = new.but(
+            last_green=mark.last_green,
+            last_green_at=mark.last_green_at,
+            greens=mark.greens,
+            has_reports=mark.has_reports,
+        )
+    mark = new
     if mark.red:
         return mark
     greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]

@@ -111,7 +111,7 @@ class Tracker:
                 snapshot.inboxes.append(number)
             elif is_open and not self._is_output(item):
                 known = snapshot.issues.get(number)
-                issues[number] = issue_from(item, number).but(duplicate_of=known and known.duplicate_of)
+                issues[number] = issue_from(item, number).but(duplicate_of=known.duplicate_of if known else None)
                 if issues[number].comments != (known.comments if known else 0):
                     cursor = cursor.but(comments_unread=True)
             elif item.get("comments") and (number in snapshot.issues or _is_news(item, cursor)):

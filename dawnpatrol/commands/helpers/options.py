@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -32,7 +32,7 @@ class DurationType(click.ParamType[float]):
 
 
 def open_workspace(
-    repo: str | None, *, local: bool, token_needed: bool = True, **overrides: object
+    repo: str | None, *, local: bool, token_needed: bool = True, **overrides: Any
 ) -> tuple["Workspace", Deadline]:
     """`overrides` are flags that stand for config keys; None means that the flag was not given."""
     # Slow to import, and `explain` has no use for them.
