@@ -11,6 +11,18 @@ def released_json(name):
 
 
 def released_files(folder):
-    """By path within the folder."""
-    root = RELEASED / folder
-    return {path.relative_to(root).as_posix(): path.read_text() for path in sorted(root.rglob("*")) if path.is_file()}
+    return files_in(RELEASED / folder)
+
+
+def files_in(root, values=None):
+    """Texts by path within `root`, with each of `values` in place of its `@NAME@`."""
+    files = {path.relative_to(root).as_posix(): path.read_text() for path in sorted(root.rglob("*")) if path.is_file()}
+    assert files, f"{root} is empty"
+    for name, value in (values or {}).items():
+        files = {path: text.replace(f"@{name}@", str(value)) for path, text in files.items()}
+    return files
+
+
+def initialized_project():
+    """A project's `.github/` after the release's `init`."""
+    return {f".github/{name}": text for name, text in released_files("init/github").items()}

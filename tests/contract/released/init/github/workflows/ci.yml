@@ -1,0 +1,2 @@
+name: CI
+on: [push, pull_request]

@@ -1,0 +1,2 @@
+echo "$CHECKPOINT" > ../checkpoint
+cat chat.json

@@ -1,0 +1,1 @@
+if [ -e ../hold ]; then echo > ../testing; sleep 20; fi

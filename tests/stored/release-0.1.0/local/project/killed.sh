@@ -1,0 +1,1 @@
+if [ -e ../hold ]; then echo > ../running; sleep 20; fi

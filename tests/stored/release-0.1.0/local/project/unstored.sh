@@ -1,0 +1,3 @@
+# Keeps the run from storing its end.
+touch .git/refs/dawnpatrol/local.lock
+echo finished
