@@ -1,1 +1,1 @@
-"""The only doors out: git, GitHub, subprocesses and HTTP."""
+"""The only code that talks to the outside: git, GitHub, subprocesses and HTTP."""

@@ -16,13 +16,13 @@ _NAP_SECONDS = 0.5
 
 
 def now() -> datetime:
-    """The offset lets a simulation live through months in seconds."""
+    """Return the time in whole seconds. A simulation shifts it with an offset, to live through months at once."""
     offset = float(os.environ.get(_OFFSET) or 0)
     return (datetime.now(UTC) + timedelta(seconds=offset)).replace(microsecond=0)
 
 
 def nap(until: datetime | None) -> None:
-    """Briefly, since a timer stands still while a laptop sleeps. A simulation moves the clock to `until` instead."""
+    """Sleep briefly, since a timer stands still while a laptop sleeps. A simulation moves the clock to `until`."""
     if until is None or not os.environ.get(_SKIP_WAITS):
         time.sleep(_NAP_SECONDS)
         return
@@ -37,7 +37,7 @@ def pause(seconds: float) -> None:
 
 
 class Deadline:
-    """Shared by all gateways of a run, so that one limit stops them all."""
+    """A moment by which work must end. Work that needs another limit gets a new one, through `until` or `within`."""
 
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
@@ -48,6 +48,10 @@ class Deadline:
 
     def reset(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        """End it now, which stops the other threads that obey it."""
+        self._end = time.monotonic()
 
     def check(self, doing: str) -> None:
         if not self.remaining:

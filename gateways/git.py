@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateways import process
@@ -89,7 +89,7 @@ class Git:
         return found
 
     def diff(self, old: str, new: str) -> bytes:
-        """In the one form that we use for patches, whatever the user's config prefers."""
+        """Return a patch in our one form, whatever the user's config prefers."""
         plain = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
         return self.run("diff", "--binary", "--full-index", "--unified=3", *plain, old, new, "--").stdout
 
@@ -117,6 +117,10 @@ class Repository:
         root, common_dir, shallow = done.text.splitlines()
         return cls(Git(Path(root), deadline), Path(root), Path(common_dir), shallow == "true")
 
+    def until(self, deadline: Deadline) -> "Repository":
+        """Return the same repository, with git obeying another deadline."""
+        return replace(self, git=Git(self.git.directory, deadline))
+
     @property
     def main_root(self) -> Path:
         """The first checkout, also when we were started inside a lane."""
@@ -124,13 +128,13 @@ class Repository:
 
     @property
     def private_dir(self) -> Path:
-        """Ours alone, shared by all worktrees, and never pushed."""
+        """Our folder inside .git, which all worktrees share and nothing pushes."""
         folder = self.common_dir / "dawnpatrol"
         folder.mkdir(exist_ok=True)
         return folder
 
     def guess_default_branch(self, branches: Mapping[str, str] | None = None) -> str | None:
-        """`branches` saves a call, for one who has just listed them."""
+        """Guess the default branch without GitHub. Pass `branches` to save listing them again."""
         remote_head = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
         branches = self.git.branches() if branches is None else branches
         usual = (remote_head.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
@@ -153,7 +157,7 @@ class Repository:
 def invoke_git(
     git: Git, args: tuple[str, ...], *, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> process.Finished:
-    """Unguarded, so for the gateways only."""
+    """Run any git subcommand. It is unguarded, so only the gateways call it."""
     inherited = {name: value for name, value in os.environ.items() if name not in _LOCATING_VARIABLES}
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     return process.run(

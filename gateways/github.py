@@ -42,17 +42,16 @@ class _Reply:
             raise GitHubError(0, "GitHub's reply is not JSON", "Check GITHUB_API_URL and any proxy.") from None
 
 
-class GitHub:
-    """Every route is relative to the one repository."""
+@dataclass
+class _Connection:
+    """The transport and its counts, which all copies of one `GitHub` share."""
 
-    def __init__(self, address: GitHubAddress, deadline: Deadline) -> None:
-        self.address = address
-        self.requests_made = 0
-        self.writes_made = 0
-        self._deadline = deadline
+    address: GitHubAddress
+    requests_made: int = 0
+    writes_made: int = 0
 
     @cached_property
-    def _requester(self) -> "Requester":
+    def requester(self) -> "Requester":
         from github import Auth, Github  # slow to import, and many commands make no request
 
         return Github(
@@ -65,6 +64,26 @@ class GitHub:
             seconds_between_writes=None,
         ).requester
 
+
+class GitHub:
+    """A client for one repository. Every route is relative to it."""
+
+    def __init__(self, address: GitHubAddress, deadline: Deadline, connection: _Connection | None = None) -> None:
+        self.address, self._deadline = address, deadline
+        self._connection = connection or _Connection(address)
+
+    def until(self, deadline: Deadline) -> "GitHub":
+        """Return a client on the same connection that obeys another deadline."""
+        return GitHub(self.address, deadline, self._connection)
+
+    @property
+    def requests_made(self) -> int:
+        return self._connection.requests_made
+
+    @property
+    def writes_made(self) -> int:
+        return self._connection.writes_made
+
     def get_ready(self) -> None:
         """Import the transport in the background, while the caller waits for git."""
         threading.Thread(target=importlib.import_module, args=["github"]).start()
@@ -73,7 +92,7 @@ class GitHub:
         return self._send("GET", self._path(route), query).json()
 
     def find(self, route: str) -> Json | None:
-        """None for something deleted or moved away."""
+        """Get one item, or None if it was deleted or moved away."""
         try:
             found: Json = self.get(route)
         except GitHubError as error:
@@ -83,7 +102,7 @@ class GitHub:
         return found
 
     def is_here(self, issue: Json) -> bool:
-        """False for an issue that was transferred, to whose new home GitHub redirects."""
+        """Tell whether an issue is still in this repository. GitHub redirects to one that was transferred."""
         home = str(issue.get("repository_url") or self.address.full_name)
         return home.lower().endswith(self.address.full_name.lower())
 
@@ -98,7 +117,7 @@ class GitHub:
             url, parameters = following[1] if following else None, {}
 
     def pages(self, route: str, key: str | None = None, /, **query: str | int) -> Iterator[list[Json]]:
-        """`key` names the list in a wrapped reply."""
+        """Yield each page's list. `key` names the list in a wrapped reply."""
         for data in self.replies(route, **query):
             page = data.get(key) if key and isinstance(data, dict) else data
             if not isinstance(page, list):
@@ -124,7 +143,7 @@ class GitHub:
         guard.check_write(method, route, body)
         if self.writes_made >= _UNPACED_WRITES:
             clock.pause(min(1.0, self._deadline.remaining))
-        self.writes_made += 1
+        self._connection.writes_made += 1
         safe = {name: redact(value) if name in ("title", "body") else value for name, value in body.items()}
         return self._send(method, self._path(route), {}, safe).json()
 
@@ -165,16 +184,16 @@ class GitHub:
             clock.pause(pause)
 
     def _exchange(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None) -> _Reply:
-        self.requests_made += 1
+        self._connection.requests_made += 1
         headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
         try:
-            return _Reply(*self._requester.requestJson(method, url, dict(query), headers, body))
+            return _Reply(*self._connection.requester.requestJson(method, url, dict(query), headers, body))
         except (OSError, RuntimeError) as error:
             return _Reply(0, {}, type(error).__name__)
 
 
 def _with_names_redacted(item: Json) -> Json:
-    """These become keys and links in the ledger. A matrix can put a secret in a job's name, and a status in its URL."""
+    """Redact the names and URLs that the ledger stores. A matrix can put a secret in a job's name."""
     for field in ("name", "context", "target_url", "details_url"):
         if isinstance(item.get(field), str):
             item[field] = redact(item[field])

@@ -1,7 +1,8 @@
-"""The doors to a repository on GitHub, with the guard that every write needs."""
+"""A repository on GitHub: its API, its git remote, and the guard that every write needs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from gateways.clock import Deadline
 from gateways.github import GitHub
 from gateways.guard import Guard
 from gateways.remote import Remote
@@ -14,6 +15,9 @@ class Hosting:
     guard: Guard
     commented_on: list[int] = field(default_factory=list)
     """The thread of each comment that we posted, until triage has counted it."""
+
+    def until(self, deadline: Deadline) -> "Hosting":
+        return replace(self, github=self.github.until(deadline), remote=self.remote.until(deadline))
 
     @property
     def web_url(self) -> str:

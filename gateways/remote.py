@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass
 
 from gateways import process
+from gateways.clock import Deadline
 from gateways.git import GitError, Repository, invoke_git
 from gateways.github_address import GitHubAddress
 from gateways.guard import Guard
@@ -29,6 +30,9 @@ class RemoteRefs:
 class Remote:
     repository: Repository
     address: GitHubAddress
+
+    def until(self, deadline: Deadline) -> "Remote":
+        return Remote(self.repository.until(deadline), self.address)
 
     def refs(self, *patterns: str) -> RemoteRefs:
         head_branch, commits = None, {}
