@@ -8,11 +8,10 @@ import click
 from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.install.actions import remembered_choices
 from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
-from dawnpatrol.install.detection import Commands
 from dawnpatrol.install.generated import Generated
 from dawnpatrol.install.heartbeats import ACTIONS, heartbeat_for
 from dawnpatrol.install.local.clone import KINDS, Clone
-from dawnpatrol.install.project import Project
+from dawnpatrol.install.project import Project, ProjectCommands
 from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
 from dawnpatrol.views import output
@@ -104,11 +103,11 @@ def _choose(project: Project, kind: str, flags: dict[str, Any]) -> Choices:
     )
 
 
-def _ask(choices: Choices, commands: Commands) -> tuple[Choices, Commands]:
+def _ask(choices: Choices, commands: ProjectCommands) -> tuple[Choices, ProjectCommands]:
     def command(question: str, default: str | None) -> str | None:
         return str(click.prompt(question, default or "", show_default=bool(default), err=True)).strip() or None
 
-    answers = Commands(command("Test command", commands.test), command("Set-up command", commands.setup))
+    answers = ProjectCommands(command("Test command", commands.test), command("Set-up command", commands.setup))
     agent: Any = choices.agent or click.prompt("Agent", "none", type=_AGENTS, err=True)
     return choices.but(agent=agent), answers
 
@@ -130,7 +129,9 @@ def _left_alone(file: Generated) -> str:
     )
 
 
-def _report(written: list[str], commands: Commands, choices: Choices, schedule: Cron | None, steps: list[str]) -> None:
+def _report(
+    written: list[str], commands: ProjectCommands, choices: Choices, schedule: Cron | None, steps: list[str]
+) -> None:
     output.say("\n".join(f"Wrote {path}" for path in written) or "Wrote nothing.")
     if written:
         output.say(f"  test:     {commands.test or '(none)'}\n  setup:    {commands.setup or '(none)'}")

@@ -3,15 +3,21 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dawnpatrol.install.detection import Commands, detect_commands
 from dawnpatrol.install.generated import Existing, Generated
 from dawnpatrol.install.rendering import render
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
 from state.config.project import CONFIG_PATH, Config, load_config
+from triage.test_command import detect_suite
 
 _SECONDS = 60
+
+
+@dataclass(frozen=True)
+class ProjectCommands:
+    test: str | None
+    setup: str | None
 
 
 @dataclass(frozen=True)
@@ -33,21 +39,21 @@ class Project:
         origin_url = repository.git.ask("config", "--get", "remote.origin.url")
         return cls(root, load_config(root), Existing.read(root, CONFIG_PATH), branch, origin_url)
 
-    def commands(self) -> Commands:
-        if self.config.test or not self.config_file.is_ours:
-            return Commands(self.config.test, self.config.setup)
-        detected = detect_commands(self.root)
-        return Commands(detected.test, self.config.setup or detected.setup)
+    def commands(self) -> ProjectCommands:
+        """Return the config's commands, or detected ones if it has no `test` and we may rewrite it."""
+        if not self.config.test and self.config_file.is_ours and (suite := detect_suite(self.root)):
+            return ProjectCommands(suite.test, self.config.setup or suite.setup)
+        return ProjectCommands(self.config.test, self.config.setup)
 
-    def new_config(self, commands: Commands, agent: str | None) -> Generated:
+    def new_config(self, commands: ProjectCommands, agent: str | None) -> Generated:
         return Generated(self.config_file, render("config.yml", commands=commands, agent=agent))
 
-    def config_steps(self, commands: Commands, agent: str | None) -> list[str]:
+    def config_steps(self, commands: ProjectCommands, agent: str | None) -> list[str]:
         """What a person must still put in the config."""
         name, steps = self.config_file.path.as_posix(), []
         if not commands.test:
-            detected = detect_commands(self.root).test
-            hint = f", perhaps to `{detected}`" if detected else ": no test command was found"
+            suite = detect_suite(self.root)
+            hint = f", perhaps to `{suite.test}`" if suite else ": no test command was found"
             steps.append(f"Set `test` in {name}{hint}. Lanes reproduce and verify with it.")
         if not self.config_file.is_ours and agent != (self.config.agent and self.config.agent.name):
             change = f"Set `agent: {agent}` in" if agent else "Remove `agent` from"
