@@ -11,6 +11,7 @@ from dawnpatrol.doctor import CHECKS
 from dawnpatrol.doctor.context import DoctorContext
 from gateways.clock import Deadline
 from gateways.errors import UsageError
+from tests.dawnpatrol.doctor.support import doctor, named
 from tests.support.fake_github import Protection, Ruleset
 from tests.support.hosted import STATE_BRANCH
 
@@ -22,20 +23,6 @@ FRIDAY = datetime(2027, 1, 8, 6, 5, tzinfo=UTC)
 def workflow(schedule="cron: 0 6 * * 1-5", grants=GRANTS):
     job = f"{{permissions: {grants}, env: {{GITHUB_TOKEN: '${{{{ github.token }}}}'}}}}"
     return {WORKFLOW: f"\ufeffon:\r\n  schedule:\r\n    - {schedule}\r\njobs:\r\n  plan: {job}\r\n"}
-
-
-def doctor(project, *args, **options):
-    checks = project.run("doctor", "--json", *args, **options).json["checks"]
-    assert [check["name"] for check in checks] == list(CHECKS)
-    for check in checks:
-        assert list(check) == ["name", "status", "detail", "remedy"]
-        assert check["detail"] and "check itself failed" not in check["detail"]
-        assert check["remedy"] or check["status"] != "problem"
-    return {check["name"]: check for check in checks}
-
-
-def named(checks, status):
-    return {name for name, check in checks.items() if check["status"] == status} - {"sandbox"}
 
 
 def store(hosted, files):

@@ -9,7 +9,7 @@ from dawnpatrol.doctor import CHECKS
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.install.local.clone import Clone
 from gateways.clock import Deadline
-from tests.dawnpatrol.doctor.test_doctor import doctor, named
+from tests.dawnpatrol.doctor.support import doctor, named
 from tests.dawnpatrol.install.support import SOURCE, init
 
 slow = pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,13 @@ needs_tools = pytest.mark.skipif(
 
 def tool(name):
     return str(Path(_TOOLS).absolute() / "bin" / name)
+
+
+def lint(project, *more):
+    workflows = sorted((project.path / ".github/workflows").glob("*.yml"))
+    for argv in ([tool("actionlint")], [tool("zizmor"), "--offline", "--strict-collection", *more]):
+        done = subprocess.run([*argv, *workflows], cwd=project.path, env=project.env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 def init(project, *args, **options):

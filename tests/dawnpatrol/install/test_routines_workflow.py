@@ -7,8 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.dawnpatrol.install.runner import REPOSITORY, Runner
-from tests.dawnpatrol.install.support import CONFIG, SOURCE, WORKFLOW, init, needs_tools, text_of, yaml_of
-from tests.dawnpatrol.install.test_workflow import lint
+from tests.dawnpatrol.install.support import CONFIG, SOURCE, WORKFLOW, init, lint, needs_tools, text_of, yaml_of
 from tests.support.beats import ROUTINES_WORKFLOW, endings, routine_files
 from tests.support.project import Project, clean_environment
 from tests.support.receiver import Receiver

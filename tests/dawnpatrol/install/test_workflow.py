@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -16,9 +15,9 @@ from tests.dawnpatrol.install.support import (
     WORKFLOW,
     init,
     installed_as,
+    lint,
     needs_tools,
     text_of,
-    tool,
     yaml_of,
 )
 from tests.support.project import CHECKOUT, Project, clean_environment
@@ -109,13 +108,6 @@ def test_it_is_woken_by_the_watched_ci_workflows_only(full):
         "branches": ["trunk"],
         "types": ["completed"],
     }
-
-
-def lint(project, *more):
-    workflows = sorted((project.path / ".github/workflows").glob("*.yml"))
-    for argv in ([tool("actionlint")], [tool("zizmor"), "--offline", "--strict-collection", *more]):
-        done = subprocess.run([*argv, *workflows], cwd=project.path, env=project.env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @needs_tools
