@@ -15,10 +15,12 @@ _DISPOSABLE = {
 }  # fmt: skip
 
 
-def finished_worktrees(site: RepoContext, ledger: Ledger) -> list[Worktree]:
+def finished_worktrees(context: RepoContext, ledger: Ledger) -> list[Worktree]:
     """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
-    ours = (tree for tree in our_worktrees(site.repository).values() if tree.deed.hosted == (site.hosting is not None))
+    ours = (
+        tree for tree in our_worktrees(context.repository).values() if tree.deed.hosted == (context.hosting is not None)
+    )
     return [worktree for worktree in ours if worktree.deed.branch not in active]
 
 

@@ -10,13 +10,13 @@ from lanes.core.worktrees import usual_path
 
 
 @contextmanager
-def lane_path(site: RepoContext, branch: str) -> Iterator[Path | None]:
+def lane_path(context: RepoContext, branch: str) -> Iterator[Path | None]:
     """None where the path is taken, or lies inside the checkout that a sandbox hides."""
-    path = usual_path(site.repository, site.config, branch)
-    if path.exists() or path.is_symlink() or path.is_relative_to(site.repository.main_root):
+    path = usual_path(context.repository, context.config, branch)
+    if path.exists() or path.is_symlink() or path.is_relative_to(context.repository.main_root):
         yield None
         return
-    note = _notes(site) / path.name
+    note = _notes(context) / path.name
     note.write_text(str(path), errors="surrogateescape")
     try:
         yield path
@@ -24,17 +24,17 @@ def lane_path(site: RepoContext, branch: str) -> Iterator[Path | None]:
         note.unlink()
 
 
-def clear_abandoned(site: RepoContext) -> None:
+def clear_abandoned(context: RepoContext) -> None:
     """Remove what a killed run left. A path counts as ours only while its `.git` borrows our objects."""
-    for note in _notes(site).iterdir():
+    for note in _notes(context).iterdir():
         path = Path(note.read_text(errors="surrogateescape"))
         alternates = path / ".git/objects/info/alternates"
-        if alternates.is_file() and str(site.repository.common_dir) in alternates.read_text(errors="replace"):
+        if alternates.is_file() and str(context.repository.common_dir) in alternates.read_text(errors="replace"):
             shutil.rmtree(path, ignore_errors=True)
         note.unlink()
 
 
-def _notes(site: RepoContext) -> Path:
-    folder = site.repository.private_dir / "scratch"
+def _notes(context: RepoContext) -> Path:
+    folder = context.repository.private_dir / "scratch"
     folder.mkdir(exist_ok=True)
     return folder

@@ -75,9 +75,9 @@ def usual_path(repository: Repository, config: Config, branch: str) -> Path:
     return root.resolve() / f"wt-finding-{branch.rpartition('finding-')[2]}"
 
 
-def ensure_worktree(site: RepoContext, branch: str, head: OurCommit) -> Worktree | None:
+def ensure_worktree(context: RepoContext, branch: str, head: OurCommit) -> Worktree | None:
     """None where a person has the branch checked out somewhere of their own."""
-    repository, config, git = site.repository, site.config, site.repository.git
+    repository, config, git = context.repository, context.config, context.repository.git
     if existing := our_worktrees(repository).get(branch):
         if existing.path.exists():
             return existing
@@ -100,7 +100,7 @@ def ensure_worktree(site: RepoContext, branch: str, head: OurCommit) -> Worktree
     git.run("update-ref", f"refs/heads/{branch}", head.id)
     git.run("worktree", "add", "--quiet", str(path), branch)
     git_dir = Path(git.at(path).run("rev-parse", "--absolute-git-dir").text)
-    deed = Ownership(branch=branch, base=head.base, hosted=site.hosting is not None)
+    deed = Ownership(branch=branch, base=head.base, hosted=context.hosting is not None)
     write_atomically(git_dir / _DEED_FILE, deed.model_dump_json())
     return Worktree(path, git_dir, deed)
 

@@ -1,8 +1,7 @@
-"""Ways to make a patch, cheapest first."""
+"""The ways to make a patch, cheapest first. Each takes a FixTask and yields Proposals."""
 
 from lanes.fixers.agent import agent_proposals
 from lanes.fixers.command import command_proposals
-from lanes.fixers.protocol import Fixer
 from lanes.fixers.revert import revert_proposals
 
-FIXERS: tuple[Fixer, ...] = (command_proposals, agent_proposals, revert_proposals)
+FIXERS = (command_proposals, agent_proposals, revert_proposals)

@@ -1,89 +1,91 @@
-"""An agent, within its caps. We own the clock and the purse; it only edits files."""
+"""Run an agent for as long as its caps allow. We count the time and the cost; it only edits files."""
 
-from collections.abc import Iterator
-from typing import Literal
+from dataclasses import replace
 
 from gateways import sandbox
+from gateways.errors import DawnpatrolError
 from lanes.agents import agent_for
-from lanes.fixers.agent_brief import agent_brief
-from lanes.fixers.protocol import FixTask, Proposal
+from lanes.core.step_results import LaneStatus
+from lanes.fixers.agent_brief import AgentTries, agent_brief
+from lanes.fixers.protocol import FixTask, Proposal, Proposals
 from state.markup import count, one_line
 from state.models.receipt import Receipt
 from state.models.work import OUT_OF_TIME
 
 _SHARE_OF_TIME_LEFT = 0.8
 """The rest is for verifying what it wrote."""
+_NOTES = {"turn-cap": "It reached its turn cap.", "cost-cap": "It reached its cost cap."}
 
 
-def agent_proposals(task: FixTask) -> Iterator[Proposal]:
-    settings, grant = task.site.config.agent, task.order.grant
-    if settings is None or (task.order.finding.problem and task.result.reproduced != "fails"):
+def agent_proposals(task: FixTask) -> Proposals:
+    settings, order, budget = task.context.config.agent, task.order, task.budget
+    if settings is None or (order.finding.problem and task.reproduction.reproduced != "fails"):
         return
-    if task.order.finding.problem is None and not task.order.issues:
-        task.result = task.result.but(note="No agent was run: the issue was edited after the go-ahead.")
+    if order.finding.problem is None and not order.issues:
+        yield LaneStatus(note="No agent was run: the issue was edited after the go-ahead.")
         return
-    if settings.sandbox and not task.bench.confined:
+    if settings.sandbox and not task.checkouts.confined:
         remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined. Then say retry."
-        task.result = task.result.but(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
+        yield LaneStatus(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
         return
     agent = agent_for(settings)
-    if grant.attempts and (problem := agent.why_not_ready()):
-        task.purse.agent_error = problem
-    if not _may_go_on(task):
+    if order.grant.attempts and (problem := agent.why_not_ready()):
+        budget.agent_error = problem
+    tries: AgentTries = []
+    yield (status := _check_caps(task, tries))
+    if status.stop != "done":
         return
     with task.checkout() as checkout:
-        while _may_go_on(task):
-            brief = agent_brief(task, builds_on_draft=task.start_afresh(checkout))
-            dollars = min(grant.dollars - (task.result.cost or 0), task.purse.dollars)
-            run = agent.run(
-                checkout, brief, dollars=dollars, seconds=task.bench.deadline.remaining * _SHARE_OF_TIME_LEFT
-            )
-            task.purse.pay(run.cost or 0)
+        while (status := _check_caps(task, tries)).stop == "done":
+            yield status
+            brief = agent_brief(task, tries, builds_on_draft=task.reset_checkout(checkout))
+            dollars = min(order.grant.dollars - _spent(tries), budget.dollars)
+            seconds = task.checkouts.deadline.remaining * _SHARE_OF_TIME_LEFT
+            run = agent.run(checkout, brief, dollars=dollars, seconds=seconds)
+            budget.pay(run.cost or 0)
             if run.stop == "unavailable":
-                task.purse.agent_error = run.text
-                task.result = task.result.but(other_cost=run.cost or 0)
-                continue
-            mishap = run.stop if run.stop in ("timed-out", "crashed") else None
-            patch = b"" if run.stop == "timed-out" else checkout.changes()
-            note = (
-                one_line(run.text, 300)
-                if run.stop == "crashed"
-                else f"It reached its {run.stop.replace('-', ' ')}."
-                if "cap" in run.stop
-                else ""
-            )
-            yield Proposal(settings.label, patch, by_agent=True, mishap=mishap, note=note, cost=run.cost)
+                budget.agent_error = run.text
+                yield replace(_check_caps(task, tries), other_cost=run.cost or 0)
+                return
+            try:
+                patch = b"" if run.stop == "timed-out" else checkout.changes()
+            except (DawnpatrolError, OSError):
+                yield replace(status, other_cost=run.cost or 0)  # It was paid for.
+                raise
+            failure = run.stop if run.stop in ("timed-out", "crashed") else None
+            note = one_line(run.text, 300) if run.stop == "crashed" else _NOTES.get(run.stop, "")
+            proposal = Proposal(settings.label, patch, by_agent=True, failure=failure, note=note, cost=run.cost)
+            tries.append((proposal, (yield proposal)))
+        yield status
 
 
-def _may_go_on(task: FixTask) -> bool:
-    """Every cap is checked before each attempt. Where one is reached, the result says so."""
-    config, grant, result = task.site.config, task.order.grant, task.result
-    tries = [(proposal, receipt) for proposal, receipt in task.judged if proposal.by_agent]
-    spent = result.cost or 0
+def _check_caps(task: FixTask, tries: AgentTries) -> LaneStatus:
+    """Return the first reason to make no further attempt, or a `done` status if there is none."""
+    config, grant, spent = task.context.config, task.order.grant, _spent(tries)
     idle = _without_progress([receipt for _, receipt in tries], task.order.finding.work.idle_attempts)
-    result = task.result = result.but(idle_attempts=idle)
-    stop: Literal["stalled", "deferred"]
-    if task.purse.agent_error and grant.attempts:
-        stop, note = "deferred", "The agent could not be used."
-        result = result.but(error=task.purse.agent_error)
+    if task.budget.agent_error and grant.attempts:
+        status = LaneStatus("deferred", "The agent could not be used.", task.budget.agent_error)
     elif grant.refusal:
-        stop, note = "stalled" if grant.is_final else "deferred", f"No agent was run: {grant.refusal}."
+        status = LaneStatus("stalled" if grant.is_final else "deferred", f"No agent was run: {grant.refusal}.")
     elif idle >= config.stall_threshold:
-        stop, note = "stalled", f"Gave up after {count(idle, 'attempt')} without progress."
-    elif tries and tries[-1][0].mishap == "timed-out":
-        stop, note = "deferred", OUT_OF_TIME
+        status = LaneStatus("stalled", f"Gave up after {count(idle, 'attempt')} without progress.")
+    elif tries and tries[-1][0].failure == "timed-out":
+        status = LaneStatus("deferred", OUT_OF_TIME, ran_out_of_time=True)
     elif len(tries) >= config.max_attempts_per_lane or spent >= config.max_cost_per_lane:
-        stop, note = "stalled", f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up."
-    elif len(tries) >= grant.attempts or spent >= grant.dollars or task.purse.dollars <= 0:
-        stop, note = "deferred", "Stopped at a cap on spending; a later run goes on."
+        status = LaneStatus("stalled", f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up.")
+    elif len(tries) >= grant.attempts or spent >= grant.dollars or task.budget.dollars <= 0:
+        status = LaneStatus("deferred", "Stopped at a cap on spending; a later run goes on.")
     else:
-        return True
-    task.result = result.but(stop=stop, note=note)
-    return False
+        status = LaneStatus()
+    return replace(status, idle_attempts=idle)
+
+
+def _spent(tries: AgentTries) -> float:
+    return sum(proposal.cost or 0 for proposal, _ in tries)
 
 
 def _without_progress(receipts: list[Receipt | None], in_earlier_runs: int) -> int:
-    """Attempts since the last that got further than any before it. The first has nothing to beat."""
+    """Count the attempts since the last that got further than any before it. The first has nothing to beat."""
 
     def distance(receipt: Receipt) -> tuple[bool, int, int]:
         failing = receipt.suite_after.failed if receipt.suite_after else 10**9

@@ -1,32 +1,30 @@
-"""A configured command, such as a formatter or a lock-file update."""
+"""Run a configured command, such as a formatter or a lock-file update."""
 
-from collections.abc import Iterator
-
-from lanes.fixers.protocol import FixTask, Mishap, Proposal
+from lanes.fixers.protocol import FixerFailure, FixTask, Proposal, Proposals
 from state.config.project import FixCommand, matches_any
 from state.markup import one_line
 from state.models.finding import Problem
 from triage.findings.fingerprint import without_matrix_cell
 
 
-def command_proposals(task: FixTask) -> Iterator[Proposal]:
-    problem, config = task.order.finding.problem, task.site.config
+def command_proposals(task: FixTask) -> Proposals:
+    problem, config = task.order.finding.problem, task.context.config
     if (revision := task.order.finding.work.revision) and revision.kind == "review":
         return
     for command in (command for command in config.fixers if problem and _applies(command, problem)):
         with task.checkout() as checkout:
-            task.start_afresh(checkout)
+            task.reset_checkout(checkout)
             # The owner's own command, and a lock-file update needs the network.
             ran = checkout.run(command.run, network=True, timeout=config.test_timeout)
             patch = b"" if ran.timed_out else checkout.changes()
         # Formatters exit with 1 when they change something, so only a failure with no change is one.
         crashed = ran.code != 0 and not patch
-        mishap: Mishap | None = "timed-out" if ran.timed_out else "crashed" if crashed else None
+        failure: FixerFailure | None = "timed-out" if ran.timed_out else "crashed" if crashed else None
         note = one_line((ran.stderr or ran.stdout)[-300:], 300) if crashed else ""
-        yield Proposal(f"the command {command.run}", patch, mishap=mishap, note=note)
+        yield Proposal(f"the command {command.run}", patch, failure=failure, note=note)
 
 
 def _applies(command: FixCommand, problem: Problem) -> bool:
-    names = [name for seen in problem.red for name in (seen.job, seen.label, without_matrix_cell(seen.job))]
+    names = [name for red in problem.red for name in (red.job, red.label, without_matrix_cell(red.job))]
     is_for_job = command.job is None or matches_any((command.job,), *names)
     return is_for_job and command.failure_class in (None, problem.failure_class)

@@ -1,19 +1,20 @@
-"""What a fixer is given, and what it gives back. It only edits files; the verifier judges them."""
+"""What a fixer is given, and what it yields. It only edits files; the verifier judges them."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from typing import Literal
 
 from lanes.checkout import Checkout, CheckoutFactory, PatchError
 from lanes.core.context import RepoContext
 from lanes.core.scratch import lane_path
 from lanes.core.shared_budget import SharedBudget
+from lanes.core.step_results import LaneReproduction, LaneStatus
 from state.models.receipt import Receipt, VerifyTarget
-from state.models.work import LaneResult
+from state.models.work import Culprit
 from triage.plan.planner import LaneOrder
 
-Mishap = Literal["timed-out", "crashed"]
+FixerFailure = Literal["timed-out", "crashed"]
 
 
 @dataclass(frozen=True)
@@ -21,47 +22,45 @@ class Proposal:
     fixer: str
     patch: bytes
     by_agent: bool = False
-    mishap: Mishap | None = None
+    failure: FixerFailure | None = None
     note: str = ""
     cost: float | None = None
 
 
-@dataclass
+Proposals = Generator[Proposal | LaneStatus, Receipt | None, None]
+"""`yield proposal` gives back its receipt, or None if it changed nothing. A status replaces the one before."""
+
+
+@dataclass(frozen=True)
 class FixTask:
-    site: RepoContext
-    bench: CheckoutFactory
+    context: RepoContext
+    checkouts: CheckoutFactory
+    budget: SharedBudget
     order: LaneOrder
+    base: str
     target: VerifyTarget
-    purse: SharedBudget
-    result: LaneResult
-    """So far. A fixer that cannot go on says why in `stop` and `note`."""
-    excerpt: str = ""
-    earlier_patch: bytes = b""
-    """The draft's patch, when this is a revision."""
-    judged: list[tuple[Proposal, Receipt | None]] = field(default_factory=list)
+    reproduction: LaneReproduction
+    culprit: Culprit | None
+    draft_patch: bytes
+    """Empty unless this is a revision."""
 
     @contextmanager
     def checkout(self) -> Iterator[Checkout]:
         assert self.order.finding.lane is not None
         branch = self.order.finding.lane.branch
         with (
-            lane_path(self.site, branch) as path,
-            self.bench.checkout(self.result.base, at=path, branch=branch) as checkout,
+            lane_path(self.context, branch) as path,
+            self.checkouts.checkout(self.base, at=path, branch=branch) as checkout,
         ):
             checkout.set_up()
             yield checkout
 
-    def start_afresh(self, checkout: Checkout) -> bool:
-        """Undo the last try. True if the draft's patch is in place to build on."""
-        checkout.switch(self.result.base)
+    def reset_checkout(self, checkout: Checkout) -> bool:
+        """Undo the last attempt, and apply the draft's patch. Return whether that patch is in place."""
+        checkout.switch(self.base)
         checkout.mark()
         with suppress(PatchError):
-            if self.earlier_patch:
-                checkout.apply(self.earlier_patch)
+            if self.draft_patch:
+                checkout.apply(self.draft_patch)
                 return True
         return False
-
-
-class Fixer(Protocol):
-    def __call__(self, task: FixTask, /) -> Iterator[Proposal]:
-        """Each proposal is judged, and added to `task.judged`, before the next is asked for."""

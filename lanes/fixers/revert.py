@@ -1,15 +1,11 @@
-"""Undo the culprit, where the config opts in."""
+"""Revert the culprit, where the config opts in."""
 
-from collections.abc import Iterator
-
-from lanes.fixers.protocol import FixTask, Proposal
+from lanes.fixers.protocol import FixTask, Proposal, Proposals
 
 
-def revert_proposals(task: FixTask) -> Iterator[Proposal]:
-    culprit = task.result.culprit
-    revision = task.order.finding.work.revision
-    # It is the last resort: not while the agent has yet to have its turn, and no answer to a review.
-    is_due = task.result.stop != "deferred" and (revision is None or revision.kind == "conflict")
-    if task.site.config.revert and culprit and is_due:
-        patch = task.site.repository.git.diff(culprit.commit, f"{culprit.commit}^")
+def revert_proposals(task: FixTask) -> Proposals:
+    culprit, revision = task.culprit, task.order.finding.work.revision
+    # A revert is no answer to a review, or to a CI failure on the draft.
+    if task.context.config.revert and culprit and (revision is None or revision.kind == "conflict"):
+        patch = task.context.repository.git.diff(culprit.commit, f"{culprit.commit}^")
         yield Proposal(f"a revert of {culprit.commit[:7]}", patch)

@@ -13,21 +13,21 @@ from state.models.finding import Finding
 from triage.plan.planner import LaneOrder
 
 
-def publish(site: RepoContext, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
-    finding, git = order.finding, site.repository.git
+def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
+    finding, git = order.finding, context.repository.git
     lane, result = finding.lane, finding.work.result
     assert lane is not None
-    if site.hosting and result and result.patch_base64:
+    if context.hosting and result and result.patch_base64:
         # An earlier run may have made the patch, on a commit that this shallow clone lacks.
-        site.hosting.remote.fetch(result.base)
+        context.hosting.remote.fetch(result.base)
     local = git.commit_of(f"refs/heads/{lane.branch}")
-    head = _wanted_commit(git, finding, local, base, may_be_private=site.hosting is not None and not lane.pushed)
-    hosting = site.hosting if site.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
+    head = _wanted_commit(git, finding, local, base, may_be_private=context.hosting is not None and not lane.pushed)
+    hosting = context.hosting if context.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
     if hosting and head:
         head = _push(git, hosting, finding, head)
     if head is None:
         return _taken_over(finding)
-    obstacle = _move_worktree(site, lane.branch, head) if with_worktree else None
+    obstacle = _move_worktree(context, lane.branch, head) if with_worktree else None
     if obstacle and not hosting:
         # The patch stays in the ledger, so the next run only has to put it in place.
         raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}: {obstacle}", "Commit or move your changes.")
@@ -41,18 +41,18 @@ def publish(site: RepoContext, order: LaneOrder, base: str, *, with_worktree: bo
     finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
     finding = finding.with_lane(ci=None) if changed else finding
     # An App's token looks like a workflow's, but its owner lists the App under `bots`.
-    awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not site.config.bots
-    web_url = site.hosting.web_url if site.hosting else None
-    text = brief.describe(order.but(finding=finding), site.config, web_url, ci_awaits_approval=awaits)
+    awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not context.config.bots
+    web_url = context.hosting.web_url if context.hosting else None
+    text = brief.describe(order.but(finding=finding), context.config, web_url, ci_awaits_approval=awaits)
     if hosting:
         # A description that still holds is left alone, with any notes that people added to it.
         has_news = bool(result and result.patch_base64) or not (head.has_patch or lane.finished)
-        opened = open_draft(hosting, site.config, finding, brief.pull_title(finding), text, has_news=has_news)
+        opened = open_draft(hosting, context.config, finding, brief.pull_title(finding), text, has_news=has_news)
         finding = finding.but(lane=opened)
     assert finding.lane is not None
     if hosting and finding.lane.pr and finding.work.reply:
         notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
-    if with_worktree and not obstacle and (worktree := ensure_worktree(site, lane.branch, head)):
+    if with_worktree and not obstacle and (worktree := ensure_worktree(context, lane.branch, head)):
         worktree.write_brief(f"# {brief.pull_title(finding)}\n\n{text}", head, published=finding.lane.pushed)
     work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
     return finding.with_lane(finished=True).but(work=work)
@@ -100,9 +100,9 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
     return None
 
 
-def _move_worktree(site: RepoContext, branch: str, head: OurCommit) -> str | None:
+def _move_worktree(context: RepoContext, branch: str, head: OurCommit) -> str | None:
     """Bring an existing worktree from our older commit to this one. Returns what is in the way, if anything."""
-    git, worktree = site.repository.git, our_worktrees(site.repository).get(branch)
+    git, worktree = context.repository.git, our_worktrees(context.repository).get(branch)
     if worktree is None or not worktree.path.exists() or git.commit_of(f"refs/heads/{branch}") == head.id:
         return None
     inside = git.at(worktree.path)

@@ -51,7 +51,7 @@ def added_test_is_red(
     if not test_files or not (added or names_no_tests):
         detail = f"No check shows this bug, so the patch must add a test that `{command}` runs, red without the fix."
         return Check(name=_RED, result="rejected", detail=detail)
-    with baseline.bench.checkout(baseline.commit) as checkout:
+    with baseline.checkouts.checkout(baseline.commit) as checkout:
         checkout.apply(patched.patch)
         checkout.restore([change.path for change in patched.changes if change.path not in test_files])
         try:

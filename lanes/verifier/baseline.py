@@ -7,8 +7,8 @@ from lanes.checkout import Checkout, CheckoutFactory, SuiteResult
 
 
 class Baseline:
-    def __init__(self, bench: CheckoutFactory, commit: str) -> None:
-        self.bench, self.commit = bench, commit
+    def __init__(self, checkouts: CheckoutFactory, commit: str) -> None:
+        self.checkouts, self.commit = checkouts, commit
         self._suites: dict[str, list[SuiteResult]] = {}
         self._held = ExitStack()
         self._checkout: Checkout | None = None
@@ -24,7 +24,7 @@ class Baseline:
 
     def checkout(self) -> Checkout:
         if self._checkout is None:
-            checkout = self._held.enter_context(self.bench.checkout(self.commit))
+            checkout = self._held.enter_context(self.checkouts.checkout(self.commit))
             checkout.set_up()
             self._checkout = checkout
         return self._checkout

@@ -47,7 +47,7 @@ class Examination:
 
     def run(self) -> None:
         try:
-            with self.baseline.bench.checkout(self.baseline.commit) as checkout:
+            with self.baseline.checkouts.checkout(self.baseline.commit) as checkout:
                 self._examine(checkout)
         except OutOfTimeError:
             if not self._target_is_judged:

@@ -42,10 +42,10 @@ class Watch:
 
 
 def judges_intact(watch: Watch, baseline: Baseline, command: str) -> Check:
-    git = baseline.bench.repository.git
+    git = baseline.checkouts.repository.git
     if paths := watch.written(git):
         # Some suites write to their own fixtures, with any patch or none.
-        with baseline.bench.checkout(baseline.commit) as checkout:
+        with baseline.checkouts.checkout(baseline.commit) as checkout:
             on_base = Watch(checkout, watch.patched, watch.tests)
             checkout.set_up()
             checkout.run_tests(command)

@@ -21,9 +21,9 @@ _NO_FAILING_CHECK = "No check fails on the base, so only a test that the patch a
 class Verifier:
     """Judges any number of patches against one base. Its runs of the base are made once."""
 
-    def __init__(self, bench: CheckoutFactory, base: str, target: VerifyTarget) -> None:
-        self._bench, self._base, self._target = bench, base, target
-        self._baseline = Baseline(bench, base)
+    def __init__(self, checkouts: CheckoutFactory, base: str, target: VerifyTarget) -> None:
+        self._checkouts, self._base, self._target = checkouts, base, target
+        self._baseline = Baseline(checkouts, base)
         self._reproduction: Reproduction | None = None
 
     def reproduce(self) -> Reproduction:
@@ -37,14 +37,14 @@ class Verifier:
             checks=(),
             base=self._base,
             patch_digest=patch_digest(patch),
-            confined=self._bench.confined,
+            confined=self._checkouts.confined,
             platform=f"{platform.system()} {platform.machine()}",
             before="not run",
             after="not run",
         )
         try:
             with self._baseline.held():
-                receipt = self._judge(read_patch(self._bench.repository.git, self._base, patch), receipt)
+                receipt = self._judge(read_patch(self._checkouts.repository.git, self._base, patch), receipt)
         except (BadPatchError, PatchError) as error:
             receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=str(error)),))
         results = {check.result for check in receipt.checks}
@@ -65,13 +65,13 @@ class Verifier:
             checkout = self._baseline.checkout()
         except SetupError as error:
             return Reproduction("cannot-run", f"On the base: {error}", command)
-        reproduction, suite = reproduce(checkout, command, self._target.tests, self._bench.config.verify_runs)
+        reproduction, suite = reproduce(checkout, command, self._target.tests, self._checkouts.config.verify_runs)
         if suite:
             self._baseline.remember(command, suite)
         return reproduction
 
     def _judge(self, patched: Patched, receipt: Receipt) -> Receipt:
-        config, target = self._bench.config, self._target
+        config, target = self._checkouts.config, self._target
         if refusals := forbidden(patched, config):
             return receipt.but(checks=tuple(refusals))
         judges = judging_paths(patched, target.tests)

@@ -8,7 +8,9 @@ from gateways.clock import Deadline
 from lanes.core.context import RepoContext
 from lanes.core.scratch import clear_abandoned
 from lanes.core.shared_budget import SharedBudget
-from lanes.work.reproduce import result_without_a_run, target_of
+from lanes.core.step_results import Bisection, LaneStatus
+from lanes.work.lane_result import lane_result
+from lanes.work.reproduce import reproduce_without_a_run, target_of
 from state.models.work import LaneResult
 from triage.plan.planner import LaneOrder
 
@@ -16,30 +18,32 @@ _SHARE_OF_RUN = 0.9
 """Lanes stop short of the run's deadline, so that what they found is published."""
 
 
-def work_lanes(site: RepoContext, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
+def work_lanes(context: RepoContext, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
     """By finding id. One lane's failure is in its own result, and leaves the others whole."""
-    clear_abandoned(site)
-    purse, shared = SharedBudget(dollars), Deadline(site.repository.git.deadline.remaining * _SHARE_OF_RUN)
+    clear_abandoned(context)
+    budget, shared = SharedBudget(dollars), Deadline(context.repository.git.deadline.remaining * _SHARE_OF_RUN)
     deadlines: list[Deadline] = [shared]
 
-    def one(order: LaneOrder) -> LaneResult:
-        deadlines.append(deadline := Deadline(min(shared.remaining, site.config.max_lane_duration)))
-        return _work_lane(site, order, base, purse, deadline)
+    def work_one(order: LaneOrder) -> LaneResult:
+        deadlines.append(deadline := Deadline(min(shared.remaining, context.config.max_lane_duration)))
+        return _work_lane(context, order, base, budget, deadline)
 
-    with ThreadPoolExecutor(site.config.parallel_lanes) as pool:
+    with ThreadPoolExecutor(context.config.parallel_lanes) as pool:
         try:
-            return dict(zip((order.finding.id for order in orders), pool.map(one, orders), strict=True))
+            return dict(zip((order.finding.id for order in orders), pool.map(work_one, orders), strict=True))
         except BaseException:
             for deadline in deadlines:
-                deadline.reset(0)
+                deadline.cancel()
             process.end_all()
             raise
 
 
-def _work_lane(site: RepoContext, order: LaneOrder, base: str, purse: SharedBudget, deadline: Deadline) -> LaneResult:
-    target = target_of(site, order.finding)
-    if not site.config.has_fixer and (result := result_without_a_run(order.finding, target, base)):
-        return result
+def _work_lane(
+    context: RepoContext, order: LaneOrder, base: str, budget: SharedBudget, deadline: Deadline
+) -> LaneResult:
+    target = target_of(context, order.finding)
+    if not context.config.has_fixer and (reproduction := reproduce_without_a_run(order.finding, target)):
+        return lane_result(base, reproduction, Bisection(), (), LaneStatus())
     from lanes.work.attempt import attempt_lane  # slow to import, and a lane that runs nothing has no use for it
 
-    return attempt_lane(site, order, target, base, purse, deadline)
+    return attempt_lane(context, order, target, base, budget, deadline)

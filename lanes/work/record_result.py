@@ -9,7 +9,7 @@ from state.models.ledger import Ledger
 from state.models.work import LaneResult, Spend
 from triage.plan.planner import LaneOrder
 
-_PAUSE_AFTER_SETBACK = timedelta(hours=12)
+_PAUSE_AFTER_TRANSIENT_FAILURE = timedelta(hours=12)
 _MOST_ATTEMPTS_SHOWN = 12
 _REASONS = {
     "review": "the review",
@@ -61,8 +61,8 @@ def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding
     work = work.but(
         due=False,
         deferred=deferred,
-        not_before=now + _PAUSE_AFTER_SETBACK if result.is_setback else None,
-        setbacks=work.setbacks + result.is_setback,
+        not_before=now + _PAUSE_AFTER_TRANSIENT_FAILURE if result.is_transient_failure else None,
+        transient_failures=work.transient_failures + result.is_transient_failure,
         idle_attempts=work.idle_attempts if result.idle_attempts is None else result.idle_attempts,
     )
     attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]

@@ -56,14 +56,16 @@ class LaneResult(Model):
     stop: Literal["done", "stalled", "deferred"] = "done"
     """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
     note: str = ""
+    ran_out_of_time: bool = Field(default_factory=lambda fields: fields.get("note") == OUT_OF_TIME, exclude=True)
+    """Format 1 has no key for this, so a stored result takes it from the note."""
     error: str = ""
     """What went wrong with the run itself, such as a bad key."""
     idle_attempts: int | None = Field(default=None, ge=0)
     """Attempts in this round since the last that made progress."""
-    is_setback: bool = False
-    """Time, `setup` or the machine got in the way, which another day may mend."""
+    is_transient_failure: bool = Field(default=False, alias="is_setback")
+    """Time, `setup` or the machine got in the way, so a later run may do better."""
     abandoned: bool = False
-    """Its job died, and left no account."""
+    """Its job died without writing a result."""
     files: dict[str, str] = {}
     """The blob ids of the files involved."""
     seconds: float = Field(default=0, allow_inf_nan=False)
@@ -87,10 +89,6 @@ class LaneResult(Model):
     def agent_attempts(self) -> int:
         return sum(attempt.by_agent for attempt in self.attempts)
 
-    @property
-    def ran_out_of_time(self) -> bool:
-        return self.note == OUT_OF_TIME
-
     def with_patch(self, patch: bytes, receipt: Receipt | None) -> "LaneResult":
         return self.but(patch_base64=base64.b64encode(patch).decode(), receipt=receipt)
 
@@ -107,7 +105,7 @@ class Work(Model):
     """What the lane shows. Its patch is kept only until it is on a branch."""
     deferred: bool = False
     not_before: Moment | None = None
-    setbacks: int = 0
+    transient_failures: int = Field(default=0, alias="setbacks")
     idle_attempts: int = 0
     go: dict[int, str] | None = None
     """A maintainer's go-ahead, with the digest of each issue's text as it then stood."""
@@ -120,7 +118,7 @@ class Work(Model):
     """What to tell the reviewer about the last revision."""
 
     def next_round(self) -> "Work":
-        return self.but(round=self.round + 1, setbacks=0, idle_attempts=0)
+        return self.but(round=self.round + 1, transient_failures=0, idle_attempts=0)
 
 
 class LaneGrant(Model):

@@ -1,6 +1,7 @@
 import fcntl
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -58,7 +59,8 @@ def test_end_all_reaches_another_thread(bench_for):
 def test_the_deadline_is_an_error_and_still_cleans_up(bench_for):
     bench = bench_for()
     with pytest.raises(OutOfTimeError), bench.checkout("HEAD") as checkout:
-        bench.deadline.reset(0.1)
+        checkout.run("true")
+        threading.Timer(0.1, bench.deadline.cancel).start()
         checkout.run("sleep 100", timeout=50)
     assert not checkout.path.exists()
 

@@ -57,12 +57,13 @@ def test_the_base_is_run_once_for_all_patches(shop, verifier, runs):
 def test_time_running_out_is_unverified_only_once_the_target_is_green(shop, verifier, runs):
     deadline, patch = Deadline(300), shop.patch({"shop.py": FIX}).read_bytes()
     judge = verifier(deadline, tests=(TEST,))
-    runs.hooks.append(lambda only: only or deadline.reset(0))
+    runs.hooks.append(lambda only: only or deadline.cancel())
     receipt = judge.verify(patch)
     assert (receipt.verdict, receipt.after) == ("unverified", "passed 2 of 2 runs")
 
-    deadline.reset(300)
-    runs.hooks.append(lambda only: deadline.reset(0))
+    deadline = Deadline(300)
+    judge = verifier(deadline, tests=(TEST,))
+    runs.hooks.append(lambda only: deadline.cancel())
     with pytest.raises(OutOfTimeError):
         judge.verify(patch)
 

@@ -1,0 +1,42 @@
+"""What the steps of a lane return. `lanes/work/lane_result.py` joins them into a LaneResult."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from state.models.receipt import Receipt
+from state.models.work import Attempt, Culprit, Reproduced
+
+
+@dataclass(frozen=True)
+class LaneReproduction:
+    reproduced: Reproduced | None = None
+    detail: str = ""
+    command: str | None = None
+    excerpt: str = ""
+
+
+@dataclass(frozen=True)
+class Bisection:
+    culprit: Culprit | None = None
+    detail: str = ""
+    """How far the search got, if it found no culprit."""
+
+
+@dataclass(frozen=True)
+class TriedPatch:
+    attempt: Attempt
+    patch: bytes = b""
+    receipt: Receipt | None = None
+
+
+@dataclass(frozen=True)
+class LaneStatus:
+    """Whether the lane had to stop, and why. The fields mean what they do in LaneResult."""
+
+    stop: Literal["done", "stalled", "deferred"] = "done"
+    note: str = ""
+    error: str = ""
+    ran_out_of_time: bool = False
+    is_transient_failure: bool = False
+    idle_attempts: int | None = None
+    other_cost: float = 0
