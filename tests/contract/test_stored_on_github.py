@@ -31,6 +31,9 @@ def test_a_draft_a_veto_and_commands_hold(hosted, state):
     assert morning.about(SLUG)["lane"]["pr"] == facts["open_draft"]
     assert drafts(hosted) == before
     assert len(hosted.inboxes) == 1
+    # The markers alone give all of the above, so only the earlier runs show that the state was read.
+    listed = {run["run_id"] for run in hosted.clone().run("runs", "--json").json["runs"]}
+    assert (set(facts["runs"].values()) < listed) == (state == "kept")
 
 
 @pytest.mark.slow
@@ -46,8 +49,6 @@ def test_the_next_mornings_build_on_it(hosted):
     assert morning.json["passed"] == ["1"]
     assert hosted.hub.pulls[facts["open_draft"]].state == "closed"
     assert set(hosted.hub.pulls) - set(before) == {morning.about(TOTAL)["lane"]["pr"]}
-    listed = hosted.clone().run("runs", "--json").json["runs"]
-    assert set(facts["runs"].values()) < {run["run_id"] for run in listed}
 
 
 @pytest.mark.slow
