@@ -10,7 +10,7 @@ from itertools import count
 from pydantic import ConfigDict, TypeAdapter, with_config
 
 from tests.contract.release import files_in
-from tests.fake_github.records import Issue, Pull, Run
+from tests.support.fake_github.records import Issue, Pull, Run
 from tests.support.project import CHECKOUT
 
 SAMPLES = CHECKOUT / "tests/stored/release-0.1.0"
