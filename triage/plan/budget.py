@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from state.config.project import Config
 from state.models.finding import Finding
 from state.models.work import LaneGrant, Spend
+from triage.plan.daily_budget import used_today
 
 _REMEMBER_FOR = timedelta(days=45)
 _SMALLEST_USEFUL_DOLLARS = 0.001
@@ -17,16 +18,15 @@ class Budget:
         """`dollars` is what is left of --max-cost, and `until` is when this run is over for certain."""
         self.spending = [spend for spend in spending if now - spend.at < _REMEMBER_FOR]
         self._config, self._now, self._run_id, self._until = config, now, run_id, until
-        today = [spend for spend in self.spending if spend.at.date() == now.date()]
-        self._attempts = config.max_attempts_per_day - sum(spend.attempts for spend in today)
         # Another run, at work or dead, may have spent all that it was allowed.
-        day_dollars = config.max_cost_per_day - sum(
-            spend.dollars if spend.settled else spend.at_most for spend in today
-        )
+        used = used_today(((s.at, s.attempts, s.dollars if s.settled else s.at_most) for s in spending), now)
+        self._attempts = config.max_attempts_per_day - used.attempts
+        day_dollars = used.dollars_left(config.max_cost_per_day)
         self.total_dollars = self._dollars = min(dollars, day_dollars)
         self._dollar_cap = "--max-cost" if dollars <= day_dollars else "max_cost_per_day"
 
     def offer(self, finding: Finding) -> LaneGrant:
+        """Return what the finding's lane may spend, or which cap refuses it."""
         config = self._config
         if config.agent is None:
             return LaneGrant()
@@ -48,8 +48,13 @@ class Budget:
             is_set_aside=config.agent.name == "claude",
         )
 
+    def must_wait(self, finding: Finding) -> bool:
+        """Tell whether the agent is refused now, for a reason that a later run may not have."""
+        grant = self.offer(finding)
+        return bool(grant.refusal) and not grant.is_final
+
     def reserve(self, finding: Finding, grant: LaneGrant) -> str | None:
-        """Returns the reservation's id."""
+        """Take a grant out of what is left, and return the reservation's id."""
         if not grant.attempts:
             return None
         dollars = grant.dollars if grant.is_set_aside else 0

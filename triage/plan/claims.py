@@ -1,4 +1,4 @@
-"""Work that a person has taken. Only an assignee, a writer's open PR or a commit on the lane counts."""
+"""Find the work that a person has taken. Only an assignee, a writer's open PR or a commit on the lane counts."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ class Claims:
                     self._pulls[number].append(pull)
 
     def on(self, finding: Finding) -> str | None:
-        """Who has it, in words."""
+        """Say who has taken the finding, if anyone has."""
         if finding.lane and finding.lane.taken_over and finding.lane.is_open:
             return "a person has committed to its branch"
         for number in finding.issues:
@@ -33,8 +33,8 @@ class Claims:
                     return f"{pull.author} has PR {pull.number} open for it"
         return None
 
-    def claimants(self, finding: Finding) -> set[str]:
-        """People whose pull request is a claim if they can write."""
+    def pull_authors(self, finding: Finding) -> set[str]:
+        """Return the people whose pull request is a claim if they can write."""
         return {pull.author for number in finding.issues for pull in self._pulls.get(number, ())}
 
     def _is_active(self, updated_at: datetime | None) -> bool:

@@ -9,14 +9,14 @@ from state.models.issue import Issue
 from state.models.ledger import Ledger
 from triage.findings.fingerprint import digest
 
-_MEANS = {
+_FIXING_SETTINGS = {
     "agent", "fixers", "revert", "checks", "setup", "test", "test_network", "test_env", "test_timeout",
     "max_attempts_per_lane", "max_cost_per_lane", "max_lane_duration",
 }  # fmt: skip
 
 
 def is_trusted(issue: Issue, finding: Finding, ledger: Ledger, config: Config) -> bool:
-    """Whether an issue's text may reach a brief or an agent."""
+    """Tell whether an issue's text may reach a brief or an agent."""
     return issue.from_file or "strangers" in config.lanes_for or is_by_writer(issue, ledger) or has_go(issue, finding)
 
 
@@ -28,12 +28,18 @@ def is_by_writer(issue: Issue, ledger: Ledger) -> bool:
     return not issue.from_file and ledger.tracker.writers.get(issue.author or "", False)
 
 
+def may_close(issue: Issue, finding: Finding, ledger: Ledger) -> bool:
+    """Tell whether a proven patch may say that it fixes a trusted issue."""
+    names_test = any(link.number == issue.number and link.stands and link.names_test for link in finding.links)
+    return has_go(issue, finding) or (names_test and is_by_writer(issue, ledger))
+
+
 def is_new(issue: Issue, ledger: Ledger) -> bool:
     return issue.number > (ledger.tracker.backlog_ends or 0)
 
 
 def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, config: Config) -> str:
-    """Empty for a finding that gets a lane when there is room."""
+    """Say why a finding gets no lane. Empty if it gets one when there is room."""
     if finding.work.go is not None and (finding.problem or trusted):
         return ""
     if finding.work.go:
@@ -41,7 +47,7 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
     if problem := finding.problem:
         if finding.flaky:
             return "no lane: flaky"
-        if not problem.red or all(seen.green_elsewhere for seen in problem.red):
+        if not problem.red or all(job.green_elsewhere for job in problem.red):
             return "no lane: it may be over"
         if finding.work.result and not finding.work.due and problem.times_seen < 2:
             return f"{finding.work.result.reproduction.rstrip('.')}; no lane until CI is red again"
@@ -56,25 +62,25 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
 
 
 def evidence_of(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
-    """Changes when another try could end otherwise: a new way of failing, a new report, or new means."""
-    means = config.model_dump_json(include=_MEANS)
+    """Digest what could make another try end otherwise: the way it fails, the reports, and the settings."""
+    settings = config.model_dump_json(include=_FIXING_SETTINGS)
     facts = [finding.problem.signature] if finding.problem else [issue.text_digest for issue in trusted]
-    return digest(means, *facts)
+    return digest(settings, *facts)
 
 
-def has_new_evidence(finding: Finding, evidence: str, config: Config) -> bool:
-    """For a lane that is open and ours. A patch is worked again only as a revision."""
+def has_new_evidence(finding: Finding, trusted: Sequence[Issue], config: Config) -> bool:
+    """Tell whether our open lane deserves a new round. One with a patch gets it only as a revision."""
     assert finding.lane is not None
     work = finding.work
     if not config.has_fixer or finding.flaky or (finding.problem and not finding.problem.red):
         return False
     if work.revision:
         return not work.deferred
-    return not finding.lane.has_patch and (work.files_changed or work.evidence != evidence)
+    return not finding.lane.has_patch and (work.files_changed or work.evidence != evidence_of(finding, trusted, config))
 
 
-def is_owed_a_turn(finding: Finding, config: Config, now: datetime) -> bool:
-    """Whether a cap, an outage or a setback cut its last round short."""
+def has_deferred_work(finding: Finding, config: Config, now: datetime) -> bool:
+    """Tell whether a round that a cap, an outage or a passing failure cut short should go on now."""
     work = finding.work
     is_wanted = work.revision is not None or not (finding.lane and finding.lane.has_patch)
     is_time = work.not_before is None or work.not_before <= now

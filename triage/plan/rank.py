@@ -17,7 +17,7 @@ _PRIORITIES = [
 
 
 def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Config) -> list[Finding]:
-    """Red CI, then bugs, then the rest. Within a tier: breadth, priority labels, reactions, age, id."""
+    """Sort into red CI, flaky or infrastructure, bugs, the rest; then by breadth, priority, reactions, age and id."""
 
     def place(finding: Finding) -> tuple[object, ...]:
         linked = [issues[number] for number in finding.issues]
@@ -37,13 +37,13 @@ def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Con
     return sorted(findings, key=place)
 
 
-def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> list[str]:
-    """The facts that gave a finding its place. None changes with the mere passing of time."""
+def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> list[str]:
+    """List the facts that gave a finding its place. None changes with the mere passing of time."""
     linked = [issues[number] for number in finding.issues]
     problem = finding.problem
     if problem:
-        sightings = problem.red or problem.sightings
-        where = sightings[0].label + (f" and {count(len(sightings) - 1, 'more job')}" if sightings[1:] else "")
+        jobs = problem.red or problem.sightings
+        where = jobs[0].label + (f" and {count(len(jobs) - 1, 'more job')}" if jobs[1:] else "")
         if finding.flaky:
             failed, runs = flakiness.rate(finding)
             facts = [
@@ -53,13 +53,12 @@ def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> l
         else:
             facts = [
                 f"red in {where} since {problem.since:%Y-%m-%d}",
-                *{seen.note: None for seen in sightings if seen.note},
+                *{job.note: None for job in jobs if job.note},
             ]
-        facts += [f"issue {link.number} {link.why}" for link in finding.links[:3] if link.why]
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
         facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]
-        facts += [f"issue {link.number} {link.why}" for link in finding.links[:4] if link.why]
+    facts += [f"issue {link.number} {link.why}" for link in finding.links[: 3 if problem else 4] if link.why]
     if label := _priority(linked, config)[1]:
         facts.append(f"labelled {label}")
     if reactions := sum(issue.reactions for issue in linked):
@@ -72,7 +71,7 @@ def standing(finding: Finding, issues: Mapping[int, Issue], config: Config) -> l
 
 
 def _priority(issues: list[Issue], config: Config) -> tuple[int, str]:
-    """The most urgent label's level, 0 being the highest, and that label."""
+    """Return the most urgent label's level, 0 being the highest, and that label."""
     return _most_urgent(tuple(label for issue in issues for label in issue.labels), config.priority_labels)
 
 

@@ -9,14 +9,15 @@ from triage.plan import rank
 
 
 def explained(
-    finding: Finding, issues: Mapping[int, Issue], trusted: Sequence[Issue], config: Config, waits: str
+    finding: Finding, issues: Mapping[int, Issue], trusted: Sequence[Issue], config: Config, reason_to_wait: str
 ) -> Finding:
+    """Return the finding with its `title` and `why` brought up to date."""
     if finding.problem:
         title = trusted[0].title if trusted else finding.problem.title
     else:
         title = issues[finding.issues[0]].title if finding.links else finding.title
-    status = finding.note or waits or _lane_note(finding)
-    why = "; ".join(filter(None, [*rank.standing(finding, issues, config), status]))
+    status = finding.note or reason_to_wait or _lane_note(finding)
+    why = "; ".join(filter(None, [*rank.reasons(finding, issues, config), status]))
     return finding if (title, why) == (finding.title, finding.why) else finding.but(title=title, why=why)
 
 
