@@ -4,9 +4,8 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 
-from gateways.files import decode
+from gateways.files import decode, encoding_of
 
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NAMES = re.compile(rb"^--- ([^\t\r\n]++)[^\n]*+\n\+\+\+ ([^\t\r\n]++)[^\n]*+\n(?=@@ -)", re.M)
 _GIT_NAMES = re.compile(rb'^diff --git ("[^\n]+?"|\S+) ([^\r\n]+)', re.M)
 _HUNK = re.compile(rb"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -16,7 +15,7 @@ _NO_FILE = b"/dev/null"
 
 def unwrap(patch: bytes) -> bytes:
     """Undo what an editor or a shell did to the whole file. Other bytes are the patched files' own."""
-    if patch.startswith(_WIDE_MARKS) or b"\0" in patch[:2]:
+    if not encoding_of(patch).startswith("utf-8"):
         patch = decode(patch).encode()
     patch = patch.removeprefix(codecs.BOM_UTF8)
     if re.search(rb"^(?:diff --git |\+\+\+ )[^\n]*\r\n", patch, re.M) and not re.search(
@@ -33,6 +32,7 @@ def has_changes(patch: bytes) -> bool:
 
 
 def outside_path(patch: bytes) -> str | None:
+    """Find a path that leaves the work tree or enters `.git`."""
     for old, new in _name_pairs(patch):
         name = old if new == _NO_FILE else new
         if name.startswith(b"/") or {b"..", b".git"} & set(name.lower().split(b"/")):
@@ -41,7 +41,7 @@ def outside_path(patch: bytes) -> str | None:
 
 
 def strip_levels(patch: bytes) -> tuple[int, ...]:
-    """The values of `-p` to try. A new file applies at any level, so the headers must decide."""
+    """List the values of `git apply -p` to try. A new file applies at any level, so the headers must decide."""
     pairs = _name_pairs(patch)
     both = [(old.split(b"/"), new.split(b"/")) for old, new in pairs if _NO_FILE not in (old, new)]
     if any(old[0] != new[0] and old[1:] == new[1:] != [] for old, new in both):

@@ -32,7 +32,7 @@ def each_line(template):
 
 FORMS = {
     "gzip": gzip.compress(RED.encode()),
-    **{name: RED.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")},
+    **{name: RED.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
     "crlf": RED.replace("\n", "\r\n"),
     "cr": RED.replace("\n", "\r"),
     "progress": each_line("10%\r90%\r{}\r"),
@@ -56,6 +56,11 @@ def test_every_form_reads_like_the_clean_log(form):
     result = reading(FORMS[form])
     assert result.but(notices=()) == reading(RED)
     assert bool(result.notices) == (form == "long line")
+
+
+def test_a_byte_that_is_not_utf_8_spoils_only_itself():
+    assert reading(b"\x93 built\n" + RED.encode()).failures == reading(RED).failures
+    assert list(messages(reading(RED.encode("cp1252"))).values()) == ["AssertionError: assert 'cafe' == 'caf\ufffd'"]
 
 
 def test_only_the_failed_step_counts():

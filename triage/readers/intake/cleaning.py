@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from triage.readers.intake.document import decode
 from triage.readers.text import GAP, plain
 
 LINE_CHARS = 4_000
+_HALF_LINE = (LINE_CHARS - len(GAP)) // 2
 # Stands for a step boundary that was in the marks removed here. No cleaned line can equal it.
 NEW_STEP = "\0"
 
@@ -37,18 +37,15 @@ def clean(raw_lines: Iterable[bytes]) -> Iterator[str]:
 
 
 def cut_lines_notice(raw_lines: Iterable[bytes]) -> str | None:
-    cut = sum(len(raw) > LINE_CHARS and len(decode(raw)) > LINE_CHARS for raw in raw_lines)
+    cut = sum(len(raw) > LINE_CHARS and len(raw.decode(errors="replace")) > LINE_CHARS for raw in raw_lines)
     return f"Lines over {LINE_CHARS:,} characters lost their middle ({cut:,} of them)." if cut else None
 
 
 def _shortened(raw: bytes) -> str:
-    if len(raw) <= LINE_CHARS:
-        return decode(raw)
-    half = (LINE_CHARS - len(GAP)) // 2
     if len(raw) > 8 * LINE_CHARS:
-        raw = raw[: 4 * half] + raw[-4 * LINE_CHARS :]
-    line = decode(raw)
-    return line if len(line) <= LINE_CHARS else line[:half] + GAP + line[-half:]
+        raw = raw[: 4 * _HALF_LINE] + raw[-4 * LINE_CHARS :]
+    line = raw.decode(errors="replace")
+    return line if len(line) <= LINE_CHARS else line[:_HALF_LINE] + GAP + line[-_HALF_LINE:]
 
 
 def _last_drawn(line: str) -> str:

@@ -6,27 +6,14 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from gateways.files import decode, encoding_of
+
 CHUNK_BYTES = 1 << 20
 HEAD_BYTES = 1 << 16
 MOST_UNPACKED_BYTES = 2 << 30
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ARCHIVES = (b"PK\x03\x04", b"PK\x05\x06", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf")
 _NEVER_IN_TEXT = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
-_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, with any stray byte read as Windows-1252, which is what it usually is."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode(errors="surrogateescape").translate(_WINDOWS_1252)
 
 
 class Document:
@@ -35,9 +22,8 @@ class Document:
         self.damage: str | None = None
         """Why the content stops short, once reading has reached that point."""
         self._start = next(self._unpacked(), b"")[:HEAD_BYTES]
-        self.wide_encoding = _wide_encoding(self._start)
-        start = self._start.decode(self.wide_encoding, "replace") if self.wide_encoding else decode(self._start)
-        self.head = start.lstrip("\ufeff")
+        self._encoding = encoding_of(self._start)
+        self.head = decode(self._start)
         """The start of the text, to recognise a format by."""
 
     def why_not_text(self) -> str | None:
@@ -45,27 +31,20 @@ class Document:
             return "The file is an archive. Unpack it and give the log or report inside."
         if len(self._start) < HEAD_BYTES and not self.head.strip():
             return "The file is empty. Check that the step that writes it ran."
-        text = self.head.encode().replace(b"\0", b"")
+        text = self.head.replace("\ufffd", "").encode().replace(b"\0", b"")
         odd = len(text) - len(text.translate(None, _NEVER_IN_TEXT))
         if not text or odd > max(2, len(text) // 40):
             return "The file is binary. Give a text log or a test report."
         return None
 
-    def chunks(self, encoding: str | None = None) -> Iterator[bytes]:
-        """From the start each time. `encoding` is what the content declares; the bytes' own evidence outranks it."""
-        encoding = self.wide_encoding or (None if self._start.startswith(codecs.BOM_UTF8) else encoding)
-        if encoding is None:
-            yield from self._unpacked()
-            return
-        decoder = codecs.getincrementaldecoder(encoding)("replace")
-        for chunk in self._unpacked():
-            yield decoder.decode(chunk).encode(errors="replace")
+    def chunks(self) -> Iterator[bytes]:
+        """Give the content as UTF-8, from the start each time. A large log is searched faster as bytes."""
+        return self._unpacked() if self._encoding.startswith("utf-8") else map(str.encode, self.text_chunks())
 
-    def text_chunks(self, encoding: str | None = None) -> Iterator[str]:
-        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        for chunk in self.chunks(encoding):
-            text = decoder.decode(chunk)
-            yield text if text.isascii() else decode(text.encode(errors="surrogateescape"))
+    def text_chunks(self, declared: str | None = None) -> Iterator[str]:
+        """Give the content as text. A byte-order mark outranks the encoding that the content `declared`."""
+        encoding = declared if declared and self._encoding == "utf-8" else self._encoding
+        return codecs.iterdecode(self._unpacked(), encoding, errors="replace")
 
     def _unpacked(self) -> Iterator[bytes]:
         self._stream.seek(0)
@@ -91,13 +70,3 @@ class Document:
             self.damage = "The gzip file is cut off or damaged, so only its start was read. Fetch it again."
         if pending:
             yield bytes(pending)
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    for bom, encoding in _BOMS:
-        if start.startswith(bom):
-            return encoding
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) // 8 and min(even, odd) * 10 < max(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None

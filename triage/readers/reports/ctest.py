@@ -5,8 +5,9 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 
+from gateways.files import decode
 from state.models.reading import Reading
-from triage.readers.intake.document import Document, decode
+from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case
 from triage.readers.reports.failures import failure_of, qualified
 from triage.readers.reports.xml_stream import read_xml, root_tag

@@ -44,6 +44,7 @@ def windows(patch):
         ("diff HEAD~ HEAD", lambda patch: b"\xef\xbb\xbf" + patch.rstrip()),
         ("diff HEAD~ HEAD", lambda patch: patch.replace(b"\n \n", b"\n\n")),
         ("diff HEAD~ HEAD", lambda patch: windows(patch).decode().encode("utf-16")),
+        ("diff HEAD~ HEAD", lambda patch: patch.decode().encode("utf-32")),
     ],
 )
 def test_every_spelling_gives_the_same_tree_and_patch(repo, command, save):
@@ -68,6 +69,12 @@ def test_plain_diff(repo, old, new):
     patch = f"--- {old}\t2026-01-01 10:00:00\n+++ {new}\t2026-01-01 10:00:01\n@@ -1,2 +1,2 @@\n-one\n+1\n \n"
     (change,) = read(repo, patch.encode()).changes
     assert (change.path, change.new_text, change.added) == ("src/a.py", "1\n\ntwo é\n", {1})
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_bytes_that_are_not_utf_8_are_kept(repo, mark):
+    (change,) = read(repo, mark + b"--- /dev/null\n+++ b/old.txt\n@@ -0,0 +1 @@\n+caf\xe9 \x81\n").changes
+    assert change.new == b"caf\xe9 \x81\n"
 
 
 def test_a_new_file_without_a_prefix_keeps_its_folder(repo):
