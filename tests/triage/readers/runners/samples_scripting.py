@@ -174,6 +174,7 @@ SAMPLES = {
         ok 2 fine
         """,
         {"adds": "`[ 2 = 3 ]' failed"},
+        tally=(1, 1, 0),
         passed=("fine",),
     ),
     "exunit": Sample(

@@ -42,7 +42,7 @@ class Results:
 
     def fail(self, span: range, test: str | None, lines: Sequence[str], message: str | None = None) -> None:
         """A test's first report stands. Without a test, it is a file that did not load or an error between tests."""
-        if test and self.has_failed(test):
+        if test and (test, "") in self._failures:
             return
         message = clip_line((message or first_line(lines)).strip(), MESSAGE_CHARS) or f"{test or 'A test'} failed"
         failure = Failure(test=test or None, message=message, detail=detail_of(lines), runner=self._runner)
@@ -50,9 +50,6 @@ class Results:
 
     def add(self, span: range, failure: Failure) -> None:
         self._failures.setdefault((failure.test, "") if failure.test else (None, failure.message), (span, failure))
-
-    def has_failed(self, test: str) -> bool:
-        return (test, "") in self._failures
 
     def failed_tests(self) -> list[str]:
         return [test for test, _ in self._failures if test]

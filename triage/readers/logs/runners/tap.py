@@ -1,54 +1,35 @@
 """TAP in a log, as node:test, tape, node-tap and bats print it."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import Results, reader
-
-_POINT = re.compile(r" *+(not )?ok \d++(?: -)? ?(.*?)(?: # (.*))?$| *+# Subtest: (.*)")
-_PLAN = re.compile(r"1\.\.(\d{1,12})$")
-_COUNT = re.compile(r"# (pass|fail|cancelled|skipped|skip|todo) ++(\d{1,12})$")
-_STATED = re.compile(r"\s++(?:error|message): ")
+from triage.readers.reports.tap_cases import tap_cases
+from triage.readers.reports.tap_parser import TapStream, parse_tap
 
 
-@reader("tap", "not ok ", "TAP version ")
+@reader("tap", "not ok", "TAP version ")
 def read_tap(lines: Sequence[str], results: Results) -> None:
-    suites: list[str] = []
-    failed_depth = -1
-    for block in blocks(lines, _POINT, _PLAN.match):
-        red, name, directive, subtest = block.title.groups()
-        depth = indent(block.title[0]) // 4
-        suites = suites[:depth]
-        if subtest is not None:
-            suites.append(subtest)
-            continue
-        test = " > ".join([*suites, name])
-        if (directive or "").upper().startswith(("SKIP", "TODO")):
-            results.skipped(block.at, test)
-        elif not red:
-            results.passed(block.at, test)
-        elif failed_depth <= depth:
-            body = until(block.body, lambda line: line.strip() == "..." or line[:1] not in " #")
-            body = [line for line in body if not line.lstrip().startswith(("---", "duration_ms"))]
-            results.fail(range(block.at, block.at + 1 + len(body)), test, body, _message(body) or name)
-        # A suite is `not ok` whenever a test in it is.
-        failed_depth = depth if results.has_failed(test) or failed_depth > depth else failed_depth
-    _finish(lines, results)
+    for stream in parse_tap(lines, in_log=True):
+        # Prose can start with "not ok" too.
+        is_tap = stream.has_numbers or stream.has_version or stream.planned is not None
+        if is_tap and (stream.points or stream.bail_out):
+            _take_stream(stream, results)
 
 
-def _message(body: Sequence[str]) -> str:
-    if stated := starting_at(body, _STATED.match):
-        value = stated[0].partition(": ")[2]
-        return first_line(stated[1:]) if value in ("|-", "|", ">-", ">") else value.strip("'\"")
-    comments = (line.lstrip("# ") for line in body if line.startswith("#"))
-    return next((comment for comment in comments if comment.endswith(" failed")), "")
-
-
-def _finish(lines: Sequence[str], results: Results) -> None:
-    for block in blocks(lines, _PLAN, lambda line: line and not line.startswith("# ")):
-        counts = {found[1]: int(found[2]) for line in block.body if (found := _COUNT.match(line))}
-        if "pass" in counts:
-            failed = counts.get("fail", 0) + counts.get("cancelled", 0)
-            skipped = sum(counts.get(word, 0) for word in ("skipped", "skip", "todo"))
-            results.finish(block.at, passed=counts["pass"], failed=failed, skipped=skipped)
+def _take_stream(stream: TapStream, results: Results) -> None:
+    counts: Counter[str] = Counter()
+    for span, case in tap_cases(stream.points):
+        counts[case.status] += 1
+        if case.failure:
+            results.fail(span, case.test, case.failure.detail.splitlines(), case.failure.message)
+        elif case.test:
+            (results.passed if case.status == "passed" else results.skipped)(span.start, case.test)
+    if stream.bail_out:
+        at, text = stream.bail_out
+        results.fail(range(at, at + 1), None, [text])
+    # A plan that is not met is no failure here: the rest of the log shows what ended the run.
+    if stream.planned == stream.ran:
+        results.finish(stream.last_line, passed=counts["passed"], failed=counts["failed"], skipped=counts["skipped"])
+    else:
+        results.finish_uncounted(stream.last_line)
