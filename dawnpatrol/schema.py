@@ -24,8 +24,8 @@ _BOOLEAN_WORDS = "|".join(
 )
 
 
-class _AsWritten(GenerateJsonSchema):
-    """The loader reads every scalar as text and drops empty values, while an editor gives each a type."""
+class _YamlSchema(GenerateJsonSchema):
+    """Accept what the loader does. It reads every scalar as text and drops empty values; an editor types each."""
 
     def str_schema(self, schema: core_schema.StringSchema) -> Schema:
         return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
@@ -54,47 +54,46 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def config_schema(manual: str) -> Schema:
-    generated = Config.model_json_schema(schema_generator=_AsWritten)
+    generated = Config.model_json_schema(schema_generator=_YamlSchema)
     models = generated.pop("$defs")
-    root = _finished(generated, "", models, descriptions(manual))
+    root = _inlined(generated, "", models, descriptions(manual))
     heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "dawnpatrol config"}
     return heading | root | {"type": ["object", "null"]}
 
 
 def descriptions(manual: str) -> dict[str, str]:
-    """By dotted key, from the tables headed Key, Default and Meaning."""
+    """Read each dotted key's description from the manual's tables headed Key, Default and Meaning."""
     found: dict[str, str] = {}
     for table in re.findall(r"(?m)^\| Key \| Default \| Meaning \|\n.*\n((?:\|.*\n?)+)", manual):
         for row in table.splitlines():
             keys, default, meaning = (cell.strip().replace(r"\|", "|") for cell in re.split(r"(?<!\\)\|", row)[1:-1])
             names = re.findall(r"`([\w.]+)`", keys)
             meaning = re.sub(r"\[([^]]+)\]\(([^)]+)\)", r"\1 (docs/\2)", meaning)
-            one_each = default.split(", ")
-            for name, own in zip(
-                names, one_each if len(one_each) == len(names) else [default] * len(names), strict=True
-            ):
+            defaults = default.split(", ")
+            defaults = defaults if len(defaults) == len(names) else [default] * len(names)
+            for name, own in zip(names, defaults, strict=True):
                 found[name] = f"{meaning}. Default: {own}." if own else f"{meaning}."
     return found
 
 
-def _finished(node: Schema, key: str, models: dict[str, Schema], described: dict[str, str]) -> Schema:
-    """Models are written out in place, because what a key means depends on where it stands."""
+def _inlined(node: Schema, key: str, models: dict[str, Schema], described: dict[str, str]) -> Schema:
+    """Write models out in place and describe their keys, since a key's meaning depends on where it stands."""
     if "$ref" in node:
         name = node["$ref"].rpartition("/")[2]
-        model = _finished(models[name], key, models, described)
+        model = _inlined(models[name], key, models, described)
         if name == DeliveryTarget.__name__:
             return _any_of({"type": "string"}, model)
         return _agent(model) if name == AgentSettings.__name__ else model
     if "anyOf" in node:
-        return _any_of(*(_finished(option, key, models, described) for option in node["anyOf"]))
+        return _any_of(*(_inlined(option, key, models, described) for option in node["anyOf"]))
     # A model's defaults are parsed values, such as seconds, which the file does not take.
     node = {word: value for word, value in node.items() if word not in ("title", "description", "default")}
     if "items" in node:
-        node["items"] = _finished(node["items"], key, models, described)
+        node["items"] = _inlined(node["items"], key, models, described)
     fields = {}
     for name, field in node.get("properties", {}).items():
         dotted = f"{key}.{name}" if key else name
-        value = _finished(field, dotted, models, described)
+        value = _inlined(field, dotted, models, described)
         value = value if name in node.get("required", ()) else _any_of(value, _NULL)
         description = described.get(dotted) or described.get(key)
         fields[name] = {"description": description} | value if description else value

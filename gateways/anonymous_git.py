@@ -1,4 +1,4 @@
-"""Try a source as a runner would: with no login and none of the user's git config."""
+"""Fetch from a git URL as a runner would: with no login and none of the user's git config."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 
 _SECONDS = 15
-_NEEDED = re.compile(r"(?i)PATH|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|GIT_EXEC_PATH")
+_KEPT_VARIABLES = re.compile(r"(?i)PATH|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|GIT_SSL_CA(INFO|PATH)|GIT_EXEC_PATH")
 
 
 def is_this_machine(url: str) -> bool:
@@ -19,9 +19,9 @@ def is_this_machine(url: str) -> bool:
 
 
 def look_up(url: str, revision: str) -> str:
-    """The commit that the revision names there."""
+    """Return the commit that the revision names at the URL."""
     with tempfile.TemporaryDirectory() as scratch:
-        env = {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name)}
+        env = {name: value for name, value in os.environ.items() if _KEPT_VARIABLES.fullmatch(name)}
         env |= {"HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         for args in (
             ("init", "--quiet", "--bare"),

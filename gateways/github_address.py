@@ -33,18 +33,18 @@ class GitHubAddress:
         return f"{self.server_url}/{self.full_name}"
 
     def compare_url(self, base: str, branch: str) -> str:
-        """Where a person can open the pull request by hand."""
+        """Return the page where a person can open the pull request by hand."""
         return f"{self.web_url}/compare/{base}...{branch}?expand=1"
 
 
 def find_address(given: str | None, origin_url: str | None, deadline: Deadline) -> GitHubAddress | None:
-    """None where no repository is known. The token is empty where none was found."""
+    """Find the repository and its token. Returns None for no repository, and an empty token if none is found."""
     address = locate(given, origin_url)
     return address and replace(address, token=_find_token(urlsplit(address.server_url).hostname or "", deadline))
 
 
 def locate(given: str | None, origin_url: str | None) -> GitHubAddress | None:
-    """The address, with no token looked up."""
+    """Find the repository's address, without looking up a token."""
     api_url = (os.environ.get("GITHUB_API_URL") or "").rstrip("/")
     server_url = (os.environ.get("GITHUB_SERVER_URL") or _server_of(api_url)).rstrip("/")
     if not api_url:

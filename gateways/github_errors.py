@@ -35,7 +35,7 @@ class GitHubError(DawnpatrolError):
 
     @property
     def is_final(self) -> bool:
-        """GitHub understood, and said no."""
+        """Whether GitHub understood the request and refused it, so that a retry would not help."""
         return not self.is_transient and self.wait is None and self.status != 401
 
 
@@ -43,20 +43,20 @@ def error_for(method: str, url: str, status: int, headers: Mapping[str, str], te
     path = re.sub(r"^\w+://[^/]+|\?.*", "", url)
     if status == 0:
         return GitHubError(0, f"No reply from GitHub to {method} {path} ({text})", "Check the network, and run again.")
-    said = _message_in(text)
-    cause = f"GitHub answered {status} to {method} {path}" + (f": {said}" if said else "")
-    if (wait := _rate_limit_wait(status, headers, said)) is not None:
+    message = _message_in(text)
+    cause = f"GitHub answered {status} to {method} {path}" + (f": {message}" if message else "")
+    if (wait := _rate_limit_wait(status, headers, message)) is not None:
         return GitHubError(status, cause, f"That is a rate limit: run again in {max(round(wait / 60), 1)} min.", wait)
-    return GitHubError(status, cause, _remedy(method, path, status, said))
+    return GitHubError(status, cause, _remedy(method, path, status, message))
 
 
-def _remedy(method: str, path: str, status: int, said: str) -> str:
+def _remedy(method: str, path: str, status: int, message: str) -> str:
     if status == 401:
         return "Set GITHUB_TOKEN to a valid token, or run `gh auth login`."
     if status >= 500:
         return "Run again later."
     scope = next((name for part, name in _PERMISSION_FOR.items() if part in path), None)
-    if status == 403 and scope and "not permitted to create" not in said:
+    if status == 403 and scope and "not permitted to create" not in message:
         return f"Give the token the permission `{scope}: {'read' if method == 'GET' else 'write'}`."
     return "Check the repository's name, and that the token can see it." if status == 404 else ""
 
@@ -70,11 +70,11 @@ def _message_in(text: str) -> str:
         return ""
 
 
-def _rate_limit_wait(status: int, headers: Mapping[str, str], said: str) -> float | None:
+def _rate_limit_wait(status: int, headers: Mapping[str, str], message: str) -> float | None:
     if status not in (403, 429):
         return None
     if headers.get("retry-after", "").isdigit():
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
         return max(float(headers["x-ratelimit-reset"]) - clock.now().timestamp(), 0)
-    return _SECONDARY_LIMIT_WAIT if status == 429 or "rate limit" in said.lower() else None
+    return _SECONDARY_LIMIT_WAIT if status == 429 or "rate limit" in message.lower() else None

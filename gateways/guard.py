@@ -41,7 +41,7 @@ class Guard:
         return branch != self.default_branch and re.fullmatch(shape, branch) is not None
 
     def check_push(self, ref: str, commit: str | None) -> None:
-        """`commit` is None for a deletion."""
+        """Refuse a push to anything but a lane branch or the state. `commit` is None for a deletion."""
         if commit is not None and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit):
             raise _refused(f"push {commit!r}, which is not a commit id")
         if ref == f"refs/heads/{self.default_branch}":
@@ -51,7 +51,7 @@ class Guard:
             raise _refused(f"change {ref!r}")
 
     def check_write(self, method: str, route: str, body: Mapping[str, object]) -> None:
-        """`route` is relative to the repository, so no write can name another one."""
+        """Refuse an API write that is not listed. `route` is relative to the repository, so it can name no other."""
         for allowed_method, pattern, fields in _WRITE_ROUTES:
             if method == allowed_method and re.fullmatch(pattern, route):
                 if extra := body.keys() - fields:

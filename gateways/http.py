@@ -19,17 +19,17 @@ class HttpError(DawnpatrolError):
 
 
 def download(url: str, into: IO[bytes], limit: int, deadline: Deadline) -> bool:
-    """False if the content was cut at `limit` bytes. Errors leave out the URL, which is signed."""
+    """Download at most `limit` bytes, and return whether that was all. Errors leave out the URL, which is signed."""
     import requests  # slow to import
 
     def fetch() -> bool:
         with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as reply:
             if not reply.ok:
                 raise HttpError(reply.status_code, f"the server answered {reply.status_code}")
-            room = limit
+            bytes_left = limit
             for chunk in reply.iter_content(_CHUNK_BYTES):
-                into.write(chunk[:room])
-                if (room := room - len(chunk)) < 0:
+                into.write(chunk[:bytes_left])
+                if (bytes_left := bytes_left - len(chunk)) < 0:
                     return False
         return True
 
@@ -40,7 +40,7 @@ def download(url: str, into: IO[bytes], limit: int, deadline: Deadline) -> bool:
 
 
 def post(url: str, body: bytes, headers: Mapping[str, str], deadline: Deadline) -> int:
-    """One try, which gives the reply's status. Its body is never read, and errors leave out the URL, a credential."""
+    """POST once, and return the reply's status. Its body is never read; errors leave out the URL, a credential."""
     import requests  # slow to import
 
     # It warns of a malformed reply with the URL in full.

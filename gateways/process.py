@@ -60,13 +60,13 @@ def run(
     """
     deadline.check(doing)
     # Files, not pipes: a child that outlives the program would hold a pipe open.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        given.write(stdin)
-        given.seek(0)
+    with tempfile.TemporaryFile() as inp, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        inp.write(stdin)
+        inp.seek(0)
         tree = None
         try:
             with _starting:
-                tree = start(argv, cwd, env, given, log or out, log or err)
+                tree = start(argv, cwd, env, inp, log or out, log or err)
                 _running.add(tree)
             left = deadline.remaining
             ended = tree.wait(left if timeout is None else min(timeout, left))
@@ -79,9 +79,9 @@ def run(
         if not ended and (timeout is None or timeout >= left):
             raise out_of_time(doing)
         code = -signal.SIGKILL if not ended else tree.child.returncode
-        done = Finished(code, _end_of(out, keep), _end_of(err, keep), timed_out=not ended)
+        done = Finished(code, _tail(out, keep), _tail(err, keep), timed_out=not ended)
         if code and not done.stderr:
-            # On a full disk it had no room to say why, and its silence would be taken for a "no". This raises then.
+            # Raises on a full disk, where the program could print no error and its exit would be taken for a "no".
             os.write(err.fileno(), b"\n")
         return done
 
@@ -89,7 +89,7 @@ def run(
 def start(
     argv: Sequence[str], cwd: Path, env: Mapping[str, str], stdin: _File, stdout: _File, stderr: _File
 ) -> "ProcessTree":
-    """The caller must end it."""
+    """Start a program in a session of its own. The caller must end it."""
     tag = f"DAWNPATROL_CHILD_{os.urandom(8).hex()}"
     try:
         child = subprocess.Popen(
@@ -119,7 +119,7 @@ def end_orphans(variable: str, value: str) -> None:
     setting = f"\0{variable}={value}\0".encode()
     for pid in _process_ids():
         with suppress(OSError):
-            if setting in b"\0" + _about(pid, "environ") and os.getsid(pid) != os.getsid(0):
+            if setting in b"\0" + _read_proc(pid, "environ") and os.getsid(pid) != os.getsid(0):
                 _signal(-os.getpgid(pid), signal.SIGKILL)
 
 
@@ -129,12 +129,12 @@ def _process_ids() -> list[int]:
     return []
 
 
-def _about(pid: int, fact: str) -> bytes:
-    with io.FileIO(f"/proc/{pid}/{fact}") as file:  # Lighter than `Path`, and asked of every process.
+def _read_proc(pid: int, name: str) -> bytes:
+    with io.FileIO(f"/proc/{pid}/{name}") as file:  # Lighter than `Path`, and called for every process.
         return file.readall()
 
 
-def _end_of(file: IO[bytes], keep: int | None) -> bytes:
+def _tail(file: IO[bytes], keep: int | None) -> bytes:
     file.seek(0 if keep is None else max(file.seek(0, os.SEEK_END) - keep, 0))
     return file.read(-1 if keep is None else keep)
 
@@ -150,7 +150,7 @@ class ProcessTree:
         self._waiter.start()
 
     def wait(self, seconds: float) -> bool:
-        """False if it is still running."""
+        """Wait for the child to exit, and return whether it did."""
         self._waiter.join(seconds)
         return self.child.returncode is not None
 
@@ -163,11 +163,11 @@ class ProcessTree:
         # Listed while the parents live, since an orphan without the tag cannot be traced.
         members = self._members(set())
         if self.child.returncode is None:
-            # Asked first, git removes its lock files.
+            # SIGTERM first, so that git removes its lock files.
             _signal(group, signal.SIGTERM)
             self._waiter.join(_GRACE_SECONDS)
         stopped: set[int] = set()
-        # Stopped first, none can fork between the listing and the kill.
+        # SIGSTOP first, so that none can fork between the listing and the kill.
         while members and (members := self._members(members | stopped) - stopped):
             for pid in members:
                 _signal(pid, signal.SIGSTOP)
@@ -176,14 +176,14 @@ class ProcessTree:
             _signal(pid, signal.SIGKILL)
 
     def _members(self, known: set[int]) -> set[int]:
-        """Empty where there is no /proc, which leaves only the process group to end."""
+        """Find the tree's process ids. Without /proc there are none, which leaves only the process group to end."""
         members: set[int] = set()
         parents: dict[int, int] = {}
         for pid in _process_ids():
             with suppress(OSError, ValueError):
-                _, parent, _, session = _about(pid, "stat").rpartition(b")")[2].split()[:4]
+                _, parent, _, session = _read_proc(pid, "stat").rpartition(b")")[2].split()[:4]
                 parents[pid] = int(parent)
-                if pid in known or int(session) == self.child.pid or self._tag in _about(pid, "environ"):
+                if pid in known or int(session) == self.child.pid or self._tag in _read_proc(pid, "environ"):
                     members.add(pid)
         while children := {pid for pid, parent in parents.items() if parent in members} - members:
             members |= children

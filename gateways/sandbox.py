@@ -55,7 +55,7 @@ def private_folders() -> list[Path]:
 
 
 def why_unavailable() -> str | None:
-    """None where confinement works. Otherwise the cause and the remedy."""
+    """Say why the sandbox cannot start and what to do about it, or return None if it works."""
     program = shutil.which("bwrap")
     if program:
         return _probe(program)
@@ -81,23 +81,14 @@ def _probe(program: str) -> str | None:
 
 
 def confine(argv: Sequence[str], cwd: Path, view: View) -> list[str]:
-    """The command line. The environment is passed on as it is, which keeps keys out of the process list."""
+    """Build the bubblewrap command line. The environment is inherited, which keeps keys out of the process list."""
     program = shutil.which("bwrap")
     if not program:
         raise DawnpatrolError("Cannot confine the lane", why_unavailable() or "")
     system = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     network = [] if view.network else ["--unshare-net"]
-    return [
-        str(Path(program).absolute()),
-        *system,
-        *_mounts(view),
-        *_ISOLATION,
-        *network,
-        "--chdir",
-        str(cwd),
-        "--",
-        *argv,
-    ]
+    options = [*system, *_mounts(view), *_ISOLATION, *network, "--chdir", str(cwd)]
+    return [str(Path(program).absolute()), *options, "--", *argv]
 
 
 def _mounts(view: View) -> list[str]:
@@ -106,39 +97,39 @@ def _mounts(view: View) -> list[str]:
     # The resolver's settings are often a link into /run.
     visible = [*view.visible, *([Path("/etc/resolv.conf")] if view.network else [])]
     hidden = [*private_folders(), *view.hidden]
-    for kind, paths in (("visible", visible), ("hidden", hidden), ("own", view.writable), ("sealed", view.sealed)):
+    for kind, paths in {"visible": visible, "hidden": hidden, "writable": view.writable, "sealed": view.sealed}.items():
         for path in dict.fromkeys(paths):
             if os.path.exists(path):  # noqa: PTH110 - Path.exists raises where it may not look
                 wanted[_follow(path.absolute(), {} if kind == "hidden" else links)] = kind
-    made: dict[Path, str] = {_ROOT: "visible"}
+    mounted: dict[Path, str] = {_ROOT: "visible"}
     arguments: list[str] = []
     sealing: list[str] = []
     for path, kind in sorted((wanted | dict.fromkeys(links, "link")).items()):
-        around = next(made[folder] for folder in (path, *path.parents) if folder in made)
+        enclosing = next(mounted[folder] for folder in (path, *path.parents) if folder in mounted)
         if kind == "link":
-            arguments += ["--symlink", str(links[path]), str(path)] if around == "hidden" else []
-        elif kind in ("own", "sealed") or (kind == "visible" and around == "hidden"):
-            arguments += ["--bind" if kind == "own" else "--ro-bind", str(path), str(path)]
-            made[path] = kind
+            arguments += ["--symlink", str(links[path]), str(path)] if enclosing == "hidden" else []
+        elif kind in ("writable", "sealed") or (kind == "visible" and enclosing == "hidden"):
+            arguments += ["--bind" if kind == "writable" else "--ro-bind", str(path), str(path)]
+            mounted[path] = kind
         elif kind == "hidden" and path.is_dir():
             arguments += ["--tmpfs", str(path)]
             sealing += [] if path == _TMP else ["--remount-ro", str(path)]
-            made[path] = kind
-        elif kind == "hidden" and around != "hidden":
+            mounted[path] = kind
+        elif kind == "hidden" and enclosing != "hidden":
             arguments += ["--ro-bind", "/dev/null", str(path)]
     return arguments + sealing
 
 
 def _follow(path: Path, links: dict[Path, Path]) -> Path:
-    """The real path. The links on the way are noted, because a hidden folder would lose them."""
-    real, ahead, followed = _ROOT, list(path.parts[1:]), 0
-    while ahead:
-        part = ahead.pop(0)
+    """Resolve a path, and add the links on the way to `links`, because a hidden folder would lose them."""
+    real, remaining, followed = _ROOT, list(path.parts[1:]), 0
+    while remaining:
+        part = remaining.pop(0)
         step = real.parent if part == ".." else real / part
         if followed < _MOST_LINKS and step.is_symlink():
             followed += 1
             links[step] = step.readlink()
-            real, ahead = _ROOT, [*(real / links[step]).parts[1:], *ahead]
+            real, remaining = _ROOT, [*(real / links[step]).parts[1:], *remaining]
         else:
             real = step
     return real

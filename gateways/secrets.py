@@ -14,7 +14,7 @@ _OUR_CREDENTIALS = re.compile(
 SHORTEST_SECRET = 8
 
 # Each pattern has lower-case words, one of which any match holds: most text needs no regex at all.
-_SHAPES: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
+_SECRET_PATTERNS: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
     (hints, re.compile(pattern))
     for hints, pattern in [
         (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"(?P<secret>gh[pousr]_[A-Za-z0-9._-]{20,})"),
@@ -42,29 +42,29 @@ _SHAPES: list[tuple[tuple[str, ...], re.Pattern[str]]] = [
 
 
 def redact(text: str, variables: Iterable[str] = ()) -> str:
-    """`variables` are secret too, whatever their names."""
+    """Mask our environment's secrets, the values of `variables`, and whatever looks like a secret."""
     text = without_known_secrets(text, variables)
     lowered = text.lower()
-    for hints, shape in _SHAPES:
+    for hints, pattern in _SECRET_PATTERNS:
         if any(hint in lowered for hint in hints):
-            text = shape.sub(_masked, text)
+            text = pattern.sub(_masked, text)
     return text
 
 
 def without_known_secrets(text: str, variables: Iterable[str] = ()) -> str:
-    """Only values from our environment are masked, and nothing that merely looks like a secret."""
+    """Mask only secret values from our environment, and nothing that merely looks like one."""
     for value in _known_secrets(tuple(variables)):
         text = text.replace(value, MASK)
     return text
 
 
 def may_be_secret(variable: str) -> bool:
-    """A wider net than for the whole environment, for a variable that someone chose to hand to a command."""
+    """Judge the name of a variable that is handed to a command. More names match than in the whole environment."""
     return _SECRET_WORD.search(variable) is not None
 
 
 def environment_without_credentials() -> dict[str, str]:
-    """The user's environment, less the GitHub and model credentials that were meant for us."""
+    """Copy the user's environment, without the GitHub and model credentials that were meant for us."""
     return {name: value for name, value in os.environ.items() if not _OUR_CREDENTIALS.fullmatch(name)}
 
 

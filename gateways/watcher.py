@@ -1,4 +1,4 @@
-"""A command that keeps running while we take the lines that it prints."""
+"""Keep a command running, and collect the lines that it prints."""
 
 import subprocess
 import threading
@@ -11,18 +11,18 @@ from gateways import process
 from gateways.files import decode
 
 MOST_LINES, LONGEST_LINE = 200, 1000
-_LINES_OF_COMPLAINT = 3
+_ERROR_LINES = 3
 _SECONDS_TO_DRAIN = 5
 
 
 class Watcher:
-    """Its output is read all the time, so it never blocks. Only the newest lines are kept."""
+    """A running command. Its output is read all the time, so it never blocks. Only the newest lines are kept."""
 
     def __init__(self, command: str, cwd: Path, env: Mapping[str, str]) -> None:
         pipe = subprocess.PIPE
         self._tree = process.start(process.shell(command), cwd, env, subprocess.DEVNULL, pipe, pipe)
         self._lines: deque[str] = deque(maxlen=MOST_LINES)
-        self._complaint: deque[str] = deque(maxlen=_LINES_OF_COMPLAINT)
+        self._errors: deque[str] = deque(maxlen=_ERROR_LINES)
         self._printed = self._handled = 0
         self._lock, self._is_ended = threading.Lock(), False
         self._readers = [threading.Thread(target=read, daemon=True) for read in (self._read_output, self._read_errors)]
@@ -30,16 +30,16 @@ class Watcher:
             reader.start()
 
     @property
-    def has_news(self) -> bool:
+    def has_new_lines(self) -> bool:
         return self._printed > self._handled
 
     @property
-    def complaint(self) -> str:
+    def error_text(self) -> str:
         with self._lock:
-            return " ".join(self._complaint)
+            return " ".join(self._errors)
 
-    def news(self) -> tuple[list[str], int]:
-        """The lines that are not handled yet, and how many before them were dropped."""
+    def new_lines(self) -> tuple[list[str], int]:
+        """Return the lines that are not handled yet, and how many before them were dropped."""
         with self._lock:
             unhandled = self._printed - self._handled
             lines = list(self._lines)[-unhandled:] if unhandled else []
@@ -49,7 +49,7 @@ class Watcher:
         self._handled += lines
 
     def exit_code(self) -> int | None:
-        """Once there is one, all its lines have been read."""
+        """Return the exit code, or None while it runs. Once there is a code, all its lines have been read."""
         if (code := self._tree.child.returncode) is not None:
             self.end()
         return code
@@ -71,7 +71,7 @@ class Watcher:
     def _read_errors(self) -> None:
         for line in _lines_of(self._tree.child.stderr):
             with self._lock:
-                self._complaint.append(line)
+                self._errors.append(line)
 
 
 def _lines_of(pipe: IO[bytes] | None) -> Iterator[str]:

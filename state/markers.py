@@ -1,4 +1,4 @@
-"""The hidden comments by which we know our pull requests, our inbox, our outputs and our notices again."""
+"""The hidden comments that identify our pull requests, inbox, outputs and notices on GitHub."""
 
 import re
 from typing import Annotated
@@ -17,12 +17,12 @@ _Name = Annotated[str, Field(pattern=r"^[0-9a-z]{1,20}$")]
 
 
 class LaneMarker(Model):
-    """Enough to rebuild a lane and its veto when the ledger is lost."""
+    """The comment in a lane's pull request. It holds enough to rebuild the lane and its veto if the ledger is lost."""
 
     id: _Name
     aliases: tuple[_Name, ...] = ()
     jobs: tuple[_Name, ...] = ()
-    """The keys of the jobs where it failed, which still tell it once their logs have expired."""
+    """The keys of the jobs where it failed, which still identify it once their logs have expired."""
     episode: int = Field(default=1, ge=1)
     head: str = Field(pattern=r"^\w*$")
     patch: bool = False
@@ -34,7 +34,7 @@ class LaneMarker(Model):
         return f"<!-- dawnpatrol:lane {self.model_dump_json(exclude_none=True)} -->"
 
     def stamp(self, body: str) -> str:
-        """The body with this marker in place of any older one."""
+        """Return the body with this marker in place of any older one."""
         return f"{_LANE.sub('', body).rstrip()}\n\n{self.render()}\n"
 
     @classmethod
@@ -47,12 +47,12 @@ class LaneMarker(Model):
 
 
 def is_inbox_body(body: str | None) -> bool:
-    """The marker must come first: a writer who quotes it has not made an inbox for us to overwrite."""
+    """Check for the inbox's marker. It must come first, so that an issue which quotes it is never overwritten."""
     return (body or "").lstrip().startswith(INBOX_MARKER)
 
 
 def is_output_body(body: str | None) -> bool:
-    """An issue that delivers a routine's output. A report that quotes one further down is still a report."""
+    """Check for the marker of a routine's output. A report that quotes it further down is still a report."""
     return (body or "").lstrip().startswith(OUTPUT_MARKER)
 
 

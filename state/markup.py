@@ -1,4 +1,4 @@
-"""Make outside text inert wherever we write it."""
+"""Escape outside text, so that it stays text in a terminal, in Markdown and in a prompt."""
 
 import re
 from collections.abc import Sequence
@@ -20,13 +20,12 @@ _MARKDOWN = re.compile(r"[`*\[\]<>|~\\$&@#]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|:
 
 
 def printable(text: str) -> str:
-    """Safe for a terminal, and for the log of an Actions runner, which obeys commands that it finds there."""
-    text = redact(_CONTROLS.sub("", _ESCAPES.sub("", text)))
-    return _RUNNER_COMMANDS.sub(rf"\g<0>{_BREAK}", text)
+    """Make text safe for a terminal, and for an Actions log, where the runner obeys commands."""
+    return _RUNNER_COMMANDS.sub(rf"\g<0>{_BREAK}", _without_controls_or_secrets(text))
 
 
 def defused(text: str) -> str:
-    """No mention, reference, closing keyword, CI switch or marker survives this."""
+    """Break every mention, reference, closing keyword, CI switch and marker that GitHub would act on."""
     return _GITHUB_TRIGGERS.sub(rf"\g<0>{_BREAK}", printable(text))
 
 
@@ -37,7 +36,7 @@ def one_line(text: str, width: int = 200) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    """Whoever reads it, a person or an agent, is told that there was more."""
+    """Cut text to `limit` characters, with a note that there was more."""
     return text if len(text) <= limit else text[: limit - len(_CUT)] + _CUT
 
 
@@ -49,13 +48,13 @@ def code(text: str, width: int = 200) -> str:
 
 
 def inline(text: str, width: int = 200) -> str:
-    """Plain where that is harmless, and a code span otherwise: backslashes would spoil `grep`."""
+    """Write plain text where that is harmless, and a code span otherwise: backslashes would spoil `grep`."""
     line = defused(one_line(text, width))
     return code(text, width) if _MARKDOWN.search(line) else line
 
 
 def cell(markdown: str) -> str:
-    """A table splits at `|` even inside a code span."""
+    """Escape `|` for a table, which splits at it even inside a code span."""
     return markdown.replace("\\|", f"\\{_BREAK}|").replace("|", "\\|")
 
 
@@ -64,13 +63,17 @@ def block(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """For an agent, which needs code as it is."""
-    return _fenced(redact(_CONTROLS.sub("", _ESCAPES.sub("", text))), "text")
+    """Fence text for an agent. It is not defused, since an agent needs code as it is."""
+    return _fenced(_without_controls_or_secrets(text), "text")
 
 
 def commands(text: str) -> str:
-    """The owner's own commands must work when pasted, so the caller defuses any outside text in them."""
+    """Fence shell commands. They must work when pasted, so the caller defuses any outside text in them."""
     return _fenced(printable(text), "sh")
+
+
+def _without_controls_or_secrets(text: str) -> str:
+    return redact(_CONTROLS.sub("", _ESCAPES.sub("", text)))
 
 
 def _fenced(text: str, language: str) -> str:
@@ -79,13 +82,13 @@ def _fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{body}\n{fence}"
 
 
-def warning(troubles: Sequence[str], lead: str = "") -> str:
-    lines = ["[!WARNING]", *([lead] if lead else []), *(f"- {code(trouble, 500)}" for trouble in troubles)]
+def warning(problems: Sequence[str], lead: str = "") -> str:
+    lines = ["[!WARNING]", *([lead] if lead else []), *(f"- {code(problem, 500)}" for problem in problems)]
     return "\n".join(f"> {line}" for line in lines)
 
 
 def link(markdown: str, url: str | None) -> str:
-    """Another system chooses its own URL, so anything but a plain web address is left out."""
+    """Link to a plain web address. Any other URL is left out, since another system chose it."""
     if not url or not url.startswith(("https://", "http://")) or defused(url) != url:
         return markdown
     return f"[{markdown}]({quote(url, safe=':/?&=#%+,;~')})"

@@ -86,7 +86,7 @@ def _go(root: Path) -> DetectedSuite | None:
 
 
 def _rust(root: Path) -> DetectedSuite | None:
-    return DetectedSuite("cargo test", "cargo fetch", ("cargo", "nextest")) if (root / "Cargo.toml").is_file() else None
+    return DetectedSuite("cargo test", "cargo fetch", ("cargo",)) if (root / "Cargo.toml").is_file() else None
 
 
 def _python(root: Path) -> DetectedSuite | None:

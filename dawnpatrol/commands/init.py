@@ -8,10 +8,10 @@ import click
 from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.install.actions import remembered_choices
 from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
-from dawnpatrol.install.generated import Generated
-from dawnpatrol.install.heartbeats import ACTIONS, heartbeat_for
-from dawnpatrol.install.local.clone import KINDS, Clone
-from dawnpatrol.install.project import Project, ProjectCommands
+from dawnpatrol.install.chosen_heartbeat import ACTIONS, heartbeat_for
+from dawnpatrol.install.generated import GeneratedFile
+from dawnpatrol.install.local.clone import LOCAL_HEARTBEATS, Clone
+from dawnpatrol.install.project import InitProject, ProjectCommands
 from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
 from dawnpatrol.views import output
@@ -28,7 +28,7 @@ _FOR_ACTIONS = ("source", "on_failure", "on_comment")
 @click.option(
     "--heartbeat",
     "kind",
-    type=click.Choice([ACTIONS, *KINDS], case_sensitive=False),
+    type=click.Choice([ACTIONS, *LOCAL_HEARTBEATS], case_sensitive=False),
     help="What starts triage and the routines.  [default: the last choice in this clone, or actions]",
 )
 @click.option("--skill", is_flag=True, help="Also write the skill behind /dawnpatrol in Claude Code.")
@@ -56,13 +56,13 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
       dawnpatrol init --yes --agent claude --timezone Europe/Berlin --on-comment
       dawnpatrol init --heartbeat systemd --cron '30 7 * * 1-5'
     """
-    project = Project.here()
+    project = InitProject.here()
     clone = Clone.of(project.root)
     kind = kind or clone.chosen or ACTIONS
     choices, commands = _choose(project, kind, flags), project.commands()
     if not (yes or show_diff) and project.config_file.text is None and sys.stdin.isatty():
         choices, commands = _ask(choices, commands)
-    agent = None if choices.agent == "none" else choices.agent
+    agent = choices.agent_name
 
     rescheduled = flags["cron"] is not None or flags["timezone"] is not None
     heartbeat = heartbeat_for(project, clone, kind, choices, rescheduled=rescheduled)
@@ -73,7 +73,7 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
     for file in written:
         file.write(project.root)
 
-    warnings = [*heartbeat.warnings, *(_left_alone(file) for file in kept if not show_diff)]
+    warnings = [*heartbeat.warnings, *(_kept_warning(file) for file in kept if not show_diff)]
     steps = [*project.config_steps(commands, agent), *heartbeat.steps]
     diff = "\n".join(file.diff for file in outdated) if show_diff else None
     for warning in warnings:
@@ -87,10 +87,10 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
         _report(_paths(written), commands, choices, heartbeat.schedule, steps)
 
 
-def _choose(project: Project, kind: str, flags: dict[str, Any]) -> Choices:
-    """A flag wins, then the config, then the last run."""
-    if kind != ACTIONS and (unfit := [name for name in _FOR_ACTIONS if flags[name]]):
-        flag = f"--{unfit[0].replace('_', '-')}"
+def _choose(project: InitProject, kind: str, flags: dict[str, Any]) -> Choices:
+    """Merge the options. A flag wins, then the config, then the last run."""
+    if kind != ACTIONS and (unsupported := [name for name in _FOR_ACTIONS if flags[name]]):
+        flag = f"--{unsupported[0].replace('_', '-')}"
         raise UsageError(f"{flag} is for Actions, and the heartbeat is {kind}", "Drop it, or add --heartbeat actions.")
     remembered = remembered_choices(project) or Choices()
     checked = checked_cron if kind == ACTIONS else checked_local_cron
@@ -112,17 +112,17 @@ def _ask(choices: Choices, commands: ProjectCommands) -> tuple[Choices, ProjectC
     return choices.but(agent=agent), answers
 
 
-def _skill(project: Project, *, is_wanted: bool) -> list[Generated]:
-    """One that we wrote before is kept up to date."""
+def _skill(project: InitProject, *, is_wanted: bool) -> list[GeneratedFile]:
+    """Generate the skill if it is wanted, or if we wrote one before."""
     file = skill_file(project)
     return [file] if is_wanted or (file.existing.text and file.existing.is_ours) else []
 
 
-def _paths(files: list[Generated]) -> list[str]:
+def _paths(files: list[GeneratedFile]) -> list[str]:
     return [file.existing.path.as_posix() for file in files]
 
 
-def _left_alone(file: Generated) -> str:
+def _kept_warning(file: GeneratedFile) -> str:
     return (
         f"Left {file.existing.path.as_posix()} as it is, because it holds edits that init did not make. "
         "Repeat this command with --diff to see the new version, or with --force to take it and drop those edits."

@@ -1,4 +1,4 @@
-"""The heartbeat on GitHub Actions: its workflow, and what a person must still do on GitHub."""
+"""Triage's workflow on GitHub Actions, and what a person must still do on GitHub."""
 
 import math
 import re
@@ -9,15 +9,15 @@ from pydantic import ValidationError
 from dawnpatrol.install import job_variables
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS, ci_workflow_names
-from dawnpatrol.install.generated import Existing, Generated
-from dawnpatrol.install.heartbeat import Heartbeat
-from dawnpatrol.install.project import Project
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile
+from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
+from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
 from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
-from state.config.catalog import load_catalog
+from state.config.catalog import Catalog
 from state.config.project import Config
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
@@ -32,15 +32,15 @@ _NOT_ON_GITHUB = (
 )
 
 
-def remembered_choices(project: Project) -> Choices | None:
-    found = re.search(r"(?m)^# options: (.*)", Existing.read(project.root, WORKFLOW_PATH).text or "")
+def remembered_choices(project: InitProject) -> Choices | None:
+    found = re.search(r"(?m)^# options: (.*)", ExistingFile.read(project.root, WORKFLOW_PATH).text or "")
     with suppress(ValidationError):
         return Choices.model_validate_json(found[1]) if found else None
     return None
 
 
-def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbeat:
-    existing = Existing.read(project.root, WORKFLOW_PATH)
+def triage_on_actions(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+    existing, agent = ExistingFile.read(project.root, WORKFLOW_PATH), choices.agent_name
     source, warnings = find_source(choices.source, project.root, source_in(existing.text or ""))
     watched = ci_workflow_names(project.root, project.config) if choices.on_failure else []
     if choices.on_failure and not watched:
@@ -48,18 +48,15 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
             "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
         )
     secrets = _secrets(project, agent)
-    delivery = job_variables.for_triage(load_catalog(project.root, project.config), project.config)
-    workflow = render(
+    delivery = job_variables.for_triage(catalog, project.config)
+    workflow = render_workflow(
         "workflow.yml",
+        project,
+        source,
         choices=choices,
         remembered=choices.model_dump_json(exclude_defaults=True),
-        source=source,
-        from_checkout=source == InstallOrigin(CHECKOUT),
-        scripts=RUNNER_SCRIPTS,
-        toolchain=TOOLCHAIN,
         watched=watched,
         lane_minutes=_lane_minutes(project.config),
-        default_branch=project.default_branch,
         package=PACKAGES[agent] if agent else None,
         secrets=secrets,
         delivery=delivery,
@@ -68,7 +65,12 @@ def on_actions(project: Project, choices: Choices, agent: str | None) -> Heartbe
     if not locate(None, project.origin_url):
         steps.insert(0, _NOT_ON_GITHUB)
     last = "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`."
-    return Heartbeat([Generated(existing, workflow)], steps, warnings, last_steps=[last])
+    return HeartbeatSetup([GeneratedFile(existing, workflow)], steps, warnings, last_steps=[last])
+
+
+def render_workflow(template: str, project: InitProject, source: InstallOrigin | None, **values: object) -> str:
+    values |= {"source": source, "from_checkout": source == InstallOrigin(CHECKOUT), "scripts": RUNNER_SCRIPTS}
+    return render(template, toolchain=TOOLCHAIN, default_branch=project.default_branch, **values)
 
 
 def source_in(workflow: str) -> InstallOrigin | None:
@@ -77,18 +79,18 @@ def source_in(workflow: str) -> InstallOrigin | None:
 
 
 def _lane_minutes(config: Config) -> int:
-    """A job that GitHub ends leaves no result, so our own limits must come first."""
+    """Choose a lane job's time-out. It outlasts our own limits, since a job that GitHub ends leaves no result."""
     minutes = math.ceil(max(config.max_duration, config.max_lane_duration) / 60) + _MINUTES_TO_INSTALL
     return min(max(minutes, _SHORTEST_LANE_MINUTES), LONGEST_JOB_MINUTES)
 
 
-def _secrets(project: Project, agent: str | None) -> list[str]:
-    """Other names in `agent.env`, such as TZ, would be blanked by a secret that does not exist."""
+def _secrets(project: InitProject, agent: str | None) -> list[str]:
+    """List the agent's secrets. Other names in `agent.env`, such as TZ, would be blanked by a missing secret."""
     allowed = project.config.agent.env if project.config.agent else ()
     return list(dict.fromkeys([*([KEY_VARIABLE[agent]] if agent else []), *filter(_SECRET_NAME.fullmatch, allowed)]))
 
 
-def _steps(project: Project, secrets: list[str]) -> list[str]:
+def _steps(project: InitProject, secrets: list[str]) -> list[str]:
     state = project.config.state_ref.removeprefix("refs/heads/")
     return [
         *(f"Add the repository secret {name}: `gh secret set {name}`." for name in secrets),

@@ -25,12 +25,16 @@ class Choices(Model):
     on_comment: bool = False
 
     @property
+    def agent_name(self) -> str | None:
+        return None if self.agent == "none" else self.agent
+
+    @property
     def timetable(self) -> Cron | None:
         return Cron(self.cron, self.timezone or "UTC") if self.cron else None
 
 
 def default_cron(project: str) -> str:
-    """GitHub delays or drops runs at busy minutes, so projects are spread over the others."""
+    """Choose a weekday morning schedule. The minute varies by project, since GitHub drops runs at busy minutes."""
     minutes = [minute for minute in range(6, 55) if minute % 5]
     return f"{minutes[zlib.crc32(project.encode(errors='replace')) % len(minutes)]} 6 * * 1-5"
 
@@ -51,7 +55,7 @@ def checked_cron(cron: str) -> str:
 
 
 def checked_local_cron(cron: str) -> str:
-    """For a schedule that `tick` reads, which has none of GitHub's limits."""
+    """Check a schedule for `tick`, which has none of GitHub's limits."""
     try:
         return checked_expression(cron)
     except ValueError as error:
@@ -59,7 +63,7 @@ def checked_local_cron(cron: str) -> str:
 
 
 def checked_timezone(name: str) -> str | None:
-    """None is UTC, GitHub's default."""
+    """Return the zone's proper spelling, or None for UTC, GitHub's default."""
     try:
         zone = checked_zone(name)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""The project's CI workflows, whose failure can wake ours."""
+"""Find the project's CI workflows, whose failure can start ours."""
 
 from pathlib import Path
 

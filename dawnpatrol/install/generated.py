@@ -9,11 +9,11 @@ from pathlib import Path
 from gateways.files import read_text, write_atomically
 from state.config.project import MAX_CONFIG_BYTES
 
-_STAMP = re.compile(r"(?m)^# checksum: (\w+).*\n?")
+_CHECKSUM_LINE = re.compile(r"(?m)^# checksum: (\w+).*\n?")
 
 
 @dataclass(frozen=True)
-class Existing:
+class ExistingFile:
     path: Path
     """Relative to the repository."""
     text: str | None
@@ -21,17 +21,17 @@ class Existing:
     """Absent, empty, or as we left it."""
 
     @classmethod
-    def read(cls, root: Path, path: Path) -> "Existing":
+    def read(cls, root: Path, path: Path) -> "ExistingFile":
         path = next((name for name in (path, path.with_suffix(".yaml")) if (root / name).exists()), path)
         text = read_text(root / path, "file", MAX_CONFIG_BYTES) if (root / path).exists() else None
-        stamp = _STAMP.search(text or "")
-        untouched = not text or bool(stamp and stamp[1] == _checksum(_STAMP.sub("", text, count=1)))
+        found = _CHECKSUM_LINE.search(text or "")
+        untouched = not text or bool(found and found[1] == _checksum(_CHECKSUM_LINE.sub("", text, count=1)))
         return cls(path, text, untouched and not (root / path).is_symlink())
 
 
 @dataclass(frozen=True)
-class Generated:
-    existing: Existing
+class GeneratedFile:
+    existing: ExistingFile
     body: str
 
     @property
@@ -53,7 +53,7 @@ class Generated:
 
 
 def _lines(text: str) -> list[str]:
-    """Without what an editor changes just by saving."""
+    """Split into lines, without the trailing whitespace that editors change on saving."""
     return [line.rstrip() for line in text.rstrip().splitlines()]
 
 

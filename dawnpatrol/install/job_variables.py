@@ -12,7 +12,7 @@ from state.models.run_record import TRIAGE
 READ_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 """In a routine's `env`, these stand for its job's read-only token."""
 _WRITE_TOKEN = "DAWNPATROL_TOKEN"
-_THE_RUNNERS_OWN = re.compile(r"(?i)PATH|HOME|CI|LANG|LANGUAGE|USER|SHELL|(GITHUB|RUNNER|ACTIONS)_\w*")
+_SET_BY_RUNNER = re.compile(r"(?i)PATH|HOME|CI|LANG|LANGUAGE|USER|SHELL|(GITHUB|RUNNER|ACTIONS)_\w*")
 
 
 def for_triage(catalog: Catalog, config: Config) -> list[str]:
@@ -21,12 +21,12 @@ def for_triage(catalog: Catalog, config: Config) -> list[str]:
 
 
 def for_delivery(catalog: Catalog, config: Config) -> list[str]:
-    """Triage's too, since the queue is one."""
+    """List the delivery variables of every routine and of triage, which share one queue."""
     return _variables_of([*config.report_to, *(t for routine in catalog.routines.values() for t in routine.deliver)])
 
 
 def for_body(routine: Routine, delivery: list[str]) -> tuple[list[str], list[str]]:
-    """Those that it gets, and those that are withheld because they could write or send."""
+    """Split a routine's variables into those its job gets, and those withheld because they could write or send."""
     agent = routine.agent
     key = [KEY_VARIABLE[agent.name]] if agent and agent.name else []
     named = _settable([*key, *routine.env, *(agent.env if agent else ())])
@@ -48,4 +48,4 @@ def _variables_of(targets: list[DeliveryTarget]) -> list[str]:
 
 def _settable(names: list[str]) -> list[str]:
     is_name = re.compile(r"[A-Za-z_]\w*", re.ASCII).fullmatch
-    return list({n.upper(): n for n in names if is_name(n) and not _THE_RUNNERS_OWN.fullmatch(n)}.values())
+    return list({n.upper(): n for n in names if is_name(n) and not _SET_BY_RUNNER.fullmatch(n)}.values())

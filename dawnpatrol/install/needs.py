@@ -10,17 +10,17 @@ from state.models.run_record import TRIAGE
 
 
 @dataclass(frozen=True)
-class Need:
+class NeededVariable:
     name: str
     users: tuple[str, ...]
 
     def is_met_by(self, variables: Mapping[str, str]) -> bool:
-        """An agent takes any one of its credentials."""
+        """Check that it is set. For an agent's key, any one of that agent's credentials will do."""
         names = next((CREDENTIALS[agent] for agent, key in KEY_VARIABLE.items() if key == self.name), (self.name,))
         return any(variables.get(name, "").strip() for name in names)
 
 
-def needed_variables(config: Config, catalog: Catalog, *, for_lanes: bool = True) -> list[Need]:
+def needed_variables(config: Config, catalog: Catalog, *, for_lanes: bool = True) -> list[NeededVariable]:
     named = [(name, "report_to") for target in config.report_to for name in target.variables]
     named += [(name, TRIAGE) for name in _of_agent(config.agent) if for_lanes]
     for routine in catalog.routines.values():
@@ -29,7 +29,7 @@ def needed_variables(config: Config, catalog: Catalog, *, for_lanes: bool = True
     users: dict[str, dict[str, None]] = {}
     for name, user in named:
         users.setdefault(name, {})[user] = None
-    return [Need(name, tuple(users[name])) for name in sorted(users)]
+    return [NeededVariable(name, tuple(users[name])) for name in sorted(users)]
 
 
 def _of_agent(agent: AgentSettings | None) -> Iterator[str]:

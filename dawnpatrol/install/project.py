@@ -1,9 +1,9 @@
-"""The project that we install into, and its config file. Every heartbeat needs these."""
+"""The project that `init` runs in, and its config file."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile
 from dawnpatrol.install.rendering import render
 from gateways.clock import Deadline
 from gateways.errors import UsageError
@@ -21,23 +21,23 @@ class ProjectCommands:
 
 
 @dataclass(frozen=True)
-class Project:
+class InitProject:
     root: Path
     config: Config
-    config_file: Existing
+    config_file: ExistingFile
     default_branch: str | None
-    """None rather than a guess."""
+    """None if `origin/HEAD` is not set."""
     origin_url: str | None
 
     @classmethod
-    def here(cls) -> "Project":
+    def here(cls) -> "InitProject":
         repository = Repository.find(Path.cwd(), Deadline(_SECONDS))
         if repository is None:
             raise UsageError("This folder is not in a git repository", "Run `dawnpatrol init` in your project's clone.")
         root, head = repository.root, repository.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         branch = head and head.removeprefix("refs/remotes/origin/")
         origin_url = repository.git.ask("config", "--get", "remote.origin.url")
-        return cls(root, load_config(root), Existing.read(root, CONFIG_PATH), branch, origin_url)
+        return cls(root, load_config(root), ExistingFile.read(root, CONFIG_PATH), branch, origin_url)
 
     def commands(self) -> ProjectCommands:
         """Return the config's commands, or detected ones if it has no `test` and we may rewrite it."""
@@ -45,11 +45,11 @@ class Project:
             return ProjectCommands(suite.test, self.config.setup or suite.setup)
         return ProjectCommands(self.config.test, self.config.setup)
 
-    def new_config(self, commands: ProjectCommands, agent: str | None) -> Generated:
-        return Generated(self.config_file, render("config.yml", commands=commands, agent=agent))
+    def new_config(self, commands: ProjectCommands, agent: str | None) -> GeneratedFile:
+        return GeneratedFile(self.config_file, render("config.yml", commands=commands, agent=agent))
 
     def config_steps(self, commands: ProjectCommands, agent: str | None) -> list[str]:
-        """What a person must still put in the config."""
+        """List what a person must still put in the config."""
         name, steps = self.config_file.path.as_posix(), []
         if not commands.test:
             suite = detect_suite(self.root)

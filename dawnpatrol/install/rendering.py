@@ -25,13 +25,13 @@ def render(template: str, **values: object) -> str:
 
 
 def _scalar(text: str) -> str:
-    """On one line, and quoted only where YAML needs it."""
+    """Write a YAML value on one line, quoted only where YAML needs it."""
     is_plain = yaml.safe_dump(text, width=1 << 20) == f"{text}\n...\n"
     return text if is_plain and "\n" not in text else _quoted(text)
 
 
 def _literal_pattern(name: str) -> str:
-    """GitHub reads a trigger's workflow and branch names as patterns."""
+    """Escape a workflow or branch name for a trigger, where GitHub reads it as a pattern."""
     return _quoted(re.sub(r"([\\*?+\[\]!])", r"\\\1", name))
 
 

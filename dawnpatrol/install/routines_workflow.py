@@ -4,18 +4,17 @@ import math
 from dataclasses import dataclass
 
 from dawnpatrol.install import job_variables
-from dawnpatrol.install.actions import LONGEST_JOB_MINUTES, TOOLCHAIN, WORKFLOW_PATH, source_in
+from dawnpatrol.install.actions import LONGEST_JOB_MINUTES, WORKFLOW_PATH, render_workflow, source_in
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS
-from dawnpatrol.install.generated import Existing, Generated
-from dawnpatrol.install.heartbeat import Heartbeat
-from dawnpatrol.install.project import Project
-from dawnpatrol.install.rendering import render
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile
+from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
+from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
-from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
+from dawnpatrol.install.source import find_source
 from lanes.agents.installs import PACKAGES
 from routines.actions.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
-from state.config.catalog import load_catalog
+from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.config.routine_files import path_of
 
@@ -46,30 +45,26 @@ class _BodyJob:
         return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, LONGEST_JOB_MINUTES)
 
 
-def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
-    """No file for a project whose only routine is triage."""
-    config, existing = project.config, Existing.read(project.root, ROUTINES_WORKFLOW_PATH)
-    catalog = load_catalog(project.root, config)
+def routines_on_actions(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+    """Generate the routines' workflow. A project whose only routine is triage gets none."""
+    config, existing = project.config, ExistingFile.read(project.root, ROUTINES_WORKFLOW_PATH)
     routines = own_routines(catalog)
     warnings = [f"`{name}` is left out of the workflow. {error}" for name, error in catalog.broken.items()]
     if not routines:
         if existing.text:
             warnings.append(f"{existing.path.as_posix()} has no routine left to run. Delete it.")
-        return Heartbeat([], [], warnings)
+        return HeartbeatSetup([], [], warnings)
 
-    previous = source_in(Existing.read(project.root, WORKFLOW_PATH).text or existing.text or "")
+    previous = source_in(ExistingFile.read(project.root, WORKFLOW_PATH).text or existing.text or "")
     # The triage workflow has the same source, and warns about it.
     source, _ = find_source(choices.source, project.root, previous)
     layout, delivery = layout_of(catalog, config), job_variables.for_delivery(catalog, config)
     rounds, triggers = _rounds(layout, routines, delivery), triggers_for(routines.values())
     can_wait = bool(config.report_to) or any(r.deliver or r.after or r.lock for r in catalog.routines.values())
-    workflow = render(
+    workflow = render_workflow(
         "routines.yml",
-        source=source,
-        from_checkout=source == InstallOrigin(CHECKOUT),
-        scripts=RUNNER_SCRIPTS,
-        toolchain=TOOLCHAIN,
-        default_branch=project.default_branch,
+        project,
+        source,
         triggers=triggers,
         retry_cron=retry_cron(" ".join(sorted(routines))) if can_wait else None,
         layout=layout.values(),
@@ -79,7 +74,7 @@ def routines_on_actions(project: Project, choices: Choices) -> Heartbeat:
     jobs = [job for jobs in rounds for job in jobs]
     warnings += [*triggers.warnings, *(warning for job in jobs for warning in _warnings(job))]
     last = f"Try a routine: `gh workflow run {WORKFLOW_FILE} -f routine={jobs[0].routine.name}`."
-    return Heartbeat([Generated(existing, workflow)], _steps(jobs, delivery), warnings, last_steps=[last])
+    return HeartbeatSetup([GeneratedFile(existing, workflow)], _steps(jobs, delivery), warnings, last_steps=[last])
 
 
 def _rounds(layout: Layout, routines: dict[str, Routine], delivery: list[str]) -> list[list[_BodyJob]]:

@@ -30,7 +30,7 @@ class InstallOrigin:
 
 
 def normalized(given: str) -> str:
-    """`--source` in the form that is safe to remember: no credentials, and no ssh, since a runner has no key."""
+    """Make `--source` safe to remember: no credentials, and no ssh, since a runner has no key."""
     if given.strip() in (CHECKOUT, "./"):
         return CHECKOUT
     url, revision = _split(given)
@@ -40,13 +40,11 @@ def normalized(given: str) -> str:
 def find_source(
     given: str | None, root: Path, previous: InstallOrigin | None
 ) -> tuple[InstallOrigin | None, list[str]]:
-    """The source, and warnings about it. `previous` is what the workflow installs now."""
+    """Choose where to install from, with warnings about it. `previous` is what the workflow installs now."""
     if given == CHECKOUT:
-        is_ours = (root / RUNNER_SCRIPTS).is_dir()
-        return InstallOrigin(CHECKOUT), [] if is_ours else [
-            f"`--source .` works only in dawnpatrol's repository. {_REMEDY}"
-        ]
-    source = _named(given) if given else _this_copy()
+        warning = f"`--source .` works only in dawnpatrol's repository. {_REMEDY}"
+        return InstallOrigin(CHECKOUT), [] if (root / RUNNER_SCRIPTS).is_dir() else [warning]
+    source = _resolved(given) if given else _origin_of_this_copy()
     if source is None and previous:
         return previous, ["This copy does not say where it came from, so the workflow keeps its source."]
     if source is None:
@@ -60,19 +58,19 @@ def find_source(
     return source, []
 
 
-def _named(given: str) -> InstallOrigin:
+def _resolved(given: str) -> InstallOrigin:
     url, revision = _split(given)
     if _COMMIT.fullmatch(revision.lower()):
         return InstallOrigin(url, revision.lower())
     try:
         return InstallOrigin(url, look_up(url, revision or "HEAD"))
     except DawnpatrolError as error:
-        if not revision and not is_this_machine(url) and (ours := _this_copy()):
+        if not revision and not is_this_machine(url) and (ours := _origin_of_this_copy()):
             return InstallOrigin(url, ours.commit)
         raise UsageError(str(error), "Check it, or give all 40 digits of the commit: --source URL@COMMIT.") from error
 
 
-def _this_copy() -> InstallOrigin | None:
+def _origin_of_this_copy() -> InstallOrigin | None:
     origin = {}
     with suppress(metadata.PackageNotFoundError, ValueError):
         origin = json.loads(metadata.distribution("dawnpatrol").read_text("direct_url.json") or "{}")

@@ -12,7 +12,7 @@ _SECONDS = 1800
 
 
 def is_reached(task: LoopTask) -> bool:
-    """Raises where the command cannot tell."""
+    """Run the --until command, and return whether it succeeded. Raises if it cannot start or times out."""
     if task.until is None:
         return False
     seconds = task.job.timeout or _SECONDS

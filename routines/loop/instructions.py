@@ -21,8 +21,8 @@ def find_loop_file(root: Path) -> str | None:
 
 
 def find_skill(root: Path, name: str) -> str | None:
-    places = [place.format(name) for place in _SKILL_FILES] if re.fullmatch(r"\w[\w.-]{0,63}", name) else []
-    return next((place for place in places if (root / place).is_file()), None)
+    paths = [file.format(name) for file in _SKILL_FILES] if re.fullmatch(r"\w[\w.-]{0,63}", name) else []
+    return next((path for path in paths if (root / path).is_file()), None)
 
 
 def loop_prompt(root: Path) -> str:
@@ -37,11 +37,11 @@ def loop_prompt(root: Path) -> str:
 
 
 def skill_prompt(root: Path, call: str) -> str:
-    """`call` is `/NAME`, and any arguments."""
+    """Build the prompt for `call`, which is `/NAME` and any arguments."""
     name, arguments = [*call.removeprefix("/").split(maxsplit=1), "", ""][:2]
     if (path := find_skill(root, name)) is None:
-        places = " or ".join(place.format(name) for place in _SKILL_FILES)
-        raise UsageError(f"There is no skill `/{name}`", f"Write it as {places}.")
+        paths = " or ".join(pattern.format(name) for pattern in _SKILL_FILES)
+        raise UsageError(f"There is no skill `/{name}`", f"Write it as {paths}.")
     body, uses = _ARGUMENTS.subn(lambda _: arguments, _body_of(root, path))
     rest = f"\n\nArguments: {arguments}" if arguments and not uses else ""
     return f"Carry out this skill, which is the file {path}.\n\n{body}{rest}"

@@ -1,4 +1,4 @@
-"""A task's timetable."""
+"""When a loop's task is due."""
 
 import hashlib
 import math
@@ -19,7 +19,7 @@ _MOST_JITTER = 30 * MINUTE
 
 @dataclass(frozen=True)
 class Every:
-    """At `start`, and from then on each `step`, late by `jitter`."""
+    """A timetable: at `start`, and from then on each `step`, late by `jitter`."""
 
     start: datetime
     step: timedelta
@@ -41,13 +41,13 @@ class At:
 
 
 def clean_step(seconds: float) -> int:
-    """The nearest that divides an hour or a day, or is whole days. A tie goes to the longer."""
+    """Round to the nearest interval that divides an hour or a day, or is whole days. A tie goes to the longer."""
     whole = math.ceil(seconds / MINUTE) * MINUTE
     return min(_CLEAN_STEPS, key=lambda step: (abs(step - whole), -step))
 
 
 def jitter_of(task: LoopTask) -> int:
-    """In seconds. It keeps loops that were started together from firing together."""
+    """Return the task's own delay in seconds, which keeps loops that started together from running together."""
     most = min(task.seconds // 2, _MOST_JITTER) if task.pace == "fixed" else 0
     return int.from_bytes(hashlib.sha256(task.id.encode()).digest()[:8]) % (most + 1)
 

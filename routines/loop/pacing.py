@@ -1,4 +1,4 @@
-"""How long a self-paced task waits, and the line in which a body says so."""
+"""How long a self-paced task waits, and the `LOOP:` line in which its output asks for a delay."""
 
 import re
 from contextlib import suppress
@@ -15,7 +15,7 @@ SHORTEST, LONGEST = MINUTE, HOUR
 _SHORTEST_FOR_AN_AGENT = 10 * MINUTE
 """An agent's words differ every time, so a change in them is no reason to hurry."""
 _UNIT = r"(?:h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?|d(?:ays?)?)"
-_LINE = re.compile(
+_LOOP_LINE = re.compile(
     rf"LOOP:[\s*`]*(?i:(?P<done>done)|(?:next )?(?:in )?(?P<delay>(?:\d{{1,9}}(?:\.\d+)? ?{_UNIT} ?)+))\b(?P<reason>.*)"
 )
 _DECORATION = " \t\r*_`"
@@ -33,12 +33,12 @@ HOW_TO_PACE = (
 @dataclass(frozen=True)
 class Wish:
     seconds: float | None
-    """None when it is done."""
+    """The delay that it asks for, or None to end the loop."""
     reason: str
 
 
 class Sieve:
-    """Only the last line counts, so that text which a body quotes does not steer the loop."""
+    """Take the `LOOP:` line out of an output. Only the last line counts, so quoted text cannot steer the loop."""
 
     def __init__(self) -> None:
         self.wish: Wish | None = None
@@ -50,12 +50,12 @@ class Sieve:
             before, _, opening = before.rpartition("\n")
             if not opening.startswith("```"):
                 return text
-        self.wish = _wish_in(last)
+        self.wish = _parse_loop_line(last)
         return text if self.wish is None else f"{before.rstrip() or SILENT}\n"
 
 
-def _wish_in(line: str) -> Wish | None:
-    if (found := _LINE.fullmatch(line.strip(_DECORATION))) is None:
+def _parse_loop_line(line: str) -> Wish | None:
+    if (found := _LOOP_LINE.fullmatch(line.strip(_DECORATION))) is None:
         return None
     reason = one_line(found["reason"].lstrip(f"{_DECORATION},;:.-\u2013\u2014")) or "it gave no reason"
     if found["done"]:
@@ -66,7 +66,7 @@ def _wish_in(line: str) -> Wish | None:
 
 
 def next_delay(task: LoopTask, run: RoutineRun | None, wish: Wish | None) -> tuple[int, str]:
-    """In seconds, with its reason. Without a run, the fire could not start."""
+    """Return the seconds until the next run, and the reason. `run` is None if the last one could not start."""
     if wish and wish.seconds is not None:
         seconds = round(min(max(wish.seconds, SHORTEST), LONGEST))
         note = f" (it asked for {in_words(wish.seconds)})" if abs(seconds - wish.seconds) >= 1 else ""

@@ -23,7 +23,7 @@ class Stock:
     """Oldest first."""
     held: set[str]
     expired: list[LoopTask]
-    """They were removed just now."""
+    """Removed by this listing."""
     unreadable: dict[str, str]
 
 
@@ -31,54 +31,56 @@ class TaskStore:
     def __init__(self, repository: Repository) -> None:
         self._folder = repository.private_dir / "tasks"
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        # Held around every step, so that a save cannot undo a cancel, nor a look pass for a live loop.
-        self._turn = FileLock(self._folder / "shelf.lock")
-        self._holds: dict[str, FileLock] = {}
+        # Held around every step, so that a save cannot undo a cancel, and a listing is not taken for a live loop.
+        # Loops of earlier releases lock the same file, so its name stays.
+        self._store_lock = FileLock(self._folder / "shelf.lock")
+        self._task_locks: dict[str, FileLock] = {}
 
     def add(self, task: LoopTask) -> None:
-        with self._turn:
-            self._take(task.id)
+        with self._store_lock:
+            self._try_lock(task.id)
             self._write(task)
 
     def claim(self, task_id: str) -> LoopTask | None:
-        """None if a live loop holds it, or it is gone."""
-        with self._turn:
-            return self._read(task_id) if self.has(task_id) and self._take(task_id) else None
+        """Lock a task and return it, or return None if a live loop holds it or it is gone."""
+        with self._store_lock:
+            return self._read(task_id) if self.has(task_id) and self._try_lock(task_id) else None
 
     def has(self, task_id: str) -> bool:
         return bool(re.fullmatch(r"\w{1,64}", task_id)) and self._path_of(task_id).exists()
 
     def save(self, task: LoopTask) -> None:
-        """One that was cancelled stays so."""
-        with self._turn:
+        """Write a task's changes, unless it was cancelled."""
+        with self._store_lock:
             if self.has(task.id):
                 self._write(task)
 
     def remove(self, task_id: str) -> bool:
-        """Returns whether another loop holds it."""
-        with self._turn:
+        """Delete a task, and return whether another loop holds it."""
+        with self._store_lock:
             self._path_of(task_id).unlink(missing_ok=True)
-            if task_id not in self._holds and not self._take(task_id):
+            if task_id not in self._task_locks and not self._try_lock(task_id):
                 return True
             self.release(task_id)
             return False
 
     def release(self, task_id: str) -> None:
-        with self._turn:
-            if hold := self._holds.pop(task_id, None):
-                hold.release()
-                Path(hold.lock_file).unlink(missing_ok=True)
+        with self._store_lock:
+            if lock := self._task_locks.pop(task_id, None):
+                lock.release()
+                Path(lock.lock_file).unlink(missing_ok=True)
 
     def stock(self, now: datetime) -> Stock:
+        """List the tasks, and remove those that have expired and that no loop holds."""
         stock = Stock([], set(), [], {})
-        with self._turn:
+        with self._store_lock:
             for path in sorted(self._folder.glob("[!.]*.json")):
                 try:
                     task = self._read(path.stem)
                 except UsageError as error:
                     stock.unreadable[path.stem] = str(error)
                     continue
-                if not self._take(task.id):
+                if not self._try_lock(task.id):
                     stock.held.add(task.id)
                     stock.tasks.append(task)
                 elif task.expires_at <= now:
@@ -90,13 +92,13 @@ class TaskStore:
         stock.tasks.sort(key=lambda task: task.created_at)
         return stock
 
-    def _take(self, task_id: str) -> bool:
-        hold = FileLock(self._folder / f"{task_id}.lock", timeout=0)
+    def _try_lock(self, task_id: str) -> bool:
+        lock = FileLock(self._folder / f"{task_id}.lock", timeout=0)
         try:
-            hold.acquire()
+            lock.acquire()
         except Timeout:
             return False
-        self._holds[task_id] = hold
+        self._task_locks[task_id] = lock
         # A loop that was killed could not end its watcher.
         process.end_orphans(WATCHER_VARIABLE, task_id)
         return True
@@ -114,5 +116,5 @@ class TaskStore:
         except NewerFormatError as error:
             raise UsageError(f"Task {task_id} is too new: {error}", "Upgrade dawnpatrol.") from error
         except (ValueError, RecursionError) as error:
-            remedy = f"Mend it, or remove it with `dawnpatrol tasks --cancel {task_id}`."
+            remedy = f"Fix it, or remove it with `dawnpatrol tasks --cancel {task_id}`."
             raise UsageError(f"{path} is damaged: {error}", remedy) from error

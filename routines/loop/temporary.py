@@ -1,4 +1,4 @@
-"""A task as a routine. It is made anew for each fire, from the files as they are then."""
+"""Build a routine from a task. It is built anew for each run, from the files as they are then."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""What the words after `loop` stand for. Text that might be prose is never taken for a command."""
+"""Decide what the words after `loop` mean. Text that might be prose is never taken for a command."""
 
 import difflib
 import re
@@ -44,7 +44,7 @@ def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bo
     if (not has_agent or "/" in first) and _is_a_command(command):
         return TaskAction(kind="command", text=command)
     if re.fullmatch(r"/[^/]+", first):
-        # Reading it says where it was looked for.
+        # There is no such skill. Loading it raises the error, which lists the paths.
         return TaskAction(kind="skill", text=text)
     if first.startswith(("./", "../", "/", "~/")):
         remedy = "If it is a command, check that the file is there and executable, or say so with --run. Else --prompt."

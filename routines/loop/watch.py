@@ -1,4 +1,4 @@
-"""`--watch`: a task that fires on the lines which a command prints."""
+"""`--watch`: a task that runs when a command prints lines."""
 
 import os
 from datetime import datetime, timedelta
@@ -11,8 +11,8 @@ from state.markup import one_line
 from state.models.task import LoopTask
 
 DEFAULT_GAP_SECONDS = 5
-_SETTLING = timedelta(seconds=2)
-"""Lines tend to come in bursts, and a burst is one fire."""
+_BURST_WAIT = timedelta(seconds=2)
+"""Lines tend to come in bursts, and a burst starts one run."""
 
 
 class Watch:
@@ -26,30 +26,30 @@ class Watch:
 
     def due_at(self, now: datetime) -> datetime | None:
         has_exited = self._watcher.exit_code() is not None
-        if self._watcher.has_news:
-            due_at = now if has_exited else max(now + _SETTLING, self._not_before)
+        if self._watcher.has_new_lines:
+            due_at = now if has_exited else max(now + _BURST_WAIT, self._not_before)
             self._due_at = min(self._due_at or due_at, due_at)
         return self._due_at
 
     def event(self) -> TriggerEvent:
-        lines, dropped = self._watcher.news()
+        lines, dropped = self._watcher.new_lines()
         self._offered = len(lines) + dropped
         return TriggerEvent(name="watch", payload={"lines": lines, "dropped": dropped})
 
     def finish_fire(self, now: datetime, *, is_handled: bool) -> None:
-        """Lines that no run saw are offered again, for as long as the watcher lives."""
+        """Record that a run has ended. Lines that it did not handle are offered again while the command lives."""
         if is_handled or self._watcher.exit_code() is not None:
             self._watcher.mark_handled(self._offered)
         self._due_at, self._not_before = None, now + self._gap
 
     def ending(self) -> tuple[int, str] | None:
-        """Its exit code and what to say of it, once it has exited and its last lines are handled."""
+        """Return the command's exit code and a message, once it has exited and its last lines are handled."""
         code = self._watcher.exit_code()
-        if code is None or self._watcher.has_news:
+        if code is None or self._watcher.has_new_lines:
             return None
         how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-        said = one_line(self._watcher.complaint, 400) if code else ""
-        return code, f"The --watch command {how}." + (f" It said: {said}" if said else "")
+        errors = one_line(self._watcher.error_text, 400) if code else ""
+        return code, f"The --watch command {how}." + (f" It said: {errors}" if errors else "")
 
     def end(self) -> None:
         self._watcher.end()

@@ -1,4 +1,4 @@
-"""A repository's routines. A bad file is set aside with its error, and the others stand."""
+"""Load a repository's routines. A bad file is set aside with its error, and the others still load."""
 
 import difflib
 import re
@@ -21,11 +21,10 @@ _FOR_TRIAGE = {"description", "schedule", "timezone", "events", "lock", "when", 
 @dataclass(frozen=True)
 class Catalog:
     routines: dict[str, Routine]
-    """Each after the one that it waits on."""
+    """Ordered so that each follows the one that it waits for."""
     broken: dict[str, str]
     """For each bad file's routine, what is wrong with it."""
-    given: frozenset[str] = frozenset()
-    """Routines that were not read from a file."""
+    fileless: frozenset[str] = frozenset()
 
     def get(self, name: str) -> Routine:
         if name in self.routines:
@@ -37,13 +36,13 @@ class Catalog:
         raise UsageError(f"There is no routine `{name}`", remedy)
 
     def including(self, routine: Routine) -> "Catalog":
-        """With a routine that has no file."""
-        return Catalog(self.routines | {routine.name: routine}, self.broken, self.given | {routine.name})
+        """Add a routine that has no file."""
+        return Catalog(self.routines | {routine.name: routine}, self.broken, self.fileless | {routine.name})
 
     def updated_from(self, fresh: "Catalog") -> "Catalog":
-        """The same routines as they are now. One whose file is gone or bad for the moment stays as it was."""
-        edited = {name: new for name, new in fresh.routines.items() if name in self.routines.keys() - self.given}
-        return Catalog(self.routines | edited, self.broken, self.given)
+        """Take the current version of each routine. One whose file is now gone or bad stays as it was."""
+        edited = {name: new for name, new in fresh.routines.items() if name in self.routines.keys() - self.fileless}
+        return Catalog(self.routines | edited, self.broken, self.fileless)
 
 
 def load_catalog(root: Path, config: Config) -> Catalog:
@@ -79,10 +78,10 @@ def parse_routine(name: str, text: str, config: Config) -> Routine:
             remedy = f"The built-in routine takes only: {', '.join(sorted(_FOR_TRIAGE))}."
             raise UsageError(f"{path} sets `{extra[0]}`", remedy)
         return routine
-    return _with_its_body(routine, path, config)
+    return _with_checked_body(routine, path, config)
 
 
-def _with_its_body(routine: Routine, path: str, config: Config) -> Routine:
+def _with_checked_body(routine: Routine, path: str, config: Config) -> Routine:
     if routine.run is not None:
         if extra := [key for key in ("agent", *_FOR_AGENTS) if getattr(routine, key)]:
             raise UsageError(f"{path} sets both `run` and `{extra[0]}`", "A body is a command or an agent: keep one.")

@@ -23,10 +23,10 @@ class Cron:
         return f"{self.expression} ({self.zone})"
 
     def next_after(self, moment: datetime) -> datetime | None:
-        """A time that daylight saving skips fires when the clocks resume, and one that it repeats fires once."""
-        fires = (fire.astimezone(UTC) for fire in CronSim(self.expression, moment.astimezone(ZoneInfo(self.zone))))
+        """Find the next time. One that daylight saving skips comes when the clocks resume; a repeated one, once."""
+        times = (time.astimezone(UTC) for time in CronSim(self.expression, moment.astimezone(ZoneInfo(self.zone))))
         # From within a repeated hour, cronsim also offers times in its first pass.
-        return next((fire for fire in fires if fire > moment), None)
+        return next((time for time in times if time > moment), None)
 
     def in_words(self) -> str:
         return f"{CronSim(self.expression, datetime.now(UTC)).explain()} ({self.zone})"
@@ -45,7 +45,7 @@ def checked_expression(text: str) -> str:
 
 
 def checked_zone(name: str) -> str:
-    """Its proper spelling. Listing the zones is slow, so only a name that is not spelled so pays for it."""
+    """Return a zone's proper spelling. Listing the zones is slow, so it is done only for an unusual name."""
     # Some disks ignore case, and some have copies under posix/ and right/. Other machines would not know those names.
     if name == "UTC" or _USUAL_ZONE.fullmatch(name):
         with suppress(KeyError, ValueError, OSError):

@@ -3,17 +3,17 @@
 import hashlib
 import os
 import re
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import model_validator
 
 from gateways.errors import DawnpatrolError
 from state.config.base import Settings
 
-Kind = Literal["webhook", "slack", "issue", "desktop"]
-_KINDS: tuple[Kind, ...] = ("webhook", "slack", "issue", "desktop")
+TargetKind = Literal["webhook", "slack", "issue", "desktop"]
+_KINDS: tuple[TargetKind, ...] = get_args(TargetKind)
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|^\$([A-Za-z_]\w*)$", re.ASCII)
-_URL = re.compile(r"https?://[^\s/?#]+\S*", re.I)
+WEB_URL = re.compile(r"https?://[^\s/?#]+\S*", re.I)
 
 
 class DeliveryTarget(Settings):
@@ -40,7 +40,7 @@ class DeliveryTarget(Settings):
         if sum(bool(getattr(self, kind)) for kind in _KINDS) != 1:
             raise ValueError("Give each entry one of `webhook`, `slack`, `issue` and `desktop`")
         url = self.webhook or self.slack
-        if url and not (_URL.fullmatch(url) or _VARIABLE.match(url)):
+        if url and not (WEB_URL.fullmatch(url) or _VARIABLE.match(url)):
             raise ValueError('Give an http or https URL, or a variable such as "${DIGEST_URL}"')
         if self.issue and not (re.fullmatch(r"new|#?[1-9][0-9]*", self.issue) or _VARIABLE.fullmatch(self.issue)):
             raise ValueError("Give `issue` an issue's number, or `new`")
@@ -49,12 +49,12 @@ class DeliveryTarget(Settings):
         return self
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> TargetKind:
         return next(kind for kind in _KINDS if getattr(self, kind))
 
     @property
     def address(self) -> str:
-        """As written, with its variables not filled in."""
+        """The URL or issue as written, with its variables not filled in."""
         return self.webhook or self.slack or (self.issue or "").removeprefix("#")
 
     @property
@@ -72,7 +72,7 @@ class DeliveryTarget(Settings):
 
 
 def filled_in(text: str) -> str:
-    """With each variable's value in its place."""
+    """Replace each variable with its value."""
     # Actions turns a missing secret into an empty variable.
     if missing := [name for name in _variables_in(text) if not os.environ.get(name, "").strip()]:
         remedy = "Set it (on Actions, as a repository secret), then run `dawnpatrol deliver`."

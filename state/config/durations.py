@@ -8,7 +8,7 @@ _LONGEST = 3650 * _SECONDS_IN["d"]
 
 
 def parse_duration(text: object) -> float:
-    """In seconds."""
+    """Parse a duration into seconds."""
     written = str(text).strip().lower()
     parts = re.findall(_PART, written) if re.fullmatch(f"(?:{_PART})+", written) else []
     seconds = sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)

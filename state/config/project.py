@@ -108,7 +108,7 @@ class FixCommand(Settings):
 
 
 class Limits(Settings):
-    """Each has a flag of the same name, which wins."""
+    """A run's limits. Each has a flag of the same name, which wins."""
 
     max_lanes: NonNegativeInt = 2
     max_open_prs: NonNegativeInt = 5
@@ -177,13 +177,13 @@ class Config(Limits):
 
     @property
     def digest(self) -> str:
-        """Changes when evidence that was already read must be judged again."""
+        """A hash of the keys whose change means that evidence already read must be judged again."""
         return hashlib.sha256(
             self.model_dump_json(include={"only", "ignore", "patterns", "kinds"}).encode()
         ).hexdigest()[:12]
 
     def watches(self, what: Literal["workflows", "jobs", "labels"], *names: str) -> bool:
-        """`names` are the spellings of one workflow or job, or all the labels of one issue."""
+        """Apply `only` and `ignore`. `names` are the spellings of one workflow or job, or the labels of one issue."""
         only: tuple[str, ...] = getattr(self.only, what)
         return (not only or matches_any(only, *names)) and not matches_any(getattr(self.ignore, what), *names)
 

@@ -79,7 +79,7 @@ class Routine(FrontMatter):
     name: str
     prompt: str = ""
     sees_every_variable: bool = False
-    """For a command that was typed in a terminal. No file can ask for this."""
+    """True for a command that was typed in a terminal. No file can ask for this."""
     has_file: bool = True
 
     @property

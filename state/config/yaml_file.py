@@ -21,7 +21,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class _BoundedLoader(yaml.SafeLoader):
-    """Counts as it reads, so that a file past a limit is refused there, and no alias is ever expanded to find out."""
+    """A loader that counts as it reads, so it refuses a file past a limit without ever expanding an alias."""
 
     def __init__(self, text: str, name: str) -> None:
         super().__init__(text)
@@ -83,7 +83,7 @@ def _is_null(node: yaml.Node) -> bool:
 
 
 def _plain(node: yaml.Node, name: str, depth: int = 0) -> object:
-    """Scalars stay text, so that a label `no` or `1.10` is not turned into something else; the model converts."""
+    """Turn nodes into values. Scalars stay text, so a label `no` or `1.10` survives; the model converts them."""
     if depth > MAX_DEPTH:
         raise _too_large(name)
     if isinstance(node, yaml.SequenceNode):

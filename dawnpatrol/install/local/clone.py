@@ -6,14 +6,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dawnpatrol.install.generated import Existing, Generated
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
 
-KINDS = ("cron", "systemd")
+LOCAL_HEARTBEATS = ("cron", "systemd")
 UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
-"""What neither a crontab line nor a unit can hold."""
+"""Characters that neither a crontab line nor a unit can hold."""
 _SECONDS = 60
 
 
@@ -31,7 +31,7 @@ class Clone:
 
     @property
     def name(self) -> str:
-        """Differs between clones, also between those in folders of one name."""
+        """A name for its crontab line and units. It differs even between clones in folders of one name."""
         clone = self.folder.parents[1]
         words = re.findall(r"[A-Za-z0-9]+", clone.parent.name if clone.name == ".git" else clone.name)
         return "-".join(["dawnpatrol", *words])[:60].rstrip("-") + f"-{hashlib.sha256(bytes(clone)).hexdigest()[:8]}"
@@ -42,7 +42,7 @@ class Clone:
 
     @property
     def last_tick(self) -> Path:
-        """The launcher writes each tick's exit code here."""
+        """The file where the launcher writes each tick's exit code."""
         return self.folder / "last-tick"
 
     @property
@@ -52,26 +52,26 @@ class Clone:
     @property
     def chosen(self) -> str | None:
         """`cron` or `systemd`, if that was the last choice in this clone."""
-        return next((kind for kind in KINDS if self._noted("heartbeat") == kind), None)
+        return next((kind for kind in LOCAL_HEARTBEATS if self._saved("heartbeat") == kind), None)
 
     @property
     def env_file(self) -> Path:
-        if noted := self._noted("env_file"):
-            return Path(noted)
+        if saved := self._saved("env_file"):
+            return Path(saved)
         given = Path(os.environ.get("XDG_CONFIG_HOME", ""))
         path = (given if given.is_absolute() else Path.home() / ".config") / "dawnpatrol" / f"{self.name}.env"
         # A home folder can itself be the repository.
         return self.folder / "secrets.env" if path.resolve().is_relative_to(self.root) else path
 
-    def choice(self, kind: str) -> Generated:
+    def choice_file(self, kind: str) -> GeneratedFile:
         return self.file(self.folder / "choice", f"heartbeat={kind}\nenv_file={self.env_file}\n")
 
-    def file(self, path: Path, body: str) -> Generated:
-        return Generated(Existing.read(self.root, self._shown(path)), body)
+    def file(self, path: Path, body: str) -> GeneratedFile:
+        return GeneratedFile(ExistingFile.read(self.root, self._relative(path)), body)
 
-    def _shown(self, path: Path) -> Path:
+    def _relative(self, path: Path) -> Path:
         return path.relative_to(self.root) if path.is_relative_to(self.root) else path
 
-    def _noted(self, key: str) -> str | None:
-        found = re.search(rf"(?m)^{key}=(.+)", Existing.read(self.root, self.folder / "choice").text or "")
+    def _saved(self, key: str) -> str | None:
+        found = re.search(rf"(?m)^{key}=(.+)", ExistingFile.read(self.root, self.folder / "choice").text or "")
         return found[1] if found else None

@@ -6,13 +6,13 @@ from typing import Protocol
 
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.ci_workflows import WORKFLOWS
-from dawnpatrol.install.generated import Existing, Generated
-from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile
+from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
 from dawnpatrol.install.local import cron, systemd
 from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.local.launcher import launcher_for
 from dawnpatrol.install.needs import needed_variables
-from dawnpatrol.install.project import Project
+from dawnpatrol.install.project import InitProject
 from state.config.catalog import Catalog
 from state.config.project import AgentSettings
 from state.config.routine_files import FOLDER, path_of
@@ -20,7 +20,7 @@ from state.models.run_record import TRIAGE
 
 
 class Scheduler(Protocol):
-    def entries(self, clone: Clone) -> Heartbeat: ...
+    def setup(self, clone: Clone) -> HeartbeatSetup: ...
     def enabling(self, clone: Clone) -> str: ...
     def disabling(self, clone: Clone) -> str: ...
     def where_it_logs(self, clone: Clone) -> str: ...
@@ -29,8 +29,8 @@ class Scheduler(Protocol):
 SCHEDULERS: dict[str, Scheduler] = {"cron": cron, "systemd": systemd}
 
 
-class _Yours(Generated):
-    """Written once and never again, so it needs no checksum."""
+class _WrittenOnce(GeneratedFile):
+    """A file that we never rewrite, so it needs no checksum."""
 
     @property
     def text(self) -> str:
@@ -41,8 +41,10 @@ def has_triage_file(root: Path) -> bool:
     return any((root / FOLDER).glob(f"{TRIAGE}.[mM][dD]"))
 
 
-def on_this_machine(project: Project, clone: Clone, kind: str, choices: Choices, catalog: Catalog) -> Heartbeat:
-    launcher, entries = launcher_for(clone, kind), SCHEDULERS[kind].entries(clone)
+def local_heartbeat(
+    project: InitProject, clone: Clone, kind: str, choices: Choices, catalog: Catalog
+) -> HeartbeatSetup:
+    launcher, scheduler = launcher_for(clone, kind), SCHEDULERS[kind].setup(clone)
     schedule = [] if has_triage_file(project.root) else [_triage_file(choices)]
     warnings = list(catalog.broken.values())
     triage = catalog.routines.get(TRIAGE)
@@ -54,19 +56,19 @@ def on_this_machine(project: Project, clone: Clone, kind: str, choices: Choices,
     steps = [
         _secrets_step(project, clone, choices, catalog),
         f"Try it as {kind} will run it: `sh {shlex.quote(str(clone.launcher))} tick --dry-run`",
-        *entries.steps,
+        *scheduler.steps,
     ]
-    return Heartbeat([*schedule, launcher, *entries.files, clone.choice(kind)], steps, warnings, timetable)
+    return HeartbeatSetup([*schedule, launcher, *scheduler.files, clone.choice_file(kind)], steps, warnings, timetable)
 
 
-def _triage_file(choices: Choices) -> Generated:
+def _triage_file(choices: Choices) -> GeneratedFile:
     body = f'---\nschedule: "{choices.cron}"\ntimezone: {choices.timezone or "UTC"}\n---\n'
-    return _Yours(Existing(Path(path_of(TRIAGE)), None, is_ours=True), body)
+    return _WrittenOnce(ExistingFile(Path(path_of(TRIAGE)), None, is_ours=True), body)
 
 
-def _secrets_step(project: Project, clone: Clone, choices: Choices, catalog: Catalog) -> str:
+def _secrets_step(project: InitProject, clone: Clone, choices: Choices, catalog: Catalog) -> str:
     config = project.config
-    if config.agent is None and choices.agent not in (None, "none"):
+    if config.agent is None and choices.agent_name:
         config = config.but(agent=AgentSettings.model_validate(choices.agent))
     names = [need.name for need in needed_variables(config, catalog)]
     if config.github:

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
 from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.rendering import render
 
@@ -11,15 +11,15 @@ _UNITS = ("service", "timer")
 _UNIT_FOLDER = '"${XDG_CONFIG_HOME:-$HOME/.config}/systemd/user"'
 
 
-def entries(clone: Clone) -> Heartbeat:
-    values = {"name": clone.name, "launcher": _word(str(clone.launcher))}
+def setup(clone: Clone) -> HeartbeatSetup:
+    values = {"name": clone.name, "launcher": _quoted(str(clone.launcher))}
     files = [clone.file(clone.folder / f"{clone.name}.{unit}", render(f"systemd.{unit}", **values)) for unit in _UNITS]
     steps = [
         f"Enable it: `{enabling(clone)}`",
         "For ticks while you are logged out: `loginctl enable-linger`",
         f"Ticks are logged in {where_it_logs(clone)}. To disable it: `{disabling(clone)}`",
     ]
-    return Heartbeat(files, steps, [])
+    return HeartbeatSetup(files, steps, [])
 
 
 def enabling(clone: Clone) -> str:
@@ -39,6 +39,6 @@ def where_it_logs(clone: Clone) -> str:
     return f"`journalctl --user -u {clone.name}`"
 
 
-def _word(text: str) -> str:
-    """systemd expands `%` and `$` even inside quotes."""
+def _quoted(text: str) -> str:
+    """Quote for a unit file. systemd expands `%` and `$` even inside quotes."""
     return '"' + re.sub(r'([\\"])', r"\\\1", text).replace("%", "%%").replace("$", "$$") + '"'

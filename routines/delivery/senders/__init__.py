@@ -4,9 +4,9 @@ from gateways.clock import Deadline
 from gateways.hosting import Hosting
 from routines.delivery.senders import desktop, issue, slack, webhook
 from routines.delivery.senders.protocol import Message, Sender
-from state.config.delivery_target import DeliveryTarget, Kind
+from state.config.delivery_target import DeliveryTarget, TargetKind
 
-_CARRIERS: dict[Kind, Sender] = {
+_SENDERS: dict[TargetKind, Sender] = {
     "webhook": webhook.send,
     "slack": slack.send,
     "issue": issue.send,
@@ -15,5 +15,5 @@ _CARRIERS: dict[Kind, Sender] = {
 
 
 def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
-    """Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""
-    _CARRIERS[target.kind](target, message, hosting, deadline)
+    """Send the message, or raise a DawnpatrolError that holds no address or token."""
+    _SENDERS[target.kind](target, message, hosting, deadline)

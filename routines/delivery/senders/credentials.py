@@ -3,12 +3,12 @@
 import re
 
 from gateways.errors import DawnpatrolError
-from state.config.delivery_target import DeliveryTarget, filled_in
+from state.config.delivery_target import WEB_URL, DeliveryTarget, filled_in
 
 
 def url_of(target: DeliveryTarget) -> str:
     url = filled_in(target.address)
-    if not re.fullmatch(r"(?i)https?://[^\s/?#]+\S*", url):
+    if not WEB_URL.fullmatch(url):
         remedy = "Give it in full, starting with https://, with no quotes or spaces."
         raise DawnpatrolError(f"The address of {target.label} is not a URL", remedy)
     return url

@@ -1,4 +1,4 @@
-"""A notification on this machine's desktop."""
+"""Show a notification on this machine's desktop."""
 
 import html
 import os
@@ -15,7 +15,7 @@ from routines.delivery.senders.wording import cut_notice, fitted, headline, miss
 from state.config.delivery_target import DeliveryTarget
 from state.markup import one_line, printable
 
-_ROOM = 1000
+_MAX_BYTES = 1000
 _SECONDS = 10
 _BUS = "DBUS_SESSION_BUS_ADDRESS"
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
@@ -24,14 +24,14 @@ _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (i
 def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     title = printable(headline(message))
     whole = "\n".join(filter(None, [missing_notice(message), message.text.strip()]))
-    text, was_cut = fitted(printable(whole), str, _ROOM)
+    text, was_cut = fitted(printable(whole), str, _MAX_BYTES)
     argv = _command(title, f"{text}\n{cut_notice(message)}" if was_cut else text)
     env = environment_without_credentials() | _session_bus()
     done = process.run(argv, cwd=Path("/"), env=env, deadline=deadline, doing="notifying", timeout=_SECONDS, keep=2000)
     if done.code:
-        said = "it gave no answer" if done.timed_out else one_line(done.complaint) or f"exit code {done.code}"
+        reason = "it gave no answer" if done.timed_out else one_line(done.complaint) or f"exit code {done.code}"
         remedy = "Log in to a desktop on this machine and run `dawnpatrol deliver`, or choose another target."
-        raise DawnpatrolError(f"{argv[0]} could not show the notification: {said}", remedy)
+        raise DawnpatrolError(f"{argv[0]} could not show the notification: {reason}", remedy)
 
 
 def _command(title: str, text: str) -> list[str]:
@@ -46,7 +46,7 @@ def _command(title: str, text: str) -> list[str]:
 
 
 def _session_bus() -> dict[str, str]:
-    """Cron does not pass on the address of the user's session."""
+    """Find the address of the user's session bus, which cron does not pass on."""
     if os.environ.get(_BUS):
         return {}
     bus = Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}", "bus")

@@ -1,4 +1,4 @@
-"""What every way of delivering is given."""
+"""The interface of a sender, and the message that it is given."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from state.config.delivery_target import DeliveryTarget
 @dataclass(frozen=True)
 class Message:
     key: str
-    """The same on every retry."""
+    """Identifies the message, and is the same on every retry."""
     routine: str
     run_id: str
     created_at: datetime
@@ -29,4 +29,4 @@ class Message:
 
 class Sender(Protocol):
     def __call__(self, target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
-        """One try. Raises DawnpatrolError, with no address or token in it, unless the message has arrived."""
+        """Try once to send the message, or raise a DawnpatrolError that holds no address or token."""

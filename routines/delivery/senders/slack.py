@@ -1,4 +1,4 @@
-"""A message for Slack's incoming webhooks, in which outside text stays text."""
+"""Post to a Slack incoming webhook, with outside text escaped."""
 
 import html
 import re
@@ -11,13 +11,13 @@ from routines.delivery.senders.wording import cut_notice, fitted, headline, miss
 from state.config.delivery_target import DeliveryTarget
 from state.markup import printable
 
-_ROOM = 39_000  # Slack drops what follows 40,000 characters, and the notice of a cut needs some
+_MAX_BYTES = 39_000  # Slack drops what follows 40,000 characters, and the notice of a cut needs some
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\w)")
 
 
 def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
     whole = "\n\n".join(filter(None, [headline(message), missing_notice(message), message.text.rstrip()]))
-    text, was_cut = fitted(printable(whole), _escaped, _ROOM)
+    text, was_cut = fitted(printable(whole), _escaped, _MAX_BYTES)
     body = {
         "text": f"{text}\n\n{cut_notice(message)}" if was_cut else text,
         "mrkdwn": False,

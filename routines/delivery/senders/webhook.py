@@ -1,4 +1,4 @@
-"""A JSON POST that is the same, byte for byte, on every try."""
+"""POST a message as JSON, the same byte for byte on every try."""
 
 import json
 from collections.abc import Mapping
@@ -48,5 +48,5 @@ def _remedy(status: int) -> str:
     if status == 413:
         return "Shorten the output, or raise the server's limit."
     if status in (408, 429) or status >= 500:
-        return "Once it is well again, run `dawnpatrol deliver`."
+        return "When it works again, run `dawnpatrol deliver`."
     return "Check that it takes this JSON (docs/delivery.md)."

@@ -1,4 +1,4 @@
-"""What every message for people says besides its text. All plain, for the carrier to escape."""
+"""The headline and notices around a message's text. They are plain text, which the sender escapes."""
 
 from collections.abc import Callable
 
@@ -20,12 +20,12 @@ def cut_notice(message: Message) -> str:
     return f"Cut to fit. The whole text is in the output of run {message.run_id}."
 
 
-def fitted(text: str, render: Callable[[str], str], room: int) -> tuple[str, bool]:
-    """As much of the text as renders in `room` bytes, and whether it was cut.
+def fitted(text: str, render: Callable[[str], str], max_bytes: int) -> tuple[str, bool]:
+    """Render as much of the text as fits in `max_bytes` bytes, and say whether it was cut.
 
     Cut before rendering, which keeps every escape and fence whole. Bytes bound any count of characters.
     """
-    kept = text[:room]
-    while (size := len((rendered := render(kept)).encode())) > room:
-        kept = kept[: len(kept) * room // size]
+    kept = text[:max_bytes]
+    while (size := len((rendered := render(kept)).encode())) > max_bytes:
+        kept = kept[: len(kept) * max_bytes // size]
     return rendered, len(kept) < len(text)

@@ -1,4 +1,4 @@
-"""A routine's body, when it is a prompt for an agent."""
+"""Run a routine whose body is a prompt for an agent."""
 
 import os
 
@@ -22,7 +22,7 @@ from state.config.routine_files import path_of
 def ask_agent(
     routine: Routine, inputs: BodyInput, repository: Repository, deadline: Deadline, *, dollars: float
 ) -> AgentRun:
-    """The text of a run that is `done` is the agent's whole answer."""
+    """Run the agent on the routine's prompt. If the run is `done`, its text is the agent's whole answer."""
     if routine.agent is None:
         raise ValueError(f"The body of {routine.name} is not a prompt")
     tools = _tools_for(routine, routine.agent)
@@ -30,7 +30,7 @@ def ask_agent(
     named = {name: value for name, value in environment_for((), settings.env).items() if name in settings.env}
     connectors = connectors_for(routine, tools, repository.root, named)
     brief = brief_for(routine, inputs, repository.root)
-    confined, edits = _is_confined(routine, settings, tools), tools.edit_files
+    confined, edits = _is_confined(routine, settings, tools), tools.can_edit
     seconds = deadline.remaining
     try:
         with open_place(routine, inputs.run_id, repository, deadline, confined=confined, edits=edits) as place:
@@ -58,7 +58,7 @@ def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:
 
 
 def _variables_for(routine: Routine, agent: AgentSettings) -> tuple[str, ...]:
-    """Never a delivery's address or token, under any name: with those an agent could send without approval."""
+    """List the agent's variables, without a delivery's address or token under any name: it could send unapproved."""
     withheld = {name for target in routine.deliver for name in target.variables}
     secrets = [value for name in withheld if len(value := os.environ.get(name, "").strip()) >= SHORTEST_SECRET]
     named = (name for name in (*routine.env, *agent.env) if name not in withheld)
@@ -69,7 +69,7 @@ def _is_confined(routine: Routine, settings: AgentSettings, tools: Tools) -> boo
     if not settings.sandbox:
         return False
     why_not = sandbox.why_unavailable()
-    if why_not and (settings.command is not None or not tools.only_read):
+    if why_not and (settings.command is not None or not tools.is_read_only):
         remedy = f"Or set `sandbox: false` under `agent` in {path_of(routine.name)}, to run it unconfined."
         raise DawnpatrolError("No agent was run", f"{why_not} {remedy}")
     return why_not is None

@@ -1,4 +1,4 @@
-"""What the agent is told: the owner's words, then the run's inputs as data."""
+"""Build the agent's brief: the routine's prompt, then the run's inputs as data."""
 
 import json
 import re

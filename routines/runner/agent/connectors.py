@@ -17,7 +17,7 @@ from state.models.base import Model
 _VARIABLE = re.compile(r"\$\{([^{}:]++)(?::-([^}]*+))?\}")
 
 
-class _Server(Model):
+class _McpServer(Model):
     type: Literal["stdio", "http", "streamable-http", "sse"] | None = None
     command: str = ""
     args: tuple[str, ...] = ()
@@ -36,12 +36,12 @@ class _Server(Model):
         return "stdio" if self.command else "sse" if self.type == "sse" else "http"
 
 
-class _File(Model):
-    servers: dict[str, _Server] = Field(alias="mcpServers")
+class _McpFile(Model):
+    servers: dict[str, _McpServer] = Field(alias="mcpServers")
 
 
 def connectors_for(routine: Routine, tools: Tools, root: Path, variables: Mapping[str, str]) -> list[Connector]:
-    """Only the servers that `tools` names, so that no other is even started."""
+    """Read the MCP servers that `tools` names. No other is even started."""
     servers = _read(routine, routine.mcp, root) if routine.mcp else {}
     granted = {name: rules for name in servers if (rules := tools.of_server(name))}
     if unmet := [rule for rule in tools.connected if not any(rule in rules for rules in granted.values())]:
@@ -77,11 +77,11 @@ def connectors_for(routine: Routine, tools: Tools, root: Path, variables: Mappin
     ]
 
 
-def _read(routine: Routine, name: str, root: Path) -> dict[str, _Server]:
+def _read(routine: Routine, name: str, root: Path) -> dict[str, _McpServer]:
     try:
         # A port in `args` or `env` is often written as a number.
         content = json.loads(read_named(routine, "mcp", name, root), parse_int=str, parse_float=str)
-        return _File.model_validate(content).servers
+        return _McpFile.model_validate(content).servers
     except ValidationError as error:
         first = error.errors()[0]
         problem = f"at `{'.'.join(map(str, first['loc'])) or 'the top'}`: {first['msg'].removeprefix('Value error, ')}"

@@ -1,4 +1,4 @@
-"""The files that a routine names."""
+"""Read the files that a routine names."""
 
 from pathlib import Path
 

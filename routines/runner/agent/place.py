@@ -23,7 +23,7 @@ _SETTINGS_FOLDER = ".github"
 _SECRETS_FILE = ".env"
 _MOST_OUTPUT_BYTES = 32 << 20
 # Enough to read history. Git's config may hold a token, and our private folder lies beside it.
-_SHOWN_OF_GIT = ("HEAD", "index", "refs", "packed-refs", "shallow", "info", "worktrees")
+_VISIBLE_GIT_FILES = ("HEAD", "index", "refs", "packed-refs", "shallow", "info", "worktrees")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class RoutinePlace:
 
     @property
     def unwritable(self) -> list[str]:
-        """The files that say what later runs do, also where links lead to them."""
+        """The files that decide what later runs do, and the targets of links among them."""
         settings = self.path / _SETTINGS_FOLDER
         named = [self.path / name for name in (*self.routine.include, self.routine.mcp) if name]
         links = [path for pattern in ("*", "routines/*") for path in settings.glob(pattern) if path.is_symlink()]
@@ -64,13 +64,13 @@ class RoutinePlace:
         timeout: float | None = None,
     ) -> Ran:
         inherited = toolchains.manager_variables() | variables.for_any_command(())
-        shown = [*visible, *toolchains.toolchain_paths(inherited)]
+        readable = [*visible, *toolchains.toolchain_paths(inherited)]
         if not isinstance(command, str):
-            shown += toolchains.installation_of(Path(command[0]))
+            readable += toolchains.installation_of(Path(command[0]))
             command = f"exec {shlex.join(command)}"
         argv = process.shell(command)
         done = process.run(
-            sandbox.confine(argv, self.path, self._view(shown, network)) if self.confined else argv,
+            sandbox.confine(argv, self.path, self._view(readable, network)) if self.confined else argv,
             cwd=self.path,
             env=inherited | dict(env or {}) | self._own_variables(),
             deadline=self.deadline,
@@ -92,17 +92,17 @@ class RoutinePlace:
             "DAWNPATROL_RUN_ID": self.run_id,
         }
 
-    def _view(self, shown: list[Path], network: bool) -> sandbox.View:
+    def _view(self, readable: list[Path], network: bool) -> sandbox.View:
         root, git = self.path, self.repository.common_dir
-        history = [*(git / name for name in _SHOWN_OF_GIT), *object_folders(git / "objects")]
+        history = [*(git / name for name in _VISIBLE_GIT_FILES), *object_folders(git / "objects")]
         # In a linked worktree or a submodule, `.git` is a file that says where the real one is.
-        orders = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
+        protected = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
         secrets = [root / _SECRETS_FILE] if (root / _SECRETS_FILE).is_file() else []
         return sandbox.View(
-            hidden=[git, *secrets, *toolchains.credential_files(shown)],
-            visible=[*shown, *history],
+            hidden=[git, *secrets, *toolchains.credential_files(readable)],
+            visible=[*readable, *history],
             writable=[self.scratch, *([root] if self.edits else [])],
-            sealed=[root / name for name in orders] if self.edits else [root],
+            sealed=[root / name for name in protected] if self.edits else [root],
             network=network,
         )
 

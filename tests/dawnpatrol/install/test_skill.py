@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from dawnpatrol.install.project import Project
+from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.skill import SKILL_PATH, skill_file
 from tests.lanes.agents import conftest as agents
 from tests.support.fake_model import Call
@@ -20,7 +20,7 @@ model, agent_env = agents.model, agents.agent_env
 def skill_in(monkeypatch):
     def skill_in(folder):
         monkeypatch.chdir(folder)
-        return skill_file(Project.here())
+        return skill_file(InitProject.here())
 
     return skill_in
 

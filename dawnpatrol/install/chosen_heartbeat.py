@@ -1,13 +1,13 @@
-"""The chosen heartbeat, and the way to it from the one that this clone had."""
+"""Set up the chosen heartbeat, and say how to disable the one that this clone had."""
 
 from dataclasses import replace
 
-from dawnpatrol.install.actions import on_actions
+from dawnpatrol.install.actions import triage_on_actions
 from dawnpatrol.install.choices import Choices
-from dawnpatrol.install.heartbeat import Heartbeat
+from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
 from dawnpatrol.install.local.clone import Clone
-from dawnpatrol.install.local.machine import SCHEDULERS, has_triage_file, on_this_machine
-from dawnpatrol.install.project import Project
+from dawnpatrol.install.local.machine import SCHEDULERS, has_triage_file, local_heartbeat
+from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.routines_workflow import routines_on_actions
 from state.config.catalog import Catalog, load_catalog
 from state.config.routine_files import path_of
@@ -16,31 +16,33 @@ from state.models.run_record import TRIAGE
 ACTIONS = "actions"
 
 
-def heartbeat_for(project: Project, clone: Clone, kind: str, choices: Choices, *, rescheduled: bool) -> Heartbeat:
-    """`rescheduled` says that this call gave triage's schedule or zone."""
+def heartbeat_for(
+    project: InitProject, clone: Clone, kind: str, choices: Choices, *, rescheduled: bool
+) -> HeartbeatSetup:
+    """Generate a heartbeat's files and steps. `rescheduled` means that --cron or --timezone was given."""
     catalog = load_catalog(project.root, project.config)
     if kind == ACTIONS:
         heartbeat = _both_workflows(project, choices, catalog)
     else:
-        heartbeat = on_this_machine(project, clone, kind, choices, catalog)
+        heartbeat = local_heartbeat(project, clone, kind, choices, catalog)
         if rescheduled and has_triage_file(project.root) and heartbeat.schedule != choices.timetable:
             ignored = f"--cron and --timezone change nothing, since {path_of(TRIAGE)} exists. Edit that file."
             heartbeat = replace(heartbeat, warnings=[*heartbeat.warnings, ignored])
     if (old := clone.chosen) in (None, kind):
         return heartbeat
     disabling = f"Disable the {old} heartbeat: `{SCHEDULERS[old].disabling(clone)}`"
-    forgetting = [clone.choice(kind)] if kind == ACTIONS else []
-    return replace(heartbeat, files=[*heartbeat.files, *forgetting], steps=[disabling, *heartbeat.steps])
+    choice_file = [clone.choice_file(kind)] if kind == ACTIONS else []
+    return replace(heartbeat, files=[*heartbeat.files, *choice_file], steps=[disabling, *heartbeat.steps])
 
 
-def _both_workflows(project: Project, choices: Choices, catalog: Catalog) -> Heartbeat:
-    triage = on_actions(project, choices, None if choices.agent == "none" else choices.agent)
-    routines = routines_on_actions(project, choices)
+def _both_workflows(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+    triage = triage_on_actions(project, choices, catalog)
+    routines = routines_on_actions(project, choices, catalog)
     warnings = [*triage.warnings, *routines.warnings]
     if (own := catalog.routines.get(TRIAGE)) and own.is_builtin:
         instead = {
             "schedule": f"Triage runs at {choices.timetable}: set that with --cron and --timezone.",
-            "events": "To wake triage when CI fails, use --on-failure.",
+            "events": "To start triage when CI fails, use --on-failure.",
             "when": "Triage runs without that gate.",
         }
         warnings += [
@@ -49,4 +51,4 @@ def _both_workflows(project: Project, choices: Choices, catalog: Catalog) -> Hea
             if getattr(own, key)
         ]
     steps = list(dict.fromkeys([*triage.steps, *routines.steps, *triage.last_steps, *routines.last_steps]))
-    return Heartbeat([*triage.files, *routines.files], steps, warnings, choices.timetable)
+    return HeartbeatSetup([*triage.files, *routines.files], steps, warnings, choices.timetable)
