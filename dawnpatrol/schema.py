@@ -9,8 +9,8 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
 from dawnpatrol.views import output
+from state.config.base import duration_in_seconds
 from state.config.delivery_target import DeliveryTarget
-from state.config.durations import parse_duration
 from state.config.project import AgentSettings, Config
 
 Schema = dict[str, Any]
@@ -45,7 +45,7 @@ class _YamlSchema(GenerateJsonSchema):
         return {"type": "object", "additionalProperties": _any_of(values, _NULL)}
 
     def function_before_schema(self, schema: core_schema.BeforeValidatorFunctionSchema) -> Schema:
-        if schema["function"]["function"] is parse_duration:
+        if schema["function"]["function"] is duration_in_seconds:
             return {"type": "string", "pattern": _DURATION}
         inner = super().function_before_schema(schema)
         if inner.get("type") == "array":  # One value will do.

@@ -12,13 +12,13 @@ def one_or_many(value: object) -> object:
     return [value] if isinstance(value, str | dict) else value
 
 
-def _seconds(value: object) -> object:
+def duration_in_seconds(value: object) -> object:
     # A file's values are all text, so a number comes from our own code and is in seconds already.
     return value if isinstance(value, int | float) else parse_duration(value)
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
-Duration = Annotated[float, BeforeValidator(_seconds)]
+Duration = Annotated[float, BeforeValidator(duration_in_seconds)]
 
 
 class Settings(Model):
