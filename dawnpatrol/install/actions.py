@@ -56,7 +56,7 @@ def triage_on_actions(project: InitProject, choices: Choices, catalog: Catalog) 
         choices=choices,
         remembered=choices.model_dump_json(exclude_defaults=True),
         watched=watched,
-        lane_minutes=_lane_minutes(project.config),
+        lane_minutes=lane_job_minutes(project.config),
         package=PACKAGES[agent] if agent else None,
         secrets=secrets,
         delivery=delivery,
@@ -78,7 +78,7 @@ def source_in(workflow: str) -> InstallOrigin | None:
     return InstallOrigin(found[1], found[2]) if found else None
 
 
-def _lane_minutes(config: Config) -> int:
+def lane_job_minutes(config: Config) -> int:
     """Choose a lane job's time-out. It outlasts our own limits, since a job that GitHub ends leaves no result."""
     minutes = math.ceil(max(config.max_duration, config.max_lane_duration) / 60) + _MINUTES_TO_INSTALL
     return min(max(minutes, _SHORTEST_LANE_MINUTES), LONGEST_JOB_MINUTES)

@@ -6,7 +6,10 @@ import shutil
 
 import pytest
 
+from dawnpatrol.install.actions import lane_job_minutes
 from lanes.agents.installs import PACKAGES
+from state.config.project import Config
+from state.config.yaml_file import load_yaml
 from tests.dawnpatrol.install.support import (
     CI,
     CONFIG,
@@ -36,7 +39,7 @@ def full(tmp_path_factory):
         ".github/workflows/labels.yml": "name: Labels\non: pull_request\n",
         ".github/workflows/nightly.yml": "name: Nightly\non: push\n",
         ".github/workflows/broken.yml": "on: [",
-        CONFIG: "ignore: {workflows: nightly}\n"
+        CONFIG: "ignore: {workflows: nightly}\nmax_lane_duration: 1h\n"
         "agent: {name: claude, env: [TZ, GH_TOKEN, DAWNPATROL_TOKEN, PROXY_KEY]}\n",
     }
     project = Project.create(home / "widgets", clean_environment(home), CI | others)
@@ -59,11 +62,13 @@ def test_it_is_short(full):
         ("{max_duration: 12h}", 360),
     ],
 )
-def test_a_lane_job_outlasts_the_configured_limits(project, config, minutes):
-    project.write({CONFIG: config})
-    init(project, "--source", SOURCE)
-    jobs = yaml_of(project)["jobs"]
-    assert [int(jobs[name]["timeout-minutes"]) for name in ("work", "verify")] == [minutes, minutes]
+def test_a_lane_job_outlasts_the_configured_limits(config, minutes):
+    assert lane_job_minutes(load_yaml(config, Config, CONFIG)) == minutes
+
+
+def test_both_lane_jobs_get_that_time_out(full):
+    jobs = yaml_of(full)["jobs"]
+    assert [jobs[name]["timeout-minutes"] for name in ("work", "verify")] == ["65", "65"]
 
 
 def test_what_each_job_holds(full):
