@@ -39,7 +39,7 @@ def full(tmp_path_factory):
         ".github/workflows/labels.yml": "name: Labels\non: pull_request\n",
         ".github/workflows/nightly.yml": "name: Nightly\non: push\n",
         ".github/workflows/broken.yml": "on: [",
-        CONFIG: "ignore: {workflows: nightly}\nmax_lane_duration: 1h\n"
+        CONFIG: "ignore: {workflows: nightly}\n"
         "agent: {name: claude, env: [TZ, GH_TOKEN, DAWNPATROL_TOKEN, PROXY_KEY]}\n",
     }
     project = Project.create(home / "widgets", clean_environment(home), CI | others)
@@ -66,8 +66,10 @@ def test_a_lane_job_outlasts_the_configured_limits(config, minutes):
     assert lane_job_minutes(load_yaml(config, Config, CONFIG)) == minutes
 
 
-def test_both_lane_jobs_get_that_time_out(full):
-    jobs = yaml_of(full)["jobs"]
+def test_both_lane_jobs_get_that_time_out(project):
+    project.write({CONFIG: "max_lane_duration: 1h"})
+    init(project, "--source", SOURCE)
+    jobs = yaml_of(project)["jobs"]
     assert [jobs[name]["timeout-minutes"] for name in ("work", "verify")] == ["65", "65"]
 
 
