@@ -1,9 +1,11 @@
-"""Every relative link in the docs leads to a file, and every anchor to a heading."""
+"""Links in the docs resolve, no page is orphaned, and the guide's routine works."""
 
 import re
 from pathlib import Path
 
 import pytest
+
+from tests.support.receiver import Receiver
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [
@@ -43,3 +45,17 @@ def test_a_missing_file_and_a_missing_heading_are_noticed(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# The `run` key\n[a](#the-run-key) [`b`](gone.md) [c](page.md#gone) [d](https://example.com/)\n")
     assert dead_links(page) == ["gone.md", "page.md#gone"]
+
+
+def test_the_readme_links_every_page():
+    linked = set(re.findall(r"\]\((docs/[\w-]+\.md)", prose(ROOT / "README.md")))
+    assert linked == {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")}
+
+
+def test_the_guides_routine_delivers_new_commits(project):
+    (routine,) = re.findall(r"(?ms)^```markdown\n(.*?)^```", (ROOT / "docs/guide.md").read_text(encoding="utf-8"))
+    project.commit({".github/routines/digest.md": routine}, "Add the digest")
+    with Receiver() as slack:
+        run = project.run("run", "digest", "--json", env={"DIGEST_URL": slack.url}).json
+    assert (run["status"], run["delivery"]) == ("done", "delivered")
+    assert "Add the digest" in Path(run["output"]).read_text()
