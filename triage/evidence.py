@@ -1,15 +1,19 @@
-"""What the sources saw, as values."""
+"""What the sources read, as plain values, and the one function that puts it together."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from state.markers import LaneMarker
+from state.models.command import Command
+from state.models.finding import DraftCi
 from state.models.issue import Issue
-from state.models.ledger import Ledger
+from state.models.ledger import ActionsCursor, CheckMark, Ledger, TrackerCursor
 from state.models.reading import Reading
 from state.models.run_record import SourceStatus
+from state.models.triage_state import TriageState
+from state.models.work import Revision
 
 LOCAL_SUITE = "local"
 JobStatus = Literal["red", "green", "inconclusive"]
@@ -42,8 +46,8 @@ class SuiteRun:
     last_green_at: datetime | None = None
     earlier_greens: tuple[datetime, ...] = ()
     """When the suite passed lately, so that a flaky test's rate counts the runs before its first failure."""
-    stands_for: int = 1
-    """With the unread red runs just before it."""
+    run_count: int = 1
+    """This run, plus the unread red runs just before it."""
     names_every_job: bool = True
     elsewhere: str = ""
     """Set when what ran was not a commit of the default branch, such as "with uncommitted changes"."""
@@ -67,33 +71,104 @@ class LanePull:
     closed_by_bot: bool = False
 
 
-@dataclass
-class Snapshot:
-    """Each source adds what it read, and moves its own cursor in `ledger` only once it has read to the end."""
+@dataclass(frozen=True)
+class DraftFeedback:
+    """What came back on one finding's open draft."""
+
+    revision: Revision | None
+    ci: DraftCi | None
+    pr_updated_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Read:
+    """What one source returns. Subclasses add the facts, and the new cursor."""
+
+    source: str
+    detail: str = ""
+    """A few words on what was read, or why it could not be."""
+    status: Literal["ok", "failed", "skipped"] = "ok"
+    """A failed read holds only the workflows or drafts that it had finished."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CiRead(Read):
+    runs: tuple[SuiteRun, ...] = ()
+    """Oldest first within each suite."""
+    removed_suites: Mapping[str, str] = field(default_factory=dict)
+    """Each with the reason."""
+    actions: ActionsCursor | None = None
+    checks: Mapping[str, CheckMark | None] = field(default_factory=dict)
+    """The new marks of this source's own suites. None drops a mark."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class IssuesRead(Read):
+    issues: Mapping[int, Issue]
+    """Every open issue, changed or not."""
+    cursor: TrackerCursor
+    inbox_closed: bool | None = None
+    inboxes: tuple[int, ...] = ()
+    """Open inbox issues that the ledger does not know."""
+    listed_pulls: Mapping[int, dict[str, Any]] = field(default_factory=dict)
+    """Pull requests as the issue list showed them."""
+    pulls_to_read: frozenset[int] = frozenset()
+    """Pull requests that may be ours, and may have changed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommentsRead(Read):
+    since: datetime | None
+    commands: tuple[Command, ...] = ()
+    duplicate_of: Mapping[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PullsRead(Read):
+    pulls: Mapping[int, LanePull] = field(default_factory=dict)
+    missing: frozenset[int] = frozenset()
+    recovered: bool = False
+    """The recent pull requests have been searched for ours."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeedbackRead(Read):
+    drafts: Mapping[str, DraftFeedback]
+    """By finding id."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilesRead(Read):
+    changed: Mapping[str, bool]
+    """By finding id: whether a file that its last attempt involved has changed since."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WritersRead(Read):
+    writers: Mapping[str, bool]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Everything that one pass read. `assemble` makes it."""
 
     now: datetime
     ledger: Ledger
+    """The stored ledger with the new cursors and commands. Its findings are as they were stored."""
     issues: Mapping[int, Issue]
-    hosted: bool = False
-    sources: list[SourceStatus] = field(default_factory=list)
-    runs: list[SuiteRun] = field(default_factory=list)
-    """Oldest first within each suite."""
-    removed_suites: dict[str, str] = field(default_factory=dict)
-    """With the reason."""
-    issues_before: Mapping[int, Issue] = field(default_factory=dict)
-    paused: bool = False
-    issues_changed: bool = False
-    pulls: dict[int, LanePull] = field(default_factory=dict)
-    pulls_to_read: set[int] = field(default_factory=set)
-    """Pull requests that the issue list showed as changed and that may be ours."""
-    listed_pulls: dict[int, dict[str, Any]] = field(default_factory=dict)
-    """Pull requests as the issue list showed them."""
-    default_head: str | None = None
-    missing_pulls: set[int] = field(default_factory=set)
-    lane_heads: dict[str, str] = field(default_factory=dict)
+    issues_before: Mapping[int, Issue]
+    sources: list[SourceStatus]
+    runs: tuple[SuiteRun, ...]
+    removed_suites: Mapping[str, str]
+    pulls: Mapping[int, LanePull]
+    missing_pulls: frozenset[int]
+    feedback: Mapping[str, DraftFeedback]
+    files_changed: Mapping[str, bool]
+    inboxes: list[int]
+    lane_heads: Mapping[str, str]
     """The lane branches that exist, on origin or else here."""
-    inboxes: list[int] = field(default_factory=list)
-    """Open inbox issues that the issue list showed."""
+    hosted: bool
+    paused: bool = False
 
     @property
     def degraded(self) -> bool:
@@ -102,7 +177,70 @@ class Snapshot:
     def failed(self, source_name: str) -> bool:
         return any(source.name == source_name and source.status == "failed" for source in self.sources)
 
-    @property
-    def red_suites(self) -> set[str]:
-        """The suites in which a finding was last seen red."""
-        return {sighting.suite for finding in self.ledger.live if finding.problem for sighting in finding.problem.red}
+
+Snapshot = Evidence
+
+_R = TypeVar("_R", bound=Read)
+
+
+def assemble(
+    stored: TriageState,
+    reads: Sequence[Read],
+    now: datetime,
+    lane_heads: Mapping[str, str] | None = None,
+    *,
+    hosted: bool = False,
+) -> Evidence:
+    """Combine the stored state with the reads. Their order decides only the order in which `sources` lists them."""
+
+    def of_type(kind: type[_R]) -> Iterator[_R]:
+        return (read for read in sorted(reads, key=lambda read: read.source) if isinstance(read, kind))
+
+    ledger, issues = stored.ledger, stored.issues
+    comments_failed = any((read.source, read.status) == ("comments", "failed") for read in reads)
+    for listed in of_type(IssuesRead):
+        if listed.inbox_closed is not None:
+            ledger = ledger.but(inbox=ledger.inbox.but(closed=listed.inbox_closed))
+        # An unread `go` must later be judged against the issues as they were before it.
+        if not comments_failed:
+            ledger, issues = ledger.but(tracker=listed.cursor), listed.issues
+    for comments in of_type(CommentsRead):
+        known = {command.id for command in ledger.commands}
+        ledger = ledger.but(
+            tracker=ledger.tracker.but(comments_since=comments.since, comments_unread=False),
+            commands=(*ledger.commands, *(command for command in comments.commands if command.id not in known)),
+        )
+        issues = {**issues, **{n: issues[n].but(duplicate_of=of) for n, of in comments.duplicate_of.items()}}
+    for people in of_type(WritersRead):
+        ledger = ledger.but(tracker=ledger.tracker.but(writers={**ledger.tracker.writers, **people.writers}))
+    for ci in of_type(CiRead):
+        checks = {suite: mark for suite, mark in {**ledger.checks, **ci.checks}.items() if mark}
+        ledger = ledger.but(actions=ci.actions or ledger.actions, checks=checks)
+    if any(read.recovered for read in of_type(PullsRead)):
+        ledger = ledger.but(pulls_recovered=True)
+    return Evidence(
+        now=now,
+        ledger=ledger,
+        issues=issues,
+        issues_before=stored.issues,
+        sources=_statuses(reads),
+        runs=tuple(run for read in of_type(CiRead) for run in read.runs),
+        removed_suites={suite: why for read in of_type(CiRead) for suite, why in read.removed_suites.items()},
+        pulls={number: pull for read in of_type(PullsRead) for number, pull in read.pulls.items()},
+        missing_pulls=frozenset(number for read in of_type(PullsRead) for number in read.missing),
+        feedback={name: draft for read in of_type(FeedbackRead) for name, draft in read.drafts.items()},
+        files_changed={name: changed for read in of_type(FilesRead) for name, changed in read.changed.items()},
+        inboxes=[number for read in of_type(IssuesRead) for number in read.inboxes],
+        lane_heads=lane_heads or {},
+        hosted=hosted,
+    )
+
+
+def _statuses(reads: Sequence[Read]) -> list[SourceStatus]:
+    """Give each source one status: that of its first read, unless a later one failed."""
+    statuses: dict[str, SourceStatus] = {}
+    for read in reads:
+        if read.status == "failed":
+            statuses.pop(read.source, None)
+        statuses.setdefault(read.source, SourceStatus(name=read.source, status=read.status, detail=read.detail))
+    return list(statuses.values())

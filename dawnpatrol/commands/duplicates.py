@@ -11,10 +11,10 @@ from gateways.errors import UsageError
 from routines.core.open_state import connect
 from state.config.project import Config
 from state.models.issue import Issue
-from triage.evidence import Snapshot
+from triage.evidence import assemble
 from triage.issues.duplicates import same_issues, similar_issues
 from triage.issues.kinds import kind_of
-from triage.sources.comments import Comments
+from triage.sources.comments import read_comments
 from triage.sources.issue_file import read_issue_file
 from triage.sources.tracker import Tracker
 
@@ -81,7 +81,8 @@ def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issu
         return config, read_issue_file(workspace.root / config.issues)
 
     memory = connect(workspace).memory
-    snapshot = Snapshot(clock.now(), memory.ledger, memory.issues)
-    Tracker(workspace.github, config).read(snapshot)
-    Comments(workspace.github).read(snapshot)
-    return config, sorted(snapshot.issues.values(), key=lambda issue: issue.number)
+    listed = Tracker(workspace.github, config).read(memory, clock.now())
+    comments = read_comments(workspace.github, listed.cursor, listed.issues)
+    return config, sorted(
+        assemble(memory, [listed, comments], clock.now()).issues.values(), key=lambda issue: issue.number
+    )

@@ -1,27 +1,32 @@
-"""The half of a pass that only looks: read the sources, understand them, and plan."""
+"""Read the sources, update the findings and make the plan. Nothing is written."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gateways import clock
 from gateways.errors import UsageError
 from routines.core.open_state import Connection
 from routines.core.workspace import Workspace
-from state.models.run_record import SourceStatus
 from state.models.triage_state import TriageState
-from triage.evidence import Snapshot
-from triage.findings.steering import switch_answered
+from triage.evidence import Evidence, IssuesRead, Read, assemble
+from triage.findings.steering import answer_pause_or_resume
 from triage.findings.update import update_findings, watched_issues
 from triage.plan.planner import Plan, PlanLimits, make_plan
 from triage.sources import Source, read_source
-from triage.sources.comments import Comments
-from triage.sources.people import Permissions
-from triage.sources.pulls import LanePulls, PullsByBranch
+from triage.sources.comments import read_comments
+from triage.sources.people import read_permissions
+from triage.sources.pulls import LanePulls
 from triage.sources.tracker import Tracker
 
-_MOST_ROUNDS_OF_QUESTIONS = 8
+if TYPE_CHECKING:
+    from triage.sources.feedback import Feedback
+
+_MOST_LOOKUP_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -30,38 +35,44 @@ class InputFiles:
     issues_file: Path | None = None
 
 
-def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFiles) -> list[Source]:
-    """The cheap ones first, so that a bad file stops the run before any test. Most are imported only if used."""
+@dataclass(frozen=True)
+class Sources:
+    """What a pass reads, in that order. Files come early, so that a bad one stops the run before any test."""
+
+    tracker: Tracker | None
+    """Followed by the comments."""
+    files: Sequence[Source]
+    pulls: LanePulls | None
+    ci: Sequence[Source]
+    feedback: "Feedback | None" = None
+    involved_files: Source | None = None
+
+
+def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFiles) -> Sources:
+    """Choose the sources from the config and the command line. Most are imported only if used."""
     config, github, branch = workspace.config, workspace.github, connection.default_branch
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
-    sources: list[Source] = []
+    files: list[Source] = []
+    ci: list[Source] = []
     if issues_file:
         from triage.sources.issue_file import IssueFile
 
-        sources.append(IssueFile(issues_file))
+        files.append(IssueFile(issues_file))
     if inputs.ci_files:
         from triage.sources.ci_file import CiFiles
 
-        sources.append(CiFiles(inputs.ci_files, config.patterns))
-    if github:
+        files.append(CiFiles(inputs.ci_files, config.patterns))
+    elif github:
         from triage.sources.actions import Actions
         from triage.sources.checks import CheckRuns, Statuses
 
-        if not issues_file:
-            sources += [Tracker(github, config), Comments(github)]
-        sources.append(LanePulls(github, connection.guard))
-        if not inputs.ci_files:
-            sources += [
-                Actions(github, config, branch),
-                CheckRuns(github, config, branch),
-                Statuses(github, config, branch),
-            ]
-    elif not inputs.ci_files and workspace.repository:
+        ci = [Actions(github, config, branch), CheckRuns(github, config, branch), Statuses(github, config, branch)]
+    elif workspace.repository:
         from triage.sources.local_tests import LocalTests, default_test_command
 
         if command := config.test or default_test_command(workspace.root):
-            sources.append(LocalTests(workspace.repository, command, branch, config.patterns))
-    if not sources:
+            ci = [LocalTests(workspace.repository, command, branch, config.patterns)]
+    if not files and not ci:
         if not workspace.repository:
             remedy = "Run it in your project's clone, or pass --ci, --issues or --repo."
             raise UsageError("There is nothing to read: this folder is not in a git repository", remedy)
@@ -70,89 +81,97 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFi
             ".github/dawnpatrol.yml. Or pass --ci, --issues or --repo."
         )
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
+    tracker = Tracker(github, config) if github and not issues_file else None
+    pulls = LanePulls(github, connection.guard, connection.lane_heads, connection.default_head) if github else None
+    sources = Sources(tracker, files, pulls, ci)
     if config.has_fixer and github:
         from triage.sources.feedback import Feedback
 
-        sources.append(Feedback(github, config))
+        sources = replace(sources, feedback=Feedback(github, config))
     if config.has_fixer and connection.site:
         from triage.sources.involved_files import InvolvedFiles
 
-        sources.append(InvolvedFiles(connection.site.repository.git, connection.site.base))
+        sources = replace(sources, involved_files=InvolvedFiles(connection.site.repository.git, connection.site.base))
     return sources
 
 
 def read_and_plan(
-    workspace: Workspace, connection: Connection, memory: TriageState, sources: list[Source], allowance: PlanLimits
-) -> tuple[Snapshot, Plan]:
-    config, github = workspace.config, workspace.github
-    ledger = memory.ledger
+    workspace: Workspace, connection: Connection, stored: TriageState, sources: Sources, limits: PlanLimits
+) -> tuple[Evidence, Plan]:
+    """Read and plan. Permissions and earlier drafts are looked up only where the plan depends on them."""
+    config, github, now = workspace.config, workspace.github, clock.now()
     if github:
-        ledger = ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
-    snapshot = Snapshot(clock.now(), ledger, memory.issues, hosted=github is not None, lane_heads=connection.lane_heads)
-    snapshot.issues_before, snapshot.default_head = memory.issues, connection.default_head
-    if not _read_unless_paused(sources, snapshot):
-        # Only the commands are kept. The cursors stay, so that nothing from the pause is missed.
-        commands = tuple(map(switch_answered, snapshot.ledger.commands))
-        snapshot.paused, snapshot.issues = True, memory.issues
-        return snapshot, Plan(ledger=ledger.but(commands=commands))
-    for name, stand_ins in (("issues", {"issues"}), ("tests", {"tests", "ci", "actions"})):
-        if not any(source.name in stand_ins for source in sources):
-            snapshot.sources.append(SourceStatus(name=name, status="skipped", detail="none is configured"))
+        ledger = stored.ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
+        stored = replace(stored, ledger=ledger)
+    evidence_from = partial(assemble, stored, now=now, lane_heads=connection.lane_heads, hosted=github is not None)
 
-    issues = watched_issues(snapshot.issues, config)
-    understood = update_findings(snapshot, config)
+    paused_by_variable = os.environ.get("DAWNPATROL_PAUSED", "").strip().lower() in ("1", "true", "yes", "on")
+    # These come first, because only they can bring a `resume`.
+    reads = (
+        _read_issues_and_comments(sources.tracker, stored, now) if sources.tracker and not paused_by_variable else []
+    )
+    evidence = evidence_from(reads)
+    if paused_by_variable or evidence.ledger.paused:
+        # Only the commands are kept. The cursors stay, so that nothing from the pause is missed.
+        commands = tuple(map(answer_pause_or_resume, evidence.ledger.commands))
+        return replace(evidence, paused=True, issues=stored.issues), Plan(ledger=stored.ledger.but(commands=commands))
+    reads += _read_the_rest(sources, stored, now, next((read for read in reads if isinstance(read, IssuesRead)), None))
+    for name, given_by in (("issues", {"issues"}), ("tests", {"tests", "ci", "actions"})):
+        if not any(read.source in given_by for read in reads):
+            reads.append(Read(name, "none is configured", "skipped"))
+
+    evidence = evidence_from(reads)
+    issues = watched_issues(evidence.issues, config)
+    updated = update_findings(evidence, config)
     looked_up: set[str] = set()
-    for round_number in range(_MOST_ROUNDS_OF_QUESTIONS + 1):
+    for round_number in range(_MOST_LOOKUP_ROUNDS + 1):
         # Without our pull requests or people's permissions and comments, a veto, claim or pause could go unseen.
-        blind = (
-            any(map(snapshot.failed, ("pulls", "permissions", "comments"))) or round_number == _MOST_ROUNDS_OF_QUESTIONS
-        )
-        ledger = understood.but(tracker=snapshot.ledger.tracker)
-        plan = make_plan(ledger, issues, config, replace(allowance, blind=blind), snapshot.now)
+        blind = any(map(evidence.failed, ("pulls", "permissions", "comments"))) or round_number == _MOST_LOOKUP_ROUNDS
+        ledger = updated.but(tracker=evidence.ledger.tracker)
+        plan = make_plan(ledger, issues, config, replace(limits, blind=blind), now)
         branches = _branches_to_look_up(plan, config.lane_prefix) - looked_up
-        if not github or blind or not (plan.unknown_people or branches):
+        if not github or not sources.pulls or blind or not (plan.unknown_people or branches):
             break
         looked_up |= branches
-        if _ask(workspace, connection, snapshot, plan, branches):
-            understood = update_findings(snapshot, config)
-    only = allowance.only
-    if only and not any(only in finding.names for finding in plan.ledger.live) and not snapshot.degraded:
+        if plan.unknown_people:
+            reads.append(read_source("permissions", partial(read_permissions, github, plan.unknown_people)))
+        reads.append(sources.pulls.read_branches(stored.ledger, sorted(branches), known=evidence.pulls))
+        before, evidence = evidence, evidence_from(reads)
+        if (evidence.pulls, evidence.degraded) != (before.pulls, before.degraded):
+            updated = update_findings(evidence, config)
+    only = limits.only
+    if only and not any(only in finding.names for finding in plan.ledger.live) and not evidence.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
-    return snapshot, plan
+    return evidence, plan
 
 
-def _read_unless_paused(sources: list[Source], snapshot: Snapshot) -> bool:
-    if os.environ.get("DAWNPATROL_PAUSED", "").strip().lower() in ("1", "true", "yes", "on"):
-        return False
-    # Only these can bring a `resume`.
-    with_commands: list[Source] = [source for source in sources if isinstance(source, Tracker | Comments)]
-    cursor = snapshot.ledger.tracker
-    for source in with_commands:
-        read_source(source, snapshot)
-    if snapshot.failed("comments"):
-        # An unread `go` must later be judged against the issues as they were before it.
-        snapshot.ledger = snapshot.ledger.but(tracker=cursor)
-        snapshot.issues, snapshot.issues_changed = snapshot.issues_before, False
-    if snapshot.ledger.paused:
-        return False
-    for source in sources:
-        if source not in with_commands:
-            read_source(source, snapshot)
-    return True
+def _read_issues_and_comments(tracker: Tracker, stored: TriageState, now: datetime) -> list[Read]:
+    listed = read_source(tracker.name, partial(tracker.read, stored, now))
+    so_far = assemble(stored, [listed], now)
+    return [
+        listed,
+        read_source("comments", partial(read_comments, tracker.github, so_far.ledger.tracker, so_far.issues)),
+    ]
 
 
-def _ask(workspace: Workspace, connection: Connection, snapshot: Snapshot, plan: Plan, branches: set[str]) -> bool:
-    """Look up what the plan hangs on. True if the answers change what the evidence means."""
-    assert workspace.github is not None
-    before = len(snapshot.pulls), snapshot.degraded
-    if plan.unknown_people:
-        read_source(Permissions(workspace.github, plan.unknown_people), snapshot)
-    read_source(PullsByBranch(LanePulls(workspace.github, connection.guard), sorted(branches)), snapshot)
-    return before != (len(snapshot.pulls), snapshot.degraded)
+def _read_the_rest(sources: Sources, stored: TriageState, now: datetime, listed: IssuesRead | None) -> list[Read]:
+    def read(source: Source) -> Read:
+        return read_source(source.name, partial(source.read, stored, now))
+
+    reads = [read(source) for source in sources.files]
+    if sources.pulls:
+        reads.append(sources.pulls.read(stored.ledger, listed))
+    reads += map(read, sources.ci)
+    if sources.feedback:
+        so_far = assemble(stored, reads, now)
+        reads.append(sources.feedback.read(stored.ledger, so_far.pulls, so_far.runs, now))
+    if sources.involved_files:
+        reads.append(read(sources.involved_files))
+    return reads
 
 
 def _branches_to_look_up(plan: Plan, prefix: str) -> set[str]:
-    """A first episode may have had its lane under any of the finding's names."""
+    """Name the branches that may have an earlier draft. A first episode may have used any of the finding's names."""
     findings = [order.finding for order in plan.orders if order.finding.lane and not order.finding.lane.pr]
     names = {finding.lane_name for finding in findings}
     return {prefix + name for name in names.union(*(f.aliases[:3] for f in findings if f.episode == 1))}

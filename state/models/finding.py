@@ -14,6 +14,7 @@ State = Literal[
 OPEN: tuple[State, ...] = ("inbox", "working", "awaiting-review", "claimed")
 BLOCKED: tuple[State, ...] = ("stalled", "vetoed", "snoozed", "ignored")
 ENDED: tuple[State, ...] = ("passed", "gone")
+DraftCi = Literal["awaits-approval", "settled"]
 
 
 class JobResult(Model):
@@ -102,7 +103,7 @@ class Lane(Model):
     pr_closed_at: Moment | None = None
     closed_by_us: bool = False
     pr_updated_at: Moment | None = None
-    ci: Literal["awaits-approval", "settled"] | None = None
+    ci: DraftCi | None = None
     merged_as: str | None = None
     pr_refused: str = ""
     """Why GitHub would not open the draft, and what to do about it."""

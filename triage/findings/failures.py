@@ -5,7 +5,7 @@ from typing import Literal
 from gateways.secrets import redact
 from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
-from triage.evidence import CiJob, Snapshot, SuiteRun
+from triage.evidence import CiJob, Evidence, SuiteRun
 from triage.findings import causes, flakiness, match_logless_failures
 from triage.findings.causes import Cause
 from triage.findings.finding_set import FindingSet
@@ -16,13 +16,13 @@ _SAMPLE_FAILURES = 3
 _MOST_TESTS = 500
 
 
-def track_failures(board: FindingSet, snapshot: Snapshot) -> None:
-    for run in snapshot.runs:
+def track_failures(board: FindingSet, evidence: Evidence) -> None:
+    for run in evidence.runs:
         # What an earlier run cleared must end first, or its return in this one would go unseen.
-        if run.jobs and not snapshot.degraded:
+        if run.jobs and not evidence.degraded:
             end_cleared(board, run.suite)
         _track_run(board, run)
-    for suite, reason in snapshot.removed_suites.items():
+    for suite, reason in evidence.removed_suites.items():
         for finding, sighting in _red_sightings(board, suite):
             _replace(board, finding, sighting, sighting.but(outcome="gone", note=reason))
 
@@ -80,14 +80,14 @@ def _note_pass(board: FindingSet, name: str, failed: JobResult, run: SuiteRun) -
     assert finding is not None and finding.problem is not None
     if not run.commit or run.commit != failed.commit:
         return
-    evidence = f"it passed on a rerun of {run.commit[:7]}"
+    reason = f"it passed on a rerun of {run.commit[:7]}"
     if flakiness.can_be_flaky(finding):
-        board.put(finding.but(flaky=evidence))
+        board.put(finding.but(flaky=reason))
     else:
         passed = next(
             seen for seen in finding.problem.sightings if (seen.suite, seen.job) == (failed.suite, failed.job)
         )
-        _replace(board, finding, passed, passed.but(outcome="gone", note=evidence))
+        _replace(board, finding, passed, passed.but(outcome="gone", note=reason))
 
 
 def _record_retried(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
@@ -218,14 +218,14 @@ def _problem(
         first_red=run.first_red,
         last_green=run.last_green,
         last_green_at=run.last_green_at,
-        times_seen=run.stands_for,
+        times_seen=run.run_count,
     )
     if old is None:
         return new
     places = {(known.suite, known.job): known for known in old.sightings}
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
     places[run.suite, job.name] = sighting
-    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.stands_for)
+    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.run_count)
     # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
     if problem.red[:1] != (sighting,) and not (old.unread and job.reading):
         return problem

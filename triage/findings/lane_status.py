@@ -3,27 +3,37 @@
 from datetime import timedelta
 
 from state.models.finding import Finding, Lane
-from triage.evidence import LanePull, Snapshot
+from triage.evidence import Evidence, LanePull
 from triage.findings.finding_set import FindingSet
 
 BOT_SNOOZE = timedelta(days=30)
 
 
-def recover_names(board: FindingSet, snapshot: Snapshot) -> None:
+def apply_feedback(board: FindingSet, evidence: Evidence) -> None:
+    """Note the reasons to work on a lane again: feedback on its draft, and changes to the files that it involved."""
+    for finding in board:
+        if draft := evidence.feedback.get(finding.id):
+            finding = finding.with_lane(ci=draft.ci, pr_updated_at=draft.pr_updated_at)
+            finding = board.put(finding.but(work=finding.work.but(revision=draft.revision)))
+        if finding.id in evidence.files_changed:
+            board.put(finding.but(work=finding.work.but(files_changed=evidence.files_changed[finding.id])))
+
+
+def recover_names(board: FindingSet, evidence: Evidence) -> None:
     """Give back the ids that only the markers remember, before failures and issues take new ones."""
-    for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):
+    for pull in sorted(evidence.pulls.values(), key=lambda pull: -pull.number):
         marker = pull.marker
         finding = board.named(marker.id, *marker.aliases) or Finding(id=marker.id, changed_at=board.now)
         board.put(finding, [marker.id, *marker.aliases])
 
 
-def track_pulls(board: FindingSet, snapshot: Snapshot) -> None:
-    for pull in sorted(snapshot.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
+def track_pulls(board: FindingSet, evidence: Evidence) -> None:
+    for pull in sorted(evidence.pulls.values(), key=lambda pull: (pull.marker.episode, pull.number)):
         finding = board.named(pull.marker.id)
         if finding and pull.marker.episode < finding.episode and _is_for_this_breakage(finding, pull):
             # After a lost ledger, CI's history can show returns that were never counted as episodes.
             finding = board.put(finding.but(episode=pull.marker.episode))
-        if finding is None or pull.marker.episode < finding.episode or _is_superseded(board, pull, snapshot):
+        if finding is None or pull.marker.episode < finding.episode or _is_superseded(board, pull, evidence):
             continue
         if not finding.is_live:
             if pull.marker.episode == finding.episode:
@@ -32,25 +42,25 @@ def track_pulls(board: FindingSet, snapshot: Snapshot) -> None:
         if finding.lane and finding.lane.pr not in (None, pull.number) and pull.marker.episode == finding.episode:
             continue
         if finding.lane is None or finding.lane.pr != pull.number:
-            finding = _adopt(board, finding, pull, blind=snapshot.degraded)
+            finding = _adopt(board, finding, pull, blind=evidence.degraded)
         if finding.lane:
             _follow(board, finding, pull)
 
 
-def track_lanes(board: FindingSet, snapshot: Snapshot) -> None:
+def track_lanes(board: FindingSet, evidence: Evidence) -> None:
     """What no reply about a pull request shows: deletions, bare branches, and the passing of time."""
     for finding in board:
         if finding.snoozed_until and finding.snoozed_until <= board.now:
             awake = board.happen(finding, "snooze-over")
             if awake.lane and awake.lane.pr_state == "closed" and not awake.lane.taken_over:
                 board.happen(awake.with_lane(finished=False), "lane-started", "its snooze is over")
-        elif finding.lane and finding.lane.pr in snapshot.missing_pulls:
+        elif finding.lane and finding.lane.pr in evidence.missing_pulls:
             note = f"PR {finding.lane.pr} was deleted"
             board.happen(finding.with_lane(pr_state="closed"), "closed-by-person", note)
         elif finding.lane and finding.lane.pr_state == "merged":
             _after_merge(board, finding)
         elif finding.lane and finding.lane.pr is None and finding.lane.finished:
-            _follow_branch(board, finding, snapshot)
+            _follow_branch(board, finding, evidence)
 
 
 def drop_blanks(board: FindingSet) -> bool:
@@ -68,11 +78,11 @@ def _is_for_this_breakage(finding: Finding, pull: LanePull) -> bool:
     return finding.problem is not None and pull.opened_at is not None and pull.opened_at > finding.problem.since
 
 
-def _is_superseded(board: FindingSet, pull: LanePull, snapshot: Snapshot) -> bool:
+def _is_superseded(board: FindingSet, pull: LanePull, evidence: Evidence) -> bool:
     """A finished draft of a finding that has a later one under another name, whose episodes were counted apart."""
     if not (pull.marker.closed_by_us or pull.state == "merged") or not (finding := board.named(pull.marker.id)):
         return False
-    drafts = {other.number: other.marker.id for other in snapshot.pulls.values() if other.marker.id in finding.names}
+    drafts = {other.number: other.marker.id for other in evidence.pulls.values() if other.marker.id in finding.names}
     if finding.lane and finding.lane.pr:
         drafts.setdefault(finding.lane.pr, finding.id)
     return any(number > pull.number and name != pull.marker.id for number, name in drafts.items())
@@ -137,13 +147,13 @@ def _follow(board: FindingSet, finding: Finding, pull: LanePull) -> None:
             board.happen(finding, "closed-by-person", note)
 
 
-def _follow_branch(board: FindingSet, finding: Finding, snapshot: Snapshot) -> None:
+def _follow_branch(board: FindingSet, finding: Finding, evidence: Evidence) -> None:
     """A lane with no pull request has only its branch to show that someone took it."""
     assert finding.lane is not None
-    head = snapshot.lane_heads.get(finding.lane.branch)
+    head = evidence.lane_heads.get(finding.lane.branch)
     if head and head != finding.lane.head:
         board.put(finding.with_lane(taken_over=True, pr_refused=""))
-    elif head is None and (finding.lane.head is None or not snapshot.hosted):
+    elif head is None and (finding.lane.head is None or not evidence.hosted):
         # Someone deleted it. With GitHub, a lane that was never pushed is absent from every fresh clone.
         board.put(finding.but(lane=None))
 

@@ -1,7 +1,7 @@
 """A failure has one fingerprint with its log and another without. Under both, it must keep its one draft."""
 
 from state.models.finding import Finding
-from triage.evidence import LanePull, Snapshot
+from triage.evidence import Evidence, LanePull
 from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import key_of_job
 
@@ -22,10 +22,10 @@ def stand_in_for(board: FindingSet, known: Finding, red_here: list[Finding]) -> 
     return None
 
 
-def reunite(board: FindingSet, snapshot: Snapshot) -> None:
+def reunite(board: FindingSet, evidence: Evidence) -> None:
     """After a lost ledger, give each draft whose marker names no failure the one in its job."""
     failing = [finding for finding in board.with_problems() if finding.is_live and finding.lane is None]
-    for pull in sorted(snapshot.pulls.values(), key=lambda pull: -pull.number):
+    for pull in sorted(evidence.pulls.values(), key=lambda pull: -pull.number):
         marked = board.named(pull.marker.id)
         if marked is None or not marked.is_live or marked.problem or marked.lane:
             continue

@@ -40,7 +40,7 @@ class Steering:
 
     def _answered(self, said: Command) -> Command:
         try:
-            return switch_answered(said) if said.verb in ("pause", "resume") else said.but(reply=self._do(said))
+            return answer_pause_or_resume(said) if said.verb in ("pause", "resume") else said.but(reply=self._do(said))
         except _RefusedError as refusal:
             return said.but(reply=str(refusal), refused=True)
 
@@ -156,7 +156,7 @@ def _arguments(said: Command) -> tuple[list[str], str | None]:
     return names, span
 
 
-def switch_answered(said: Command) -> Command:
+def answer_pause_or_resume(said: Command) -> Command:
     replies = {"pause": "Paused: nothing is read, worked or published until someone says resume.", "resume": "Resumed."}
     return said.but(reply=replies.get(said.verb, "")) if not said.reply else said
 

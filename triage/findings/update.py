@@ -7,7 +7,7 @@ from state.config.project import Config
 from state.models.finding import Finding, Problem
 from state.models.issue import Issue
 from state.models.ledger import Ledger
-from triage.evidence import Snapshot
+from triage.evidence import Evidence
 from triage.findings import failures, issue_findings, lane_status, match_logless_failures
 from triage.findings.finding_set import FindingSet
 from triage.findings.steering import Steering
@@ -18,24 +18,25 @@ _REMEMBER_ENDED_FOR = timedelta(days=365)
 _MOST_ENDED = 300
 
 
-def update_findings(snapshot: Snapshot, config: Config) -> Ledger:
-    board = FindingSet(snapshot.ledger, snapshot.now)
-    issues = watched_issues(snapshot.issues, config)
-    lane_status.recover_names(board, snapshot)
+def update_findings(evidence: Evidence, config: Config) -> Ledger:
+    board = FindingSet(evidence.ledger, evidence.now)
+    issues = watched_issues(evidence.issues, config)
+    lane_status.apply_feedback(board, evidence)
+    lane_status.recover_names(board, evidence)
     before = _failures(board)
-    failures.track_failures(board, snapshot)
+    failures.track_failures(board, evidence)
     issue_findings.track_issues(board, issues)
-    issues_changed = snapshot.issues_changed or config.digest != snapshot.ledger.config_digest
+    issues_changed = evidence.issues != evidence.issues_before or config.digest != evidence.ledger.config_digest
     if issues and (issues_changed or _failures(board) != before):
         _link(board, issues, config, issues_changed=issues_changed)
-    match_logless_failures.reunite(board, snapshot)
-    lane_status.track_pulls(board, snapshot)
-    ledger = snapshot.ledger
-    commands = Steering(board, issues, snapshot.issues_before, ledger.tracker.writers).apply(ledger.commands)
+    match_logless_failures.reunite(board, evidence)
+    lane_status.track_pulls(board, evidence)
+    ledger = evidence.ledger
+    commands = Steering(board, issues, evidence.issues_before, ledger.tracker.writers).apply(ledger.commands)
     ledger = ledger.but(commands=commands, apart=board.apart)
-    lane_status.track_lanes(board, snapshot)
+    lane_status.track_lanes(board, evidence)
     # Blind is not quiet: what one source shows as over, the unread one might show as going on.
-    if snapshot.degraded:
+    if evidence.degraded:
         ledger = ledger.but(pulls_recovered=False) if lane_status.drop_blanks(board) else ledger
     else:
         failures.end_cleared(board)

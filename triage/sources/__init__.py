@@ -1,43 +1,61 @@
-"""Where the evidence comes from. A source that cannot be read is named, and stops no other."""
+"""The sources of evidence. Each returns a `Read` and changes nothing. One that fails stops no other."""
 
 import logging
-from collections.abc import Iterable
-from typing import Protocol
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Protocol, TypeVar
 
 from gateways.errors import DawnpatrolError, UsageError
 from state.markup import count, one_line
-from state.models.run_record import SourceStatus
-from triage.evidence import Snapshot
+from state.models.triage_state import TriageState
+from triage.evidence import Read
 
 log = logging.getLogger(__name__)
 _MOST_NOTICES = 3
+_T = TypeVar("_T")
+_R = TypeVar("_R", bound=Read)
 
 
 class Source(Protocol):
+    """A source that needs no other source's result."""
+
     @property
     def name(self) -> str: ...
 
-    def read(self, snapshot: Snapshot) -> str:
-        """Add to the snapshot, and say in a few words what was read."""
+    def read(self, stored: TriageState, now: datetime) -> Read: ...
+
+
+def read_source(name: str, read: Callable[[], _R]) -> _R | Read:
+    """Call `read`. If it fails, return a failed `Read` with no facts and no cursor."""
+    try:
+        return read()
+    except DawnpatrolError as error:
+        return Read(name, _message_unless_fatal(error), status="failed")
+
+
+def until_failure(steps: Iterable[_T]) -> tuple[list[_T], str]:
+    """Collect results until a step fails. Return them with the error's message, which is empty if none failed."""
+    finished = []
+    try:
+        for result in steps:
+            finished.append(result)
+    except DawnpatrolError as error:
+        return finished, _message_unless_fatal(error)
+    return finished, ""
+
+
+def _message_unless_fatal(error: DawnpatrolError) -> str:
+    # With wrong usage or a bad token, every other source would fail too.
+    if isinstance(error, UsageError) or getattr(error, "status", None) == 401:
+        raise error
+    return str(error)
 
 
 def with_notices(summary: str, notices: Iterable[str]) -> str:
-    """What was cut or left unread is said now, and kept in the run's record."""
+    """Log what was cut or left unread, and append it to the summary for the run's record."""
     shown = list(dict.fromkeys(map(one_line, notices)))
     if more := len(shown[_MOST_NOTICES:]):
         shown[_MOST_NOTICES:] = [f"And {count(more, 'more notice')}."]
     for notice in shown:
         log.warning("%s", notice)
     return "; ".join([summary, *shown])
-
-
-def read_source(source: Source, snapshot: Snapshot) -> None:
-    try:
-        status = SourceStatus(name=source.name, status="ok", detail=source.read(snapshot))
-    except DawnpatrolError as error:
-        # With wrong usage or a bad token, no other source would fare better.
-        if isinstance(error, UsageError) or getattr(error, "status", None) == 401:
-            raise
-        status = SourceStatus(name=source.name, status="failed", detail=str(error))
-    if status.status == "failed" or all(known.name != source.name for known in snapshot.sources):
-        snapshot.sources = [*(known for known in snapshot.sources if known.name != source.name), status]

@@ -6,13 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from state.config.project import Config
 from state.models.reading import Failure, Reading
 from triage import readers
 from triage.evidence import CiJob, JobStatus
-from triage.sources.payloads import Json
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 
 MAX_LOG_BYTES = 1 << 30

@@ -5,14 +5,13 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from state.config.project import Config, matches_any
 from state.models.reading import Reading
 from triage import readers
 from triage.evidence import CiJob
 from triage.findings.fingerprint import key_of_test
-from triage.sources.payloads import Json
 
 MAX_ARTIFACT_BYTES = 100 << 20
 _MOST_ARTIFACTS = 12

@@ -1,19 +1,20 @@
-"""Other CI systems, which show only as check runs and statuses on the default branch's head."""
+"""Read other CI systems, which show only as check runs and statuses on the default branch's head."""
 
 import io
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 from urllib.parse import quote
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from state.config.project import Config
 from state.markup import count
 from state.models.ledger import CheckMark
 from state.models.reading import Reading
+from state.models.triage_state import TriageState
 from triage import readers
-from triage.evidence import CiJob, Snapshot, SuiteRun
-from triage.sources.payloads import Json, moment
+from triage.evidence import CiJob, CiRead, SuiteRun
+from triage.sources.payloads import moment
 
 _RETIRED_AFTER = timedelta(days=14)
 """A check that is absent from the head may only be slow, so it stays red this long."""
@@ -26,7 +27,7 @@ _RESULTS: dict[object, Literal["red", "green"]] = {
 
 
 @dataclass(frozen=True)
-class _Report:
+class _CheckResult:
     name: str
     result: Literal["red", "green"] | None
     run: str
@@ -43,10 +44,10 @@ class CheckRuns:
     branch: str
     name: str = "checks"
 
-    def read(self, snapshot: Snapshot) -> str:
+    def read(self, stored: TriageState, now: datetime) -> CiRead:
         items = self.github.items(f"/commits/{quote(self.branch)}/check-runs", "check_runs")
-        reports = [
-            _Report(
+        checks = [
+            _CheckResult(
                 name=item["name"],
                 result=_RESULTS.get(item.get("conclusion")),
                 run=f"{item['id']}.{item.get('conclusion')}",
@@ -58,7 +59,7 @@ class CheckRuns:
             for item in sorted(items, key=lambda item: item["id"])
             if (item.get("app") or {}).get("slug") != "github-actions"
         ]
-        return _absorb(snapshot, self.config, "check:", reports)
+        return _new_results(self.name, "check:", checks, stored.ledger.checks, self.config, now)
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,10 @@ class Statuses:
     branch: str
     name: str = "statuses"
 
-    def read(self, snapshot: Snapshot) -> str:
+    def read(self, stored: TriageState, now: datetime) -> CiRead:
         # The combined state says `pending` when there is no status at all, so only the list counts.
-        reports = [
-            _Report(
+        checks = [
+            _CheckResult(
                 name=item["context"],
                 result=_RESULTS.get(item.get("state")),
                 run=f"{item.get('id')}.{item.get('state')}",
@@ -83,49 +84,52 @@ class Statuses:
             for reply in self.github.replies(f"/commits/{quote(self.branch)}/status")
             for item in sorted(reply.get("statuses") or [], key=lambda item: item.get("id") or 0)
         ]
-        return _absorb(snapshot, self.config, "status:", reports)
+        return _new_results(self.name, "status:", checks, stored.ledger.checks, self.config, now)
 
 
-def _absorb(snapshot: Snapshot, config: Config, prefix: str, reports: list[_Report]) -> str:
-    marks = dict(snapshot.ledger.checks)
-    latest = {prefix + report.name: report for report in reports if config.watches("jobs", report.name)}
-    for suite, report in latest.items():
-        old = marks.get(suite)
-        mark = (old or CheckMark(run="")).but(absent_since=None)
-        if report.result and report.run != mark.run:
-            at = moment(report.item.get("completed_at") or report.item.get("updated_at")) or snapshot.now
-            mark = mark.but(run=report.run)
-            if report.result == "green":
-                mark = mark.but(last_green=report.commit, last_green_at=at)
-            reading = _read(report, config) if report.result == "red" and report.text.strip() else None
-            job = CiJob(report.name, report.name, report.result, report.url, reading)
-            snapshot.runs.append(
+def _new_results(
+    source: str, prefix: str, checks: list[_CheckResult], stored: dict[str, CheckMark], config: Config, now: datetime
+) -> CiRead:
+    """Make a run of each result that its mark does not have yet, and drop the checks that have stopped reporting."""
+    runs = []
+    marks: dict[str, CheckMark | None] = {}
+    latest = {prefix + check.name: check for check in checks if config.watches("jobs", check.name)}
+    for suite, check in latest.items():
+        mark = (stored.get(suite) or CheckMark(run="")).but(absent_since=None)
+        if check.result and check.run != mark.run:
+            at = moment(check.item.get("completed_at") or check.item.get("updated_at")) or now
+            mark = mark.but(run=check.run)
+            if check.result == "green":
+                mark = mark.but(last_green=check.commit, last_green_at=at)
+            reading = _read_text(check, config) if check.result == "red" and check.text.strip() else None
+            job = CiJob(check.name, check.name, check.result, check.url, reading)
+            runs.append(
                 SuiteRun(
                     suite=suite,
-                    run=report.run,
-                    commit=report.commit,
+                    run=check.run,
+                    commit=check.commit,
                     at=at,
                     jobs=(job,),
-                    green=report.result == "green",
+                    green=check.result == "green",
                     red_since=at,
-                    first_red=report.commit,
+                    first_red=check.commit,
                     last_green=mark.last_green,
                     last_green_at=mark.last_green_at,
                 )
             )
         marks[suite] = mark
-    for suite in [suite for suite in marks if suite.startswith(prefix) and suite not in latest]:
-        absent_since = marks[suite].absent_since or snapshot.now
-        marks[suite] = marks[suite].but(absent_since=absent_since)
-        if snapshot.now - absent_since >= _RETIRED_AFTER or not config.watches("jobs", suite.removeprefix(prefix)):
-            del marks[suite]
-            snapshot.removed_suites[suite] = "its check no longer reports, or is filtered out"
-    snapshot.ledger = snapshot.ledger.but(checks=marks)
-    return f"{count(len(latest), 'check')}, {sum(report.result == 'red' for report in latest.values())} red"
+    for suite, mark in stored.items():
+        if suite.startswith(prefix) and suite not in latest:
+            absent_since = mark.absent_since or now
+            is_kept = now - absent_since < _RETIRED_AFTER and config.watches("jobs", suite.removeprefix(prefix))
+            marks[suite] = mark.but(absent_since=absent_since) if is_kept else None
+    removed = {suite: "its check no longer reports, or is filtered out" for suite in marks if marks[suite] is None}
+    summary = f"{count(len(latest), 'check')}, {sum(check.result == 'red' for check in latest.values())} red"
+    return CiRead(source, summary, runs=tuple(runs), removed_suites=removed, checks=marks)
 
 
-def _read(report: _Report, config: Config) -> Reading:
-    reading = readers.read(io.BytesIO(report.text.encode(errors="replace")), known_red=True, patterns=config.patterns)
+def _read_text(check: _CheckResult, config: Config) -> Reading:
+    reading = readers.read(io.BytesIO(check.text.encode(errors="replace")), known_red=True, patterns=config.patterns)
     # A system words all its checks' failures alike, so only the name tells them apart.
-    named = (f if f.test or f.runner else f.but(message=f"{report.name}: {f.message}") for f in reading.failures)
+    named = (f if f.test or f.runner else f.but(message=f"{check.name}: {f.message}") for f in reading.failures)
     return reading.but(failures=tuple(named))

@@ -1,8 +1,9 @@
-"""CI from files: logs or test reports."""
+"""Read CI from files: logs or test reports."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from gateways.errors import DawnpatrolError
@@ -11,8 +12,9 @@ from state.config.project import LogPattern
 from state.markup import count
 from state.models.ledger import CheckMark
 from state.models.reading import Reading
+from state.models.triage_state import TriageState
 from triage import readers
-from triage.evidence import LOCAL_SUITE, CiJob, Snapshot, SuiteRun
+from triage.evidence import LOCAL_SUITE, CiJob, CiRead, SuiteRun
 from triage.readers.archive import is_archive, read_artifact
 from triage.sources import with_notices
 
@@ -23,7 +25,7 @@ class CiFiles:
     patterns: Sequence[LogPattern]
     name: str = "ci"
 
-    def read(self, snapshot: Snapshot) -> str:
+    def read(self, stored: TriageState, now: datetime) -> CiRead:
         readings = []
         for path in self.paths:
             readings.append(reading := read_file(path, self.patterns))
@@ -31,11 +33,12 @@ class CiFiles:
                 detail = "; ".join(reading.notices) or "it shows neither a failure nor a pass"
                 raise DawnpatrolError(f"Cannot tell a result from {path}: {detail}", "Give a whole log or test report.")
         # A file does not say which commit it is from.
-        return add_local_run(snapshot, readers.combine(readings), ", ".join(path.name for path in self.paths), None)
+        label = ", ".join(path.name for path in self.paths)
+        return local_run(self.name, stored, now, readers.combine(readings), label, commit=None)
 
 
 def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
-    """A log, a report, or an archive of reports as downloaded from a run."""
+    """Read a log, a report, or an archive of reports as downloaded from a run."""
     with open_seekable(path, "log or report") as file:
         if not is_archive(file):
             return readers.read(file, patterns=patterns)
@@ -44,29 +47,36 @@ def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
     return readers.combine(reports) if reports else nothing
 
 
-def add_local_run(snapshot: Snapshot, reading: Reading, label: str, commit: str | None, elsewhere: str = "") -> str:
+def local_run(
+    source: str,
+    stored: TriageState,
+    now: datetime,
+    reading: Reading,
+    label: str,
+    commit: str | None,
+    elsewhere: str = "",
+) -> CiRead:
+    """Make one run of the local suite from a reading."""
     red = reading.outcome == "failed"
-    mark = snapshot.ledger.checks.get(LOCAL_SUITE) or CheckMark(run="")
+    mark = stored.ledger.checks.get(LOCAL_SUITE) or CheckMark(run="")
     # The same result on the same commit is the same run, however often it is read.
     failing = sorted(failure.test or failure.failure_class for failure in reading.failures)
     run = hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12]
     if not red and commit and commit != mark.last_green:
-        mark = mark.but(last_green=commit, last_green_at=snapshot.now)
+        mark = mark.but(last_green=commit, last_green_at=now)
     job = CiJob("tests", label, "red" if red else "green", reading=reading)
-    snapshot.runs.append(
-        SuiteRun(
-            suite=LOCAL_SUITE,
-            run=run,
-            commit=commit,
-            at=snapshot.now,
-            jobs=(job,),
-            green=not red,
-            red_since=snapshot.now,
-            first_red=commit,
-            last_green=mark.last_green,
-            last_green_at=mark.last_green_at,
-            elsewhere=elsewhere,
-        )
+    suite_run = SuiteRun(
+        suite=LOCAL_SUITE,
+        run=run,
+        commit=commit,
+        at=now,
+        jobs=(job,),
+        green=not red,
+        red_since=now,
+        first_red=commit,
+        last_green=mark.last_green,
+        last_green_at=mark.last_green_at,
+        elsewhere=elsewhere,
     )
-    snapshot.ledger = snapshot.ledger.but(checks=snapshot.ledger.checks | {LOCAL_SUITE: mark.but(run=run)})
-    return with_notices(f"{count(len(reading.failures), 'failure')} in {label} {elsewhere}".strip(), reading.notices)
+    detail = with_notices(f"{count(len(reading.failures), 'failure')} in {label} {elsewhere}".strip(), reading.notices)
+    return CiRead(source, detail, runs=(suite_run,), checks={LOCAL_SUITE: mark.but(run=run)})

@@ -1,20 +1,24 @@
-"""What came back on our drafts: a writer's review, a new CI failure, or a conflict."""
+"""Read what came back on our drafts: a writer's review, a new CI failure, or a conflict."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePosixPath
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from gateways.secrets import redact
 from state.config.project import Config
 from state.markup import count, shortened
-from state.models.finding import Finding
+from state.models.finding import DraftCi, Finding
+from state.models.ledger import Ledger
 from state.models.work import Revision
-from triage.evidence import LanePull, Snapshot
+from triage.evidence import DraftFeedback, FeedbackRead, LanePull, SuiteRun
 from triage.findings import causes
 from triage.findings.fingerprint import without_matrix_cell
+from triage.sources import until_failure
 from triage.sources.actions_jobs import JobReader
-from triage.sources.payloads import Json, login
+from triage.sources.payloads import login
 from triage.sources.people import can_write
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
 
@@ -27,11 +31,20 @@ class Feedback:
     config: Config
     name: str = "feedback"
 
-    def read(self, snapshot: Snapshot) -> str:
-        asked = 0
-        for finding in snapshot.ledger.live:
+    def read(
+        self, ledger: Ledger, pulls: Mapping[int, LanePull], runs: Sequence[SuiteRun], now: datetime
+    ) -> FeedbackRead:
+        """Read each open draft. `runs` are the default branch's new ones, whose failures are not a draft's fault."""
+        drafts, error = until_failure(self._drafts(ledger, pulls, runs, now))
+        detail = error or f"{count(sum(draft.revision is not None for _, draft in drafts), 'revision')} asked for"
+        return FeedbackRead(self.name, detail, "failed" if error else "ok", drafts=dict(drafts))
+
+    def _drafts(
+        self, ledger: Ledger, pulls: Mapping[int, LanePull], runs: Sequence[SuiteRun], now: datetime
+    ) -> Iterator[tuple[str, DraftFeedback]]:
+        for finding in ledger.live:
             lane, work = finding.lane, finding.work
-            pull = snapshot.pulls.get(lane.pr or 0) if lane else None
+            pull = pulls.get(lane.pr or 0) if lane else None
             if not lane or not pull or pull.state != "open" or pull.head != lane.head or not lane.finished:
                 continue
             if work.revision or len(work.revised_for) >= self.config.max_revisions:
@@ -42,11 +55,8 @@ class Feedback:
             if not revision and (pull.updated_at != lane.pr_updated_at or not awaits_ci):
                 revision = self._review(finding, pull)
             if not revision and awaits_ci:
-                revision, finding = self._lane_ci(snapshot, finding, pull)
-            asked += revision is not None
-            finding = finding.with_lane(pr_updated_at=pull.updated_at).but(work=work.but(revision=revision))
-            snapshot.ledger = snapshot.ledger.replacing(finding)
-        return f"{count(asked, 'revision')} asked for"
+                revision, ci = self._lane_ci(pull, ledger, runs, now)
+            yield finding.id, DraftFeedback(revision, ci, pull.updated_at)
 
     def _conflict(self, finding: Finding, pull: LanePull) -> Revision | None:
         key = f"conflict:{pull.head[:12]}"
@@ -84,28 +94,30 @@ class Feedback:
                 return []
             raise
 
-    def _lane_ci(self, snapshot: Snapshot, finding: Finding, pull: LanePull) -> tuple[Revision | None, Finding]:
+    def _lane_ci(
+        self, pull: LanePull, ledger: Ledger, runs: Sequence[SuiteRun], now: datetime
+    ) -> tuple[Revision | None, DraftCi | None]:
         items = next(self.github.pages("/actions/runs", "workflow_runs", head_sha=pull.head))
         items = [item for item in items if item["head_sha"] == pull.head]
         if any("action_required" in (item.get("conclusion"), item.get("status")) for item in items):
-            return None, finding.with_lane(ci="awaits-approval")
+            return None, "awaits-approval"
         if not items or any(item.get("status") != "completed" for item in items):
-            return None, finding.with_lane(ci=None)
+            return None, None
         newest = {item["workflow_id"]: item for item in sorted(items, key=lambda item: item["id"])}
         red = (item for item in newest.values() if item.get("conclusion") in RED_CONCLUSIONS)
-        text = "\n\n".join(line for item in red for line in self._new_failures(snapshot, item))
+        text = "\n\n".join(line for item in red for line in self._new_failures(item, ledger, runs, now))
         revision = Revision(key=f"ci:{pull.head[:12]}", kind="ci", text=shortened(redact(text), _MOST_CHARACTERS))
-        return revision if text else None, finding.with_lane(ci="settled")
+        return revision if text else None, "settled"
 
-    def _new_failures(self, snapshot: Snapshot, item: Json) -> list[str]:
-        """Those that the default branch does not have."""
+    def _new_failures(self, item: Json, ledger: Ledger, runs: Sequence[SuiteRun], now: datetime) -> list[str]:
+        """Describe the failures of a draft's run that the default branch does not have."""
         name, path = item.get("name") or "CI", item.get("path") or ""
         if not self.config.watches("workflows", name, PurePosixPath(path).name, path):
             return []
-        known = {name for finding in snapshot.ledger.live if finding.problem for name in finding.names}
+        known = {name for finding in ledger.live if finding.problem for name in finding.names}
         known |= {
             key
-            for run in snapshot.runs
+            for run in runs
             for job in run.jobs
             for cause in causes.group(
                 job.reading.failures if job.reading else (), f"{run.suite} {without_matrix_cell(job.name)}"
@@ -113,7 +125,7 @@ class Feedback:
             for key in cause.keys
         }
         run = WorkflowRun.parse(item, "").as_red()
-        jobs = JobReader(self.github, self.config, name, snapshot.now).attempts(run, after=run.attempt)[run.attempt]
+        jobs = JobReader(self.github, self.config, name, now).attempts(run, after=run.attempt)[run.attempt]
         return [
             f"{job.label}: {cause.title}\n{cause.failures[0].detail or cause.failures[0].message}"
             for job in jobs

@@ -1,11 +1,13 @@
-"""Whether the files involved in a stalled finding have changed, which is new evidence."""
+"""Read whether the files involved in a stalled finding have changed, which is new evidence."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 from gateways.git import Git
 from state.markup import count
-from triage.evidence import Snapshot
+from state.models.triage_state import TriageState
+from triage.evidence import FilesRead
 
 
 @dataclass(frozen=True)
@@ -14,11 +16,9 @@ class InvolvedFiles:
     base: Callable[[], str]
     name: str = "files"
 
-    def read(self, snapshot: Snapshot) -> str:
-        stalled = [f for f in snapshot.ledger.live if f.state == "stalled" and f.work.result and f.work.result.files]
-        blobs = self.git.blobs(self.base()) if stalled else {}
-        for finding in stalled:
-            assert finding.work.result is not None
-            changed = any(blobs.get(path) != blob for path, blob in finding.work.result.files.items())
-            snapshot.ledger = snapshot.ledger.replacing(finding.but(work=finding.work.but(files_changed=changed)))
-        return f"looked at {count(len(stalled), 'stalled finding')}"
+    def read(self, stored: TriageState, now: datetime) -> FilesRead:
+        results = {finding.id: finding.work.result for finding in stored.ledger.live if finding.state == "stalled"}
+        involved = {name: result.files for name, result in results.items() if result and result.files}
+        blobs = self.git.blobs(self.base()) if involved else {}
+        changed = {name: not files.items() <= blobs.items() for name, files in involved.items()}
+        return FilesRead(self.name, f"looked at {count(len(involved), 'stalled finding')}", changed=changed)

@@ -1,9 +1,10 @@
-"""Issues from a file: a JSON array or JSON Lines, as from the REST API or `gh issue list --json`."""
+"""Read issues from a file: a JSON array or JSON Lines, as from the REST API or `gh issue list --json`."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from gateways.errors import UsageError
@@ -11,7 +12,8 @@ from gateways.files import read_text
 from state.markers import is_inbox_body, is_output_body
 from state.markup import count
 from state.models.issue import Issue
-from triage.evidence import Snapshot
+from state.models.triage_state import TriageState
+from triage.evidence import IssuesRead
 from triage.sources.payloads import issue_from
 
 MAX_FILE_BYTES = 256 << 20
@@ -24,18 +26,18 @@ class IssueFile:
     path: Path
     name: str = "issues"
 
-    def read(self, snapshot: Snapshot) -> str:
+    def read(self, stored: TriageState, now: datetime) -> IssuesRead:
         issues = {issue.number: issue for issue in read_issue_file(self.path)}
         # A file may be a filtered list, so it cannot show that one of GitHub's issues was closed.
-        merged = issues | {number: issue for number, issue in snapshot.issues.items() if not issue.from_file}
-        snapshot.issues_changed, snapshot.issues = merged != snapshot.issues, merged
+        merged = issues | {number: issue for number, issue in stored.issues.items() if not issue.from_file}
         # GitHub's cursor would no longer describe these issues.
-        snapshot.ledger = snapshot.ledger.but(tracker=snapshot.ledger.tracker.but(since=None))
-        return f"{count(len(issues), 'open issue')} in {self.path.name}"
+        cursor = stored.ledger.tracker.but(since=None)
+        detail = f"{count(len(issues), 'open issue')} in {self.path.name}"
+        return IssuesRead(self.name, detail, issues=merged, cursor=cursor)
 
 
 def read_issue_file(path: Path) -> list[Issue]:
-    """The open issues, oldest number first. Of two entries with one number, the later counts."""
+    """Read the open issues, lowest number first. Of two entries with one number, the later counts."""
     text = read_text(path, "issues file", MAX_FILE_BYTES)
     issues: dict[int, Issue] = {}
     for place, item in enumerate(_entries(text, path), start=1):
@@ -56,7 +58,7 @@ def read_issue_file(path: Path) -> list[Issue]:
 
 
 def _entries(text: str, path: Path) -> Iterator[object]:
-    """One rule covers an array, JSON Lines, and the arrays end to end that `gh api --paginate` prints."""
+    """Yield the entries of an array, of JSON Lines, or of the arrays end to end that `gh api --paginate` prints."""
     if not text.strip():
         # A failed `gh ... > FILE` leaves this, and it must not read as "every issue was closed".
         raise UsageError(f"The issues file {path} is empty", "Export it again, or write [] for no issues.")

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from gateways import process
@@ -16,10 +17,11 @@ from gateways.secrets import environment_without_credentials
 from state.config.project import LogPattern
 from state.markup import one_line
 from state.models.reading import Reading
+from state.models.triage_state import TriageState
 from triage import readers
-from triage.evidence import Snapshot
+from triage.evidence import CiRead
 from triage.readers.starting import PYTEST_FOUND_NO_TESTS, could_not_start
-from triage.sources.ci_file import add_local_run
+from triage.sources.ci_file import local_run
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".c")
 _PYTEST_SIGNS = {
@@ -39,16 +41,16 @@ class LocalTests:
     patterns: Sequence[LogPattern]
     name: str = "tests"
 
-    def read(self, snapshot: Snapshot) -> str:
+    def read(self, stored: TriageState, now: datetime) -> CiRead:
         git = self.repository.git
         commit, elsewhere = git.commit_of("HEAD"), ""
         changes = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").text.split("\0")
-        # Reports and notes lie about untracked in most checkouts; untracked code can change the result.
+        # Most checkouts have untracked reports and notes. Only untracked code can change the result.
         if any(entry and (not entry.startswith("??") or entry.endswith(_CODE)) for entry in changes):
             commit, elsewhere = None, "with uncommitted changes"
         elif commit != git.commit_of(f"refs/heads/{self.default_branch}"):
             commit, elsewhere = None, f"away from {self.default_branch}"
-        return add_local_run(snapshot, self._run(), "the test command", commit, elsewhere)
+        return local_run(self.name, stored, now, self._run(), "the test command", commit, elsewhere)
 
     def _run(self, *, with_report: bool = True) -> Reading:
         with tempfile.TemporaryDirectory(prefix="dawnpatrol-") as folder, tempfile.TemporaryFile() as log:
@@ -88,14 +90,14 @@ class LocalTests:
             return
         remedy = "Fix `test` in .github/dawnpatrol.yml, or install what it needs."
         if could_not_start(code, opening, in_fresh_checkout=False):
-            said = one_line(opening.decode(errors="replace"))
-            raise DawnpatrolError(f"The test command `{self.command}` cannot start: {said}", remedy)
+            output = one_line(opening.decode(errors="replace"))
+            raise DawnpatrolError(f"The test command `{self.command}` cannot start: {output}", remedy)
         if code == PYTEST_FOUND_NO_TESTS and wrote_report:
             raise DawnpatrolError(f"The test command `{self.command}` found no tests", remedy)
 
 
 def _with_report(log: Reading, report: Reading) -> Reading:
-    """The log says what failed. The report adds what did not, and has the tracebacks that `--tb=no` hides."""
+    """Add the report's passed and skipped tests to the log's reading, and the tracebacks that `--tb=no` hides."""
     traces = {failure.test: failure for failure in report.failures if failure.test}
     failures = tuple(
         traces.get(failure.test or "", failure) if not failure.detail else failure for failure in log.failures

@@ -2,14 +2,13 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Any
 
+from gateways.github import Json
 from gateways.secrets import redact
 from state.markup import shortened
 from state.models.base import EARLIEST, LATEST
 from state.models.issue import Issue
 
-Json = dict[str, Any]
 MAX_BODY_CHARACTERS = 8000
 _MAX_TITLE_CHARACTERS = 300
 _MOST_DIGITS = 15

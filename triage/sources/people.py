@@ -1,14 +1,13 @@
-"""Whom to trust. `author_association` is not a permission, so GitHub is asked."""
+"""Ask GitHub who has write access. `author_association` is not a permission, so it is not used."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from urllib.parse import quote
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from state.config.project import Config
-from triage.evidence import Snapshot
-from triage.sources.payloads import Json, login
+from triage.evidence import WritersRead
+from triage.sources.payloads import login
 
 ACTIONS_BOT = "github-actions[bot]"
 
@@ -24,21 +23,11 @@ def can_write(github: GitHub, user: str) -> bool:
 
 
 def may_carry_markers(github: GitHub, config: Config, item: Json) -> bool:
-    """Whether an issue or comment is by a bot of ours or a writer. Anyone can type a marker."""
+    """Say whether an issue or comment is by a bot of ours or a writer. Anyone can type a marker."""
     author = login(item.get("user"))
     return author is not None and (author in (ACTIONS_BOT, *config.bots) or can_write(github, author))
 
 
-@dataclass(frozen=True)
-class Permissions:
-    """Looks up only the people on whom a decision hangs."""
-
-    github: GitHub
-    users: Collection[str]
-    name: str = "permissions"
-
-    def read(self, snapshot: Snapshot) -> str:
-        tracker = snapshot.ledger.tracker
-        found = {user: can_write(self.github, user) for user in sorted(self.users)}
-        snapshot.ledger = snapshot.ledger.but(tracker=tracker.but(writers=tracker.writers | found))
-        return "looked up who has write access"
+def read_permissions(github: GitHub, users: Collection[str]) -> WritersRead:
+    writers = {user: can_write(github, user) for user in sorted(users)}
+    return WritersRead("permissions", "looked up who has write access", writers=writers)

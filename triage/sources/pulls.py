@@ -1,15 +1,17 @@
-"""Our own pull requests: what people did with them, and what they say when the ledger does not."""
+"""Read our own pull requests: what people did with them, and their markers, which can rebuild a lost ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.guard import Guard
 from state.markers import LaneMarker
 from state.markup import count
-from triage.evidence import LanePull, Snapshot
-from triage.sources.payloads import Json, is_bot, login, moment
+from state.models.ledger import Ledger
+from triage.evidence import IssuesRead, LanePull, PullsRead
+from triage.sources import until_failure
+from triage.sources.payloads import is_bot, login, moment
 
 _RECOVERY_PAGES = 3
 """Older vetoes are found by branch, before a lane is opened."""
@@ -19,37 +21,58 @@ _RECOVERY_PAGES = 3
 class LanePulls:
     github: GitHub
     guard: Guard
+    lane_heads: Mapping[str, str]
+    default_head: str | None
     name: str = "pulls"
 
-    def read(self, snapshot: Snapshot) -> str:
-        ledger = snapshot.ledger
+    def read(self, ledger: Ledger, listed: IssuesRead | None) -> PullsRead:
+        """Read the drafts that were open, and those that the issue list showed as changed."""
+        finished, error = until_failure(self._open_or_changed(ledger, listed))
+        pulls = {number: pull for number, pull in finished if pull}
+        missing = frozenset(number for number, pull in finished if pull is None)
+        detail = error or count(sum(pull.state == "open" for pull in pulls.values()), "open draft")
+        return PullsRead(
+            self.name, detail, "failed" if error else "ok", pulls=pulls, missing=missing, recovered=not error
+        )
+
+    def read_branches(self, ledger: Ledger, branches: Iterable[str], known: Collection[int]) -> PullsRead:
+        """Look for drafts from these branches before a lane opens, so that no lost ledger or crash leads to two."""
+        items = (item for branch in branches for item in pulls_from(self.github, branch) if item["number"] not in known)
+        finished, error = until_failure(self._parse(ledger, item) for item in items)
+        pulls = {pull.number: pull for pull in finished if pull}
+        return PullsRead(self.name, error or "looked for earlier drafts", "failed" if error else "ok", pulls=pulls)
+
+    def _open_or_changed(self, ledger: Ledger, listed: IssuesRead | None) -> Iterator[tuple[int, LanePull | None]]:
+        """Yield our pull requests by number, with None for one that was deleted."""
+        lanes = [finding.lane for finding in ledger.live if finding.lane]
+        unread = {lane.pr for lane in lanes if lane.pr and lane.pr_state == "open"}
+        unread.update(listed.pulls_to_read if listed else ())
         if not ledger.pulls_recovered:
             recent = self.github.pages("/pulls", state="all", sort="updated", direction="desc")
             for page in islice(recent, _RECOVERY_PAGES):
-                for item in page:
-                    self.absorb(snapshot, item)
-        lanes = [finding.lane for finding in ledger.live if finding.lane]
-        still_open = {lane.pr for lane in lanes if lane.pr and lane.pr_state == "open"}
-        for number in sorted((still_open | snapshot.pulls_to_read) - snapshot.pulls.keys()):
-            if found := _as_listed(snapshot, number) or self.github.find(f"/pulls/{number}"):
-                self.absorb(snapshot, found)
-            else:
-                snapshot.missing_pulls.add(number)
-        snapshot.ledger = ledger.but(pulls_recovered=True)
-        return count(sum(pull.state == "open" for pull in snapshot.pulls.values()), "open draft")
+                for pull in filter(None, (self._parse(ledger, item) for item in page)):
+                    unread.discard(pull.number)
+                    yield pull.number, pull
+        for number in sorted(unread):
+            as_listed = self._as_listed(ledger, listed.listed_pulls.get(number)) if listed else None
+            if not (item := as_listed or self.github.find(f"/pulls/{number}")):
+                yield number, None
+            elif found := self._parse(ledger, item):
+                yield found.number, found
 
-    def absorb(self, snapshot: Snapshot, item: Json) -> None:
-        if not is_from_lane(self.github, self.guard, item):
-            return
-        marker = LaneMarker.find(item.get("body")) or self._marker_from_ledger(snapshot, item)
+    def _parse(self, ledger: Ledger, item: Json) -> LanePull | None:
+        """Return None for a pull request that is not ours."""
+        if not self.guard.is_lane_branch(item["head"]["ref"]) or not _is_same_repository(self.github, item):
+            return None
+        marker = LaneMarker.find(item.get("body")) or self._rebuild_marker(ledger, item)
         if marker is None:
-            return
+            return None
         merged = bool(item.get("merged_at") or item.get("merged"))
         closer = None
         if item["state"] == "closed" and not merged and not marker.closed_by_us:
             # Only the issue view of a pull request says who closed it.
             closer = (self.github.find(f"/issues/{item['number']}") or {}).get("closed_by")
-        snapshot.pulls[item["number"]] = LanePull(
+        return LanePull(
             number=item["number"],
             branch=item["head"]["ref"],
             head=item["head"]["sha"],
@@ -64,57 +87,35 @@ class LanePulls:
             closed_by_bot=is_bot(closer),
         )
 
-    def _marker_from_ledger(self, snapshot: Snapshot, item: Json) -> LaneMarker | None:
-        """A person who rewrites a description removes the marker with it."""
-        for finding in snapshot.ledger.live:
+    def _rebuild_marker(self, ledger: Ledger, item: Json) -> LaneMarker | None:
+        """Rebuild a marker from the ledger or the branch's name. A person who rewrites a description removes it."""
+        for finding in ledger.live:
             if finding.lane and finding.lane.pr == item["number"]:
                 return LaneMarker(id=finding.id, episode=finding.episode, head=finding.lane.head or "")
         name, _, episode = item["head"]["ref"].removeprefix(self.guard.lane_prefix).partition("-")
         return LaneMarker(id=name, episode=max(int(episode or 1), 1), head="") if len(name) <= 20 else None
 
+    def _as_listed(self, ledger: Ledger, item: Json | None) -> Json | None:
+        """Make a pull request of its entry in the issue list, which leaves a changed draft its two requests.
 
-@dataclass(frozen=True)
-class PullsByBranch:
-    """The last look before a lane opens, so that no lost ledger or crash leads to a second pull request."""
-
-    pulls: LanePulls
-    branches: Sequence[str]
-    name: str = "pulls"
-
-    def read(self, snapshot: Snapshot) -> str:
-        for branch in self.branches:
-            for item in pulls_from(self.pulls.github, branch):
-                if item["number"] not in snapshot.pulls:
-                    self.pulls.absorb(snapshot, item)
-        return "looked for earlier drafts"
-
-
-def _as_listed(snapshot: Snapshot, number: int) -> Json | None:
-    """A patch's draft that has changed needs its two requests for reviews and CI.
-
-    The issue list and git tell the rest, as long as the default branch has not moved and so cannot conflict.
-    """
-    item = snapshot.listed_pulls.get(number)
-    finding = next((f for f in snapshot.ledger.findings if f.lane and f.lane.pr == number), None)
-    if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
-        return None
-    has_changed = lane.has_patch and lane.ci != "settled" and moment(item["updated_at"]) != lane.pr_updated_at
-    stands = (snapshot.lane_heads.get(lane.branch), snapshot.default_head) == (lane.head, result.base)
-    if not (has_changed and stands and item["state"] == lane.pr_state == "open"):
-        return None
-    here = {"full_name": "this repository"}
-    return item | {"head": {"ref": lane.branch, "sha": lane.head, "repo": here}, "base": {"repo": here}}
+        Those go to its reviews and its CI. The entry is enough while neither branch has moved, so nothing can conflict.
+        """
+        finding = next((f for f in ledger.findings if item and f.lane and f.lane.pr == item["number"]), None)
+        if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
+            return None
+        has_changed = lane.has_patch and lane.ci != "settled" and moment(item["updated_at"]) != lane.pr_updated_at
+        unmoved = (self.lane_heads.get(lane.branch), self.default_head) == (lane.head, result.base)
+        if not (has_changed and unmoved and item["state"] == lane.pr_state == "open"):
+            return None
+        here = {"full_name": "this repository"}
+        return item | {"head": {"ref": lane.branch, "sha": lane.head, "repo": here}, "base": {"repo": here}}
 
 
 def pulls_from(github: GitHub, branch: str) -> list[Json]:
-    """Open or closed, oldest first."""
+    """List a branch's pull requests, open or closed, oldest first."""
     items = github.items("/pulls", state="all", head=f"{github.address.owner}:{branch}")
     ours = [item for item in items if item["head"]["ref"] == branch and _is_same_repository(github, item)]
     return sorted(ours, key=lambda item: item["number"])
-
-
-def is_from_lane(github: GitHub, guard: Guard, item: Json) -> bool:
-    return guard.is_lane_branch(item["head"]["ref"]) and _is_same_repository(github, item)
 
 
 def _is_same_repository(github: GitHub, item: Json) -> bool:

@@ -1,21 +1,22 @@
-"""GitHub's issue list, read from a cursor. It also shows changed pull requests and our inbox."""
+"""Read GitHub's issue list from a cursor. It also shows changed pull requests and our inbox."""
 
 import logging
 import os
 import re
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from itertools import islice
 
-from gateways.github import GitHub
+from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from state.config.project import Config
 from state.markers import LaneMarker, is_inbox_body, is_output_body
 from state.markup import count
 from state.models.issue import Issue
-from state.models.ledger import OpenPull, TrackerCursor
-from triage.evidence import Snapshot
-from triage.sources.payloads import Json, is_bot, issue_from, login, moment, timestamp
+from state.models.ledger import Ledger, OpenPull, TrackerCursor
+from state.models.triage_state import TriageState
+from triage.evidence import IssuesRead
+from triage.sources.payloads import is_bot, issue_from, login, moment, timestamp
 from triage.sources.people import may_carry_markers
 
 log = logging.getLogger(__name__)
@@ -35,90 +36,96 @@ class Tracker:
     config: Config
     name: str = "issues"
 
-    def read(self, snapshot: Snapshot) -> str:
-        cursor = snapshot.ledger.tracker
-        sweep = cursor.since is None or cursor.swept_at is None or snapshot.now - cursor.swept_at >= SWEEP_EVERY
+    def read(self, stored: TriageState, now: datetime) -> IssuesRead:
+        """Read what changed since the cursor, or sweep all open issues when that is due."""
+        cursor = stored.ledger.tracker
+        sweep = cursor.since is None or cursor.swept_at is None or now - cursor.swept_at >= SWEEP_EVERY
         try:
-            items = self._all_open(snapshot) if sweep else self._changed(snapshot)
+            items, is_cut = self._all_open(stored) if sweep else (self._changed(stored), cursor.is_cut)
         except GitHubError as error:
             if error.status != 410:
                 raise
-            snapshot.issues_changed, snapshot.issues = bool(snapshot.issues), {}
-            snapshot.pulls_to_read |= _lane_pulls(snapshot)
-            return "issues are disabled"
-        self._absorb(snapshot, items, sweep=sweep)
-        read = count(len(snapshot.issues), "open issue")
-        if not snapshot.ledger.tracker.is_cut:
-            return read
-        notice = "Not all open issues were read, only the most recently updated. Raise max_issues in the config."
-        log.warning(notice)
-        return f"{read}. {notice}"
+            drafts = _draft_numbers(stored.ledger)
+            return IssuesRead(self.name, "issues are disabled", issues={}, cursor=cursor, pulls_to_read=drafts)
+        read = self._sort_items(stored, items, sweep=sweep)
+        cursor = read.cursor.but(is_cut=is_cut)
+        if sweep and cursor.since:
+            cursor = cursor.but(swept_at=now, writers={})
+        detail = count(len(read.issues), "open issue")
+        if is_cut:
+            notice = "Not all open issues were read, only the most recently updated. Raise max_issues in the config."
+            log.warning(notice)
+            detail += f". {notice}"
+        return replace(read, detail=detail, cursor=cursor)
 
-    def _changed(self, snapshot: Snapshot) -> list[Json]:
-        since = snapshot.ledger.tracker.since
+    def _changed(self, stored: TriageState) -> list[Json]:
+        since = stored.ledger.tracker.since
         assert since is not None
         items: list[Json] = []
         # Newest first: an issue that changes while we page moves to where the next run will look.
         query = {"state": "all", "sort": "updated", "direction": "desc", "since": timestamp(since - _OVERLAP)}
         for page in self.github.pages("/issues", None, **query):
             items += page
-            known = (snapshot.issues.get(item["number"]) for item in page)
+            known = (stored.issues.get(item["number"]) for item in page)
             if all(old and old.updated_at == moment(new["updated_at"]) for old, new in zip(known, page, strict=True)):
                 break
             if page and (moment(page[-1]["updated_at"]) or since) < since:
                 break
         return items
 
-    def _all_open(self, snapshot: Snapshot) -> list[Json]:
+    def _all_open(self, stored: TriageState) -> tuple[list[Json], bool]:
+        """List the open issues, and say whether `max_issues` cut the list short."""
         newest_first = self.github.items("/issues", state="open", sort="updated", direction="desc")
         items = list(islice(newest_first, self.config.max_issues))
         is_cut = next(newest_first, None) is not None
-        snapshot.ledger = snapshot.ledger.but(tracker=snapshot.ledger.tracker.but(is_cut=is_cut))
         listed = {item["number"] for item in items}
-        absent = [number for number, issue in snapshot.issues.items() if number not in listed and not issue.from_file]
+        absent = [number for number, issue in stored.issues.items() if number not in listed and not issue.from_file]
         # Pages shift when issues close meanwhile, so an absence is confirmed where it would end a lane or is cheap.
-        # Past the limit, absence says nothing, so no more than a bare listing may be lost to it.
-        decided = [f for f in snapshot.ledger.live if f.problem or f.state != "inbox" or f.work.go is not None]
-        at_stake = [*(f for f in snapshot.ledger.live if f.lane), *(decided if is_cut else ())]
-        weighty = {number for finding in at_stake for number in finding.issues}
+        # A cut list proves no absence, so then every issue with a failure or a decision is confirmed too.
+        decided = [f for f in stored.ledger.live if f.problem or f.state != "inbox" or f.work.go is not None]
+        at_stake = [*(f for f in stored.ledger.live if f.lane), *(decided if is_cut else ())]
+        must_confirm = {number for finding in at_stake for number in finding.issues}
         is_cheap = len(absent) <= _MOST_ABSENCES_CHECKED and not is_cut
-        doubtful = [number for number in absent if is_cheap or number in weighty]
-        inbox = snapshot.ledger.inbox
-        for number in [*doubtful, *([inbox.number] if inbox.number and inbox.number not in listed else [])]:
+        to_confirm = [number for number in absent if is_cheap or number in must_confirm]
+        inbox = stored.ledger.inbox
+        for number in [*to_confirm, *([inbox.number] if inbox.number and inbox.number not in listed else [])]:
             item = self.github.find(f"/issues/{number}")
             if item and item["number"] == number and self.github.is_here(item):
                 items.append(item | {"confirmed": True})
-        snapshot.pulls_to_read |= _lane_pulls(snapshot)
-        return items
+        return items, is_cut
 
-    def _absorb(self, snapshot: Snapshot, items: list[Json], *, sweep: bool) -> None:
-        cursor, inbox = snapshot.ledger.tracker, snapshot.ledger.inbox
-        issues: dict[int, Issue] = {} if sweep else dict(snapshot.issues)
+    def _sort_items(self, stored: TriageState, items: list[Json], *, sweep: bool) -> IssuesRead:
+        """Sort the listed items into issues, inboxes, our drafts and other people's pull requests."""
+        cursor, inbox = stored.ledger.tracker, stored.ledger.inbox
+        issues: dict[int, Issue] = {} if sweep else dict(stored.issues)
         pulls = {} if sweep else {pull.number: pull for pull in cursor.pulls}
+        inboxes, listed_pulls = [], {}
+        pulls_to_read = set(_draft_numbers(stored.ledger) if sweep else ())
         for item in {item["number"]: item for item in reversed(items)}.values():
             number, is_open = item["number"], item["state"] == "open"
             issues.pop(number, None)
             pulls.pop(number, None)
             if "pull_request" in item:
-                snapshot.listed_pulls[number] = item
-                if _lane_changed(snapshot, item):
-                    snapshot.pulls_to_read.add(number)
+                listed_pulls[number] = item
+                if _lane_changed(stored.ledger, item):
+                    pulls_to_read.add(number)
                 elif is_open and (pull := self._open_pull(item)):
                     pulls[number] = pull
             elif number == inbox.number:
                 inbox = inbox.but(closed=not is_open)
             elif is_open and self._is_inbox(item):
-                snapshot.inboxes.append(number)
+                inboxes.append(number)
             elif is_open and not self._is_output(item):
-                known = snapshot.issues.get(number)
+                known = stored.issues.get(number)
                 issues[number] = issue_from(item, number).but(duplicate_of=known.duplicate_of if known else None)
                 if issues[number].comments != (known.comments if known else 0):
                     cursor = cursor.but(comments_unread=True)
-            elif item.get("comments") and (number in snapshot.issues or _is_news(item, cursor)):
+            elif item.get("comments") and (number in stored.issues or _changed_since_cursor(item, cursor)):
                 # "Close with comment" can carry a command too, and so can a reply to a routine's output.
                 cursor = cursor.but(comments_unread=True)
 
-        cursor = _with_our_threads(snapshot, cursor, items)
+        our_threads = {inbox.number, *inboxes, *pulls_to_read, *_draft_numbers(stored.ledger)}
+        cursor = _with_comment_counts(cursor, items, our_threads)
         # An issue fetched on its own may be newer than changes that the list has yet to show.
         updates = [moment(item["updated_at"]) for item in items if "confirmed" not in item]
         cursor = cursor.but(
@@ -127,16 +134,21 @@ class Tracker:
         )
         if cursor.backlog_ends is None:
             cursor = cursor.but(backlog_ends=max((item["number"] for item in items), default=0))
-        if sweep and cursor.since:
-            cursor = cursor.but(swept_at=snapshot.now, writers={})
-        snapshot.issues_changed, snapshot.issues = issues != snapshot.issues, issues
-        snapshot.ledger = snapshot.ledger.but(tracker=cursor, inbox=inbox)
+        return IssuesRead(
+            self.name,
+            issues=issues,
+            cursor=cursor,
+            inbox_closed=inbox.closed,
+            inboxes=tuple(inboxes),
+            listed_pulls=listed_pulls,
+            pulls_to_read=frozenset(pulls_to_read),
+        )
 
     def _is_inbox(self, item: Json) -> bool:
         return is_inbox_body(item.get("body")) and may_carry_markers(self.github, self.config, item)
 
     def _is_output(self, item: Json) -> bool:
-        """A routine may write with an App's token of its own, whose login we do not know."""
+        """Recognise a routine's output issue. Any bot counts, since a routine may use an App's token of its own."""
         return is_output_body(item.get("body")) and (
             is_bot(item.get("user")) or may_carry_markers(self.github, self.config, item)
         )
@@ -154,32 +166,31 @@ class Tracker:
         )
 
 
-def _is_news(item: Json, cursor: TrackerCursor) -> bool:
+def _changed_since_cursor(item: Json, cursor: TrackerCursor) -> bool:
     updated_at = moment(item["updated_at"])
     return bool(updated_at and cursor.since and updated_at > cursor.since)
 
 
-def _with_our_threads(snapshot: Snapshot, cursor: TrackerCursor, items: list[Json]) -> TrackerCursor:
-    """Commands also come on the inbox and on our drafts, open or closed."""
-    ours = {snapshot.ledger.inbox.number, *snapshot.inboxes, *snapshot.pulls_to_read, *_lane_pulls(snapshot)}
+def _with_comment_counts(cursor: TrackerCursor, items: list[Json], ours: set[int | None]) -> TrackerCursor:
+    """Note new comments on the inbox and on our drafts, open or closed, since commands also come there."""
     listed = {item["number"]: item.get("comments") or 0 for item in items if item["number"] in ours}
     grew = any(total != cursor.comment_counts.get(number, 0) for number, total in listed.items())
     counts = {number: total for number, total in (cursor.comment_counts | listed).items() if number in ours and total}
-    woken = os.environ.get("GITHUB_EVENT_NAME") == "issue_comment"
-    return cursor.but(comment_counts=counts, comments_unread=cursor.comments_unread or grew or woken)
+    started_by_comment = os.environ.get("GITHUB_EVENT_NAME") == "issue_comment"
+    return cursor.but(comment_counts=counts, comments_unread=cursor.comments_unread or grew or started_by_comment)
 
 
-def _lane_pulls(snapshot: Snapshot) -> set[int]:
-    return {finding.lane.pr for finding in snapshot.ledger.live if finding.lane and finding.lane.pr}
+def _draft_numbers(ledger: Ledger) -> frozenset[int]:
+    return frozenset(finding.lane.pr for finding in ledger.live if finding.lane and finding.lane.pr)
 
 
-def _lane_changed(snapshot: Snapshot, item: Json) -> bool:
-    """Whether a listed pull request of ours differs from what the ledger says, so that it is worth a request."""
-    lanes = [finding.lane for finding in snapshot.ledger.findings if finding.lane]
+def _lane_changed(ledger: Ledger, item: Json) -> bool:
+    """Say whether a listed pull request of ours differs from the ledger, and so is worth a request."""
+    lanes = [finding.lane for finding in ledger.findings if finding.lane]
     if lane := next((lane for lane in lanes if lane.pr == item["number"]), None):
         return lane.is_open is not (item["state"] == "open")
     marker = LaneMarker.find(item.get("body"))
     if marker is None or marker.closed_by_us:
         return False
-    owner = snapshot.ledger.finding(marker.id)
+    owner = ledger.finding(marker.id)
     return owner is None or marker.episode > owner.episode or (marker.episode == owner.episode and owner.is_live)

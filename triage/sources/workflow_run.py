@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal
 
-from triage.sources.payloads import Json, moment
+from gateways.github import Json
+from triage.sources.payloads import moment
 
 RED_CONCLUSIONS = ("failure", "timed_out", "startup_failure")
 _PROPOSED_CODE_EVENTS = ("pull_request", "merge_group")
