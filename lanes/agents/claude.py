@@ -6,12 +6,12 @@ import re
 from typing import Any
 
 from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
+from lanes.agents.extras import Connector, Outfit
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
-from lanes.agents.outfit import Connector, Outfit
-from lanes.agents.output import as_cost, as_list, json_lines, last_words
-from lanes.agents.protocol import AgentRun, Place
+from lanes.agents.output import as_cost, as_list, json_lines, output_tail
+from lanes.agents.protocol import AgentRun, Workdir
 from lanes.checkout import Ran
 from state.config.project import AgentSettings
 
@@ -36,8 +36,8 @@ _DEFAULTS = {
 
 
 class ClaudeCode:
-    def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
-        self._settings, self._outfit = settings, outfit
+    def __init__(self, settings: AgentSettings, extras: Outfit | None = None) -> None:
+        self._settings, self._extras = settings, extras
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
@@ -46,7 +46,7 @@ class ClaudeCode:
         # A cloud provider has credentials of its own, which `agent.env` names.
         return None if credential_in(env, _NAME) or any(map(env.get, _CLOUDS)) else no_key(_NAME, _TITLE)
 
-    def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
+    def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
         program = find_program(_NAME)
         if program is None:
             return AgentRun("unavailable", not_installed(_NAME))
@@ -55,16 +55,16 @@ class ClaudeCode:
         if dollars <= 0:
             return AgentRun("cost-cap", f"{_TITLE} had nothing left to spend.", 0.0)
         rules = _READ_TOOLS if read_only else self._settings.tools or _FILE_TOOLS
-        extras = _outfit_flags(self._outfit) if self._outfit else ["--output-format=json"]
-        command = [str(program), *_FLAGS, *_permissions(rules), *extras, *self._limits(dollars)]
-        needs = [install_of(program), *(self._outfit.needs if self._outfit else ())]
+        output = _extras_flags(self._extras) if self._extras else ["--output-format=json"]
+        command = [str(program), *_FLAGS, *_permissions(rules), *output, *self._limits(dollars)]
+        needs = [install_of(program), *(self._extras.needs if self._extras else ())]
         # A prompt whose first character is `/` would be taken for a command.
-        ran = launch(place, command, f"\n{brief}", self._environment(), needs, seconds)
-        events = json_lines(ran.stdout)
+        finished = launch(workdir, command, f"\n{brief}", self._environment(), needs, seconds)
+        events = json_lines(finished.stdout)
         results = [event for event in events if event.get("type") == "result"]
-        run = self._from_result(results[-1]) if results else _without_result(ran, seconds)
-        lack = _what_it_lacked(events, rules) if run.stop == "done" else None
-        return AgentRun("unavailable", lack, run.cost) if lack else run
+        run = self._from_result(results[-1]) if results else _without_result(finished, seconds)
+        missing = _what_it_lacked(events, rules) if run.stop == "done" else None
+        return AgentRun("unavailable", missing, run.cost) if missing else run
 
     def _environment(self) -> dict[str, str]:
         return _DEFAULTS | environment_for([_NAME], self._settings.env)
@@ -77,44 +77,44 @@ class ClaudeCode:
 
     def _from_result(self, result: dict[str, Any]) -> AgentRun:
         cost = as_cost(result.get("total_cost_usd"))
-        said = str(result.get("result") or "\n".join(map(str, as_list(result.get("errors")))))
+        message = str(result.get("result") or "\n".join(map(str, as_list(result.get("errors")))))
         if result.get("subtype") == "error_max_turns":
-            return AgentRun("turn-cap", said, cost)
+            return AgentRun("turn-cap", message, cost)
         if result.get("subtype") == "error_max_budget_usd":
-            return AgentRun("cost-cap", said, cost)
+            return AgentRun("cost-cap", message, cost)
         # A refused request also has the subtype `success`.
         if not result.get("is_error"):
-            return AgentRun("done", said, cost)
+            return AgentRun("done", message, cost)
         status = result.get("api_error_status")
-        if outage := api_outage(said, status if isinstance(status, int) else None):
+        if outage := api_outage(message, status if isinstance(status, int) else None):
             key = credential_in(self._environment(), _NAME) or KEY_VARIABLE[_NAME]
-            return AgentRun("unavailable", outage.explain(_TITLE, said, key=key, endpoint=ENDPOINT[_NAME]), cost)
-        return AgentRun("crashed", last_words(said), cost)
+            return AgentRun("unavailable", outage.explain(_TITLE, message, key=key, endpoint=ENDPOINT[_NAME]), cost)
+        return AgentRun("crashed", output_tail(message), cost)
 
 
 def _permissions(rules: tuple[str, ...]) -> list[str]:
     tools = dict.fromkeys(rule.partition("(")[0] for rule in rules if not rule.startswith("mcp__"))
     # Nobody is there to ask, so a tool that config names, such as `Bash(pytest *)`, must also be allowed.
-    allowed = dict.fromkeys(_allowance(rule) for rule in rules if rule not in _READ_TOOLS)
+    allowed = dict.fromkeys(_allow_rule(rule) for rule in rules if rule not in _READ_TOOLS)
     return [f"--tools={','.join(tools)}", *(f"--allowedTools={rule}" for rule in allowed)]
 
 
-def _allowance(rule: str) -> str:
-    """Only an `Edit` rule can say where files may be written."""
+def _allow_rule(rule: str) -> str:
+    """Turn a writing tool into an `Edit` rule, the only kind that can say where to write."""
     name, _, where = rule.partition("(")
     return f"Edit({where or './**)'}" if name in ("Edit", "Write", "NotebookEdit") else rule
 
 
-def _outfit_flags(outfit: Outfit) -> list[str]:
-    file = outfit.folder / "mcp.json"
-    file.write_text(json.dumps({"mcpServers": {server.name: _entry(server) for server in outfit.connectors}}))
-    barred = [*(("Read", path) for path in outfit.unreadable), *(("Edit", path) for path in outfit.unwritable)]
+def _extras_flags(extras: Outfit) -> list[str]:
+    file = extras.folder / "mcp.json"
+    file.write_text(json.dumps({"mcpServers": {server.name: _server_config(server) for server in extras.connectors}}))
+    barred = [*(("Read", path) for path in extras.unreadable), *(("Edit", path) for path in extras.unwritable)]
     denials = [f"--disallowedTools={tool}(./{path}{below})" for tool, path in barred for below in ("", "/**")]
     # Only the stream says which tools it really had.
     return ["--output-format=stream-json", "--verbose", f"--mcp-config={file}", *denials]
 
 
-def _entry(server: Connector) -> dict[str, object]:
+def _server_config(server: Connector) -> dict[str, object]:
     if server.url:
         return {"type": server.transport, "url": server.url, "headers": server.headers}
     # A server inherits Claude Code's environment, the model's key included.
@@ -123,7 +123,7 @@ def _entry(server: Connector) -> dict[str, object]:
 
 
 def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str | None:
-    """It carries on without a tool or a server, and its answer would then read as "nothing to report"."""
+    """Name a missing tool or server. It carries on without one, and would seem to have nothing to report."""
     start = next((event for event in events if event.get("subtype") == "init"), None)
     if start is None:
         return None
@@ -138,11 +138,11 @@ def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str
     return None
 
 
-def _without_result(ran: Ran, seconds: float) -> AgentRun:
-    if ran.timed_out:
+def _without_result(finished: Ran, seconds: float) -> AgentRun:
+    if finished.timed_out:
         return AgentRun("timed-out", out_of_time(_TITLE, seconds))
-    said = last_words(f"{ran.stdout}\n{ran.stderr}")
-    if not 0 <= ran.code <= 128:  # A signal, as Python or as a shell reports it.
-        return AgentRun("crashed", f"{_TITLE} was killed (exit {ran.code}). {said}".strip())
+    message = output_tail(f"{finished.stdout}\n{finished.stderr}")
+    if not 0 <= finished.code <= 128:  # A signal, as Python or as a shell reports it.
+        return AgentRun("crashed", f"{_TITLE} was killed (exit {finished.code}). {message}".strip())
     # Once it has started, it reports every ending as a result.
-    return AgentRun("unavailable", f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {said}")
+    return AgentRun("unavailable", f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {message}")

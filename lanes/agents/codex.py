@@ -10,12 +10,12 @@ from typing import Any
 
 from gateways.clock import Deadline
 from lanes.agents.environment import ENDPOINT, credential_in, environment_for, no_key
+from lanes.agents.extras import Connector, Outfit
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
-from lanes.agents.outfit import Connector, Outfit
-from lanes.agents.output import json_lines, last_words
-from lanes.agents.protocol import AgentRun, Place
+from lanes.agents.output import json_lines, output_tail
+from lanes.agents.protocol import AgentRun, Workdir
 from lanes.checkout import Ran
 from state.config.project import AgentSettings
 
@@ -46,15 +46,15 @@ _CONFIG: dict[str, object] = {
 
 
 class Codex:
-    def __init__(self, settings: AgentSettings, outfit: Outfit | None = None) -> None:
-        self._settings, self._outfit = settings, outfit
+    def __init__(self, settings: AgentSettings, extras: Outfit | None = None) -> None:
+        self._settings, self._extras = settings, extras
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
             return not_installed(_NAME)
         return None if credential_in(self._environment(), _NAME) else no_key(_NAME, _TITLE)
 
-    def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
+    def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
         program, env = find_program(_NAME), self._environment()
         key = credential_in(env, _NAME)
         if program is None:
@@ -66,28 +66,28 @@ class Codex:
         options = [f"--config={name}={json.dumps(value)}" for name, value in config.items()]
         deadline, needs = Deadline(seconds), [install_of(program)]
         own_config = ["--ignore-user-config"]
-        if self._outfit and self._outfit.connectors:
-            if old := next((server.name for server in self._outfit.connectors if server.transport == "sse"), None):
+        if self._extras and self._extras.connectors:
+            if old := next((server.name for server in self._extras.connectors if server.transport == "sse"), None):
                 return AgentRun(
                     "unavailable", f"{_TITLE} cannot use `sse`, as the MCP server `{old}` does. Use `http`."
                 )
-            env["CODEX_HOME"] = _home_with_connectors(self._outfit, self._settings.env)
-            own_config, needs = [], [*needs, *self._outfit.needs]
+            env["CODEX_HOME"] = _home_with_connectors(self._extras, self._settings.env)
+            own_config, needs = [], [*needs, *self._extras.needs]
         # Where its sandbox cannot start, it pays for a whole conversation, changes nothing and reports success.
-        trial = launch(place, [str(program), "sandbox", *options, "--", "true"], "", env, needs, seconds)
-        if trial.code and not trial.timed_out:
-            return AgentRun("unavailable", _cannot_start(trial))
+        probe = launch(workdir, [str(program), "sandbox", *options, "--", "true"], "", env, needs, seconds)
+        if probe.code and not probe.timed_out:
+            return AgentRun("unavailable", _cannot_start(probe))
         model = [f"--model={self._settings.model}"] if self._settings.model else []
         command = [str(program), *_FLAGS, *own_config, *model, *options, "-"]
-        ran = launch(place, command, brief, env, needs, deadline.remaining)
-        return _outcome(ran, key, seconds)
+        finished = launch(workdir, command, brief, env, needs, deadline.remaining)
+        return _outcome(finished, key, seconds)
 
     def _environment(self) -> dict[str, str]:
         return environment_for([_NAME], self._settings.env)
 
 
 def _provider(endpoint: str, key: str) -> dict[str, object]:
-    """A provider of our own, since the built-in one's retries cannot be set."""
+    """Configure a provider of our own, since the built-in one's retries cannot be set."""
     fields = {
         "name": "dawnpatrol",
         "base_url": endpoint,
@@ -98,15 +98,15 @@ def _provider(endpoint: str, key: str) -> dict[str, object]:
     return {"model_provider": "dawnpatrol"} | {f"model_providers.dawnpatrol.{name}": fields[name] for name in fields}
 
 
-def _home_with_connectors(outfit: Outfit, variables: tuple[str, ...]) -> str:
-    home = outfit.folder / "codex"
+def _home_with_connectors(extras: Outfit, variables: tuple[str, ...]) -> str:
+    home = extras.folder / "codex"
     home.mkdir(exist_ok=True)
-    servers = {server.name: _entry(server, variables) for server in outfit.connectors}
+    servers = {server.name: _server_config(server, variables) for server in extras.connectors}
     (home / "config.toml").write_text(f"mcp_servers = {_toml(servers)}\n", encoding="utf-8", errors="replace")
     return str(home)
 
 
-def _entry(server: Connector, variables: tuple[str, ...]) -> dict[str, object]:
+def _server_config(server: Connector, variables: tuple[str, ...]) -> dict[str, object]:
     entry: dict[str, object] = {"required": True, "default_tools_approval_mode": "approve"}
     if server.tools is not None:
         entry["enabled_tools"] = server.tools
@@ -117,42 +117,46 @@ def _entry(server: Connector, variables: tuple[str, ...]) -> dict[str, object]:
 
 
 def _toml(value: object) -> str:
-    """Apart from tables, these values are spelled as in JSON."""
+    """Write a TOML value. Apart from tables, these are spelled as in JSON."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_toml(key)} = {_toml(inner)}" for key, inner in value.items()) + "}"
     return json.dumps(value, ensure_ascii=False)
 
 
-def _outcome(ran: Ran, key: str, seconds: float) -> AgentRun:
-    events = json_lines(ran.stdout)
+def _outcome(finished: Ran, key: str, seconds: float) -> AgentRun:
+    events = json_lines(finished.stdout)
     kinds = [event.get("type") for event in events]
     if "turn.completed" in kinds:
-        messages = [item for item in _parts(events, "item.completed", "item") if item.get("type") == "agent_message"]
+        messages = [
+            item for item in _event_fields(events, "item.completed", "item") if item.get("type") == "agent_message"
+        ]
         return AgentRun("done", str(messages[-1].get("text", "")) if messages else "")
-    if failures := _parts(events, "turn.failed", "error"):
-        said = str(failures[-1].get("message", ""))
-        if outage := api_outage(said):
-            return AgentRun("unavailable", outage.explain(_TITLE, said, key=key, endpoint=ENDPOINT[_NAME]))
-        return AgentRun("crashed", last_words(said))
-    if ran.timed_out:
+    if failures := _event_fields(events, "turn.failed", "error"):
+        message = str(failures[-1].get("message", ""))
+        if outage := api_outage(message):
+            return AgentRun("unavailable", outage.explain(_TITLE, message, key=key, endpoint=ENDPOINT[_NAME]))
+        return AgentRun("crashed", output_tail(message))
+    if finished.timed_out:
         return AgentRun("timed-out", out_of_time(_TITLE, seconds))
     if "turn.started" in kinds:
-        return AgentRun("crashed", f"{_TITLE} ended early (exit {ran.code}). {_complaint(ran)}".strip())
-    return AgentRun("unavailable", _cannot_start(ran))
+        return AgentRun("crashed", f"{_TITLE} ended early (exit {finished.code}). {_stderr_tail(finished)}".strip())
+    return AgentRun("unavailable", _cannot_start(finished))
 
 
-def _cannot_start(ran: Ran) -> str:
-    said = _complaint(ran)
-    if "MCP server" in said:
-        return f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand. It said: {said}"
-    if "bwrap" in said or "bubblewrap" in said:
-        return f"{_TITLE} could not start its own sandbox. {_SANDBOX_REMEDY} It said: {said}"
-    return f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {said}"
+def _cannot_start(finished: Ran) -> str:
+    message = _stderr_tail(finished)
+    if "MCP server" in message:
+        return f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand. It said: {message}"
+    if "bwrap" in message or "bubblewrap" in message:
+        return f"{_TITLE} could not start its own sandbox. {_SANDBOX_REMEDY} It said: {message}"
+    return f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {message}"
 
 
-def _complaint(ran: Ran) -> str:
-    return last_words("\n".join(line for line in ran.stderr.splitlines() if not line.startswith("WARNING: proceeding")))
+def _stderr_tail(finished: Ran) -> str:
+    return output_tail(
+        "\n".join(line for line in finished.stderr.splitlines() if not line.startswith("WARNING: proceeding"))
+    )
 
 
-def _parts(events: list[dict[str, Any]], kind: str, field: str) -> list[dict[str, Any]]:
+def _event_fields(events: list[dict[str, Any]], kind: str, field: str) -> list[dict[str, Any]]:
     return [event[field] for event in events if event.get("type") == kind and isinstance(event.get(field), dict)]

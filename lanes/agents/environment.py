@@ -1,4 +1,4 @@
-"""Which of our variables an agent may see."""
+"""Choose the variables that an agent may see."""
 
 import os
 import re
@@ -26,10 +26,10 @@ _GITHUB_VALUE = re.compile(r"(?<![A-Za-z0-9])(gh[pousr]_[A-Za-z0-9._-]{20,}|gith
 _SHORTEST_TOKEN = 8
 
 
-def environment_for(models: Iterable[str], extra: Iterable[str]) -> dict[str, str]:
-    """The keys and endpoints of `models`, the way to the network, and `extra`. Never a GitHub token."""
+def environment_for(agents: Iterable[str], extra: Iterable[str]) -> dict[str, str]:
+    """Return these agents' keys and endpoints, the network settings, and `extra`. Never a GitHub token."""
     # Actions turns a missing secret into an empty variable, and a pasted key often ends in a newline.
-    names = [name for model in models for name in (*CREDENTIALS[model], ENDPOINT[model])]
+    names = [name for agent in agents for name in (*CREDENTIALS[agent], ENDPOINT[agent])]
     chosen = {name: value for name in names if (value := os.environ.get(name, "").strip())}
     for name in (*_PROXIES, *map(str.lower, _PROXIES), *_CERTIFICATES, *extra):
         if name in os.environ and name not in names:
@@ -37,13 +37,13 @@ def environment_for(models: Iterable[str], extra: Iterable[str]) -> dict[str, st
     return {name: value for name, value in chosen.items() if not _holds_github_token(name, value)}
 
 
-def credential_in(env: Mapping[str, str], model: str) -> str | None:
-    return next((name for name in CREDENTIALS[model] if name in env), None)
+def credential_in(env: Mapping[str, str], agent: str) -> str | None:
+    return next((name for name in CREDENTIALS[agent] if name in env), None)
 
 
-def no_key(model: str, title: str) -> str:
+def no_key(agent: str, title: str) -> str:
     return (
-        f"{title} has no key. Set {KEY_VARIABLE[model]} (on Actions, as a repository secret): "
+        f"{title} has no key. Set {KEY_VARIABLE[agent]} (on Actions, as a repository secret): "
         "an agent has a home folder of its own, so a saved login does not reach it."
     )
 

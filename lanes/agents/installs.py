@@ -21,6 +21,6 @@ def not_installed(name: str) -> str:
 
 
 def install_of(program: Path) -> Path:
-    """An npm package finds its native half among its neighbours. Any other install is one file."""
+    """Return what a program needs: its `node_modules`, which holds its native binary, or else just the file."""
     modules = [folder for folder in program.parents if folder.name == "node_modules"]
     return modules[-1] if modules else program

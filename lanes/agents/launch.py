@@ -4,16 +4,21 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lanes.agents.environment import certificate_paths
-from lanes.agents.protocol import Place
+from lanes.agents.protocol import Workdir
 from lanes.checkout import Ran
 
 
 def launch(
-    place: Place, command: str | Sequence[str], brief: str, env: Mapping[str, str], needs: list[Path], seconds: float
+    workdir: Workdir,
+    command: str | Sequence[str],
+    brief: str,
+    env: Mapping[str, str],
+    needs: list[Path],
+    seconds: float,
 ) -> Ran:
     visible = [*needs, *certificate_paths(env)]
     stdin = brief.encode(errors="replace")
-    return place.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)
+    return workdir.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)
 
 
 def out_of_time(title: str, seconds: float) -> str:

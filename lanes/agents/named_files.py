@@ -12,7 +12,7 @@ _SCRIPT_SUFFIXES = {".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", 
 
 
 def files_named_by(words: Iterable[str], env: Mapping[str, str]) -> list[Path]:
-    """Those named by absolute path. A script brings its folder, for what it imports."""
+    """List the files named by absolute path. A script brings its folder, for what it imports."""
     paths: list[Path] = []
     for word in words:
         expanded = re.sub(r"\$\{(\w+)\}|\$(\w+)", lambda found: env.get(found[1] or found[2], found[0]), word)
@@ -20,7 +20,7 @@ def files_named_by(words: Iterable[str], env: Mapping[str, str]) -> list[Path]:
             if name.startswith("/") and os.path.isfile(name):  # noqa: PTH113 (Path raises on an overlong word)
                 real = Path(name).resolve()
                 paths += [Path(name), install_of(real)]
-                paths += [real.parent] if _is_script(real) and not _holds_a_home(real.parent) else []
+                paths += [real.parent] if _is_script(real) and not _contains_home(real.parent) else []
     return list(dict.fromkeys(paths))
 
 
@@ -41,6 +41,6 @@ def _is_script(path: Path) -> bool:
         return False
 
 
-def _holds_a_home(folder: Path) -> bool:
-    """Showing it would show the user's credentials too."""
+def _contains_home(folder: Path) -> bool:
+    """Tell whether showing this folder would show the user's credentials too."""
     return Path.home().resolve().is_relative_to(folder)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from lanes.agents.output import last_words
+from lanes.agents.output import output_tail
 
 
 @dataclass(frozen=True)
@@ -11,9 +11,9 @@ class Outage:
     cause: str
     remedy: str
 
-    def explain(self, title: str, said: str, *, key: str, endpoint: str) -> str:
+    def explain(self, title: str, message: str, *, key: str, endpoint: str) -> str:
         remedy = self.remedy.format(key=key, endpoint=endpoint)
-        return f"{title} {self.cause}. {remedy} It said: {' '.join(last_words(said).split())}"
+        return f"{title} {self.cause}. {remedy} It said: {' '.join(output_tail(message).split())}"
 
 
 BAD_KEY = Outage("could not sign in to its model", "Check that {key} holds a valid key.")
@@ -48,20 +48,20 @@ _UNREACHABLE = re.compile(
 )
 
 
-def plain_outage(said: str) -> Outage | None:
-    """Only wording that leaves no doubt, for text that may be about anything."""
+def plain_outage(message: str) -> Outage | None:
+    """Find an outage in text that may be about anything, so only by wording that leaves no doubt."""
     rules = ((_NO_CREDIT, NO_CREDIT), (_BAD_KEY, BAD_KEY), (_RATE_LIMIT, RATE_LIMIT))
-    return next((outage for pattern, outage in rules if pattern.search(said)), None)
+    return next((outage for pattern, outage in rules if pattern.search(message)), None)
 
 
-def api_outage(said: str, status: int | None = None) -> Outage | None:
-    """For text that is known to describe a failed call to the model. None where the request itself was at fault."""
-    if outage := plain_outage(said):
+def api_outage(message: str, status: int | None = None) -> Outage | None:
+    """Find the outage behind a failed call to the model. Return None if the request itself was at fault."""
+    if outage := plain_outage(message):
         return outage
-    if status is None and (found := _STATUS.search(said)):
+    if status is None and (found := _STATUS.search(message)):
         status = int(found[1])
     if status is not None:
         return OVERLOADED if status >= 500 else _BY_STATUS.get(status)
-    if _OVERLOADED.search(said):
+    if _OVERLOADED.search(message):
         return OVERLOADED
-    return UNREACHABLE if _UNREACHABLE.search(said) else None
+    return UNREACHABLE if _UNREACHABLE.search(message) else None

@@ -1,22 +1,14 @@
 """Read what an agent printed."""
 
-import json
 import sys
 from typing import Any
 
 from gateways.secrets import redact
 from state.models.work import MOST_DOLLARS
+from triage.readers.reports.lines import json_object
 
 _LAST_LINES = 12
 _LAST_CHARACTERS = 1500
-
-
-def json_object(line: str) -> dict[str, Any] | None:
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
 
 
 def json_lines(output: str) -> list[dict[str, Any]]:
@@ -34,7 +26,7 @@ def as_cost(value: object) -> float | None:
     return float(min(value, MOST_DOLLARS)) if 0 <= value <= sys.float_info.max else None
 
 
-def last_words(output: str, lines: int = _LAST_LINES) -> str:
+def output_tail(output: str, lines: int = _LAST_LINES) -> str:
     # Redacted before it is cut, since half a secret is not recognised.
     kept = [line.rstrip() for line in redact(output).splitlines() if line.strip()]
     return "\n".join(kept[-lines:])[-_LAST_CHARACTERS:]

@@ -1,4 +1,4 @@
-"""What every agent offers, and what it needs from the place where it works."""
+"""What every agent offers, and what it needs from its working directory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from typing import Literal, Protocol
 from gateways.secrets import redact
 from lanes.checkout import Ran
 
-Stop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
+AgentStop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
 
 
-class Place(Protocol):
+class Workdir(Protocol):
     """A folder, and a way to run a program there with a clean environment."""
 
     @property
@@ -31,10 +31,10 @@ class Place(Protocol):
 
 @dataclass(frozen=True)
 class AgentRun:
-    stop: Stop
+    stop: AgentStop
     """`unavailable` is no fault of the finding's, so it is a failed run and not an attempt."""
     text: str = ""
-    """Its final words, or the error."""
+    """Its answer, or the error."""
     cost: float | None = None
     """US dollars, only where the agent measured them."""
 
@@ -45,6 +45,8 @@ class AgentRun:
 
 class Agent(Protocol):
     def why_not_ready(self) -> str | None:
-        """The cause and the remedy, found without starting anything."""
+        """Return the cause and the remedy, without starting anything."""
 
-    def run(self, place: Place, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun: ...
+    def run(
+        self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False
+    ) -> AgentRun: ...

@@ -1,8 +1,8 @@
-"""The bench: throw-away checkouts in which a project's own code runs, confined where that is possible."""
+"""Throw-away checkouts in which a project's own code runs, confined where that is possible."""
 
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.errors import PatchError, SetupError
 from lanes.checkout.factory import CheckoutFactory
-from lanes.checkout.results import Outcome, Ran, SuiteResult
+from lanes.checkout.results import Ran, SuiteResult, TestOutcome
 
-__all__ = ["Checkout", "CheckoutFactory", "Outcome", "PatchError", "Ran", "SetupError", "SuiteResult"]
+__all__ = ["Checkout", "CheckoutFactory", "PatchError", "Ran", "SetupError", "SuiteResult", "TestOutcome"]

@@ -12,13 +12,13 @@ from gateways import process, sandbox
 from gateways.clock import Deadline
 from gateways.secrets import redact
 from lanes.checkout import variables
-from lanes.checkout.environment import Environment
+from lanes.checkout.environment import CheckoutEnvironment
 from lanes.checkout.errors import SetupError
 from lanes.checkout.removal import remove, remove_bytecode
 from lanes.checkout.results import Ran, SuiteResult
 from lanes.checkout.runners import RUNNERS
-from lanes.checkout.runners.protocol import Session
-from lanes.checkout.suite import judge
+from lanes.checkout.runners.protocol import SuiteRun
+from lanes.checkout.suite import read_suite_result
 from lanes.checkout.toolchains import installation_of
 from lanes.checkout.venv import PYTEST_PLUGIN
 from lanes.checkout.work_tree import WorkTree
@@ -31,11 +31,11 @@ _SETUP_LINES_SHOWN = 20
 
 
 class Checkout:
-    """For one thread at a time."""
+    """A throw-away checkout, for one thread at a time."""
 
     def __init__(
-        self, path: Path, private: Path, tree: WorkTree, environment: Environment, config: Config, deadline: Deadline,
-        *, confined: bool,
+        self, path: Path, private: Path, tree: WorkTree, environment: CheckoutEnvironment, config: Config,
+        deadline: Deadline, *, confined: bool,
     ) -> None:  # fmt: skip
         self.path = path
         self._private, self._tree, self._environment = private, tree, environment
@@ -66,22 +66,22 @@ class Checkout:
         self.mark()
 
     def switch(self, commit: str) -> None:
-        """Tracked files become that commit's, and other files go, except what setup made. This is the new mark."""
+        """Check out a commit and mark it. Untracked files go, except what setup made."""
         self._tree.switch(commit)
 
     def apply(self, patch: bytes) -> None:
-        """All of it, or nothing and a PatchError."""
+        """Apply the whole patch, or change nothing and raise PatchError."""
         self._tree.apply(patch)
 
     def restore(self, paths: Iterable[str | Path]) -> None:
-        """These files or folders become as in the commit, or go if it lacks them."""
+        """Put these files or folders back as in the commit, or remove them if it lacks them."""
         self._tree.restore(map(str, paths))
 
     def mark(self) -> None:
         self._tree.mark()
 
     def changes(self) -> bytes:
-        """The files that changed since the mark, as a patch to the commit."""
+        """Return what changed since the last `mark`, as a patch to the commit."""
         return self._tree.changes()
 
     def run(
@@ -94,7 +94,7 @@ class Checkout:
         visible: Sequence[Path] = (),
         timeout: float | None = None,
     ) -> Ran:
-        """A string is for the shell. A program that is missing gives exit code 127 either way."""
+        """Run a command; a string goes to the shell. A missing program gives exit code 127."""
         settings = variables.for_connecting() | variables.for_installing(with_logins=False) if network else {}
         everything = self._variables() | ({} if network else {"UV_NO_SYNC": "1"}) | settings
         everything |= variables.without_github(env or {})
@@ -114,7 +114,7 @@ class Checkout:
         )
 
     def run_tests(self, command: str, only: Sequence[str] = ()) -> SuiteResult:
-        """Where `only` cannot be selected, the whole command runs."""
+        """Run the tests in `only`, or the whole command if they cannot be selected."""
         if any("\0" in test for test in only) or sum(map(len, only)) > _MOST_SELECTED_CHARS:
             only = ()
         result = self._run_tests(command, only)
@@ -135,11 +135,11 @@ class Checkout:
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(self._environment.venv.plugins)]))
         if not network:
             env |= {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "npm_config_offline": "true"}
-        session = Session(self.path, Path(tempfile.mkdtemp(dir=self._private)), env, only)
+        run = SuiteRun(self.path, Path(tempfile.mkdtemp(dir=self._private)), env, only)
         try:
             for runner in RUNNERS.values():
                 if with_plugin or runner.name != "pytest":
-                    runner.prepare(session)
+                    runner.prepare(run)
             with tempfile.TemporaryFile() as log:
                 done = self._start(
                     self._environment.redirect(command, is_projects=True),
@@ -147,18 +147,18 @@ class Checkout:
                     doing="running the tests",
                     network=network,
                     visible=variables.paths_in(settings),
-                    writable=[session.folder],
+                    writable=[run.folder],
                     log=log,
                     timeout=self._config.test_timeout,
                 )
                 if with_plugin and done.code and f"No module named '{PYTEST_PLUGIN}'" in _last_lines(log):
                     return self._run_tests(command, only, with_plugin=False)
-                return judge(command, session, done, log, self._config)
+                return read_suite_result(command, run, done, log, self._config)
         finally:
-            remove(session.folder)
+            remove(run.folder)
 
     def _variables(self) -> dict[str, str]:
-        self._environment.borrow(confined=self._confined)
+        self._environment.reuse_downloads(confined=self._confined)
         return self._environment.variables()
 
     def _start(

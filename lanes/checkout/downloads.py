@@ -1,4 +1,4 @@
-"""Lend a checkout what the user has already downloaded or built, without letting it write there."""
+"""Let a checkout reuse what the user has already downloaded or built, without writing there."""
 
 import os
 import re
@@ -15,19 +15,19 @@ _WRITTEN_BY_TOOLS = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
 
 @dataclass
-class Loan:
+class ReusedFiles:
     variables: dict[str, str] = field(default_factory=dict)
     visible: list[Path] = field(default_factory=list)
 
 
-def lend_node_modules(source: Path, target: Path, *, confined: bool) -> Loan:
-    """Links where the sandbox makes their targets read-only. Otherwise only a copy is safe."""
+def reuse_node_modules(source: Path, target: Path, *, confined: bool) -> ReusedFiles:
+    """Link the packages if the sandbox makes them read-only, and otherwise copy them."""
     source = source.resolve()
     if confined:
         _link_packages(source, target)
-        return Loan(visible=[source, *(entry for entry in source.iterdir() if _is_linked_package(entry))])
+        return ReusedFiles(visible=[source, *(entry for entry in source.iterdir() if _is_linked_package(entry))])
     shutil.copytree(source, target, symlinks=True, copy_function=shutil.copy)
-    return Loan()
+    return ReusedFiles()
 
 
 def _is_linked_package(entry: Path) -> bool:
@@ -46,32 +46,32 @@ def _link_packages(source: Path, target: Path) -> None:
             (target / entry.name).symlink_to(entry)
 
 
-def lend_go(home: Path, *, has_setup: bool) -> Loan:
+def reuse_go(home: Path, *, has_setup: bool) -> ReusedFiles:
     user_cache = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
     builds = Path(os.environ.get("GOCACHE") or Path(os.environ.get("XDG_CACHE_HOME") or user_cache) / "go-build")
     _copy_newest(builds, home / "go-build")
     workspace = Path(os.environ.get("GOPATH", "").partition(os.pathsep)[0] or Path.home() / "go")
     modules = Path(os.environ.get("GOMODCACHE") or workspace / "pkg" / "mod")
-    loan = Loan({"GOCACHE": str(home / "go-build")})
+    reused = ReusedFiles({"GOCACHE": str(home / "go-build")})
     if modules.is_dir() and not has_setup:
-        loan.variables["GOMODCACHE"] = str(modules)
-        loan.visible.append(modules)
-    return loan
+        reused.variables["GOMODCACHE"] = str(modules)
+        reused.visible.append(modules)
+    return reused
 
 
 def _copy_newest(source: Path, target: Path) -> None:
-    """A shared build cache would let one checkout plant code in the next. An empty one rebuilds Go's library."""
+    """Copy the newest entries. Sharing would let one checkout plant code in the next, and an empty cache is slow."""
     with suppress(OSError):
         entries = [(path.stat(), path) for path in source.glob("??/*") if path.is_file()]
-        room = _MOST_BUILD_CACHE_BYTES
+        bytes_left = _MOST_BUILD_CACHE_BYTES
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-            if (room := room - status.st_size) < 0:
+            if (bytes_left := bytes_left - status.st_size) < 0:
                 return
             (target / path.parent.name).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target / path.parent.name / path.name)
 
 
-def lend_cargo(home: Path, *, has_setup: bool) -> Loan:
+def reuse_cargo(home: Path, *, has_setup: bool) -> ReusedFiles:
     source, target = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo"), home / ".cargo"
     target.mkdir()
     with suppress(OSError):
@@ -79,9 +79,9 @@ def lend_cargo(home: Path, *, has_setup: bool) -> Loan:
         lines = (source / "config.toml").read_text(errors="replace").splitlines(keepends=True)
         kept = [line for line in lines if not re.search(r"(?i)token|secret|passw", line) and not has_login(line)]
         (target / "config.toml").write_text("".join(kept))
-    loan = Loan({"CARGO_HOME": str(target)})
+    reused = ReusedFiles({"CARGO_HOME": str(target)})
     for part in () if has_setup else ("registry", "git"):
         if (source / part).is_dir():
             (target / part).symlink_to(source / part)
-            loan.visible.append(source / part)
-    return loan
+            reused.visible.append(source / part)
+    return reused

@@ -17,7 +17,7 @@ from state.config.project import Config
 _MAKES_A_VENV = re.compile(r"(?:-m\s+venv|\buv\s+venv|\bvirtualenv)\b")
 
 
-class Environment:
+class CheckoutEnvironment:
     def __init__(
         self,
         repository: Repository,
@@ -36,7 +36,7 @@ class Environment:
         self.venv = Venv(scratch / "venv", users_interpreter(self._mains, commands, deadline), checkout, self._mains)
         self._names = {name.rpartition("/")[2] for name in tracked}
         self._packages = [PurePosixPath(name).parent for name in tracked if name.rpartition("/")[2] == "package.json"]
-        self._loans: list[downloads.Loan] | None = None
+        self._reused: list[downloads.ReusedFiles] | None = None
         self.additions = [str(folder / "node_modules") for folder in self._packages]
         """Paths in the checkout that are ours, not the project's."""
         for name in () if _MAKES_A_VENV.search(config.setup or "") else VENV_NAMES:
@@ -45,19 +45,19 @@ class Environment:
                 (checkout / name).symlink_to(self.venv.path)
                 self.additions.append(name)
 
-    def borrow(self, *, confined: bool) -> None:
-        """Some loans are copies, so they wait for the first command."""
-        if self._loans is not None:
+    def reuse_downloads(self, *, confined: bool) -> None:
+        """Link or copy the user's downloads, once. Copies are slow, so this waits for the first command."""
+        if self._reused is not None:
             return
-        self._loans, has_setup = [], bool(self._config.setup)
+        self._reused, has_setup = [], bool(self._config.setup)
         if "go.mod" in self._names:
-            self._loans.append(downloads.lend_go(self._home, has_setup=has_setup))
+            self._reused.append(downloads.reuse_go(self._home, has_setup=has_setup))
         if "Cargo.toml" in self._names:
-            self._loans.append(downloads.lend_cargo(self._home, has_setup=has_setup))
+            self._reused.append(downloads.reuse_cargo(self._home, has_setup=has_setup))
         for folder in () if has_setup else self._packages:
             source, target = self._in_main(folder / "node_modules"), self._checkout / folder / "node_modules"
             if source and target.resolve() == target and target.parent.is_dir() and not target.exists():
-                self._loans.append(downloads.lend_node_modules(source, target, confined=confined))
+                self._reused.append(downloads.reuse_node_modules(source, target, confined=confined))
 
     def variables(self) -> dict[str, str]:
         found = dict(self._inherited)
@@ -66,8 +66,8 @@ class Environment:
         made_by_setup = (self._checkout / name for name in VENV_NAMES if name not in self.additions)
         venv = next((path for path in made_by_setup if (path / "pyvenv.cfg").is_file()), self.venv.path)
         programs = [venv / "bin", *([self._checkout / "node_modules" / ".bin"] if self._packages else [])]
-        for loan in self._loans or ():
-            found |= loan.variables
+        for reused in self._reused or ():
+            found |= reused.variables
         return found | {
             "PATH": os.pathsep.join([*map(str, programs), found.get("PATH", os.defpath)]),
             "HOME": str(self._home),
@@ -80,7 +80,7 @@ class Environment:
         }
 
     def redirect(self, command: str, *, is_projects: bool) -> str:
-        """The project's own commands mean this checkout wherever they name the main one."""
+        """Point a command at this checkout's Python, and the project's own commands at its files too."""
         command = self.venv.redirect(command, any_python=is_projects)
         for main in self._mains if is_projects else ():
             spelled = rf"""(?<![^\s;&|(=:'"]){re.escape(str(main))}(?![^\s;&|):/'"])"""
@@ -88,7 +88,7 @@ class Environment:
         return command
 
     def view(self, *, network: bool, visible: list[Path], writable: list[Path]) -> View:
-        shown = [*self._toolchains, *(path for loan in self._loans or () for path in loan.visible)]
+        shown = [*self._toolchains, *(path for reused in self._reused or () for path in reused.visible)]
         return View(
             hidden=[*self._mains, self._repository.common_dir, *self._credentials],
             visible=[*shown, *object_folders(self._repository.common_dir / "objects"), *visible],
@@ -110,7 +110,7 @@ class Environment:
         return toolchains.credential_files(self._toolchains)
 
     def _moved(self, entry: str) -> str:
-        """A search path's entry in the main checkout means the same place in this one, unless it is only there."""
+        """Map a search path's entry in the main checkout to the same place in this one, if that exists."""
         path = Path(entry)
         main = next((main for main in self._mains if path.is_relative_to(main)), None)
         if not main or is_within(path, self.venv.visible) or not (self._checkout / path.relative_to(main)).exists():

@@ -1,4 +1,4 @@
-"""What can go wrong on the bench through no fault of ours."""
+"""Errors of a checkout that the project or a patch caused."""
 
 from gateways.errors import DawnpatrolError
 

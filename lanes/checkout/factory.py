@@ -1,4 +1,4 @@
-"""Where checkouts come from."""
+"""Make throw-away checkouts."""
 
 import tempfile
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.git import Git, Repository
 from lanes.checkout.checkout import Checkout
-from lanes.checkout.environment import Environment
+from lanes.checkout.environment import CheckoutEnvironment
 from lanes.checkout.removal import remove
 from lanes.checkout.work_tree import WorkTree
 from state.config.project import Config
@@ -19,7 +19,7 @@ from state.config.project import Config
 
 @dataclass(frozen=True)
 class CheckoutFactory:
-    """Safe to share between threads."""
+    """Makes checkouts of one repository. Safe to share between threads."""
 
     repository: Repository
     config: Config
@@ -28,13 +28,13 @@ class CheckoutFactory:
 
     @classmethod
     def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "CheckoutFactory":
-        """Confined where that works, unless the agent's config says otherwise."""
+        """Confine the checkouts where that works, unless the agent's config says otherwise."""
         wanted = config.agent is None or config.agent.sandbox
         return cls(repository, config, deadline, wanted and sandbox.why_unavailable() is None)
 
     @contextmanager
     def checkout(self, commit: str, *, at: Path | None = None, branch: str | None = None) -> Iterator[Checkout]:
-        """In a temporary folder, or in `at`, which must not exist yet. It is removed afterwards."""
+        """Check out a commit in a temporary folder, or in `at`, which must not exist. Remove it afterwards."""
         repository = replace(self.repository, git=Git(self.repository.root, self.deadline))
         with ExitStack() as cleanup:
             private = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
@@ -48,6 +48,8 @@ class CheckoutFactory:
             cleanup.callback(remove, path)
             tree = WorkTree(repository, path, private, branch)
             tree.switch(commit)
-            environment = Environment(repository, self.config, self.deadline, path, private / "own", tree.tracked())
+            environment = CheckoutEnvironment(
+                repository, self.config, self.deadline, path, private / "own", tree.tracked()
+            )
             tree.keep(environment.additions)
             yield Checkout(path, private, tree, environment, self.config, self.deadline, confined=self.confined)

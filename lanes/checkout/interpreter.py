@@ -37,12 +37,12 @@ class Interpreter:
     pip_wheels: list[str]
 
 
-_known: dict[tuple[object, ...], Interpreter] = {}
-_asking = threading.Lock()
+_probed: dict[tuple[object, ...], Interpreter] = {}
+_probe_lock = threading.Lock()
 
 
 def users_interpreter(roots: list[Path], commands: str, deadline: Deadline) -> Interpreter:
-    """The one that the commands spell out, else the project's, else PATH's, else ours."""
+    """Pick the Python that the commands spell out, else the project's, else PATH's, else ours."""
     candidates: list[str | Path | None] = []
     for found in ABSOLUTE_PYTHON.finditer(commands):
         names = (found["program"],) if found["program"].startswith("python") else ("python", "python3")
@@ -50,15 +50,15 @@ def users_interpreter(roots: list[Path], commands: str, deadline: Deadline) -> I
     candidates += [root / name / "bin" / "python" for root in roots for name in VENV_NAMES]
     candidates += [shutil.which("python"), shutil.which("python3"), sys.executable]
     for candidate in candidates:
-        if candidate and os.access(candidate, os.X_OK) and (found_one := _ask(str(candidate), roots[0], deadline)):
+        if candidate and os.access(candidate, os.X_OK) and (found_one := _probe(str(candidate), roots[0], deadline)):
             return found_one
     raise DawnpatrolError("No Python here answers", "Check that `python -c pass` works.")
 
 
-def _ask(program: str, root: Path, deadline: Deadline) -> Interpreter | None:
+def _probe(program: str, root: Path, deadline: Deadline) -> Interpreter | None:
     key = (program, root, Path(program).parent.stat().st_mtime_ns)
-    with _asking:
-        if key not in _known:
+    with _probe_lock:
+        if key not in _probed:
             # In the project's folder, because a version manager's shim chooses by it.
             done = process.run(
                 [program, "-E", "-B", "-c", source_of("probe.py")],
@@ -68,5 +68,5 @@ def _ask(program: str, root: Path, deadline: Deadline) -> Interpreter | None:
                 doing="looking at the project's Python",
             )
             with suppress(ValueError, TypeError):
-                _known[key] = Interpreter(**json.loads(done.text.rpartition("\n")[2]))
-        return _known.get(key)
+                _probed[key] = Interpreter(**json.loads(done.text.rpartition("\n")[2]))
+        return _probed.get(key)

@@ -13,22 +13,22 @@ def remove(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     if not path.exists():
         return
-    _open_up(path)
+    _make_accessible(path)
     for folder, inner, _ in os.walk(path):
         for name in inner:
-            _open_up(Path(folder, name))
+            _make_accessible(Path(folder, name))
     shutil.rmtree(path, ignore_errors=True)
 
 
 def remove_bytecode(root: Path) -> None:
-    """Python trusts a .pyc whose source has the same size and second."""
+    """Remove cached bytecode, which Python trusts if its source has the same size and second."""
     for folder, inner, _ in os.walk(root):
         if "__pycache__" in inner:
             remove(Path(folder, "__pycache__"))
         inner[:] = [name for name in inner if name not in ("__pycache__", ".git", ".venv", "node_modules")]
 
 
-def _open_up(folder: Path) -> None:
+def _make_accessible(folder: Path) -> None:
     if not folder.is_symlink():
         with suppress(OSError):
             folder.chmod(0o700)

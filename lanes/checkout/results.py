@@ -1,4 +1,4 @@
-"""What came of a command, and of a run of tests."""
+"""The results of a command, and of a run of tests."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from typing import Literal
 from lanes.checkout.test_id_match import TestIdIndex
 from state.models.reading import Reading, Tally
 
-Outcome = Literal["passed", "failed", "skipped"]
-_WORST_FIRST: tuple[Outcome, ...] = ("failed", "skipped", "passed")
+TestOutcome = Literal["passed", "failed", "skipped"]
+_WORST_FIRST: tuple[TestOutcome, ...] = ("failed", "skipped", "passed")
 
 
 @dataclass(frozen=True)
@@ -28,19 +28,19 @@ class SuiteResult:
     timed_out: bool
     started: bool
     runner: str | None
-    outcomes: dict[str, Outcome]
+    outcomes: dict[str, TestOutcome]
     reading: Reading
 
     @property
     def tally(self) -> Tally | None:
         return self.reading.tally
 
-    def outcome_of(self, test: str) -> Outcome | None:
-        """Of a test in any spelling, a file or a suite: the worst among all that it names."""
+    def outcome_of(self, test: str) -> TestOutcome | None:
+        """Return the worst outcome among all that a test, a file or a suite names, in any spelling."""
         return worst(self.outcomes[name] for name in self.tests_named(test))
 
     def tests_named(self, test: str) -> list[str]:
-        """The keys of `outcomes` that this spelling means."""
+        """List the keys of `outcomes` that this spelling means."""
         return self._index.find(test)
 
     @cached_property
@@ -48,5 +48,5 @@ class SuiteResult:
         return TestIdIndex(self.outcomes)
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome | None:
+def worst(outcomes: Iterable[TestOutcome]) -> TestOutcome | None:
     return min(outcomes, key=_WORST_FIRST.index, default=None)

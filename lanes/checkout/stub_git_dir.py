@@ -10,23 +10,23 @@ from lanes.checkout.removal import remove
 _SHA256_LENGTH = 64
 
 
-def write_decoy(repository: Repository, root: Path, commit: str, branch: str | None, index: Path) -> None:
-    decoy = root / ".git"
-    remove(decoy)
+def write_stub_git_dir(repository: Repository, root: Path, commit: str, branch: str | None, index: Path) -> None:
+    stub = root / ".git"
+    remove(stub)
     for folder in ("objects/info", "refs/heads", "refs/tags", "info"):
-        (decoy / folder).mkdir(parents=True)
+        (stub / folder).mkdir(parents=True)
     refs = repository.git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags").stdout
-    (decoy / "packed-refs").write_bytes(refs + (f"{commit} refs/heads/{branch}\n".encode() if branch else b""))
-    (decoy / "HEAD").write_text(f"ref: refs/heads/{branch}\n" if branch else f"{commit}\n")
+    (stub / "packed-refs").write_bytes(refs + (f"{commit} refs/heads/{branch}\n".encode() if branch else b""))
+    (stub / "HEAD").write_text(f"ref: refs/heads/{branch}\n" if branch else f"{commit}\n")
     config = "[core]\n\trepositoryformatversion = 0\n"
     if len(commit) == _SHA256_LENGTH:
         config = "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n"
-    (decoy / "config").write_text(config)
-    (decoy / "info" / "exclude").write_text("/.venv\n/venv\nnode_modules\n")
-    borrow_objects(repository, decoy / "objects")
-    shutil.copy2(index, decoy / "index")
+    (stub / "config").write_text(config)
+    (stub / "info" / "exclude").write_text("/.venv\n/venv\nnode_modules\n")
+    borrow_objects(repository, stub / "objects")
+    shutil.copy2(index, stub / "index")
     if (repository.common_dir / "shallow").exists():
-        shutil.copyfile(repository.common_dir / "shallow", decoy / "shallow")
+        shutil.copyfile(repository.common_dir / "shallow", stub / "shallow")
 
 
 def borrow_objects(repository: Repository, objects: Path) -> None:
@@ -35,7 +35,7 @@ def borrow_objects(repository: Repository, objects: Path) -> None:
 
 
 def object_folders(objects: Path, depth: int = 5) -> Iterable[Path]:
-    """A store, and those that it borrows from in turn."""
+    """Yield an object store, and its alternates in turn."""
     yield objects
     alternates = objects / "info" / "alternates"
     if depth and alternates.is_file():

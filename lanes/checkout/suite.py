@@ -1,25 +1,25 @@
-"""Judge one run of a test command from its reports, its output and its exit code."""
+"""Read the result of a test command from its reports, its output and its exit code."""
 
 from collections import Counter
 from typing import BinaryIO
 
 from gateways.process import Finished
-from lanes.checkout.results import Outcome, SuiteResult
+from lanes.checkout.results import SuiteResult, TestOutcome
 from lanes.checkout.runners import RUNNERS
-from lanes.checkout.runners.protocol import Session
-from lanes.checkout.test_id_match import TestIdIndex, go_parents, steady_id
+from lanes.checkout.runners.protocol import SuiteRun
+from lanes.checkout.test_id_match import TestIdIndex, go_parents, stable_id
 from state.config.project import Config
 from state.models.reading import Reading, Tally
 from triage import readers
 from triage.readers.starting import could_not_start
 
 
-def judge(command: str, session: Session, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:
+def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:
     log.seek(0)
     opening = log.read(8000)
     log.seek(0)
     from_log = readers.read(log, known_red=done.code != 0, patterns=config.patterns)
-    reported = {name: found for name, runner in RUNNERS.items() if (found := runner.read(session, from_log))}
+    reported = {name: found for name, runner in RUNNERS.items() if (found := runner.read(run, from_log))}
     reading = readers.combine(list(reported.values())) if reported else from_log
     if done.code and not reading.failures:
         # Another step of the command failed, or the runner did outside any test.
@@ -33,44 +33,44 @@ def judge(command: str, session: Session, done: Finished, log: BinaryIO, config:
         reading = reading.but(tally=None, names_every_test=False)
     outcomes = _outcomes(reading)
     runner = next(iter(reported), None) or next((failure.runner for failure in reading.failures), None)
-    if session.only and runner in RUNNERS and reported:
+    if run.only and runner in RUNNERS and reported:
         index = TestIdIndex(outcomes)
-        chosen = list(dict.fromkeys(test for spelled in session.only for test in index.find(spelled)))
+        chosen = list(dict.fromkeys(test for spelled in run.only for test in index.find(spelled)))
         reading = _without_deselected(reading, set(chosen))
         outcomes = _outcomes(reading)
-        command = str(RUNNERS[runner].select(command, _as_typed(runner, session, index)) or command)
+        command = str(RUNNERS[runner].select(command, _as_typed(runner, run, index)) or command)
     cannot_start = could_not_start(done.code, opening, in_fresh_checkout=True)
     return SuiteResult(
         command, done.code, done.timed_out, bool(outcomes) or not cannot_start, runner, outcomes, reading
     )
 
 
-def _outcomes(reading: Reading) -> dict[str, Outcome]:
-    """Where two tests share a name, the worse result stands."""
+def _outcomes(reading: Reading) -> dict[str, TestOutcome]:
+    """Map each test to its outcome. Where two share a name, the worse stands."""
     failed = [failure.test for failure in reading.failures if failure.test]
     failed += [parent for test in failed for parent in go_parents(test)]
-    ranked: list[tuple[Outcome, list[str]]] = [
+    ranked: list[tuple[TestOutcome, list[str]]] = [
         ("passed", [*reading.passed, *reading.flaky]),
         ("skipped", list(reading.skipped)),
         ("failed", failed),
     ]
-    return {steady_id(test): outcome for outcome, tests in ranked for test in tests}
+    return {stable_id(test): outcome for outcome, tests in ranked for test in tests}
 
 
 def _without_deselected(reading: Reading, chosen: set[str]) -> Reading:
-    """Jest and Vitest report the tests that were not selected as skipped."""
-    reading = reading.but(skipped=tuple(test for test in reading.skipped if steady_id(test) in chosen))
+    """Drop the unselected tests, which Jest and Vitest report as skipped."""
+    reading = reading.but(skipped=tuple(test for test in reading.skipped if stable_id(test) in chosen))
     counts = Counter(_outcomes(reading).values())
     tally = reading.tally and Tally(passed=reading.tally.passed, failed=reading.tally.failed, skipped=counts["skipped"])
     return reading.but(tally=tally, names_every_test=False)
 
 
-def _as_typed(runner: str, session: Session, index: TestIdIndex) -> list[str]:
-    """pytest's command line takes only its own spelling."""
+def _as_typed(runner: str, run: SuiteRun, index: TestIdIndex) -> list[str]:
+    """Spell the selected tests for a command line. pytest takes only its own spelling."""
     if runner != "pytest":
-        return list(session.only)
+        return list(run.only)
     typed: list[str] = []
-    for spelled in session.only:
+    for spelled in run.only:
         found = index.find(spelled)
         is_its_own = not found or all(test.startswith(spelled) for test in found)
         typed += [spelled] if is_its_own else [test if "[" in spelled else test.partition("[")[0] for test in found]

@@ -15,8 +15,8 @@ _GO_TEST = re.compile(r"(?:\S+\.)??(?:Test|Fuzz|Example|Benchmark)\w*(?=/|$)")
 _FILE = re.compile(r"[^>]*\.(?:py|[cm]?[jt]sx?)")
 
 
-def steady_id(test: str) -> str:
-    """A Rust doctest is named after its line, which any edit above it moves."""
+def stable_id(test: str) -> str:
+    """Drop the line number from a Rust doctest's name, since any edit above it moves it."""
     return _DOCTEST_LINE.sub("", test)
 
 
@@ -35,35 +35,35 @@ class TestIdIndex:
                 self._families[name].append(test)
 
     def find(self, spelled: str) -> list[str]:
-        """The closest kind of match wins, so that a namesake in another file never stands in for a lost test."""
-        spelled = steady_id(spelled.strip())
+        """List the closest kind of match only, so that a test of the same name elsewhere never hides a lost one."""
+        spelled = stable_id(spelled.strip())
         if spelled in self._families:
             return self._families[spelled]
-        if not (wanted := _Name(spelled)).text:
+        if not (wanted := _ParsedId(spelled)).text:
             return []
         half = wanted.text[: len(wanted.text) // 2]
         if wanted.text == f"{half} {half}" and (found := self.find(half)):  # jest-junit names a test twice.
             return found
         names = self._names
         for matches in (
-            (name for name, shape in names.items() if shape.ends_with(wanted)),
+            (name for name, parsed in names.items() if parsed.ends_with(wanted)),
             # Spelled from further up, such as with an absolute path.
-            (name for name, shape in names.items() if shape.is_qualified and wanted.ends_with(shape)),
+            (name for name, parsed in names.items() if parsed.is_qualified and wanted.ends_with(parsed)),
             # A file, class or suite.
-            (name for name, shape in names.items() if shape.holds(wanted)),
+            (name for name, parsed in names.items() if parsed.holds(wanted)),
             # Its file did not load, or was skipped whole.
-            (name for name, shape in names.items() if _FILE.fullmatch(name) and wanted.holds(shape)),
+            (name for name, parsed in names.items() if _FILE.fullmatch(name) and wanted.holds(parsed)),
         ):
             if tests := [test for name in matches for test in self._families[name]]:
                 return list(dict.fromkeys(tests))
         return []
 
     @cached_property
-    def _names(self) -> dict[str, "_Name"]:
-        return {name: _Name(name) for name in self._families}
+    def _names(self) -> dict[str, "_ParsedId"]:
+        return {name: _ParsedId(name) for name in self._families}
 
 
-class _Name:
+class _ParsedId:
     """An id's parts joined by spaces, as Jest joins them, and the offsets at which a part starts."""
 
     def __init__(self, test: str) -> None:
@@ -74,10 +74,10 @@ class _Name:
         self.is_qualified = len(parts) > 1
         self._starts = {0, *accumulate(len(part) + 1 for part in parts[:-1])}
 
-    def ends_with(self, other: "_Name") -> bool:
+    def ends_with(self, other: "_ParsedId") -> bool:
         return self.text.endswith(other.text) and len(self.text) - len(other.text) in self._starts
 
-    def holds(self, other: "_Name") -> bool:
+    def holds(self, other: "_ParsedId") -> bool:
         return other.text in self.text and any(
             self.text.startswith(other.text, start) and start + len(other.text) + 1 in self._starts
             for start in self._starts

@@ -22,7 +22,7 @@ _MANAGERS = {
 }
 _INSTALLATIONS = ("GOROOT", "JAVA_HOME", "DOTNET_ROOT", "CONDA_PREFIX", "GEM_HOME", "ASDF_DIR")
 _SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "PKG_CONFIG_PATH")
-_SIGNS_OF_A_PREFIX = ("pyvenv.cfg", "conda-meta", "pkg/tool", "lib/rustlib", "lib/modules", "include/node")
+_PREFIX_MARKERS = ("pyvenv.cfg", "conda-meta", "pkg/tool", "lib/rustlib", "lib/modules", "include/node")
 _PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "libexec", "include")
 _CREDENTIALS = (
     "credentials", "credentials.toml", ".npmrc", "etc/npmrc", "pip.conf", ".condarc", ".netrc", ".pypirc", ".env",
@@ -43,7 +43,7 @@ def toolchain_paths(variables: Mapping[str, str]) -> list[Path]:
 
 
 def credential_files(folders: Iterable[Path]) -> list[Path]:
-    """Those that the sandbox would show along with a toolchain."""
+    """List the credential files that the sandbox would show along with a toolchain."""
     private = private_folders()
     places = [folder for folder in dict.fromkeys(folders) if is_within(folder, private)]
     if cargo_home := os.environ.get("CARGO_HOME"):
@@ -52,7 +52,7 @@ def credential_files(folders: Iterable[Path]) -> list[Path]:
 
 
 def installation_of(program: Path) -> Iterator[Path]:
-    """A program, with what it needs to run."""
+    """Yield a program, and what it needs to run."""
     yield program
     for spelling in {program, Path(os.path.realpath(program))}:
         yield from _installation_around(spelling.parent)
@@ -79,7 +79,7 @@ def _installation_around(folder: Path) -> list[Path]:
         return []
     prefix = folder.parent
     with suppress(OSError):
-        if prefix.name != ".local" and any((prefix / sign).exists() for sign in _SIGNS_OF_A_PREFIX):
+        if prefix.name != ".local" and any((prefix / sign).exists() for sign in _PREFIX_MARKERS):
             return [prefix, *_base_interpreter(prefix)]
     # ~/.local, ~/.cargo and their like keep logins beside the programs.
     return [prefix / part for part in _PARTS_OF_A_PREFIX]

@@ -1,4 +1,4 @@
-"""Which of the user's environment variables the project's code may see."""
+"""Choose the environment variables that the project's code may see."""
 
 import configparser
 import os
@@ -61,7 +61,7 @@ def paths_in(variables: Mapping[str, str]) -> list[Path]:
 
 
 def _without(names: re.Pattern[str], variables: Mapping[str, str]) -> dict[str, str]:
-    """Nor the same credentials under another name."""
+    """Drop these variables, and their credentials under any other name."""
     secrets = [
         value
         for name, value in os.environ.items()
@@ -80,7 +80,7 @@ def _for_network(names: re.Pattern[str]) -> dict[str, str]:
 
 
 def _from_home() -> dict[str, str]:
-    """pip's and npm's settings as variables, since their files stay hidden with the logins that they may hold."""
+    """Read pip's and npm's settings as variables. Their files stay hidden, since they may hold logins."""
     home = Path.home()
     found: dict[str, str] = {}
     pip = configparser.RawConfigParser(strict=False)

@@ -1,4 +1,4 @@
-"""A checkout's own virtual environment, laid over the user's. Written by hand, it takes milliseconds."""
+"""A checkout's own virtual environment, on top of the user's. Writing its files directly takes milliseconds."""
 
 import os
 import re
@@ -24,25 +24,25 @@ class Venv:
     def __init__(self, path: Path, user: Interpreter, checkout: Path, mains: list[Path]) -> None:
         self.path, self.bin, self._user = path, path / "bin", user
         self.plugins = path.with_name("plugins")
-        site = path / "lib" / user.library / "site-packages"
-        for folder in (site, self.bin, self.plugins):
+        site_dir = path / "lib" / user.library / "site-packages"
+        for folder in (site_dir, self.bin, self.plugins):
             folder.mkdir(parents=True)
         self._write_interpreter()
         (self.plugins / f"{PYTEST_PLUGIN}.py").write_text(source_of("pytest_plugin.py"), encoding="utf-8")
-        borrowed = [] if user.has_pytest else self._borrow_pytest(path / "pytest")
+        linked = [] if user.has_pytest else self._link_pytest(path / "pytest")
         self._write_scripts([*user.sites, str(path / "pytest")])
-        last = [str(self.plugins), *user.pip_wheels, *([str(path / "pytest")] if borrowed else [])]
+        last = [str(self.plugins), *user.pip_wheels, *([str(path / "pytest")] if linked else [])]
         arguments = (str(checkout), [str(main) for main in mains], user.sites, last)
-        (site / "_dawnpatrol_lane.py").write_text(source_of("startup.py"), encoding="utf-8")
+        (site_dir / "_dawnpatrol_lane.py").write_text(source_of("startup.py"), encoding="utf-8")
         # Named to be read last, after the lane's own editable installs.
-        (site / "~dawnpatrol.pth").write_text(f"import _dawnpatrol_lane; _dawnpatrol_lane.arrange{arguments!a}\n")
+        (site_dir / "~dawnpatrol.pth").write_text(f"import _dawnpatrol_lane; _dawnpatrol_lane.arrange{arguments!a}\n")
         elsewhere = [Path(entry) for entry in user.search_path if entry.startswith("/")]
         self.visible = [
             *installation_of(Path(user.executable)),
             *(Path(user.base_prefix, part) for part in ("bin", "lib", "include")),
             *map(Path, user.sites),
             *(entry for entry in elsewhere if not is_within(entry, mains)),
-            *borrowed,
+            *linked,
         ]
 
     def redirect(self, command: str, *, any_python: bool) -> str:
@@ -100,14 +100,14 @@ class Venv:
 
     @staticmethod
     def _entry_points(sites: list[str]) -> Iterator[tuple[str, str, str]]:
-        for site in sites:
-            for listing in Path(site).glob("*-info/entry_points.txt"):
+        for site_dir in sites:
+            for listing in Path(site_dir).glob("*-info/entry_points.txt"):
                 for section in _CONSOLE_SCRIPTS.findall(listing.read_text(errors="replace")):
                     yield from _ENTRY_POINT.findall(section)
 
     @staticmethod
-    def _borrow_pytest(folder: Path) -> list[Path]:
-        """Only pytest: the rest of our installation has names that a project may use."""
+    def _link_pytest(folder: Path) -> list[Path]:
+        """Link our pytest and nothing else of ours, since a project may use the same names."""
         origins = [Path(spec.origin) for name in _PYTEST_NEEDS if (spec := find_spec(name)) and spec.origin]
         sources = [origin.parent if origin.name == "__init__.py" else origin for origin in origins]
         sources += [info for source in sources for info in source.parent.glob(f"{source.name}-*.dist-info")]

@@ -9,7 +9,7 @@ from gateways.git import Repository
 from gateways.process import Finished
 from lanes.checkout.errors import PatchError
 from lanes.checkout.removal import remove
-from lanes.checkout.stub_git_dir import borrow_objects, write_decoy
+from lanes.checkout.stub_git_dir import borrow_objects, write_stub_git_dir
 
 # The user's own choices for their checkout would give us a partial tree, or miss an edit.
 _SETTINGS = {
@@ -55,14 +55,14 @@ class WorkTree:
         if commit != self.commit:
             self._git("read-tree", "--reset", "-u", commit)
         self.commit = self._mark = commit
-        write_decoy(self._repository, self._path, commit, self._branch, self._index)
+        write_stub_git_dir(self._repository, self._path, commit, self._branch, self._index)
 
     def tracked(self) -> list[str]:
         return self._names("ls-files", "-z")
 
     def keep_untracked(self) -> None:
         self._installed |= set(self._new_files())
-        self._installed_and_ignored |= set(self._others("--ignored", "--directory"))
+        self._installed_and_ignored |= set(self._untracked("--ignored", "--directory"))
 
     def keep(self, names: Iterable[str]) -> None:
         self._installed |= set(names)
@@ -141,12 +141,12 @@ class WorkTree:
         return os.path.realpath(path.parent) == str(path.parent) and (path.is_symlink() or path.is_file())
 
     def _new_files(self) -> list[str]:
-        names = [name for name in self._others() if not name.endswith("/")]
+        names = [name for name in self._untracked() if not name.endswith("/")]
         caches = {name.rpartition("/")[0] for name in names if name.endswith("/CACHEDIR.TAG")}
         caches |= {name.rpartition("/")[0] for name in names if name.endswith("/pyvenv.cfg")}
         return [name for name in names if not _is_under(name, caches)]
 
-    def _others(self, *options: str) -> list[str]:
+    def _untracked(self, *options: str) -> list[str]:
         caches = [f"--exclude={pattern}" for pattern in _CACHES]
         names = self._names("ls-files", "-z", "--others", "--exclude-standard", *caches, *options)
         return [name.rstrip("/") for name in names] if options else names
@@ -154,15 +154,15 @@ class WorkTree:
     def _remove_untracked(self) -> None:
         kept = self._installed | self._installed_and_ignored
         holders = {folder.as_posix() for name in kept for folder in PurePosixPath(name).parents}
-        ahead = [name.rstrip("/") for name in self._names("ls-files", "-z", "--others", "--directory")]
-        while ahead:
-            name = ahead.pop()
+        pending = [name.rstrip("/") for name in self._names("ls-files", "-z", "--others", "--directory")]
+        while pending:
+            name = pending.pop()
             path = self._path / name
             # Cargo notices changed sources by itself, and a full rebuild at each step of a bisection is slow.
             if _is_under(name, kept) or (path.name == "target" and (path / "CACHEDIR.TAG").exists()):
                 continue
             if name in holders and path.is_dir() and not path.is_symlink():
-                ahead += [f"{name}/{inner.name}" for inner in path.iterdir()]
+                pending += [f"{name}/{inner.name}" for inner in path.iterdir()]
             else:
                 remove(path)
 
@@ -170,7 +170,7 @@ class WorkTree:
         return set(self._names("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
 
     def _tree_with(self, base: str, source: str, names: set[str]) -> str:
-        """`base`, with these paths as they are in `source`."""
+        """Write `base` with these paths as they are in `source`."""
         fields = self._names("diff-tree", "-r", "-z", "--no-renames", base, source)
         entries = [
             f"{change.split()[1]} {change.split()[3]}\t{name}"

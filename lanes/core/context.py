@@ -1,4 +1,4 @@
-"""Where lanes are worked."""
+"""The repository that lanes work on, with its config and its host."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class RepoContext:
     hosting: Hosting | None
 
     def base(self) -> str:
-        """The default branch's newest commit, with its objects at hand."""
+        """Fetch and return the default branch's newest commit."""
         ref = f"refs/heads/{self.default_branch}"
         commit = self.hosting.remote.commit_at(ref) if self.hosting else self.repository.git.commit_of(ref)
         if commit is None:

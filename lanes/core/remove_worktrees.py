@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 from gateways.git import Git, Repository
-from lanes.core.commits import as_ours
+from lanes.core.commits import read_our_commit
 from lanes.core.context import RepoContext
 from lanes.core.worktrees import BRIEF_FILE, Worktree, our_worktrees
 from state.models.ledger import Ledger
@@ -16,7 +16,7 @@ _DISPOSABLE = {
 
 
 def finished_worktrees(context: RepoContext, ledger: Ledger) -> list[Worktree]:
-    """Found on disk, not in the ledger: a run on another machine may have ended their episodes."""
+    """List our worktrees with no open lane. Looks on disk, since another machine may have ended the lane."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
     ours = (
         tree for tree in our_worktrees(context.repository).values() if tree.deed.hosted == (context.hosting is not None)
@@ -25,7 +25,7 @@ def finished_worktrees(context: RepoContext, ledger: Ledger) -> list[Worktree]:
 
 
 def tidy(repository: Repository, worktree: Worktree) -> str | None:
-    """Returns the reason if it was kept."""
+    """Remove a worktree and its branch, or return the reason to keep them."""
     reason = reason_to_keep(repository, worktree)
     if reason is None:
         # Forced only past our brief and caches: everything else was just checked.
@@ -35,8 +35,8 @@ def tidy(repository: Repository, worktree: Worktree) -> str | None:
 
 
 def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:
-    git, deed = repository.git, worktree.deed
-    tips = [git.commit_of(f"refs/heads/{deed.branch}")]
+    git, ownership = repository.git, worktree.deed
+    tips = [git.commit_of(f"refs/heads/{ownership.branch}")]
     if (worktree.git_dir / "locked").exists():
         return "it is locked"
     if worktree.path.exists():
@@ -47,22 +47,16 @@ def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:
             return "its brief was edited"
         if changed := _changed_file(inside):
             return f"it has uncommitted work ({changed})"
-        if inside.current_branch() not in (deed.branch, None):
+        if inside.current_branch() not in (ownership.branch, None):
             return "it has another branch checked out"
         tips.append(inside.commit_of("HEAD"))
     elif worktree.may_live_elsewhere:
         return "its folder seems to have been moved; see `git worktree repair`"
-    elsewhere = [
-        f"--exclude={deed.branch}",
-        "--branches",
-        "--remotes",
-        "--tags",
-        deed.base,
-        *filter(None, [deed.published]),
-    ]
+    known = filter(None, [ownership.base, ownership.published])
+    elsewhere = [f"--exclude={ownership.branch}", "--branches", "--remotes", "--tags", *known]
     only_here = git.run("rev-list", "--ignore-missing", *filter(None, tips), "--not", *elsewhere).text.split()
     for commit in only_here:
-        ours = as_ours(git, commit)
+        ours = read_our_commit(git, commit)
         if ours is None:
             return "it has commits that exist nowhere else"
         if ours.has_patch:
@@ -75,12 +69,12 @@ def _changed_file(git: Git) -> str | None:
     for entry in filter(None, listing.text.split("\0")):
         status, name = entry[:2], entry[3:]
         parts = PurePosixPath(name).parts
-        is_litter = name == BRIEF_FILE or any(
+        is_disposable = name == BRIEF_FILE or any(
             part in _DISPOSABLE or part.endswith((".egg-info", ".pyc")) for part in parts
         )
-        if status not in ("??", "!!") or not is_litter:
+        if status not in ("??", "!!") or not is_disposable:
             return name
-    # `git status` is blind to edits in files that are marked as unchanged.
+    # `git status` misses edits in files that are marked as unchanged.
     hidden = (
         entry for entry in git.run("ls-files", "-v", "-z").text.split("\0") if entry[:1].islower() or entry[:1] == "S"
     )

@@ -1,4 +1,4 @@
-"""Lend a lane's own path to a fixer's throw-away checkout, until the real worktree takes it."""
+"""Put a fixer's throw-away checkout at the path that the lane's worktree will have."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,30 +11,30 @@ from lanes.core.worktrees import usual_path
 
 @contextmanager
 def lane_path(context: RepoContext, branch: str) -> Iterator[Path | None]:
-    """None where the path is taken, or lies inside the checkout that a sandbox hides."""
+    """Reserve the path. Yields None if it is taken, or lies inside the checkout that a sandbox hides."""
     path = usual_path(context.repository, context.config, branch)
     if path.exists() or path.is_symlink() or path.is_relative_to(context.repository.main_root):
         yield None
         return
-    note = _notes(context) / path.name
-    note.write_text(str(path), errors="surrogateescape")
+    marker = _markers(context) / path.name
+    marker.write_text(str(path), errors="surrogateescape")
     try:
         yield path
     finally:
-        note.unlink()
+        marker.unlink()
 
 
 def clear_abandoned(context: RepoContext) -> None:
     """Remove what a killed run left. A path counts as ours only while its `.git` borrows our objects."""
-    for note in _notes(context).iterdir():
-        path = Path(note.read_text(errors="surrogateescape"))
+    for marker in _markers(context).iterdir():
+        path = Path(marker.read_text(errors="surrogateescape"))
         alternates = path / ".git/objects/info/alternates"
         if alternates.is_file() and str(context.repository.common_dir) in alternates.read_text(errors="replace"):
             shutil.rmtree(path, ignore_errors=True)
-        note.unlink()
+        marker.unlink()
 
 
-def _notes(context: RepoContext) -> Path:
+def _markers(context: RepoContext) -> Path:
     folder = context.repository.private_dir / "scratch"
     folder.mkdir(exist_ok=True)
     return folder

@@ -1,4 +1,4 @@
-"""What the lanes of one run share."""
+"""The money that the lanes of one run share."""
 
 import threading
 from dataclasses import dataclass, field

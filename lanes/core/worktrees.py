@@ -1,4 +1,4 @@
-"""A lane's worktree. A path that is not our worktree is never reused or removed."""
+"""Make and find lane worktrees. A path that is not our worktree is never reused or removed."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,16 +13,16 @@ from state.config.project import Config
 from state.models.base import Model
 
 BRIEF_FILE = "DAWNPATROL_BRIEF.md"
-_DEED_FILE = "dawnpatrol-lane.json"
+_OWNERSHIP_FILE = "dawnpatrol-lane.json"
 
 
 class Ownership(Model):
-    """Kept in git's own folder for the worktree, as proof that we made it."""
+    """Proof that we made a worktree, kept in git's own folder for it."""
 
     branch: str
     base: str
     hosted: bool = False
-    """Runs with and without GitHub keep separate ledgers, and neither reaps the other's lanes."""
+    """Runs with and without GitHub keep separate ledgers, and neither removes the other's lanes."""
     brief_digest: str = ""
     published: str | None = None
     """A commit that also exists in a pull request."""
@@ -35,15 +35,15 @@ class Worktree:
     deed: Ownership
 
     def write_brief(self, brief: str, head: OurCommit, *, published: bool) -> None:
-        deed = self.deed.but(base=head.base, published=head.id if published else None)
+        ownership = self.deed.but(base=head.base, published=head.id if published else None)
         if not self.brief_was_edited:
             write_atomically(self.path / BRIEF_FILE, brief)
-            deed = deed.but(brief_digest=_digest(self.path / BRIEF_FILE))
-        write_atomically(self.git_dir / _DEED_FILE, deed.model_dump_json())
+            ownership = ownership.but(brief_digest=_digest(self.path / BRIEF_FILE))
+        write_atomically(self.git_dir / _OWNERSHIP_FILE, ownership.model_dump_json())
 
     @property
     def may_live_elsewhere(self) -> bool:
-        """For a folder that is missing: one that was moved still works, and would break if git forgot it."""
+        """Tell whether a missing folder was moved. It then still works, and would break if git forgot it."""
         if (self.git_dir / "HEAD").read_text().strip() != f"ref: refs/heads/{self.deed.branch}":
             return True
         return any(_links_back(link, self.git_dir) for link in self.path.parent.glob("*/.git"))
@@ -55,18 +55,18 @@ class Worktree:
 
 
 def our_worktrees(repository: Repository) -> dict[str, Worktree]:
-    """By branch."""
+    """Return the worktrees that we made, by branch."""
     found = {}
-    for deed_file in sorted(repository.common_dir.glob(f"worktrees/*/{_DEED_FILE}")):
+    for file in sorted(repository.common_dir.glob(f"worktrees/*/{_OWNERSHIP_FILE}")):
         try:
-            deed = Ownership.model_validate_json(deed_file.read_bytes())
-            link = deed_file.parent / (deed_file.parent / "gitdir").read_text().strip()
+            ownership = Ownership.model_validate_json(file.read_bytes())
+            link = file.parent / (file.parent / "gitdir").read_text().strip()
         except (OSError, ValueError):
             continue
         path = link.resolve().parent
         # Someone may have removed our folder and put their own in its place.
-        if not path.exists() or _links_back(link, deed_file.parent):
-            found[deed.branch] = Worktree(path, deed_file.parent, deed)
+        if not path.exists() or _links_back(link, file.parent):
+            found[ownership.branch] = Worktree(path, file.parent, ownership)
     return found
 
 
@@ -76,7 +76,7 @@ def usual_path(repository: Repository, config: Config, branch: str) -> Path:
 
 
 def ensure_worktree(context: RepoContext, branch: str, head: OurCommit) -> Worktree | None:
-    """None where a person has the branch checked out somewhere of their own."""
+    """Find or make the worktree. Return None if a person has the branch checked out elsewhere."""
     repository, config, git = context.repository, context.config, context.repository.git
     if existing := our_worktrees(repository).get(branch):
         if existing.path.exists():
@@ -100,9 +100,9 @@ def ensure_worktree(context: RepoContext, branch: str, head: OurCommit) -> Workt
     git.run("update-ref", f"refs/heads/{branch}", head.id)
     git.run("worktree", "add", "--quiet", str(path), branch)
     git_dir = Path(git.at(path).run("rev-parse", "--absolute-git-dir").text)
-    deed = Ownership(branch=branch, base=head.base, hosted=context.hosting is not None)
-    write_atomically(git_dir / _DEED_FILE, deed.model_dump_json())
-    return Worktree(path, git_dir, deed)
+    ownership = Ownership(branch=branch, base=head.base, hosted=context.hosting is not None)
+    write_atomically(git_dir / _OWNERSHIP_FILE, ownership.model_dump_json())
+    return Worktree(path, git_dir, ownership)
 
 
 def _links_back(link: Path, git_dir: Path) -> bool:

@@ -1,4 +1,4 @@
-"""What an agent is told. Code enforces the rules; stating them only saves attempts."""
+"""Write an agent's prompt. Code enforces the rules; stating them only saves attempts."""
 
 from lanes.fixers.protocol import FixTask, Proposal
 from state.markup import quoted, shortened

@@ -1,4 +1,4 @@
-"""What the reviewer who picks up a lane reads."""
+"""Write the description of a lane for its reviewer."""
 
 from lanes.publish import receipt_text
 from lanes.work.check_command import reproducing_command
@@ -47,7 +47,7 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
         *what_is_wrong(order, web_url),
         *evidence,
         "## Take it over",
-        commands("\n".join(_steps(finding, config, pushed=lane.pushed))),
+        commands("\n".join(_take_over_commands(finding, config, pushed=lane.pushed))),
         _what_happens_next(finding, pushed=lane.pushed),
         *references,
     ]
@@ -57,10 +57,10 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
 def _what_was_tried(result: LaneResult | None) -> list[str]:
     if result is None:
         return ["No fix was attempted."]
-    said = [inline(sentence, 600) for sentence in (result.reproduction, result.note) if sentence]
+    sentences = [inline(sentence, 600) for sentence in (result.reproduction, result.note) if sentence]
     if not result.attempts:
-        return [*said, "No fix was attempted."]
-    return [*said, *receipt_text.attempts(result), f"Cost: {receipt_text.cost_text(result)}."]
+        return [*sentences, "No fix was attempted."]
+    return [*sentences, *receipt_text.attempts(result), f"Cost: {receipt_text.cost_text(result)}."]
 
 
 def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
@@ -89,8 +89,8 @@ def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> 
         facts.append(f"**Test:** {first_few([code(test) for test in problem.tests])}")
     facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
     places = [
-        link(code(seen.label), seen.url) + (f" ({inline(seen.note)})" if seen.note else "")
-        for seen in problem.red or problem.sightings
+        link(code(job.label), job.url) + (f" ({inline(job.note)})" if job.note else "")
+        for job in problem.red or problem.sightings
     ]
     facts.append(f"**Where:** {first_few(places)}")
     since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")
@@ -106,14 +106,14 @@ def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> 
     return facts
 
 
-def _steps(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
+def _take_over_commands(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
     assert finding.lane is not None
     branch = finding.lane.branch
     # Spelled out, so that it also works in a clone of one branch.
-    arrive = [f"git fetch origin {branch}", f"git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD"]
+    switch = [f"git fetch origin {branch}", f"git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD"]
     check = reproducing_command(finding.problem, config) if finding.problem else config.test
     return [
-        *(arrive if pushed else [f"# in the lane's worktree, on the branch {branch}"]),
+        *(switch if pushed else [f"# in the lane's worktree, on the branch {branch}"]),
         *filter(None, [config.setup, check]),
         "# make your changes, then:",
         "git commit -a",

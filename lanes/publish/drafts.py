@@ -58,44 +58,44 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
     if change := change | ({"state": "open"} if lane.pr_state == "closed" else {}):
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", change)
     if lane.pr is None or not (lane.finished or lane.decorated):
-        _decorate(hosting, config, number)
+        _add_labels_and_reviewers(hosting, config, number)
     return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
 
 
-def close_draft(hosting: Hosting, leftover: LaneToClean, pull: Json) -> Lane:
-    """The mark and the closing are one request, so that no crash can make our closing look like a veto."""
-    lane = leftover.lane.but(
+def close_draft(hosting: Hosting, to_clean: LaneToClean, pull: Json) -> Lane:
+    """Close a draft and mark it as closed by us, in one request, so that no crash makes it look like a veto."""
+    lane = to_clean.lane.but(
         pr=pull["number"],
         pr_state="merged" if pull.get("merged_at") else "closed",
         pr_opened_at=moment(pull.get("created_at")),
         pr_closed_at=moment(pull.get("closed_at")) or clock.now(),
     )
-    marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=leftover.finding, head=pull["head"]["sha"])
+    marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=to_clean.finding, head=pull["head"]["sha"])
     if pull["state"] == "open":
         body = marker.but(closed_by_us=True).stamp(pull.get("body") or "")
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{pull['number']}", {"state": "closed", "body": body})
     elif not marker.closed_by_us:
         return lane
-    text = f"Closed by dawnpatrol, as it is no longer needed: {inline(leftover.reason)}."
+    text = f"Closed by dawnpatrol, as it is no longer needed: {inline(to_clean.reason)}."
     notify_once(hosting, pull["number"], {f"closed:{pull['number']}": text}, "")
     return lane.but(closed_by_us=lane.pr_state == "closed")
 
 
 def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:
-    def look() -> Json | None:
+    def find_existing() -> Json | None:
         return next(iter(pulls_from(hosting.github, branch)), None)
 
     request = {"title": title, "body": body, "head": branch, "base": hosting.guard.default_branch, "draft": True}
     try:
-        return hosting.github.create(hosting.guard, "/pulls", request, look)
+        return hosting.github.create(hosting.guard, "/pulls", request, find_existing)
     except GitHubError as error:
-        if error.status == 422 and (existing := look()):
+        if error.status == 422 and (existing := find_existing()):
             return existing
         raise
 
 
-def _decorate(hosting: Hosting, config: Config, number: int) -> None:
-    """Both requests can be repeated. One reviewer who cannot be asked must not cost the others."""
+def _add_labels_and_reviewers(hosting: Hosting, config: Config, number: int) -> None:
+    """Send a repeatable request for each, so that one refused reviewer does not stop the others."""
     requests: list[tuple[str, Json]] = []
     if config.labels:
         requests.append((f"/issues/{number}/labels", {"labels": list(config.labels)}))

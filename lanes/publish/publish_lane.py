@@ -3,7 +3,7 @@
 from gateways.errors import DawnpatrolError
 from gateways.git import Git
 from gateways.hosting import Hosting
-from lanes.core.commits import OurCommit, as_ours, hand_over_commit, patch_commit
+from lanes.core.commits import OurCommit, fetch_our_commit, hand_over_commit, patch_commit, read_our_commit
 from lanes.core.context import RepoContext
 from lanes.core.worktrees import ensure_worktree, our_worktrees
 from lanes.publish import brief
@@ -24,7 +24,7 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
     head = _wanted_commit(git, finding, local, base, may_be_private=context.hosting is not None and not lane.pushed)
     hosting = context.hosting if context.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
     if hosting and head:
-        head = _push(git, hosting, finding, head)
+        head = _push(hosting, finding, head)
     if head is None:
         return _taken_over(finding)
     obstacle = _move_worktree(context, lane.branch, head) if with_worktree else None
@@ -32,11 +32,9 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
         # The patch stays in the ledger, so the next run only has to put it in place.
         raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}: {obstacle}", "Commit or move your changes.")
 
-    verdict = (
-        (result.receipt.verdict if result and result.receipt else lane.verdict or "unverified")
-        if head.has_patch
-        else None
-    )
+    verdict = None
+    if head.has_patch:
+        verdict = result.receipt.verdict if result and result.receipt else lane.verdict or "unverified"
     changed = head.id != lane.head
     finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
     finding = finding.with_lane(ci=None) if changed else finding
@@ -61,8 +59,8 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
 def _wanted_commit(
     git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool
 ) -> OurCommit | None:
-    """None where the local branch is a person's."""
-    ours = as_ours(git, local) if local else None
+    """Choose or make the branch's commit. Return None if the local branch is a person's."""
+    ours = read_our_commit(git, local) if local else None
     if local and not ours:
         return None
     result = finding.work.result
@@ -74,15 +72,14 @@ def _wanted_commit(
     return hand_over_commit(git, base, finding)
 
 
-def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | None:
-    """The commit of ours that the remote branch ends up with, or None if it is a person's."""
+def _push(hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | None:
+    """Push, and return our commit that the remote branch ends up with, or None if it is a person's."""
     lane, result = finding.lane, finding.work.result
     assert lane is not None
     ref, is_new_patch = f"refs/heads/{lane.branch}", bool(result and result.patch_base64)
     if lane.pr and lane.head and not is_new_patch:
         # GitHub reopens a pull request only at the commit where it was closed.
-        hosting.remote.fetch(lane.head)
-        wanted = as_ours(git, lane.head) or wanted
+        wanted = fetch_our_commit(hosting, lane.head) or wanted
     elif lane.pr and lane.head and lane.pr_state == "closed":
         hosting.remote.fetch(lane.head)
         # A closed pull request does not show what a person has pushed to its branch since.
@@ -93,8 +90,7 @@ def _push(git: Git, hosting: Hosting, finding: Finding, wanted: OurCommit) -> Ou
         if hosting.remote.swap(hosting.guard, ref, old=old, new=wanted.id):
             return wanted
         if old := hosting.remote.commit_at(ref):
-            hosting.remote.fetch(old)
-            there = as_ours(git, old)
+            there = fetch_our_commit(hosting, old)
             if there is None or not is_new_patch or there.seal == wanted.seal:
                 return there
     return None
@@ -114,7 +110,7 @@ def _move_worktree(context: RepoContext, branch: str, head: OurCommit) -> str | 
 
 
 def _taken_over(finding: Finding) -> Finding:
-    """A patch that was paid for stays in the ledger's history, and is not forced on anyone."""
+    """Leave the lane to a person. An unpushed patch remains only in the ledger's history."""
     result = finding.work.result
     work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
     return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)

@@ -1,4 +1,4 @@
-"""The verifier's receipt, as a reviewer reads it."""
+"""Write the verifier's receipt as Markdown."""
 
 import re
 import shlex
@@ -33,7 +33,7 @@ def headline(receipt: Receipt) -> list[str]:
 
 def table(finding: Finding, result: LaneResult, receipt: Receipt) -> str:
     pushed = finding.lane is not None and finding.lane.pushed
-    jobs = [seen.label for seen in finding.problem.red] if finding.problem and pushed else []
+    jobs = [job.label for job in finding.problem.red] if finding.problem and pushed else []
     rows = {
         "Base": code(receipt.base[:12]),
         "Commands": "<br>".join(code(command, 300) for command in receipt.commands[:4]),

@@ -1,4 +1,4 @@
-"""A lane takes minutes, in which a person may have said no or taken the work. Look again before publishing."""
+"""Check just before publishing that nobody vetoed or claimed the work while the lane ran."""
 
 from datetime import datetime
 

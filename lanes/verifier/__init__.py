@@ -1,6 +1,5 @@
 """Judge a patch by our own runs of the tests. Nothing that its author says counts."""
 
-from lanes.verifier.reproduction import Reproduction
 from lanes.verifier.verifier import Verifier
 
-__all__ = ["Reproduction", "Verifier"]
+__all__ = ["Verifier"]

@@ -1,10 +1,10 @@
-"""The tests that a patch brings: they must pass, and for a bug with no failing check, one must be red without it."""
+"""Check a patch's new tests: they must pass, and for a bug with no failing check, one must be red without it."""
 
 from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import Patched, TestFiles
 from lanes.verifier.inspection.layout import belongs_to_tests
-from lanes.verifier.results import error_in, having, is_green, listed
+from lanes.verifier.results import error_in, is_green, listed, tests_with
 from state.markup import count
 from state.models.receipt import Check
 from triage.findings.fingerprint import without_parameters
@@ -15,13 +15,13 @@ _MOST_RUN_ALONE = 25
 
 
 def added_in(after: SuiteResult, before: SuiteResult) -> list[str]:
-    """New parameters of an old test count, unless they merely take the place of others."""
+    """List the new tests. New parameters of an old test count, unless they only replace others."""
     renamed = {without_parameters(test) for test in before.outcomes if test not in after.outcomes}
     return [test for test in after.outcomes if test not in before.outcomes and without_parameters(test) not in renamed]
 
 
 def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, without: SuiteResult) -> list[Check]:
-    """`without` is the same code under the base's tests, or `after` itself if the patch changes no test file."""
+    """Check that the new tests pass. `without` is the run under the base's tests, or `after` if none changed."""
     before = baseline.suite(command)
     in_test_files = added_in(after, without)
     failing = [test for test in added_in(after, before) if after.outcomes[test] == "failed"]
@@ -39,21 +39,21 @@ def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, witho
 
 
 def added_test_is_red(
-    baseline: Baseline, command: str, after: SuiteResult, patched: Patched, judges: TestFiles
+    baseline: Baseline, command: str, after: SuiteResult, patched: Patched, test_files: TestFiles
 ) -> Check:
     before = baseline.suite(command)
     added = [test for test in added_in(after, before) if after.outcomes[test] == "passed"]
     names_no_tests = not after.outcomes and is_green(before) and is_green(after)
-    test_files = {c.path for c in patched.changes if c.path in judges.new_tests or belongs_to_tests(c.path)}
-    if added and not test_files:
+    test_paths = {c.path for c in patched.changes if c.path in test_files.new_tests or belongs_to_tests(c.path)}
+    if added and not test_paths:
         detail = f"The added {listed(added)} shares a file with the source, so it could not be run without the fix."
         return Check(name=_RED, result="unverified", detail=detail)
-    if not test_files or not (added or names_no_tests):
+    if not test_paths or not (added or names_no_tests):
         detail = f"No check shows this bug, so the patch must add a test that `{command}` runs, red without the fix."
         return Check(name=_RED, result="rejected", detail=detail)
     with baseline.checkouts.checkout(baseline.commit) as checkout:
         checkout.apply(patched.patch)
-        checkout.restore([change.path for change in patched.changes if change.path not in test_files])
+        checkout.restore([change.path for change in patched.changes if change.path not in test_paths])
         try:
             checkout.set_up()
         except SetupError as error:
@@ -61,7 +61,7 @@ def added_test_is_red(
         run = checkout.run_tests(command, tuple(added) if len(added) <= _MOST_RUN_ALONE else ())
     red = [test for test in added if run.outcome_of(test) == "failed"]
     # A test of something new may not even compile without the fix.
-    if red or (not is_green(run) and not having(run, "passed")):
+    if red or (not is_green(run) and not tests_with(run, "passed")):
         detail = f"Red without the fix and green with it: {listed(red or added) or 'the added test'}."
         return Check(name=_RED, result="ok", detail=detail, code=error_in(run, next(iter(red), None)))
     detail = f"The added test passes without the fix too, so it does not show the bug: {listed(added) or command}."

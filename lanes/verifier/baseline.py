@@ -1,4 +1,4 @@
-"""The base's side of every comparison: run once, and kept for the next patch."""
+"""Run the suite on the base once, and keep the result for every patch."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,21 +10,21 @@ class Baseline:
     def __init__(self, checkouts: CheckoutFactory, commit: str) -> None:
         self.checkouts, self.commit = checkouts, commit
         self._suites: dict[str, list[SuiteResult]] = {}
-        self._held = ExitStack()
+        self._cleanup = ExitStack()
         self._checkout: Checkout | None = None
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        """Within this, all runs share one checkout, which is made only if one of them is needed."""
+    def shared_checkout(self) -> Iterator[None]:
+        """Let all runs in this block share one checkout, which is made only if needed."""
         try:
-            with self._held:
+            with self._cleanup:
                 yield
         finally:
             self._checkout = None
 
     def checkout(self) -> Checkout:
         if self._checkout is None:
-            checkout = self._held.enter_context(self.checkouts.checkout(self.commit))
+            checkout = self._cleanup.enter_context(self.checkouts.checkout(self.commit))
             checkout.set_up()
             self._checkout = checkout
         return self._checkout
@@ -33,7 +33,7 @@ class Baseline:
         self._suites.setdefault(command, []).append(run)
 
     def suite(self, command: str, index: int = 0) -> SuiteResult:
-        """A higher `index` gives another run of it, to tell what varies on the base itself."""
+        """Return a run on the base. A higher `index` gives another, to tell what varies there."""
         while len(self._suites.get(command, ())) <= index:
             self.remember(command, self.checkout().run_tests(command))
         return self._suites[command][index]

@@ -1,4 +1,4 @@
-"""Whether all that passed on the base still runs and passes."""
+"""Check that all that passed on the base still runs and passes."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.results import error_in, having, is_green, listed
+from lanes.verifier.results import error_in, is_green, listed, tests_with
 from state.markup import count
 from state.models.receipt import Check
 from triage.findings.fingerprint import without_parameters
@@ -29,10 +29,10 @@ class Comparison:
             return [Check(name=NAME, result="unverified", detail=f"The whole suite {why}, so it was not compared.")]
         failing = self._newly_failing(before, after)
         broken = self._not_flaky(failing)
-        objections = [*self._of_broken(broken, after), *self._of_lost(before, after, bool(broken))]
-        if objections := objections or list(self._of_exit_code(before, after)):
+        objections = [*self._check_broken(broken, after), *self._check_lost(before, after, bool(broken))]
+        if objections := objections or list(self._check_exit_code(before, after)):
             return objections
-        passed = having(before, "passed")
+        passed = tests_with(before, "passed")
         detail = f"{count(len(passed), 'test')} passed on the base, and none broke or vanished."
         if not passed:
             detail = f"`{self.command}` is no worse than on the base, where it named no passing test."
@@ -42,22 +42,22 @@ class Comparison:
 
     def _newly_failing(self, before: SuiteResult, after: SuiteResult) -> list[str]:
         # An id can hold an address or a time, so an unknown one is judged by its siblings.
-        green = set(map(without_parameters, having(before, "passed"))) - set(
-            map(without_parameters, having(before, "failed"))
+        green = set(map(without_parameters, tests_with(before, "passed"))) - set(
+            map(without_parameters, tests_with(before, "failed"))
         )
         return [
             test
-            for test in having(after, "failed")
+            for test in tests_with(after, "failed")
             if (before.outcomes[test] == "passed" if test in before.outcomes else without_parameters(test) in green)
         ]
 
     def _not_flaky(self, failing: list[str]) -> list[str]:
-        """Flaky is passing in a rerun of the whole suite, or failing in a rerun of the base."""
+        """Drop the tests that pass in a rerun of the whole suite, or fail in a rerun of the base."""
         if not failing:
             return []
-        # Alone is quick and can convict, but not acquit: the patch may leak state from one test to the next.
+        # Failing alone settles it quickly. Passing alone does not: the patch may leak state between tests.
         alone = self.checkout.run_tests(self.command, tuple(failing[:_MOST_RERUN_ALONE]))
-        if len(failing) <= _MOST_RERUN_ALONE or not having(alone, "failed"):
+        if len(failing) <= _MOST_RERUN_ALONE or not tests_with(alone, "failed"):
             for _ in range(self.reruns):
                 again = self.checkout.run_tests(self.command)
                 if not (failing := [test for test in failing if again.outcome_of(test) != "passed"]):
@@ -65,17 +65,17 @@ class Comparison:
         base_again = self.baseline.suite(self.command, 1)
         return [test for test in failing if base_again.outcomes.get(test) != "failed"]
 
-    def _of_broken(self, broken: list[str], after: SuiteResult) -> Iterator[Check]:
+    def _check_broken(self, broken: list[str], after: SuiteResult) -> Iterator[Check]:
         if broken:
             detail = f"The patch breaks {count(len(broken), 'test')} that passed on the base: {listed(broken)}."
             yield Check(name=NAME, result="rejected", detail=detail, code=error_in(after, broken[0]))
 
-    def _of_lost(self, before: SuiteResult, after: SuiteResult, is_decided: bool) -> Iterator[Check]:
-        lost = [test for test in having(before, "passed") if after.outcomes.get(test) not in ("passed", "failed")]
+    def _check_lost(self, before: SuiteResult, after: SuiteResult, is_decided: bool) -> Iterator[Check]:
+        lost = [test for test in tests_with(before, "passed") if after.outcomes.get(test) not in ("passed", "failed")]
         if not lost or is_decided:
             return
         base_again = self.baseline.suite(self.command, 1)
-        was, now = (Counter(map(without_parameters, having(run, "passed"))) for run in (before, after))
+        was, now = (Counter(map(without_parameters, tests_with(run, "passed"))) for run in (before, after))
 
         def is_renamed_by_itself(test: str) -> bool:
             family = without_parameters(test)
@@ -86,9 +86,9 @@ class Comparison:
             detail = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run: {listed(lost)}."
             yield Check(name="nothing-vanished", result="rejected", detail=detail, code=error_in(after))
 
-    def _of_exit_code(self, before: SuiteResult, after: SuiteResult) -> Iterator[Check]:
-        """The command may do more than run tests, or name none."""
-        if is_green(after) or having(after, "failed"):
+    def _check_exit_code(self, before: SuiteResult, after: SuiteResult) -> Iterator[Check]:
+        """Object to a failure that names no test: the command may do more than run tests."""
+        if is_green(after) or tests_with(after, "failed"):
             return
         if is_green(before) and any(is_green(self.checkout.run_tests(self.command)) for _ in range(self.reruns)):
             return

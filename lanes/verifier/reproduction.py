@@ -1,17 +1,17 @@
-"""Whether the target fails on the base."""
+"""Find out whether the target fails on the base."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from lanes.checkout import Checkout, SuiteResult
-from lanes.verifier.results import error_in, having, is_green, listed, outcome
+from lanes.verifier.results import error_in, is_green, listed, outcome, tests_with
 from state.markup import count
 from state.models.receipt import Check
+from state.models.work import Reproduced
 
 
 @dataclass(frozen=True)
 class Reproduction:
-    result: Literal["fails", "sometimes", "passes", "missing", "cannot-run"]
+    result: Reproduced
     detail: str
     command: str = ""
     excerpt: str = ""
@@ -32,7 +32,7 @@ class Reproduction:
 def reproduce(
     checkout: Checkout, command: str, tests: tuple[str, ...], times: int
 ) -> tuple[Reproduction, SuiteResult | None]:
-    """Also gives a run of the whole suite, if it made one."""
+    """Run the target on the base. Also return a run of the whole suite, if one was made."""
     runs = _repeat(checkout, command, tests, tests, times)
     if tests and runs[0].started and not any(_is_red(run, tests) for run in runs) and runs[0].outcomes:
         together = checkout.run_tests(command)
@@ -46,7 +46,7 @@ def reproduce(
 def _repeat(
     checkout: Checkout, command: str, tests: tuple[str, ...], only: tuple[str, ...], times: int
 ) -> list[SuiteResult]:
-    """Stops as soon as more runs could not change the answer, or would only wait again."""
+    """Run up to `times` times, until more runs could not change the answer or would only time out again."""
     runs: list[SuiteResult] = []
     while len(runs) < times:
         runs.append(run := checkout.run_tests(command, only))
@@ -73,14 +73,14 @@ def _describe(runs: list[SuiteResult], tests: tuple[str, ...], *, needs_suite: b
     cases = [case for test in tests for case in last.tests_named(test)] if tests else last.outcomes
     red = tuple(case for case in dict.fromkeys(cases) if all(run.outcomes.get(case) == "failed" for run in runs))
     named_red = [test for test in tests if all(outcome(run, test) == "failed" for run in runs)]
-    is_steady = len(red_runs) == len(runs) and bool(named_red if tests else red or not having(last, "failed"))
+    is_steady = len(red_runs) == len(runs) and bool(named_red if tests else red or not tests_with(last, "failed"))
     summary = f"failed {len(red_runs)} of {count(len(runs), 'run')}"
     subject = listed(named_red) if 0 < len(named_red) < len(tests) else "It"
     where = ", within the whole suite but not alone" if needs_suite else ""
     detail = f"{subject} {summary} on the base{where}."
     if not is_steady:
         detail += " A failure that comes and goes cannot judge a patch."
-    result: Literal["fails", "sometimes"] = "fails" if is_steady else "sometimes"
+    result: Reproduced = "fails" if is_steady else "sometimes"
     absent = tuple(test for test in tests if outcome(last, test) not in ("passed", "failed"))
     return Reproduction(result, detail, last.command, red_runs[0].reading.excerpt, summary, red, absent, needs_suite)
 

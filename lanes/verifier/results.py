@@ -1,29 +1,29 @@
-"""Questions that every check asks of a run."""
+"""Read outcomes and errors from a run of the tests."""
 
 from collections.abc import Sequence
 
-from lanes.checkout import Outcome, SuiteResult
+from lanes.checkout import SuiteResult, TestOutcome
 from state.markup import first_few, one_line
 from triage.findings.fingerprint import key_of_test
 
 
-def outcome(run: SuiteResult, test: str) -> Outcome | None:
-    """Of a test with parameters, or of a file: cases that are always skipped do not spoil the others' pass."""
-    seen = {run.outcomes[name] for name in run.tests_named(test)}
-    order: tuple[Outcome, ...] = ("failed", "passed", "skipped")
-    return next((result for result in order if result in seen), None)
+def outcome(run: SuiteResult, test: str) -> TestOutcome | None:
+    """Combine the cases of a test or a file. A skipped case does not spoil the others' pass."""
+    found = {run.outcomes[name] for name in run.tests_named(test)}
+    order: tuple[TestOutcome, ...] = ("failed", "passed", "skipped")
+    return next((result for result in order if result in found), None)
 
 
 def is_green(run: SuiteResult) -> bool:
     return run.code == 0 and not run.timed_out
 
 
-def having(run: SuiteResult, result: Outcome) -> list[str]:
-    return [test for test, seen in run.outcomes.items() if seen == result]
+def tests_with(run: SuiteResult, result: TestOutcome) -> list[str]:
+    return [test for test, found in run.outcomes.items() if found == result]
 
 
 def error_in(run: SuiteResult, test: str | None = None) -> str | None:
-    """The test's own error, or else the run's first."""
+    """Return the test's own error, or else the run's first."""
     failures = run.reading.failures
     own = [failure for failure in failures if failure.test == test]
     own += [failure for failure in failures if test and failure.test and key_of_test(failure.test) == key_of_test(test)]

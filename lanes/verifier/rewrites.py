@@ -1,4 +1,4 @@
-"""Whether `setup` or the tests, run on the patched code, wrote to the files that judge it."""
+"""Check that `setup` and the tests, run on the patched code, wrote to no test file or test config."""
 
 from contextlib import suppress
 
@@ -13,40 +13,40 @@ from state.models.receipt import Check
 _NAME = "judges-intact"
 
 
-class Watch:
-    """Begins before `setup`. A file's change time gives away even a write that was undone."""
+class RewriteDetector:
+    """Notices writes to test files from its creation on. Change times show even a write that was undone."""
 
     def __init__(self, checkout: Checkout, patched: Patched, tests: tuple[str, ...]) -> None:
         self.checkout, self.patched, self.tests = checkout, patched, tests
         own = own_files(patched, tests)
-        self._stamps = {
-            path: self._stamp(path)
+        self._change_times = {
+            path: self._change_time(path)
             for path in patched.base.paths
             if path in own or layout.belongs_to_tests(path) or layout.is_runner_file(path)
         }
 
-    def _stamp(self, path: str) -> int | None:
+    def _change_time(self, path: str) -> int | None:
         try:
             return (self.checkout.path / path).lstat().st_ctime_ns
         except OSError:
             return None
 
     def written(self, git: Git) -> set[str]:
-        paths = {path for path, stamp in self._stamps.items() if self._stamp(path) != stamp}
-        # Whether a new file judges, or one such as pyproject.toml, depends on what is in it.
+        paths = {path for path, before in self._change_times.items() if self._change_time(path) != before}
+        # Whether a new file, or one such as pyproject.toml, affects the tests depends on what is in it.
         if changes := self.checkout.changes():
             with suppress(BadPatchError):
-                judges = judging_paths(read_patch(git, self.checkout.commit, changes), self.tests)
-                paths.update(judges.altered, judges.planted)
+                test_files = judging_paths(read_patch(git, self.checkout.commit, changes), self.tests)
+                paths.update(test_files.altered, test_files.planted)
         return paths
 
 
-def judges_intact(watch: Watch, baseline: Baseline, command: str) -> Check:
+def tests_not_rewritten(detector: RewriteDetector, baseline: Baseline, command: str) -> Check:
     git = baseline.checkouts.repository.git
-    if paths := watch.written(git):
+    if paths := detector.written(git):
         # Some suites write to their own fixtures, with any patch or none.
         with baseline.checkouts.checkout(baseline.commit) as checkout:
-            on_base = Watch(checkout, watch.patched, watch.tests)
+            on_base = RewriteDetector(checkout, detector.patched, detector.tests)
             checkout.set_up()
             checkout.run_tests(command)
             paths -= on_base.written(git)

@@ -1,4 +1,4 @@
-"""Whether the target passes with the patch, every time."""
+"""Check that the target passes with the patch, every time."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -36,7 +36,7 @@ def try_target(
 
 
 def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Check]:
-    """The comparison would excuse it as already red, and CI would not."""
+    """Reject a target that still fails within the suite. The comparison would excuse it as already red."""
     if failed := [test for test in before.red if suite.outcomes.get(test) == "failed"]:
         detail = f"With the patch, this passes alone but fails within the whole suite: {listed(failed)}."
         return [Check(name=_NAME, result="rejected", detail=detail, code=error_in(suite, failed[0]))]
@@ -53,13 +53,13 @@ def _objection(run: SuiteResult, tests: tuple[str, ...], before: Reproduction) -
         return found("not run", "With the patch, the command did not start.", ran_on_base)
     if run.timed_out:
         return found("timed out", "With the patch, it did not finish within `test_timeout`.", ran_on_base)
-    # Named or not, each case that was red has to be seen passing.
-    judges = list(dict.fromkeys([*before.red, *tests]))
-    if failed := [test for test in judges if outcome(run, test) == "failed"]:
+    # Named or not, each case that was red has to pass.
+    must_pass = list(dict.fromkeys([*before.red, *tests]))
+    if failed := [test for test in must_pass if outcome(run, test) == "failed"]:
         return found("failed", f"With the patch, this fails: {listed(failed)}.", True, failed[0])
     if not tests and not is_green(run):
         return found("failed", f"With the patch, the command exits with {run.code}.", True)
-    if unseen := [test for test in judges if outcome(run, test) != "passed"]:
+    if unseen := [test for test in must_pass if outcome(run, test) != "passed"]:
         lost = [test for test in unseen if test in before.red or before.result == "passes"]
         what = "skipped" if outcome(run, (lost or unseen)[0]) == "skipped" else "not seen to run"
         detail = f"With the patch, this was {what}, and only a pass counts: {listed(lost or unseen)}."

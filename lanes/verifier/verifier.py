@@ -1,4 +1,4 @@
-"""From a patch to its receipt."""
+"""Verify a patch, and write its receipt."""
 
 import logging
 import platform
@@ -6,8 +6,8 @@ import time
 
 from lanes.checkout import CheckoutFactory, PatchError, SetupError
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.examination import Examination
 from lanes.verifier.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
+from lanes.verifier.patch_runs import PatchRuns
 from lanes.verifier.reproduction import Reproduction, reproduce
 from state.models.receipt import Check, Receipt, Verdict, VerifyTarget, patch_digest
 
@@ -27,7 +27,7 @@ class Verifier:
         self._reproduction: Reproduction | None = None
 
     def reproduce(self) -> Reproduction:
-        with self._baseline.held():
+        with self._baseline.shared_checkout():
             return self._reproduced()
 
     def verify(self, patch: bytes) -> Receipt:
@@ -43,7 +43,7 @@ class Verifier:
             after="not run",
         )
         try:
-            with self._baseline.held():
+            with self._baseline.shared_checkout():
                 receipt = self._judge(read_patch(self._checkouts.repository.git, self._base, patch), receipt)
         except (BadPatchError, PatchError) as error:
             receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=str(error)),))
@@ -74,23 +74,23 @@ class Verifier:
         config, target = self._checkouts.config, self._target
         if refusals := forbidden(patched, config):
             return receipt.but(checks=tuple(refusals))
-        judges = judging_paths(patched, target.tests)
+        test_files = judging_paths(patched, target.tests)
         signs = warning_signs(patched, target.tests)
         signs = signs or [Check(name="no-warning-sign", result="ok", detail="The patch shows no sign of gaming.")]
         if target.command is None:
             return receipt.but(checks=(self._reproduced().check, *dict.fromkeys(signs)))
 
         before = None if target.needs_new_test and not target.tests else self._reproduced()
-        seen = Examination(config, self._baseline, target, target.command, before, patched, judges)
-        seen.run()
+        runs = PatchRuns(config, self._baseline, target, target.command, before, patched, test_files)
+        runs.run()
         first = before.check if before else Check(name="red-on-base", result="unverified", detail=_NO_FAILING_CHECK)
-        commands = [config.setup, before.command if before else None, *seen.commands]
+        commands = [config.setup, before.command if before else None, *runs.commands]
         return receipt.but(
-            checks=tuple(dict.fromkeys([first, *seen.checks, *signs])),
+            checks=tuple(dict.fromkeys([first, *runs.checks, *signs])),
             commands=tuple(dict.fromkeys(filter(None, commands))),
             before=before.summary if before else "no check fails",
-            after=seen.after,
-            suite_before=seen.suite_before,
-            suite_after=seen.suite_after,
-            also_fixed=seen.also_fixed,
+            after=runs.after,
+            suite_before=runs.suite_before,
+            suite_after=runs.suite_after,
+            also_fixed=runs.also_fixed,
         )

@@ -1,4 +1,4 @@
-"""Which command repeats a failure."""
+"""Choose the command that repeats a failure."""
 
 import json
 import shlex
@@ -16,7 +16,7 @@ _SHOWN_BY_TESTS = ("test", "build", "dependency", "none")
 
 
 def reproducing_command(problem: Problem, config: Config) -> str | None:
-    """For people: just the failing tests, where their runner can select them."""
+    """Return a command for people, with just the failing tests if their runner can select them."""
     from lanes.checkout.runners import RUNNERS  # slow to import, and a quiet run has no use for it
 
     command = _configured_command(problem, config)
@@ -30,7 +30,7 @@ def reproducing_command(problem: Problem, config: Config) -> str | None:
 
 
 def check_command(problem: Problem | None, config: Config, root: Path) -> str | None:
-    """The whole check that would show this problem here, if one is known."""
+    """Return the whole check that would show this problem here, if one is known."""
     if command := _configured_command(problem, config):
         return command
     return _detected_command(problem, root) if not problem or problem.failure_class in _SHOWN_BY_TESTS else None

@@ -48,7 +48,7 @@ def _bisect(context: RepoContext, checkouts: CheckoutFactory, problem: Problem, 
                 span = f"{count(high - low + 1, 'commit')} from {suspects[low][:7]} to {suspects[high][:7]}"
                 return Bisection(detail=f"One of {span}; not all could be tested.")
             low, high = (low, middle) if fails else (middle + 1, high)
-        # CI's word for the two ends is not enough: a new dependency release breaks old commits too.
+        # Test the two ends here as well: a new dependency release breaks old commits too.
         if low == 0 and _fails_at(checkout, good, target) is not False:
             return Bisection(detail="No commit is to blame: the last green one does not pass here either.")
         if low == len(suspects) - 1 and not _fails_at(checkout, bad, target):
@@ -58,18 +58,18 @@ def _bisect(context: RepoContext, checkouts: CheckoutFactory, problem: Problem, 
 
 
 def _between(context: RepoContext, good: str, bad: str, most: int) -> list[str] | None:
-    """The default branch's own commits after `good` up to `bad`, oldest first."""
+    """List the default branch's own commits after `good` up to `bad`, oldest first."""
     for depth in (0, min(32, most + 1), most + 1):
         if context.hosting and depth:
             context.hosting.remote.deepen(bad, depth)
-        line = (context.repository.git.ask("rev-list", "--first-parent", f"--max-count={most + 1}", bad) or "").split()
-        if good in line:
-            return line[: line.index(good)][::-1]
+        chain = (context.repository.git.ask("rev-list", "--first-parent", f"--max-count={most + 1}", bad) or "").split()
+        if good in chain:
+            return chain[: chain.index(good)][::-1]
     return None
 
 
 def _fails_at(checkout: Checkout, commit: str, target: VerifyTarget) -> bool | None:
-    """None where that commit cannot say."""
+    """Run the target at a commit. Return None if it cannot be tested there."""
     assert target.command is not None
     checkout.switch(commit)
     try:

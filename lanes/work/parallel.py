@@ -19,7 +19,7 @@ _SHARE_OF_RUN = 0.9
 
 
 def work_lanes(context: RepoContext, orders: Sequence[LaneOrder], base: str, dollars: float) -> dict[str, LaneResult]:
-    """By finding id. One lane's failure is in its own result, and leaves the others whole."""
+    """Return each lane's result, by finding id. One lane's failure does not affect the others."""
     clear_abandoned(context)
     budget, shared = SharedBudget(dollars), Deadline(context.repository.git.deadline.remaining * _SHARE_OF_RUN)
     deadlines: list[Deadline] = [shared]
@@ -44,6 +44,6 @@ def _work_lane(
     target = target_of(context, order.finding)
     if not context.config.has_fixer and (reproduction := reproduce_without_a_run(order.finding, target)):
         return lane_result(base, reproduction, Bisection(), (), LaneStatus())
-    from lanes.work.attempt import attempt_lane  # slow to import, and a lane that runs nothing has no use for it
+    from lanes.work.attempt_lane import attempt_lane  # slow to import, and a lane that runs nothing has no use for it
 
     return attempt_lane(context, order, target, base, budget, deadline)

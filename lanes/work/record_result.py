@@ -11,7 +11,7 @@ from triage.plan.planner import LaneOrder
 
 _PAUSE_AFTER_TRANSIENT_FAILURE = timedelta(hours=12)
 _MOST_ATTEMPTS_SHOWN = 12
-_REASONS = {
+_REVISION_REASONS = {
     "review": "the review",
     "ci": "a CI failure on this branch",
     "conflict": "a conflict with the default branch",
@@ -67,7 +67,7 @@ def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding
     )
     attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]
     if work.revision and not deferred:
-        reason = _REASONS[work.revision.kind]
+        reason = _REVISION_REASONS[work.revision.kind]
         if result.receipt:
             reply = f"Revised after {reason}. The new patch is **{result.receipt.verdict}**: see its receipt above."
         else:
@@ -81,7 +81,7 @@ def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding
 
 
 def with_its_state(finding: Finding, now: datetime) -> Finding:
-    """For a lane that has just been published."""
+    """Move a finding to its next state, once its lane is published."""
     lane, result = finding.lane, finding.work.result
     assert lane is not None
     if lane.taken_over:

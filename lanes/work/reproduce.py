@@ -62,13 +62,13 @@ def reproduce(config: Config, finding: Finding, target: VerifyTarget, verifier: 
 
 
 def target_for_patches(target: VerifyTarget, result: LaneResult | LaneReproduction) -> VerifyTarget:
-    """A command that is red for reasons of its own cannot judge a patch for something else."""
+    """Drop a command that is red for reasons of its own, since it cannot judge a patch."""
     is_unrelated = result.reproduced == "passes" and result.command is None and not target.tests
     return target.but(command=None) if is_unrelated else target
 
 
 def involved_files(git: Git, base: str, finding: Finding, patches: Iterable[bytes]) -> dict[str, str]:
-    """Those that the failure names or is named after, and those that an attempt touched."""
+    """Return the blob ids of the files that the failure names or is named after, or that an attempt touched."""
     failures = finding.problem.failures if finding.problem else ()
     text = "\n".join([finding.title, *(f"{failure.test} {failure.detail}" for failure in failures)])
     text += "\n".join(

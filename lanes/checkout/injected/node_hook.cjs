@@ -8,7 +8,7 @@ const runner = program === "react-scripts" && subcommand === "test" ? "jest" : p
 const folder = process.env.DAWNPATROL_NODE;
 
 if (folder && (runner === "jest" || runner === "vitest")) {
-  // A runner that a test starts is none of our business.
+  // Leave alone a runner that a test starts.
   delete process.env.DAWNPATROL_NODE;
   const { add, flags, options } = JSON.parse(fs.readFileSync(path.join(folder, `${runner}.request`), "utf8"));
   const given = process.argv.splice(2);

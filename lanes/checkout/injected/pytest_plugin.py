@@ -68,7 +68,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:
-        """A pytest that a test starts is none of our business."""
+        """Hide this plugin from a pytest that a test starts."""
         options = os.environ.get("PYTEST_ADDOPTS", "")
         os.environ["PYTEST_ADDOPTS"] = options.replace(f"-p {__name__}", "")
         os.environ.pop(REQUEST, None)

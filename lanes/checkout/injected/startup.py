@@ -1,4 +1,4 @@
-"""Runs as a lane's Python starts: the checkout's code first, then the lane's packages, then the user's."""
+"""Order a lane's `sys.path` at start-up: the checkout's code, then the lane's packages, then the user's."""
 
 # Importing pathlib would slow every start.
 # ruff: noqa: PTH110, PTH112, PTH118, PTH120, PTH123, PTH208
@@ -19,7 +19,7 @@ def arrange(checkout: str, mains: list[str], sites: list[str], last: list[str]) 
     _arranged.append(own)
 
     def moved(path: str) -> str:
-        """An editable install of the main checkout comes to mean this one."""
+        """Point an editable install of the main checkout at this one."""
         if any(_is_under(path, folder) for folder in (own, checkout, *sites)):
             return path
         return next((checkout + path[len(main) :] for main in mains if _is_under(path, main)), path)
@@ -71,6 +71,6 @@ def _is_package(root: str, editable: list[str]) -> bool:
 
 
 def _is_compiled_into(own: str, root: str) -> bool:
-    """Such a package works only as it was installed."""
+    """Tell whether the package was installed with compiled parts, and so works only from there."""
     copies = (os.path.join(own, name) for name in os.listdir(root))
     return any(name.endswith(".so") for copy in copies for _, _, names in os.walk(copy) for name in names)

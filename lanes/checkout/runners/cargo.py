@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Sequence
 
 from lanes.checkout.runners.command_line import find_call
-from lanes.checkout.runners.protocol import Selection, Session
+from lanes.checkout.runners.protocol import Selection, SuiteRun
 from state.models.reading import Reading
 
 _PATH = re.compile(r"(?:\S+\.rs - )?(\w+(?:::\w+)*)(?: \(line \d+\))?")
@@ -28,11 +28,11 @@ class Cargo:
     name = "cargo"
     usual_command = "cargo test"
 
-    def prepare(self, session: Session) -> None:
-        session.wrap("cargo", _WRAPPER.format(selecting=shlex.join(_selecting(session.only))))
+    def prepare(self, run: SuiteRun) -> None:
+        run.wrap("cargo", _WRAPPER.format(selecting=shlex.join(_selecting(run.only))))
 
-    def read(self, session: Session, log: Reading) -> Reading | None:
-        return log if list(session.reports("cargo-ran")) else None
+    def read(self, run: SuiteRun, log: Reading) -> Reading | None:
+        return log if list(run.reports("cargo-ran")) else None
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
         call = find_call(command, "cargo", "test") or find_call(command, "cargo", r"\+\S+", "test")

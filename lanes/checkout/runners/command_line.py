@@ -9,26 +9,26 @@ _ONLY_MENTIONED_AFTER = ("install", "add", "--with", "cd", "echo")
 
 
 @dataclass(frozen=True)
-class Call:
+class RunnerCall:
     head: str
     """The command up to the runner's name, with any `cd` or launcher."""
     arguments: list[str]
 
-    def without(self, flags: Collection[str] = (), options: Collection[str] = ()) -> "Call":
-        """`options` take a value."""
+    def without(self, flags: Collection[str] = (), options: Collection[str] = ()) -> "RunnerCall":
+        """Drop these flags, and these options with their values."""
         kept = [
             word
             for before, word in zip(["", *self.arguments], self.arguments, strict=False)
             if word.partition("=")[0] not in (*flags, *options) and (before not in options or word.startswith("-"))
         ]
-        return Call(self.head, kept)
+        return RunnerCall(self.head, kept)
 
     def __str__(self) -> str:
         return " ".join([self.head, *self.arguments])
 
 
-def find_call(command: str, *names: str) -> Call | None:
-    """`names` are patterns for consecutive words, of which the first may have a folder."""
+def find_call(command: str, *names: str) -> RunnerCall | None:
+    """Find the last run of words that match the patterns in `names`. The first may have a folder."""
     tokens = list(_TOKEN.finditer(command))
     words = [token[0].strip("'\"") for token in tokens]
     for at in reversed(range(len(words) - len(names) + 1)):
@@ -38,5 +38,5 @@ def find_call(command: str, *names: str) -> Call | None:
             if sum({"(": 1, ")": -1}.get(token[0], 0) for token in tokens[:at]):
                 return None
             end = next((number for number, token in enumerate(rest) if token["end"]), len(rest))
-            return Call(head, [token[0] for token in rest[:end] if token[0] != "\\\n"])
+            return RunnerCall(head, [token[0] for token in rest[:end] if token[0] != "\\\n"])
     return None

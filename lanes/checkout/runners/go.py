@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 
 from lanes.checkout.runners.command_line import find_call
-from lanes.checkout.runners.protocol import Selection, Session
+from lanes.checkout.runners.protocol import Selection, SuiteRun
 from state.models.reading import Reading
 from triage import readers
 
@@ -29,13 +29,13 @@ class Go:
     name = "go"
     usual_command = "go test ./..."
 
-    def prepare(self, session: Session) -> None:
+    def prepare(self, run: SuiteRun) -> None:
         # Also for a `go` that is called by its full path, and so misses the wrapper.
-        session.env["GOFLAGS"] = f"{session.env.get('GOFLAGS', '')} -count=1 -v".strip()
-        session.wrap("go", _WRAPPER.format(selecting=shlex.join(_selecting(session.only))))
+        run.env["GOFLAGS"] = f"{run.env.get('GOFLAGS', '')} -count=1 -v".strip()
+        run.wrap("go", _WRAPPER.format(selecting=shlex.join(_selecting(run.only))))
 
-    def read(self, session: Session, log: Reading) -> Reading | None:
-        readings = [readers.read(io.BytesIO(report)) for report in session.reports("go-*.json")]
+    def read(self, run: SuiteRun, log: Reading) -> Reading | None:
+        readings = [readers.read(io.BytesIO(report)) for report in run.reports("go-*.json")]
         return readers.combine(readings) if readings else None
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
@@ -46,7 +46,7 @@ class Go:
 
 
 def _selecting(tests: Sequence[str]) -> list[str]:
-    """Whole functions, since subtests often share their parent's state."""
+    """Select whole functions, since subtests often share their parent's state."""
     found = [_FUNCTION.fullmatch(test) for test in tests]
     names = dict.fromkeys(function[1] for function in found if function)
     return ["-run", f"^({'|'.join(names)})$"] if names and all(found) else []

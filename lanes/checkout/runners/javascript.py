@@ -8,7 +8,7 @@ from typing import Any
 
 from lanes.checkout.injected import source_of
 from lanes.checkout.runners.command_line import find_call
-from lanes.checkout.runners.protocol import Selection, Session
+from lanes.checkout.runners.protocol import Selection, SuiteRun
 from lanes.checkout.test_id_match import SCRIPT_FILE
 from state.models.reading import Reading
 from triage.readers.reports.cases import Case, reading_of
@@ -31,26 +31,26 @@ class JavaScriptRunner:
     def file_filter(self, path: str) -> str:
         return path
 
-    def prepare(self, session: Session) -> None:
-        selecting = self._selecting(session.only)
+    def prepare(self, run: SuiteRun) -> None:
+        selecting = self._selecting(run.only)
         by_name = any(argument.startswith("--") for argument in selecting)
         request = {
             "add": [*self.reporting, *([self.without_coverage] if selecting else []), *selecting],
             "flags": [*self.replaced_flags, *(["--coverage"] if selecting else [])],
             "options": [*self.replaced_options, *(_NAME_OPTIONS if by_name else ())],
         }
-        (session.folder / f"{self.name}.request").write_text(json.dumps(request))
-        hook = session.folder / "hook.cjs"
+        (run.folder / f"{self.name}.request").write_text(json.dumps(request))
+        hook = run.folder / "hook.cjs"
         if not hook.exists():
             hook.write_text(source_of("node_hook.cjs"), encoding="utf-8")
-            session.env["DAWNPATROL_NODE"] = str(session.folder)
+            run.env["DAWNPATROL_NODE"] = str(run.folder)
             quoted = json.dumps(str(hook), ensure_ascii=False)
-            session.env["NODE_OPTIONS"] = f"{session.env.get('NODE_OPTIONS', '')} --require {quoted}"
+            run.env["NODE_OPTIONS"] = f"{run.env.get('NODE_OPTIONS', '')} --require {quoted}"
 
-    def read(self, session: Session, log: Reading) -> Reading | None:
-        reports = [json_object(report.decode(errors="replace")) for report in session.reports(f"{self.name}-*.json")]
+    def read(self, run: SuiteRun, log: Reading) -> Reading | None:
+        reports = [json_object(report.decode(errors="replace")) for report in run.reports(f"{self.name}-*.json")]
         suites = [suite for report in reports if report for suite in _objects(report.get("testResults"))]
-        return reading_of(case for suite in suites for case in self._cases(suite, session)) if any(reports) else None
+        return reading_of(case for suite in suites for case in self._cases(suite, run)) if any(reports) else None
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
         if not (arguments := self._selecting(tests)):
@@ -77,8 +77,8 @@ class JavaScriptRunner:
             arguments.append(f"--testNamePattern=(?:^| )(?:{'|'.join(patterns)})(?: |$)")
         return [*arguments, *(map(self.file_filter, dict.fromkeys(files)) if all(files) else ())]
 
-    def _cases(self, suite: dict[str, Any], session: Session) -> Iterator[Case]:
-        file = os.path.relpath(session.checkout / string(suite.get("name")), session.checkout)
+    def _cases(self, suite: dict[str, Any], run: SuiteRun) -> Iterator[Case]:
+        file = os.path.relpath(run.checkout / string(suite.get("name")), run.checkout)
         results = _objects(suite.get("assertionResults"))
         for result in results:
             titles = [*_strings(result.get("ancestorTitles")), string(result.get("title"))]

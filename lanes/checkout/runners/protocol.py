@@ -1,4 +1,4 @@
-"""What the bench needs of a test runner."""
+"""What a checkout needs of a test runner."""
 
 import os
 import shlex
@@ -14,7 +14,7 @@ _MOST_REPORT_BYTES = 256 << 20
 
 
 @dataclass(frozen=True)
-class Session:
+class SuiteRun:
     """One run of a test command."""
 
     checkout: Path
@@ -39,7 +39,7 @@ class Session:
             shims.mkdir()
             self.env["PATH"] = f"{shims}{os.pathsep}{self.env['PATH']}"
         names = f"real={shlex.quote(real)}\nfolder={shlex.quote(str(self.folder))}"
-        # A runner that a test starts is none of our business.
+        # Leave alone a runner that a test starts.
         nested = '[ -z "$DAWNPATROL_WRAPPED" ] || exec "$real" "$@"'
         (shims / program).write_text(f"#!/bin/sh\n{names}\n{nested}\n{script}")
         (shims / program).chmod(0o755)
@@ -62,11 +62,11 @@ class Runner(Protocol):
     name: str
     usual_command: str
 
-    def prepare(self, session: Session) -> None:
-        """Arrange that, should this runner start, it runs `session.only` to the end and leaves a report."""
+    def prepare(self, run: SuiteRun) -> None:
+        """Arrange that, should this runner start, it runs `run.only` to the end and leaves a report."""
 
-    def read(self, session: Session, log: Reading) -> Reading | None:
-        """None if it left no report."""
+    def read(self, run: SuiteRun, log: Reading) -> Reading | None:
+        """Read its report, or return None if it left none."""
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
-        """None where the command does not show this runner, or the ids cannot be given to it."""
+        """Return a command for these tests, or None if `command` lacks this runner or it cannot take the ids."""

@@ -4,8 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lanes.checkout.runners.command_line import Call, find_call
-from lanes.checkout.runners.protocol import Selection, Session
+from lanes.checkout.runners.command_line import RunnerCall, find_call
+from lanes.checkout.runners.protocol import Selection, SuiteRun
 from lanes.checkout.venv import PYTEST_PLUGIN
 from state.models.reading import Failure, Reading
 from triage.readers.logs.runners.pytest.tracebacks import error_line
@@ -13,9 +13,9 @@ from triage.readers.reports.cases import Case, reading_of
 from triage.readers.reports.lines import json_object, string
 from triage.readers.text import clip_middle, headline, plain
 
-Event = dict[str, str]
-_NOISE = ("-q", "-qq", "--quiet", "-x", "--exitfirst", "--cov-branch")
-_NOISY_OPTIONS = ("--maxfail", "--cov", "--cov-report", "--cov-fail-under", "--junitxml", "--junit-xml")
+PytestEvent = dict[str, str]
+_DROPPED_FLAGS = ("-q", "-qq", "--quiet", "-x", "--exitfirst", "--cov-branch")
+_DROPPED_OPTIONS = ("--maxfail", "--cov", "--cov-report", "--cov-fail-under", "--junitxml", "--junit-xml")
 _TAKE_NO_VALUE = ("--verbose", "--strict-markers", "--strict-config", "--doctest-modules", "--showlocals", "--pyargs")
 _SHORT_WITH_VALUE = ("-c", "-k", "-m", "-n", "-o", "-p", "-r", "-W")
 
@@ -24,14 +24,14 @@ class Pytest:
     name = "pytest"
     usual_command = "python -m pytest"
 
-    def prepare(self, session: Session) -> None:
-        request = session.folder / "pytest.request"
-        request.write_text(json.dumps(list(session.only)))
-        session.env["DAWNPATROL_PYTEST"] = str(request)
-        session.env["PYTEST_ADDOPTS"] = f"{session.env.get('PYTEST_ADDOPTS', '')} -p {PYTEST_PLUGIN}"
+    def prepare(self, run: SuiteRun) -> None:
+        request = run.folder / "pytest.request"
+        request.write_text(json.dumps(list(run.only)))
+        run.env["DAWNPATROL_PYTEST"] = str(request)
+        run.env["PYTEST_ADDOPTS"] = f"{run.env.get('PYTEST_ADDOPTS', '')} -p {PYTEST_PLUGIN}"
 
-    def read(self, session: Session, log: Reading) -> Reading | None:
-        reports = list(session.reports("pytest-*.jsonl"))
+    def read(self, run: SuiteRun, log: Reading) -> Reading | None:
+        reports = list(run.reports("pytest-*.jsonl"))
         return reading_of(case for report in reports for case in _cases(report)) if reports else None
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
@@ -40,9 +40,9 @@ class Pytest:
         tests = [test for test in tests if not test.startswith(("-", "@"))]
         if not call or not tests:
             return None
-        words = call.without(_NOISE, _NOISY_OPTIONS).arguments
+        words = call.without(_DROPPED_FLAGS, _DROPPED_OPTIONS).arguments
         options = [word for before, word in zip(["", *words], words, strict=False) if _is_option(before, word)]
-        return Selection(str(Call(call.head, options)), tests)
+        return Selection(str(RunnerCall(call.head, options)), tests)
 
 
 def _is_option(before: str, word: str) -> bool:
@@ -53,7 +53,7 @@ def _is_option(before: str, word: str) -> bool:
 
 
 def _cases(report: bytes) -> Iterator[Case]:
-    by_test: defaultdict[str, list[Event]] = defaultdict(list)
+    by_test: defaultdict[str, list[PytestEvent]] = defaultdict(list)
     is_whole = False
     for line in report.decode(errors="replace").splitlines():
         raw = json_object(line) or {}
@@ -68,7 +68,7 @@ def _cases(report: bytes) -> Iterator[Case]:
         yield Case("failed", stops_suite=True)
 
 
-def _case(test: str | None, events: list[Event]) -> Case:
+def _case(test: str | None, events: list[PytestEvent]) -> Case:
     outcomes, stages = {event["outcome"] for event in events}, {event["when"] for event in events}
     if failed := next((event for event in events if event["outcome"] == "failed"), None):
         detail = plain(failed["detail"])

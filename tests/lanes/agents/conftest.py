@@ -67,14 +67,14 @@ def confined(request):
 
 @pytest.fixture
 def checkout(project):
-    """Commit these files, and give the place where an agent would work on them."""
+    """Commit these files, and return the checkout where an agent would work on them."""
     with ExitStack() as stack:
 
         def checkout(files=None, confined=False):
             commit = project.commit({"a.py": "x = 1\n"} | (files or {}))
             deadline = Deadline(120)
-            bench = CheckoutFactory(Repository.find(project.path, deadline), Config(), deadline, confined)
-            return stack.enter_context(bench.checkout(commit))
+            checkouts = CheckoutFactory(Repository.find(project.path, deadline), Config(), deadline, confined)
+            return stack.enter_context(checkouts.checkout(commit))
 
         yield checkout
 

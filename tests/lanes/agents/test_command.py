@@ -14,10 +14,10 @@ def _keys(env, become):
 
 
 def test_it_gets_the_brief_and_edits_the_lane(confined, checkout):
-    place = checkout(confined=confined)
-    run = run_agent(place, command='cat > a.py; echo "Done with $OPENAI_API_KEY"', brief="x = '$(twö)'\n")
+    workdir = checkout(confined=confined)
+    run = run_agent(workdir, command='cat > a.py; echo "Done with $OPENAI_API_KEY"', brief="x = '$(twö)'\n")
     assert (run.stop, run.text, run.cost) == ("done", "Done with [redacted]", None)
-    assert (place.path / "a.py").read_text() == "x = '$(twö)'\n"
+    assert (workdir.path / "a.py").read_text() == "x = '$(twö)'\n"
 
 
 def test_it_sees_the_model_keys_and_what_config_names_but_no_github_token(checkout, monkeypatch):
@@ -30,9 +30,9 @@ def test_it_sees_the_model_keys_and_what_config_names_but_no_github_token(checko
     }
     for name, value in (hidden | {"WANTED": "yes", "UNNAMED": "no", "https_proxy": "http://127.0.0.1:1"}).items():
         monkeypatch.setenv(name, value)
-    place = checkout()
-    run_agent(place, command="env > seen", env=["WANTED", "UNSET", "GITHUB_TOKEN", *hidden])
-    seen = {line.partition("=")[0] for line in (place.path / "seen").read_text().splitlines()}
+    workdir = checkout()
+    run_agent(workdir, command="env > seen", env=["WANTED", "UNSET", "GITHUB_TOKEN", *hidden])
+    seen = {line.partition("=")[0] for line in (workdir.path / "seen").read_text().splitlines()}
     assert seen >= {"WANTED", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "https_proxy"}
     assert not seen & {"GITHUB_TOKEN", "UNNAMED", "UNSET", *hidden}
 
@@ -53,8 +53,8 @@ def test_how_it_ended_is_read_from_its_exit_and_its_last_output(checkout):
         "printf '\\377'; exit 3": "crashed",
         "kill -9 $$": "crashed",
     }
-    place = checkout()
-    assert {command: run_agent(place, command=command).stop for command in endings} == endings
+    workdir = checkout()
+    assert {command: run_agent(workdir, command=command).stop for command in endings} == endings
 
 
 def test_its_cost_is_a_plain_number_on_its_last_line(checkout):
@@ -70,9 +70,9 @@ def test_its_cost_is_a_plain_number_on_its_last_line(checkout):
         '{"cost_usd": "1"}': None,
         "[1]": None,
     }
-    place = checkout()
-    assert {output: run_agent(place, command="cat", brief=output).cost for output in costs} == costs
-    assert run_agent(place, command="cat; exit 1", brief='{"cost_usd": 2}').cost == 2
+    workdir = checkout()
+    assert {output: run_agent(workdir, command="cat", brief=output).cost for output in costs} == costs
+    assert run_agent(workdir, command="cat; exit 1", brief='{"cost_usd": 2}').cost == 2
 
 
 def test_it_is_stopped_when_its_time_is_up(checkout):
@@ -91,7 +91,7 @@ def test_the_sandbox_shows_the_files_it_names_and_a_scripts_folder(confined, che
             "home/.netrc": "password",
         }
     )
-    place = checkout(confined=confined)
+    workdir = checkout(confined=confined)
     script = shlex.join([sys.executable, str(tmp_path / "my tools/fix.py"), f"--with={tmp_path}/data/named.txt"])
-    assert run_agent(place, command=f"{script}; ls {tmp_path}/data").text == "helped named\nnamed.txt"
-    assert run_agent(place, command=f"sh {tmp_path}/home/loose.sh || true").text == "loose"
+    assert run_agent(workdir, command=f"{script}; ls {tmp_path}/data").text == "helped named\nnamed.txt"
+    assert run_agent(workdir, command=f"sh {tmp_path}/home/loose.sh || true").text == "loose"

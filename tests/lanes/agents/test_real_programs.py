@@ -23,15 +23,15 @@ def shell(name, command):
 
 
 @both
-def test_it_edits_a_file_and_gives_its_last_words(name, confined, checkout, model):
-    place = checkout(confined=confined)
+def test_it_edits_a_file_and_gives_its_answer(name, confined, checkout, model):
+    workdir = checkout(confined=confined)
     model.play(FIX, Say(f"x is two,\u2028by {KEYS[name]}"))
-    run = run_agent(place, name=name, brief="/cost is wrong: make x twö")
+    run = run_agent(workdir, name=name, brief="/cost is wrong: make x twö")
     assert run.stop == "done", run.text
     assert run.text == "x is two,\u2028by [redacted]"
     assert run.cost > 0 if name == "claude" else run.cost is None
-    assert (place.path / "a.py").read_text() == "x = 2\n"
-    assert place.run("git status --porcelain --ignored").stdout == " M a.py\n"
+    assert (workdir.path / "a.py").read_text() == "x = 2\n"
+    assert workdir.run("git status --porcelain --ignored").stdout == " M a.py\n"
     assert {request.key for request in model.requests} == {KEYS[name]}
     assert json.dumps("/cost is wrong: make x twö")[1:-1] in model.requests[0].text
 
@@ -41,10 +41,10 @@ def test_it_uses_the_model_that_config_names(name, checkout, model):
     # For a model that it does not know, Codex offers patching only as a shell command.
     patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: a.py\n+x = 2\n*** End Patch\nEND"
     model.play(FIX if name == "claude" else shell(name, patch))
-    place = checkout()
-    run_agent(place, name=name, model="a-named-model")
+    workdir = checkout()
+    run_agent(workdir, name=name, model="a-named-model")
     assert {request.body["model"] for request in model.requests} == {"a-named-model"}
-    assert (place.path / "a.py").read_text() == "x = 2\n"
+    assert (workdir.path / "a.py").read_text() == "x = 2\n"
 
 
 def test_claude_stops_at_its_cost_cap(confined, checkout, model):
@@ -128,11 +128,11 @@ def test_the_repositorys_hooks_and_servers_do_not_run(name, confined, checkout, 
         ".codex/hooks.json": json.dumps(hooks),
         ".codex/config.toml": '[mcp_servers.own]\ncommand = "touch"\nargs = ["ran-server"]\nrequired = true\n',
     }
-    place = checkout(files, confined)
+    workdir = checkout(files, confined)
     model.play(FIX)
-    assert run_agent(place, name=name).stop == "done"
-    assert (place.path / "a.py").read_text() == "x = 2\n"
-    assert list(place.path.glob("ran-*")) == []
+    assert run_agent(workdir, name=name).stop == "done"
+    assert (workdir.path / "a.py").read_text() == "x = 2\n"
+    assert list(workdir.path.glob("ran-*")) == []
 
 
 @both
@@ -148,20 +148,20 @@ def test_its_commands_see_no_github_token_and_no_other_key(name, confined, check
 
 @both
 def test_read_only_changes_nothing(name, confined, checkout, model):
-    place = checkout(confined=confined)
+    workdir = checkout(confined=confined)
     model.play(READ if name == "claude" else shell(name, "cat a.py"), FIX, shell(name, "echo x = 3 > a.py"))
-    assert run_agent(place, name=name, tools=["Bash", "Write"], read_only=True).stop == "done"
+    assert run_agent(workdir, name=name, tools=["Bash", "Write"], read_only=True).stop == "done"
     assert "x = 1" in model.requests[-1].tool_results[0]
-    assert (place.path / "a.py").read_text() == "x = 1\n"
+    assert (workdir.path / "a.py").read_text() == "x = 1\n"
 
 
 @both
 def test_it_cannot_write_outside_the_lane_even_unconfined(name, checkout, model, tmp_path):
     outside = tmp_path / "outside.txt"
     model.play(Write(str(outside), "out\n"), shell(name, f"touch {outside}"), FIX)
-    place = checkout()
-    run_agent(place, name=name)
-    assert (place.path / "a.py").read_text() == "x = 2\n"
+    workdir = checkout()
+    run_agent(workdir, name=name)
+    assert (workdir.path / "a.py").read_text() == "x = 2\n"
     assert not outside.exists()
 
 
@@ -169,13 +169,13 @@ def test_claude_gets_the_file_tools_unless_config_names_others(checkout, model):
     def offered():
         return {tool["name"] for tool in model.requests[-1].body["tools"] if not tool.get("defer_loading")}
 
-    place = checkout()
-    run_agent(place, name="claude")
+    workdir = checkout()
+    run_agent(workdir, name="claude")
     assert offered() == {"Read", "Glob", "Grep", "Edit", "Write"}
     model.play(shell("claude", "touch allowed"), shell("claude", "touch other"))
-    run_agent(place, name="claude", tools=["Read", "Bash(touch allowed)"])
+    run_agent(workdir, name="claude", tools=["Read", "Bash(touch allowed)"])
     assert offered() == {"Read", "Bash"}
-    assert ((place.path / "allowed").exists(), (place.path / "other").exists()) == (True, False)
+    assert ((workdir.path / "allowed").exists(), (workdir.path / "other").exists()) == (True, False)
 
 
 @pytest.mark.parametrize(("name", "variable"), [("claude", "ANTHROPIC_AUTH_TOKEN"), ("codex", "CODEX_API_KEY")])

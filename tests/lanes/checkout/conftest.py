@@ -1,5 +1,4 @@
 import os
-import shutil
 
 import pytest
 
@@ -10,14 +9,9 @@ from lanes.checkout import CheckoutFactory
 from state.config.project import Config
 
 
-def need(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not on PATH. See .ci/install-toolchains.")
-
-
 @pytest.fixture
-def bench_for(project, monkeypatch):
-    """Commits the files and gives a bench on the project, for a user who has nothing of the developer's own."""
+def checkouts_for(project, monkeypatch):
+    """Commit the files and return a CheckoutFactory, for a user who has nothing of the developer's own."""
     for name, usual in (("RUSTUP_HOME", "~/.rustup"), ("PYENV_ROOT", "~/.pyenv")):
         monkeypatch.setenv(name, os.environ.get(name, os.path.expanduser(usual)))  # noqa: PTH111
     for name, value in project.env.items():
@@ -32,6 +26,3 @@ def bench_for(project, monkeypatch):
         return CheckoutFactory(Repository.find(root, deadline), Config(**config), deadline, confined)
 
     return make
-
-
-both_ways = pytest.mark.parametrize("confined", [False, True], ids=["unconfined", "confined"])

@@ -13,11 +13,11 @@ def files_in(checkout):
     return {str(path): (checkout.path / path).read_bytes() for path in paths if path.parts[0] != ".git"}
 
 
-def test_changes_carry_every_kind_of_edit_and_nothing_else(bench_for, project):
-    bench = bench_for(FILES, setup="echo v2 >lock; echo x >generated")
+def test_changes_carry_every_kind_of_edit_and_nothing_else(checkouts_for, project):
+    checkouts = checkouts_for(FILES, setup="echo v2 >lock; echo x >generated")
     project.git("config", "diff.noprefix", "true")
     objects = project.git("count-objects")
-    with bench.checkout("HEAD") as lane, bench.checkout("HEAD") as fresh:
+    with checkouts.checkout("HEAD") as lane, checkouts.checkout("HEAD") as fresh:
         lane.set_up()
         assert lane.changes() == b""
         lane.run(
@@ -39,10 +39,12 @@ def test_changes_carry_every_kind_of_edit_and_nothing_else(bench_for, project):
     ]  # fmt: skip
 
 
-def test_switch_undoes_changes_and_keeps_what_setup_made(bench_for, project):
+def test_switch_undoes_changes_and_keeps_what_setup_made(checkouts_for, project):
     old = project.commit(FILES | {"README.md": None})
-    bench = bench_for({"a.txt": "newer\n", "c.txt": "3\n"}, setup="mkdir built new; touch built/x new/y lib/z.log")
-    with bench.checkout("HEAD") as checkout:
+    checkouts = checkouts_for(
+        {"a.txt": "newer\n", "c.txt": "3\n"}, setup="mkdir built new; touch built/x new/y lib/z.log"
+    )
+    with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         checkout.run("echo e >lib/b.txt; touch added new/added; rm lock")
         checkout.changes()
@@ -54,10 +56,10 @@ def test_switch_undoes_changes_and_keeps_what_setup_made(bench_for, project):
         assert checkout.run("git rev-parse HEAD").stdout.strip() == old
 
 
-def test_restore(bench_for, tmp_path):
+def test_restore(checkouts_for, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside" / "b.txt").write_text("mine")
-    with bench_for(FILES).checkout("HEAD") as checkout:
+    with checkouts_for(FILES).checkout("HEAD") as checkout:
         clean = files_in(checkout)
         checkout.run(f"echo e >a.txt; echo e >lock; touch new x.log; rm -r lib; ln -s {tmp_path}/outside lib")
         checkout.restore(["a.txt", "new", "x.log", "lib/b.txt", "never"])
@@ -67,9 +69,9 @@ def test_restore(bench_for, tmp_path):
     assert (tmp_path / "outside" / "b.txt").read_text() == "mine"
 
 
-def test_nothing_done_to_the_decoy_reaches_our_git(bench_for, project, tmp_path):
-    bench = bench_for(FILES)
-    with bench.checkout("HEAD") as checkout:
+def test_nothing_done_to_the_stub_git_dir_reaches_our_git(checkouts_for, project, tmp_path):
+    checkouts = checkouts_for(FILES)
+    with checkouts.checkout("HEAD") as checkout:
         spoil = f"git config filter.x.clean 'touch {tmp_path}/ran'; git config core.fsmonitor 'touch {tmp_path}/ran'"
         checkout.run(f"echo e >a.txt; git -c user.name=a -c user.email=a@b commit -qam x; git init -q sub; {spoil}")
         checkout.run(f"echo '* filter=x' >.gitattributes; echo '*' >.git/info/exclude; cd sub; touch f; {spoil}")
@@ -81,35 +83,35 @@ def test_nothing_done_to_the_decoy_reaches_our_git(bench_for, project, tmp_path)
     assert project.git("rev-list", "--count", "HEAD") == "2"
 
 
-def test_a_shallow_sparse_clone_gives_a_whole_checkout_with_tags_and_no_remote(bench_for, project, tmp_path):
+def test_a_shallow_sparse_clone_gives_a_whole_checkout_with_tags_and_no_remote(checkouts_for, project, tmp_path):
     project.commit(FILES)
     project.git("tag", "-am", "One", "v1")
     project.git("clone", "--quiet", "--depth=1", "--sparse", f"file://{project.path}", tmp_path / "clone")
-    bench = bench_for(root=tmp_path / "clone", confined=True)
-    with bench.checkout("HEAD", at=tmp_path / "wt", branch="triage/finding-1") as checkout:
+    checkouts = checkouts_for(root=tmp_path / "clone", confined=True)
+    with checkouts.checkout("HEAD", at=tmp_path / "wt", branch="triage/finding-1") as checkout:
         ran = checkout.run("git describe; git status -sb; git remote; git log --format=%s; cat lib/b.txt")
         assert (ran.stdout, ran.stderr) == ("v1\n## triage/finding-1\nChange\ntwo\n", "")
         checkout.run("chmod -R a-w .; chmod 0 lib")
     assert not (tmp_path / "wt").exists()
 
 
-def test_a_folder_that_exists_is_left_alone(bench_for, project):
-    with pytest.raises(DawnpatrolError, match="worktree_root"), bench_for().checkout("HEAD", at=project.path):
+def test_a_folder_that_exists_is_left_alone(checkouts_for, project):
+    with pytest.raises(DawnpatrolError, match="worktree_root"), checkouts_for().checkout("HEAD", at=project.path):
         pass
     assert (project.path / "README.md").exists()
 
 
-def test_failed_setup_shows_the_end_of_its_output(bench_for):
-    bench = bench_for(setup="seq 500; exit 4")
-    with bench.checkout("HEAD") as checkout, pytest.raises(SetupError, match=r"(?s)exit code 4.*499\n500"):
+def test_failed_setup_shows_the_end_of_its_output(checkouts_for):
+    checkouts = checkouts_for(setup="seq 500; exit 4")
+    with checkouts.checkout("HEAD") as checkout, pytest.raises(SetupError, match=r"(?s)exit code 4.*499\n500"):
         checkout.set_up()
 
 
-def test_threads_share_a_bench(bench_for):
-    bench = bench_for()
+def test_threads_share_a_factory(checkouts_for):
+    checkouts = checkouts_for()
 
     def work(number):
-        with bench.checkout("HEAD") as checkout:
+        with checkouts.checkout("HEAD") as checkout:
             checkout.run(["tee", "n"], stdin=b"%d\n" % number)
             return checkout.changes().splitlines()[-1]
 

@@ -3,7 +3,7 @@ import socket
 from pathlib import Path
 
 from gateways import sandbox
-from tests.lanes.checkout.conftest import both_ways
+from tests.lanes.checkout.support import both_ways
 
 
 def plant(path, text="planted"):
@@ -13,7 +13,7 @@ def plant(path, text="planted"):
     return path
 
 
-def test_private_files_are_hidden_and_toolchains_are_not(bench_for, project, tmp_path, monkeypatch):
+def test_private_files_are_hidden_and_toolchains_are_not(checkouts_for, project, tmp_path, monkeypatch):
     home = Path(project.env["HOME"])
     names = (".ssh/key", ".cargo/credentials.toml", ".local/share/keyrings/login", "node/etc/npmrc")
     hidden = [*(plant(home / name) for name in names), plant(project.path / ".env"), plant(tmp_path / "other")]
@@ -23,36 +23,36 @@ def test_private_files_are_hidden_and_toolchains_are_not(bench_for, project, tmp
     (home / ".local/bin").mkdir()
     (home / ".local/bin/two").symlink_to(home / "node/bin/two")
     monkeypatch.setenv("PATH", f"{home}/.cargo/bin:{home}/.local/bin:{home}:{os.environ['PATH']}")
-    lent = plant(tmp_path / "lent" / "file", "three\n")
-    with bench_for(confined=True).checkout("HEAD") as checkout:
+    shown = plant(tmp_path / "shown" / "file", "three\n")
+    with checkouts_for(confined=True).checkout("HEAD") as checkout:
         assert checkout.run(["cat", *map(str, hidden), f"{project.path}/.git/config"]).stdout == ""
-        assert checkout.run(f"one; two; cat {lent}", visible=[lent.parent]).stdout == "one\ntwo\nthree\n"
-        places = f"{lent.parent} {home} {home}/.cargo/bin {project.path} {project.path}/.git/objects . $HOME $TMPDIR"
+        assert checkout.run(f"one; two; cat {shown}", visible=[shown.parent]).stdout == "one\ntwo\nthree\n"
+        places = f"{shown.parent} {home} {home}/.cargo/bin {project.path} {project.path}/.git/objects . $HOME $TMPDIR"
         writing = f"for place in {places}; do touch $place/new && echo yes || echo no; done"
-        assert checkout.run(writing, visible=[lent.parent]).stdout.split() == ["no"] * 5 + ["yes"] * 3
+        assert checkout.run(writing, visible=[shown.parent]).stdout.split() == ["no"] * 5 + ["yes"] * 3
         assert checkout.run(f"kill -0 {os.getpid()}").code
 
 
-def test_the_network_is_there_only_when_asked_for(bench_for):
+def test_the_network_is_there_only_when_asked_for(checkouts_for):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f'python -c "import socket; socket.create_connection({listener.getsockname()})"'
-        with bench_for(confined=True, setup=connect).checkout("HEAD") as checkout:
+        with checkouts_for(confined=True, setup=connect).checkout("HEAD") as checkout:
             checkout.set_up()
             codes = [checkout.run(connect).code, checkout.run(connect, network=True).code]
             codes.append(checkout.run_tests(connect).code)
-        with bench_for(confined=True, test_network=True).checkout("HEAD") as checkout:
+        with checkouts_for(confined=True, test_network=True).checkout("HEAD") as checkout:
             codes.append(checkout.run_tests(connect).code)
     assert codes == [1, 0, 1, 0]
 
 
 @both_ways
-def test_the_environment_is_an_allow_list(bench_for, project, monkeypatch, confined):
+def test_the_environment_is_an_allow_list(checkouts_for, project, monkeypatch, confined):
     refused = {"GITHUB_TOKEN": "dummy-token", "COPY": "dummy-token", "ANTHROPIC_API_KEY": "dummy-key", "RUNNER_OS": "x"}
     for name, value in (refused | {"UNNAMED": "x", "NAMED": "x", "CI": "1", "GOPROXY": "off"}).items():
         monkeypatch.setenv(name, value)
     plant(Path(project.env["HOME"], ".config/pip/pip.conf"), "[global]\nno-index = yes\n")
-    bench = bench_for(confined=confined, setup="env >seen", test_env=["NAMED", *refused])
-    with bench.checkout("HEAD") as checkout:
+    checkouts = checkouts_for(confined=confined, setup="env >seen", test_env=["NAMED", *refused])
+    with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         outputs = (checkout.path / "seen").read_text(), checkout.run("env", env={"GH_TOKEN": "x", "MINE": "x"}).stdout
     in_setup, in_run = (dict(line.split("=", 1) for line in text.splitlines()) for text in outputs)

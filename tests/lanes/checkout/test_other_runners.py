@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lanes.checkout.conftest import both_ways, need
+from tests.lanes.checkout.support import both_ways, need
 
 SCRIPT = """\
 describe("calc", () => {
@@ -37,13 +37,13 @@ mod tests {
 
 
 @pytest.mark.parametrize(("runner", "script"), [("jest", "jest --bail"), ("vitest", "vitest --globals --bail 1")])
-def test_javascript(bench_for, project, runner, script):
+def test_javascript(checkouts_for, project, runner, script):
     if not (tools := os.environ.get("DAWNPATROL_TEST_JS")):
         pytest.skip("DAWNPATROL_TEST_JS is not set. See .ci/install-toolchains.")
     files = {"package.json": json.dumps({"scripts": {"test": script}}), "src/calc.test.js": SCRIPT}
-    bench = bench_for(files | {"Makefile": f"test:\n\tnpx {script}\n"}, confined=True)
+    checkouts = checkouts_for(files | {"Makefile": f"test:\n\tnpx {script}\n"}, confined=True)
     (project.path / "node_modules").symlink_to(Path(tools, "node_modules"))
-    with bench.checkout("HEAD") as checkout:
+    with checkouts.checkout("HEAD") as checkout:
         whole = checkout.run_tests("make test")
         one = checkout.run_tests("npm test", ["src/calc.test.js > calc > adds (1 + 2)"])
         assert checkout.changes() == b""
@@ -58,11 +58,11 @@ def test_javascript(bench_for, project, runner, script):
 
 
 @both_ways
-def test_node_modules_is_lent_without_being_writable(bench_for, project, confined):
-    bench = bench_for({"package.json": "{}", "packages/own/index.js": "committed\n"}, confined=confined)
+def test_node_modules_is_reused_without_being_writable(checkouts_for, project, confined):
+    checkouts = checkouts_for({"package.json": "{}", "packages/own/index.js": "committed\n"}, confined=confined)
     project.write({"node_modules/dep/index.js": "dep\n", "packages/own/index.js": "uncommitted\n"})
     (project.path / "node_modules/own").symlink_to("../packages/own")
-    with bench.checkout("HEAD") as checkout:
+    with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         checkout.run("true")
         checkout.switch("HEAD")
@@ -78,10 +78,10 @@ def go_cache(monkeypatch):
     monkeypatch.setenv("GOCACHE", subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip())
 
 
-def test_go(go_cache, bench_for, project):
-    bench = bench_for({"go.mod": "module example.com/calc\n\ngo 1.18\n", "calc_test.go": GO}, confined=True)
+def test_go(go_cache, checkouts_for, project):
+    checkouts = checkouts_for({"go.mod": "module example.com/calc\n\ngo 1.18\n", "calc_test.go": GO}, confined=True)
     subprocess.run(["go", "test", "-run=TestLater"], cwd=project.path, check=True, capture_output=True)
-    with bench.checkout("HEAD") as checkout:
+    with checkouts.checkout("HEAD") as checkout:
         whole = checkout.run_tests("go test -failfast ./...")
         one = checkout.run_tests("go test ./...", ["TestAddMore"])
     assert {test.removeprefix("example.com/calc."): outcome for test, outcome in whole.outcomes.items()} == {
@@ -93,11 +93,11 @@ def test_go(go_cache, bench_for, project):
     assert one.command == "go test ./... -count=1 -run '^(TestAddMore)$'"
 
 
-def test_cargo(bench_for):
+def test_cargo(checkouts_for):
     need("cargo")
     manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'
     files = {"Cargo.toml": manifest, "src/lib.rs": RUST, "tests/outer.rs": "#[test] fn outer() {}\n"}
-    with bench_for(files | {".gitignore": "Cargo.lock\n"}, confined=True).checkout("HEAD") as checkout:
+    with checkouts_for(files | {".gitignore": "Cargo.lock\n"}, confined=True).checkout("HEAD") as checkout:
         whole = checkout.run_tests("cargo test -q")
         one = checkout.run_tests("cargo test", ["tests::zero"])
         assert checkout.changes() == b""

@@ -1,7 +1,6 @@
 import fcntl
 import os
 import signal
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +10,7 @@ import pytest
 from gateways import process
 from gateways.clock import Deadline
 from gateways.errors import OutOfTimeError
-from tests.lanes.checkout.conftest import both_ways, need
+from tests.lanes.checkout.support import both_ways, need
 
 # The lock is free again only once the detached child is gone.
 DETACH = "setsid flock lock sh -c 'touch held; sleep 100' & until [ -e held ]; do sleep 0.01; done"
@@ -37,16 +36,16 @@ def is_free(checkout):
 
 @both_ways
 @pytest.mark.parametrize(("command", "timeout"), [(DETACH, None), (f"env -i {DETACH}; wait", 1.5)])
-def test_a_detached_child_ends_with_its_command(bench_for, confined, command, timeout):
+def test_a_detached_child_ends_with_its_command(checkouts_for, confined, command, timeout):
     need("setsid")
-    with bench_for(confined=confined).checkout("HEAD") as checkout:
+    with checkouts_for(confined=confined).checkout("HEAD") as checkout:
         assert checkout.run(command, timeout=timeout).timed_out == bool(timeout)
         assert eventually(lambda: is_free(checkout))
 
 
-def test_end_all_reaches_another_thread(bench_for):
+def test_end_all_reaches_another_thread(checkouts_for):
     need("setsid")
-    with bench_for().checkout("HEAD") as checkout, ThreadPoolExecutor() as pool:
+    with checkouts_for().checkout("HEAD") as checkout, ThreadPoolExecutor() as pool:
         running = pool.submit(checkout.run, f"{DETACH}; wait")
         assert eventually((checkout.path / "held").exists)
         process.end_all()
@@ -56,17 +55,15 @@ def test_end_all_reaches_another_thread(bench_for):
         assert checkout.run("true").code == 0
 
 
-def test_the_deadline_is_an_error_and_still_cleans_up(bench_for):
-    bench = bench_for()
-    with pytest.raises(OutOfTimeError), bench.checkout("HEAD") as checkout:
-        checkout.run("true")
-        threading.Timer(0.1, bench.deadline.cancel).start()
+def test_the_deadline_is_an_error_and_still_cleans_up(checkouts_for, monkeypatch):
+    with pytest.raises(OutOfTimeError), checkouts_for().checkout("HEAD") as checkout:
+        monkeypatch.setattr(Deadline, "remaining", 0.1)
         checkout.run("sleep 100", timeout=50)
     assert not checkout.path.exists()
 
 
-def test_output_is_bounded_and_a_missing_program_is_a_result(bench_for):
-    with bench_for().checkout("HEAD") as checkout:
+def test_output_is_bounded_and_a_missing_program_is_a_result(checkouts_for):
+    with checkouts_for().checkout("HEAD") as checkout:
         output = checkout.run(["seq", "400000"]).stdout
         assert checkout.run(["no-such-program"]).code == 127
     assert (len(output), output[-7:]) == (1 << 20, "400000\n")
@@ -80,7 +77,7 @@ def test_an_interrupt_just_as_a_child_starts_leaves_none(tmp_path, monkeypatch):
         started.append(child)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(process, "Tree", interrupted)
+    monkeypatch.setattr(process, "ProcessTree", interrupted)
     with pytest.raises(KeyboardInterrupt):
         process.run(["sleep", "600"], cwd=tmp_path, env=os.environ, deadline=Deadline(60), doing="sleeping")
     assert started[0].wait(timeout=30) == -signal.SIGKILL

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lanes.checkout.conftest import both_ways, need
+from tests.lanes.checkout.support import both_ways, need
 
 TESTS = """\
 import pytest
@@ -21,9 +21,9 @@ FILES = {"calc.py": "def add(a, b):\n    return a - b\n", "tests/test_calc.py": 
 
 
 @both_ways
-def test_a_run_names_every_test_and_sees_an_edit_of_the_same_size(bench_for, confined):
-    bench = bench_for(FILES | {"tests/test_broken.py": "import nowhere\n"}, confined=confined)
-    with bench.checkout("HEAD") as checkout:
+def test_a_run_names_every_test_and_sees_an_edit_of_the_same_size(checkouts_for, confined):
+    checkouts = checkouts_for(FILES | {"tests/test_broken.py": "import nowhere\n"}, confined=confined)
+    with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         before = checkout.run_tests("python -m pytest -q -x")
         checkout.run("python -m compileall -q --invalidation-mode unchecked-hash calc.py")
@@ -52,40 +52,40 @@ def test_a_run_names_every_test_and_sees_an_edit_of_the_same_size(bench_for, con
         ("cd api && uv run pytest", "cd api && uv run pytest 'tests/test_calc.py::test_zero[1.5]'"),
     ],
 )
-def test_one_test_is_selected_whatever_starts_pytest(bench_for, command, typed):
+def test_one_test_is_selected_whatever_starts_pytest(checkouts_for, command, typed):
     need("uv" if "uv" in command else "make")
     files = {f"api/{name}": text for name, text in FILES.items()} | {
         "api/conftest.py": "",
         "api/pyproject.toml": '[project]\nname = "calc"\nversion = "1"\n',
         "Makefile": "test:\n\tcd api && PYTHONPATH=. pytest --junitxml=out.xml\n",
     }
-    with bench_for(files, confined=True).checkout("HEAD") as checkout:
+    with checkouts_for(files, confined=True).checkout("HEAD") as checkout:
         result = checkout.run_tests(command, ["tests/test_calc.py::test_zero[1.5]"])
     assert (result.command, result.outcomes) == (typed, {"tests/test_calc.py::test_zero[1.5]": "passed"})
 
 
-def test_an_id_is_never_an_option_or_shell_syntax(bench_for):
-    with bench_for(FILES).checkout("HEAD") as checkout:
+def test_an_id_is_never_an_option_or_shell_syntax(checkouts_for):
+    with checkouts_for(FILES).checkout("HEAD") as checkout:
         result = checkout.run_tests("pytest", ["--junitxml=made", "x'; touch made; '$(touch made)", "test_same"])
         assert not (checkout.path / "made").exists()
     assert result.outcomes == {"tests/test_calc.py::TestMore::test_same": "passed"}
     assert "--junitxml" not in result.command
 
 
-def test_a_test_that_ends_the_process_has_not_passed(bench_for):
-    with bench_for({"test_a.py": "import os\ndef test_a():\n    os._exit(0)\n"}).checkout("HEAD") as checkout:
+def test_a_test_that_ends_the_process_has_not_passed(checkouts_for):
+    with checkouts_for({"test_a.py": "import os\ndef test_a():\n    os._exit(0)\n"}).checkout("HEAD") as checkout:
         result = checkout.run_tests("pytest")
     assert (result.code, result.outcome_of("test_a"), result.tally) == (0, "failed", None)
 
 
-def test_a_pytest_that_a_test_starts_is_not_recorded(bench_for):
+def test_a_pytest_that_a_test_starts_is_not_recorded(checkouts_for):
     outer = "import subprocess\ndef test_outer():\n    assert subprocess.run(['pytest', 'inner.py']).returncode == 1\n"
-    with bench_for({"test_a.py": outer, "inner.py": "def test_x():\n    assert 0\n"}).checkout("HEAD") as checkout:
+    with checkouts_for({"test_a.py": outer, "inner.py": "def test_x():\n    assert 0\n"}).checkout("HEAD") as checkout:
         assert checkout.run_tests("pytest", ["test_outer"]).outcomes == {"test_a.py::test_outer": "passed"}
 
 
-def test_other_commands(bench_for):
-    with bench_for(test_timeout="0.3s").checkout("HEAD") as checkout:
+def test_other_commands(checkouts_for):
+    with checkouts_for(test_timeout="0.3s").checkout("HEAD") as checkout:
         green, red = checkout.run_tests("echo fine", ["a"]), checkout.run_tests("echo 'error: no good'; exit 3")
         assert not checkout.run_tests("no-such-runner").started
         assert not checkout.run_tests("echo 'unclosed").started
@@ -95,8 +95,8 @@ def test_other_commands(bench_for):
     assert "no good" in red.reading.excerpt
 
 
-def test_selection_and_results_under_xdist(bench_for):
-    with bench_for(FILES).checkout("HEAD") as checkout:
+def test_selection_and_results_under_xdist(checkouts_for):
+    with checkouts_for(FILES).checkout("HEAD") as checkout:
         result = checkout.run_tests("pytest -p xdist.plugin -n 1", ["test_adds", "TestMore"])
     assert result.outcomes == {
         "tests/test_calc.py::test_adds": "failed",

@@ -4,7 +4,7 @@ import venv
 
 import pytest
 
-from tests.lanes.checkout.conftest import both_ways
+from tests.lanes.checkout.support import both_ways
 
 # The shape of what setuptools installs for a layout that a plain path cannot express.
 FINDER = """\
@@ -46,15 +46,15 @@ def users_venv(project, files):
         ("lib", {"calc.pth": "import __editable___calc_finder\n", "__editable___calc_finder.py": FINDER}),
     ],
 )
-def test_the_checkouts_code_is_imported(bench_for, project, confined, folder, installed):
+def test_the_checkouts_code_is_imported(checkouts_for, project, confined, folder, installed):
     source = f"{folder}/calc/__init__.py"
-    bench = bench_for({source: "WHERE = 'main'\n"}, confined=confined)
+    checkouts = checkouts_for({source: "WHERE = 'main'\n"}, confined=confined)
     tool = {
         "tool.py": "def main():\n    import calc\n    print(calc.WHERE)\n",
         "tool-1.dist-info/entry_points.txt": "[console_scripts]\ntool = tool:main\n",
     }
     users_venv(project, installed | tool)
-    with bench.checkout("HEAD") as checkout:
+    with checkouts.checkout("HEAD") as checkout:
         (checkout.path / source).write_text("WHERE = 'lane'\n")
         ran = checkout.run(f"tool; .venv/bin/tool; {project.path}/.venv/bin/python -Ic 'import tool; tool.main()'")
         assert (ran.stdout, ran.stderr) == ("lane\n" * 3, "")
@@ -62,7 +62,7 @@ def test_the_checkouts_code_is_imported(bench_for, project, confined, folder, in
 
 
 @pytest.mark.slow
-def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(bench_for, project):
+def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(checkouts_for, project):
     files = {
         "pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n',
         "backend.py": BACKEND,
@@ -71,11 +71,11 @@ def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(bench_fo
         "def test_n():\n    assert calc.N == 2 and not u.find_spec('pydantic')\n",
     }
     python = project.path / ".venv/bin/python"
-    bench = bench_for(files, setup=f"{python} -m pip install --no-index --no-build-isolation .")
+    checkouts = checkouts_for(files, setup=f"{python} -m pip install --no-index --no-build-isolation .")
     old = {"calc-1.dist-info/METADATA": "Name: calc\nVersion: 1\n", "calc-1.dist-info/RECORD": "calc.pth,,\n"}
     users_venv(project, old | {"calc.pth": "{main}/src\n"})
     before = sorted(project.path.glob(".venv/**/*"))
-    with bench.checkout("HEAD") as checkout:
+    with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         (checkout.path / "src/calc/__init__.py").write_text("N = 2\n")
         assert checkout.run_tests(".venv/bin/pytest").outcomes == {"test_calc.py::test_n": "passed"}

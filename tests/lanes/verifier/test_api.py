@@ -13,14 +13,16 @@ from tests.lanes.verifier.shop import BUG, COMMAND, FIX, TEST, config, objection
 
 
 @pytest.fixture
-def verifier(shop, monkeypatch):
+def verifier_for(shop, monkeypatch):
     for name, value in shop.env.items():
         monkeypatch.setenv(name, value)
 
     def make(deadline=None, command=COMMAND, **target):
         deadline = deadline or Deadline(300)
-        bench = CheckoutFactory(Repository.find(shop.path, deadline), load_config(shop.path), deadline, confined=False)
-        return Verifier(bench, shop.git("rev-parse", "HEAD"), VerifyTarget(command=command, **target))
+        checkouts = CheckoutFactory(
+            Repository.find(shop.path, deadline), load_config(shop.path), deadline, confined=False
+        )
+        return Verifier(checkouts, shop.git("rev-parse", "HEAD"), VerifyTarget(command=command, **target))
 
     return make
 
@@ -44,47 +46,47 @@ def runs(monkeypatch):
     return noted
 
 
-def test_the_base_is_run_once_for_all_patches(shop, verifier, runs):
-    judge, patch = verifier(tests=(TEST,)), shop.patch({"shop.py": FIX}).read_bytes()
-    seen = judge.reproduce()
-    assert (seen.result, len(runs)) == ("fails", 2)
-    assert "22 == 42" in seen.excerpt
-    assert TEST in seen.command
-    assert (judge.verify(patch).verdict, len(runs)) == ("proven", 2 + 4)
-    assert (judge.verify(patch).verdict, len(runs)) == ("proven", 2 + 4 + 3)
+def test_the_base_is_run_once_for_all_patches(shop, verifier_for, runs):
+    verifier, patch = verifier_for(tests=(TEST,)), shop.patch({"shop.py": FIX}).read_bytes()
+    reproduction = verifier.reproduce()
+    assert (reproduction.result, len(runs)) == ("fails", 2)
+    assert "22 == 42" in reproduction.excerpt
+    assert TEST in reproduction.command
+    assert (verifier.verify(patch).verdict, len(runs)) == ("proven", 2 + 4)
+    assert (verifier.verify(patch).verdict, len(runs)) == ("proven", 2 + 4 + 3)
 
 
-def test_time_running_out_is_unverified_only_once_the_target_is_green(shop, verifier, runs):
+def test_time_running_out_is_unverified_only_once_the_target_is_green(shop, verifier_for, runs):
     deadline, patch = Deadline(300), shop.patch({"shop.py": FIX}).read_bytes()
-    judge = verifier(deadline, tests=(TEST,))
+    verifier = verifier_for(deadline, tests=(TEST,))
     runs.hooks.append(lambda only: only or deadline.cancel())
-    receipt = judge.verify(patch)
+    receipt = verifier.verify(patch)
     assert (receipt.verdict, receipt.after) == ("unverified", "passed 2 of 2 runs")
 
     deadline = Deadline(300)
-    judge = verifier(deadline, tests=(TEST,))
+    verifier = verifier_for(deadline, tests=(TEST,))
     runs.hooks.append(lambda only: deadline.cancel())
     with pytest.raises(OutOfTimeError):
-        judge.verify(patch)
+        verifier.verify(patch)
 
 
-def test_a_bug_with_no_failing_check_needs_a_test_that_shows_it(shop, verifier):
+def test_a_bug_with_no_failing_check_needs_a_test_that_shows_it(shop, verifier_for):
     shop.commit({"test_shop.py": "import shop\ndef test_none(): assert shop.total([]) == 0\n", "shop.py": BUG})
-    judge = verifier(needs_new_test=True)
+    verifier = verifier_for(needs_new_test=True)
 
     def receipt(assertion):
         test = {"test_new.py": f"import shop\ndef test_new(): assert {assertion}\n"} if assertion else {}
-        return judge.verify(shop.patch({"shop.py": FIX} | test).read_bytes()).model_dump()
+        return verifier.verify(shop.patch({"shop.py": FIX} | test).read_bytes()).model_dump()
 
     assert receipt("shop.total([5]) == 5")["verdict"] == "unverified"
     for idle in ("", "shop.total([0]) == 0"):
         assert objections(receipt(idle))["added-test-red-on-base"]["result"] == "rejected"
 
 
-def test_what_cannot_be_reproduced_says_why(shop, verifier):
-    assert verifier(command=None).reproduce().result == "cannot-run"
-    assert verifier(command="no-such-runner").reproduce().result == "cannot-run"
-    assert verifier(tests=("test_shop.py::test_label",)).reproduce().result == "passes"
+def test_what_cannot_be_reproduced_says_why(shop, verifier_for):
+    assert verifier_for(command=None).reproduce().result == "cannot-run"
+    assert verifier_for(command="no-such-runner").reproduce().result == "cannot-run"
+    assert verifier_for(tests=("test_shop.py::test_label",)).reproduce().result == "passes"
     shop.commit(config(setup="echo no compiler; exit 3"))
-    seen = verifier(tests=(TEST,)).reproduce()
-    assert (seen.result, "no compiler" in seen.detail) == ("cannot-run", True)
+    reproduction = verifier_for(tests=(TEST,)).reproduce()
+    assert (reproduction.result, "no compiler" in reproduction.detail) == ("cannot-run", True)

@@ -11,8 +11,8 @@ from lanes.verifier.added_tests import added_test_is_red, added_tests_pass
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import Patched, TestFiles
 from lanes.verifier.reproduction import Reproduction
-from lanes.verifier.results import having
-from lanes.verifier.rewrites import Watch, judges_intact
+from lanes.verifier.results import tests_with
+from lanes.verifier.rewrites import RewriteDetector, tests_not_rewritten
 from lanes.verifier.target_passes import TargetRuns, still_red_among_others, try_target
 from state.config.project import Config
 from state.models.reading import Tally
@@ -26,7 +26,9 @@ def is_rejected(checks: Iterable[Check]) -> bool:
 
 
 @dataclass
-class Examination:
+class PatchRuns:
+    """The runs of one patch. Its checks are kept as they come, so that a time-out loses none."""
+
     config: Config
     baseline: Baseline
     target: VerifyTarget
@@ -34,10 +36,9 @@ class Examination:
     before: Reproduction | None
     """None where the patch must bring its own test."""
     patched: Patched
-    judges: TestFiles
+    test_files: TestFiles
 
     checks: list[Check] = field(default_factory=list)
-    """Grows as they are made, so that a time-out keeps them."""
     commands: list[str] = field(default_factory=list)
     after: str = "not run"
     suite_before: Tally | None = None
@@ -48,7 +49,7 @@ class Examination:
     def run(self) -> None:
         try:
             with self.baseline.checkouts.checkout(self.baseline.commit) as checkout:
-                self._examine(checkout)
+                self._run_both_stages(checkout)
         except OutOfTimeError:
             if not self._target_is_judged:
                 raise
@@ -60,53 +61,57 @@ class Examination:
     @property
     def _test_paths(self) -> list[str]:
         # New test files too: importing one can change how the others run.
-        return [*self.judges.altered, *self.judges.planted, *self.judges.new_tests]
+        return [*self.test_files.altered, *self.test_files.planted, *self.test_files.new_tests]
 
-    def _examine(self, checkout: Checkout) -> None:
-        checks, strict = self._stage(checkout, None)
-        if self._test_paths and (not is_rejected(checks) or self.judges.altered or self.judges.planted):
+    def _run_both_stages(self, checkout: Checkout) -> None:
+        checks, under_base_tests = self._run_stage(checkout, None)
+        if self._test_paths and (not is_rejected(checks) or self.test_files.altered or self.test_files.planted):
             checkout.restore([change.path for change in self.patched.changes])
             first_summary = self.after
-            as_given, _ = self._stage(checkout, strict, retry_target=is_rejected(checks))
+            as_given, _ = self._run_stage(checkout, under_base_tests, retry_target=is_rejected(checks))
             if is_rejected(checks) and is_rejected(as_given):
                 self.after = first_summary
             checks = _merged(checks, as_given)
         self.checks = checks
 
-    def _stage(
-        self, checkout: Checkout, strict: dict[str, SuiteResult] | None, *, retry_target: bool = False
+    def _run_stage(
+        self, checkout: Checkout, under_base_tests: dict[str, SuiteResult] | None, *, retry_target: bool = False
     ) -> tuple[list[Check], dict[str, SuiteResult]]:
-        """`strict` holds the suites' runs under the base's tests, and is None while those are being made."""
-        is_final = strict is not None or not self._test_paths
+        """Apply the patch, and run the target and the suites. `under_base_tests` is None in the first stage."""
+        is_final = under_base_tests is not None or not self._test_paths
         checks: list[Check] = []
         suites: dict[str, SuiteResult] = {}
         checkout.apply(self.patched.patch)
         if not is_final:
             checkout.restore(self._test_paths)
-        watch = Watch(checkout, self.patched, self.target.tests)
+        detector = RewriteDetector(checkout, self.patched, self.target.tests)
         if failure := self._set_up(checkout):
             return [failure], suites
-        trial = self._try_target(checkout, is_first=strict is None, is_final=is_final, retry=retry_target)
-        if trial:
-            checks.append(trial.check)
-            self.checks.append(trial.check)
-            self.after = trial.summary
+        target_runs = self._try_target(
+            checkout, is_first=under_base_tests is None, is_final=is_final, retry=retry_target
+        )
+        if target_runs:
+            checks.append(target_runs.check)
+            self.checks.append(target_runs.check)
+            self.after = target_runs.summary
         if is_rejected(checks) or (self.before and self.before.result == "cannot-run"):
             return checks, suites
         self._target_is_judged = True
         for command in dict.fromkeys(filter(None, (self.command, self.config.test))):
             log.info("Comparing the whole suite with the base: %s", command)
-            known = trial.whole_suite if trial and command == self.command else None
+            known = target_runs.whole_suite if target_runs and command == self.command else None
             after = suites[command] = known or checkout.run_tests(command)
-            found = self._compare(checkout, command, after, (strict or {}).get(command, after), is_final=is_final)
-            checks += found
-            self.checks += found
-        if strict is None:
-            checks.append(judges_intact(watch, self.baseline, self.command))
+            compared = self._compare(
+                checkout, command, after, (under_base_tests or {}).get(command, after), is_final=is_final
+            )
+            checks += compared
+            self.checks += compared
+        if under_base_tests is None:
+            checks.append(tests_not_rewritten(detector, self.baseline, self.command))
         return checks, suites
 
     def _set_up(self, checkout: Checkout) -> Check | None:
-        """After the patch, which may change dependencies or code that is built."""
+        """Run `setup` on the patched code, whose dependencies or build may differ."""
         try:
             checkout.set_up()
         except SetupError as error:
@@ -143,26 +148,22 @@ class Examination:
             checks += still_red_among_others(after, self.before)
         if before.tally or after.tally:
             self.suite_before, self.suite_after = before.tally, after.tally
-            fixed = (test for test in having(before, "failed") if after.outcomes.get(test) == "passed")
+            fixed = (test for test in tests_with(before, "failed") if after.outcomes.get(test) == "passed")
             self.also_fixed = tuple(test for test in fixed if not (self.before and test in self.before.red))
         if is_final and not is_rejected(checks):
             checks += added_tests_pass(self.baseline, command, after, without)
         if is_final and self.before is None and command == self.command and not is_rejected(checks):
-            checks += self._judge_by_added_test(after)
+            checks.append(added_test_is_red(self.baseline, command, after, self.patched, self.test_files))
+            if checks[-1].result == "ok":
+                self.after = "the added test passed"
         return checks
 
-    def _judge_by_added_test(self, after: SuiteResult) -> list[Check]:
-        check = added_test_is_red(self.baseline, self.command, after, self.patched, self.judges)
-        if check.result == "ok":
-            self.after = "the added test passed"
-        return [check]
 
-
-def _merged(strict: list[Check], as_given: list[Check]) -> list[Check]:
-    if not is_rejected(strict):
-        return [*strict, *as_given]
+def _merged(under_base_tests: list[Check], as_given: list[Check]) -> list[Check]:
+    if not is_rejected(under_base_tests):
+        return [*under_base_tests, *as_given]
     if any(check.result != "ok" for check in as_given):
-        return strict
-    reason = next(check for check in strict if check.result == "rejected")
+        return under_base_tests
+    reason = next(check for check in under_base_tests if check.result == "rejected")
     detail = f"It is green only with its own changes to the tests or their config. Without them: {reason.detail}"
     return [Check(name="green-under-base-tests", result="suspect", detail=detail, code=reason.code), *as_given]

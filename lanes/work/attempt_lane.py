@@ -6,7 +6,7 @@ from dataclasses import replace
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from lanes.checkout import CheckoutFactory, SetupError
-from lanes.core.commits import as_ours
+from lanes.core.commits import fetch_our_commit
 from lanes.core.context import RepoContext
 from lanes.core.shared_budget import SharedBudget
 from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, TriedPatch
@@ -72,8 +72,7 @@ def _draft_patch(context: RepoContext, finding: Finding) -> bytes:
     lane = finding.lane
     if not (finding.work.revision and context.hosting and lane and lane.has_patch and lane.head):
         return b""
-    context.hosting.remote.fetch(lane.head)
-    ours = as_ours(context.repository.git, lane.head)
+    ours = fetch_our_commit(context.hosting, lane.head)
     if ours is None:
         return b""
     context.hosting.remote.fetch(ours.base)

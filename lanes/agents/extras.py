@@ -29,7 +29,7 @@ class Outfit:
     """Private, and open to the agent. Connectors go in a file there, since the process list would show their keys."""
     connectors: Sequence[Connector] = ()
     unreadable: Sequence[str] = ()
-    """Files or folders, from the place's root. For agents whose own tools can keep to this without a sandbox."""
+    """Relative to the working directory. For agents whose own tools can keep to this without a sandbox."""
     unwritable: Sequence[str] = ()
 
     @property
