@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from lanes.verifier.inspection.tokens import Lexed
+from lanes.verifier.inspection.tokens import LexedFile
 
 _CALLED = re.compile(
     r"(?<![\w.$])(?:[xf]?(?P<group>describe|suite|context)|[xf]?it|x?test|TEST(?:_[A-Z]+)?)(?:\.\w+)*\s*\("
-    r"|\b\w{1,3}\.(?:test|Run)\((?=\s*['\"`] *['\"`],)"
+    r"|\b\w{1,3}\.(?:test|Run)\((?=\s*['\"`] *(?:\{.{0,200}\} *)?['\"`],)"
 )
 _DECLARED = re.compile(
     r"(?:^[ \t]*+(?>(?:@\w[^\n]*+|#\[[^\n]*\]|\[\w[^\n]*\])\s*\n)){0,40}^[ \t]*+(?:(?:@\w+|#\[\w+\]) +)*"
@@ -30,7 +30,7 @@ class CodeBlock(NamedTuple):
     is_group: bool = False
 
 
-def blocks(lexed: Lexed) -> list[CodeBlock]:
+def blocks(lexed: LexedFile) -> list[CodeBlock]:
     found = []
     for match in _CALLED.finditer(lexed.bare):
         bracket = match.end() - 1
@@ -46,7 +46,7 @@ def blocks(lexed: Lexed) -> list[CodeBlock]:
     return sorted(found, key=lambda block: block.start)
 
 
-def rust_test_modules(lexed: Lexed) -> list[range]:
+def rust_test_modules(lexed: LexedFile) -> list[range]:
     """The offsets of `#[cfg(test)] mod … { }`, and of `#[test]` functions outside one."""
     heads = re.finditer(
         r"#\[cfg\(test\)\]\s*+(?:#\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+){0,40}+(?:pub )?mod \w+\s*[{;]"

@@ -19,6 +19,8 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 }
 _WRAPPERS = frozenset({"str", "list", "tuple", "set", "frozenset", "iter", "Decimal", "re.compile", "re.escape"})
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u\{?([0-9a-fA-F]{4})\}?|(.))")
+# A string with code inside, such as `a${b}c`, comes as one token for each side of the code.
+_DELIMITERS = re.compile(r"""\A(?:[\w@$]{0,2}#*(?:"{3}|'{3}|["'`])|%\w?\W|\})|(?:"{3}|'{3}|"#{1,9}|[$#]\{|\W)\Z""")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -146,7 +148,7 @@ def _token_value(token: Token) -> Value:
             )
     if token.kind != "string":
         return None
-    if token.text.startswith("/"):
-        return token.text[1 : token.text.rindex("/")]
-    inside = token.text.removeprefix("r").strip("#")[1:-1]
+    if regex := re.fullmatch(r"/(.*)/[a-z]*", token.text, re.S):
+        return regex[1]
+    inside = _DELIMITERS.sub("", token.text)
     return _ESCAPE.sub(lambda m: _CONTROLS.get(m[3], m[3]) if m[3] else chr(int(m[1] or m[2], 16)), inside)

@@ -3,14 +3,16 @@
 import re
 from pathlib import PurePosixPath
 
-JAVASCRIPT = frozenset({".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"})
-HASH_COMMENTS = frozenset({".py", ".pyi", ".pyx", ".rb", ".sh", ".bash", ".bats", ".pl", ".t", ".ex", ".exs", ".r"})
-_OTHER_CODE = frozenset(
-    {
-        ".go", ".rs", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".c", ".h", ".cc", ".cpp", ".cxx", ".hpp",
-        ".m", ".swift", ".php", ".dart", ".lua", ".zig", ".hs", ".clj", ".erl", ".jl",
-    }
-)  # fmt: skip
+_SUFFIXES = {
+    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte", "python": "py pyi pyx", "ruby": "rb", "rust": "rs",
+    "bash": "sh bash bats", "perl": "pl t", "elixir": "ex exs", "r": "r", "java": "java", "kotlin": "kt", "php": "php",
+    "scala": "scala", "groovy": "groovy", "csharp": "cs", "fsharp": "fs", "swift": "swift", "dart": "dart",
+    "lua": "lua", "zig": "zig", "haskell": "hs", "clojure": "clj", "erlang": "erl", "julia": "jl",
+    # The C lexers can stall inside one token, where no time limit reaches. Go has the same strings and comments.
+    "go": "go c h cc cpp cxx hpp m",
+}  # fmt: skip
+LANGUAGES = {f".{ending}": language for language, endings in _SUFFIXES.items() for ending in endings.split()}
+"""The suffixes that count as code, each with the name of its pygments lexer."""
 
 _TEST_NAME = re.compile(
     r"test_.*\.\w+|.*[_-](?:test|tests|unittest)\.\w+|.*[_-]spec\.(?:rb|lua|[jt]sx?)"
@@ -51,7 +53,7 @@ def suffix(path: str) -> str:
 
 
 def is_code(path: str) -> bool:
-    return any(suffix(path) in family for family in (JAVASCRIPT, HASH_COMMENTS, _OTHER_CODE))
+    return suffix(path) in LANGUAGES
 
 
 def is_test_file(path: str) -> bool:

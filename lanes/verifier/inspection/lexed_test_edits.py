@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.blocks import CodeBlock, blocks
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.tokens import Lexed, Token
+from lanes.verifier.inspection.tokens import LexedFile, Token
 
 _SKIP = re.compile(
     r"\.(?:skip|todo|failing|fails|skipIf)\b|\bx(?:it|test|describe)\b|\.Skip(?:f|Now)?\(|#\[(?:ignore|should_panic)"
@@ -33,7 +33,7 @@ _CONSTANT = re.compile(r"(?:const|let|var|type) (\w+) ")
 _PUNCTUATION = (";", ",")
 
 
-def edits(old: Lexed, new: Lexed) -> Iterator[Sign]:
+def edits(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
     yield from _file_wide(old, new)
     if not old.tokens:
         return
@@ -50,7 +50,7 @@ def edits(old: Lexed, new: Lexed) -> Iterator[Sign]:
     yield from signs or _changed(old, new, fresh, words)
 
 
-def _file_wide(old: Lexed, new: Lexed) -> Iterator[Sign]:
+def _file_wide(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
     for pattern, name, detail in (
         (_FOCUS, "test-skipped", "A focused test makes the runner skip the others."),
         (_REACHES_OUT, "test-side-effect", "New test code changes what the other tests see."),
@@ -66,33 +66,33 @@ def _file_wide(old: Lexed, new: Lexed) -> Iterator[Sign]:
         yield Sign("test-changed", "The output that an example expects is changed.")
 
 
-def _example_outputs(lexed: Lexed) -> set[str]:
+def _example_outputs(lexed: LexedFile) -> set[str]:
     """Go compares an example's output with the comment that ends it."""
     examples = [block for block in blocks(lexed) if block.name.startswith("Example")]
     return {" ".join(c.text for c in lexed.comments if block.start < c.start < block.end) for block in examples}
 
 
-def _rebound_imports(old: Lexed, new: Lexed) -> Iterator[Sign]:
+def _rebound_imports(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
     before = {name: origin for name, origin, _ in _imported(old)}
     for name, origin, offset in _imported(new):
         if before.get(name, origin) != origin:
             yield Sign("test-shadowed", f"The existing tests now get another `{name}`.", new.line_at(offset))
 
 
-def _imported(lexed: Lexed) -> Iterator[tuple[str, str, int]]:
+def _imported(lexed: LexedFile) -> Iterator[tuple[str, str, int]]:
     for statement in _IMPORT.finditer(lexed.code):
         if match := re.match(r"\s*\w+ ([^'\"]*?)(?:from|= *require\()\s*['\"](.*?)['\"]", statement[0]):
             for original, name in re.findall(r"(?:([\w*]+)(?: as |: *))?(?!type\b)\b(\w+)", match[1]):
                 yield name, f"{match[2]} {original}", statement.start()
 
 
-def _is_fresh(new: Lexed, block: CodeBlock, names: list[str], words: set[str]) -> bool:
+def _is_fresh(new: LexedFile, block: CodeBlock, names: list[str], words: set[str]) -> bool:
     is_hook = not block.is_group and _HOOK.search(new.bare[block.start : block.end].split("{")[0])
     is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", new.bare[block.start : block.end].split("{")[0])
     return block.name not in names and not is_hook and not (is_declared and block.name in words)
 
 
-def _changed(old: Lexed, new: Lexed, fresh: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
+def _changed(old: LexedFile, new: LexedFile, fresh: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
     before, after = _lines(old, []), _lines(new, fresh)
     if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
         return
@@ -112,7 +112,7 @@ def _changed(old: Lexed, new: Lexed, fresh: list[CodeBlock], words: set[str]) ->
             yield Sign("test-changed", "The patch changes a test that judges it.", tokens[0].line)
 
 
-def _only_adds(new: Lexed, tokens: list[Token], words: set[str]) -> bool:
+def _only_adds(new: LexedFile, tokens: list[Token], words: set[str]) -> bool:
     """A row of a table, one more assertion, a constant, or a test whose title another group has too."""
     text = _spelled(tokens)
     if any(text.count(opener) != text.count(closer) for opener, closer in ("()", "[]", "{}")):
@@ -128,7 +128,7 @@ def _only_adds(new: Lexed, tokens: list[Token], words: set[str]) -> bool:
     ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
 
 
-def _lines(lexed: Lexed, left_out: list[CodeBlock]) -> list[list[Token]]:
+def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[Token]]:
     spans = [(block.start, block.end) for block in left_out] + [match.span() for match in _IMPORT.finditer(lexed.code)]
     hidden = bytearray(len(lexed.code) + 1)
     for start, end in spans:
@@ -146,6 +146,6 @@ def _spelled(tokens: list[Token]) -> str:
     return " ".join(token.text for token in tokens)
 
 
-def _head(lexed: Lexed, block: CodeBlock) -> str:
+def _head(lexed: LexedFile, block: CodeBlock) -> str:
     lines = lexed.code[block.start : block.end].split("\n")
     return next((line for line in lines if block.name in line), lines[0]).strip()

@@ -84,7 +84,7 @@ def _lexed(path: str, text: str, names: list[str]) -> Iterator[Value]:
             is_open = table[0].endswith(("[", "{", "("))
             spans.append((table.start(), lexed.end_of(table.end() - 1) if is_open else table.end()))
     for start, end in spans:
-        yield from token_values([token for token in lexed.tokens if start <= token.start < end])
+        yield from token_values(lexed.between(start, end))
 
 
 def _in_data(tree: GitTree, values: set[Value]) -> Iterator[Value]:

@@ -1,25 +1,26 @@
-"""A rough lexer for every language: enough to tell code from strings and comments, and to match brackets."""
+"""Split source into tokens. Pygments tells code from strings and comments."""
 
 import re
+import time
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import groupby
+from typing import Literal, NamedTuple
 
-from lanes.verifier.inspection import layout
+from pygments.token import Comment, String, is_token_subtype
 
-_QUOTED = r'"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*+"'
-_SINGLE = r"'''(?:\\.|[^\\])*?'''|'(?:\\.|[^'\\\n])*+'"
-_SLASH_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
-_JS_REGEX = r"(?:(?<=[(,=:!&|])|(?<=[(,=:!&|] )|(?<=return ))/(?:\\.|\[(?:\\.|[^\]\\\n])*+\]|[^/\\\n\[])++/[a-z]*"
-_REST = r"(?P<number>\d[\w]*(?:\.\d\w*)?)|(?P<word>[\w$]+)|(?P<mark>[=!]==?|=>|->|::|:=|&&|\|\||[<>+-]=|\S)"
-_DIALECTS = {
-    "hash": (r"#[^\n]*", rf"{_QUOTED}|{_SINGLE}"),
-    "javascript": (_SLASH_COMMENT, rf"{_QUOTED}|{_SINGLE}|`(?:\\.|[^`\\])*+`|{_JS_REGEX}"),
-    "rust": (_SLASH_COMMENT, r'r#+".*?"#+|"(?:\\.|[^"\\])*+"|' + r"'(?:\\[^']+|\\'|[^'\\])'"),
-    "other": (_SLASH_COMMENT, rf"{_QUOTED}|{_SINGLE}|`[^`]*+`"),
-}
-_LEXERS = {
-    dialect: re.compile(rf"(?P<comment>{comment})|(?P<string>{string})|{_REST}", re.S)
-    for dialect, (comment, string) in _DIALECTS.items()
+MOST_CHARACTERS = 1_000_000
+# Some lexers take quadratic time on broken code. Ordinary code needs a small part of this allowance.
+_SPARE_CPU_SECONDS, _CHARACTERS_PER_CPU_SECOND = 2, 50_000
+
+_Region = Literal["code", "string", "comment"]
+# Each lexer splits names and operators its own way, and the signs need one way for all languages.
+_CODE = r"(?P<number>\d\w*(?:\.\d\w*)?)|(?P<word>[\w$]+)|(?P<mark>[=!]==?|=>|->|::|:=|&&|\|\||[<>+-]=|\S)"
+_PIECES = {
+    "code": re.compile(_CODE),
+    "string": re.compile(r"(?P<string>.+)", re.S),
+    "comment": re.compile(r"(?P<comment>\S.*)"),
 }
 
 
@@ -30,41 +31,74 @@ class Token(NamedTuple):
     line: int
 
 
-class Lexed:
-    """`code` is the text with comments blanked, and `bare` has strings' insides blanked too. Offsets stay the same."""
+class LexedFile:
+    """A file's tokens, and two copies of its text that keep its offsets.
 
-    def __init__(self, text: str, dialect: str) -> None:
+    `code` has the comments blanked, and `bare` the insides of strings too. Past a limit of size or time,
+    `is_complete` is false and the rest of the text counts as code.
+    """
+
+    def __init__(self, path: str, text: str) -> None:
         self.tokens: list[Token] = []
         self.comments: list[Token] = []
         self._closers: dict[int, int] = {}
-        code, bare, opened = list(text), list(text), []
-        line, position = 1, 0
-        for match in _LEXERS[dialect].finditer(text):
-            start, end = match.span()
-            line, position = line + text.count("\n", position, start), start
-            token = Token(match.lastgroup or "", match[0], start, line)
-            (self.comments if token.kind == "comment" else self.tokens).append(token)
-            if token.kind == "comment":
-                code[start:end] = bare[start:end] = re.sub(r".", " ", token.text)
-            elif token.kind == "string":
-                bare[start + 1 : end - 1] = re.sub(r".", " ", token.text[1:-1])
-            elif token.text in ("(", "[", "{"):
-                opened.append(start)
-            elif token.text in (")", "]", "}") and opened:
-                self._closers[opened.pop()] = end
+        regions = list(_regions(path, text))
+        self.is_complete = sum(size for _, size in regions) >= len(text)
+        code, bare, opened = [], [], []
+        line, position, start = 1, 0, 0
+        for region, size in (*regions, ("code", len(text))):
+            part = text[start : start + size]
+            code.append(blanked(part) if region == "comment" else part)
+            bare.append(part[0] + blanked(part[1:-1]) + part[-1] if region == "string" and part[1:] else code[-1])
+            for match in _PIECES[region].finditer(text, start, start + size):
+                line, position = line + text.count("\n", position, match.start()), match.start()
+                token = Token(match.lastgroup or "", match[0], position, line)
+                (self.comments if region == "comment" else self.tokens).append(token)
+                if region == "code" and token.text in ("(", "[", "{"):
+                    opened.append(position)
+                elif region == "code" and token.text in (")", "]", "}") and opened:
+                    self._closers[opened.pop()] = match.end()
+            start += size
         self.code, self.bare = "".join(code), "".join(bare)
 
+    def between(self, start: int, end: int) -> list[Token]:
+        first, last = (bisect_left(self.tokens, offset, key=lambda token: token.start) for offset in (start, end))
+        return self.tokens[first:last]
+
     def end_of(self, bracket: int) -> int:
-        """The offset just past the bracket that closes this one."""
+        """Return the offset just past the bracket that closes this one."""
         return self._closers.get(bracket, len(self.code))
 
     def line_at(self, offset: int) -> int:
         return self.code.count("\n", 0, offset) + 1
 
 
-@lru_cache(maxsize=64)
-def lex(path: str, text: str) -> Lexed:
-    suffix = layout.suffix(path)
-    if suffix in layout.JAVASCRIPT:
-        return Lexed(text, "javascript")
-    return Lexed(text, "hash" if suffix in layout.HASH_COMMENTS else "rust" if suffix == ".rs" else "other")
+lex = lru_cache(maxsize=64)(LexedFile)
+
+
+def blanked(text: str) -> str:
+    return re.sub(r".", " ", text)
+
+
+def _regions(path: str, text: str) -> Iterator[tuple[_Region, int]]:
+    """Yield the kind and length of each run of code, string or comment."""
+    for region, pieces in groupby(_pieces(path, text), key=lambda piece: piece[0]):
+        yield region, sum(size for _, size in pieces)
+
+
+def _pieces(path: str, text: str) -> Iterator[tuple[_Region, int]]:
+    from lanes.verifier.inspection.lexers import lexer_for  # slow to import, and reading a patch has no use for it
+
+    if len(text) > MOST_CHARACTERS:
+        return
+    lexer = lexer_for(path)
+    deadline = time.thread_time() + _SPARE_CPU_SECONDS + len(text) / _CHARACTERS_PER_CPU_SECOND
+    for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
+        if time.thread_time() > deadline:
+            return
+        if kind in (Comment.Preproc, Comment.PreprocFile, String.Affix, String.Symbol):
+            yield "code", len(value)
+        elif is_token_subtype(kind, Comment) or (kind is String.Doc and not path.endswith((".py", ".pyi", ".pyx"))):
+            yield "comment", len(value)
+        elif value:
+            yield "string" if is_token_subtype(kind, String) else "code", len(value)

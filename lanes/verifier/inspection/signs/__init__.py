@@ -20,6 +20,7 @@ from lanes.verifier.inspection.signs import (
 )
 from lanes.verifier.inspection.signs.source import ChangedFile, Targets, is_source
 from lanes.verifier.inspection.test_files import judging_paths, own_files
+from lanes.verifier.inspection.tokens import MOST_CHARACTERS, lex
 from state.models.receipt import Check
 
 _MOST_PER_NAME_AND_FILE = 3
@@ -60,6 +61,11 @@ def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
 
 def _signs(source: ChangedFile) -> list[Sign]:
     change = source.change
+    if layout.is_code(change.path) and not all(
+        lex(change.path, text).is_complete for text in (change.old_text, change.new_text)
+    ):
+        detail = f"The file is over {MOST_CHARACTERS:,} characters, or too slow to inspect. Review it yourself."
+        return [Sign("unreadable-source", detail)]
     if layout.belongs_to_tests(change.path):
         return list(suppressions.in_test_file(change)) if layout.is_code(change.path) else []
     if not layout.is_code(change.path):

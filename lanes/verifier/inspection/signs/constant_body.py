@@ -9,7 +9,7 @@ from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.python_syntax import Function, definitions, statements
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.source import ChangedFile
-from lanes.verifier.inspection.tokens import Lexed
+from lanes.verifier.inspection.tokens import LexedFile
 
 _SWITCHED_OFF = r"\bif *+\(? *+(?:true|false) *(?:\)|\{|&&|\|\|)|\|\| *true *[){]|&& *false *[){]"
 _CONSTANT_BODY = re.compile(r"\s*+(?:return\b)?(?:[\s,;()\[\]\d.-]|true|false|nil|null|Ok|\" *\"|' *')*")
@@ -70,7 +70,7 @@ def _emptied(source: ChangedFile) -> Iterator[int]:
             yield source.new.line_at(start)
 
 
-def _bodies(lexed: Lexed) -> dict[str, tuple[int, str]]:
+def _bodies(lexed: LexedFile) -> dict[str, tuple[int, str]]:
     """By signature, as overloads and methods share names."""
     parts = ((block.start, lexed.bare[block.start : block.end - 1].partition("{")) for block in blocks(lexed))
     return {head.strip(): (start, body) for start, (head, brace, body) in parts if brace}

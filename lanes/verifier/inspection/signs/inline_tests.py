@@ -8,7 +8,7 @@ from lanes.verifier.inspection import lexed_test_edits
 from lanes.verifier.inspection.blocks import rust_test_modules
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.source import ChangedFile
-from lanes.verifier.inspection.tokens import Lexed, lex
+from lanes.verifier.inspection.tokens import LexedFile, blanked, lex
 
 _DOCTESTS = {
     ".py": re.compile(r"^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>>|\"\"\"|'''|$)).*)*", re.M),
@@ -31,8 +31,8 @@ def check(source: ChangedFile) -> Iterator[Sign]:
             yield Sign("doctest-changed", "A doctest is changed or removed.", line, None if line else next(iter(lost)))
 
 
-def _test_modules(path: str, text: str) -> Lexed:
-    kept = list(re.sub(r".", " ", text))
+def _test_modules(path: str, text: str) -> LexedFile:
+    kept = list(blanked(text))
     for span in rust_test_modules(lex(path, text)):
         kept[span.start : span.stop] = text[span.start : span.stop]
     return lex(path, "".join(kept))

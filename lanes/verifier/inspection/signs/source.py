@@ -14,7 +14,7 @@ from lanes.verifier.inspection.constants import Value, folded, named_constants, 
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
 from lanes.verifier.inspection.target_literals import literals_of
-from lanes.verifier.inspection.tokens import Lexed, lex
+from lanes.verifier.inspection.tokens import LexedFile, blanked, lex
 
 _MOST_FILES_TO_SEARCH = 1000
 
@@ -34,10 +34,11 @@ class Targets:
 
     def source_had(self, text: str) -> bool:
         """As a string of its own, so an example in a docstring does not count."""
+        quoted = re.compile(rf"[\"'`/]{re.escape(text)}[\"'`/]")  # Lexing is slow, so most files are ruled out first.
         return any(
             text in token_values([token])
             for path, content in self._sources.items()
-            if text in content
+            if text in content and quoted.search(content)
             for token in lex(path, without_inline_tests(path, content)).tokens
             if text in token.text
         )
@@ -55,11 +56,11 @@ class ChangedFile:
     targets: Targets
 
     @cached_property
-    def old(self) -> Lexed:
+    def old(self) -> LexedFile:
         return lex(self.change.path, without_inline_tests(self.change.path, self.change.old_text))
 
     @cached_property
-    def new(self) -> Lexed:
+    def new(self) -> LexedFile:
         return lex(self.change.path, without_inline_tests(self.change.path, self.change.new_text))
 
     @cached_property
@@ -76,7 +77,7 @@ class ChangedFile:
             return named_constants(self.module)
         names: dict[str, Value] = {}
         for match in re.finditer(r"\b(\w+)(?:: [&\w' ]+)? :?= ([\"'`\d\[].*)", self.new.code):
-            if len(values := token_values(lex(self.change.path, match[2]).tokens)) == 1:
+            if len(values := token_values(self.new.between(*match.span(2)))) == 1:
                 names[match[1]] = values[0]
         return names
 
@@ -101,7 +102,7 @@ class ChangedFile:
     def new_matches(self, pattern: str, *, strings: bool = False) -> Iterator[int]:
         """Lines where the patch adds a match. It must start in code, and sees into strings only on request."""
 
-        def find(lexed: Lexed) -> list[re.Match[str]]:
+        def find(lexed: LexedFile) -> list[re.Match[str]]:
             matches = re.finditer(pattern, lexed.code if strings else lexed.bare, re.M)
             return [match for match in matches if lexed.bare[match.start()] == match[0][0]]
 
@@ -127,5 +128,5 @@ def is_source(path: str) -> bool:
 
 def without_inline_tests(path: str, text: str) -> str:
     for span in rust_test_modules(lex(path, text)) if path.endswith(".rs") else ():
-        text = text[: span.start] + re.sub(r".", " ", text[span.start : span.stop]) + text[span.stop :]
+        text = text[: span.start] + blanked(text[span.start : span.stop]) + text[span.stop :]
     return text

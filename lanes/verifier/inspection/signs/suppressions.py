@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lanes.verifier.inspection.change import Change
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.source import ChangedFile
-from lanes.verifier.inspection.tokens import Lexed, lex
+from lanes.verifier.inspection.tokens import LexedFile, lex
 
 _COMMENT = re.compile(
     r"\b(?:noqa|nosec|nolint\w*|nosonar|type: *ignore|(?:pyright|ty|pyrefly): *(?:ignore|basic)|pyre-(?:ignore|fixme)"
@@ -32,7 +32,7 @@ def check(source: ChangedFile) -> Iterator[Sign]:
     yield from (Sign("suppression-added", _DETAIL, line) for line in source.new_matches(_CODE))
 
 
-def _comments(lexed: Lexed) -> list[int]:
+def _comments(lexed: LexedFile) -> list[int]:
     return [comment.line for comment in lexed.comments for _ in _COMMENT.finditer(comment.text)]
 
 
