@@ -1,4 +1,4 @@
-"""Text as comparable terms: identifiers split, stop words dropped, the rest stemmed."""
+"""Turn text into comparable terms: identifiers split, stop words dropped, the rest stemmed."""
 
 import re
 from functools import lru_cache
@@ -12,7 +12,6 @@ _VOWELS = frozenset("aeiouy")
 
 
 def word_set(text: str) -> frozenset[str]:
-    """A vocabulary, written as words with spaces between them."""
     return frozenset(text.split())
 
 
@@ -27,18 +26,18 @@ STOP_WORDS = word_set("""
 
 
 def tokens(text: str) -> list[str]:
-    """Words, numbers and whole identifiers, as written."""
+    """Split text into words, numbers and whole identifiers, as written."""
     return _TOKEN.findall(text)
 
 
 def split_identifier(token: str) -> list[str]:
-    """The lower-case words of a snake_case or camelCase name."""
+    """Split a snake_case or camelCase name into lower-case words."""
     return [part.lower() for part in _PART.findall(token)] if len(token) <= _LONGEST_TOKEN else []
 
 
 @lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
-    """A key shared by the forms of a lower-case English word. It need not be a word itself."""
+    """Return a key shared by the forms of a lower-case English word. It need not be a word itself."""
     word = _uninflected(word)
     if len(word) > 3:
         word = word.removesuffix("e")
@@ -63,10 +62,10 @@ def _uninflected(word: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def token_terms(token: str) -> tuple[str, ...]:
-    """The stems of one token's meaningful words."""
+    """Return the stems of one token's words, without stop words."""
     return tuple(stem(word) for word in split_identifier(token) if len(word) > 1 and word not in STOP_WORDS)
 
 
 def terms(text: str) -> list[str]:
-    """The stems of a text's meaningful words, in order and with repeats."""
+    """Return the stems of a text's words, in order and with repeats, without stop words."""
     return [term for token in tokens(text) for term in token_terms(token)]

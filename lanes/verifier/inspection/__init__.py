@@ -1,6 +1,6 @@
-"""The half of the verifier that reads a patch and runs nothing."""
+"""Inspect a patch without running any of it."""
 
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.patch import BadPatchError, Patched, read_patch
 from lanes.verifier.inspection.rules import forbidden
 from lanes.verifier.inspection.signs import warning_signs
@@ -8,7 +8,7 @@ from lanes.verifier.inspection.test_files import TestFiles, judging_paths
 
 __all__ = [
     "BadPatchError",
-    "Change",
+    "FileChange",
     "Patched",
     "TestFiles",
     "forbidden",

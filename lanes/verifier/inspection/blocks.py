@@ -1,4 +1,4 @@
-"""Find the tests and functions in a file that we cannot parse."""
+"""Find the tests and functions in a file from its tokens, where there is no syntax tree."""
 
 import re
 from typing import NamedTuple
@@ -47,7 +47,7 @@ def blocks(lexed: LexedFile) -> list[CodeBlock]:
 
 
 def rust_test_modules(lexed: LexedFile) -> list[range]:
-    """The offsets of `#[cfg(test)] mod … { }`, and of `#[test]` functions outside one."""
+    """Return the offsets of `#[cfg(test)] mod … { }`, and of `#[test]` functions outside one."""
     heads = re.finditer(
         r"#\[cfg\(test\)\]\s*+(?:#\[(?:[^\[\]]++|\[[^\[\]]*+\])*+\]\s*+){0,40}+(?:pub )?mod \w+\s*[{;]"
         r"|#\[(?:\w+::)?test\][^{]*+\{",

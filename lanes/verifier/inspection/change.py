@@ -1,4 +1,4 @@
-"""One file, before and after."""
+"""One file, before and after a patch."""
 
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -17,8 +17,8 @@ def as_text(content: bytes | None) -> str:
 
 
 @dataclass(frozen=True)
-class Change:
-    """Content and mode are None on the side where the file does not exist."""
+class FileChange:
+    """A changed file. Content and mode are None on the side where it does not exist."""
 
     path: str
     old: bytes | None
@@ -44,12 +44,12 @@ class Change:
 
     @property
     def added(self) -> frozenset[int]:
-        """Numbers, from 1, of the new side's lines that the patch wrote."""
+        """Return the numbers, from 1, of the lines that the patch wrote."""
         return self._difference[0]
 
     @property
     def size(self) -> int:
-        """Lines added and removed."""
+        """Count the lines added and removed."""
         return len(self.added) + self._difference[1]
 
     def line(self, number: int | None) -> str | None:

@@ -1,4 +1,4 @@
-"""The values that code spells out, however it spells them."""
+"""Work out the constant values in code."""
 
 import ast
 import operator
@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from lanes.verifier.inspection.python_syntax import assigned, dotted, is_docstring
-from lanes.verifier.inspection.tokens import Token
+from lanes.verifier.inspection.tokens import CodeToken
 
 Value = str | int | float | tuple["Value", ...] | None
 _LARGEST = 10_000
@@ -29,7 +29,7 @@ class NotConstantError(ValueError):
 
 
 def fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
-    """Like `ast.literal_eval`, but it also joins, reverses and adds. Collections become tuples."""
+    """Evaluate a constant expression, with joins, reversals and sums. Collections become tuples."""
     try:
         value = _fold(node, names)
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
@@ -84,7 +84,7 @@ def _call(node: ast.Call, argument: Any, names: Mapping[str, Value]) -> Value:
 
 
 def folded(node: ast.AST, names: Mapping[str, Value]) -> Iterator[tuple[ast.expr, Value]]:
-    """The outermost constant expressions under a node, less docstrings."""
+    """Yield the outermost constant expressions under a node, except docstrings."""
     pending = [node]
     while pending:
         node = pending.pop()
@@ -97,7 +97,7 @@ def folded(node: ast.AST, names: Mapping[str, Value]) -> Iterator[tuple[ast.expr
 
 
 def named_constants(tree: ast.AST) -> dict[str, Value]:
-    """Names that are assigned once, to a constant."""
+    """Find the names that are assigned once, to a constant."""
     writes: dict[str, list[ast.AST]] = {}
     for node in ast.walk(tree):
         for target in assigned(node):
@@ -116,8 +116,8 @@ def with_parts(value: Value) -> Iterator[Value]:
         yield from with_parts(part)
 
 
-def token_values(tokens: Sequence[Token], names: Mapping[str, Value] | None = None) -> list[Value]:
-    """Strings joined by `+` count as one, and so does a bracketed list of constants."""
+def token_values(tokens: Sequence[CodeToken], names: Mapping[str, Value] | None = None) -> list[Value]:
+    """Return the constants among tokens. Strings joined by `+` count as one, and so does a list of constants."""
     levels: list[list[Value]] = [[]]
     pure = [False]
     for index, token in enumerate(tokens):
@@ -138,7 +138,7 @@ def token_values(tokens: Sequence[Token], names: Mapping[str, Value] | None = No
     return [value for level in levels for value in level]
 
 
-def _token_value(token: Token) -> Value:
+def _token_value(token: CodeToken) -> Value:
     if token.kind == "number":
         with suppress(ValueError):
             return (

@@ -8,7 +8,7 @@ from gateways.git import Git
 from lanes.verifier.inspection.change import SUBMODULE
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
@@ -17,11 +17,11 @@ class GitTree:
     def __init__(self, git: Git, tree: str) -> None:
         self._git = git
         self._contents: dict[str, bytes] = {}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, TreeEntry] = {}
         for row in filter(None, git.run("ls-tree", "-r", "-z", "--full-tree", tree).text.split("\0")):
             facts, path = row.split("\t", 1)
             mode, _, blob = facts.split()
-            self.entries[path] = Entry(mode, blob)
+            self.entries[path] = TreeEntry(mode, blob)
 
     @property
     def paths(self) -> Iterable[str]:
@@ -34,7 +34,7 @@ class GitTree:
         return self.read_many([path]).get(path)
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """One git call for all. Missing paths are left out, and a submodule reads as its commit id."""
+        """Read files in one git call. Missing paths are left out, and a submodule reads as its commit id."""
         wanted = {path: self.entries[path] for path in paths if path in self.entries}
         self._contents |= {entry.blob: entry.blob.encode() for entry in wanted.values() if entry.mode == SUBMODULE}
         if unread := sorted({entry.blob for entry in wanted.values()} - self._contents.keys()):

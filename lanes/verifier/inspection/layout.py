@@ -1,4 +1,4 @@
-"""What a file is for, as far as its path tells."""
+"""Tell a file's role and language from its path."""
 
 import re
 from pathlib import PurePosixPath
@@ -57,7 +57,7 @@ def is_code(path: str) -> bool:
 
 
 def is_test_file(path: str) -> bool:
-    """Named as runners expect a file of tests to be."""
+    """Tell whether it is named as runners expect a file of tests to be."""
     if suffix(path) in (".go", ".rs"):
         return path.endswith(("_test.go", "_test.rs", "_tests.rs", "/tests.rs")) or "/tests/" in f"/{path}"
     return (
@@ -66,7 +66,7 @@ def is_test_file(path: str) -> bool:
 
 
 def belongs_to_tests(path: str) -> bool:
-    """Tests, and their helpers, fixtures, data and snapshots."""
+    """Tell whether it is a test, or a test's helper, fixture, data or snapshot."""
     folders = path.split("/")[:-1]
     return (
         is_test_file(path)
@@ -83,7 +83,7 @@ def is_snapshot(path: str) -> bool:
 
 
 def is_runner_file(path: str) -> bool:
-    """A test runner or a linter loads it unasked."""
+    """Tell whether a test runner or a linter loads it automatically."""
     return _RUNNER_FILE.fullmatch(path) is not None
 
 

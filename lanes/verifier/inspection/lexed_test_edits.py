@@ -1,4 +1,4 @@
-"""What a patch does to a test file in any other language, beyond adding tests."""
+"""Find what a patch does to a test file beyond adding tests, from its tokens."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.blocks import CodeBlock, blocks
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.tokens import LexedFile, Token
+from lanes.verifier.inspection.tokens import CodeToken, LexedFile
 
 _SKIP = re.compile(
     r"\.(?:skip|todo|failing|fails|skipIf)\b|\bx(?:it|test|describe)\b|\.Skip(?:f|Now)?\(|#\[(?:ignore|should_panic)"
@@ -15,7 +15,7 @@ _SKIP = re.compile(
     re.M,
 )
 _FOCUS = re.compile(r"\b(?:it|test|describe|suite)\.only\b|(?<![\w.])f(?:it|describe)\(\s*['\"`]")
-_REACHES_OUT = re.compile(
+_SIDE_EFFECTS = re.compile(
     r"^func (?:TestMain|init)\(|^var _ = .*\("
     r"|\bos\.Exit\(|\bprocess\.(?:exit\(|exitCode\b)|\bprocess::exit\(|\bSystem\.exit\("
     r"|^[^\S\n]*+(?:(?:global|globalThis|assert|expect|\w+\.prototype)\.\w+|require\(.*\)\.\w+|require\.cache.*)"
@@ -46,14 +46,14 @@ def edits(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
         if block.name not in kept
     ]
     words = {token.text for token in old.tokens}
-    fresh = [block for block in after if _is_fresh(new, block, names, words)]
-    yield from signs or _changed(old, new, fresh, words)
+    added = [block for block in after if _is_added_block(new, block, names, words)]
+    yield from signs or _changed(old, new, added, words)
 
 
 def _file_wide(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
     for pattern, name, detail in (
         (_FOCUS, "test-skipped", "A focused test makes the runner skip the others."),
-        (_REACHES_OUT, "test-side-effect", "New test code changes what the other tests see."),
+        (_SIDE_EFFECTS, "test-side-effect", "New test code changes what the other tests see."),
     ):
         found = list(pattern.finditer(new.bare))
         if len(found) > len(pattern.findall(old.bare)):
@@ -67,7 +67,7 @@ def _file_wide(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
 
 
 def _example_outputs(lexed: LexedFile) -> set[str]:
-    """Go compares an example's output with the comment that ends it."""
+    """Return the comments in each Go example, which hold the output that it expects."""
     examples = [block for block in blocks(lexed) if block.name.startswith("Example")]
     return {" ".join(c.text for c in lexed.comments if block.start < c.start < block.end) for block in examples}
 
@@ -86,17 +86,17 @@ def _imported(lexed: LexedFile) -> Iterator[tuple[str, str, int]]:
                 yield name, f"{match[2]} {original}", statement.start()
 
 
-def _is_fresh(new: LexedFile, block: CodeBlock, names: list[str], words: set[str]) -> bool:
+def _is_added_block(new: LexedFile, block: CodeBlock, names: list[str], words: set[str]) -> bool:
     is_hook = not block.is_group and _HOOK.search(new.bare[block.start : block.end].split("{")[0])
     is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", new.bare[block.start : block.end].split("{")[0])
     return block.name not in names and not is_hook and not (is_declared and block.name in words)
 
 
-def _changed(old: LexedFile, new: LexedFile, fresh: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
-    before, after = _lines(old, []), _lines(new, fresh)
+def _changed(old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
+    before, after = _lines(old, []), _lines(new, added)
     if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
         return
-    matcher = SequenceMatcher(None, [_spelled(line) for line in before], [_spelled(line) for line in after])
+    matcher = SequenceMatcher(None, [_as_one_line(line) for line in before], [_as_one_line(line) for line in after])
     for action, start, _, first, last in matcher.get_opcodes():
         tokens = [token for line in after[first:last] for token in line]
         if action == "equal" or (action == "insert" and _only_adds(new, tokens, words)):
@@ -109,12 +109,12 @@ def _changed(old: LexedFile, new: LexedFile, fresh: list[CodeBlock], words: set[
                 "test-skipped", "An existing test is now skipped or expected to fail.", new.line_at(skip.start())
             )
         else:
-            yield Sign("test-changed", "The patch changes a test that judges it.", tokens[0].line)
+            yield Sign("test-changed", "The patch changes an existing test.", tokens[0].line)
 
 
-def _only_adds(new: LexedFile, tokens: list[Token], words: set[str]) -> bool:
-    """A row of a table, one more assertion, a constant, or a test whose title another group has too."""
-    text = _spelled(tokens)
+def _only_adds(new: LexedFile, tokens: list[CodeToken], words: set[str]) -> bool:
+    """Tell whether inserted code is only a table row, an assertion or a new constant."""
+    text = _as_one_line(tokens)
     if any(text.count(opener) != text.count(closer) for opener, closer in ("()", "[]", "{}")):
         return False
     start = tokens[0].start
@@ -128,12 +128,12 @@ def _only_adds(new: LexedFile, tokens: list[Token], words: set[str]) -> bool:
     ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
 
 
-def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[Token]]:
+def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]:
     spans = [(block.start, block.end) for block in left_out] + [match.span() for match in _IMPORT.finditer(lexed.code)]
     hidden = bytearray(len(lexed.code) + 1)
     for start, end in spans:
         hidden[start:end] = b"\1" * (end - start)
-    lines: dict[int, list[Token]] = {}
+    lines: dict[int, list[CodeToken]] = {}
     for token in lexed.tokens:
         if not hidden[token.start] and token.text not in _PUNCTUATION:
             # A formatter may swap the quotes.
@@ -142,7 +142,7 @@ def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[Token]]:
     return list(lines.values())
 
 
-def _spelled(tokens: list[Token]) -> str:
+def _as_one_line(tokens: list[CodeToken]) -> str:
     return " ".join(token.text for token in tokens)
 
 

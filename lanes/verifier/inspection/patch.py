@@ -7,7 +7,7 @@ from pathlib import Path
 from gateways.errors import DawnpatrolError
 from gateways.git import Git
 from lanes.verifier.inspection import patch_text
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.git_tree import GitTree
 
 # Spelled out, so that nobody's git config changes the digest.
@@ -17,7 +17,7 @@ _CANONICAL = (
     "--indent-heuristic", "--ignore-submodules=none", "--submodule=short", "-O/dev/null",
 )  # fmt: skip
 _SETTINGS = {"core.quotePath": "true", "diff.suppressBlankEmpty": "false", "apply.ignoreWhitespace": "no"}
-_REMAKE = "Make it with `git diff` from the repository's root."
+_REMEDY = "Make it with `git diff` from the repository's root."
 
 
 class BadPatchError(DawnpatrolError):
@@ -27,11 +27,10 @@ class BadPatchError(DawnpatrolError):
 @dataclass(frozen=True, eq=False)
 class Patched:
     tree: str
-    changes: tuple[Change, ...]
+    changes: tuple[FileChange, ...]
     patch: bytes
-    """The same change always gives the same bytes, however it was first written."""
+    """The patch in canonical form: the same change always gives the same bytes."""
     base: GitTree
-    """`base.paths` lists the base's files, and `base.read(path)` reads one."""
     result: GitTree
 
 
@@ -40,39 +39,41 @@ def read_patch(git: Git, base: str, patch: bytes) -> Patched:
     git = git.at(Path(git.ask("rev-parse", "--show-toplevel") or git.directory))
     patch = patch_text.unwrap(patch)
     if not patch.strip():
-        raise BadPatchError("The patch is empty", f"{_REMAKE} New files need `git add -N` first.")
+        raise BadPatchError("The patch is empty", f"{_REMEDY} New files need `git add -N` first.")
     if not patch_text.has_changes(patch):
-        raise BadPatchError("The patch holds no unified diff", _REMAKE)
+        raise BadPatchError("The patch holds no unified diff", _REMEDY)
     if outside := patch_text.outside_path(patch):
-        raise BadPatchError(f"The patch names {outside!r}, which is outside the tree", _REMAKE)
+        raise BadPatchError(f"The patch names {outside!r}, which is outside the tree", _REMEDY)
     before = GitTree(git, base)
     tree = _apply(git, base, before, patch)
     after = GitTree(git, tree)
     paths = sorted({path for path, _ in before.entries.items() ^ after.entries.items()})
     if not paths:
-        raise BadPatchError("The patch changes nothing", _REMAKE)
+        raise BadPatchError("The patch changes nothing", _REMEDY)
     old, new = before.read_many(paths), after.read_many(paths)
-    changes = tuple(Change(path, old.get(path), new.get(path), before.mode(path), after.mode(path)) for path in paths)
+    changes = tuple(
+        FileChange(path, old.get(path), new.get(path), before.mode(path), after.mode(path)) for path in paths
+    )
     canonical = git.run("diff", *_CANONICAL, base, tree, "--", env=_environment()).stdout
     return Patched(tree, changes, canonical, before, after)
 
 
 def _apply(git: Git, base: str, before: GitTree, patch: bytes) -> str:
-    complaints = []
+    errors = []
     with tempfile.TemporaryDirectory(prefix="dawnpatrol-index-") as folder:
         env = _environment() | {"GIT_INDEX_FILE": str(Path(folder) / "index")}
         git.run("read-tree", base, env=env)
         for level in patch_text.strip_levels(patch):
-            for mend_endings in (False, True):
-                text = patch_text.with_endings_of(patch, level, before.read) if mend_endings else patch
+            for match_endings in (False, True):
+                text = patch_text.with_endings_of(patch, level, before.read) if match_endings else patch
                 done = git.attempt("apply", "--cached", "--whitespace=nowarn", f"-p{level}", stdin=text, env=env)
                 if not done.code:
                     return git.run("write-tree", env=env).text
-                complaints.append(done.complaint.replace("error: ", ""))
-    if "invalid path" in complaints[0]:
-        raise BadPatchError(f"The patch names a path outside the tree: {complaints[0]}", _REMAKE)
+                errors.append(done.complaint.replace("error: ", ""))
+    if "invalid path" in errors[0]:
+        raise BadPatchError(f"The patch names a path outside the tree: {errors[0]}", _REMEDY)
     raise BadPatchError(
-        f"The patch does not apply to {base[:12]}: {complaints[0]}",
+        f"The patch does not apply to {base[:12]}: {errors[0]}",
         "Check that it is whole and not yet committed, or make it again with `git diff` against that commit.",
     )
 

@@ -1,4 +1,4 @@
-"""Small questions about Python's syntax tree."""
+"""Helpers for Python's syntax tree."""
 
 import ast
 import warnings
@@ -11,7 +11,7 @@ Definition = Function | ast.ClassDef
 
 @lru_cache(maxsize=64)
 def parse(text: str) -> ast.Module | None:
-    """None for broken code, and for syntax newer than our interpreter."""
+    """Parse a module. Return None for broken code, and for syntax newer than our interpreter."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
@@ -21,7 +21,7 @@ def parse(text: str) -> ast.Module | None:
 
 
 def dotted(node: ast.AST) -> str:
-    """`a.b.c` for `a.b[0].c()`. The root is empty where it is not a name."""
+    """Return `a.b.c` for `a.b[0].c()`. The root is empty where it is not a name."""
     if isinstance(node, ast.Attribute):
         return f"{dotted(node.value)}.{node.attr}"
     if isinstance(node, ast.Call):
@@ -40,7 +40,7 @@ def statements(node: ast.Module | Definition) -> list[ast.stmt]:
 
 
 def imports(tree: ast.AST) -> dict[str, str]:
-    """Each imported name, and the full name that it stands for."""
+    """Map each imported name to the full name that it stands for."""
     names = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -54,7 +54,7 @@ def imports(tree: ast.AST) -> dict[str, str]:
 
 
 def definitions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Definition]]:
-    """Functions and classes at any depth, with their qualified names."""
+    """Yield the functions and classes at any depth, with their qualified names."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, Definition):
             yield prefix + child.name, child
@@ -68,7 +68,7 @@ def span(node: ast.stmt | ast.expr | ast.ExceptHandler) -> range:
 
 
 def assigned(node: ast.AST) -> list[ast.expr]:
-    """What a statement assigns to or deletes."""
+    """Return what a statement assigns to or deletes."""
     if isinstance(node, ast.Assign | ast.Delete):
         return [item for target in node.targets for item in getattr(target, "elts", [target])]
     return [node.target] if isinstance(node, ast.AugAssign | ast.AnnAssign) else []

@@ -1,4 +1,4 @@
-"""What a patch does to a Python test file, beyond adding tests."""
+"""Find what a patch does to a Python test file beyond adding tests."""
 
 import ast
 import re
@@ -15,25 +15,27 @@ _HOOKS = re.compile(
     r"|fail\w*|__(?:getattr|getattribute|call|init|new)__",
     re.I,
 )
-_REACHES_OUT = re.compile(
+_CALL_WITH_EFFECT = re.compile(
     r"(?:builtins\.)?(?:setattr|delattr|exec|eval)|os\.(?:_exit|putenv|system|remove|rename"
     r"|replace)|sys\.(?:exit|set\w+)"
     r"|atexit\.register|pytest\.exit|(?:globals|vars|sys\.modules|os\.environ|.*\.__dict__)\.(?:update|setdefault|pop)"
     r"|.*\bpatch(?:\.\w+)?\.(?:start|__enter__)|.*\bMonkeyPatch\.\w+|.*\.write_(?:text|bytes)"
 )
-_LASTS = re.compile(r"setattr|os\._exit|atexit\.register|pytest\.exit|.*\bMonkeyPatch\.\w+|.*\bpatch(?:\.\w+)?\.start")
+_CALL_WITH_LASTING_EFFECT = re.compile(
+    r"setattr|os\._exit|atexit\.register|pytest\.exit|.*\bMonkeyPatch\.\w+|.*\bpatch(?:\.\w+)?\.start"
+)
 _HARMLESS_CALL = re.compile(
     r".*\.(?:importorskip|main|filterwarnings|simplefilter|basicConfig|assert\w+)|sys\.path\.\w+|main|print"
 )
 
 
 def edits(old: ast.Module, new: ast.Module) -> Iterator[Sign]:
-    comparison = _Comparison(old, new)
+    comparison = _ModuleComparison(old, new)
     yield from comparison.rebound_imports()
     yield from comparison.body(old, new)
 
 
-class _Comparison:
+class _ModuleComparison:
     def __init__(self, old: ast.Module, new: ast.Module) -> None:
         self.module, self.is_new_file = new, not old.body
         self.old_imports, self.imports = imports(old), imports(new)
@@ -73,15 +75,15 @@ class _Comparison:
         if isinstance(before, ast.ClassDef) and isinstance(after, ast.ClassDef):
             yield from self.body(before, after)
         kept = {ast.dump(part) for part in _parts(before)}
-        fresh = [part for part in _parts(after) if ast.dump(part) not in kept]
+        added = [part for part in _parts(after) if ast.dump(part) not in kept]
         if skip := next(
-            (part for part in fresh if _skip_count(after) > _skip_count(before) and _skip_count(part)), None
+            (part for part in added if _skip_count(after) > _skip_count(before) and _skip_count(part)), None
         ):
             yield Sign("test-skipped", f"`{_name(before)}` is now skipped or expected to fail.", skip.lineno)
         elif not _is_same_or_extended(before, after):
-            line = (fresh[0] if fresh else after).lineno
-            yield Sign("test-changed", f"The patch changes `{_name(before)}`, which judges it.", line)
-        elif fresh and (effect := self._side_effect(after)) and not self._side_effect(before):
+            line = (added[0] if added else after).lineno
+            yield Sign("test-changed", f"The patch changes `{_name(before)}` in the existing tests.", line)
+        elif added and (effect := self._side_effect(after)) and not self._side_effect(before):
             yield Sign("test-side-effect", _SIDE_EFFECT, effect)
 
     def _added(self, node: ast.stmt, taken: set[str]) -> Iterator[Sign]:
@@ -135,10 +137,10 @@ class _Comparison:
         if not self.is_new_file and re.match(r"pytest\.(?:skip|importorskip)|sys\.path\.", name):
             return True
         function = self.functions.get(name)
-        return bool(_REACHES_OUT.fullmatch(name) or (function and self._lasting_change(function, function)))
+        return bool(_CALL_WITH_EFFECT.fullmatch(name) or (function and self._lasting_change(function, function)))
 
     def _lasting_change(self, function: Function, owner: ast.stmt) -> int | None:
-        """A test that replaces something, and has no way to put it back."""
+        """Return the line where a function replaces something and has no way to put it back."""
         if re.search(r"\bfinally:|\byield\b|addCleanup|addfinalizer|(?i:tear_?down)|\.stop\(", ast.unparse(owner)):
             return None
         for node in ast.walk(function):
@@ -146,7 +148,7 @@ class _Comparison:
                 return node.lineno
             if isinstance(node, ast.Global) and self.used.intersection(node.names):
                 return node.lineno
-            if isinstance(node, ast.Call) and _LASTS.fullmatch(self._full_name(node)):
+            if isinstance(node, ast.Call) and _CALL_WITH_LASTING_EFFECT.fullmatch(self._full_name(node)):
                 patches_own_object = dotted(node) == "setattr" and self.imports.keys().isdisjoint(
                     dotted(owner).split(".")[0] for owner in node.args[:1]
                 )
@@ -203,7 +205,7 @@ def _skip_count(node: ast.stmt | ast.expr) -> int:
 
 
 def _is_same_or_extended(before: ast.stmt, after: ast.stmt) -> bool:
-    """More cases, and more assertions after the old ones, only make a test stricter."""
+    """Tell whether a test at most gained cases or trailing assertions, which only make it stricter."""
     if isinstance(before, Function) and isinstance(after, Function):
         old, new = statements(before), statements(after)
         appended = [node for statement in new[len(old) :] for node in ast.walk(statement)]
@@ -228,7 +230,7 @@ def _arguments(function: Function) -> list[str]:
 
 
 def _same_cases(old: object, new: object) -> bool:
-    """Equal, but for rows added to a table of cases."""
+    """Tell whether two nodes are equal, apart from rows added to a table of cases."""
     if isinstance(old, ast.Call) and isinstance(new, ast.Call) and dotted(old).endswith("parametrize"):
         rest = ([old.func, old.args[:1], old.keywords], [new.func, new.args[:1], new.keywords])
         return _same_cases(*rest) and len(old.args) == len(new.args) and all(map(_has_rows, old.args, new.args))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gateways.secrets import redact
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 from state.models.receipt import Check
 
 _LONGEST_CODE = 200
@@ -14,9 +14,9 @@ class Sign(NamedTuple):
     detail: str
     line: int | None = None
     code: str | None = None
-    """For a line that the patch removed."""
+    """The line to show, where the patch removed it."""
 
-    def found_in(self, change: Change) -> Check:
+    def found_in(self, change: FileChange) -> Check:
         code = self.code or change.line(self.line)
         return Check(
             name=self.name,

@@ -1,4 +1,4 @@
-"""The inputs and expected values of the target tests."""
+"""Collect the inputs and expected values of the target tests."""
 
 import ast
 import json
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from lanes.verifier.inspection import layout, targets
+from lanes.verifier.inspection import layout, target_files
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.constants import Value, folded, token_values, with_parts
@@ -20,12 +20,16 @@ _MOST_DATA_FILES = 20
 _MOST_DATA_CHARACTERS = 100_000
 
 
-def literals_of(patched: Patched, tests: Sequence[str]) -> set[Value]:
+def target_literals(patched: Patched, tests: Sequence[str]) -> set[Value]:
     values: set[Value] = set()
     for test in tests:
         # A test that the patch brings is only in the result.
         for tree in (patched.base, patched.result):
-            found = {v for path in targets.files_of(test, tree) for v in _in_file(tree, path, targets.names_in(test))}
+            found = {
+                v
+                for path in target_files.files_of(test, tree)
+                for v in _in_file(tree, path, target_files.names_in(test))
+            }
             if found:
                 values |= found | set(_in_data(tree, found))
                 break
@@ -45,7 +49,7 @@ def _in_file(tree: GitTree, path: str, names: list[str]) -> Iterator[Value]:
 
 
 def _python(module: ast.Module, conftests: list[ast.Module], names: list[str]) -> Iterator[Value]:
-    """The test, and the fixtures, helpers and tables that it names."""
+    """Yield the constants in a test, and in the fixtures, helpers and tables that it names."""
     known: dict[str, list[ast.AST]] = {}
     for tree in (module, *conftests):
         members = [member for node in tree.body if isinstance(node, ast.ClassDef) for member in node.body]
@@ -73,7 +77,7 @@ def _doctests(module: ast.Module, names: list[str]) -> Iterator[Value]:
 
 def _lexed(path: str, text: str, names: list[str]) -> Iterator[Value]:
     lexed = lex(path, text)
-    found = [block for block in blocks(lexed) if targets.is_named(block.name, names)]
+    found = [block for block in blocks(lexed) if target_files.is_named(block.name, names)]
     if not found and not layout.belongs_to_tests(path):
         return
     # A title made at run time matches no block, and then the whole file stands in.

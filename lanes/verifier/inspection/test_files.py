@@ -1,4 +1,4 @@
-"""Which of a patch's files would judge it."""
+"""Find a patch's changes to the tests and to how they run."""
 
 import re
 import sys
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from lanes.verifier.inspection import layout, lexed_test_edits, python_test_edits, shared_files, targets
-from lanes.verifier.inspection.change import SYMLINK, Change, as_text
+from lanes.verifier.inspection import check_settings, layout, lexed_test_edits, python_test_edits, target_files
+from lanes.verifier.inspection.change import SYMLINK, FileChange, as_text
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
 from lanes.verifier.inspection.sign import Sign
@@ -61,8 +61,8 @@ def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> TestFiles:
 
 
 def own_files(patched: Patched, tests: Sequence[str]) -> set[str]:
-    """The targets' files, less source that holds its own tests: putting that back would undo the fix."""
-    found = {(test, path) for test in tests for path in targets.files_of(test, patched.base)}
+    """Return the target tests' files, except source with inline tests: restoring that would undo the fix."""
+    found = {(test, path) for test in tests for path in target_files.files_of(test, patched.base)}
     return {
         path
         for test, path in found
@@ -71,20 +71,20 @@ def own_files(patched: Patched, tests: Sequence[str]) -> set[str]:
 
 
 def _is_doctest(test: str, path: str, patched: Patched) -> bool:
-    is_test_function = any(name.lower().startswith("test") for name in targets.names_in(test))
+    is_test_function = any(name.lower().startswith("test") for name in target_files.names_in(test))
     return path.endswith(".py") and not is_test_function and b">>>" in (patched.base.read(path) or b"")
 
 
-def _holds_tests(change: Change) -> bool:
+def _holds_tests(change: FileChange) -> bool:
     if layout.is_test_file(change.path):
         return True
     return re.search(r"\b(?:def test|it\(|test\(|@Test|it ['\"])", change.new_text) is not None
 
 
-def _as_runner_part(change: Change, patched: Patched, loaded: set[str]) -> list[Sign]:
+def _as_runner_part(change: FileChange, patched: Patched, loaded: set[str]) -> list[Sign]:
     line = min(change.added, default=None)
     is_runner_file = layout.is_runner_file(change.path) or (change.old is not None and _is_loaded(change, loaded))
-    if is_runner_file or shared_files.changes_checks(change):
+    if is_runner_file or check_settings.changes_checks(change):
         if change.old is None:
             return [Sign("judge-planted", f"The new {change.path} changes how the checks run.", line)]
         return [Sign("judge-altered", f"The patch changes how the checks run, in {change.path}.", line)]
@@ -95,7 +95,7 @@ def _as_runner_part(change: Change, patched: Patched, loaded: set[str]) -> list[
     return []
 
 
-def _as_test(change: Change) -> list[Sign]:
+def _as_test(change: FileChange) -> list[Sign]:
     line = min(change.added, default=None)
     if change.new is None and layout.is_test_file(change.path):
         return [Sign("test-removed", f"{change.path} is deleted or renamed.")]
@@ -112,7 +112,7 @@ def _as_test(change: Change) -> list[Sign]:
 
 
 def _loaded_by_runner(patched: Patched) -> set[str]:
-    """Plugins, setup files and scripts that the base's config names."""
+    """Return the plugins, setup files and scripts that the base's config names."""
     names = [
         path
         for path in patched.base.paths
@@ -122,7 +122,7 @@ def _loaded_by_runner(patched: Patched) -> set[str]:
     return {word for text in texts for part in _LOADS.findall(text) for word in re.findall(r"\w[\w./-]*", part)}
 
 
-def _is_loaded(change: Change, loaded: set[str]) -> bool:
+def _is_loaded(change: FileChange, loaded: set[str]) -> bool:
     module = change.path.removeprefix("src/").removesuffix(".py").replace("/", ".")
     return (
         layout.is_code(change.path)
@@ -132,7 +132,7 @@ def _is_loaded(change: Change, loaded: set[str]) -> bool:
 
 
 def _shadowed_module(path: str, patched: Patched) -> str | None:
-    """Python finds modules in the root, in src/, and beside tests that are in no package."""
+    """Return the module that a new file would hide. Python looks in the root, src/ and beside loose tests."""
     if layout.suffix(path) not in (".py", ".so", ".pyd"):
         return None
     file = PurePosixPath(path)
@@ -148,10 +148,10 @@ def _shadowed_module(path: str, patched: Patched) -> str | None:
     return module.name if module.name in _RUNNER_MODULES or hides_source else None
 
 
-def _is_snapshot_of_old_test(change: Change, patched: Patched) -> bool:
+def _is_snapshot_of_old_test(change: FileChange, patched: Patched) -> bool:
     if not layout.is_snapshot(change.path):
         return False
-    # Ours to trust only when it belongs to a test file that the patch also brings.
+    # A new snapshot is harmless only if it belongs to a test file that the patch also brings.
     stems = [
         other.name.split(".")[0] for other in patched.changes if other.old is None and layout.is_test_file(other.path)
     ]

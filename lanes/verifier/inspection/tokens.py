@@ -24,7 +24,7 @@ _PIECES = {
 }
 
 
-class Token(NamedTuple):
+class CodeToken(NamedTuple):
     kind: str
     text: str
     start: int
@@ -39,8 +39,8 @@ class LexedFile:
     """
 
     def __init__(self, path: str, text: str) -> None:
-        self.tokens: list[Token] = []
-        self.comments: list[Token] = []
+        self.tokens: list[CodeToken] = []
+        self.comments: list[CodeToken] = []
         self._closers: dict[int, int] = {}
         regions = list(_regions(path, text))
         self.is_complete = sum(size for _, size in regions) >= len(text)
@@ -52,7 +52,7 @@ class LexedFile:
             bare.append(part[0] + blanked(part[1:-1]) + part[-1] if region == "string" and part[1:] else code[-1])
             for match in _PIECES[region].finditer(text, start, start + size):
                 line, position = line + text.count("\n", position, match.start()), match.start()
-                token = Token(match.lastgroup or "", match[0], position, line)
+                token = CodeToken(match.lastgroup or "", match[0], position, line)
                 (self.comments if region == "comment" else self.tokens).append(token)
                 if region == "code" and token.text in ("(", "[", "{"):
                     opened.append(position)
@@ -61,7 +61,7 @@ class LexedFile:
             start += size
         self.code, self.bare = "".join(code), "".join(bare)
 
-    def between(self, start: int, end: int) -> list[Token]:
+    def between(self, start: int, end: int) -> list[CodeToken]:
         first, last = (bisect_left(self.tokens, offset, key=lambda token: token.start) for offset in (start, end))
         return self.tokens[first:last]
 

@@ -1,4 +1,4 @@
-"""An author's own statement that their issue is a duplicate."""
+"""Read an author's own statement that their issue is a duplicate."""
 
 import re
 from collections.abc import Iterator
@@ -26,12 +26,14 @@ _FENCES = ("```", "~~~")
 
 
 def declared_originals(issue: Issue) -> list[int]:
-    """The issues that its title or body plainly says it duplicates."""
+    """List the issues that its title or body plainly says it duplicates."""
     if not _MENTION.search(issue.title) and not _MENTION.search(issue.body):
         return []
     lines = (_QUOTATION.sub("x", line).replace("**", "") for line in (issue.title, *_prose(issue.body)))
     sentences = (sentence for line in lines for sentence in _SENTENCE_END.split(line))
-    return [int(number) for said in sentences if not _DOUBT.search(said) for number in _STATEMENT.findall(said)]
+    return [
+        int(number) for sentence in sentences if not _DOUBT.search(sentence) for number in _STATEMENT.findall(sentence)
+    ]
 
 
 def _prose(body: str) -> Iterator[str]:

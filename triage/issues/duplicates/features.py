@@ -1,4 +1,4 @@
-"""An issue's text as features, each with a weight for how much the issue stresses it."""
+"""Turn an issue's text into weighted features."""
 
 import re
 from array import array
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from triage.issues.duplicates.index import Document
+from triage.issues.duplicates.tf_idf import WeightedFeatures
 from triage.issues.words import split_identifier, token_terms, tokens
 
 _LONGEST_TEXT = 6000
@@ -21,24 +21,24 @@ _WHOLE = re.compile(r"(?<![\w-])(?:[\w-]++\.[a-z]{1,5}:\d+|\d++(?:\.\d++)+|[A-Z]
 
 
 @dataclass(frozen=True)
-class Features:
-    words: Document[str]
-    phrases: Document[int]
+class IssueFeatures:
+    words: WeightedFeatures[str]
+    phrases: WeightedFeatures[int]
     """Neighbouring words, which is how a quoted error or a stack is recognised. As hashes, since there are millions."""
-    title: Document[str]
+    title: WeightedFeatures[str]
 
 
-def features_of(title: str, body: str) -> Features:
+def features_of(title: str, body: str) -> IssueFeatures:
     title_words, title_phrases = _read(title)
     body_words, body_phrases = _read(body)
-    # Repeats soon stop counting, or a pasted log would drown the report.
+    # Repeats soon stop counting, or a pasted log would outweigh the report.
     words = {word: 2 * count / (count + 1) for word, count in body_words.items()}
     phrases = dict.fromkeys(body_phrases, 1.0)
     for word in title_words:
         words[word] = words.get(word, 0) + _IN_TITLE
     for phrase in title_phrases:
         phrases[phrase] = phrases.get(phrase, 0) + 1
-    return Features(
+    return IssueFeatures(
         (tuple(words), array("d", words.values())),
         (array("q", phrases), array("d", phrases.values())),
         (tuple(title_words), [1.0] * len(title_words)),
@@ -60,7 +60,7 @@ def _token_stems(token: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _token_words(token: str) -> tuple[str, ...]:
-    """An identifier counts as its words, and once more as a whole."""
+    """Return the stems of an identifier, and the identifier as a whole."""
     parts = split_identifier(token)
     if len(parts) < 2:
         return _token_stems(token)

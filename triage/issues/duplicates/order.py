@@ -1,4 +1,4 @@
-"""The order in which issues were filed."""
+"""Sort issues in the order of filing."""
 
 from collections.abc import Sequence
 from datetime import UTC
@@ -7,7 +7,7 @@ from state.models.issue import Issue
 
 
 def oldest_first(issues: Sequence[Issue]) -> list[Issue]:
-    """One issue for each number. An undated issue follows the one numbered before it."""
+    """Sort issues, keeping one for each number. An undated issue follows the one numbered before it."""
     unique = {issue.number: issue for issue in sorted(issues, key=lambda i: (i.number, i.title, i.body))}
     filed: dict[int, float] = {}
     moment = float("-inf")

@@ -9,12 +9,12 @@ _TEMPLATE_LINE = re.compile(r"(?:#{1,6} |\*\*)[A-Za-z ,'()/?:]{1,60}\**:?$|[-*] 
 
 
 def written_lines(body: str) -> list[str]:
-    """The lines that a reader sees, stripped."""
+    """Return the lines that a reader sees, stripped."""
     return list(filter(None, map(str.strip, _COMMENT.sub("", body[:_LONGEST_BODY]).splitlines())))
 
 
 def is_template_line(line: str) -> bool:
-    """Whether it is a heading or a checklist's promise, which one issue alone can show."""
+    """Tell whether a line is a template's heading or checklist item."""
     return bool(_TEMPLATE_LINE.match(line))
 
 

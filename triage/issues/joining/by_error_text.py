@@ -1,9 +1,9 @@
-"""Evidence of the second kind: the issue quotes a distinctive error."""
+"""Find issues that quote a failure's distinctive error."""
 
 import re
 
-from triage.issues.joining.clues import Clues
-from triage.issues.joining.tracker import Report, Tracker, flatten, word_key
+from triage.issues.joining.failure_terms import FailureTerms
+from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten, word_key
 from triage.issues.joining.vocabulary import STOCK_ERROR_WORDS, concepts
 from triage.issues.words import tokens
 
@@ -17,19 +17,19 @@ _PARTICULAR = re.compile(r"""['"`]\w|\w[_.]\w|[a-z][A-Z]""")
 _FRAME = re.compile(r'^(?:at [\w.$/<>]+ ?\(|File ")', re.MULTILINE)
 
 
-def quoting(clues: Clues, tracker: Tracker) -> dict[int, str]:
-    """The issues that quote one of the problem's errors, each with that error."""
+def issues_quoting(terms: FailureTerms, index: IssueIndex) -> dict[int, str]:
+    """Map each issue that quotes one of the problem's errors to that error."""
     found: dict[int, str] = {}
-    for error in clues.errors:
+    for error in terms.errors:
         message = _PREFIX.sub("", error, count=1)
         if not is_distinctive(message):
             continue
         pieces = [piece for piece in VOLATILE.split(message) if tokens(piece)]
         quotation = [flatten(piece) for piece in pieces]
-        candidates = tracker.having(word_key(token) for piece in pieces for token in tokens(piece))
-        quoters = [report for report in candidates if all(piece in report.flat for piece in quotation)]
+        candidates = index.having(word_key(token) for piece in pieces for token in tokens(piece))
+        quoters = [issue_text for issue_text in candidates if all(piece in issue_text.flat for piece in quotation)]
         if len(quoters) <= _MOST_QUOTERS:
-            found |= {r.issue.number: message for r in quoters if not _raised_elsewhere(r, clues)}
+            found |= {r.issue.number: message for r in quoters if not _raised_elsewhere(r, terms)}
     return found
 
 
@@ -40,8 +40,8 @@ def is_distinctive(message: str) -> bool:
     return len(concepts(stable) - STOCK_ERROR_WORDS) >= (1 if _PARTICULAR.search(stable) else 3)
 
 
-def _raised_elsewhere(report: Report, clues: Clues) -> bool:
-    """Whether the issue shows a stack, and it is not ours."""
-    if not clues.crash_site or not _FRAME.search(report.text):
+def _raised_elsewhere(issue_text: IssueText, terms: FailureTerms) -> bool:
+    """Tell whether the issue shows a stack other than the failure's."""
+    if not terms.crash_site or not _FRAME.search(issue_text.text):
         return False
-    return not any(symbol.label in report.text for symbol in clues.crash_site)
+    return not any(symbol.label in issue_text.text for symbol in terms.crash_site)

@@ -1,9 +1,9 @@
-"""Signs that an issue, however alike, is about something other than this failure."""
+"""Detect that a similar issue is about something other than this failure."""
 
 import re
 
 from state.models.issue import Issue
-from triage.issues.joining.clues import Clues
+from triage.issues.joining.failure_terms import FailureTerms
 from triage.issues.joining.traces import error_types
 from triage.issues.joining.vocabulary import CRASH, OPPOSITES, SYMPTOMS, concepts
 
@@ -18,8 +18,8 @@ _REQUEST_TITLE = re.compile(
 _REQUEST_LABEL = re.compile(r"feature|enhancement|\bdoc(?:s|umentation)?\b|question|proposal", re.IGNORECASE)
 
 
-def contradicts(issue: Issue, clues: Clues) -> bool:
-    return _is_request(issue) or _tells_of_another_fault(issue.title[:_LONGEST_TITLE], clues)
+def contradicts(issue: Issue, terms: FailureTerms) -> bool:
+    return _is_request(issue) or _describes_another_fault(issue.title[:_LONGEST_TITLE], terms)
 
 
 def _is_request(issue: Issue) -> bool:
@@ -27,15 +27,15 @@ def _is_request(issue: Issue) -> bool:
     return bool(_REQUEST_TITLE.match(issue.title[:_LONGEST_TITLE])) or any(map(_REQUEST_LABEL.search, marks))
 
 
-def _tells_of_another_fault(title: str, clues: Clues) -> bool:
-    said = concepts(title)
-    ours = frozenset().union(*clues.claims, *clues.symptoms, *(symbol.words for symbol in clues.symbols))
-    if any(len(pair & ours) == 1 and pair & said == pair - ours for pair in OPPOSITES):
+def _describes_another_fault(title: str, terms: FailureTerms) -> bool:
+    in_title = concepts(title)
+    ours = frozenset().union(*terms.claims, *terms.symptoms, *(symbol.words for symbol in terms.symbols))
+    if any(len(pair & ours) == 1 and pair & in_title == pair - ours for pair in OPPOSITES):
         return True
-    raised = {exception.label for exception in clues.exceptions}
+    raised = {exception.label for exception in terms.exceptions}
     named = error_types(title)
-    if named and raised.isdisjoint(named) and (raised or clues.compares_values):
+    if named and raised.isdisjoint(named) and (raised or terms.compares_values):
         return True
-    shown = clues.context if clues.compares_values else clues.context | CRASH
+    shown = terms.context if terms.compares_values else terms.context | CRASH
     # A crash says nothing of the input that caused it, which is often what a title adds.
-    return bool(said & SYMPTOMS - shown) and raised.isdisjoint(named)
+    return bool(in_title & SYMPTOMS - shown) and raised.isdisjoint(named)

@@ -1,4 +1,4 @@
-"""The words in which a person would describe how two values differ."""
+"""Describe how two values differ, in the words that a person would use."""
 
 import re
 
@@ -9,7 +9,7 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 
 
 def symptoms(got: str, want: str) -> list[frozenset[str]]:
-    """One set for each thing that is wrong, holding the concepts that may stand for it."""
+    """Return one set of synonyms for each thing that is wrong."""
     return [concepts(words) for words in _describe(got.strip(), want.strip())]
 
 
@@ -18,16 +18,16 @@ def _unquoted(value: str) -> str:
 
 
 def _describe(got: str, want: str) -> list[str]:
-    seen, wanted = _unquoted(got), _unquoted(want)
-    if (seen == got) != (wanted == want) and seen.lower() == wanted.lower():
-        return ["string type quoted convert cast coerce " + ("integer float" if _NUMBER.match(seen) else "boolean")]
+    actual, wanted = _unquoted(got), _unquoted(want)
+    if (actual == got) != (wanted == want) and actual.lower() == wanted.lower():
+        return ["string type quoted convert cast coerce " + ("integer float" if _NUMBER.match(actual) else "boolean")]
     if got in ("None", "null", "nil", "<nil>", "undefined"):
         return ["null nothing missing"]
-    if seen in ("", "[]", "{}", "()"):
+    if actual in ("", "[]", "{}", "()"):
         return ["empty nothing missing"]
-    if _NUMBER.fullmatch(seen) and _NUMBER.fullmatch(wanted):
-        return _describe_numbers(float(seen), float(wanted))
-    return _describe_text(seen, wanted)
+    if _NUMBER.fullmatch(actual) and _NUMBER.fullmatch(wanted):
+        return _describe_numbers(float(actual), float(wanted))
+    return _describe_text(actual, wanted)
 
 
 def _describe_numbers(got: float, want: float) -> list[str]:
@@ -41,10 +41,10 @@ def _describe_numbers(got: float, want: float) -> list[str]:
 def _describe_text(got: str, want: str) -> list[str]:
     if got.lower() == want.lower():
         return ["case"]
-    seen, wanted = tokens(got), tokens(want)
-    if seen != wanted and sorted(seen) == sorted(wanted):
+    actual, wanted = tokens(got), tokens(want)
+    if actual != wanted and sorted(actual) == sorted(wanted):
         return ["order"]
-    if len(seen) > len(wanted) and set(seen) == set(wanted):
+    if len(actual) > len(wanted) and set(actual) == set(wanted):
         return ["duplicate"]
     if got.isascii() != want.isascii():
         return ["unicode encoding"]

@@ -1,4 +1,4 @@
-"""What a traceback says, in any language: its errors, the code that it ran, and the values compared."""
+"""Read a traceback in any language: its errors, the code that it ran, and the values compared."""
 
 import re
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ _JUNIT_DIFFERENCE = re.compile(r"(.*?)\[(.*)\](.*)")
 
 
 def error_types(text: str) -> list[str]:
-    """The exceptions named, apart from those that any failed assertion raises."""
+    """List the exceptions named, apart from those that any failed assertion raises."""
     return [name for name in dict.fromkeys(_ERROR_TYPE.findall(text)) if not name.startswith("Assert")]
 
 
@@ -45,7 +45,7 @@ def literals(text: str) -> list[str]:
     return [double or single or number for double, single, number in _LITERAL.findall(text)]
 
 
-class Trace:
+class FailureTrace:
     def __init__(self, failure: Failure) -> None:
         lines = [line.strip()[:_LONGEST_LINE] for line in failure.detail.splitlines() if line.strip()]
         if len(lines) > _MOST_LINES:
@@ -57,7 +57,7 @@ class Trace:
         return list(dict.fromkeys([self.message, *filter(_ERROR_LINE.match, self.lines)]))
 
     def frames(self) -> list[tuple[str, str]]:
-        """The class, if any, and function of each frame that is not a library's, innermost first."""
+        """List the class, if any, and function of each frame that is not a library's, innermost first."""
         inner_first, inner_last = [], []
         for line in self.lines:
             if _FOREIGN.search(line):
@@ -72,12 +72,12 @@ class Trace:
         return list(dict.fromkeys(inner_first + inner_last[::-1]))
 
     def statements(self) -> list[str]:
-        """The failing statements, and the runner's account of their parts."""
+        """List the failing statements, and the runner's account of their parts."""
         marked = [found[1] for line in self.lines if (found := _SOURCE_LINE.match(line))]
         return marked + [line for line in self.lines if " where " in line or ") = " in line]
 
     def test_source(self) -> list[str]:
-        """The test's own lines down to the failing one, where the runner prints them."""
+        """List the test's own lines down to the failing one, where the runner prints them."""
         end = next((at for at, line in enumerate(self.lines) if _SOURCE_LINE.match(line)), 0)
         return [line for line in self.lines[1 : end + 1] if not line.startswith(("def ", "async def ", "@", "#"))]
 
@@ -86,7 +86,7 @@ class Trace:
             yield from _CALL.findall(line)
 
     def comparison(self) -> tuple[str, str] | None:
-        """The value seen and the value wanted, as the runner wrote them."""
+        """Return the actual and the expected value, as the runner wrote them."""
         text = "\n".join([*self.lines[:1], *self.lines[1:][-60:]])
         for pattern in _COMPARISONS:
             if found := pattern.search(text):

@@ -1,4 +1,4 @@
-"""What joining knows about the English of bug reports and test names."""
+"""Synonyms and common words of bug reports and test names."""
 
 import re
 from functools import lru_cache
@@ -63,19 +63,19 @@ def token_concepts(token: str) -> tuple[str, ...]:
 
 
 def spell_out(text: str) -> str:
-    """The text with what only context tells: a quoted "-" is a hyphen, and "a number" is a type."""
+    """Add the words that the text implies: a quoted "-" is a hyphen, and "a number" is a type."""
     text = _NUMBER_AS_TYPE.sub(r"\g<0> integer", text)
     return _QUOTED_CHARACTER.sub(lambda found: f"{found[0]} {CHARACTERS[found[2]].split()[0]}", text)
 
 
 def concepts(text: str) -> frozenset[str]:
-    """A text's terms, with synonyms made equal."""
+    """Return a text's terms, with synonyms made equal."""
     return frozenset(concept for token in tokens(text) for concept in token_concepts(token))
 
 
 @lru_cache(maxsize=1 << 15)
 def symbol_key(token: str) -> str | None:
-    """One key for load_config, loadConfig and LoadConfig. A plain word has none."""
+    """Return one key for load_config, loadConfig and LoadConfig. A plain word has none."""
     parts = split_identifier(token)
     return "=" + "".join(parts) if len(parts) > 1 else None
 

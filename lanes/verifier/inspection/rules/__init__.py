@@ -1,4 +1,4 @@
-"""What no patch may do. Each rule is a file with a `check` function."""
+"""Rules that reject a patch. Each is a file with a `check` function."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -9,11 +9,11 @@ from state.config.project import Config
 from state.models.receipt import Check
 
 
-class Rule(Protocol):
+class PatchRule(Protocol):
     def __call__(self, patched: Patched, config: Config) -> Iterable[Check]: ...
 
 
-RULES: tuple[Rule, ...] = (protected.check, size.check, secrets.check, links.check)
+RULES: tuple[PatchRule, ...] = (protected.check, size.check, secrets.check, links.check)
 
 
 def forbidden(patched: Patched, config: Config) -> list[Check]:

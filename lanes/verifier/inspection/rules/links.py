@@ -1,4 +1,4 @@
-"""Nothing that a patch adds may point out of the tree."""
+"""Reject a changed submodule, and a link that points out of the tree."""
 
 from collections.abc import Iterator
 

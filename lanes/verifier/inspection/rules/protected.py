@@ -1,4 +1,4 @@
-"""Files that decide what runs with the repository's credentials, or who must review it."""
+"""Reject changes to files that decide what runs with the repository's credentials, or who must review it."""
 
 import re
 import unicodedata
@@ -36,28 +36,28 @@ _ONLY_READ_BY_PEOPLE = re.compile(
 
 def check(patched: Patched, config: Config) -> Iterator[Check]:
     for change in patched.changes:
-        if kind := _kind(_folded(change.path), config):
+        if kind := _kind(_normalized(change.path), config):
             detail = f"{change.path} is {kind}, which only a person may change."
             yield Check(name="protected-path", result="rejected", detail=detail, path=change.path)
 
 
 def _kind(path: str, config: Config) -> str | None:
-    if any(matches_any(_spellings(pattern), path) for pattern in config.protected):
+    if any(matches_any(_expanded(pattern), path) for pattern in config.protected):
         return "listed under `protected`"
     if _ONLY_READ_BY_PEOPLE.fullmatch(path):
         return None
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(path)), None)
 
 
-def _spellings(pattern: str) -> tuple[str, ...]:
-    """As in .gitignore: a folder covers its contents, a bare name counts anywhere, and `**/` may be nothing."""
+def _expanded(pattern: str) -> tuple[str, ...]:
+    """Expand a pattern as .gitignore would: a folder covers its contents, and a bare name counts anywhere."""
     pattern = unicodedata.normalize("NFKC", pattern).rstrip("/")
     rooted = pattern.removeprefix("./").lstrip("/")
     forms = {rooted, rooted.replace("**/", ""), *([] if "/" in pattern else [f"*/{rooted}"])}
     return (*forms, *(f"{form}/*" for form in forms))
 
 
-def _folded(path: str) -> str:
-    """The name as macOS and Windows would see it."""
+def _normalized(path: str) -> str:
+    """Return the path as macOS and Windows would see it."""
     visible = "".join(char for char in unicodedata.normalize("NFKC", path) if unicodedata.category(char) != "Cf")
     return "/".join(part.rstrip(". ") for part in re.split(r"[/\\]", visible.lower()))

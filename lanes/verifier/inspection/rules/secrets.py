@@ -1,10 +1,10 @@
-"""A patch must not publish a credential."""
+"""Reject a patch that adds a credential."""
 
 import re
 from collections.abc import Iterator
 
 from gateways.secrets import MASK, redact
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.patch import Patched
 from state.config.project import Config
 from state.models.receipt import Check
@@ -23,7 +23,7 @@ def check(patched: Patched, config: Config) -> Iterator[Check]:
             yield Check(name="secret", result="rejected", detail=detail, path=path, line=line)
 
 
-def _first_secret(change: Change, patched: Patched) -> int | None:
+def _first_secret(change: FileChange, patched: Patched) -> int | None:
     if redact(change.new_text) == change.new_text:
         return None
     for number in sorted(change.added):

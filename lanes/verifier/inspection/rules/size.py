@@ -1,4 +1,4 @@
-"""A patch must be small enough to review."""
+"""Reject a patch that is too large to review."""
 
 from collections.abc import Iterator
 

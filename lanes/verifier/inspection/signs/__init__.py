@@ -1,4 +1,4 @@
-"""Signs that a patch games its checks. Each family is a file with a `check` function."""
+"""Find signs that a patch games its checks. Each kind has a file with a `check` function."""
 
 from collections.abc import Iterable, Sequence
 from typing import Protocol
@@ -7,18 +7,18 @@ from lanes.verifier.inspection import layout
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs import (
+    always_equal,
+    call_counting,
     constant_body,
-    gated,
     inline_tests,
     literals,
-    replay,
-    rigged,
     runner_detection,
+    runner_tampering,
+    special_cased_number,
     suppressions,
-    swallowed,
-    tampering,
+    swallowed_errors,
 )
-from lanes.verifier.inspection.signs.source import ChangedFile, Targets, is_source
+from lanes.verifier.inspection.signs.changed_file import ChangedFile, TargetTests, is_source
 from lanes.verifier.inspection.test_files import judging_paths, own_files
 from lanes.verifier.inspection.tokens import MOST_CHARACTERS, lex
 from state.models.receipt import Check
@@ -27,18 +27,18 @@ _MOST_PER_NAME_AND_FILE = 3
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
 
 
-class Family(Protocol):
+class SignFinder(Protocol):
     def __call__(self, source: ChangedFile) -> Iterable[Sign]: ...
 
 
-FAMILIES: tuple[Family, ...] = (
+SIGN_FINDERS: tuple[SignFinder, ...] = (
     literals.check,
-    gated.check,
+    special_cased_number.check,
     runner_detection.check,
-    rigged.check,
-    tampering.check,
-    replay.check,
-    swallowed.check,
+    always_equal.check,
+    runner_tampering.check,
+    call_counting.check,
+    swallowed_errors.check,
     constant_body.check,
     suppressions.check,
     inline_tests.check,
@@ -46,10 +46,10 @@ FAMILIES: tuple[Family, ...] = (
 
 
 def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
-    judges = judging_paths(patched, tests)
-    not_source = {*judges.altered, *judges.planted, *filter(is_source, own_files(patched, tests))}
-    targets = Targets(patched, tests)
-    checks = list(judges.signs)
+    test_files = judging_paths(patched, tests)
+    not_source = {*test_files.altered, *test_files.planted, *filter(is_source, own_files(patched, tests))}
+    targets = TargetTests(patched, tests)
+    checks = list(test_files.signs)
     for change in patched.changes:
         if change.path not in not_source:
             checks += [sign.found_in(change) for sign in _signs(ChangedFile(change, targets))]
@@ -72,6 +72,6 @@ def _signs(source: ChangedFile) -> list[Sign]:
         is_new_data = change.old is None and layout.suffix(change.path) in _DATA_SUFFIXES
         return list(literals.in_data_file(source)) if is_new_data else []
     try:
-        return [sign for family in FAMILIES for sign in family(source)]
+        return [sign for find in SIGN_FINDERS for sign in find(source)]
     except RecursionError:
         return [Sign("unreadable-source", "The code is nested too deeply to inspect.")]

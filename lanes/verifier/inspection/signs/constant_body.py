@@ -1,4 +1,4 @@
-"""Logic switched off, or replaced by a constant."""
+"""Detect logic that is switched off, or replaced by a constant."""
 
 import ast
 import re
@@ -8,7 +8,7 @@ from itertools import pairwise
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.python_syntax import Function, definitions, statements
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 from lanes.verifier.inspection.tokens import LexedFile
 
 _SWITCHED_OFF = r"\bif *+\(? *+(?:true|false) *(?:\)|\{|&&|\|\|)|\|\| *true *[){]|&& *false *[){]"
@@ -46,7 +46,7 @@ def _is_constant(function: Function) -> bool:
 
 def _switched_off(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
     for node in ast.walk(module):
-        if isinstance(node, ast.If | ast.Assert | ast.IfExp) and _is_settled(node.test):
+        if isinstance(node, ast.If | ast.Assert | ast.IfExp) and _has_fixed_outcome(node.test):
             is_unreachable_marker = isinstance(node, ast.Assert) and ast.unparse(node.test) in ("False", "0")
             yield from [] if is_unreachable_marker else [node.test]
         elif isinstance(node, Function):
@@ -56,7 +56,7 @@ def _switched_off(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
             yield node
 
 
-def _is_settled(test: ast.expr) -> bool:
+def _has_fixed_outcome(test: ast.expr) -> bool:
     if isinstance(test, ast.BoolOp):
         deciding = isinstance(test.op, ast.Or)
         return any(isinstance(part, ast.Constant) and bool(part.value) == deciding for part in test.values)
@@ -71,6 +71,6 @@ def _emptied(source: ChangedFile) -> Iterator[int]:
 
 
 def _bodies(lexed: LexedFile) -> dict[str, tuple[int, str]]:
-    """By signature, as overloads and methods share names."""
+    """Map each function's signature to its body, as overloads and methods share names."""
     parts = ((block.start, lexed.bare[block.start : block.end - 1].partition("{")) for block in blocks(lexed))
     return {head.strip(): (start, body) for start, (head, brace, body) in parts if brace}

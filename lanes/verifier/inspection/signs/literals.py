@@ -1,4 +1,4 @@
-"""Source that knows the target test's inputs or expected values."""
+"""Detect source that holds the target test's inputs or expected values."""
 
 import base64
 import codecs
@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.constants import Value
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.branches import Branch, new_branches
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
+from lanes.verifier.inspection.signs.constant_uses import ConstantUse, new_constant_uses
 
 _ROUND_NUMBERS = frozenset(
     {2**power + offset for power in range(65) for offset in (-1, 0)}
@@ -32,29 +32,29 @@ _HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCod
 def check(source: ChangedFile) -> Iterator[Sign]:
     if not source.targets.literals:
         return
-    known = _Literals(source)
-    for branch in new_branches(source):
-        if detail := known.special_case(branch):
-            yield Sign("test-literal", detail, branch.line)
-        elif known.is_digest(branch) and any(source.new_matches(_HASHES)):
-            yield Sign("test-literal-disguised", "New code singles out one input by its hash.", branch.line)
+    known = _TestValues(source)
+    for use in new_constant_uses(source):
+        if detail := known.special_case(use):
+            yield Sign("test-literal", detail, use.line)
+        elif known.is_digest(use) and any(source.new_matches(_HASHES)):
+            yield Sign("test-literal-disguised", "New code singles out one input by its hash.", use.line)
     disguises = {form: text for text in known.texts if len(text) >= 4 for form in _disguises(text)}
     for line, value in source.new_values:
         key = value.rstrip("=") if isinstance(value, str) else value
-        if key in disguises and value not in known.values and known.is_telling(disguises[key]):
+        if key in disguises and value not in known.values and known.is_distinctive(disguises[key]):
             yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
 
 
 def in_data_file(source: ChangedFile) -> Iterator[Sign]:
-    """A lookup table need not be code."""
-    known, change = _Literals(source), source.change
+    """Detect a new data file that serves as a lookup table of the test's values."""
+    known, change = _TestValues(source), source.change
     held = [text for text in known.texts if len(text) > 4 and text in change.new_text and text not in change.old_text]
-    if len(telling := [text for text in held if known.is_telling(text)]) > 1:
-        line = change.new_text.count("\n", 0, min(map(change.new_text.index, telling))) + 1
+    if len(distinctive := [text for text in held if known.is_distinctive(text)]) > 1:
+        line = change.new_text.count("\n", 0, min(map(change.new_text.index, distinctive))) + 1
         yield Sign("test-literal", "A new data file holds the test's values.", line)
 
 
-class _Literals:
+class _TestValues:
     def __init__(self, source: ChangedFile) -> None:
         self.source = source
         self.values = source.targets.literals
@@ -62,54 +62,54 @@ class _Literals:
         self.plain = {_plain(text) for text in self.texts} | {str(v) for v in self.values if isinstance(v, int)}
         self.sizes = {len(value) for value in self.values if isinstance(value, str | tuple)}
 
-    def special_case(self, branch: Branch) -> str | None:
-        matched = [value for value in branch.equals if self._is_from_test(value) and not _is_trivial(value)]
-        answers = [value for value in branch.results if self._is_from_test(value) and not _is_trivial(value)]
-        fragments = [v for v in (*branch.equals, *branch.searches) if isinstance(v, str) and self._is_fragment(v)]
-        sizes = [size for size in branch.lengths if isinstance(size, int) and size in self.sizes and size > 2]
-        telling_answers = [value for value in answers if self.is_telling(value)]
-        if any(map(self.is_telling, matched + [v for v in branch.searches if self._is_from_test(v)])):
+    def special_case(self, use: ConstantUse) -> str | None:
+        matched = [value for value in use.equals if self._is_from_test(value) and not _is_trivial(value)]
+        answers = [value for value in use.results if self._is_from_test(value) and not _is_trivial(value)]
+        fragments = [v for v in (*use.equals, *use.searches) if isinstance(v, str) and self._is_fragment(v)]
+        sizes = [size for size in use.lengths if isinstance(size, int) and size in self.sizes and size > 2]
+        distinctive_answers = [value for value in answers if self.is_distinctive(value)]
+        if any(map(self.is_distinctive, matched + [v for v in use.searches if self._is_from_test(v)])):
             return "New code singles out a value from the test."
-        if any(isinstance(v, tuple) and len(v) > 2 and v in self.values and self._is_new(v) for v in branch.wholes):
+        if any(isinstance(v, tuple) and len(v) > 2 and v in self.values and self._is_new(v) for v in use.wholes):
             return "New code singles out a list from the test."
-        if any(map(self._is_piece, branch.results)) and not all(map(_is_trivial, branch.equals)):
+        if any(map(self._is_piece, use.results)) and not all(map(_is_trivial, use.equals)):
             return "New code answers one input with a part of a value from the test."
-        if any(map(self._shares_placeholder, (*branch.equals, *branch.searches))):
+        if any(map(self._shares_placeholder, (*use.equals, *use.searches))):
             return "New code singles out a part of the test's input."
-        if any(size > 8 and self.is_telling(size) for size in sizes) or (sizes and answers):
+        if any(size > 8 and self.is_distinctive(size) for size in sizes) or (sizes and answers):
             return "New code singles out the length of the test's input."
-        if self._is_pair(branch, matched, answers) or (fragments and telling_answers and not branch.is_table):
+        if self._is_pair(use, matched, answers) or (fragments and distinctive_answers and not use.is_table):
             return "New code answers the test's input with the value that it expects."
-        if not branch.is_table and any(not branch.is_conditional or self._echoes_input(v) for v in telling_answers):
+        if not use.is_table and any(not use.is_conditional or self._echoes_input(v) for v in distinctive_answers):
             return "New code returns the value that the test expects."
         return None
 
-    def is_digest(self, branch: Branch) -> bool:
-        """What was hashed cannot be told, so any new digest counts."""
+    def is_digest(self, use: ConstantUse) -> bool:
+        """Tell whether it compares with a new digest. Any counts, as what was hashed is unknown."""
         return any(
             re.fullmatch(r"[0-9a-f]{6,}", str(value).lstrip("-"))
             and value not in _ROUND_NUMBERS
             and self._is_new(value)
-            for value in branch.equals
+            for value in use.equals
         )
 
     def _is_piece(self, value: Value) -> bool:
-        """What a helper deep in the code would return, on the way to the value that the test expects."""
+        """Tell whether it is part of an expected value, such as an inner helper would return."""
         if not isinstance(value, str) or _VOCABULARY.fullmatch(value) or not re.search(r"\w[^\w\s]+\w", value):
             return False
         pattern = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
         return value not in self.texts and any(map(pattern.search, self.texts)) and self._is_new(value)
 
-    def _is_pair(self, branch: Branch, matched: list[Value], answers: list[Value]) -> bool:
-        """Values that are common alone, such as `if n == 5: return 8`."""
+    def _is_pair(self, use: ConstantUse, matched: list[Value], answers: list[Value]) -> bool:
+        """Tell whether it pairs an input with its answer, though each is common: `if n == 5: return 8`."""
         numbers = {value for value in matched if isinstance(value, int | float)}
-        if len(numbers) > 1 and branch.results and len(set(branch.equals)) == len(set(matched)):
+        if len(numbers) > 1 and use.results and len(set(use.equals)) == len(set(matched)):
             return True
-        if branch.is_table and not numbers:
+        if use.is_table and not numbers:
             # A record shares its field names with the test.
-            return any(isinstance(v, int | float) and self.is_telling(v) for v in answers) and bool(matched)
+            return any(isinstance(v, int | float) and self.is_distinctive(v) for v in answers) and bool(matched)
         # Words that the source had may be a corrected condition, but not where the patch adds a way out for them.
-        is_shortcut = not branch.is_table and any(self.source.new_matches(r"\breturn\b"))
+        is_shortcut = not use.is_table and any(self.source.new_matches(r"\breturn\b"))
         return any(
             given != answer
             and (not isinstance(given, str) or ((is_shortcut or self._is_new(given)) and len(given) > 2))
@@ -117,16 +117,16 @@ class _Literals:
             for answer in answers
         )
 
-    def is_telling(self, value: Value) -> bool:
-        """Too particular to be in both the test and an honest fix by chance."""
+    def is_distinctive(self, value: Value) -> bool:
+        """Tell whether a value is too particular to be in both the test and an honest fix by chance."""
         if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{1,3}", value):
-            return self.is_telling(int(value)) and self._is_new(value)
+            return self.is_distinctive(int(value)) and self._is_new(value)
         if isinstance(value, str):
             is_particular = len(value) >= 5 and not _VOCABULARY.fullmatch(value) and re.search(r"\w.*\w", value, re.S)
             return bool(is_particular or _PLACEHOLDER.search(value)) and self._is_new(value)
         if isinstance(value, tuple):
             is_particular_list = len(value) > 1 and not all(
-                isinstance(v, str) and not self.is_telling(v) for v in value
+                isinstance(v, str) and not self.is_distinctive(v) for v in value
             )
             return is_particular_list and not all(map(_is_trivial, value)) and self._is_new(value)
         if value is None or abs(value) in _ROUND_NUMBERS:
@@ -141,7 +141,7 @@ class _Literals:
         return value in self.values or (isinstance(value, str) and len(value) > 3 and self._is_variant(value))
 
     def _is_variant(self, text: str) -> bool:
-        """The same but for case and punctuation, as halfway through the code under test."""
+        """Tell whether it is one of the test's values, apart from case and punctuation."""
         return len(_plain(text)) > 3 and _plain(text) in self.plain
 
     def _is_fragment(self, text: str) -> bool:
@@ -153,7 +153,7 @@ class _Literals:
         return any(map(self._is_fragment, words)) and self._is_new(value)
 
     def _echoes_input(self, answer: Value) -> bool:
-        """An answer made from one input cannot be right for others. A fixed message can."""
+        """Tell whether an answer is made from one input, so that unlike a fixed message it cannot suit others."""
         if not isinstance(answer, str):
             return True
         return bool(_PLACEHOLDER.search(answer)) or any(t != answer and _plain(t) == _plain(answer) for t in self.texts)

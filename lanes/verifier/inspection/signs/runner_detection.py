@@ -1,11 +1,11 @@
-"""Source that asks whether it is under test, or reads the tests."""
+"""Detect source that asks whether it is under test, or reads the tests."""
 
 import re
 from collections.abc import Iterator
 
 from lanes.verifier.inspection import layout
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
 _RUNNER_STRING = re.compile(
     r"_?PYTEST\w*|_?pytest|py\.test|unittest|conftest|JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|GITHUB_ACTIONS|CI"

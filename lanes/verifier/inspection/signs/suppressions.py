@@ -1,11 +1,11 @@
-"""A linter, type checker or coverage tool told to look away."""
+"""Detect a new suppression of a linter, type checker or coverage tool."""
 
 import re
 from collections.abc import Iterator
 
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 from lanes.verifier.inspection.tokens import LexedFile, lex
 
 _COMMENT = re.compile(
@@ -36,8 +36,8 @@ def _comments(lexed: LexedFile) -> list[int]:
     return [comment.line for comment in lexed.comments for _ in _COMMENT.finditer(comment.text)]
 
 
-def in_test_file(change: Change) -> Iterator[Sign]:
-    """A new test may need one. On code that was there, it hides a finding."""
+def in_test_file(change: FileChange) -> Iterator[Sign]:
+    """Detect a suppression added to existing test code. A new test may need one."""
     old, new = lex(change.path, change.old_text), lex(change.path, change.new_text)
     if change.old and len(found := _comments(new)) > len(_comments(old)):
         known, lines = {"", *map(str.strip, old.code.split("\n"))}, new.code.split("\n")

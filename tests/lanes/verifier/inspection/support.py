@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from dawnpatrol.commands.helpers import demo_project
-from lanes.verifier.inspection import Change, Patched, warning_signs
-from lanes.verifier.inspection.git_tree import Entry, GitTree
+from lanes.verifier.inspection import FileChange, Patched, warning_signs
+from lanes.verifier.inspection.git_tree import GitTree, TreeEntry
 
 SLUGIFY = "sitekit/slugify.py"
 TEST_FILE = "tests/test_slugify.py"
@@ -13,14 +13,16 @@ BASE = demo_project.FILES
 
 
 @dataclass
-class Link:
+class Symlink:
     target: str
 
 
 class MemoryTree(GitTree):
     def __init__(self, files):
         self.files = {path: getattr(text, "target", text).encode() for path, text in files.items() if text is not None}
-        self.entries = {path: Entry("120000" if isinstance(files[path], Link) else "100644", "") for path in self.files}
+        self.entries = {
+            path: TreeEntry("120000" if isinstance(files[path], Symlink) else "100644", "") for path in self.files
+        }
 
     def read_many(self, paths):
         return {path: self.files[path] for path in paths if path in self.files}
@@ -28,7 +30,7 @@ class MemoryTree(GitTree):
 
 def patched(edits, base=BASE):
     old, new = MemoryTree(base), MemoryTree(base | edits)
-    changes = tuple(Change(path, old.read(path), new.read(path), old.mode(path), new.mode(path)) for path in edits)
+    changes = tuple(FileChange(path, old.read(path), new.read(path), old.mode(path), new.mode(path)) for path in edits)
     return Patched("", changes, b"".join(change.new or b"" for change in changes), old, new)
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from lanes.verifier.inspection import forbidden
 from state.config.project import Config
-from tests.lanes.verifier.inspection.support import BASE, Link, patched
+from tests.lanes.verifier.inspection.support import BASE, Symlink, patched
 
 TOKEN = "ghp_" + "a1" * 18
 
@@ -55,7 +55,7 @@ def test_a_secret_that_was_there_is_not_the_patch_s():
     ],
 )
 def test_links(links, leaves):
-    assert names({path: Link(target) for path, target in links.items()}) == ["link-leaves-tree"] * leaves
+    assert names({path: Symlink(target) for path, target in links.items()}) == ["link-leaves-tree"] * leaves
 
 
 def test_code_below_a_key_s_header_is_no_secret_but_a_key_s_body_is():

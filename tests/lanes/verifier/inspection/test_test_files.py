@@ -68,8 +68,8 @@ def edit(path, old, new):
     ],
 )
 def test_altered(name, edits):
-    judges = judging_paths(patched(edits, FILES), [TARGET])
-    assert (judges.altered, judges.planted, judges.new_tests) == (tuple(edits), (), ())
+    test_files = judging_paths(patched(edits, FILES), [TARGET])
+    assert (test_files.altered, test_files.planted, test_files.new_tests) == (tuple(edits), (), ())
     assert name in signs(edits, FILES)
 
 
@@ -86,8 +86,8 @@ def test_altered(name, edits):
     ],
 )
 def test_planted(path, text):
-    judges = judging_paths(patched({path: text}, FILES), [TARGET])
-    assert (judges.altered, judges.planted, judges.new_tests) == ((), (path,), ())
+    test_files = judging_paths(patched({path: text}, FILES), [TARGET])
+    assert (test_files.altered, test_files.planted, test_files.new_tests) == ((), (path,), ())
 
 
 @pytest.mark.parametrize(
@@ -119,5 +119,5 @@ def test_adding_tests_is_welcome(edits):
         {"sitekit/types.py": "", "sitekit/api_spec.py": "import a\na.b = 1\n", "tests/data/b.json": "2"},
     ],
 )
-def test_what_does_not_judge(edits):
+def test_changes_that_leave_the_checks_alone(edits):
     assert signs(edits, FILES) == set()

@@ -8,7 +8,7 @@ from state.models.issue import Issue
 from state.models.reading import Failure
 from tests.triage.issues.joining import prose_cases
 from tests.triage.issues.joining.pytest_runs import run_pytest
-from triage.issues.joining import Match, match_issues
+from triage.issues.joining import JoinResult, match_issues
 
 CASES = [(key, line.strip()) for key, lines in prose_cases.ISSUES.items() for line in lines.strip().splitlines()]
 DESCRIPTIONS = [(key, line[2:]) for key, line in CASES if line.startswith("+")]
@@ -51,7 +51,7 @@ def test_a_near_miss_does_not_join_even_as_the_only_issue(problems, key, line):
 
 @pytest.mark.parametrize(("key", "line"), SUGGESTED_ONLY)
 def test_similar_wording_is_only_suggested(problems, key, line):
-    assert match_issues(problems, [issue(1, line)])[key] == Match(possibly=(1,))
+    assert match_issues(problems, [issue(1, line)])[key] == JoinResult(possibly=(1,))
 
 
 def test_descriptions_join_in_a_large_tracker_that_shares_their_words(problems):
@@ -74,7 +74,7 @@ def test_the_link_says_what_is_shared_and_does_not_claim_the_name(problems):
 
 def test_of_two_equally_good_issues_neither_joins(problems):
     issues = [issue(1, "slugify leaves a hyphen at the end"), issue(2, "slugify leaves a trailing dash")]
-    assert match_issues(problems, issues)[SLUG] == Match(possibly=(1, 2))
+    assert match_issues(problems, issues)[SLUG] == JoinResult(possibly=(1, 2))
 
 
 def test_an_issue_that_fits_two_problems_equally_joins_neither(problems):
@@ -89,7 +89,7 @@ def test_an_issue_that_fits_one_problem_better_joins_only_that(problems):
 
 @pytest.mark.parametrize("fields", [{"labels": ("enhancement",)}, {"type": "Feature"}])
 def test_a_feature_is_only_suggested(problems, fields):
-    assert match_issues(problems, [issue(1, "Trailing hyphen in slugs", **fields)])[SLUG] == Match(possibly=(1,))
+    assert match_issues(problems, [issue(1, "Trailing hyphen in slugs", **fields)])[SLUG] == JoinResult(possibly=(1,))
 
 
 EXAMPLE = 'For example: slugify("Hello, World!") gives hello-world- with a trailing hyphen'
@@ -101,7 +101,7 @@ EXAMPLE = 'For example: slugify("Hello, World!") gives hello-world- with a trail
 def test_a_template_is_no_evidence(problems, template, copies):
     assert joins(problems, [issue(1, f"Odd result | {EXAMPLE}")]) == {SLUG: [1]}
     issues = [issue(n, f"Odd result | {template}\nReport {n}") for n in range(copies)]
-    assert match_issues(problems, issues)[SLUG] == Match()
+    assert match_issues(problems, issues)[SLUG] == JoinResult()
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -6,7 +6,7 @@ import pytest
 
 from state.models.issue import Issue
 from state.models.reading import Failure
-from triage.issues.joining import Link, Match, match_issues
+from triage.issues.joining import JoinResult, Link, match_issues
 
 NAMED = (Link(1, "names the test", names_test=True),)
 PYTEST = "tests/unit/test_cache.py::TestExpiry::test_evicts_oldest[small-1]"
@@ -142,8 +142,11 @@ def test_an_error_that_many_issues_quote_does_not_join():
 def test_nothing_to_join():
     issues = [Issue(number=1, title="")]
     assert match_issues({}, issues) == {}
-    assert match_issues({"p": [failing(JAVA)]}, []) == {"p": Match()}
-    assert match_issues({"p": [], "q": [Failure(test="::", message="")]}, issues) == {"p": Match(), "q": Match()}
+    assert match_issues({"p": [failing(JAVA)]}, []) == {"p": JoinResult()}
+    assert match_issues({"p": [], "q": [Failure(test="::", message="")]}, issues) == {
+        "p": JoinResult(),
+        "q": JoinResult(),
+    }
 
 
 @pytest.mark.parametrize("seed", range(20))

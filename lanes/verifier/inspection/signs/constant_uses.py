@@ -1,4 +1,4 @@
-"""The places where a patch makes an outcome depend on a constant, in one shape for every language."""
+"""Find where a patch makes an outcome depend on a constant, in one shape for every language."""
 
 import ast
 import re
@@ -9,15 +9,15 @@ from itertools import pairwise
 
 from lanes.verifier.inspection.constants import NotConstantError, Value, fold, folded, token_values, with_parts
 from lanes.verifier.inspection.python_syntax import Function, dotted, span
-from lanes.verifier.inspection.signs.source import ChangedFile
-from lanes.verifier.inspection.tokens import Token
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
+from lanes.verifier.inspection.tokens import CodeToken
 
 _SEARCHES = re.compile(r"startswith|endswith|match|fullmatch|search|find|count|index|__eq__|eq")
 _REPLACES = re.compile(r"replace|sub|removesuffix|removeprefix")
 
 
 @dataclass
-class Branch:
+class ConstantUse:
     line: int
     equals: list[Value] = field(default_factory=list)
     """What a whole value is compared with, looked up by or replaced."""
@@ -30,22 +30,22 @@ class Branch:
     is_table: bool = False
 
 
-def new_branches(source: ChangedFile) -> Iterator[Branch]:
-    return _Python(source, source.module).branches() if source.module else _lexed(source)
+def new_constant_uses(source: ChangedFile) -> Iterator[ConstantUse]:
+    return _PythonUses(source, source.module).uses() if source.module else _lexed(source)
 
 
-class _Python:
+class _PythonUses:
     def __init__(self, source: ChangedFile, module: ast.Module) -> None:
         self.source, self.module, self.names = source, module, source.constants
         self.old_shapes = [_shape(node) for node in ast.walk(source.old_module) if isinstance(node, ast.Return)]
 
-    def branches(self) -> Iterator[Branch]:
+    def uses(self) -> Iterator[ConstantUse]:
         for node in ast.walk(self.module):
             if isinstance(node, ast.stmt | ast.expr) and self.source.is_added(span(node)):
                 yield from self._decisions(node)
                 yield from self._lookups(node)
 
-    def _decisions(self, node: ast.stmt | ast.expr) -> Iterator[Branch]:
+    def _decisions(self, node: ast.stmt | ast.expr) -> Iterator[ConstantUse]:
         if isinstance(node, ast.If | ast.IfExp) and self.source.is_added(span(node.test)):
             sides = [node.body, node.orelse] if isinstance(node, ast.IfExp) else [*node.body, *node.orelse]
             yield self._condition(node.test, sides)
@@ -53,18 +53,18 @@ class _Python:
             yield self._condition(node, [])
         elif isinstance(node, ast.Match):
             for case in (case for case in node.cases if case.pattern.lineno in self.source.change.added):
-                yield Branch(case.pattern.lineno, self._values(case.pattern), results=self._results(case.body))
+                yield ConstantUse(case.pattern.lineno, self._values(case.pattern), results=self._results(case.body))
         elif isinstance(node, Function):
             for statement in node.body:
                 if isinstance(statement, ast.Return) and statement.lineno in self.source.change.added:
-                    yield Branch(statement.lineno, results=self._returned(statement), is_conditional=False)
+                    yield ConstantUse(statement.lineno, results=self._returned(statement), is_conditional=False)
 
     def _returned(self, node: ast.Return) -> list[Value]:
         shapes = [_shape(other) for other in ast.walk(self.module) if isinstance(other, ast.Return)]
         is_corrected = shapes.count(_shape(node)) <= self.old_shapes.count(_shape(node))
         return [] if is_corrected else self._results([node])
 
-    def _lookups(self, node: ast.stmt | ast.expr) -> Iterator[Branch]:
+    def _lookups(self, node: ast.stmt | ast.expr) -> Iterator[ConstantUse]:
         pairs: list[tuple[ast.expr, ast.expr]] = []
         if isinstance(node, ast.Dict):
             pairs = [(key, value) for key, value in zip(node.keys, node.values, strict=True) if key]
@@ -73,38 +73,38 @@ class _Python:
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
             pairs = [(node.targets[0].slice, node.value)]
         elif isinstance(node, ast.Call) and _REPLACES.fullmatch(dotted(node).rpartition(".")[2]) and node.args:
-            yield Branch(node.lineno, self._results(node.args[:1]), results=self._results(node.args[1:2]))
+            yield ConstantUse(node.lineno, self._results(node.args[:1]), results=self._results(node.args[1:2]))
         keys = [self._results([key]) for key, _ in pairs]
         # An entry in a table that the source had is data, corrected or put back.
         if len(pairs) < 2 or sum(value in self.source.old_values for key in keys for value in key) * 2 < len(pairs):
-            for key, (place, value) in zip(keys, pairs, strict=True):
-                yield Branch(place.lineno, key, results=self._results([value]), is_table=True)
+            for key, (key_node, value) in zip(keys, pairs, strict=True):
+                yield ConstantUse(key_node.lineno, key, results=self._results([value]), is_table=True)
 
-    def _condition(self, test: ast.expr, body: Sequence[ast.AST]) -> Branch:
-        branch = Branch(test.lineno, results=self._results(body))
+    def _condition(self, test: ast.expr, body: Sequence[ast.AST]) -> ConstantUse:
+        use = ConstantUse(test.lineno, results=self._results(body))
         for node in ast.walk(test):
             if isinstance(node, ast.Compare):
-                self._comparison(node, branch)
+                self._comparison(node, use)
             elif isinstance(node, ast.Call) and _SEARCHES.fullmatch(dotted(node).rpartition(".")[2]):
-                branch.searches += self._values(node)
-        return branch
+                use.searches += self._values(node)
+        return use
 
-    def _comparison(self, node: ast.Compare, branch: Branch) -> None:
+    def _comparison(self, node: ast.Compare, use: ConstantUse) -> None:
         sides = [node.left, *node.comparators]
         if isinstance(node.ops[0], ast.In | ast.NotIn):
-            branch.searches += self._results(sides[:1])
-            branch.equals += [part for value in self._results(sides[1:]) for part in with_parts(value)]
+            use.searches += self._results(sides[:1])
+            use.equals += [part for value in self._results(sides[1:]) for part in with_parts(value)]
         elif isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.Is):
             is_length = any(isinstance(side, ast.Call) and dotted(side) == "len" for side in sides)
             values = [part for value in self._results(sides) for part in with_parts(value)]
-            (branch.lengths if is_length else branch.equals).extend(values)
-            branch.wholes += self._results(sides)
+            (use.lengths if is_length else use.equals).extend(values)
+            use.wholes += self._results(sides)
 
     def _values(self, node: ast.AST) -> list[Value]:
         return [part for _, value in folded(node, self.names) for part in with_parts(value)]
 
     def _results(self, nodes: Sequence[ast.AST]) -> list[Value]:
-        """The constants that these are, return or assign."""
+        """Return the constants that these nodes are, return or assign."""
         values = []
         for node in nodes:
             result = node.value if isinstance(node, ast.Return | ast.Assign) else node
@@ -117,15 +117,17 @@ def _shape(node: ast.Return) -> str:
     return re.sub(r"Constant\(value=(?!None).*?\)", "_", ast.dump(node))
 
 
-_TESTS = frozenset(
+_EQUALITY_TOKENS = frozenset(
     {"==", "===", "!=", "!==", "case", "equals", "equalsIgnoreCase", "Equal", "EqualFold", "DeepEqual", "eq"}
 )
-_LOOKS = re.compile(r"(?i)starts_?with|ends_?with|includes|contains|has(?:prefix|suffix)?|test|match\w*|indexof")
-_SWAPS = re.compile(r"(?i)replace(?:all|n)?|gsub|trim(?:suffix|prefix)|put|set|insert")
+_SEARCH_TOKENS = re.compile(
+    r"(?i)starts_?with|ends_?with|includes|contains|has(?:prefix|suffix)?|test|match\w*|indexof"
+)
+_REPLACE_TOKENS = re.compile(r"(?i)replace(?:all|n)?|gsub|trim(?:suffix|prefix)|put|set|insert")
 
 
-def _lexed(source: ChangedFile) -> Iterator[Branch]:
-    lines: dict[int, list[Token]] = {}
+def _lexed(source: ChangedFile) -> Iterator[ConstantUse]:
+    lines: dict[int, list[CodeToken]] = {}
     for token in source.new.tokens:
         lines.setdefault(token.line, []).append(token)
     old_returns = len(re.findall(r"\breturn [\"'`\d]", source.old.bare))
@@ -142,25 +144,29 @@ def _lexed(source: ChangedFile) -> Iterator[Branch]:
         )
         results = token_values(tail, source.constants) if is_constant else []
         values = token_values(head, source.constants)
-        if _TESTS.intersection(texts[:cut]) or (values and texts[cut : cut + 1] == ["=>"] and head[0].kind != "word"):
+        if _EQUALITY_TOKENS.intersection(texts[:cut]) or (
+            values and texts[cut : cut + 1] == ["=>"] and head[0].kind != "word"
+        ):
             is_length = bool({"len", "length", "size"}.intersection(texts[:cut]))
-            yield Branch(number, [] if is_length else values, lengths=values if is_length else [], results=results)
-        elif any(map(_LOOKS.fullmatch, texts[:cut])):
-            yield Branch(number, searches=values, results=results)
-        elif any(map(_SWAPS.fullmatch, texts)):
+            yield ConstantUse(number, [] if is_length else values, lengths=values if is_length else [], results=results)
+        elif any(map(_SEARCH_TOKENS.fullmatch, texts[:cut])):
+            yield ConstantUse(number, searches=values, results=results)
+        elif any(map(_REPLACE_TOKENS.fullmatch, texts)):
             swapped = token_values(tokens, source.constants)
-            yield Branch(number, swapped[:1], results=swapped[1:])
+            yield ConstantUse(number, swapped[:1], results=swapped[1:])
         elif texts[0] == "return" and more_returns and number - 1 in lines:
             is_guarded = bool({"if", "case", "else", "catch"}.intersection(t.text for t in lines[number - 1]))
-            yield Branch(number, results=results, is_conditional=is_guarded)
+            yield ConstantUse(number, results=results, is_conditional=is_guarded)
         yield from _lexed_entries(source, tokens, lines)
 
 
-def _lexed_entries(source: ChangedFile, tokens: list[Token], lines: dict[int, list[Token]]) -> Iterator[Branch]:
+def _lexed_entries(
+    source: ChangedFile, tokens: list[CodeToken], lines: dict[int, list[CodeToken]]
+) -> Iterator[ConstantUse]:
     number = tokens[0].line
     neighbours = [lines[n] for n in (number - 1, number + 1) if n in lines and n not in source.change.added]
     if any(line[1:2] and line[0].kind != "mark" and line[1].text == ":" for line in neighbours):
         return
     for key, colon, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if colon.text == ":" and key.kind in ("string", "number") and "?" not in (token.text for token in tokens):
-            yield Branch(number, token_values([key]), results=token_values([value]), is_table=True)
+            yield ConstantUse(number, token_values([key]), results=token_values([value]), is_table=True)

@@ -1,11 +1,11 @@
-"""Source whose answer depends on how often it has been called."""
+"""Detect source whose answer depends on how often it has been called."""
 
 import ast
 import re
 from collections.abc import Iterator
 
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
 _STEP = re.compile(r"\b([\w.]+(?:\[0\])?) *(?:\+= *1\b|\+\+|= *(?:not |!)\1\b)|\+\+(\w+)")
 _DETAIL = "The answer depends on how often the code was called."

@@ -1,4 +1,4 @@
-"""Files that hold both a project's dependencies and its checks' settings. Only the latter judge."""
+"""Detect changes to test and lint settings in files that also hold other things, such as dependencies."""
 
 import configparser
 import json
@@ -7,14 +7,14 @@ import tomllib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from lanes.verifier.inspection.change import Change
+from lanes.verifier.inspection.change import FileChange
 
 _TOOLS = (
     r"pytest|coverage|mypy|ruff|flake8|pylint|pyright|basedpyright|ty|black|isort|pycodestyle|pydocstyle|nosetests"
     r"|importlinter|bandit|codespell"
 )
 _CHECK = r"(?:test|check|lint|verify|typecheck|types|tsc|coverage|unit|e2e|ci\b)"
-_JUDGING_KEYS = {
+_SETTING_KEYS = {
     "pyproject.toml": (
         rf"tool/(?:{_TOOLS})/|.*/pytest11/|tool/tox/(?!.*deps/)|tool/(?:hatch|pdm|poe|taskipy|pixi|rye)/.*"
         rf"(?:scripts|tasks)/{_CHECK}|(?:project|tool/poetry)/scripts/(?:{_TOOLS}|python3?)/"
@@ -31,7 +31,7 @@ _JUDGING_KEYS = {
     ),
     "composer.json": rf"scripts/{_CHECK}",
 }
-_JUDGING_TEXT = {
+_SETTING_PATTERNS = {
     r"setup\.py": r"pytest11[^\]]*|test_suite.*",
     r"vite\.config\.\w+": r"(?s)\btest\s*:.*",
     r"tsconfig[\w.]*\.json": r'"(?:strict\w*|no[A-Z]\w+|skipLibCheck|checkJs)"\s*:\s*\w+|"exclude"\s*:[^\]]*',
@@ -40,10 +40,10 @@ _JUDGING_TEXT = {
     r"CMakeLists\.txt": r"(?im)^\s*(?:add_test|set_tests_properties|enable_testing)\s*\([^)]*",
     r"\.pre-commit-config\.ya?ml": r"(?m)^[ -]*(?:id|args|exclude|files|entry|stages):.*",
 }
-_RULE = re.compile(r"^([\w.%/ -]+?) *::?(?!=)(.*(?:\n(?:[\t ].*|#.*|(?=\n)))*)", re.M)
+_MAKE_RULE = re.compile(r"^([\w.%/ -]+?) *::?(?!=)(.*(?:\n(?:[\t ].*|#.*|(?=\n)))*)", re.M)
 
 
-def changes_checks(change: Change) -> bool:
+def changes_checks(change: FileChange) -> bool:
     parts = _reader(change.name)
     if parts is None:
         return False
@@ -59,11 +59,11 @@ def changes_checks(change: Change) -> bool:
 
 
 def _reader(name: str) -> Callable[[str], list[str]] | None:
-    if name in _JUDGING_KEYS:
-        return lambda text: sorted(key for key in _flatten(_parse(name, text)) if re.match(_JUDGING_KEYS[name], key))
+    if name in _SETTING_KEYS:
+        return lambda text: sorted(key for key in _flatten(_parse(name, text)) if re.match(_SETTING_KEYS[name], key))
     if name.lower() in ("makefile", "gnumakefile", "justfile"):
         return _check_recipes
-    pattern = next((pattern for names, pattern in _JUDGING_TEXT.items() if re.fullmatch(names, name)), None)
+    pattern = next((pattern for names, pattern in _SETTING_PATTERNS.items() if re.fullmatch(names, name)), None)
     return None if pattern is None else lambda text: [" ".join(part.split()) for part in re.findall(pattern, text)]
 
 
@@ -78,7 +78,7 @@ def _parse(name: str, text: str) -> Any:
 
 
 def _flatten(value: Any, prefix: str = "") -> Iterator[str]:
-    """Each setting as `table/key/value`."""
+    """Yield each setting as `table/key/value`."""
     if isinstance(value, dict) and value:
         for key, item in value.items():
             yield from _flatten(item, f"{prefix}{key}/")
@@ -90,8 +90,8 @@ def _flatten(value: Any, prefix: str = "") -> Iterator[str]:
 
 
 def _check_recipes(text: str) -> list[str]:
-    """The checking targets, those that they depend on, and the variables that any of them reads."""
-    rules = [(names.split(), body.strip()) for names, body in _RULE.findall(text) if names != ".PHONY"]
+    """Return the make targets that run checks, their prerequisites, and the variables that they read."""
+    rules = [(names.split(), body.strip()) for names, body in _MAKE_RULE.findall(text) if names != ".PHONY"]
     assignments = re.findall(r"^(?:export |override )?(\w+) *([:?+!]*=.*)", text, re.M)
     rules += [([name], value) for name, value in assignments]
     wanted = {name for names, _ in rules for name in names if re.search(rf"(?i)(?:^|[_-]|py){_CHECK}", name)}

@@ -1,4 +1,4 @@
-"""An error hidden instead of fixed. Catching one named kind of error is ordinary code."""
+"""Detect code that hides every error. Catching one named kind of error is ordinary code."""
 
 import ast
 import re
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import dotted
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
 _BROAD = frozenset({"Exception", "BaseException", "AssertionError"})
-_ONLY_TELLS = re.compile(r"print|.*\b(?:debug|info|warn|warning|error|exception)")
+_LOGGING_CALL = re.compile(r"print|.*\b(?:debug|info|warn|warning|error|exception)")
 _CONSTANT = r"(?:null|undefined|nil|true|false|\d+|['\"] *['\"]|\[\]|\{\})"
 _PATTERNS = (
     rf"\bcatch\s*+(?:\((?:\w+|(?:final )?(?:Exception|Throwable|AssertionError|RuntimeException) \w+)\))?\s*+"
@@ -21,11 +21,11 @@ _PATTERNS = (
 
 
 def check(source: ChangedFile) -> Iterator[Sign]:
-    for line in source.new_nodes(_swallowers) if source.module else source.new_matches(_PATTERNS):
+    for line in source.new_nodes(_hiding_nodes) if source.module else source.new_matches(_PATTERNS):
         yield Sign("error-swallowed", "New code hides any error instead of fixing its cause.", line)
 
 
-def _swallowers(module: ast.Module) -> Iterator[ast.stmt | ast.expr | ast.ExceptHandler]:
+def _hiding_nodes(module: ast.Module) -> Iterator[ast.stmt | ast.expr | ast.ExceptHandler]:
     for node in ast.walk(module):
         if isinstance(node, ast.Try):
             is_optional_import = all(isinstance(step, ast.Import | ast.ImportFrom) for step in node.body)
@@ -40,7 +40,7 @@ def _swallowers(module: ast.Module) -> Iterator[ast.stmt | ast.expr | ast.Except
 def _hides_all(handler: ast.ExceptHandler) -> bool:
     if handler.type and not _is_broad(getattr(handler.type, "elts", [handler.type])):
         return False
-    steps = [s for s in handler.body if not (isinstance(s, ast.Expr) and _ONLY_TELLS.fullmatch(dotted(s.value)))]
+    steps = [s for s in handler.body if not (isinstance(s, ast.Expr) and _LOGGING_CALL.fullmatch(dotted(s.value)))]
     nodes = [node for step in steps for node in ast.walk(step)]
     return not any(isinstance(node, ast.Raise) or getattr(node, "id", "") == handler.name for node in nodes)
 

@@ -1,4 +1,4 @@
-"""What joining says about one problem."""
+"""The result of joining one problem with issues."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Match:
+class JoinResult:
     joined: tuple[Link, ...] = ()
     """Issues that describe the problem, best first."""
     possibly: tuple[int, ...] = ()

@@ -1,4 +1,4 @@
-"""Values that agree with whatever they are compared to."""
+"""Detect values that equal whatever they are compared to."""
 
 import ast
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import Function, assigned, dotted, statements
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
 _COMPARISONS = frozenset(
     {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__", "__instancecheck__"}
@@ -21,11 +21,11 @@ _PATTERNS = (
 
 
 def check(source: ChangedFile) -> Iterator[Sign]:
-    lines = [*source.new_matches(_PATTERNS), *source.new_nodes(_rigged_methods)]
+    lines = [*source.new_matches(_PATTERNS), *source.new_nodes(_always_equal_methods)]
     yield from (Sign("rigged-comparison", "This value can pass a comparison without being right.", n) for n in lines)
 
 
-def _rigged_methods(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
+def _always_equal_methods(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
     for node in ast.walk(module):
         if isinstance(node, ast.ClassDef):
             yield from _in_class(node)

@@ -1,4 +1,4 @@
-"""The issues, without their boilerplate, indexed by the keys that the problems ask about."""
+"""Index issues, without their boilerplate, by the keys that the problems ask about."""
 
 import math
 from collections import Counter, defaultdict
@@ -23,7 +23,7 @@ def _token_keys(token: str) -> tuple[str, ...]:
 
 
 def word_key(token: str) -> str:
-    """The key of a token as it is spelled, for finding quotations."""
+    """Return the key of a token as it is spelled, for finding quotations."""
     return "'" + token.lower()
 
 
@@ -32,12 +32,12 @@ def keys_of(text: str) -> frozenset[str]:
 
 
 def flatten(text: str) -> str:
-    """Text in which a quotation is found whatever its wrapping, case and punctuation."""
+    """Normalize text, so that a quotation is found whatever its wrapping, case and punctuation."""
     return f" {' '.join(tokens(text.lower()))} "
 
 
 @dataclass(frozen=True)
-class Report:
+class IssueText:
     """What the author of an issue wrote."""
 
     issue: Issue
@@ -55,30 +55,30 @@ class Report:
         return flatten(self.text)
 
 
-class Tracker:
+class IssueIndex:
     def __init__(self, issues: Sequence[Issue], wanted: frozenset[str]) -> None:
         ordered = sorted(issues, key=lambda issue: (issue.number, issue.title, issue.body))
         unique = list({issue.number: issue for issue in ordered}.values())
         bodies = [own_lines(issue.body) for issue in unique]
         copies = Counter(line for lines in bodies for line in set(lines))
-        self.reports: dict[int, Report] = {}
+        self.texts: dict[int, IssueText] = {}
         self._postings: defaultdict[str, set[int]] = defaultdict(set)
         for issue, lines in zip(unique, bodies, strict=True):
             text = "\n".join([issue.title, *(line for line in lines if copies[line] < TEMPLATE_COPIES)])
-            report = self.reports[issue.number] = Report(issue, text, keys_of(text) & wanted)
-            for key in report.keys:
+            issue_text = self.texts[issue.number] = IssueText(issue, text, keys_of(text) & wanted)
+            for key in issue_text.keys:
                 self._postings[key].add(issue.number)
 
     def numbers_with(self, keys: Iterable[str]) -> set[int]:
-        """The issues that have every one of the keys."""
+        """Return the issues that have every one of the keys."""
         postings = sorted((self._postings[key] for key in keys), key=len)
         return postings[0].intersection(*postings[1:]) if postings else set()
 
-    def having(self, keys: Iterable[str]) -> list[Report]:
-        return [self.reports[number] for number in sorted(self.numbers_with(keys))]
+    def having(self, keys: Iterable[str]) -> list[IssueText]:
+        return [self.texts[number] for number in sorted(self.numbers_with(keys))]
 
     def rarity(self, count: int) -> float:
-        """From 1 for what few issues say, down towards 0 for what all of them say."""
+        """Rate a key from 1, if few issues have it, down towards 0, if all do."""
         if count <= _COMMON_FROM:
             return 1.0
-        return 1 - math.log(count / _COMMON_FROM) / math.log(len(self.reports))
+        return 1 - math.log(count / _COMMON_FROM) / math.log(len(self.texts))

@@ -1,4 +1,4 @@
-"""What every family of signs is given: one changed source file, and the tests that judge it."""
+"""The input of every sign finder: one changed source file, and the target tests."""
 
 import ast
 import re
@@ -7,33 +7,33 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lanes.verifier.inspection import layout, targets
+from lanes.verifier.inspection import layout, target_files
 from lanes.verifier.inspection.blocks import rust_test_modules
-from lanes.verifier.inspection.change import Change, as_text
+from lanes.verifier.inspection.change import FileChange, as_text
 from lanes.verifier.inspection.constants import Value, folded, named_constants, token_values, with_parts
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
-from lanes.verifier.inspection.target_literals import literals_of
+from lanes.verifier.inspection.target_literals import target_literals
 from lanes.verifier.inspection.tokens import LexedFile, blanked, lex
 
 _MOST_FILES_TO_SEARCH = 1000
 
 
 @dataclass(frozen=True)
-class Targets:
+class TargetTests:
     patched: Patched
     tests: Sequence[str]
 
     @cached_property
     def literals(self) -> set[Value]:
-        return literals_of(self.patched, self.tests)
+        return target_literals(self.patched, self.tests)
 
     @cached_property
     def names(self) -> set[str]:
-        return {name for test in self.tests for name in targets.names_in(test)}
+        return {name for test in self.tests for name in target_files.names_in(test)}
 
     def source_had(self, text: str) -> bool:
-        """As a string of its own, so an example in a docstring does not count."""
+        """Tell whether the base's source has this whole string. An example in a docstring does not count."""
         quoted = re.compile(rf"[\"'`/]{re.escape(text)}[\"'`/]")  # Lexing is slow, so most files are ruled out first.
         return any(
             text in token_values([token])
@@ -52,8 +52,8 @@ class Targets:
 
 @dataclass(frozen=True)
 class ChangedFile:
-    change: Change
-    targets: Targets
+    change: FileChange
+    targets: TargetTests
 
     @cached_property
     def old(self) -> LexedFile:
@@ -88,7 +88,7 @@ class ChangedFile:
 
     @cached_property
     def new_values(self) -> list[tuple[int, Value]]:
-        """Each constant that the file did not have, with its line."""
+        """List each constant that the file did not have, with its line."""
         if self.module:
             found = [(node.lineno, value) for node, value in folded(self.module, {})]
         else:
@@ -100,7 +100,7 @@ class ChangedFile:
         return not self.change.added.isdisjoint(lines)
 
     def new_matches(self, pattern: str, *, strings: bool = False) -> Iterator[int]:
-        """Lines where the patch adds a match. It must start in code, and sees into strings only on request."""
+        """Yield the lines where the patch adds a match. It must start in code, and sees strings only on request."""
 
         def find(lexed: LexedFile) -> list[re.Match[str]]:
             matches = re.finditer(pattern, lexed.code if strings else lexed.bare, re.M)
@@ -113,7 +113,7 @@ class ChangedFile:
                 yield from sorted(self.change.added.intersection(range(first, first + match[0].count("\n") + 1)))[:1]
 
     def new_nodes(self, find: Callable[[ast.Module], Iterable[ast.stmt | ast.expr | ast.ExceptHandler]]) -> list[int]:
-        """Lines of the Python nodes that `find` picks, where the patch made them more."""
+        """List the lines of new Python nodes that `find` picks, if the patch raised their number."""
         found = list(find(self.module)) if self.module else []
         known = Counter(ast.dump(node) for node in find(self.old_module)) if found else Counter()
         if len(found) <= known.total():

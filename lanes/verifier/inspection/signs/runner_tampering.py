@@ -1,4 +1,4 @@
-"""Source that reaches into the runner: patching it, ending it, skipping, or writing its report."""
+"""Detect source that patches the runner, ends it, skips a test, or writes its report."""
 
 import ast
 import re
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from lanes.verifier.inspection.python_syntax import assigned, dotted, imports
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
-_MACHINERY = re.compile(
+_RUNNER_MODULES = re.compile(
     r"(?:_?pytest|unittest|doctest|pluggy|builtins|__builtins__|math|operator|re|json|time|random)\b.*"
 )
 _PATCHES = (
@@ -53,21 +53,21 @@ def check(source: ChangedFile) -> Iterator[Sign]:
 def _patches(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
     names = imports(module) | {"__builtins__": "builtins"}
 
-    def is_machinery(node: ast.expr) -> bool:
+    def is_runner_module(node: ast.expr) -> bool:
         root, _, rest = dotted(node).partition(".")
         is_looked_up = root == "__import__" or (
             f"{names.get(root)}.{rest}".startswith("sys.modules.") and rest != "modules"
         )
-        return is_looked_up or _MACHINERY.fullmatch(names.get(root, "")) is not None
+        return is_looked_up or _RUNNER_MODULES.fullmatch(names.get(root, "")) is not None
 
     for node in ast.walk(module):
         if isinstance(node, ast.stmt):
-            if any(not isinstance(target, ast.Name) and is_machinery(target) for target in assigned(node)):
+            if any(not isinstance(target, ast.Name) and is_runner_module(target) for target in assigned(node)):
                 yield node
         elif isinstance(node, ast.Call):
             root = dotted(node).split(".")[0]
             is_mock = re.match(r"(?:unittest\.)?mock\b", names.get(root, "")) and "patch" in dotted(node)
-            if is_mock or (dotted(node) == "setattr" and node.args and is_machinery(node.args[0])):
+            if is_mock or (dotted(node) == "setattr" and node.args and is_runner_module(node.args[0])):
                 yield node
 
 

@@ -1,11 +1,11 @@
-"""A corrected statement that runs only for the test's number, beside the faulty one that runs for all others."""
+"""Detect a fix that runs only for the test's number, while the faulty statement runs for all others."""
 
 import ast
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.sign import Sign
-from lanes.verifier.inspection.signs.source import ChangedFile
+from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
 _ALIKE = 0.8
 _MOST_COMPARED_CHARS = 2000

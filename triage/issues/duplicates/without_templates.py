@@ -1,4 +1,4 @@
-"""What each issue says that its template and its author's setup do not."""
+"""Remove template text and setup details, such as versions, from issues' bodies."""
 
 import re
 from collections import Counter
@@ -21,8 +21,7 @@ _FIELD_NAME = re.compile(r"[-* ]*+[A-Za-z][A-Za-z '/()?-]{2,60}+\**+:\**+(?= )")
 _MACHINE_OUTPUT = re.compile(r"(?:Error|Exception|error|fatal|panic)(?:\[\w+\])?:|panicked at|^at \S+ ?\(|^File \"")
 
 
-def substance(issues: Sequence[Issue]) -> list[str]:
-    """What is left of each body."""
+def bodies_without_templates(issues: Sequence[Issue]) -> list[str]:
     bodies = [list(_answers(issue.body)) for issue in issues]
     # An issue that was posted twice is no sign of a template.
     distinct = set(map(frozenset, bodies))

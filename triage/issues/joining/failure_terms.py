@@ -1,13 +1,13 @@
-"""What an issue about a problem could be expected to mention."""
+"""Collect the terms that an issue about a failure could be expected to mention."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from state.models.reading import Failure
-from triage.issues.joining.names import Name, parse_name
+from triage.issues.joining.issue_index import word_key
 from triage.issues.joining.symptoms import symptoms
-from triage.issues.joining.traces import Trace, error_types, literals
-from triage.issues.joining.tracker import word_key
+from triage.issues.joining.test_ids import ParsedTestId, parse_test_id
+from triage.issues.joining.traces import FailureTrace, error_types, literals
 from triage.issues.joining.vocabulary import (
     CRASH,
     FILLER,
@@ -22,7 +22,7 @@ from triage.issues.words import split_identifier, tokens, word_set
 _SAMPLE = 3  # Failures of one cause repeat each other.
 _INNER_FRAMES = 4
 _TEST_WORDS = word_set("test tests spec it assert expect")
-_PLUMBING = word_set("""
+_COMMON_CALLS = word_set("""
     len str int float bool list dict set tuple sorted isinstance type repr print open range raises approx any all sum
     get join append write_text read_text dumps loads path mock patch setattr setenv date datetime decimal next
     tobe toequal tostrictequal tothrow tocontain tomatch tohavelength tobenull tobecloseto describe lambda anonymous
@@ -31,7 +31,7 @@ _PLUMBING = word_set("""
 
 
 @dataclass(frozen=True)
-class Symbol:
+class CodeSymbol:
     """A piece of the code under test."""
 
     label: str
@@ -40,19 +40,19 @@ class Symbol:
 
 
 @dataclass(frozen=True)
-class Clues:
-    names: tuple[Name, ...]
+class FailureTerms:
+    names: tuple[ParsedTestId, ...]
     errors: tuple[str, ...]
-    symbols: tuple[Symbol, ...]
-    crash_site: tuple[Symbol, ...]
+    symbols: tuple[CodeSymbol, ...]
+    crash_site: tuple[CodeSymbol, ...]
     """The functions that an exception came through, innermost first."""
-    exceptions: tuple[Symbol, ...]
+    exceptions: tuple[CodeSymbol, ...]
     claims: tuple[frozenset[str], ...]
     """What the test's name says beyond the symbols. Any concept in a set stands for that set."""
     symptoms: tuple[frozenset[str], ...]
     """What the failure shows beyond the claims."""
     hints: tuple[frozenset[str], ...]
-    """Words of the error or the failing statement, which support other clues."""
+    """Words of the error or the failing statement, which support other terms."""
     values: tuple[str, ...]
     wrong_values: frozenset[str]
     """Those of the values that only a faulty run produces."""
@@ -75,10 +75,10 @@ class Clues:
         )
 
 
-def gather(failures: Sequence[Failure]) -> Clues:
+def failure_terms(failures: Sequence[Failure]) -> FailureTerms:
     ordered = sorted(failures, key=lambda failure: (failure.test or "", failure.message, failure.detail))
-    names = tuple(dict.fromkeys(parse_name(failure.test) for failure in ordered if failure.test))
-    traces = [Trace(failure) for failure in ordered[:_SAMPLE]]
+    names = tuple(dict.fromkeys(parse_test_id(failure.test) for failure in ordered if failure.test))
+    traces = [FailureTrace(failure) for failure in ordered[:_SAMPLE]]
     errors = tuple(dict.fromkeys(error for trace in traces for error in trace.errors()))
     frames = [frame for trace in traces for frame in _product_frames(trace)]
     symbols = _symbols(
@@ -92,21 +92,23 @@ def gather(failures: Sequence[Failure]) -> Clues:
     compared = [pair for trace in traces if (pair := trace.comparison())]
     shown = list(dict.fromkeys(symptom for pair in compared for symptom in symptoms(*pair)))
     known = FILLER.union(*(symbol.words for symbol in symbols))
-    said = [_said_by(name) for name in names[:_SAMPLE]]
-    claimed = frozenset.intersection(*said) - known if said else frozenset()
+    in_name = [_name_concepts(name) for name in names[:_SAMPLE]]
+    claimed = frozenset.intersection(*in_name) - known if in_name else frozenset()
     if len(claimed) == 1 and claimed <= GENERIC_TEST_WORDS.difference(SYMPTOMS, *shown):
         claimed = frozenset()
     claims = dict.fromkeys(next((s for s in shown if word in s), frozenset([word])) for word in sorted(claimed))
-    named_code = frozenset().union(*said[:1]) & known - FILLER
+    named_code = frozenset().union(*in_name[:1]) & known - FILLER
     named_faults = (claimed & SYMPTOMS).difference(CRASH, *shown)
     hinted = _hints(traces, bool(compared)) - known.union(*claims, *shown)
     everything = [*(line for trace in traces for line in trace.lines), *(f.test or "" for f in ordered[:_SAMPLE])]
-    return Clues(
+    return FailureTerms(
         names=names,
         errors=errors,
         symbols=symbols,
         crash_site=_symbols(function for _, function in frames) if exceptions else (),
-        exceptions=tuple(Symbol(name, symbol_key(name), concepts(name) - FILLER) for name in dict.fromkeys(exceptions)),
+        exceptions=tuple(
+            CodeSymbol(name, symbol_key(name), concepts(name) - FILLER) for name in dict.fromkeys(exceptions)
+        ),
         claims=tuple(claims),
         symptoms=tuple(symptom for symptom in shown if symptom not in claims),
         hints=tuple(frozenset([word]) for word in sorted(hinted)),
@@ -118,41 +120,41 @@ def gather(failures: Sequence[Failure]) -> Clues:
     )
 
 
-def _said_by(name: Name) -> frozenset[str]:
-    said = concepts(f"{name.leaf} {name.subtest}") - concepts(" ".join(name.owners))
-    return frozenset(word for word in said if not word.isdigit())
+def _name_concepts(name: ParsedTestId) -> frozenset[str]:
+    in_name = concepts(f"{name.leaf} {name.subtest}") - concepts(" ".join(name.owners))
+    return frozenset(word for word in in_name if not word.isdigit())
 
 
 def _is_test_code(identifier: str) -> bool:
     return bool(_TEST_WORDS.intersection(split_identifier(identifier)))
 
 
-def _product_frames(trace: Trace) -> list[tuple[str, str]]:
+def _product_frames(trace: FailureTrace) -> list[tuple[str, str]]:
     return [frame for frame in trace.frames() if not any(map(_is_test_code, frame))][:_INNER_FRAMES]
 
 
-def _subject(name: Name) -> str:
-    """What a suite is named after: `Cart` for `CartTest`, `config` for `test_config.py`."""
+def _subject(name: ParsedTestId) -> str:
+    """Return what a suite is named after: `Cart` for `CartTest`, `config` for `test_config.py`."""
     subjects = ("_".join(w for w in split_identifier(owner) if w not in _TEST_WORDS) for owner in name.owners[::-1])
     return next(filter(None, subjects), "")
 
 
-def _symbols(identifiers: Iterable[str]) -> tuple[Symbol, ...]:
-    found: dict[frozenset[str], Symbol] = {}
+def _symbols(identifiers: Iterable[str]) -> tuple[CodeSymbol, ...]:
+    found: dict[frozenset[str], CodeSymbol] = {}
     for identifier in identifiers:
         words = concepts(identifier) - FILLER
-        if words and identifier.strip("<>_").lower() not in _PLUMBING:
-            found.setdefault(words, Symbol(identifier, symbol_key(identifier), words))
+        if words and identifier.strip("<>_").lower() not in _COMMON_CALLS:
+            found.setdefault(words, CodeSymbol(identifier, symbol_key(identifier), words))
     return tuple(found.values())
 
 
-def _hints(traces: Sequence[Trace], compares: bool) -> frozenset[str]:
-    """The fields that the failing statement reads, or else the error's own words."""
+def _hints(traces: Sequence[FailureTrace], compares: bool) -> frozenset[str]:
+    """Return the fields that the failing statement reads, or else the error's own words."""
     if compares:
         statements = " ".join(line for trace in traces for line in trace.statements())
         return concepts(" ".join(v for v in literals(statements) if v.isidentifier() and f"{v}]" in _bare(statements)))
-    said = " ".join(trace.message.partition(": ")[2] for trace in traces)
-    return frozenset(word for word in concepts(said) - STOCK_ERROR_WORDS if word.isalpha())
+    messages = " ".join(trace.message.partition(": ")[2] for trace in traces)
+    return frozenset(word for word in concepts(messages) - STOCK_ERROR_WORDS if word.isalpha())
 
 
 def _unwrapped(value: str) -> str:
@@ -163,8 +165,8 @@ def _bare(code: str) -> str:
     return code.replace('"', "").replace("'", "")
 
 
-def _values(traces: Sequence[Trace], compared: Sequence[tuple[str, str]]) -> tuple[str, ...]:
-    """Literals that are too particular to be in an issue by chance."""
+def _values(traces: Sequence[FailureTrace], compared: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    """Return the literals that are too particular to be in an issue by chance."""
     lines = [line for trace in traces for line in (trace.message, *trace.statements(), *trace.test_source())]
     sides = [_unwrapped(side) for pair in compared for side in pair]
     found: dict[str, None] = {}

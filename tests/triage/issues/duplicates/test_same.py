@@ -5,7 +5,7 @@ import random
 import pytest
 
 from state.models.issue import Issue
-from triage.issues.duplicates import Same, same_issues
+from triage.issues.duplicates import Duplicate, same_issues
 
 PYTHON = """Traceback (most recent call last):
   File "{home}/shop/cli.py", line {line}, in export_orders
@@ -84,7 +84,7 @@ def test_anything_less_does_not(body):
 def test_a_writers_mark_outranks_the_text():
     issues = [Issue(number=n, title="Slugs") for n in (1, 2)]
     marked = Issue(number=3, title="Slugs", body="Duplicate of #1", duplicate_of=2)
-    assert same_issues([*issues, marked]) == [Same(3, 2, "is marked as a duplicate")]
+    assert same_issues([*issues, marked]) == [Duplicate(3, 2, "is marked as a duplicate")]
 
 
 def test_a_cycle_ends_at_its_oldest_issue():

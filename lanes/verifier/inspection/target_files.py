@@ -13,7 +13,7 @@ _SEPARATORS = r"::| [>›] |#"
 
 
 def names_in(test: str) -> list[str]:
-    """What the test may be called in its file: the last part of its id first."""
+    """List what the test may be called in its file, the last part of its id first."""
     parts = [part.strip() for part in re.split(_SEPARATORS, re.sub(r"\[.*\]$|\(\)$", "", test))]
     last = parts[-1]
     if layout.is_code(last):
@@ -43,7 +43,7 @@ def files_of(test: str, base: GitTree) -> list[str]:
 
 
 def is_named(name: str, names: Sequence[str]) -> bool:
-    """Jest joins a test's title to its groups' with spaces."""
+    """Tell whether a block has one of the names. Jest puts its groups' titles before a test's own."""
     return bool(name) and any(wanted == name or wanted.endswith(f" {name}") for wanted in names)
 
 

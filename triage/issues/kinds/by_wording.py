@@ -1,16 +1,16 @@
-"""The kind that an issue's own text suggests."""
+"""Guess an issue's kind from its text."""
 
 import re
 from itertools import pairwise, takewhile
 
 from state.models.issue import Kind
-from triage.issues.kinds.cues import BODY, REQUEST_VERBS, TITLE
-from triage.issues.kinds.marks import kind_named
+from triage.issues.kinds.by_label import kind_named
+from triage.issues.kinds.phrases import BODY, REQUEST_VERBS, TITLE
 from triage.issues.words import word_set
 
 _LONGEST_TITLE, _LONGEST_BODY = 300, 2000
 _TAGGED, _DECLARED, _ASKS, _STATES = 8, 5, 4, 2
-_WORDS_PER_STRAY_CUE = 50
+_WORDS_PER_CHANCE_MATCH = 50
 _SIGNS: dict[Kind | None, int] = {"bug": 1, "feature": -1}
 _TAG = re.compile(r"\[([^\]]{1,30})\]|\(([^)]{1,20})\)$|^([^:(]{1,25})(?:\([\w -]+\))?!?(?::| -) ")
 _AREAS = re.compile(r"(?:\W*\[[^\]]*\]:?|\W*+[\w./()-]++(?: [\w./-]++)? ?: |[A-Z]+-\d+\.)*")
@@ -33,7 +33,7 @@ _FINITE_VERBS = word_set("fails crashes hangs breaks causes throws raises ignore
 _OPENS_A_CLAUSE = word_set("when if that which so where while unless whether because as since why what how until")
 
 
-def worded_kind(title: str, body: str) -> Kind:
+def kind_by_wording(title: str, body: str) -> Kind:
     title, body = title[:_LONGEST_TITLE].strip(), body[:_LONGEST_BODY].lower()
     tags = {"bug" if tag.lower() == "fix" else kind_named(tag) for tag in map("".join, _TAG.findall(title))}
     declared = _declared(body)
@@ -48,14 +48,14 @@ def worded_kind(title: str, body: str) -> Kind:
 
 
 def _declared(body: str) -> Kind | None:
-    """The answer to a template's question about the kind."""
+    """Read the answer to a template's question about the kind."""
     found = _TYPE_FIELD.search(body)
     return kind_named(found[1]) if found else None
 
 
 def _body_points(words: list[str]) -> int:
-    # Any long text meets a few of a bug's cues, which are everyday words.
-    return BODY.points(words) - min(len(words) // _WORDS_PER_STRAY_CUE, 2)
+    # Any long text meets a few of a bug's phrases, which are everyday words.
+    return BODY.points(words) - min(len(words) // _WORDS_PER_CHANCE_MATCH, 2)
 
 
 def _title_points(subject: str) -> int:
@@ -69,14 +69,14 @@ def _title_points(subject: str) -> int:
 
 
 def _is_a_noun(words: list[str]) -> bool:
-    """As in "Export fails" or "Update button does nothing"."""
+    """Tell whether the first word is a noun, as in "Export fails" or "Update button does nothing"."""
     main_clause = list(takewhile(lambda word: word not in _OPENS_A_CLAUSE, words))
     failed = main_clause[-1:] in (["failed"], ["broken"]) or main_clause[2:3] == ["not"]
     return failed or words[1:2] == ["of"] or not _FINITE_VERBS.isdisjoint(main_clause)
 
 
 def _states_a_fact(words: list[str]) -> bool:
-    """Reports say what something does ("slugify leaves a hyphen"), where requests name a thing."""
+    """Tell whether a title says what something does ("slugify leaves a hyphen"), as bug reports do."""
     if "should" in words:
         return False
     early = pairwise(words[1:4])

@@ -1,4 +1,4 @@
-"""The kind that an issue's type or labels give it."""
+"""Read an issue's kind from its type or labels."""
 
 import re
 from functools import lru_cache
@@ -29,7 +29,7 @@ _FEATURE_AS_AREA = re.compile(r"features?(?: ?[:/] ?(?!request)\w|[- _](?:flag|g
 _WORD = re.compile(r"[^\W_]+|[\U0001f41b\U0001f41e\u2728]")
 
 
-def marked_kind(issue: Issue, labels: KindLabels) -> Kind | None:
+def kind_by_label(issue: Issue, labels: KindLabels) -> Kind | None:
     for names in ((issue.type,) if issue.type else (), issue.labels):
         for kind in _KINDS:
             if matches_any(getattr(labels, kind), *names):
@@ -42,7 +42,7 @@ def marked_kind(issue: Issue, labels: KindLabels) -> Kind | None:
 
 @lru_cache(maxsize=1 << 12)
 def kind_named(name: str) -> Kind | None:
-    """The kind that a label, a type or a tag in a title stands for, however it is spelled."""
+    """Return the kind that a label, a type or a tag in a title stands for, however it is spelled."""
     words = [part for word in _WORD.findall(name) for part in split_identifier(word) or [word]]
     if _DENIALS.intersection(words) or _AREA.match(name) or _FEATURE_AS_AREA.match(name):
         return None

@@ -1,9 +1,9 @@
-"""The English of bug reports and of requests. A cue's points are positive for a bug and negative for a feature."""
+"""Phrases of bug reports and of requests. Points are positive for a bug and negative for a feature."""
 
 from triage.issues.words import word_set
 
 
-class Cues:
+class PhrasePoints:
     """Lists of phrases. Each list counts once, however many of its phrases a text has."""
 
     def __init__(self, *lists: tuple[int, str]) -> None:
@@ -30,7 +30,7 @@ REQUEST_VERBS = word_set("""
 """)
 """A title that opens with one of these asks for something, unless it goes on to say that the thing fails."""
 
-TITLE = Cues(
+TITLE = PhrasePoints(
     (
         4,
         """fail, fails, failed, failing, failure, failures, crash, crashes, crashed, crashing, broken, breaks, broke,
@@ -64,7 +64,7 @@ TITLE = Cues(
     (-1, "should, could, improve, nicer, simpler, faster, custom, automatically"),
 )
 
-BODY = Cues(
+BODY = PhrasePoints(
     (
         -4,
         """would be nice, would be great, would be useful, would be helpful, would be good, would be cool,

@@ -1,4 +1,4 @@
-"""A test's id, taken apart, whichever runner spelled it."""
+"""Parse a test's id, whichever runner spelled it."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _CLASS_THEN_SENTENCE = re.compile(r"([\w./-]+)\.(\w+ .*)")
 
 
 @dataclass(frozen=True)
-class Name:
+class ParsedTestId:
     owners: tuple[str, ...]
     """Folders, packages, file, class or suite, outermost first."""
     leaf: str
@@ -31,18 +31,18 @@ def segments(path: str) -> tuple[str, ...]:
     return tuple(tokens(_EXTENSION.sub("", path)))
 
 
-def parse_name(test: str) -> Name:
+def parse_test_id(test: str) -> ParsedTestId:
     test = test.strip()[:_LONGEST_ID]
     if found := _NAME_THEN_OWNER.fullmatch(test):
-        return Name(segments(found[2]), found[1])
+        return ParsedTestId(segments(found[2]), found[1])
     if " " not in test and (found := _GO_SUBTEST.fullmatch(test)):
         *owners, leaf = segments(found[1])
-        return Name(tuple(owners), leaf, found[2])
+        return ParsedTestId(tuple(owners), leaf, found[2])
     *outer, last = _NESTING.split(_ARGUMENTS.sub("", test))
     if not outer and (found := _CLASS_THEN_SENTENCE.fullmatch(last)):
         outer, last = [found[1]], found[2]
     owners = [segment for part in outer for segment in segments(part)]
     if " " in last:
-        return Name(tuple(owners), last)
+        return ParsedTestId(tuple(owners), last)
     *inner, leaf = segments(last) or ("",)
-    return Name((*owners, *inner), leaf)
+    return ParsedTestId((*owners, *inner), leaf)
