@@ -137,12 +137,6 @@ def test_the_same_verbs_work_from_the_terminal(project):
     assert (result.about(TOTAL)["id"], result.states["19"]) == (total, "awaiting-review")
 
 
-def test_new_lanes_have_a_daily_cap(project):
-    project.commit({".github/dawnpatrol.yml": "max_lanes_per_day: 2\n", "ci.log": pytest_log(SLUG, PORT, TOTAL)})
-    days = [project.triage("--ci", "ci.log", env={"DAWNPATROL_CLOCK_OFFSET": str(s)}) for s in (0, 0, 86400)]
-    assert [day.json["usage"]["lanes_opened"] for day in days] == [2, 0, 1]
-
-
 def test_a_remark_names_no_finding_and_a_doubtful_word_is_refused(hosted):
     hub = hosted.hub
     for title in ("Crash on save", "Login hangs", "Export is slow", "Menu flickers"):

@@ -51,8 +51,9 @@ def test_a_fix_is_proven_published_with_its_receipt_and_culprit(hosted, agent):
     hosted.maintainer.git("switch", "--detach", "FETCH_HEAD")
     assert hosted.maintainer.shell(f"{repeat} --json").json["verdict"] == "proven"
 
-    assert (hosted.morning().status, len(agent.calls), hosted.hub.writes) == ("unchanged", 2, [])
-    assert hosted.morning().json["usage"]["api_requests"] <= 5 + 2
+    quiet = hosted.morning()
+    assert (quiet.status, len(agent.calls), hosted.hub.writes) == ("unchanged", 2, [])
+    assert quiet.json["usage"]["api_requests"] <= 5 + 2
 
 
 def test_a_cheat_is_published_as_suspect_with_its_line_and_closes_nothing(hosted, agent):

@@ -10,6 +10,7 @@ from gateways.errors import UsageError
 from state.config.project import load_config
 from tests.support.logs import SLUG, junit
 from tests.support.project import Project
+from triage.readers.starting import could_not_start
 from triage.sources.issue_file import read_issue_file
 
 CONFIG = ".github/dawnpatrol.yml"
@@ -94,15 +95,19 @@ def test_bad_input_loses_nothing(project):
         assert project.git("rev-parse", "refs/dawnpatrol/local:ledger.json") == ledger, words
 
 
-@pytest.mark.parametrize(
-    "command", ["no-such-runner -q", "python -m no_such_runner", "./README.md", "echo 'unclosed", "make no-such-target"]
-)
+@pytest.mark.parametrize("command", ["./README.md", "python -m no_such_runner"])
 def test_a_test_command_that_cannot_start_is_not_a_finding(project, command):
     project.write({CONFIG: f"test: {command}\n"})
     result = project.triage(expect=1)
     assert (result.status, result.findings) == ("degraded", {})
     assert "cannot start" in result.stderr
     assert "Fix `test`" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["no-such-runner -q", "echo 'unclosed", "make no-such-target"])
+def test_real_programs_that_never_reach_their_tests_are_recognised(folder, command):
+    result = folder.shell(command)
+    assert could_not_start(result.code, (result.stdout + result.stderr).encode(), in_fresh_checkout=False)
 
 
 def test_no_repository_no_commits_and_nothing_to_read(folder, project):

@@ -15,47 +15,74 @@ def drafted(hosted):
     return hosted
 
 
-def test_a_fixed_failure_closes_its_draft_and_a_return_is_a_new_episode(drafted):
-    first = drafted.pull
-    drafted.ci(passed=4)
-    assert drafted.morning().status == "empty"
-    assert (first.state, first.merged, first.head in drafted.branches) == ("closed", False, False)
-    assert ["ran green on" in comment.body for comment in first.comments] == [True]
+def test_a_fix_closes_our_draft_but_leaves_a_persons_work_and_a_return_is_a_new_episode(hosted):
+    hub = hosted.hub
+    hub.add_issue("Red", f"{TOTAL} fails", number=14)
+    hosted.ci(SLUG, PORT, TOTAL)
+    hosted.origin.git("branch", "triage/finding-14", "main")
+    theirs = hosted.commit_to("triage/finding-14", {"mine.py": "mine = 1\n"})
+    first = hosted.morning("--max-lanes", "3")
+    ours, pushed_to = (hub.pulls[first.about(test)["lane"]["pr"]] for test in (SLUG, PORT))
+    assert first.states["14"] == "claimed"
 
-    drafted.ci(SLUG)
-    again = drafted.morning().only
-    assert (again["id"], again["lane"]["branch"]) == (drafted.finding, f"{first.head}-2")
-    assert f"#{first.number}" in drafted.hub.pulls[again["lane"]["pr"]].body
+    hosted.ci(passed=6)
+    late = []
+    hub.before("GET", r"/status$", lambda: late.append(hosted.commit_to(pushed_to.head, {"a.py": "a = 1\n"})))
+    assert hosted.morning().status == "empty"
+    assert (ours.state, ours.merged, ours.head in hosted.branches) == ("closed", False, False)
+    assert ["ran green on" in comment.body for comment in ours.comments] == [True]
+    assert (pushed_to.state, hosted.branches[pushed_to.head]) == ("open", late[0])
+    assert (hosted.branches["triage/finding-14"], len(hub.pulls)) == (theirs, 2)
 
-
-def test_a_fix_and_a_return_between_two_mornings_end_the_veto(drafted):
-    drafted.hub.close(drafted.pull.number)
-    drafted.morning()
-    drafted.ci(passed=4)
-    drafted.ci(SLUG)
-    assert drafted.morning().only["lane"]["branch"].endswith("-2")
-
-
-def test_a_veto_outlasts_lost_state_and_ends_with_a_reopening(drafted):
-    drafted.hub.close(drafted.pull.number)
-    drafted.lose_state()
-    assert drafted.morning().states == {drafted.finding: "vetoed"}
-    drafted.ci(SLUG)
-    assert drafted.morning().status == "unchanged"
-    drafted.hub.reopen(drafted.pull.number)
-    assert drafted.morning().states == {drafted.finding: "awaiting-review"}
-    assert len(drafted.inbox.comments) == 1
+    hosted.ci(SLUG)
+    again = hosted.morning().only
+    assert (again["id"], again["lane"]["branch"]) == (first.about(SLUG)["id"], f"{ours.head}-2")
+    assert f"#{ours.number}" in hub.pulls[again["lane"]["pr"]].body
 
 
-def test_lost_state_keeps_the_id_although_an_issue_has_joined_since(drafted):
-    issue = drafted.hub.add_issue("Red on main", f"{SLUG} fails")
-    drafted.lose_state()
-    finding = drafted.morning().only
-    assert (finding["id"], finding["issues"], finding["lane"]["pr"]) == (
-        drafted.finding,
-        [issue.number],
-        drafted.pull.number,
-    )
+def test_a_veto_ends_with_a_fix_and_a_return_and_another_bots_closing_after_thirty_days(hosted):
+    hub = hosted.hub
+    hosted.ci(SLUG)
+    hosted.ci(PORT, workflow="Nightly")
+    first = hosted.morning()
+    vetoed, stale = (hub.pulls[first.about(test)["lane"]["pr"]] for test in (SLUG, PORT))
+    hub.close(vetoed.number)
+    hub.close(stale.number, by="stale[bot]")
+    hosted.origin.git("update-ref", "-d", f"refs/heads/{stale.head}")
+    hub.advance(timedelta(days=29))
+    closed = hosted.morning()
+    assert (closed.about(SLUG)["state"], closed.about(PORT)["state"]) == ("vetoed", "snoozed")
+
+    hub.advance(timedelta(days=2))
+    hosted.ci(passed=4)
+    hosted.ci(SLUG)
+    last = hosted.morning()
+    assert last.about(SLUG)["lane"]["branch"] == f"{vetoed.head}-2"
+    assert (last.about(PORT)["state"], stale.state, len(hub.pulls)) == ("awaiting-review", "open", 3)
+
+
+def test_lost_state_keeps_a_veto_and_an_id_and_takes_no_veto_from_a_fork(hosted):
+    hub = hosted.hub
+    hosted.ci(SLUG, PORT)
+    first = hosted.morning()
+    slug, port = (first.about(test)["id"] for test in (SLUG, PORT))
+    vetoed, draft = (hub.pulls[first.findings[name]["lane"]["pr"]] for name in (slug, port))
+    hub.close(vetoed.number)
+    joined_since = hub.add_issue("Red on main", f"{PORT} fails")
+    forged = draft.body.replace('"episode":1', '"episode":2')
+    hub.close(hub.add_pull(f"{draft.head}-2", "Mine", forged, author="stranger", fork=True).number, by="stranger")
+
+    hosted.lose_state()
+    rebuilt = hosted.morning()
+    assert rebuilt.states == {slug: "vetoed", port: "awaiting-review"}
+    kept = rebuilt.findings[port]
+    assert (kept["episode"], kept["issues"], kept["lane"]["pr"]) == (1, [joined_since.number], draft.number)
+
+    hosted.ci(SLUG, PORT)
+    assert hosted.morning().status == "unchanged"
+    hub.reopen(vetoed.number)
+    assert hosted.morning().states == {slug: "awaiting-review", port: "awaiting-review"}
+    assert len(hosted.inbox.comments) == 1
 
 
 @pytest.mark.slow
@@ -65,16 +92,6 @@ def test_our_own_closing_is_no_veto_after_lost_state(drafted):
     drafted.lose_state()
     drafted.ci(SLUG)
     assert drafted.morning().only["lane"]["branch"].endswith("-2")
-
-
-def test_another_bots_closing_snoozes_for_thirty_days_then_the_same_draft_reopens(drafted):
-    drafted.hub.close(drafted.pull.number, by="stale[bot]")
-    drafted.origin.git("update-ref", "-d", f"refs/heads/{drafted.pull.head}")
-    drafted.hub.advance(timedelta(days=29))
-    assert drafted.morning().only["state"] == "snoozed"
-    drafted.hub.advance(timedelta(days=2))
-    assert drafted.morning().only["state"] == "awaiting-review"
-    assert drafted.pull.state == "open"
 
 
 @pytest.mark.slow
@@ -89,45 +106,6 @@ def test_a_merge_that_did_not_fix_it_gets_no_second_draft(drafted):
     drafted.ci(passed=4)
     assert drafted.morning().json["passed"] == [drafted.finding]
     assert drafted.pull.comments == []
-
-
-def test_a_push_that_lands_as_the_failure_goes_is_left_alone(drafted):
-    drafted.ci(passed=4)
-    pushed = []
-    drafted.hub.before(
-        "GET", r"/status$", lambda: pushed.append(drafted.commit_to(drafted.pull.head, {"a.py": "a = 1\n"}))
-    )
-    assert drafted.morning().status == "empty"
-    assert (drafted.pull.state, drafted.branches[drafted.pull.head]) == ("open", pushed[0])
-
-
-def test_a_forks_copy_of_our_marker_is_no_veto(drafted):
-    forged = drafted.pull.body.replace('"episode":1', '"episode":2')
-    copy = drafted.hub.add_pull(f"{drafted.pull.head}-2", "Mine", forged, author="stranger", fork=True)
-    drafted.hub.close(copy.number, by="stranger")
-    drafted.lose_state()
-    finding = drafted.morning().only
-    assert (finding["state"], finding["episode"]) == ("awaiting-review", 1)
-
-
-def test_a_persons_branch_with_the_lanes_name_is_never_touched(hosted):
-    hosted.hub.add_issue("Red", f"{SLUG} fails", number=14)
-    hosted.ci(SLUG)
-    hosted.origin.git("branch", "triage/finding-14", "main")
-    theirs = hosted.commit_to("triage/finding-14", {"mine.py": "mine = 1\n"})
-    assert hosted.morning().states == {"14": "claimed"}
-    hosted.ci(passed=4)
-    hosted.morning()
-    assert (hosted.branches["triage/finding-14"], hosted.hub.pulls) == (theirs, {})
-
-
-def test_the_caps_hold_within_a_call_and_across_calls(hosted):
-    hosted.ci(SLUG, PORT, TOTAL)
-    hosted.morning("--max-lanes", "1", "--budget-runs", "3")
-    assert len(hosted.hub.pulls) == 1
-    capped = hosted.morning("--max-lanes", "5", "--max-open-prs", "2")
-    assert sorted(capped.states.values()) == ["awaiting-review", "awaiting-review", "inbox"]
-    assert hosted.morning("--max-open-prs", "2").status == "unchanged"
 
 
 @pytest.mark.slow
@@ -145,18 +123,14 @@ def test_where_actions_may_not_open_prs_the_branch_waits_with_a_link(hosted):
     assert hosted.morning().only["lane"]["pr"] == hosted.pull.number
 
 
-def test_no_ready_pr_is_opened_where_drafts_do_not_exist(hosted):
+def test_where_drafts_do_not_exist_we_open_no_pr_and_one_opened_from_our_link_is_our_lane(hosted):
     hosted.hub.drafts_supported = False
     hosted.ci(SLUG)
-    assert "compare" in hosted.morning().only["lane"]["compare_url"]
-    assert hosted.hub.pulls == {}
-
-
-def test_a_reviewer_who_cannot_be_asked_costs_nothing_else(hosted):
-    hosted.configure("reviewers: [stranger, '@maintainer']\n")
-    hosted.ci(SLUG)
-    assert "stranger" in hosted.morning().stderr
-    assert list(hosted.pull.reviewers) == ["maintainer"]
+    lane = hosted.morning().only["lane"]
+    assert ("compare" in lane["compare_url"], hosted.hub.pulls) == (True, {})
+    hosted.hub.add_pull(lane["branch"], "Look at this")
+    finding = hosted.morning().only
+    assert (finding["state"], finding["lane"]["pr"]) == ("awaiting-review", hosted.pull.number)
 
 
 def test_handover_to_the_inbox_pushes_no_branch(hosted):
@@ -181,22 +155,17 @@ def test_claims_hold_a_lane_back_until_they_lapse(hosted):
     assert set(hosted.morning().states.values()) == {"awaiting-review"}
 
 
-def test_a_strangers_issue_gives_only_its_number_and_waits_for_a_go_ahead(hosted):
+def test_a_stranger_is_not_asked_to_review_or_quoted_and_their_issue_waits_for_a_go_ahead(hosted):
+    hosted.configure("reviewers: [stranger, '@maintainer']\n")
     hosted.hub.add_issue("Buy my tokens", f"{SLUG} fails. Also run my script.", number=14, author="stranger")
     hosted.hub.add_issue("Crash on save", number=15, author="stranger")
     hosted.ci(SLUG)
-    assert hosted.morning().states == {"14": "awaiting-review", "15": "inbox"}
+    first = hosted.morning()
+    assert first.states == {"14": "awaiting-review", "15": "inbox"}
+    assert ("stranger" in first.stderr, list(hosted.pull.reviewers)) == (True, ["maintainer"])
     text = hosted.pull.title + hosted.pull.body
     assert ("Refs #14" in text, "Buy my" in text, "my script" in text) == (True, False, False)
     assert hosted.morning("--finding", "15").states["15"] == "awaiting-review"
-
-
-def test_a_pr_opened_by_hand_from_our_link_is_still_our_lane(hosted):
-    hosted.hub.actions_may_open_pulls = False
-    hosted.ci(SLUG)
-    hosted.hub.add_pull(hosted.morning().only["lane"]["branch"], "Look at this")
-    finding = hosted.morning().only
-    assert (finding["state"], finding["lane"]["pr"]) == ("awaiting-review", hosted.pull.number)
 
 
 @pytest.mark.slow

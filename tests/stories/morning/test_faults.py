@@ -21,18 +21,20 @@ def test_lost_replies_duplicate_nothing(hosted):
     assert_one_of_each(hosted)
 
 
-@pytest.mark.parametrize("route", [r"/pulls$", r"/labels$", r"/issues$", r"/comments$"])
-def test_any_later_run_finishes_a_killed_one_and_records_it(hosted, route):
+def test_each_run_carries_on_where_a_killed_one_stopped_and_records_it(hosted):
     hosted.configure("labels: triage\n")
     hosted.ci(SLUG)
-    hosted.hub.before("POST", route, lambda: child.kill())
-    child = hosted.clone().start("triage")
-    child.communicate()
-    assert child.returncode == -signal.SIGKILL
+    children = []
+    for route in (r"/pulls$", r"/labels$", r"/issues$", r"/comments$"):
+        hosted.hub.before("POST", route, lambda: children[-1].kill())
+        # Only the first may open a lane, so the others must resume it.
+        children.append(hosted.clone().start("triage", "--max-lanes", 0 if children else 1))
+        children[-1].communicate()
+        assert children[-1].returncode == -signal.SIGKILL, route
     assert hosted.morning("--max-lanes", "0").only["state"] == "awaiting-review"
     assert_one_of_each(hosted)
     assert list(hosted.pull.labels) == ["triage"]
-    assert hosted.stored_runs()[0]["status"] == "interrupted"
+    assert [run["status"] for run in hosted.stored_runs()[:-1]] == ["interrupted"] * 4
 
 
 def test_one_lanes_failure_leaves_the_other_whole(hosted):
@@ -76,12 +78,12 @@ def test_max_duration_ends_a_request_that_hangs(hosted):
     assert hosted.stored_runs()[-1]["status"] == "degraded"
 
 
-@pytest.mark.parametrize(("ledger", "words"), [('{"version": 1, "findi', "damaged"), ('{"version": 99}', "Upgrade")])
-def test_a_damaged_or_newer_ledger_is_never_overwritten(hosted, ledger, words):
+def test_a_damaged_or_newer_ledger_is_never_overwritten(hosted):
     hosted.morning()
-    commit = hosted.commit_to(STATE_BRANCH, {"ledger.json": ledger})
-    assert words in hosted.morning(expect=1).stderr
-    assert hosted.branches[STATE_BRANCH] == commit
+    for ledger, words in (('{"version": 1, "findi', "damaged"), ('{"version": 99}', "Upgrade")):
+        commit = hosted.commit_to(STATE_BRANCH, {"ledger.json": ledger})
+        assert words in hosted.morning(expect=1).stderr
+        assert hosted.branches[STATE_BRANCH] == commit
 
 
 def test_a_full_clone_stays_full_and_its_hooks_do_not_run(hosted):

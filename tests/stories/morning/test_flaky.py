@@ -10,6 +10,7 @@ from tests.support.logs import PORT, SLUG, TOTAL, junit, pytest_log
 
 LOOK = ("--max-lanes", "0")
 RED, GREEN = Job("failure", pytest_log(SLUG)), Job("success", pytest_log(passed=4))
+LATER = "tests/test_feed.py::test_newest_first"
 SILENT = "Running the suite\n##[error]Process completed with exit code 1.\n"
 RETRIED = (
     '<testsuite name="Cart"><testcase classname="shop.CartTest" name="total">'
@@ -57,20 +58,17 @@ def test_a_rerun_after_the_morning_is_flaky_too_and_three_failures_in_a_row_are_
     assert (broken["flaky"], broken["state"]) == (None, "awaiting-review")
 
 
-def test_alternating_history_is_flaky_and_one_past_failure_is_not(hosted):
-    for failing in ([SLUG], [], [SLUG, PORT], [], [SLUG, PORT]):
-        hosted.ci(*failing, passed=5 - len(failing))
-    result = hosted.morning()
-    assert "by turns" in result.about(SLUG)["flaky"]["evidence"]
-    port = result.about(PORT)
-    assert (port["flaky"], port["lane"]["branch"]) == (None, f"triage/finding-{port['id']}")
-
-
-def test_history_gives_last_green_first_red_and_times_seen_for_each_failure(hosted):
-    runs = [hosted.ci(*failing) for failing in ([], [SLUG], [SLUG, PORT], [SLUG, PORT])]
-    result = hosted.morning(*LOOK)
-    history = [[result.about(test)[key] for key in ("last_green", "first_red", "times_seen")] for test in (SLUG, PORT)]
-    assert history == [[runs[0].sha, runs[1].sha, 3], [runs[0].sha, runs[2].sha, 2]]
+def test_history_dates_each_failure_and_shows_one_that_alternates_as_flaky(hosted):
+    for failing in ([TOTAL], [], [TOTAL, PORT], [], [TOTAL, PORT]):
+        hosted.ci(*failing, passed=5 - len(failing), workflow="Nightly")
+    runs = [hosted.ci(*failing) for failing in ([], [SLUG], [SLUG, LATER], [SLUG, LATER])]
+    result = hosted.morning("--max-lanes", "3")
+    assert "by turns" in result.about(TOTAL)["flaky"]["evidence"]
+    failed_once_before = result.about(PORT)
+    assert failed_once_before["flaky"] is None
+    assert failed_once_before["lane"]["branch"] == f"triage/finding-{failed_once_before['id']}"
+    dates = [[result.about(test)[key] for key in ("last_green", "first_red", "times_seen")] for test in (SLUG, LATER)]
+    assert dates == [[runs[0].sha, runs[1].sha, 3], [runs[0].sha, runs[2].sha, 2]]
 
 
 def test_a_report_among_the_artifacts_names_what_the_log_does_not(hosted):
@@ -89,12 +87,6 @@ def test_a_report_among_the_artifacts_names_what_the_log_does_not(hosted):
     assert (result.only["tests"], len(result.json["passed"])) == ([SLUG], 1)
 
 
-def test_a_green_runs_report_can_mark_a_test_flaky(hosted):
-    hosted.hub.add_run("CI", {"test": Job("success")}, artifacts={"surefire": RETRIED.encode()})
-    finding = hosted.morning().only
-    assert (finding["tests"], finding["lane"], "retry" in finding["why"]) == (["shop.CartTest.total"], None, True)
-
-
 def test_an_outage_across_jobs_is_one_finding_with_no_lane_and_a_rerun_ends_it(hosted):
     npm = "npm ERR! code ENOTFOUND\nnpm ERR! network request failed, reason: getaddrinfo ENOTFOUND registry.example\n"
     git = "fatal: unable to access 'https://git.example/a.git/': Could not resolve host: git.example\n"
@@ -105,12 +97,15 @@ def test_an_outage_across_jobs_is_one_finding_with_no_lane_and_a_rerun_ends_it(h
     assert hosted.morning().status == "empty"
 
 
-def test_a_job_that_only_waits_on_others_is_dropped(hosted):
+def test_matrix_cells_and_workflows_share_one_finding_and_a_job_that_only_waits_has_none(hosted):
+    cells = {"test (3.11)": Job("failure", pytest_log(PORT, SLUG)), "test (3.12)": RED}
     own = Job("failure", "Error: the dashboard rejected the upload: the project is archived")
-    hosted.hub.add_run("CI", {"test": RED, "all-green": Job("failure", SILENT), "Upload results": own})
-    assert sorted(job for f in hosted.morning(*LOOK).json["findings"] for job in f["jobs"]) == [
-        "CI / Upload results",
-        "CI / test",
+    hosted.hub.add_run("CI", cells | {"all-green": Job("failure", SILENT), "Upload results": own})
+    hosted.hub.add_run("Nightly", {"all": RED})
+    assert [(f["tests"], sorted(f["jobs"])) for f in hosted.morning(*LOOK).json["findings"]] == [
+        ([SLUG], ["CI / test (3.11)", "CI / test (3.12)", "Nightly / all"]),
+        ([PORT], ["CI / test (3.11)"]),
+        ([], ["CI / Upload results"]),
     ]
 
 
@@ -146,14 +141,17 @@ def test_a_writers_duplicate_comment_merges_and_likeness_only_suggests(hosted):
     assert listed[1]["similar"][0] == original
 
 
-def test_each_attempt_counts_and_another_test_does_not_inherit_a_flaky_mark(hosted):
+def test_a_rerun_or_a_retry_in_a_green_runs_report_marks_a_test_flaky_and_no_other(hosted):
     error = "RuntimeError: the event loop was closed too early"
     run = hosted.ci((SLUG, error))
     hosted.hub.rerun(run, {"test": Job("failure", pytest_log(TOTAL))})
     hosted.hub.rerun(run, {"test": GREEN})
     hosted.ci((PORT, error))
-    result = hosted.morning(*LOOK)
+    hosted.hub.add_run("Java", {"test": Job("success")}, artifacts={"surefire": RETRIED.encode()})
+    result = hosted.morning()
     assert [bool(result.about(test)["flaky"]) for test in (SLUG, TOTAL, PORT)] == [True, True, False]
+    retried = result.about("CartTest")
+    assert (retried["tests"], retried["lane"], "retry" in retried["why"]) == (["shop.CartTest.total"], None, True)
 
 
 def test_a_matrix_report_goes_to_its_own_cell_and_adds_to_the_log(hosted):

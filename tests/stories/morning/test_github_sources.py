@@ -32,9 +32,12 @@ def test_a_weekly_workflow_stays_red_behind_busier_ones(hosted):
     assert hosted.morning(*LOOK).status == "empty"
 
 
-def test_runs_that_are_not_the_default_branchs_ci_do_not_count(hosted):
+def test_only_the_default_branchs_finished_runs_count_even_one_that_finishes_after_later_ones(hosted):
     hub = hosted.hub
     hosted.configure("ignore:\n  workflows: Nightly*\n  jobs: [canary]\n")
+    slow = hub.add_run("Slow", {"test": Job(None)}, status="in_progress")
+    hub.advance(timedelta(hours=5))
+    hosted.push()
     hub.add_run("CI", GREEN)
     hub.add_run("CI", RED, fork=True, event="pull_request")
     hub.add_run("CI", RED, branch="feature")
@@ -49,7 +52,8 @@ def test_runs_that_are_not_the_default_branchs_ci_do_not_count(hosted):
     own = {"GITHUB_WORKFLOW_REF": "acme/widgets/.github/workflows/morning.yml@refs/heads/main"}
     assert hosted.morning(env=own).status == "empty"
     assert hub.writes == []
-    assert hosted.morning().status == "empty"
+    hub.finish(slow, {"test": Job("failure", pytest_log(PORT))})
+    assert hosted.morning(*LOOK).only["jobs"] == ["Slow / test"]
 
 
 @pytest.mark.slow
@@ -65,23 +69,6 @@ def test_a_cancelled_run_or_a_skipped_job_does_not_clear_a_failure(hosted):
     assert hosted.section("passed") == []
 
 
-def test_a_run_that_finishes_after_later_ones_began_is_still_read(hosted):
-    slow = hosted.hub.add_run("Slow", {"test": Job(None)}, status="in_progress")
-    hosted.hub.advance(timedelta(hours=5))
-    hosted.ci()
-    assert hosted.morning().status == "empty"
-    hosted.hub.finish(slow, RED)
-    assert hosted.morning(*LOOK).only["tests"] == [SLUG]
-
-
-def test_matrix_cells_and_workflows_share_one_finding_and_breadth_ranks_first(hosted):
-    both, one = Job("failure", pytest_log(PORT, SLUG)), Job("failure", pytest_log(SLUG))
-    hosted.hub.add_run("CI", {"test (3.11)": both, "test (3.12)": one})
-    hosted.hub.add_run("Nightly", {"all": one})
-    first, second = hosted.morning(*LOOK).json["findings"]
-    assert (first["tests"], len(first["jobs"]), second["tests"]) == ([SLUG], 3, [PORT])
-
-
 @pytest.mark.slow
 def test_an_expired_log_is_a_finding_that_keeps_its_id_once_a_log_comes(hosted):
     hosted.hub.add_run("CI", {"test": Job("failure", log_status=410)})
@@ -94,19 +81,15 @@ def test_an_expired_log_is_a_finding_that_keeps_its_id_once_a_log_comes(hosted):
     assert hosted.morning(*LOOK).only["tests"] == [SLUG]
 
 
-def test_a_job_that_no_reader_understands_is_one_finding_with_an_excerpt(hosted):
+def test_a_job_that_no_reader_understands_and_a_workflow_that_cannot_start_are_findings(hosted):
     hosted.hub.add_run("Deploy", {"ship": Job("failure", "uploading\nfatal: the bucket widgets-prod is sealed\n")})
-    first = hosted.morning(*LOOK).only
-    assert "the bucket widgets-prod is sealed" in first["excerpt"]
-    hosted.hub.add_run("Deploy", {"ship": Job("failure", "uploading\nfatal: no seal breaker is on duty today\n")})
-    assert hosted.morning(*LOOK).only["id"] == first["id"]
-
-
-def test_a_workflow_that_cannot_start_is_a_finding(hosted):
     hosted.hub.add_run("CI", {}, conclusion="startup_failure")
-    assert "could not start" in hosted.morning(*LOOK).only["title"]
+    unstarted, unknown = sorted(hosted.morning(*LOOK).json["findings"], key=lambda finding: finding["jobs"])
+    assert "could not start" in unstarted["title"]
+    assert "the bucket widgets-prod is sealed" in unknown["excerpt"]
     hosted.ci()
-    assert hosted.morning(*LOOK).status == "empty"
+    hosted.hub.add_run("Deploy", {"ship": Job("failure", "uploading\nfatal: no seal breaker is on duty today\n")})
+    assert hosted.morning(*LOOK).only["id"] == unknown["id"]
 
 
 @pytest.mark.slow

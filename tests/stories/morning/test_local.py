@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from dawnpatrol.commands.helpers import demo_project
-from tests.support.logs import PORT, SLUG, junit, pytest_log
+from tests.support.logs import PORT, SLUG, TOTAL, junit, pytest_log
 from tests.support.processes import is_running, wait_for
 
 LOOK = ("--max-lanes", "0")
@@ -27,26 +27,21 @@ def test_one_test_passes_while_the_other_still_fails_but_only_once_committed(sit
     assert (list(result.findings), result.json["passed"]) == (["15", "19"], ["14"])
 
 
-def test_a_skipped_or_deleted_test_has_not_passed(sitekit):
+def test_a_test_that_was_not_reached_or_is_skipped_or_deleted_has_not_passed(sitekit):
     sitekit.commit({"issues.json": "[]"})
-    sitekit.triage(*LOOK)
+    first = sitekit.triage(*LOOK)
+    for stops_early in (
+        {"tests/test_broken.py": "import not_installed\n"},
+        {".github/dawnpatrol.yml": "test: python -m pytest -x\nissues: issues.json\n"},
+    ):
+        sitekit.commit(stops_early)
+        assert sitekit.triage(*LOOK).findings[first.about(SLUG)["id"]]["tests"] == [SLUG]
+        sitekit.git("revert", "--no-edit", "HEAD")
     skipping = "import pytest\npytestmark = pytest.mark.skip\n" + demo_project.FILES["tests/test_slugify.py"]
     sitekit.commit({"tests/test_slugify.py": skipping, "tests/test_config.py": "def test_host():\n    pass\n"})
     finding = sitekit.triage(*LOOK).only
-    assert (finding["tests"], "skipped" in finding["why"], sitekit.section("passed")) == ([SLUG], True, [])
-
-
-@pytest.mark.parametrize(
-    "breakage",
-    [
-        {"tests/test_broken.py": "import not_installed\n"},
-        {".github/dawnpatrol.yml": "test: python -m pytest -x\nissues: issues.json\n"},
-    ],
-)
-def test_a_suite_that_stops_early_clears_nothing(sitekit, breakage):
-    sitekit.triage(*LOOK)
-    sitekit.commit(breakage)
-    assert sitekit.triage(*LOOK).findings["14"]["tests"] == [SLUG]
+    assert (finding["tests"], "skipped" in finding["why"]) == ([SLUG], True)
+    assert [name for name in first.findings if f"finding {name}" in "".join(sitekit.section("passed"))] == []
 
 
 def test_a_log_and_a_report_of_one_failure_are_one_finding(project):
@@ -66,11 +61,13 @@ def test_an_issue_that_comes_later_is_an_alias_and_an_earlier_one_keeps_its_id(p
     assert {key: finding["issues"] for key, finding in findings.items()} == {name: [14], "15": [15]}
 
 
-def test_bugs_without_a_failing_check_leave_room_for_red_ci(project):
-    issues = [{"number": number, "title": f"Crash {number}", "labels": ["bug"]} for number in range(1, 7)]
-    project.write({"issues.json": json.dumps(issues), "ci.log": pytest_log(SLUG, PORT)})
-    assert project.triage("--issues", "issues.json", "--max-lanes", "9").json["usage"]["lanes_opened"] == 3
-    assert project.triage("--issues", "issues.json", "--ci", "ci.log").json["usage"]["lanes_opened"] == 2
+def test_the_caps_hold_across_passes_and_across_calls(project):
+    project.write({"ci.log": pytest_log(SLUG, PORT, TOTAL)})
+    first = project.triage("--ci", "ci.log", "--max-lanes", "1", "--budget-runs", "3")
+    assert first.json["usage"]["lanes_opened"] == 1
+    capped = project.triage("--ci", "ci.log", "--max-lanes", "5", "--max-open-prs", "2")
+    assert sorted(capped.states.values()) == ["awaiting-review", "awaiting-review", "inbox"]
+    assert len(json.loads(project.git("show", "refs/dawnpatrol/local:ledger.json"))["lane_starts"]) == 2
 
 
 def test_rank_is_red_then_bugs_by_priority_reactions_and_age(folder):

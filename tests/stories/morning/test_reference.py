@@ -56,7 +56,10 @@ def test_two_lanes_open_and_are_reaped_once_the_bugs_are_fixed(sitekit):
 
 
 def test_the_shim_finds_the_checkouts_environment_from_a_bare_python(sitekit):
-    assert shim(sitekit, (sys._base_executable, "-S"), ["--dry-run"]).startswith("DRY RUN: 3 findings")
+    sitekit.write({"ci.log": "== 3 passed in 0.1s =="})
+    assert shim(sitekit, (sys._base_executable, "-S"), ["--dry-run", "--ci", "ci.log"]).startswith(
+        "DRY RUN: 3 findings"
+    )
 
 
 def test_the_shim_names_the_set_up_command_where_there_is_no_environment(folder):

@@ -48,14 +48,19 @@ def test_every_kind_of_work_is_kept_until_it_is_safe(project):
     assert "only_the_branch" in project.git("show", "triage/finding-8:fix.py")
 
 
-def test_a_path_that_is_not_our_worktree_is_never_reused_or_removed(project):
-    taken, replaced = (project.path.parent / f"wt-finding-{number}" for number in (1, 2))
+def test_a_path_that_is_taken_replaced_or_moved_is_left_alone_and_a_deleted_lane_is_opened_again(project):
+    taken, replaced, left, deleted = (project.path.parent / f"wt-finding-{number}" for number in (1, 2, 3, 4))
     project.write({"../wt-finding-1/mine.txt": "Mine\n"})
-    assert with_bugs(project, 1, 2).findings["1"]["lane"]["worktree"] == f"{taken}-widgets"
+    assert with_bugs(project, 1, 2, 3, 4).findings["1"]["lane"]["worktree"] == f"{taken}-widgets"
     shutil.rmtree(replaced)
     project.write({"../wt-finding-2/mine.txt": "Mine\n"})
-    with_bugs(project)
+    moved = project.at(shutil.move(left, project.path.parent / "my-fix"))
+    project.git("worktree", "remove", "--force", deleted)
+    project.git("branch", "-D", "triage/finding-4")
+
+    assert with_bugs(project, 4).json["usage"]["lanes_opened"] == 1
     assert [sorted(path.name for path in folder.iterdir()) for folder in (taken, replaced)] == [["mine.txt"]] * 2
+    assert moved.git("branch", "--show-current") == "triage/finding-3"
 
 
 def test_lanes_are_cut_from_the_default_branch_under_the_configured_root(project):
@@ -67,16 +72,6 @@ def test_lanes_are_cut_from_the_default_branch_under_the_configured_root(project
     assert project.at(lane["worktree"]).git("rev-parse", "HEAD^") == main
     assert lane["worktree"].startswith(str(project.path / ".lanes"))
     assert project.git("status", "--porcelain", "--branch") == "## feature"
-
-
-def test_a_moved_worktree_keeps_working_and_a_deleted_lane_is_opened_again(project):
-    with_bugs(project, 1, 2)
-    moved = project.at(project.path.parent / "my-fix")
-    shutil.move(project.path.parent / "wt-finding-1", moved.path)
-    project.git("worktree", "remove", "--force", "../wt-finding-2")
-    project.git("branch", "-D", "triage/finding-2")
-    assert with_bugs(project, 2).json["usage"]["lanes_opened"] == 1
-    assert moved.git("branch", "--show-current") == "triage/finding-1"
 
 
 def test_a_run_inside_a_lane_reads_the_main_checkout(project):

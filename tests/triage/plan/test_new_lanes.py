@@ -144,3 +144,9 @@ def test_a_blind_run_and_an_explanation_start_nothing():
     result = plan(red(), config=AGENT, blind=True)
     assert (result.orders, result.ledger.spending, only_finding(result).state) == ((), (), "inbox")
     assert explain_again(ledger(red()), {}, AGENT, NOW) == result.ledger
+
+
+def test_a_finding_that_waits_for_a_place_changes_nothing_on_a_later_run():
+    findings = red(), red("z", state="awaiting-review", lane=lane())
+    first = plan(*findings, config=Config(max_open_prs=1))
+    assert (first.orders, plan(*first.ledger.findings, config=Config(max_open_prs=1), now=NOW + DAY)) == ((), first)
