@@ -1,4 +1,4 @@
-"""What a reader makes of one log or report."""
+"""The result of reading one log or report."""
 
 from typing import Literal
 
@@ -31,7 +31,7 @@ class Tally(Model):
 
 class Reading(Model):
     outcome: Literal["failed", "passed", "unknown", "unreadable"]
-    """`unknown` is text that shows neither result; `unreadable` is an empty, binary or ruined file."""
+    """`unknown` is text that shows neither result; `unreadable` is an empty, binary or damaged file."""
     failure_class: FailureClass = "none"
     excerpt: str = ""
     failures: tuple[Failure, ...] = ()
@@ -40,9 +40,9 @@ class Reading(Model):
     """Tests that failed and then passed within this run. They are not in `failures`."""
     passed: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
-    """Also expected failures: neither proves that a test passes."""
+    """Skipped tests and expected failures: neither proves that a test passes."""
     names_every_test: bool = False
     """Whether a test that is in none of the lists above is missing from the suite."""
     tally: Tally | None = None
     notices: tuple[str, ...] = ()
-    """What was salvaged or cut, or why the file is unreadable."""
+    """What was damaged or cut, or why the file is unreadable."""

@@ -25,7 +25,7 @@ def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPa
         reading = reading.but(notices=(document.damage, *reading.notices), tally=None, names_every_test=False)
         if reading.outcome != "failed":
             reading = unreadable(*reading.notices)
-    return _made_red(reading) if known_red and reading.outcome != "failed" else reading
+    return _as_failed(reading) if known_red and reading.outcome != "failed" else reading
 
 
 def _read_document(document: Document, known_red: bool, patterns: Sequence["LogPattern"]) -> Reading:
@@ -36,16 +36,15 @@ def _read_document(document: Document, known_red: bool, patterns: Sequence["LogP
 
     if reason := document.why_not_text():
         return unreadable(reason)
-    for reader in registry.REPORT_READERS:
-        if reading := reader(document):
-            return reading
+    if reading := registry.read_report(document):
+        return reading
     if not known_red and document.head.lstrip().startswith("<?xml"):
         root = root_tag(document) or "?"
         return unreadable(f"XML with the root <{root}> is not a known test report. Give a JUnit report or the log.")
     return read_log(document, registry.LOG_READERS, known_red=known_red, patterns=patterns)
 
 
-def _made_red(reading: Reading) -> Reading:
+def _as_failed(reading: Reading) -> Reading:
     if reading.outcome == "unreadable":
         message, excerpt = "The job failed and left no readable output", ""
     else:

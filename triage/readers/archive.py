@@ -42,13 +42,13 @@ _DAMAGE = (
     OverflowError,
     RuntimeError,
 )
-# Zips by format, but built code by purpose. Any report in one is a fixture.
+# These zips hold built code, so any report in one is a fixture.
 _PACKAGES = (".jar", ".war", ".aar", ".apk", ".whl", ".egg", ".nupkg", ".vsix")
 _REPORT_NAME = re.compile(r"(?:^|/)(?:TEST-|junit|test-?results?)[^/]*\.xml$|\.(?:trx|tap)$", re.IGNORECASE)
 
 
 def is_archive(stream: BinaryIO) -> bool:
-    """Whether a seekable stream is a zip, a tar or a gzipped tar. It is left at its start."""
+    """Say whether a seekable stream is a zip, a tar or a gzipped tar, and leave it at its start."""
     stream.seek(0)
     start = stream.read(HEAD_BYTES)
     stream.seek(0)
@@ -61,29 +61,29 @@ def is_archive(stream: BinaryIO) -> bool:
 
 
 def read_artifact(stream: BinaryIO) -> list[tuple[str, Reading]]:
-    """Each report with its member's name, or with `UNNAMED` for a raw file. Bad content never raises.
+    """Read each report, named by its member, or `UNNAMED` for a raw file. Bad content never raises.
 
-    Whatever may hide a report, as damage or a bound does, is an unreadable entry.
+    Damage or a limit that may hide a report gives an unreadable entry.
     """
-    search = _Search()
+    finder = _ReportFinder()
     stream.seek(0)
     try:
-        with search.noting_damage(""):
+        with finder.noting_damage(""):
             if stream.read(4) in _ZIP:  # It can be read in place.
-                search.zip("", stream, 1)
+                finder.zip("", stream, 1)
             else:
                 stream.seek(0)
-                search.file("", stream.read, 0)
+                finder.file("", stream.read, 0)
     except _TooBigError as error:
-        search.note("", unreadable(f"The artifact {error}, so the rest was not read. Upload the reports on their own."))
-    return search.found
+        finder.note("", unreadable(f"The artifact {error}, so the rest was not read. Upload the reports on their own."))
+    return finder.found
 
 
 class _TooBigError(Exception):
     pass
 
 
-class _Rejoined(io.RawIOBase):
+class _PrefixedStream(io.RawIOBase):
     """A stream that only reads forwards, with the start that was taken from it put back."""
 
     def __init__(self, start: bytes, read_rest: Callable[[int], bytes]) -> None:
@@ -101,7 +101,7 @@ class _Rejoined(io.RawIOBase):
         return len(data)
 
 
-class _Search:
+class _ReportFinder:
     def __init__(self) -> None:
         self.found: list[tuple[str, Reading]] = []
         self._members = 0
@@ -120,14 +120,14 @@ class _Search:
 
     def file(self, name: str, read: Callable[[int], bytes], depth: int, *, gunzipped: bool = False) -> None:
         start = read(HEAD_BYTES)
-        whole = _Rejoined(start, read)
+        whole = _PrefixedStream(start, read)
         if not start.startswith((*_ZIP, _GZIP)) and not _is_tar(start):
             self._report(name, start, whole)
         elif depth >= DEEPEST or (gunzipped and start.startswith(_GZIP)):
             self.note(name, unreadable("Archives are nested too deeply here. Upload the reports on their own."))
         elif start.startswith(_GZIP):
             with gzip.GzipFile(fileobj=io.BufferedReader(whole), mode="rb") as packed:
-                self.file(name, self._metered(packed.read), depth, gunzipped=True)
+                self.file(name, self._size_limited(packed.read), depth, gunzipped=True)
         elif _is_tar(start):
             self._tar(name, whole, depth + 1)
         else:
@@ -145,9 +145,9 @@ class _Search:
                     self.note(path, unreadable("The member's compression is not supported. Zip it with deflate."))
                     continue
                 with self.noting_damage(path), archive.open(member) as content:
-                    self.file(path, self._metered(content.read), depth)
+                    self.file(path, self._size_limited(content.read), depth)
 
-    def _tar(self, name: str, stream: _Rejoined, depth: int) -> None:
+    def _tar(self, name: str, stream: _PrefixedStream, depth: int) -> None:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for member in archive:
                 path = self._counted(name, member.name)
@@ -158,13 +158,15 @@ class _Search:
             if stream.size_read < archive.offset + tarfile.BLOCKSIZE:
                 raise EOFError  # `tarfile` takes a cut between members for the end.
 
-    def _report(self, name: str, start: bytes, whole: _Rejoined) -> None:
+    def _report(self, name: str, start: bytes, whole: _PrefixedStream) -> None:
+        from triage.readers.reports.registry import read_report  # Slow to load, and a quiet run reads nothing.
+
         document = Document(io.BytesIO(start))
         reason = document.why_not_text()
-        reading = None if reason else _read_report(document)
+        reading = None if reason else read_report(document)
         if reading and len(start) == HEAD_BYTES:  # Only a report is worth unpacking to its end.
             with _seekable(whole) as copy:
-                reading = _read_report(Document(copy))
+                reading = read_report(Document(copy))
         elif not reading and _REPORT_NAME.search(name) and (reason or len(start) < 100):
             reading = unreadable(reason or "The report is cut off before its first element. Run the tests again.")
         if reading:
@@ -176,28 +178,22 @@ class _Search:
             raise _TooBigError(f"has over {MOST_MEMBERS:,} files")
         return f"{archive}/{member}" if archive else member
 
-    def _metered(self, read: Callable[[int], bytes]) -> Callable[[int], bytes]:
-        def metered(size: int) -> bytes:
+    def _size_limited(self, read: Callable[[int], bytes]) -> Callable[[int], bytes]:
+        def limited(size: int) -> bytes:
             data = read(size)
             self._unpacked += len(data)
             if self._unpacked > MOST_UNPACKED_BYTES:
                 raise _TooBigError(f"unpacks to over {MOST_UNPACKED_BYTES >> 20} MiB")
             return data
 
-        return metered
+        return limited
 
 
 @contextmanager
-def _seekable(stream: _Rejoined) -> Iterator[BinaryIO]:
+def _seekable(stream: _PrefixedStream) -> Iterator[BinaryIO]:
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
         shutil.copyfileobj(stream, copy)
         yield cast(BinaryIO, copy)
-
-
-def _read_report(document: Document) -> Reading | None:
-    from triage.readers.reports.registry import REPORT_READERS  # Slow to load, and a quiet run reads nothing.
-
-    return next((reading for reader in REPORT_READERS if (reading := reader(document))), None)
 
 
 def _is_tar(start: bytes) -> bool:

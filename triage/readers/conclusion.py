@@ -1,11 +1,11 @@
-"""The one place that turns what readers saw into an outcome and a class."""
+"""Turn what readers found into an outcome and a class."""
 
 from collections.abc import Iterable, Sequence
 
 from state.models.reading import Failure, FailureClass, Reading, Tally
 from triage.readers.excerpt import excerpt_of
 
-# Earlier stages break later ones, so the earliest names the whole.
+# Earlier stages break later ones, so the earliest gives the reading its class.
 _CLASS_ORDER: tuple[FailureClass, ...] = ("infra", "dependency", "build", "test", "lint", "none")
 
 
@@ -13,20 +13,20 @@ def unreadable(*notices: str) -> Reading:
     return Reading(outcome="unreadable", notices=notices)
 
 
-def conclude(seen: Reading) -> Reading:
+def conclude(found: Reading) -> Reading:
     """Drop repeats, let a failure outrank any other result of its test, and add the class and the excerpt."""
     distinct: dict[tuple[str | None, str], Failure] = {}
-    for failure in seen.failures:
+    for failure in found.failures:
         # Unicode has line breaks that survive a split on newlines.
         message = " ".join(failure.message.splitlines())
         distinct.setdefault((failure.test, message), failure.but(message=message))
     failures = tuple(distinct.values())
     failed = {failure.test for failure in failures}
-    reading = seen.but(
-        flaky=_unique(seen.flaky, without=failed),
-        passed=_unique(seen.passed, without=failed | set(seen.flaky)),
-        skipped=_unique(seen.skipped, without=failed),
-        notices=tuple(dict.fromkeys(seen.notices)),
+    reading = found.but(
+        flaky=_unique(found.flaky, without=failed),
+        passed=_unique(found.passed, without=failed | set(found.flaky)),
+        skipped=_unique(found.skipped, without=failed),
+        notices=tuple(dict.fromkeys(found.notices)),
     )
     if not failures:
         return reading
@@ -40,7 +40,7 @@ def conclude(seen: Reading) -> Reading:
 
 
 def combine(readings: Sequence[Reading]) -> Reading:
-    """Several reports of one run. Without a failure, one unreadable report makes the whole unreadable."""
+    """Merge the reports of one run. Without a failure, one unreadable report makes the whole unreadable."""
     if len(readings) == 1:
         return readings[0]
     # An empty suite that ran to its end says nothing against the others.
@@ -60,12 +60,14 @@ def combine(readings: Sequence[Reading]) -> Reading:
 
 
 def total(tallies: Sequence[Tally | None]) -> Tally | None:
-    """The sum, if every suite ran to its end."""
-    whole = [tally for tally in tallies if tally]
-    if not whole or len(whole) < len(tallies):
+    """Add the tallies, if every suite ran to its end."""
+    complete = [tally for tally in tallies if tally]
+    if not complete or len(complete) < len(tallies):
         return None
     return Tally(
-        passed=sum(t.passed for t in whole), failed=sum(t.failed for t in whole), skipped=sum(t.skipped for t in whole)
+        passed=sum(t.passed for t in complete),
+        failed=sum(t.failed for t in complete),
+        skipped=sum(t.skipped for t in complete),
     )
 
 

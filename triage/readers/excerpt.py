@@ -16,38 +16,38 @@ def excerpt_of(failures: Sequence[Failure]) -> str:
     by_message: dict[str, Failure] = {}
     for failure in failures:
         by_message.setdefault(failure.message, failure)
-    # Errors that differ only in their numbers wait until each other kind has had its place.
-    alike: Counter[str] = Counter()
-    turns = {}
+    # Errors that differ only in their numbers come after one of each other kind.
+    repeats: Counter[str] = Counter()
+    rank = {}
     for message in by_message:
-        turns[message] = alike[shape := _NUMBERS.sub("", message)]
-        alike[shape] += 1
-    chosen = set(sorted(by_message, key=turns.__getitem__)[:_MOST_ERRORS_SHOWN])
+        rank[message] = repeats[shape := _NUMBERS.sub("", message)]
+        repeats[shape] += 1
+    chosen = set(sorted(by_message, key=rank.__getitem__)[:_MOST_ERRORS_SHOWN])
     shown = [failure for message, failure in by_message.items() if message in chosen]
     hidden = len(failures) - len(shown)
-    room = EXCERPT_LINES - bool(hidden)
+    most_lines = EXCERPT_LINES - bool(hidden)
     lines: list[str] = []
     for position, failure in enumerate(shown):
-        lines += _passage(failure, (room - len(lines)) // (len(shown) - position))
+        lines += _passage(failure, (most_lines - len(lines)) // (len(shown) - position))
     if hidden:
         lines.append(f"... and {hidden} more")
     return "\n".join(clip_line(line, LINE_CHARS) for line in lines)
 
 
-def _passage(failure: Failure, room: int) -> list[str]:
+def _passage(failure: Failure, most_lines: int) -> list[str]:
     title = [" ".join(f"FAILED {failure.test}".splitlines())] if failure.test else []
     # A row of carets is not worth one of so few lines.
     lines = [line for line in failure.detail.splitlines() if line.strip(" \t^~")]
     stated_at = _line_that_states(failure.message, lines)
     if stated_at is None:
         lines, stated_at = [failure.message, *lines], 0
-    room -= len(title)
-    start = max(0, min(stated_at - room // 3, len(lines) - room))
-    return title + lines[start : start + room]
+    most_lines -= len(title)
+    start = max(0, min(stated_at - most_lines // 3, len(lines) - most_lines))
+    return title + lines[start : start + most_lines]
 
 
 def _line_that_states(message: str, lines: Sequence[str]) -> int | None:
-    """The last one, since quoted source that holds the same words comes before the error."""
+    """Find the message's line. The last match wins, since quoted source with the same words comes first."""
     opening = message[:80]
     for at in reversed(range(len(lines))):
         if opening in lines[at]:

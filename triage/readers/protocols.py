@@ -1,6 +1,6 @@
-"""What a reader is. Each is one function in one file, listed in `registry`.
+"""The interfaces of readers. Each reader is one function in one file, listed in `registry`.
 
-Readers only say what they saw. `conclusion` decides the outcome, the class and the excerpt for all of them.
+Readers only report what they found. `conclusion` decides the outcome, the class and the excerpt for all of them.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ from triage.readers.intake.document import Document
 
 class ReportReader(Protocol):
     def __call__(self, document: Document, /) -> Reading | None:
-        """None unless `document.head` shows this format. Build the result with `reports.cases.reading_of`."""
+        """Read the report with `reports.cases.reading_of`, or give None if `document.head` shows another format."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class ToolRun:
     span: range
     """The lines that it explains. A failure that a later reader finds starting in here is taken as quoted output."""
     failures: Sequence[Failure] = ()
-    symptom: bool = False
+    is_secondary: bool = False
     """Its failures count only if the step shows no other, as with a wrapper's "tests failed"."""
     green: bool = False
     """The tool itself said that all went well."""

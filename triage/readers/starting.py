@@ -16,7 +16,7 @@ _NO_PREREQUISITE = re.compile(rb"(?m)^make.*: \*\*\* No rule to make target.*nee
 
 
 def could_not_start(code: int, opening: bytes, *, in_fresh_checkout: bool) -> bool:
-    """From the start of its output. In a person's checkout only the first line counts, so that no finding is lost."""
+    """Judge by the exit code and the output's start. In a person's checkout only line 1 counts, to lose no finding."""
     if code == 0 or code in CANNOT_START:
         return code != 0
     if in_fresh_checkout:

@@ -1,4 +1,4 @@
-"""Small helpers that keep text plain and bounded."""
+"""Clean and shorten text."""
 
 import re
 
@@ -17,7 +17,7 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufeff]")
 
 
 def plain(text: str) -> str:
-    """Without colours, control characters and byte-order marks."""
+    """Remove colours, control characters and byte-order marks."""
     if text.isprintable() and "^[" not in text and "#x1B" not in text and "␛" not in text:
         return text
     return _INVISIBLE.sub("", _ANSI.sub("", text))
@@ -41,7 +41,7 @@ def clip_middle(text: str, limit: int = DETAIL_CHARS) -> str:
 
 
 def headline(text: str) -> str:
-    """The first line of an error, with the next if the first only introduces it."""
+    """Give the first line of an error, with the next if the first only introduces it."""
     first, _, rest = text.strip().partition("\n")
     first = first.rstrip()
     if first.endswith(":"):

@@ -5,49 +5,10 @@ import pytest
 
 from state.config.project import LogPattern
 from state.models.reading import Failure, Tally
+from tests.triage.readers.logs.samples import FORMS, GREEN, RED
 from tests.triage.readers.support import actions_log, messages, reading, step
 from triage.readers import registry
 from triage.readers.protocols import ToolRun
-
-RED = """\
-============ test session starts ============
-tests/test_menu.py F.                  [100%]
-
-================= FAILURES ==================
-_________________ test_name _________________
-tests/test_menu.py:4: in test_name
-    assert name() == "café"
-E   AssertionError: assert 'cafe' == 'café'
-========== short test summary info ==========
-FAILED tests/test_menu.py::test_name - Ass...
-======== 1 failed, 1 passed in 0.02s ========
-"""
-GREEN = "..                    [100%]\n2 passed in 0.01s\n"
-STAMP = "2026-03-04T05:06:07.1234567Z"
-
-
-def each_line(template):
-    return "".join(template.format(line) + "\n" for line in RED.splitlines())
-
-
-FORMS = {
-    "gzip": gzip.compress(RED.encode()),
-    **{name: RED.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
-    "crlf": RED.replace("\n", "\r\n"),
-    "cr": RED.replace("\n", "\r"),
-    "progress": each_line("10%\r90%\r{}\r"),
-    "actions": each_line(f"\ufeff{STAMP} {{}}"),
-    "gh": each_line(f"unit (3.11)\tRun tests\t\ufeff{STAMP} {{}}"),
-    "colour": each_line("\x1b[1;31m{}\x1b[0m"),
-    "spelled colour": each_line("^[[31m{}^[[0m"),
-    "travis": each_line("travis_fold:end:install.1\r\x1b[0K{}"),
-    "buildkit": each_line("#12 3.456 {}"),
-    "compose": each_line("db-1    | checkpoint\ntests-1  | {}"),
-    "ant": each_line("     [exec] {}"),
-    "turbo": "@shop/api:test: cache miss, executing 1f\n" + each_line("@shop/api:test: {}"),
-    "pnpm": "apps/api test$ pytest\n" + each_line("apps/api test: {}"),
-    "long line": "x" * 500_000 + "\n" + RED,
-}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -80,7 +41,7 @@ def test_a_job_that_ends_with_no_failed_step_passed():
     assert reading(actions_log(step("./probe", "error: retrying"))).outcome == "passed"
 
 
-def test_travis_blames_the_command_that_failed():
+def test_travis_names_the_command_that_failed():
     start = "travis_time:start:0a\r\x1b[0K$ "
     log = f'{start}a\nfatal: harmless\nThe command "a" exited with 0.\n{start}b\nError: real\n'
     assert messages(reading(log + 'The command "b" exited with 2.\n')) == {None: "Error: real"}
@@ -154,7 +115,7 @@ def test_several_tools_in_one_log(monkeypatch):
             if word in line
         ]
 
-    extra = (rule("cafe", "infra"), rule("unused", "lint"), rule("gave up", "build", symptom=True))
+    extra = (rule("cafe", "infra"), rule("unused", "lint"), rule("gave up", "build", is_secondary=True))
     monkeypatch.setattr(registry, "LOG_READERS", registry.LOG_READERS + extra)
     result = reading(f"a.py: unused import\n{RED}wrapper gave up\n")
     assert [failure.failure_class for failure in result.failures] == ["lint", "test"]

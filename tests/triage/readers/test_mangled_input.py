@@ -4,26 +4,27 @@ import random
 import pytest
 
 from tests.fuzz.invariants import is_sound
+from tests.triage.readers.logs.samples import FORMS, RED
+from tests.triage.readers.logs.tools.samples import FAILING
+from tests.triage.readers.reports.junit_samples import FAIL, PASS, report
 from tests.triage.readers.support import actions_log, reading, step
-from tests.triage.readers.test_junit import FAIL, PASS, report
-from tests.triage.readers.test_logs import FORMS, RED
-from tests.triage.readers.tools.samples import FAILING
+from triage.readers.logs.tools import all_rules
 
-TOOL_OUTPUT = [output.replace("»", "") for _, _, output in FAILING]
+TOOL_OUTPUT = [*(rule.example for rule in all_rules()), *(output.replace("»", "") for _, _, output in FAILING)]
 SAMPLES = [
     *(actions_log(step("make", "\n".join(TOOL_OUTPUT[n::12]), failed=True)).encode() for n in range(12)),
     *(form if isinstance(form, bytes) else form.encode() for form in FORMS.values() if len(form) < 9999),
     actions_log(step("make", "a.c:1: error: no\n" * 40, failed=True), step("pytest", RED, failed=True)).encode(),
     *[report(PASS, FAIL).encode(), report(FAIL, FAIL).replace('"cart"', '"pytest"').encode()] * 4,
 ]
-SPLINTERS = [*(bytes([byte]) for byte in b"<>&\"'[]\r\n\0\x1b\xff:_="), b"<![CDATA[", b"&#xD800;", "\u2028".encode()]
+FRAGMENTS = [*(bytes([byte]) for byte in b"<>&\"'[]\r\n\0\x1b\xff:_="), b"<![CDATA[", b"&#xD800;", "\u2028".encode()]
 
 
 def mangled(chance):
     content = bytearray(chance.choice(SAMPLES))
     for _ in range(chance.randint(1, 6)):
         at, other = chance.randint(0, len(content)), chance.choice(SAMPLES)
-        pieces = [b"", chance.choice(SPLINTERS), chance.randbytes(3), other[chance.randrange(len(other)) :]]
+        pieces = [b"", chance.choice(FRAGMENTS), chance.randbytes(3), other[chance.randrange(len(other)) :]]
         content[at : at + chance.choice([0, 1, 30, 9999])] = chance.choice(pieces) * chance.choice([1, 1, 9])
     return gzip.compress(content)[: -chance.randint(1, 30)] if chance.random() < 0.1 else bytes(content)
 

@@ -1,1 +1,1 @@
-"""From bytes to clean lines: compression, encodings, size, and the marks that CI systems add."""
+"""Turn a file into clean lines: unpack it, limit its size, and remove the marks that CI systems add."""

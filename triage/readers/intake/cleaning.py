@@ -49,5 +49,5 @@ def _shortened(raw: bytes) -> str:
 
 
 def _last_drawn(line: str) -> str:
-    """What a terminal is left showing after a progress bar has redrawn the line."""
+    """Give what a terminal shows after a progress bar has redrawn the line."""
     return next((text for part in reversed(line.split("\r")) if (text := plain(part)).strip()), "")

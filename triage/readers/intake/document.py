@@ -1,4 +1,4 @@
-"""A file's content as UTF-8, however it was compressed or encoded, a chunk at a time."""
+"""Read a log or a report a chunk at a time, however it was compressed or encoded."""
 
 import codecs
 import gzip

@@ -17,7 +17,7 @@ _LONG_ANT_TASKS = {"[junitlauncher]", "[checkstyle]", "[scalatest]"}
 
 
 def without_prefixes(lines: Iterable[str]) -> Iterator[str]:
-    """Where labelled streams interleave, each is put back together, and the one that ended last comes last."""
+    """Remove the labels, and regroup interleaved streams in the order in which they ended."""
     announced: set[str] = set()
     streams: dict[str, list[str]] = {}
     for line in lines:
@@ -27,23 +27,23 @@ def without_prefixes(lines: Iterable[str]) -> Iterator[str]:
             stream.append(line[found.end() :])
             continue
         if streams:
-            yield from (held for stream in streams.values() for held in stream)
+            yield from (text for stream in streams.values() for text in stream)
             streams.clear()
         if line.startswith("Attaching to "):
             announced.update(line.removeprefix("Attaching to ").split(", "))
         elif "$ " in line and (opening := _PNPM_OPENING.match(line)):
             announced.add(opening[1])
         yield line
-    yield from (held for stream in streams.values() for held in stream)
+    yield from (text for stream in streams.values() for text in stream)
 
 
 def after_label(line: str) -> str:
-    """The line without whatever could be a label, for a reader that cannot see the evidence."""
+    """Remove whatever could be a label, for a caller that sees only one line."""
     return line[found.end() :] if (found := _LABEL.match(line)) else line
 
 
 def _label(found: re.Match[str], line: str, announced: set[str]) -> str | None:
-    """Tables, log levels and `file:symbol:` look like labels, so each kind needs its own evidence."""
+    """Confirm a label. Tables, log levels and `file:symbol:` look the same, so each kind needs evidence."""
     kind = found.lastgroup or ""
     label = found[kind]
     if kind == "ant":

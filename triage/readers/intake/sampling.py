@@ -1,4 +1,4 @@
-"""Bound a log's size: past the limit, keep its head, its tail and windows around signal lines."""
+"""Limit a log's size: of a large one, keep the head, the tail and windows around keywords."""
 
 import io
 import re
@@ -21,33 +21,33 @@ _WANTED_WINDOWS = 250
 
 
 @dataclass(frozen=True)
-class Signal:
-    """Each signal has its own allowance, so a common one cannot crowd out a rare one."""
+class Keyword:
+    """Text to keep lines around. Each has its own number of windows, so a common one cannot displace a rare one."""
 
-    needle: bytes
+    text: bytes
     before: int = KB
     after: int = 3 * KB
     windows: int = 24
     """This many are kept from the start of the log, and as many from its end."""
 
 
-# Each costs a pass over the whole log, so a needle covers as many spellings as it can.
-SIGNALS = (
-    Signal(b"##[group]Run ", before=256, windows=60),
-    Signal(b"##[error]"),
-    Signal(b"##[error]Process completed", before=256 * KB, windows=2),
-    Signal(b"= FAILURES =", after=128 * KB, windows=2),
-    Signal(b"= short test summary", after=128 * KB, windows=2),
-    Signal(b"FAIL"),
-    Signal(b"ERROR"),
-    Signal(b"rror:"),
-    Signal(b"fatal"),
+# Each costs a pass over the whole log, so a keyword covers as many spellings as it can.
+KEYWORDS = (
+    Keyword(b"##[group]Run ", before=256, windows=60),
+    Keyword(b"##[error]"),
+    Keyword(b"##[error]Process completed", before=256 * KB, windows=2),
+    Keyword(b"= FAILURES =", after=128 * KB, windows=2),
+    Keyword(b"= short test summary", after=128 * KB, windows=2),
+    Keyword(b"FAIL"),
+    Keyword(b"ERROR"),
+    Keyword(b"rror:"),
+    Keyword(b"fatal"),
 )
-_OVERLAP = max(len(signal.needle) for signal in SIGNALS)
+_OVERLAP = max(len(keyword.text) for keyword in KEYWORDS)
 
 
 def bounded_lines(document: Document, wanted: Sequence[str] = ()) -> tuple[list[bytes], str | None]:
-    """The raw lines to read, and a notice if they are not all. `wanted` are expressions for lines to keep."""
+    """Give the raw lines to read, and a notice if they are not all. `wanted` are expressions for lines to keep."""
     if (whole := _whole(document)) is not None:
         return whole.split(b"\n"), None
     size, windows = _find_windows(document.chunks())
@@ -74,26 +74,26 @@ def _whole(document: Document) -> bytes | None:
 
 
 def _with_newlines(content: bytes) -> bytes:
-    """Where carriage returns are the only line ends, they are not a progress bar."""
+    """Turn carriage returns into newlines, where they are the only line ends and so no progress bar."""
     return content if b"\n" in content.rstrip() else content.replace(b"\r", b"\n")
 
 
 def _find_windows(chunks: Iterable[bytes]) -> tuple[int, list[tuple[int, int]]]:
-    first: dict[Signal, list[int]] = {signal: [] for signal in SIGNALS}
-    last: dict[Signal, deque[int]] = {signal: deque(maxlen=signal.windows) for signal in SIGNALS}
+    first: dict[Keyword, list[int]] = {keyword: [] for keyword in KEYWORDS}
+    last: dict[Keyword, deque[int]] = {keyword: deque(maxlen=keyword.windows) for keyword in KEYWORDS}
     size, carried = 0, b""
     for chunk in chunks:
         data, offset = carried + chunk, size - len(carried)
-        for signal in SIGNALS:
-            hits = map(offset.__add__, _hits(data, signal))
-            first[signal] += islice(hits, signal.windows - len(first[signal]))
-            last[signal].extend(hits)
+        for keyword in KEYWORDS:
+            hits = map(offset.__add__, _hits(data, keyword))
+            first[keyword] += islice(hits, keyword.windows - len(first[keyword]))
+            last[keyword].extend(hits)
         size, carried = size + len(chunk), data[-_OVERLAP:]
-    return size, [(at - s.before, at + s.after) for s in SIGNALS for at in (*first[s], *last[s])]
+    return size, [(at - s.before, at + s.after) for s in KEYWORDS for at in (*first[s], *last[s])]
 
 
 def _wanted_windows(chunks: Iterable[bytes], wanted: Sequence[str]) -> list[tuple[int, int]]:
-    """An expression is written for clean lines, so this pass cleans them all, and is the slow one."""
+    """Find windows around the expressions' matches. This is slow, since every line must be cleaned first."""
     searches = [re.compile(expression).search for expression in wanted]
     first: list[list[tuple[int, int]]] = [[] for _ in wanted]
     last = [deque[tuple[int, int]](maxlen=_WANTED_WINDOWS // len(wanted) + 1) for _ in wanted]
@@ -118,12 +118,12 @@ def _wanted_windows(chunks: Iterable[bytes], wanted: Sequence[str]) -> list[tupl
     return [window for windows in (*first, *last) for window in windows]
 
 
-def _hits(data: bytes, signal: Signal) -> Iterator[int]:
+def _hits(data: bytes, keyword: Keyword) -> Iterator[int]:
     # A single byte is found many times faster than a word, and most chunks lack the rarer ones.
-    at = data.find(signal.needle) if all(byte in data for byte in signal.needle) else -1
+    at = data.find(keyword.text) if all(byte in data for byte in keyword.text) else -1
     while at >= 0:
         yield at
-        at = data.find(signal.needle, at + signal.after // 2)
+        at = data.find(keyword.text, at + keyword.after // 2)
 
 
 def _merged(windows: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -148,7 +148,7 @@ def _cut_out(chunks: Iterable[bytes], windows: list[tuple[int, int]]) -> Iterato
 
 
 def _lines_of(pieces: Iterable[tuple[int, bytes]], size: int) -> Iterator[bytes]:
-    """Whole lines only, unless a piece has none: half a test's name would read as another test."""
+    """Give whole lines only, unless a piece has none: half a test's name would read as another test."""
     for start, raw in pieces:
         piece = _with_newlines(raw)
         begin = piece.find(b"\n") + 1 if start else 0

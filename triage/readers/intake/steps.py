@@ -25,7 +25,7 @@ _LAYOUT = ("##[endgroup]", "##[debug]", "##[section]", "##[start-action", "##[en
 
 
 @dataclass(frozen=True)
-class Step:
+class LogStep:
     lines: Sequence[str]
     """Its output, without the echo of its script."""
     command: str = ""
@@ -38,36 +38,36 @@ class Step:
 
 @dataclass(frozen=True)
 class ParsedLog:
-    steps: Sequence[Step]
+    steps: Sequence[LogStep]
     red: bool
     green: bool
     """The CI system's own verdict. A log that is cut off, or that is only a tool's output, has neither."""
-    suspects: Sequence[Step]
-    """The steps whose errors count."""
+    steps_to_check: Sequence[LogStep]
+    """The steps that failed or may have. Only their errors count."""
 
 
-def job_of(lines: Iterable[str]) -> ParsedLog:
+def parse_log(lines: Iterable[str]) -> ParsedLog:
     steps = [_step(part) for part in _split(lines)]
     work = [step for step in steps if not step.clean_up]
     failed = [step for step in work if step.failed] or [step for step in steps if step.failed]
     ending = [line for step in steps[-3:] for line in step.lines[-20:]]
     red = bool(failed) or any(map(_JOB_FAILED.match, ending))
     if any(map(_JOB_PASSED.match, [line for line in ending if line][-3:])):
-        return ParsedLog(steps, red=False, green=True, suspects=work)
+        return ParsedLog(steps, red=False, green=True, steps_to_check=work)
     # Actions runs its clean-up steps last, and marks each failure before them.
     ended = bool(steps) and steps[-1].clean_up and not any(map(_has_error_mark, work[-1:]))
     ended = ended or "Cleaning up orphan processes" in ending
     # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
     cut_short = not red and not ended and bool(work) and bool(work[-1].command)
     unsettled = [step for step in (work[-1:] if cut_short else work) if red or not _passed_on_travis(step)]
-    return ParsedLog(steps, red=red, green=ended and not red, suspects=failed or unsettled)
+    return ParsedLog(steps, red=red, green=ended and not red, steps_to_check=failed or unsettled)
 
 
-def _has_error_mark(step: Step) -> bool:
+def _has_error_mark(step: LogStep) -> bool:
     return any(line.startswith("##[error]") for line in step.lines)
 
 
-def _passed_on_travis(step: Step) -> bool:
+def _passed_on_travis(step: LogStep) -> bool:
     return any(line.endswith('" exited with 0.') for line in step.lines[-5:])
 
 
@@ -84,7 +84,7 @@ def _split(lines: Iterable[str]) -> Iterator[list[str]]:
         yield part
 
 
-def _step(lines: list[str]) -> Step:
+def _step(lines: list[str]) -> LogStep:
     command, is_script, clean_up = "", False, lines[0].startswith(_CLEAN_UP)
     script: list[str] = []
     settings: list[str] = []
@@ -99,14 +99,14 @@ def _step(lines: list[str]) -> Step:
     lines, travis_failed = _without_travis_echo(lines)
     lines = list(without_prefixes(line for line in lines if not line.startswith(_LAYOUT)))
     # Any step can print an error annotation and pass. An action that fails has no exit line, but ends on one.
-    last_words = [line for line in lines[-40:] if line]
-    ends_on_error = not is_script and any(line.startswith("##[error]") for line in last_words)
+    last_lines = [line for line in lines[-40:] if line]
+    ends_on_error = not is_script and any(line.startswith("##[error]") for line in last_lines)
     failed = travis_failed or ends_on_error or any(map(_FAILED.match, lines))
-    return Step(lines, command, failed, clean_up, script, settings)
+    return LogStep(lines, command, failed, clean_up, script, settings)
 
 
 def _without_travis_echo(lines: list[str]) -> tuple[list[str], bool]:
-    """Travis prints a command before its output, and again in the line that gives its exit code."""
+    """Remove the command that Travis prints before its output and with its exit code, and say if it failed."""
     opened = None
     for at, line in enumerate(lines):
         if line.startswith('The command "'):

@@ -1,11 +1,13 @@
-"""How much a single line says about why something failed, whatever tool printed it."""
+"""Score how much a line says about why something failed, whatever tool printed it."""
 
 import re
 
 STATES_AN_ERROR = 5
 ENDS_A_BUILD = 7
 
-_CLUE = re.compile(
+STACK_FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
+
+_TRIGGER_WORDS = re.compile(
     r"err|fail|fatal|exception|panic|denied|not |n't |cannot|unable|no such|no space|time[d ]|timeout|kill|abort|fault"
     r"|assert|expect|refused|invalid|missing|violation|exceed|signal|exit|cancel|memory|conflict|caused by|[✗✘✖✕❌●]"
     r"|no output|:\d+:\d+"
@@ -23,9 +25,9 @@ _BARE_VERDICT = re.compile(
     r"|re-?run |\[Help \d\]|^\W*+(?:fail|failed|failures?|errors?)\W*+$|command failed|job failed|^Traceback "
     r"|one or more errors|^\W*+(?:error\W++)?(?:tests?|failed): .{0,40}\d++,"
 )
-_WEIGHTS = tuple(
-    (weight, re.compile(pattern))
-    for weight, pattern in (
+_SCORES = tuple(
+    (score, re.compile(pattern))
+    for score, pattern in (
         (8, r"^##\[error\].{0,300}(?:timed out|was canceled|exceeded the maximum|shutdown signal)"),
         (8, r"No space left on device|^No output has been received|^The job exceeded|Segmentation fault"),
         (7, r"[\d)]:? (?:- )?(?:fatal )?error\b[ :\[]|^(?:fatal|panic): |^error\[\w+\]: |^Fatal Python error"),
@@ -43,13 +45,17 @@ _WEIGHTS = tuple(
 _LOGGED = re.compile(r"\b\d\d:\d\d:\d\d|\bINFO\b")
 
 
-def weight(line: str) -> int:
-    """From 0, for a line that shows no trouble, to 8."""
+def error_score(line: str) -> int:
+    """Score a line from 0, where it shows no error, to 8."""
     line = line[:400]
-    if not _CLUE.search(line.lower()) or _HARMLESS.search(line):
+    if not _TRIGGER_WORDS.search(line.lower()) or _HARMLESS.search(line):
         return 0
     line = _NO_ERRORS.sub("", line)
-    found = next((weight for weight, pattern in _WEIGHTS if pattern.search(line)), 0)
+    found = next((score for score, pattern in _SCORES if pattern.search(line)), 0)
     if _BARE_VERDICT.search(line):
         return min(found, 1 if len(line) < 100 or found < STATES_AN_ERROR else 3)
     return max(found - 2, 1) if found and _LOGGED.search(line[:80]) else found
+
+
+def states_an_error(line: str) -> bool:
+    return error_score(line) >= STATES_AN_ERROR

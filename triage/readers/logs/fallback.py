@@ -5,22 +5,22 @@ from collections.abc import Sequence
 
 from state.models.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
-from triage.readers.intake.steps import Step
-from triage.readers.logs.error_lines import ENDS_A_BUILD, STATES_AN_ERROR, weight
+from triage.readers.intake.steps import LogStep
+from triage.readers.logs.error_lines import ENDS_A_BUILD, STACK_FRAME, STATES_AN_ERROR, error_score
 from triage.readers.logs.hints import class_of_command, says_tests_failed
-from triage.readers.logs.tools import is_machine_trouble
-from triage.readers.not_the_test import class_of_missing_module
+from triage.readers.logs.tools import is_machine_error
+from triage.readers.reclassify import class_of_missing_module
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
 _CLOSING_LINES = 4
-_LINES_WEIGHED = 3000
+_LINES_SCORED = 3000
 _WORTH_ADDING = 3
 _MOST_ADDED = 12
 _RED_VERDICT = re.compile(
     r"(?:\[\w+\] )?(?:BUILD FAIL|FAIL(?:ED|URE)?\b|npm (?:ERR!|error) )|\S++ \*\*\* |exit status [1-9]"
     r"|\s*+\S++ FAIL code |ERROR: ++\S++ commands failed"
 )
-_TEST_TROUBLE = re.compile(r"\bAssertion(?:Failed)?Error|^\s*+FAIL\b|\*\*\* FAILED \*\*\*|\b[1-9]\d* failures?\b")
+_TEST_ERROR = re.compile(r"\bAssertion(?:Failed)?Error|^\s*+FAIL\b|\*\*\* FAILED \*\*\*|\b[1-9]\d* failures?\b")
 _CRASH = re.compile(r"Segmentation fault|core dumped|\bSIG(?:SEGV|BUS|ABRT|ILL|FPE)\b|Sanitizer|^Fatal Python error")
 _TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\btest_\w|\btests? (?:passed|session|run)")
 _DECORATION = re.compile(r"^(?:##\[error\]|E {3,}|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*+Z?\]? )\s*+")
@@ -28,21 +28,22 @@ _EXIT_LINE = re.compile(r"##\[error\]Process completed|The command \"|Done\. You
 _NO_PROGRAM = re.compile(r"exit(?:ed with| code) (?:127|9009)\b")
 _NOT_IMPORTED = re.compile(r"\bImportError: cannot import name|^ImportError while loading conftest")
 _NUMBERS = re.compile(r"\d+")
-_FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
 
 
 def looks_red(lines: Sequence[str], *, after_green: bool) -> bool:
-    """Whether output with no verdict from CI ends in failure. After a green suite, only a verdict counts."""
+    """Say whether output with no verdict from CI ends in failure. After a green suite, only a verdict counts."""
     ending = [line for line in lines[-200:] if line]
     if any(map(_RED_VERDICT.match, ending[-EXCERPT_LINES:])):
         return True
     if after_green:
         return False
-    weights = [weight(line) for line in ending]
-    return max(weights, default=0) >= ENDS_A_BUILD or max(weights[-EXCERPT_LINES:], default=0) >= STATES_AN_ERROR
+    line_scores = [error_score(line) for line in ending]
+    return (
+        max(line_scores, default=0) >= ENDS_A_BUILD or max(line_scores[-EXCERPT_LINES:], default=0) >= STATES_AN_ERROR
+    )
 
 
-def best_guess(steps: Sequence[Step]) -> Failure:
+def best_guess(steps: Sequence[LogStep]) -> Failure:
     lines, ranked = _ranked(steps)
     if not lines:
         return Failure(message="The job failed and printed nothing", failure_class="build")
@@ -53,14 +54,14 @@ def best_guess(steps: Sequence[Step]) -> Failure:
     )
 
 
-def filled(excerpt: str, steps: Sequence[Step]) -> str:
-    """The excerpt, then the strongest error lines that it lacks."""
+def with_more_errors(excerpt: str, steps: Sequence[LogStep]) -> str:
+    """Append the highest-scoring error lines that the excerpt lacks."""
     shown = excerpt.splitlines()
     lines, ranked = _ranked(steps)
     shapes = {_shape(line) for line in shown}
     extra: list[int] = []
     for at in ranked[:300]:
-        is_new = _shape(lines[at]) not in shapes and weight(lines[at]) >= _WORTH_ADDING
+        is_new = _shape(lines[at]) not in shapes and error_score(lines[at]) >= _WORTH_ADDING
         if is_new and len(extra) < min(EXCERPT_LINES - len(shown) - 1, _MOST_ADDED):
             shapes.add(_shape(lines[at]))
             extra.append(at)
@@ -72,29 +73,29 @@ def _shape(line: str) -> str:
     return _NUMBERS.sub("", _undecorated(line[:200]))[:150]
 
 
-def _ranked(steps: Sequence[Step]) -> tuple[list[str], list[int]]:
-    """The lines worth showing, and the places of those that show trouble, likeliest first."""
+def _ranked(steps: Sequence[LogStep]) -> tuple[list[str], list[int]]:
+    """Give the lines worth showing, and the indexes of those that show an error, likeliest first."""
     lines: list[str] = []
     scores: dict[int, float] = {}
     for step in steps:
         output = _worth_showing(step.lines)
         # Steps that run after a failure often fail because of it.
-        handicap = 2 if step.failed and lines else 0
+        penalty = 2 if step.failed and lines else 0
         for at, line in enumerate(output):
-            is_far = len(output) - at > _LINES_WEIGHED
-            if (not is_far or "rror" in line or "FAIL" in line or "fatal" in line) and (found := weight(line)):
+            is_far = len(output) - at > _LINES_SCORED
+            if (not is_far or "rror" in line or "FAIL" in line or "fatal" in line) and (found := error_score(line)):
                 about_tests = 1.5 if says_tests_failed(line) else 0
-                scores[len(lines) + at] = found + about_tests + _nearness(len(output) - at) - handicap
+                scores[len(lines) + at] = found + about_tests + _nearness(len(output) - at) - penalty
         lines += output
     return lines, sorted(scores, key=lambda at: (-scores[at], at))
 
 
-def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[Step]) -> FailureClass:
+def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[LogStep]) -> FailureClass:
     if any(says_tests_failed(lines[at]) for at in ranked[:500]):
         return "test"
     if any(_EXIT_LINE.match(line) and _NO_PROGRAM.search(line) for line in lines[-_CLOSING_LINES:]):
         return "dependency"
-    if ranked and weight(lines[ranked[0]]) > STATES_AN_ERROR and is_machine_trouble(lines[ranked[0]]):
+    if ranked and error_score(lines[ranked[0]]) > STATES_AN_ERROR and is_machine_error(lines[ranked[0]]):
         return "infra"
     for at in ranked[:2]:
         if missing := class_of_missing_module(lines[at][:400], "\n".join(lines[max(at - 30, 0) : at])):
@@ -104,28 +105,28 @@ def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[S
     hint = class_of_command(next((step for step in steps if step.failed), steps[-1]))
     if hint in ("lint", "test"):
         return hint
-    if any(_TEST_TROUBLE.search(lines[at][:400]) for at in ranked[:200]):
+    if any(_TEST_ERROR.search(lines[at][:400]) for at in ranked[:200]):
         return "test"
     crashed = any(_CRASH.search(lines[at][:400]) for at in ranked[:10])
     return "test" if crashed and any(_TESTS_RAN.search(line[:400]) for line in lines[-500:]) else hint or "build"
 
 
 def _worth_showing(lines: Sequence[str]) -> list[str]:
-    """Without blank lines, and with only the top of each stack."""
+    """Drop blank lines, and all but the top of each stack."""
     kept, frames = [], 0
     for line in lines:
-        frames = frames + 1 if _FRAME.match(line) else 0
+        frames = frames + 1 if STACK_FRAME.match(line) else 0
         if line and frames <= 2:
             kept.append(line)
     return kept
 
 
 def _nearness(lines_from_end: int) -> float:
-    """In wide bands, so that a little more output does not change which line wins."""
+    """Score nearness to the end in wide bands, so that a little more output does not change which line wins."""
     return 2.5 if lines_from_end <= 80 else 1.5 if lines_from_end <= 400 else 0.5 if lines_from_end <= 2000 else 0
 
 
-def _message(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[Step]) -> str:
+def _message(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[LogStep]) -> str:
     at = next((at for at in ranked if not _EXIT_LINE.match(lines[at])), None)
     if at is not None:
         message = _undecorated(lines[at])
@@ -141,12 +142,12 @@ def _undecorated(line: str) -> str:
 
 
 def _passages(lines: Sequence[str], ranked: Sequence[int]) -> list[str]:
-    """The best line with its context, the closing lines, then other errors while there is room."""
+    """Choose the best line with its context, the closing lines, then other errors while there is room."""
     wanted = [range(at - 4, at + 7) for at in ranked[:1]] + [range(len(lines) - _CLOSING_LINES, len(lines))]
-    seen: set[str] = set()
+    shapes: set[str] = set()
     for at in ranked[:500]:
-        if (shape := _NUMBERS.sub("", " ".join(lines[at : at + 2]))) not in seen:
-            seen.add(shape)
+        if (shape := _NUMBERS.sub("", " ".join(lines[at : at + 2]))) not in shapes:
+            shapes.add(shape)
             wanted.append(range(at, at + 3))
     wanted += [range(at, at + 1) for at in reversed(range(len(lines) - EXCERPT_LINES, len(lines)))]
     chosen: set[int] = set()

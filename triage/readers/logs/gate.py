@@ -3,7 +3,7 @@
 import re
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import ParsedLog, Step
+from triage.readers.intake.steps import LogStep, ParsedLog
 
 _GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")
 _PREPARES = re.compile(r"actions/checkout@|step-security/harden-runner@")
@@ -33,9 +33,9 @@ def gate_failure(job: ParsedLog) -> Failure | None:
     return Failure(message="A job that this one needs failed", detail=detail, failure_class="build", runner="gate")
 
 
-def _is_idle(step: Step) -> bool:
+def _is_idle(step: LogStep) -> bool:
     return bool(step.script) and all(_IDLE.match(part) for line in step.script for part in line.split(" && "))
 
 
-def _reads_results(step: Step) -> bool:
+def _reads_results(step: LogStep) -> bool:
     return any(_JOB_RESULT.search(line[:400]) for line in (*step.script, *step.settings))

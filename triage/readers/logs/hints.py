@@ -1,9 +1,9 @@
-"""What a step's command and its closing words suggest, where no reader is sure."""
+"""Guess a failure's class from a step's command and its last lines, where no reader is sure."""
 
 import re
 
 from state.models.reading import FailureClass
-from triage.readers.intake.steps import Step
+from triage.readers.intake.steps import LogStep
 
 _TESTS_FAILED = re.compile(
     r"(?i:(?<!\b0 )(?<!no )\b(?:tests?|specs?|test (?:run|suite|case)s?) (?:have |has )?fail(?:ed|ures?)\b"
@@ -49,8 +49,8 @@ def says_tests_failed(line: str) -> bool:
     return may_match and bool(_TESTS_FAILED.search(line[:400])) and not _SCRIPT_FAILED.search(line[:400])
 
 
-def class_of_command(step: Step) -> FailureClass | None:
-    """None where the step does several kinds of work. A package script is judged by the last thing that it ran."""
+def class_of_command(step: LogStep) -> FailureClass | None:
+    """Class a step by its command, or a package script by the last one it ran. None for several kinds of work."""
     ran = [found[1] for line in step.lines[:2000] if line.startswith("> ") and (found := _RAN_SCRIPT.match(line))]
     is_package_script = bool(re.search(r"\b(?:npm|pnpm|yarn)\b", step.command))
     for command in (*(ran[-1:] if is_package_script else ()), "\n".join(step.script) or step.command):

@@ -1,4 +1,4 @@
-"""Run every log reader over a job's steps, and weigh what they saw."""
+"""Run every log reader over a job's steps, and choose the job's failures."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,11 @@ from triage.readers.conclusion import conclude, total
 from triage.readers.intake.cleaning import clean, cut_lines_notice
 from triage.readers.intake.document import Document
 from triage.readers.intake.sampling import bounded_lines
-from triage.readers.intake.steps import Step, job_of
+from triage.readers.intake.steps import LogStep, parse_log
 from triage.readers.logs import fallback
 from triage.readers.logs.causes import StepCauses, causes_in
 from triage.readers.logs.gate import gate_failure
-from triage.readers.logs.patterns import own_failures
+from triage.readers.logs.patterns import pattern_failures
 from triage.readers.protocols import LogReader, ToolRun
 
 
@@ -20,32 +20,32 @@ def read_log(
     document: Document, readers: Sequence[LogReader], *, known_red: bool, patterns: Sequence[LogPattern] = ()
 ) -> Reading:
     raw_lines, notice = bounded_lines(document, [pattern.match for pattern in patterns])
-    job = job_of(clean(raw_lines))
+    job = parse_log(clean(raw_lines))
     red = known_red or job.red
-    suspects = {id(step) for step in job.suspects if red or not job.green}
+    steps_to_check = {id(step) for step in job.steps_to_check if red or not job.green}
     runs: list[ToolRun] = []
     found: list[StepCauses] = []
-    blamed: list[Step] = []
-    green, looks_red, excused = job.green, False, set[str | None]()
+    checked_steps: list[LogStep] = []
+    green, looks_red, allowed_to_fail = job.green, False, set[str | None]()
     for step in job.steps:
         step_runs = _runs_in(step.lines, readers)
         runs += step_runs
-        if id(step) not in suspects:
-            excused.update(failure.test for run in step_runs for failure in run.failures)
+        if id(step) not in steps_to_check:
+            allowed_to_fail.update(failure.test for run in step_runs for failure in run.failures)
             continue
         green_until = max((run.span.stop for run in step_runs if run.green), default=0)
         green = green or green_until > 0
         looks_red = looks_red or (not red and fallback.looks_red(step.lines[green_until:], after_green=green_until > 0))
-        own = own_failures(step_runs, step.lines, patterns)
-        causes = StepCauses(own) if own else causes_in(step, step_runs, red=red or looks_red)
+        from_patterns = pattern_failures(step_runs, step.lines, patterns)
+        causes = StepCauses(from_patterns) if from_patterns else causes_in(step, step_runs, red=red or looks_red)
         if causes.failures or step.failed:
             found.append(causes)
-        blamed.append(step)
+        checked_steps.append(step)
     failures = _across_steps(found)
     if not any(causes.sure and causes.failures for causes in found) and (gate := gate_failure(job)):
         failures = [gate]
     if not failures and (red or looks_red):
-        failures = [fallback.best_guess(blamed or job.steps)]
+        failures = [fallback.best_guess(checked_steps or job.steps)]
     suites = [run for run in runs if run.is_suite]
     stopped_early = any(run.tally is None for run in suites)
     reading = conclude(
@@ -53,14 +53,14 @@ def read_log(
             outcome="passed" if job.green or (green and not stopped_early) else "unknown",
             failures=tuple(failures),
             flaky=tuple(test for run in runs for test in run.flaky),
-            passed=tuple(test for run in runs for test in run.passed if test not in excused),
+            passed=tuple(test for run in runs for test in run.passed if test not in allowed_to_fail),
             skipped=tuple(test for run in runs for test in run.skipped),
             # A tally that counts failures which are not listed would mislead.
-            tally=None if excused else total([run.tally for run in suites]),
+            tally=None if allowed_to_fail else total([run.tally for run in suites]),
             notices=tuple(filter(None, [notice, cut_lines_notice(raw_lines)])),
         )
     )
-    return _with_context(reading, blamed)
+    return _with_context(reading, checked_steps)
 
 
 def _runs_in(lines: Sequence[str], readers: Sequence[LogReader]) -> list[ToolRun]:
@@ -69,22 +69,22 @@ def _runs_in(lines: Sequence[str], readers: Sequence[LogReader]) -> list[ToolRun
     for reader in readers:
         found = [run for run in reader(lines) if not explained[run.span.start]]
         for run in found:
-            if not run.symptom:
+            if not run.is_secondary:
                 explained[run.span.start : run.span.stop] = b"\1" * len(run.span)
         runs += found
     return sorted(runs, key=lambda run: run.span.start)
 
 
 def _across_steps(found: Sequence[StepCauses]) -> list[Failure]:
-    """Steps that run after a failure often fail because of it, so they count only with an error of their own."""
+    """Join the steps' failures. A later step often fails because of an earlier one, so it needs an error of its own."""
     sure = [failure for causes in found if causes.sure for failure in causes.failures]
     if not found or found[0].sure:
         return sure or [failure for causes in found for failure in causes.failures]
     return [*found[0].failures, *sure]
 
 
-def _with_context(reading: Reading, steps: Sequence[Step]) -> Reading:
-    """A rule sees one line, and the reason can be on another. Spare room goes to the other likely ones."""
+def _with_context(reading: Reading, steps: Sequence[LogStep]) -> Reading:
+    """Add other error lines to the excerpt: a rule matches one line, and the reason can be on another."""
     if not steps or not any(failure.runner and not failure.test for failure in reading.failures):
         return reading
-    return reading.but(excerpt=fallback.filled(reading.excerpt, steps))
+    return reading.but(excerpt=fallback.with_more_errors(reading.excerpt, steps))

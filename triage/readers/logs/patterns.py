@@ -1,4 +1,4 @@
-"""A project's own rules for what a failure looks like."""
+"""Find failures by the log patterns in a project's config."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,13 +11,13 @@ from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
 _MOST_MATCHES = 500
 
 
-def own_failures(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Sequence[LogPattern]) -> list[Failure]:
-    """Where a pattern matches, it speaks for the step. Tests that a runner named stay, in the pattern's class."""
-    own = dict(_matches(lines, patterns))
-    if not own:
+def pattern_failures(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Sequence[LogPattern]) -> list[Failure]:
+    """Give the step's failures if a pattern matches. Tests that a runner named stay, in the pattern's class."""
+    matched = dict(_matches(lines, patterns))
+    if not matched:
         return []
-    named = {failure.test for failure in own.values()}
-    unnamed = {at: failure for at, failure in own.items() if not failure.test}
+    named = {failure.test for failure in matched.values()}
+    unnamed = {at: failure for at, failure in matched.items() if not failure.test}
     failures = []
     for run in runs:
         inside = {at: lines[at].strip() for at in unnamed if at in run.span}
@@ -26,24 +26,24 @@ def own_failures(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Sequen
                 quoted = [at for at, line in inside.items() if line in failure.detail or failure.test in line]
                 failures.append(_reclassed(failure, unnamed[quoted[0]]) if quoted else failure)
                 for at in quoted:
-                    own.pop(at, None)
-    return [*own.values(), *failures]
+                    matched.pop(at, None)
+    return [*matched.values(), *failures]
 
 
-def _reclassed(test: Failure, own: Failure) -> Failure:
-    return test.but(message=own.message, failure_class=own.failure_class)
+def _reclassed(test: Failure, matched: Failure) -> Failure:
+    return test.but(message=matched.message, failure_class=matched.failure_class)
 
 
 def _matches(lines: Sequence[str], patterns: Sequence[LogPattern]) -> Iterator[tuple[int, Failure]]:
     rules = [(re.compile(pattern.match), pattern.failure_class) for pattern in patterns]
-    seen: set[tuple[str | None, str]] = set()
+    distinct: set[tuple[str | None, str]] = set()
     for at, line in enumerate(lines if rules else ()):
         for expression, failure_class in rules:
             if found := expression.search(line):
                 groups = {name: text.strip() for name, text in found.groupdict().items() if text}
                 test, message = groups.get("test") or None, groups.get("message") or line.strip()
-                if message and (test, message) not in seen and len(seen) < _MOST_MATCHES:
-                    seen.add((test, message))
+                if message and (test, message) not in distinct and len(distinct) < _MOST_MATCHES:
+                    distinct.add((test, message))
                     detail = clip_middle("\n".join(lines[max(at - 2, 0) : at + 8]))
                     message = clip_line(message, MESSAGE_CHARS)
                     yield at, Failure(test=test, message=message, detail=detail, failure_class=failure_class)

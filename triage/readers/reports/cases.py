@@ -1,4 +1,4 @@
-"""From a report's test cases to a `Reading`, for any format."""
+"""Turn a report's test cases into a `Reading`, for any format."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,16 +7,16 @@ from typing import Literal
 
 from state.models.reading import Failure, Reading, Tally
 from triage.readers.conclusion import conclude, unreadable
-from triage.readers.not_the_test import with_true_class
+from triage.readers.reclassify import reclassified
 
 MOST_DETAILS = 2_000
 
-Status = Literal["passed", "failed", "skipped", "flaky"]
+CaseStatus = Literal["passed", "failed", "skipped", "flaky"]
 
 
 @dataclass(frozen=True)
 class Case:
-    status: Status
+    status: CaseStatus
     test: str | None = None
     failure: Failure | None = None
     stops_suite: bool = False
@@ -25,30 +25,30 @@ class Case:
     """It was allowed to fail, though the report's totals may count it as a failure."""
 
 
-def broken_run(failure: Failure) -> Case:
-    """A failure outside any test, after which others may not have run."""
+def run_error(failure: Failure) -> Case:
+    """Make the case for a failure outside any test, after which others may not have run."""
     return Case("failed", failure=failure, stops_suite=True)
 
 
-def reading_of(cases: Iterable[Case], *, salvaged: str | None = None) -> Reading:
-    """`salvaged` says what was wrong with the file. Such a report can show a failure, but never a pass."""
-    tests: dict[Status, list[str]] = {"passed": [], "failed": [], "skipped": [], "flaky": []}
-    counts: Counter[Status] = Counter()
+def reading_of(cases: Iterable[Case], *, damage: str | None = None) -> Reading:
+    """Sum up the cases. `damage` says what was wrong with the file, which then can fail but never pass."""
+    tests: dict[CaseStatus, list[str]] = {"passed": [], "failed": [], "skipped": [], "flaky": []}
+    counts: Counter[CaseStatus] = Counter()
     failures: list[Failure] = []
-    whole, case = not salvaged, Case("skipped")
+    whole, case = not damage, Case("skipped")
     for case in cases:
         counts[case.status] += 1
         whole = whole and not case.stops_suite
         if case.test:
             tests[case.status].append(case.test)
         if case.failure:
-            failure = with_true_class(case.failure)
+            failure = reclassified(case.failure)
             failures.append(failure if len(failures) < MOST_DETAILS else failure.but(detail=""))
-    if salvaged and case.status == "passed" and case.test:
+    if damage and case.status == "passed" and case.test:
         tests["passed"].pop()  # The cut may have taken its failure.
-    if salvaged and not failures:
-        return unreadable(f"{salvaged} No failure shows in what is left. Run the tests again for a whole report.")
-    notices = [f"{salvaged} What could be read is shown, and other failures may be missing."] if salvaged else []
+    if damage and not failures:
+        return unreadable(f"{damage} No failure shows in what is left. Run the tests again for a whole report.")
+    notices = [f"{damage} What could be read is shown, and other failures may be missing."] if damage else []
     if len(failures) > MOST_DETAILS:
         notices.append(f"Tracebacks were kept for the first {MOST_DETAILS:,} failures only.")
     tally = Tally(passed=counts["passed"] + counts["flaky"], failed=counts["failed"], skipped=counts["skipped"])

@@ -9,11 +9,11 @@ from gateways.files import decode
 from state.models.reading import Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case
-from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
-from triage.readers.reports.xml_tree import TEXT_CHARS, Node
+from triage.readers.reports.xml_tree import TEXT_CHARS, XmlElement
 
-_VOCABULARY = ("Site", "Testing", "TestList", "Test", "Name", "Results", "NamedMeasurement", "Measurement", "Value")
+_KNOWN_TAGS = ("Site", "Testing", "TestList", "Test", "Name", "Results", "NamedMeasurement", "Measurement", "Value")
 _MEANT_TO_SKIP = re.compile(r"Disabled|SKIP_|Skipped")
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
@@ -22,12 +22,12 @@ def read_ctest(document: Document) -> Reading | None:
     # The results of the configure, build and coverage steps have the same root.
     if root_tag(document) != "Site" or "<Testing" not in document.head:
         return None
-    return read_xml(document, _cases, records=("Test",), vocabulary=_VOCABULARY)
+    return read_xml(document, _cases, record_tags=("Test",), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
     for node in nodes:
-        status, test = node.get("Status").lower(), qualified("", node.text_at("Name").strip())
+        status, test = node.get("Status").lower(), dotted_id("", node.text_at("Name").strip())
         if not status:  # An entry in the list of tests.
             continue
         results = node.first("Results") or node
@@ -43,7 +43,7 @@ def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
             yield Case("failed", test, failure_of(test, message, _output(results), runner="ctest"))
 
 
-def _output(results: Node) -> str:
+def _output(results: XmlElement) -> str:
     value = results.first("Measurement", "Value")
     if not value or value.get("encoding") != "base64":
         return value.text if value else ""

@@ -7,10 +7,11 @@ from typing import Any
 
 from state.models.reading import Reading
 from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, Status, broken_run, reading_of
-from triage.readers.reports.failures import qualified
-from triage.readers.reports.go_output import CRASH, go_build_failure, go_failure, own_text, parents_of
-from triage.readers.reports.lines import Output, array_items, is_job_log, json_object, lines_of, states_an_error, string
+from triage.readers.logs.error_lines import states_an_error
+from triage.readers.reports.cases import Case, CaseStatus, reading_of, run_error
+from triage.readers.reports.failures import dotted_id
+from triage.readers.reports.go_output import CRASH, go_build_failure, go_failure, parents_of, without_framing
+from triage.readers.reports.lines import ClippedOutput, array_items, is_job_log, json_object, lines_of, string
 
 _EVENT = re.compile(
     r'^[ \t]*+\{(?=[^\n]{0,600}?"(?:Package|Test|ImportPath|Time|Output)"\s*+:)[^\n]{0,600}?'
@@ -20,7 +21,7 @@ _EVENT = re.compile(
 _ARRAY = re.compile(r"\s*+\[\s*+(?=\{)")
 _MALFORMED = "Some of the Go test events are cut off or malformed."
 _NOT_BUILT = re.compile(r"^FAIL\s++(\S++) \[(?:build|setup) failed\]", re.MULTILINE)
-_RESULTS: dict[str, Status] = {"pass": "passed", "bench": "passed", "fail": "failed", "skip": "skipped"}
+_RESULTS: dict[str, CaseStatus] = {"pass": "passed", "bench": "passed", "fail": "failed", "skip": "skipped"}
 
 
 def read_go_json(document: Document) -> Reading | None:
@@ -29,34 +30,34 @@ def read_go_json(document: Document) -> Reading | None:
     first = _EVENT.search(document.head)
     if not first or is_job_log(document.head[: first.start()]):
         return None
-    stream = _Stream()
+    stream = _EventReader()
     for line in lines_of(document):
         stream.add(line)
     cases = stream.finish()
-    reading = reading_of(cases, salvaged=stream.damage)
+    reading = reading_of(cases, damage=stream.damage)
     # Green tests and then another command's error: this is a log.
     return None if reading.outcome == "passed" and any(map(states_an_error, stream.trailing.lines)) else reading
 
 
 def _read_array(document: Document) -> Reading:
-    stream = _Stream()
+    stream = _EventReader()
     for item in array_items(document):
         if json_object(item):
             stream.add(item)
         else:
             stream.damage = _MALFORMED
     cases = stream.finish()
-    return reading_of(cases, salvaged=stream.damage)
+    return reading_of(cases, damage=stream.damage)
 
 
 @dataclass
-class _Run:
+class _PackageRun:
     """One run of one package's test binary."""
 
-    results: dict[str, Status] = field(default_factory=dict)
+    results: dict[str, CaseStatus] = field(default_factory=dict)
     running: dict[str, bool] = field(default_factory=dict)
     """False while a parallel test waits for its turn."""
-    output: defaultdict[str, Output] = field(default_factory=lambda: defaultdict(Output))
+    output: defaultdict[str, ClippedOutput] = field(default_factory=lambda: defaultdict(ClippedOutput))
     """By test. The package's own is under the empty name."""
 
     def add(self, action: str, test: str, text: str) -> None:
@@ -73,12 +74,12 @@ class _Run:
                     del self.output[test]
 
     def crash(self) -> str:
-        """Go files a crash under whichever test printed last."""
+        """Find a crash in any test's output, since Go gives it to whichever printed last."""
         texts = (str(output) for output in self.output.values())
         return next((text[found.start() :] for text in texts if (found := CRASH.search(text))), "")
 
     def interrupted(self, crash: str) -> list[str]:
-        """Tests that were running when the binary died. A benchmark gets no event when it passes."""
+        """List the tests that were running when the binary died. A benchmark gets no event when it passes."""
         return [
             test
             for test, is_active in self.running.items()
@@ -89,15 +90,15 @@ class _Run:
         ]
 
 
-class _Stream:
+class _EventReader:
     def __init__(self) -> None:
         self.damage: str | None = None
-        self.trailing = Output()
-        self._runs: defaultdict[str, _Run] = defaultdict(_Run)
-        self._builds: defaultdict[str, Output] = defaultdict(Output)
+        self.trailing = ClippedOutput()
+        self._runs: defaultdict[str, _PackageRun] = defaultdict(_PackageRun)
+        self._builds: defaultdict[str, ClippedOutput] = defaultdict(ClippedOutput)
         self._building = ""
         self._cases: dict[str, Case] = {}
-        self._broken: list[Case] = []
+        self._run_errors: list[Case] = []
 
     def add(self, line: str) -> None:
         if (event := json_object(line)) and "Action" in event:
@@ -119,7 +120,7 @@ class _Stream:
             self._end(package, "fail" if crashed else "", "")
             if not crashed:
                 self.damage = "The Go test events stop before every package has ended."
-        return [*self._cases.values(), *self._broken]
+        return [*self._cases.values(), *self._run_errors]
 
     def _event(self, event: dict[str, Any]) -> None:
         action, package, test, text = (string(event.get(key)) for key in ("Action", "Package", "Test", "Output"))
@@ -135,10 +136,10 @@ class _Stream:
 
     def _not_built(self, package: str, target: str) -> None:
         output = self._builds.get(target) or self._builds.get(self._building) or ""
-        self._broken.append(broken_run(go_build_failure(package, str(output))))
+        self._run_errors.append(run_error(go_build_failure(package, str(output))))
 
     def _end(self, package: str, action: str, failed_build: str) -> None:
-        run = self._runs.pop(package, None) or _Run()
+        run = self._runs.pop(package, None) or _PackageRun()
         if failed_build or _NOT_BUILT.search(str(run.output[""])):
             self._not_built(package, failed_build or package)
             return
@@ -151,17 +152,17 @@ class _Stream:
         parents = parents_of(failed)
         for test, status in run.results.items():
             if status != "failed":
-                self._settle(Case(status, qualified(package, test)))
+                self._record(Case(status, dotted_id(package, test)))
             elif test not in parents:
-                self._settle(_failed(run, package, test, crash))
+                self._record(_failed(run, package, test, crash))
         if action == "fail" and run.running.keys() - run.results.keys():
-            self._broken.append(Case("skipped", stops_suite=True))
+            self._run_errors.append(Case("skipped", stops_suite=True))
         if action == "fail" and not failed:
-            output = crash or own_text(str(run.output[""])) or f"{package} failed outside any test"
-            self._broken.append(broken_run(go_failure(None, output)))
+            output = crash or without_framing(str(run.output[""])) or f"{package} failed outside any test"
+            self._run_errors.append(run_error(go_failure(None, output)))
 
-    def _settle(self, case: Case) -> None:
-        """A later run of the package is a retry."""
+    def _record(self, case: Case) -> None:
+        """Record a result, taking a later run of the package as a retry."""
         key = case.test or ""
         earlier = self._cases.get(key)
         if not earlier or earlier.status in ("passed", "skipped") or case.failure:
@@ -170,11 +171,11 @@ class _Stream:
             self._cases[key] = Case("flaky", case.test)
 
 
-def _failed(run: _Run, package: str, test: str, crash: str) -> Case:
-    output = own_text(str(run.output[test]))
+def _failed(run: _PackageRun, package: str, test: str, crash: str) -> Case:
+    output = without_framing(str(run.output[test]))
     if crash and not CRASH.search(output) and (test in run.running or not output):
         output = f"{output}\n{crash}"
     for parent in sorted(parents_of([test]), key=len, reverse=True):
-        output = output or own_text(str(run.output[parent]))
-    name = qualified(package, test)
+        output = output or without_framing(str(run.output[parent]))
+    name = dotted_id(package, test)
     return Case("failed", name, go_failure(name, output), stops_suite=bool(crash) or test in run.running)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from state.models.reading import Failure
-from triage.readers.reports.failures import failure_of, telling_line, tidy
+from triage.readers.reports.failures import failure_of, main_error_line, tidy
 from triage.readers.text import headline
 
 _FRAMING = re.compile(r"\s*+(?:=== [A-Z]++ |--- (?:FAIL|PASS|SKIP): |(?:FAIL|PASS)$|FAIL\t|exit status \d++$)")
@@ -16,32 +16,32 @@ _DEPENDENCY = re.compile(r"no required module provides|missing go\.sum entry|can
 
 
 def go_failure(test: str | None, output: str) -> Failure:
-    text = own_text(output)
+    text = without_framing(output)
     if crash := CRASH.search(text):
-        message = re.sub(r" \[recovered.*", "", crash[0])
+        message = crash[0].partition(" [recovered")[0]
     elif testify := _TESTIFY.search(text):
         message = " ".join(headline(testify[1]).split())
     elif logged := list(_LOGGED.finditer(text)):
         # `t.Log` and `t.Error` print alike, and logging mostly comes before the check.
         message = text[logged[-1].start() :]
     else:
-        message = telling_line(text)
+        message = main_error_line(text)
     return failure_of(test, "", text, runner="go").but(message=headline(message))
 
 
 def go_build_failure(package: str, output: str) -> Failure:
-    text = own_text(output)
+    text = without_framing(output)
     stated = _COMPILER.search(text)
-    said = "\n".join(line for line in text.splitlines() if not line.startswith("# "))
-    message = stated[0] if stated else telling_line(said) if said else f"{package} does not build"
+    message_lines = "\n".join(line for line in text.splitlines() if not line.startswith("# "))
+    message = stated[0] if stated else main_error_line(message_lines) if message_lines else f"{package} does not build"
     failure = failure_of(None, message, text, runner="go")
     return failure.but(failure_class="dependency" if _DEPENDENCY.search(text) else "build")
 
 
-def own_text(output: str) -> str:
+def without_framing(output: str) -> str:
     return tidy("\n".join(line for line in output.splitlines() if not _FRAMING.match(line)))
 
 
 def parents_of(tests: Iterable[str]) -> set[str]:
-    """Go fails every test above a failed subtest."""
+    """List the tests above these subtests. Go fails them all when a subtest fails."""
     return {test[: slash.start()] for test in tests for slash in re.finditer("/", test[:2_000])}

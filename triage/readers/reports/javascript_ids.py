@@ -15,7 +15,7 @@ def test_id(file: str, titles: Iterable[str]) -> str:
 
 
 def project_path(file: str) -> str:
-    """Reports give no root, and an id must not change with the folder that the project was checked out in."""
+    """Remove the checkout's folder, which reports do not name, so that an id is the same in any checkout."""
     file = file[:2_000].replace("\\", "/")
     if not _ABSOLUTE.match(file):
         return file

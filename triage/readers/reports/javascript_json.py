@@ -8,8 +8,8 @@ from state.models.reading import Reading
 from triage.readers.conclusion import unreadable
 from triage.readers.intake.document import Document
 from triage.readers.reports import javascript_ids
-from triage.readers.reports.cases import Case, broken_run, reading_of
-from triage.readers.reports.failures import failure_of, qualified, tidy
+from triage.readers.reports.cases import Case, reading_of, run_error
+from triage.readers.reports.failures import dotted_id, failure_of, tidy
 from triage.readers.reports.lines import is_preamble, json_object, string
 
 MOST_CHARS = 64 << 20
@@ -53,17 +53,17 @@ def _jest_cases(report: Json) -> Iterator[Case]:
         file = javascript_ids.project_path(string(suite.get("name")))
         cases = [_jest_case(result, file, runner) for result in _objects(suite, "assertionResults")]
         if suite.get("status") == "failed" and not any(case.failure for case in cases):
-            path = qualified("", file)
+            path = dotted_id("", file)
             error = string(suite.get("message")).replace("● Test suite failed to run", "")
             cases.append(Case("failed", path, failure_of(path, error, runner=runner), stops_suite=True))
         any_failed = any_failed or any(case.failure for case in cases)
         yield from cases
     if report.get("success") is False and not any_failed:
-        yield broken_run(failure_of(None, "The test run failed, but names no failing test", runner=runner))
+        yield run_error(failure_of(None, "The test run failed, but names no failing test", runner=runner))
 
 
 def _jest_case(result: Json, file: str, runner: str) -> Case:
-    test = qualified("", (string(result.get("fullName")) or string(result.get("title"))).strip())
+    test = dotted_id("", (string(result.get("fullName")) or string(result.get("title"))).strip())
     if "ancestorTitles" in result and (title := string(result.get("title"))):
         test = javascript_ids.test_id(file, [*map(string, _list(result, "ancestorTitles")), title])
     errors = [tidy(string(error)) for error in _list(result, "failureMessages")]
@@ -77,7 +77,7 @@ def _jest_case(result: Json, file: str, runner: str) -> Case:
 def _mocha_cases(report: Json) -> Iterator[Case]:
     for key in ("failures", "passes", "pending"):
         for result in _objects(report, key):
-            test = qualified("", string(result.get("fullTitle")) or string(result.get("title")))
+            test = dotted_id("", string(result.get("fullTitle")) or string(result.get("title")))
             if key == "failures":
                 error = result["err"] if isinstance(result.get("err"), dict) else {}
                 failure = failure_of(test, string(error.get("message")), string(error.get("stack")), runner="mocha")

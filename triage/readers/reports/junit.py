@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
-from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
+from triage.readers.logs.error_lines import states_an_error
 from triage.readers.reports import junit_dialects, junit_go, junit_pytest
-from triage.readers.reports.cases import Case, Status, broken_run
-from triage.readers.reports.failures import telling_line, tidy
+from triage.readers.reports.cases import Case, CaseStatus, run_error
+from triage.readers.reports.failures import main_error_line, tidy
 from triage.readers.reports.xml_stream import read_xml, root_tag
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
 _SUITES = ("testsuites", "testsuite")
 _FAULTS = ("failure", "error", "rerunFailure", "rerunError")
 _FLAKES = ("flakyFailure", "flakyError")
 _OUTPUTS = ("system-out", "system-err")
-_VOCABULARY = (*_SUITES, "testcase", *_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
+_KNOWN_TAGS = (*_SUITES, "testcase", *_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
 _FAILED_WORDS = {"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout"}
 _SKIPPED_WORDS = {"skip", "skipped", "notrun", "disabled", "suppressed", "ignored", "pending", "undefined", "untested"}
-_SAYS_NOTHING = re.compile(r"(?i)(?:test |assertion )?(?:failed|failure|error|null)?\.?")
+_GENERIC_MESSAGE = re.compile(r"(?i)(?:test |assertion )?(?:failed|failure|error|null)?\.?")
 _PLACE_ONLY = re.compile(r"=== RUN|--- FAIL|● Test suite failed to run|\S+:\d+$")
 
 
@@ -29,33 +29,33 @@ def read_junit(document: Document) -> Reading | None:
     is_wrapped = root is not None and root != "html" and "<testsuite" in document.head and "<testcase" in document.head
     if root not in (*_SUITES, "testcase") and not is_wrapped:
         return None
-    return read_xml(document, _cases, records=(*_SUITES, "testcase"), vocabulary=_VOCABULARY)
+    return read_xml(document, _cases, record_tags=(*_SUITES, "testcase"), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
-    any_trouble, counted_trouble = False, None
-    held: list[tuple[Node, Case]] = []
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+    any_failure, counts_failures = False, None
+    held: list[tuple[XmlElement, Case]] = []
     for node in nodes:
         if node.tag == "testcase":
             held.append((node, _case(node)))
             node.children.clear()
             continue
-        cases = list(_settled(held))
+        cases = list(_without_repeats(held))
         held.clear()
         if node.all(*_FAULTS):
-            cases.append(broken_run(_failure(node, None)))
+            cases.append(run_error(_failure(node, None)))
         elif any(node.get(count).lstrip("0").isdecimal() for count in ("failures", "errors")):
-            counted_trouble = counted_trouble or node
-        any_trouble = any_trouble or any(case.status in ("failed", "flaky") or case.excused for case in cases)
+            counts_failures = counts_failures or node
+        any_failure = any_failure or any(case.status in ("failed", "flaky") or case.excused for case in cases)
         yield from cases
-    yield from _settled(held)
-    if counted_trouble and not any_trouble and not any(case.failure for _, case in held):
-        message = f"The report counts failures in {counted_trouble.get('name') or 'its suite'}, but names none"
-        yield broken_run(Failure(message=headline(message)))
+    yield from _without_repeats(held)
+    if counts_failures and not any_failure and not any(case.failure for _, case in held):
+        message = f"The report counts failures in {counts_failures.get('name') or 'its suite'}, but names none"
+        yield run_error(Failure(message=headline(message)))
 
 
-def _settled(suite: list[tuple[Node, Case]]) -> Iterator[Case]:
-    """One suite's cases, where some only repeat or sum up others."""
+def _without_repeats(suite: list[tuple[XmlElement, Case]]) -> Iterator[Case]:
+    """Give one suite's cases, without those that only repeat or sum up others."""
     retried = junit_dialects.passed_on_retry(suite)
     parents = junit_go.failed_parents(case for _, case in suite)
     already_failed: set[str | None] = set()
@@ -69,20 +69,20 @@ def _settled(suite: list[tuple[Node, Case]]) -> Iterator[Case]:
             already_failed.add(case.test)
 
 
-def _case(node: Node) -> Case:
+def _case(node: XmlElement) -> Case:
     if junit_dialects.may_fail(node):
         return Case("skipped", junit_dialects.test_id(node), excused=True)
     status, faults = _status(node), node.all(*_FAULTS)
     traceback = "\n".join(_body(fault) for fault in faults)
-    if junit_pytest.wrote(node, traceback):
+    if junit_pytest.is_writer(node, traceback):
         return junit_pytest.case(node, status, faults, traceback)
-    if junit_go.wrote(node, traceback):
+    if junit_go.is_writer(node, traceback):
         return junit_go.case(node, status, traceback or _output(node) or (faults[0].get("message") if faults else ""))
     test = junit_dialects.test_id(node)
     return Case(status, test, _failure(node, test) if status == "failed" else None)
 
 
-def _status(node: Node) -> Status:
+def _status(node: XmlElement) -> CaseStatus:
     tags = {child.tag for child in node.children}
     words = {node.get("status").lower(), node.get("result").lower()}
     if not tags.isdisjoint(_FAULTS) or words & _FAILED_WORDS:
@@ -92,29 +92,29 @@ def _status(node: Node) -> Status:
     return "passed" if tags.isdisjoint(_FLAKES) and "flaky" not in words else "flaky"
 
 
-def _failure(node: Node, test: str | None) -> Failure:
+def _failure(node: XmlElement, test: str | None) -> Failure:
     faults = node.all("failure", "error") or node.all(*_FAULTS)
     bodies = [_body(fault) or plain(fault.get("message")) for fault in faults]
     detail = "\n\n".join(dict.fromkeys(filter(None, bodies)))
-    if _SAYS_NOTHING.fullmatch(detail) and (output := _output(node)):
-        message, detail = telling_line(output), output
+    if _GENERIC_MESSAGE.fullmatch(detail) and (output := _output(node)):
+        message, detail = main_error_line(output), output
     else:
         message = _message(faults[0] if faults else node, detail, node.get("name"))
     return Failure(test=test, message=message, detail=clip_middle(detail), runner=junit_dialects.runner(node))
 
 
-def _output(node: Node) -> str:
+def _output(node: XmlElement) -> str:
     return "\n".join(filter(None, map(_body, node.all(*_OUTPUTS))))
 
 
-def _body(node: Node) -> str:
+def _body(node: XmlElement) -> str:
     text = "\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))])
     return tidy(text)
 
 
-def _message(fault: Node, detail: str, name: str) -> str:
+def _message(fault: XmlElement, detail: str, name: str) -> str:
     stated, kind = headline(plain(fault.get("message"))), plain(fault.get("type"))
-    if not _SAYS_NOTHING.fullmatch(stated):
+    if not _GENERIC_MESSAGE.fullmatch(stated):
         # The trace's first line is the same message with the exception's type in front.
         first = headline(detail)
         return first if first.endswith(stated) else stated
@@ -123,5 +123,5 @@ def _message(fault: Node, detail: str, name: str) -> str:
         lines = lines[1:]
     lines = [line for line in lines if not _PLACE_ONLY.match(line)]
     if lines and lines[0].startswith("Traceback "):
-        lines = [line for line in lines if weight(line) >= STATES_AN_ERROR][-1:] or lines[-1:]
+        lines = list(filter(states_an_error, lines))[-1:] or lines[-1:]
     return headline("\n".join(lines[:2])) or headline(kind) or stated or NO_ERROR_SHOWN

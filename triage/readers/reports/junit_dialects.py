@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from state.models.reading import Failure
 from triage.readers.reports import javascript_ids
-from triage.readers.reports.cases import Case, Status
-from triage.readers.reports.failures import qualified
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.cases import Case, CaseStatus
+from triage.readers.reports.failures import dotted_id
+from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import plain
 
 _RUNNERS = {"jest tests": "jest", "vitest tests": "vitest", "Mocha Tests": "mocha", "nextest-run": "cargo"}
@@ -19,7 +19,7 @@ _JVM_CLASS = re.compile(r"(?:\w++\.)*+[A-Z][\w$]*+")
 _NUMBERED_RUN = re.compile(r"\[\d|repetition \d")
 
 
-def runner(node: Node) -> str | None:
+def runner(node: XmlElement) -> str | None:
     for suite in node.ancestors():
         if suite.get("name") in _RUNNERS:
             return _RUNNERS[suite.get("name")]
@@ -28,7 +28,7 @@ def runner(node: Node) -> str | None:
     return "phpunit" if node.get("file").endswith(".php") else None
 
 
-def test_id(node: Node) -> str | None:
+def test_id(node: XmlElement) -> str | None:
     name, owner = node.get("name"), node.get("classname") or node.get("class")
     suites = [suite.get("name") for suite in node.ancestors() if suite.tag == "testsuite" and suite.get("name")]
     if owner == "test" and name:  # Node's runner gives every case this class.
@@ -36,11 +36,11 @@ def test_id(node: Node) -> str | None:
     suite = suites[0] if suites else ""
     if name and runner(node) in ("jest", "vitest") and (test := _javascript_id(node, owner, suite)):
         return test
-    return qualified(owner or suite, name)
+    return dotted_id(owner or suite, name)
 
 
-def _javascript_id(node: Node, owner: str, suite: str) -> str | None:
-    """None where the report names no file, as jest-junit does by default."""
+def _javascript_id(node: XmlElement, owner: str, suite: str) -> str | None:
+    """Make a Jest or Vitest id, or None where the report names no file, as jest-junit does by default."""
     name = node.get("name")
     file = next((text for text in (owner, node.get("file"), suite) if _SCRIPT.search(text)), None)
     if owner == _NOT_LOADED or name == file:
@@ -49,26 +49,25 @@ def _javascript_id(node: Node, owner: str, suite: str) -> str | None:
         return None
     if owner not in (file, name) and not name.startswith(f"{owner} "):
         name = f"{owner} › {name}"
-    elif " › " not in name and name.startswith(
-        f"{suite} "
-    ):  # Titles are joined by spaces, and only the first is known.
+    elif " › " not in name and name.startswith(f"{suite} "):
+        # Titles are joined by spaces, and only the first is known.
         name = f"{suite} › {name[len(suite) + 1 :]}"
     return javascript_ids.test_id(file, name.split(" › "))
 
 
-def may_fail(node: Node) -> bool:
-    """Node's `todo` and Catch2's `!mayfail` write the failure beside the skip."""
+def may_fail(node: XmlElement) -> bool:
+    """Recognise Node's `todo` and Catch2's `!mayfail`, which write the failure beside the skip."""
     return any(skip.get("type") == "todo" or "!mayfail" in skip.get("message") for skip in node.all("skipped"))
 
 
-def repeats(node: Node, failure: Failure) -> bool:
-    """pytest writes a case again when its teardown fails too, and Jest when a file does not load."""
+def repeats(node: XmlElement, failure: Failure) -> bool:
+    """Say whether a case may recur: pytest repeats one when teardown fails too, Jest when a file does not load."""
     return failure.runner == "pytest" or node.get("classname") == _NOT_LOADED
 
 
-def passed_on_retry(suite: Iterable[tuple[Node, Case]]) -> set[str]:
-    """Gradle writes a case for each attempt. Elsewhere a repeated name may be another test, and its failure stands."""
-    attempts: defaultdict[str, list[Status]] = defaultdict(list)
+def passed_on_retry(suite: Iterable[tuple[XmlElement, Case]]) -> set[str]:
+    """Find Gradle's retries, a case for each attempt. Elsewhere a repeated name may be another test."""
+    attempts: defaultdict[str, list[CaseStatus]] = defaultdict(list)
     for node, case in suite:
         owner = node.get("classname")
         is_class_suite = node.parent and node.parent.get("name") == owner and _JVM_CLASS.fullmatch(owner)

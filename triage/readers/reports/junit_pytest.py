@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from state.models.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import frames_in
 from triage.readers.logs.runners.pytest.tracebacks import error_line
-from triage.readers.reports.cases import Case, Status
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.cases import Case, CaseStatus
+from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
 _COLLECTION = ("collection failure", "collection skipped")
@@ -19,7 +19,7 @@ _MARKED_ERROR = re.compile(r"^E {3}", re.MULTILINE)
 _SUITE_ATTRIBUTES = {"name", "errors", "failures", "skipped", "skips", "tests", "time", "timestamp", "hostname"}
 
 
-def wrote(node: Node, traceback: str) -> bool:
+def is_writer(node: XmlElement, traceback: str) -> bool:
     suite, owner = node.parent, node.get("classname")
     if suite and (suite.get("name") == "pytest" or (suite.parent and suite.parent.get("name") == "pytest tests")):
         return True
@@ -35,7 +35,7 @@ def wrote(node: Node, traceback: str) -> bool:
     return node.get("file").endswith(".py") or module.startswith("test_") or module.endswith("_test")
 
 
-def case(node: Node, status: Status, faults: Sequence[Node], traceback: str) -> Case:
+def case(node: XmlElement, status: CaseStatus, faults: Sequence[XmlElement], traceback: str) -> Case:
     if not node.get("name"):  # The test that was running when the session was interrupted.
         if status != "failed":
             return Case("skipped", stops_suite=True)
@@ -51,7 +51,7 @@ def case(node: Node, status: Status, faults: Sequence[Node], traceback: str) -> 
     return Case(status, test, failure, stops_suite=test is None or stated in _COLLECTION)
 
 
-def _id(node: Node, traceback: str) -> str:
+def _id(node: XmlElement, traceback: str) -> str:
     owner, name = node.get("classname"), node.get("name")
     is_module = not owner or any(child.get("message") in _COLLECTION for child in node.children)
     dotted = f"{owner}.{name}".strip(".") if is_module else owner
@@ -67,7 +67,7 @@ def _id(node: Node, traceback: str) -> str:
 
 
 def _split_owner(dotted: str) -> tuple[str, list[str]]:
-    """With no file to go by, the module is the last part that is named like one, and classes are capitalised."""
+    """Split a dotted name into file and classes: the module is named like a test file, classes are capitalised."""
     parts = dotted.split(".")
     end = len(parts)
     while end > 1 and parts[end - 1].lstrip("_")[:1].isupper():

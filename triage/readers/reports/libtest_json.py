@@ -4,9 +4,10 @@ import re
 
 from state.models.reading import Reading
 from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, broken_run, reading_of
-from triage.readers.reports.failures import failure_of, qualified
-from triage.readers.reports.lines import is_job_log, json_object, lines_of, states_an_error, string
+from triage.readers.logs.error_lines import states_an_error
+from triage.readers.reports.cases import Case, reading_of, run_error
+from triage.readers.reports.failures import dotted_id, failure_of
+from triage.readers.reports.lines import is_job_log, json_object, lines_of, string
 
 _SUITE = re.compile(r'^\{\s*+"type"\s*+:\s*+"suite"\s*+,\s*+"event"', re.MULTILINE)
 _PANIC = re.compile(r"panicked at (?:\S++\n)?(.*)")
@@ -22,7 +23,7 @@ def read_libtest_json(document: Document) -> Reading | None:
             last_error = line if states_an_error(line) else last_error
             continue
         kind, result, last_error = event.get("type"), event.get("event"), ""
-        test = qualified("", string(event.get("name")))
+        test = dotted_id("", string(event.get("name")))
         if kind == "suite":
             open_suites += 1 if result == "started" else -1
             any_ended = any_ended or result != "started"
@@ -34,6 +35,6 @@ def read_libtest_json(document: Document) -> Reading | None:
         elif kind == "test" and result in ("ok", "ignored"):
             cases.append(Case("passed" if result == "ok" else "skipped", test))
     if last_error and not any(case.failure for case in cases):
-        cases.append(broken_run(failure_of(None, last_error, runner="cargo")))
+        cases.append(run_error(failure_of(None, last_error, runner="cargo")))
     is_whole = any_ended and not open_suites
-    return reading_of(cases, salvaged=None if is_whole else "The test events stop before every suite has ended.")
+    return reading_of(cases, damage=None if is_whole else "The test events stop before every suite has ended.")

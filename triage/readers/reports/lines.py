@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from triage.readers.intake.document import Document
-from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
 from triage.readers.text import GAP
 
 _LONGEST_LINE = 1 << 20
@@ -23,12 +22,8 @@ def is_job_log(text: str) -> bool:
 
 
 def is_preamble(text: str) -> bool:
-    """Whether this could be the little that a runner prints before its report."""
+    """Say whether this could be the little that a runner prints before its report."""
     return text.count("\n") <= _MOST_PREAMBLE_LINES and not is_job_log(text)
-
-
-def states_an_error(line: str) -> bool:
-    return weight(line[:500]) >= STATES_AN_ERROR
 
 
 def lines_of(document: Document) -> Iterator[str]:
@@ -43,7 +38,7 @@ def lines_of(document: Document) -> Iterator[str]:
 
 
 def array_items(document: Document) -> Iterator[str]:
-    """The text of each flat object in a JSON array, however it is laid out, then any remainder that is not one."""
+    """Give the text of each flat object in a JSON array, in any layout, then any remainder that is not one."""
     pending = ""
     for chunk in document.text_chunks():
         pending, at = pending + chunk, 0
@@ -68,11 +63,11 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 
 def string(value: object) -> str:
-    """A JSON value that should be a string. JSON can spell half a surrogate pair, which UTF-8 cannot hold."""
+    """Give a JSON string, or "" for another value. Half a surrogate pair is replaced, as UTF-8 cannot hold it."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
-class Output:
+class ClippedOutput:
     """The start and the end of what one test printed."""
 
     _KEPT_LINES = 200

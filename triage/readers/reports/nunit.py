@@ -4,14 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, Status, broken_run
-from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.cases import Case, CaseStatus, run_error
+from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.xml_tree import XmlElement
 
 _CONTAINERS = ("test-run", "test-results", "test-suite")
-_RECORDS = (*_CONTAINERS, "test-case")
-_VOCABULARY = (*_RECORDS, "results", "failure", "reason", "message", "stack-trace", "output", "assertions", "assertion")
+_RECORD_TAGS = (*_CONTAINERS, "test-case")
+_KNOWN_TAGS = (
+    *_RECORD_TAGS,
+    "results",
+    "failure",
+    "reason",
+    "message",
+    "stack-trace",
+    "output",
+    "assertions",
+    "assertion",
+)
 _FAILED = ("failed", "failure", "error", "cancelled")
 _PASSED = ("passed", "success", "warning")
 
@@ -19,11 +29,11 @@ _PASSED = ("passed", "success", "warning")
 def read_nunit(document: Document) -> Reading | None:
     if root_tag(document) not in _CONTAINERS:
         return None
-    return read_xml(document, _cases, records=_RECORDS, vocabulary=_VOCABULARY)
+    return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
-    explained: set[Node] = set()
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+    explained: set[XmlElement] = set()
     for node in nodes:
         status = _status(node)
         if node.tag == "test-case":
@@ -32,12 +42,12 @@ def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
         elif status == "failed" and (node not in explained or node.get("site") == "TearDown"):
             if not node.first("failure") and not node.first("reason") and not node.get("result"):
                 continue  # Old versions call a suite unsuccessful when it only skipped tests.
-            yield broken_run(_failure(node, None))
+            yield run_error(_failure(node, None))
         if status == "failed":
             explained.update(node.ancestors())
 
 
-def _status(node: Node) -> Status:
+def _status(node: XmlElement) -> CaseStatus:
     result = node.get("result").lower()
     if result:
         return "failed" if result in _FAILED else "passed" if result in _PASSED else "skipped"
@@ -48,16 +58,16 @@ def _status(node: Node) -> Status:
     return "passed" if node.get("success").lower() == "true" else "skipped"
 
 
-def _test_id(node: Node) -> str | None:
+def _test_id(node: XmlElement) -> str | None:
     name = node.get("name")
     if node.get("fullname").endswith(name) and node.get("fullname"):
-        return qualified("", node.get("fullname"))
+        return dotted_id("", node.get("fullname"))
     if "." in name.partition("(")[0]:
-        return qualified("", name)
+        return dotted_id("", name)
     suite = next((suite for suite in node.ancestors() if suite.tag == "test-suite"), None)
-    return qualified(node.get("classname") or (suite.get("name") if suite else ""), name)
+    return dotted_id(node.get("classname") or (suite.get("name") if suite else ""), name)
 
 
-def _failure(node: Node, test: str | None) -> Failure:
+def _failure(node: XmlElement, test: str | None) -> Failure:
     message = node.text_at("failure", "message") or node.text_at("reason", "message")
     return failure_of(test, message, node.text_at("failure", "stack-trace") or node.text_at("output"), runner="dotnet")

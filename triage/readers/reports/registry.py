@@ -1,5 +1,7 @@
 """The report formats. The first that recognises a file reads it."""
 
+from state.models.reading import Reading
+from triage.readers.intake.document import Document
 from triage.readers.protocols import ReportReader
 from triage.readers.reports.ctest import read_ctest
 from triage.readers.reports.go_json import read_go_json
@@ -25,3 +27,7 @@ REPORT_READERS: tuple[ReportReader, ...] = (
     read_javascript_json,
     read_tap,
 )
+
+
+def read_report(document: Document) -> Reading | None:
+    return next((reading for reader in REPORT_READERS if (reading := reader(document))), None)

@@ -4,9 +4,10 @@ import re
 
 from state.models.reading import Reading
 from triage.readers.intake.document import Document
-from triage.readers.reports.cases import broken_run, reading_of
+from triage.readers.logs.error_lines import states_an_error
+from triage.readers.reports.cases import reading_of, run_error
 from triage.readers.reports.failures import failure_of
-from triage.readers.reports.lines import is_job_log, is_preamble, lines_of, states_an_error
+from triage.readers.reports.lines import is_job_log, is_preamble, lines_of
 from triage.readers.reports.tap_cases import tap_cases
 from triage.readers.reports.tap_parser import BAIL_OUT, PLAN, POINT, VERSION, TapStream, parse_tap
 from triage.readers.text import plain
@@ -19,10 +20,10 @@ def read_tap(document: Document) -> Reading | None:
         return None
     streams = parse_tap(plain(line).rstrip() for line in lines_of(document))
     cases = [case for stream in streams for _, case in tap_cases(stream.points)]
-    errors = [broken_run(failure_of(None, why)) for stream in streams if (why := _why_incomplete(stream))]
+    errors = [run_error(failure_of(None, why)) for stream in streams if (why := _why_incomplete(stream))]
     is_cut = not errors and any(stream.planned is None for stream in streams)
     reading = reading_of(
-        [*cases, *errors], salvaged="The TAP output has no plan, so it may be cut off." if is_cut else None
+        [*cases, *errors], damage="The TAP output has no plan, so it may be cut off." if is_cut else None
     )
     # Green tests and then another command's error: this is a log.
     return None if reading.outcome == "passed" and any(map(states_an_error, streams[-1].trailing.lines)) else reading
@@ -43,9 +44,9 @@ def _is_tap(head: str) -> bool:
         return False
     if VERSION.match(lines[0]) or PLAN.match(lines[0]):
         return True
-    foreign = sum(not (line[0].isspace() or _is_tap_line(line) or POINT.match(line)) for line in lines)
+    other_lines = sum(not (line[0].isspace() or _is_tap_line(line) or POINT.match(line)) for line in lines)
     is_declared = any(VERSION.match(lines[at]) or PLAN.match(lines[at]) for at in tap_lines)
-    return foreign * 2 <= len(lines) and (is_declared or tap_lines[0] == 0)
+    return other_lines * 2 <= len(lines) and (is_declared or tap_lines[0] == 0)
 
 
 def _is_tap_line(line: str) -> bool:

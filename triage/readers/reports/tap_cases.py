@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from state.models.reading import Failure
 from triage.readers.reports.cases import Case
 from triage.readers.reports.failures import failure_of
-from triage.readers.reports.tap_parser import Point
+from triage.readers.reports.tap_parser import TapPoint
 
 
-def tap_cases(points: list[Point], prefix: str = "", parent: Point | None = None) -> Iterator[tuple[range, Case]]:
+def tap_cases(points: list[TapPoint], prefix: str = "", parent: TapPoint | None = None) -> Iterator[tuple[range, Case]]:
     """Give each test with its lines. A parent counts only if it failed and none of its subtests did."""
     repeats: Counter[str] = Counter()
     for point in points:
@@ -30,7 +30,7 @@ def tap_cases(points: list[Point], prefix: str = "", parent: Point | None = None
             yield point.span, Case("failed", test, _failure(test, cause))
 
 
-def _failure(test: str, point: Point) -> Failure:
+def _failure(test: str, point: TapPoint) -> Failure:
     message = point.value("message") or point.value("error")
     wanted, found = point.value("expected") or point.value("wanted"), point.value("actual") or point.value("found")
     if not message and wanted and found:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from textwrap import dedent
 
-from triage.readers.reports.lines import Output
+from triage.readers.reports.lines import ClippedOutput
 
 VERSION = re.compile(r"TAP version \d", re.IGNORECASE)
 PLAN = re.compile(r"1\.\.(\d{1,9})\s*+(?:#.*)?$")
@@ -20,7 +20,7 @@ _DEEPEST_INDENT = 100
 
 
 @dataclass
-class Point:
+class TapPoint:
     """One `ok` or `not ok` line, with its diagnostics and subtests."""
 
     span: range
@@ -30,8 +30,8 @@ class Point:
     """Marked SKIP or TODO."""
     comments_before: str = ""
     has_yaml: bool = False
-    diagnostics: Output = field(default_factory=Output)
-    children: list["Point"] = field(default_factory=list)
+    diagnostics: ClippedOutput = field(default_factory=ClippedOutput)
+    children: list["TapPoint"] = field(default_factory=list)
 
     def add_diagnostic(self, at: int, text: str) -> None:
         self.diagnostics.add(text + "\n")
@@ -52,7 +52,7 @@ class Point:
 class TapStream:
     """The output of one run. A file or a log may hold several."""
 
-    points: list[Point] = field(default_factory=list)
+    points: list[TapPoint] = field(default_factory=list)
     has_version: bool = False
     has_numbers: bool = False
     planned: int | None = None
@@ -61,7 +61,7 @@ class TapStream:
     bail_out: tuple[int, str] | None = None
     """The line's index and text."""
     last_line: int = 0
-    trailing: Output = field(default_factory=Output)
+    trailing: ClippedOutput = field(default_factory=ClippedOutput)
     """The lines after the last point that are not TAP."""
 
 
@@ -77,8 +77,8 @@ def parse_tap(lines: Iterable[str], *, in_log: bool = False) -> list[TapStream]:
 @dataclass
 class _Level:
     indent: int
-    points: list[Point] = field(default_factory=list)
-    opener: Point | None = None
+    points: list[TapPoint] = field(default_factory=list)
+    opener: TapPoint | None = None
     """The parent, where it comes first and encloses its subtests in braces."""
 
 
@@ -90,10 +90,10 @@ class _Parser:
         self._levels = [_Level(0)]
         self._open_subtests: dict[int, str] = {}
         """By indent, the names that `# Subtest:` announced and whose own point is still to come."""
-        self._last: Point | None = None
-        self._opener: Point | None = None
+        self._last: TapPoint | None = None
+        self._opener: TapPoint | None = None
         self._yaml_indent: int | None = None
-        self._comments = Output()
+        self._comments = ClippedOutput()
         self._heading: str | None = None
         """Tape names a test in a comment, and each point is one of its assertions."""
         self._follows_version = False
@@ -187,7 +187,7 @@ class _Parser:
         if self._heading:
             name = f"{self._heading} > {name}"
         excused = bool(directive and directive[1])
-        point = Point(range(at, at + 1), name, not found[1], excused, children=children)
+        point = TapPoint(range(at, at + 1), name, not found[1], excused, children=children)
         point.comments_before = "" if point.ok else str(self._comments)
         siblings.append(point)
         self._last, self._opener = point, point if found[3].endswith(" {") else None
@@ -197,9 +197,9 @@ class _Parser:
         self._stream.last_line = at
         self._stream.has_numbers |= bool(found[2])
 
-    def _leave_levels_below(self, indent: int) -> list[Point]:
+    def _leave_levels_below(self, indent: int) -> list[TapPoint]:
         """Leave the deeper levels, and give the points that still wait for their parent."""
-        waiting: list[Point] = []
+        waiting: list[TapPoint] = []
         while self._levels[-1].indent > indent:
             level = self._levels.pop()
             waiting = level.points + waiting

@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator
 from state.models.reading import Failure, Reading
 from triage.readers.intake.document import Document
 from triage.readers.reports.cases import Case
-from triage.readers.reports.failures import failure_of, qualified, tidy
+from triage.readers.reports.failures import dotted_id, failure_of, tidy
 from triage.readers.reports.xml_stream import read_xml, root_tag
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.xml_tree import XmlElement
 
-_VOCABULARY = ("testng-results", "suite", "test", "class", "test-method", "exception", "message", "full-stacktrace")
+_KNOWN_TAGS = ("testng-results", "suite", "test", "class", "test-method", "exception", "message", "full-stacktrace")
 
 
 def read_testng(document: Document) -> Reading | None:
     if root_tag(document) != "testng-results":
         return None
-    return read_xml(document, _cases, records=("test-method",), vocabulary=_VOCABULARY)
+    return read_xml(document, _cases, record_tags=("test-method",), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
     retried: set[str | None] = set()
     passed: list[str | None] = []
     for node in nodes:
-        test = qualified(node.parent.get("name") if node.parent else "", node.get("name"))
+        test = dotted_id(node.parent.get("name") if node.parent else "", node.get("name"))
         status, is_set_up = node.get("status").upper(), node.get("is-config") == "true"
         if node.get("retried") == "true":
             retried.add(test)
@@ -36,7 +36,7 @@ def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
         yield Case("flaky" if test in retried else "passed", test)
 
 
-def _failure(node: Node, test: str | None) -> Failure:
+def _failure(node: XmlElement, test: str | None) -> Failure:
     error = node.first("exception") or node
     stated = ": ".join(filter(None, [error.get("class"), tidy(error.text_at("message"))]))
     return failure_of(test, stated, error.text_at("full-stacktrace"), runner="testng")

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from state.models.reading import Reading
 from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, broken_run
-from triage.readers.reports.failures import failure_of, qualified
+from triage.readers.reports.cases import Case, run_error
+from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
-from triage.readers.reports.xml_tree import Node
+from triage.readers.reports.xml_tree import XmlElement
 
 _KINDS = ("UnitTest", "WebTest", "GenericTest", "ManualTest", "LoadTest", "Test")
 _RESULTS = (*(f"{kind}Result" for kind in _KINDS), "TestResultAggregation")
-_RECORDS = (*_RESULTS, "UnitTest", "RunInfo", "ResultSummary")
+_RECORD_TAGS = (*_RESULTS, "UnitTest", "RunInfo", "ResultSummary")
 _PARTS = ("Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "InnerResults", "TestMethod", "Text")
-_VOCABULARY = (*_RECORDS, *_PARTS, "TestRun", "Results", "TestDefinitions", "RunInfos")
+_KNOWN_TAGS = (*_RECORD_TAGS, *_PARTS, "TestRun", "Results", "TestDefinitions", "RunInfos")
 _FAILED = ("failed", "error", "timeout", "aborted")
 _PASSED = ("passed", "passedbutrunaborted", "warning", "completed")
 
@@ -23,13 +23,13 @@ def read_trx(document: Document) -> Reading | None:
     # CppUnit's root has the same name.
     if root_tag(document) != "TestRun" or "<FailedTests" in document.head:
         return None
-    return read_xml(document, _cases, records=_RECORDS, vocabulary=_VOCABULARY)
+    return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
     results: list[tuple[str, Case]] = []
     classes: dict[str, str] = {}
-    explained: set[Node] = set()
+    explained: set[XmlElement] = set()
     run_errors: list[str] = []
     run_failed = False
     for node in nodes:
@@ -45,16 +45,16 @@ def _cases(nodes: Iterable[Node]) -> Iterator[Case]:
             if case.failure:  # A data-driven or ordered test fails with any of its rows.
                 explained.update(node.ancestors())
     for test_id, case in results:  # The definitions may follow the results.
-        test = qualified(classes.get(test_id, ""), case.test or "")
+        test = dotted_id(classes.get(test_id, ""), case.test or "")
         yield replace(case, test=test, failure=case.failure and case.failure.but(test=test))
     if aborts := [error for error in run_errors if "run was aborted" in error]:
-        yield broken_run(failure_of(None, aborts[0], runner="dotnet"))
+        yield run_error(failure_of(None, aborts[0], runner="dotnet"))
     elif run_failed and not any(case.failure for _, case in results):
         message = "\n".join(run_errors) or "The test run failed, but names no failing test"
-        yield broken_run(failure_of(None, message, runner="dotnet"))
+        yield run_error(failure_of(None, message, runner="dotnet"))
 
 
-def _case(node: Node) -> Case:
+def _case(node: XmlElement) -> Case:
     name, error = node.get("testName"), node.first("Output", "ErrorInfo")
     outcome = node.get("outcome").lower() or ("error" if error else "")  # The default value is left out.
     if outcome not in _FAILED:

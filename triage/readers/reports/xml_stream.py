@@ -1,4 +1,4 @@
-"""Read an XML report safely and a piece at a time, salvaging it if it is not well formed."""
+"""Read an XML report safely and a piece at a time, and recover what it can of a malformed one."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -10,13 +10,15 @@ from state.models.reading import Reading
 from triage.readers.intake.document import HEAD_BYTES, Document
 from triage.readers.reports.cases import Case, reading_of
 from triage.readers.reports.lines import is_preamble
-from triage.readers.reports.xml_salvage import salvage
-from triage.readers.reports.xml_tree import Node, RecordBuilder
+from triage.readers.reports.xml_recovery import recover_elements
+from triage.readers.reports.xml_tree import RecordBuilder, XmlElement
 
 _MOST_CHUNKS_IN_A_TAG = 16
 _PROLOG = re.compile(r"(?:[\s\ufeff]++|(?><\?.*?\?>)|(?><!--.*?-->)|<!DOCTYPE[^\[>]*+(?>\[.*?\]\s*+)?>)*+", re.DOTALL)
 _OPENING = re.compile(r"<(?:[\w.-]++:)?([\w.-]++)")
-_AFTER_JUNK = re.compile(r"<\?xml\s|^[ \t]*+<(?:testsuites?|test-run|test-results|TestRun|assemblies)\b", re.MULTILINE)
+_ROOT_AFTER_PREAMBLE = re.compile(
+    r"<\?xml\s|^[ \t]*+<(?:testsuites?|test-run|test-results|TestRun|assemblies)\b", re.MULTILINE
+)
 _NEXT_DECLARATION = re.compile(r"(?<=>)([\s\ufeff]*+)<\?xml\s[^>]{0,200}>")
 _ENCODING = re.compile(r"""\s*+<\?xml[^>]{0,100}?encoding\s*+=\s*+["']([\w.-]{1,40})""")
 # XML forbids these, but runners copy them in from coloured output. They say nothing about the structure.
@@ -37,10 +39,10 @@ def root_tag(document: Document) -> str | None:
 
 
 def _root(text: str) -> re.Match[str] | None:
-    """The first element, which may follow a few lines that the runner printed."""
+    """Find the first element, which may follow a few lines that the runner printed."""
     if found := _OPENING.match(text, _past_prolog(text, 0)):
         return found
-    start = _AFTER_JUNK.search(text, 0, HEAD_BYTES)
+    start = _ROOT_AFTER_PREAMBLE.search(text, 0, HEAD_BYTES)
     if start and is_preamble(text[: start.start()]):
         return _OPENING.match(text, _past_prolog(text, start.start()))
     return None
@@ -53,21 +55,21 @@ def _past_prolog(text: str, start: int) -> int:
 
 def read_xml(
     document: Document,
-    cases_in: Callable[[Iterable[Node]], Iterable[Case]],
+    cases_in: Callable[[Iterable[XmlElement]], Iterable[Case]],
     *,
-    records: Collection[str],
-    vocabulary: Collection[str],
+    record_tags: Collection[str],
+    known_tags: Collection[str],
 ) -> Reading:
-    """`cases_in` gets the elements named in `records`. In a malformed file, only `vocabulary` counts as markup."""
+    """Read the `record_tags` elements with `cases_in`. In a malformed file, only `known_tags` count as markup."""
     try:
-        return reading_of(cases_in(_parse(_text(document), records)))
+        return reading_of(cases_in(_parse(_text(document), record_tags)))
     except _MalformedError as error:
         notice = f"The XML is cut off or malformed ({error})."
-    return reading_of(cases_in(salvage(_text(document), records, vocabulary)), salvaged=notice)
+    return reading_of(cases_in(recover_elements(_text(document), record_tags, known_tags)), damage=notice)
 
 
-def _parse(chunks: Iterable[str], records: Collection[str]) -> Iterator[Node]:
-    builder = RecordBuilder(records)
+def _parse(chunks: Iterable[str], record_tags: Collection[str]) -> Iterator[XmlElement]:
+    builder = RecordBuilder(record_tags)
     parser = DefusedXMLParser(target=builder)
     stalled = 0
     try:
@@ -89,7 +91,7 @@ def _parse(chunks: Iterable[str], records: Collection[str]) -> Iterator[Node]:
 
 
 def _as_one_document(chunks: Iterator[str]) -> Iterator[str]:
-    """Under one root and without the prolog, so that joined reports parse and no DTD reaches the parser."""
+    """Add one root and drop the prolog, so that joined reports parse and no DTD reaches the parser."""
     first = next(chunks, "")
     start = root.start() if (root := _root(first)) else 0
     if "<!ENTITY" in first[:start]:
@@ -105,7 +107,7 @@ def _text(document: Document) -> Iterator[str]:
 
 
 def _declared_encoding(head: str) -> str | None:
-    """None for UTF-8, and for a name that is unknown or that the declaration's own bytes disprove."""
+    """Give the declared encoding, unless it is UTF-8, unknown, or disproved by the declaration's own bytes."""
     found = _ENCODING.match(head)
     if not found or found[1].lower().startswith(("utf", "ascii", "us-ascii")):
         return None

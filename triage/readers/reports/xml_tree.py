@@ -12,20 +12,20 @@ MOST_CHILDREN_OF_A_TAG = 50
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class XmlElement:
     tag: str
     attributes: dict[str, str]
-    parent: "Node | None"
-    children: list["Node"] = field(default_factory=list)
+    parent: "XmlElement | None"
+    children: list["XmlElement"] = field(default_factory=list)
     text: str = ""
 
     def get(self, name: str) -> str:
         return self.attributes.get(name, "").strip()
 
-    def all(self, *tags: str) -> list["Node"]:
+    def all(self, *tags: str) -> list["XmlElement"]:
         return [child for child in self.children if child.tag in tags]
 
-    def first(self, *path: str) -> "Node | None":
+    def first(self, *path: str) -> "XmlElement | None":
         found = self.all(path[0])
         if not found:
             return None
@@ -35,8 +35,8 @@ class Node:
         node = self.first(*path)
         return node.text if node else ""
 
-    def ancestors(self) -> "Iterator[Node]":
-        """Nearest first."""
+    def ancestors(self) -> "Iterator[XmlElement]":
+        """Give the enclosing elements, nearest first."""
         node = self.parent
         while node:
             yield node
@@ -47,12 +47,12 @@ class Node:
 
 
 class RecordBuilder:
-    """A parser's target. An element with a tag in `records` is handed over when it ends, and no parent keeps it."""
+    """A parser's target. An element with one of `record_tags` is handed over when it ends, and no parent keeps it."""
 
-    def __init__(self, records: Collection[str]) -> None:
-        self._records = records
-        self.open: list[Node] = []
-        self._finished: list[Node] = []
+    def __init__(self, record_tags: Collection[str]) -> None:
+        self._records = record_tags
+        self.open: list[XmlElement] = []
+        self._finished: list[XmlElement] = []
         self._text: list[str] = []
         self._text_size = 0
         self.events = 0
@@ -62,7 +62,7 @@ class RecordBuilder:
         if len(self.open) >= DEEPEST:
             raise ValueError("elements are nested too deeply")
         parent = self.open[-1] if self.open else None
-        node = Node(tag.rpartition("}")[2], attributes, parent)
+        node = XmlElement(tag.rpartition("}")[2], attributes, parent)
         if parent and node.tag not in self._records and parent.has_room_for(node.tag):
             parent.children.append(node)
         self.open.append(node)
@@ -82,7 +82,7 @@ class RecordBuilder:
         while self.open:
             self.end()
 
-    def take(self) -> list[Node]:
+    def take(self) -> list[XmlElement]:
         finished, self._finished = self._finished, []
         return finished
 

@@ -33,7 +33,7 @@ def test_a_red_report_cut_anywhere_never_passes(name):
 
 
 @pytest.mark.parametrize("name", XML)
-def test_malformed_xml_is_salvaged(name):
+def test_malformed_xml_is_recovered(name):
     text, failures = REPORTS[name]
     for damaged in (text[:-5], text.replace("><", "> & <", 1)):
         result = reading(damaged)

@@ -5,7 +5,7 @@ from triage.readers.logs.runners.ava import read_ava
 from triage.readers.logs.runners.bazel import read_bazel
 from triage.readers.logs.runners.cargo import read_cargo, read_nextest
 from triage.readers.logs.runners.clojure import read_clojure
-from triage.readers.logs.runners.ctest import read_ctest
+from triage.readers.logs.runners.ctest import read_ctest_log
 from triage.readers.logs.runners.cucumber import read_cucumber
 from triage.readers.logs.runners.dotnet import read_dotnet
 from triage.readers.logs.runners.exunit import read_exunit
@@ -26,7 +26,7 @@ from triage.readers.logs.runners.prove import read_prove
 from triage.readers.logs.runners.pytest import read_pytest
 from triage.readers.logs.runners.rspec import read_rspec
 from triage.readers.logs.runners.sbt import read_sbt
-from triage.readers.logs.runners.tap import read_tap
+from triage.readers.logs.runners.tap import read_tap_log
 from triage.readers.logs.runners.testthat import read_testthat
 from triage.readers.logs.runners.unittest import read_unittest
 from triage.readers.logs.runners.vitest import read_vitest
@@ -58,7 +58,7 @@ RUNNER_READERS: tuple[LogReader, ...] = (
     read_minitest,
     read_phpunit,
     read_dotnet,
-    read_ctest,
+    read_ctest_log,
     read_googletest,
     read_exunit,
     read_xctest,
@@ -66,6 +66,6 @@ RUNNER_READERS: tuple[LogReader, ...] = (
     read_testthat,
     read_cucumber,
     read_prove,
-    read_tap,
+    read_tap_log,
     read_bazel,
 )

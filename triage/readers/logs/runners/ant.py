@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks
-from triage.readers.logs.runners.jvm import exception_line, qualified
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.jvm import exception_line, jvm_test_id
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(
     r"(?:Testsuite:|Running|Testcase:) (?P<suite>[\w.$]++)$"
@@ -16,8 +16,8 @@ _RED = ("FAILED", "Caused an ERROR")
 _COUNTS = re.compile(r"Tests run: \d++, Failures: \d++, Errors: ")
 
 
-@reader("ant", "Testsuite: ", "Testcase: ", "Time elapsed: ")
-def read_ant(lines: Sequence[str], results: Results) -> None:
+@log_reader("ant", "Testsuite: ", "Testcase: ", "Time elapsed: ")
+def read_ant(lines: Sequence[str], results: RunCollector) -> None:
     suite, counts = "", ""
     explained: set[str] = set()
     for block in blocks(lines, _EVENT, lambda line: line.startswith(("BUILD ", "-------------"))):
@@ -26,12 +26,12 @@ def read_ant(lines: Sequence[str], results: Results) -> None:
             suite, counts = found["suite"], next(filter(_COUNTS.match, block.body), "")
         elif found["red"] and found["red"] not in explained and suite:
             # With no formatter, the class is all that it names.
-            results.fail(range(block.at, block.at + 1), found["red"], [found[0], counts])
+            results.fail(block.span_with(()), found["red"], [found[0], counts])
         elif found["name"] and suite:
-            test, status = qualified(found["name"], suite), found["status"] or "".join(block.body[:1]).strip()
+            test, status = jvm_test_id(found["name"], suite), found["status"] or "".join(block.body[:1]).strip()
             if status.startswith(_RED):
                 explained.add(suite)
                 trace = block.body[not found["status"] :][:200]
-                results.fail(range(block.at, block.at + 1 + len(trace)), test, trace, exception_line(trace))
+                results.fail(block.span_with(trace), test, trace, exception_line(trace))
             elif " took " in found[0] or status.startswith("SKIPPED"):
                 (results.skipped if status.startswith("SKIPPED") else results.passed)(block.at, test)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import first_line
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _FAILED = re.compile(r"  (?:✘ \[fail\]:|✖) (.+)")
 _SUMMARY = re.compile(r"  \d++ tests? (?:failed|passed)(?: \[[\d:]++\])?$")
 _SOURCE = re.compile(r"\s++(?:\d++:|\S+:\d++$)")
 
 
-@reader("ava", " tests failed", " test failed", " tests passed", " test passed")
-def read_ava(lines: Sequence[str], results: Results) -> None:
+@log_reader("ava", " tests failed", " test failed", " tests passed", " test passed")
+def read_ava(lines: Sequence[str], results: RunCollector) -> None:
     if not any(map(_SUMMARY.match, lines)):
         return
     # A progress line runs the title and the message together. The title alone heads the test's report.

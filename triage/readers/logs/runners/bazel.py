@@ -10,7 +10,7 @@ _TARGET = re.compile(r"(@{0,2}[\w+~.-]*+//\S++) ++(?:\([^()]++\) )?(PASSED|FAILE
 
 
 def read_bazel(lines: Sequence[str]) -> list[ToolRun]:
-    """A failed target counts only where its runner's own output, which names the tests, is not shown."""
+    """Read the targets. A failed one counts only where its runner's output, which names the tests, is not shown."""
     runs: list[ToolRun] = []
     for at, line in enumerate(lines):
         if "//" in line and (found := _TARGET.match(line)):
@@ -20,7 +20,7 @@ def read_bazel(lines: Sequence[str]) -> list[ToolRun]:
                 ToolRun(
                     span=range(at, at + 1),
                     failures=[failure] if status in ("FAILED", "TIMEOUT") else [],
-                    symptom=True,
+                    is_secondary=True,
                     passed=[target] if status == "PASSED" else [],
                     flaky=[target] if status == "FLAKY" else [],
                 )

@@ -23,28 +23,34 @@ _STEP_ENDED = (
 
 
 @dataclass(frozen=True)
-class Block:
+class LogBlock:
     at: int
     title: re.Match[str]
     body: Sequence[str]
 
     @property
     def span(self) -> range:
-        return range(self.at, self.at + 1 + len(self.body))
+        return self.span_with(self.body)
+
+    def span_with(self, body: Sequence[str]) -> range:
+        """Give the lines of the title and of a shortened body."""
+        return range(self.at, self.at + 1 + len(body))
 
 
-def blocks(lines: Sequence[str], opens: re.Pattern[str], closes: Callable[[str], object]) -> Iterator[Block]:
-    """Each runs to the next line that opens or closes one. A line that does both opens one."""
+def blocks(
+    lines: Sequence[str], opens: re.Pattern[str], closes: Callable[[str], object] = lambda _: False
+) -> Iterator[LogBlock]:
+    """Find the blocks. Each runs to the next line that opens or closes one; a line that does both opens one."""
     start, title = 0, None
     for at, line in enumerate(lines):
         found = opens.match(line)
         if title and (found or closes(line) or line.startswith(_STEP_ENDED)):
-            yield Block(start, title, lines[start + 1 : at])
+            yield LogBlock(start, title, lines[start + 1 : at])
             title = None
         if found:
             start, title = at, found
     if title:
-        yield Block(start, title, lines[start + 1 :])
+        yield LogBlock(start, title, lines[start + 1 :])
 
 
 def indent(line: str) -> int:
@@ -60,7 +66,7 @@ def until(lines: Sequence[str], stops: Callable[[str], object]) -> Sequence[str]
 
 
 def starting_at(lines: Sequence[str], starts: Callable[[str], object]) -> Sequence[str]:
-    """Empty if no line starts it."""
+    """Give the lines from the first that `starts` accepts, or none."""
     return lines[len(until(lines, starts)) :]
 
 
@@ -73,7 +79,7 @@ def first_line(lines: Sequence[str]) -> str:
 
 
 def detail_of(lines: Sequence[str]) -> str:
-    """With only the top of each stack, so that a `Caused by` further down stays in sight."""
+    """Join the lines with only the top of each stack, so that a `Caused by` further down is kept."""
     kept: list[str] = []
     stack: list[str] = []
     for line in (*lines, ""):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line, starting_at, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _START = re.compile(r"running \d++ tests?$")
 _RESULT = re.compile(r"test (\S.*?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|FAILED|ignored)")
@@ -23,11 +23,11 @@ _NEXTEST_START = re.compile(r" ++Starting \d++ tests? across ")
 _NEXTEST_SUMMARY = re.compile(r" ++Summary \[[ \d.s]++\] \d++(/\d++)? tests? run")
 
 
-@reader("cargo", "test result: ", " ... FAILED", " stdout ----")
-def read_cargo(lines: Sequence[str], results: Results) -> None:
+@log_reader("cargo", "test result: ", " ... FAILED", " stdout ----")
+def read_cargo(lines: Sequence[str], results: RunCollector) -> None:
     for section in blocks(lines, _FAILURES, _SUMMARY.match):
-        for block in blocks(section.body, _OUTPUT, lambda line: False):
-            results.fail(section.span, block.title[1], *_explained(block.body))
+        for block in blocks(section.body, _OUTPUT):
+            results.fail(section.span, block.title[1], *_body_and_message(block.body))
     # Under --nocapture a test has no block, and its output can come between its name and its result.
     panics = {b.title[1]: [b.title[0], *b.body[:30]] for b in blocks(lines, _PANIC, lambda line: not line)}
     listing = False
@@ -35,18 +35,17 @@ def read_cargo(lines: Sequence[str], results: Results) -> None:
         found = _RESULT.match(line) or (_LISTED.match(line) if listing else None)
         listing = line == "failures:" or (listing and bool(found))
         if found and (listing or found[2] == "FAILED"):
-            results.fail(range(at, at + 1), found[1], *_explained(panics.get(found[1], [])))
+            results.fail(range(at, at + 1), found[1], *_body_and_message(panics.get(found[1], [])))
         elif found:
             (results.passed if found[2] == "ok" else results.skipped)(at, found[1])
         elif _SUMMARY.match(line):
-            skipped = count(line, "ignored")
-            results.finish(at, passed=count(line, "passed"), failed=count(line, "failed"), skipped=skipped)
+            results.finish_summary(at, line, "ignored")
         elif _START.match(line):
             results.start(at)
 
 
-@reader("cargo", " tests across ", " test across ", " tests run: ", " test run: ")
-def read_nextest(lines: Sequence[str], results: Results) -> None:
+@log_reader("cargo", " tests across ", " test across ", " tests run: ", " test run: ")
+def read_nextest(lines: Sequence[str], results: RunCollector) -> None:
     for block in blocks(lines, _NEXTEST, _NEXTEST_SUMMARY.match):
         test, status = block.title["test"], block.title["status"]
         if status == "SKIP":
@@ -54,7 +53,7 @@ def read_nextest(lines: Sequence[str], results: Results) -> None:
         elif status in ("PASS", "LEAK"):
             (results.flaky if block.title["retry"] else results.passed)(block.at, test)
         else:
-            body, message = _explained([line.removeprefix("    ") for line in block.body], guess=False)
+            body, message = _body_and_message([line.removeprefix("    ") for line in block.body], guess=False)
             results.fail(block.span, test, body, message or f"{status} {test}")
     for at, line in enumerate(lines):
         if _NEXTEST_START.match(line):
@@ -66,7 +65,7 @@ def read_nextest(lines: Sequence[str], results: Results) -> None:
             results.finish(at, passed=count(line, "passed"), failed=failed, skipped=count(line, "skipped"))
 
 
-def _explained(output: Sequence[str], *, guess: bool = True) -> tuple[Sequence[str], str]:
+def _body_and_message(output: Sequence[str], *, guess: bool = True) -> tuple[Sequence[str], str]:
     panic = starting_at(output, _PANIC.match)
     if panic and (found := _PANIC.match(panic[0])):
         before = output[max(len(output) - len(panic) - 8, 0) : len(output) - len(panic)]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(r"(?:lein test|Testing) (?P<space>[\w.-]++)$|(?:FAIL|ERROR) in \((?P<name>[^\s()]++)")
 
 
-@reader("clojure.test", "FAIL in (", "ERROR in (")
-def read_clojure(lines: Sequence[str], results: Results) -> None:
-    """It counts failed assertions, not tests, so there is no tally."""
+@log_reader("clojure.test", "FAIL in (", "ERROR in (")
+def read_clojure(lines: Sequence[str], results: RunCollector) -> None:
+    """Read failures only: it counts assertions, not tests, so there is no tally."""
     prefix = ""
     for block in blocks(lines, _EVENT, lambda line: not line):
         if block.title["space"]:

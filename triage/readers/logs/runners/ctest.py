@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
 from triage.readers.logs.runners.googletest import read_googletest
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _RESULT = re.compile(
     r" *+(?:\d++/\d++ )?Test ++#(\d++): (.{1,500}?) \.*+(?: {3}|\*\*\*|(?=[A-Z]\w++ aborted))(\w.{0,80}?) ++[\d.]++ sec"
@@ -15,11 +15,11 @@ _ECHO = re.compile(r"(\d++): ?(.*)")
 _SUMMARY = re.compile(r"\d++% tests passed(?:, (\d{1,12}) tests? failed)? out of (\d{1,12})")
 _RECAP = re.compile(r"The following tests FAILED:")
 _LISTED = re.compile(r"\s++\d++ - (.+?) \(([^()]++)\)(?: {2}.*)?$")
-_COMPLAINT = re.compile(r"(?i)\b(?:error|failed|failure|fatal|assert\w*+|exception)\b")
+_ERROR_WORDS = re.compile(r"(?i)\b(?:error|failed|failure|fatal|assert\w*+|exception)\b")
 
 
-@reader("ctest", "% tests passed", " Test #", " Test  ", "The following tests FAILED")
-def read_ctest(lines: Sequence[str], results: Results) -> None:
+@log_reader("ctest", "% tests passed", " Test #", " Test  ", "The following tests FAILED")
+def read_ctest_log(lines: Sequence[str], results: RunCollector) -> None:
     echoed: dict[str, list[str]] = {}
     for found in filter(None, map(_ECHO.match, lines)):
         echoed.setdefault(found[1], []).append(found[2])
@@ -45,14 +45,14 @@ def read_ctest(lines: Sequence[str], results: Results) -> None:
             results.start(at)
 
 
-def _take_failure(span: range, test: str, status: str, output: Sequence[str], results: Results) -> list[str]:
+def _take_failure(span: range, test: str, status: str, output: Sequence[str], results: RunCollector) -> list[str]:
     inner = [failure for run in read_googletest(output) for failure in run.failures]
     for failure in inner:
         results.fail(span, failure.test, failure.detail.splitlines(), failure.message)
     if inner:
         return [failure.test for failure in inner if failure.test]
     verdict = f"{test} ({status})"
-    complaint = starting_at(output, _COMPLAINT.search) if status == "Failed" else []
-    start = max(len(output) - (len(complaint) + 5 if complaint else 25), 0)
-    results.fail(span, test, [verdict, *output[start : start + 200]], first_line(complaint) or verdict)
+    error = starting_at(output, _ERROR_WORDS.search) if status == "Failed" else []
+    start = max(len(output) - (len(error) + 5 if error else 25), 0)
+    results.fail(span, test, [verdict, *output[start : start + 200]], first_line(error) or verdict)
     return [test]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks, first_line, starting_at
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _RECAP = re.compile(r"Failing [Ss]cenarios:$|Failures:$")
 _LISTED = re.compile(r"(?:cucumber (?:-\S++ \S++ )*+|  )(?P<file>[^\s:]++):\d++ ++(?:# Scenario[^:]*+: )?(?P<name>.+)")
@@ -13,8 +13,8 @@ _SCENARIO = re.compile(r" ++Scenario(?: Outline)?: (.*?\S)(?: ++# \S++)?$")
 _ERROR = re.compile(r"Error\b|Exception\b|Assertion Failed")
 
 
-@reader("cucumber", "Failing Scenarios:", "Failing scenarios:", ") Scenario: ")
-def read_cucumber(lines: Sequence[str], results: Results) -> None:
+@log_reader("cucumber", "Failing Scenarios:", "Failing scenarios:", ") Scenario: ")
+def read_cucumber(lines: Sequence[str], results: RunCollector) -> None:
     steps = {block.title[1]: block.body for block in blocks(lines, _SCENARIO, at_margin)}
     for recap in blocks(lines, _RECAP, lambda line: line == "Warnings:" or " scenarios (" in line):
         for opening in (_NUMBERED, _LISTED):

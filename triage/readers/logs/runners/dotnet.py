@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, deeper_than, indent, until
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _XUNIT_CLOCK = re.compile(r"\[xUnit\.net [\d:.]++\]")
 _TIME = r"(?: \[[<\d][\w .]*+\])?$"
@@ -21,7 +21,7 @@ _MORE_COUNTS = re.compile(r" ++(?:Passed|Failed|Skipped): \d++$")
 _ENDS = re.compile(r"Test Run (?:Failed|Summary)|Results File|Run Settings|Tests Not Run|\d++\) \w++ : |Test run ")
 
 
-@reader(
+@log_reader(
     "dotnet",
     "Error Message:",
     " [FAIL]",
@@ -34,15 +34,15 @@ _ENDS = re.compile(r"Test Run (?:Failed|Summary)|Results File|Run Settings|Tests
     "TEST EXECUTION SUMMARY",
     "Test run summary: ",
 )
-def read_dotnet(raw: Sequence[str], results: Results) -> None:
+def read_dotnet(raw: Sequence[str], results: RunCollector) -> None:
     lines = [line[clock.end() :] if (clock := _XUNIT_CLOCK.match(line)) else line for line in raw]
     _take_vstest(lines, results)
-    for block in blocks(lines, _XUNIT, lambda line: False):
+    for block in blocks(lines, _XUNIT):
         if block.title[2] == "SKIP":
             results.skipped(block.at, block.title[1])
         elif _DOTTED.match(block.title[1]):
             body = deeper_than(indent(block.title[0]), block.body)
-            results.fail(range(block.at, block.at + 1 + len(body)), block.title[1], body)
+            results.fail(block.span_with(body), block.title[1], body)
     for opening in (_NUNIT, _PLATFORM):
         for block in blocks(lines, opening, _ends_block):
             results.fail(block.span, block.title[1], block.body[:200])
@@ -61,7 +61,7 @@ def _ends_block(line: str) -> bool:
     return bool(_ENDS.match(line) or _SUMMARY.match(line) or _XUNIT.match(line))
 
 
-def _take_vstest(lines: Sequence[str], results: Results) -> None:
+def _take_vstest(lines: Sequence[str], results: RunCollector) -> None:
     for block in blocks(lines, _VSTEST, _ends_block):
         status, name = block.title.groups()
         heading = [line.strip() for line in block.body[:3]]

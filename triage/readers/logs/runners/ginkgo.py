@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _REPORT = re.compile(r"•!? (?:\[(?:FAILED|PANICKED|TIMEDOUT)\]|Failure|Panic)")
 _RECAP = re.compile(r" *+\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.)\] (.+)")
@@ -12,8 +12,8 @@ _REASON = re.compile(r" ++\[(?:FAILED|PANICKED|TIMEDOUT)\] (?!in \[)")
 _VERDICT = re.compile(r"(?:FAIL|SUCCESS)! .*\d Passed \| ")
 
 
-@reader("ginkgo", " Passed | ")
-def read_ginkgo(lines: Sequence[str], results: Results) -> None:
+@log_reader("ginkgo", " Passed | ")
+def read_ginkgo(lines: Sequence[str], results: RunCollector) -> None:
     for suite in blocks(lines, re.compile("Running Suite: "), _VERDICT.match):
         results.start(suite.at)
         reports = [report.body for report in blocks(suite.body, _REPORT, lambda line: line.startswith("-" * 30))]
@@ -24,10 +24,9 @@ def read_ginkgo(lines: Sequence[str], results: Results) -> None:
             results.fail(suite.span, found[1].replace("[It] ", ""), body, message)
     for at, line in enumerate(lines):
         if _VERDICT.match(line):
-            skipped = count(line, "pending", "skipped")
-            results.finish(at, passed=count(line, "passed"), failed=count(line, "failed"), skipped=skipped)
+            results.finish_summary(at, line, "pending", "skipped")
 
 
 def _from_reason(report: Sequence[str]) -> Sequence[str]:
-    """Version 1 marks no reason: it follows the first blank line."""
+    """Skip to the reason. Version 1 does not mark it: there it follows the first blank line."""
     return starting_at(report, _REASON.match) or starting_at(report, lambda line: not line)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import first_line, indent, starting_at, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 from triage.readers.reports.go_output import go_build_failure, parents_of
 
 _SWITCH = re.compile(r"=== (RUN|CONT|NAME|PAUSE) ++(\S++)")
@@ -17,7 +17,7 @@ _CRASH = re.compile(r"panic: |fatal error: |\*\*\* Test killed|SIG[A-Z]{3,4}: ")
 _STILL_RUNNING = re.compile(r"\s++((?:Test|Fuzz|Example)\S*+) \(\d[\w.]*+\)$")
 _TEST_FRAME = re.compile(r"[\w./-]+?\.(Test[A-Z_\d]\w*+)[(.]")
 _LOGGED = re.compile(r"\s*+(?:\S++: )?[\w./-]+\.go:\d++:(?: |$)")
-_COMPLAINT = re.compile(r"(?i)\b(?:got|want|expect|unexpect|fail|error|mismatch|should|race detected)")
+_ERROR_WORDS = re.compile(r"(?i)\b(?:got|want|expect|unexpect|fail|error|mismatch|should|race detected)")
 _CLOSING = re.compile(r"(?:FAIL|PASS)$|exit status \d|coverage: ")
 _RECAP = re.compile(r"=== (FAIL|SKIP): (\S++) (\S*+) ?(?:\(re-run \d++\) )?\(")
 _RERUN = re.compile(r"(PASS|FAIL) (\S+?\.(?:Test|Example|Fuzz)\S*+) \(re-run \d")
@@ -27,8 +27,8 @@ _GINKGO_RECAP = re.compile(r"Summarizing \d++ Failures?:")
 _MOST_LINES = 400
 
 
-class _Package:
-    """A package's name comes after its tests' results."""
+class _PackageResults:
+    """One package's results, held until the line that names the package."""
 
     def __init__(self) -> None:
         self.output: dict[str, list[str]] = defaultdict(list)
@@ -66,22 +66,22 @@ class _Package:
     def _is_example(self) -> bool:
         return self._current.startswith("Example")
 
-    def report(self, name: str, end: int, results: Results, *, red: bool) -> None:
+    def report(self, name: str, end: int, results: RunCollector, *, red: bool) -> None:
         prefix = f"{name}." if name else ""
         failed = {test: at for test, (status, at) in self.results.items() if status == "FAIL"}
-        victims = self._victims(failed) if red else []
-        failed |= {test: self.crashed_at for test in victims if test not in failed}
+        crashed = self._crashed_tests(failed) if red else []
+        failed |= {test: self.crashed_at for test in crashed if test not in failed}
         for test in _leaves(list(failed)):
-            lines = self.crash if test in victims else self.output[test] or self.output[test.rpartition("/")[0]]
-            results.fail(range(failed[test], end), prefix + test, *_explained(lines, test))
-        if self.crash and red and name and not victims:
+            lines = self.crash if test in crashed else self.output[test] or self.output[test.rpartition("/")[0]]
+            results.fail(range(failed[test], end), prefix + test, *_body_and_message(lines, test))
+        if self.crash and red and name and not crashed:
             results.fail(range(self.crashed_at, end), None, self.crash[:_MOST_LINES])
         for test, (status, at) in self.results.items():
             if status != "FAIL":
                 (results.passed if status == "PASS" else results.skipped)(at, prefix + test)
 
-    def _victims(self, failed: dict[str, int]) -> list[str]:
-        """The tests that a panic or a time-out ended."""
+    def _crashed_tests(self, failed: dict[str, int]) -> list[str]:
+        """Find the tests that a panic or a time-out ended."""
         if not self.crash:
             return []
         listed = until(self.crash, lambda line: line.startswith("goroutine "))
@@ -95,12 +95,12 @@ class _Package:
         return list(self.running) or framed[:1]
 
 
-@reader("go", "--- FAIL: ", "--- PASS: ", "FAIL\t", "ok  \t", "=== RUN ", "=== FAIL: ", "\nDONE ", "FAIL  ")
-def read_go(lines: Sequence[str], results: Results) -> None:
+@log_reader("go", "--- FAIL: ", "--- PASS: ", "FAIL\t", "ok  \t", "=== RUN ", "=== FAIL: ", "\nDONE ", "FAIL  ")
+def read_go(lines: Sequence[str], results: RunCollector) -> None:
     if any(map(_RECAP.match, lines)) or any(map(_DONE.match, lines)):
         _take_gotestsum(lines, results)
         return
-    package = _Package()
+    package = _PackageResults()
     compiled: dict[str, int] = {}
     for at, line in enumerate(lines):
         if found := _COMPILING.match(line):
@@ -115,7 +115,7 @@ def read_go(lines: Sequence[str], results: Results) -> None:
                     results.add(range(at, at + 1), go_build_failure(found[2], "\n".join(errors or output[:20])))
             package.report(found[2], at + 1, results, red=found[1] == "FAIL")
             _finish(package, at, results, red=found[1] == "FAIL")
-            package = _Package()
+            package = _PackageResults()
         else:
             package.take(at, line)
     if package.results or package.running:
@@ -123,8 +123,8 @@ def read_go(lines: Sequence[str], results: Results) -> None:
         package.report("", end, results, red=True)
 
 
-def _finish(package: _Package, at: int, results: Results, *, red: bool) -> None:
-    """Only -v output can be counted."""
+def _finish(package: _PackageResults, at: int, results: RunCollector, *, red: bool) -> None:
+    """End a package's run. Only -v output can be counted."""
     statuses = [package.results[test][0] for test in _leaves(list(package.results))]
     failed = len(_leaves([test for test, (status, _) in package.results.items() if status == "FAIL"]))
     if "PASS" in statuses and not package.crash and red == bool(failed):
@@ -133,8 +133,8 @@ def _finish(package: _Package, at: int, results: Results, *, red: bool) -> None:
         results.finish_uncounted(at, green=not red)
 
 
-def _take_gotestsum(lines: Sequence[str], results: Results) -> None:
-    """Its recap repeats every failure with its package, whatever the format of the progress was."""
+def _take_gotestsum(lines: Sequence[str], results: RunCollector) -> None:
+    """Read gotestsum's recap, which repeats every failure with its package in any progress format."""
     output: dict[str, tuple[int, list[str]]] = {}
     reruns: dict[str, str] = {}
     body: list[str] = []
@@ -157,10 +157,10 @@ def _take_gotestsum(lines: Sequence[str], results: Results) -> None:
         if reruns.get(test) == "PASS":
             results.flaky(at, test)
         elif not any(map(_GINKGO_RECAP.match, body)):
-            results.fail(range(at, at + 1 + len(body)), test, *_explained(body, test))
+            results.fail(range(at, at + 1 + len(body)), test, *_body_and_message(body, test))
 
 
-def _finish_gotestsum(at: int, line: str, results: Results) -> None:
+def _finish_gotestsum(at: int, line: str, results: RunCollector) -> None:
     done = _DONE.match(line)
     if done and (done[1] or count(line, "error", "errors")):
         results.finish_uncounted(at)
@@ -170,15 +170,15 @@ def _finish_gotestsum(at: int, line: str, results: Results) -> None:
 
 
 def _leaves(tests: Sequence[str]) -> list[str]:
-    """A parent fails whenever its subtest does."""
+    """Drop the parents, which fail whenever a subtest does."""
     parents = parents_of(tests)
     return [test for test in tests if test not in parents]
 
 
-def _explained(output: Sequence[str], test: str) -> tuple[Sequence[str], str]:
-    """A test's logging looks the same as its complaints, so the wording decides."""
+def _body_and_message(output: Sequence[str], test: str) -> tuple[Sequence[str], str]:
+    """Find a test's error. Its logging has the same format, so the wording decides."""
     if crash := starting_at(output, _CRASH.match):
-        return crash[:_MOST_LINES], re.sub(r" \[recovered.*", "", crash[0])
+        return crash[:_MOST_LINES], crash[0].partition(" [recovered")[0]
     if race := starting_at(output, lambda line: line.strip() == "WARNING: DATA RACE"):
         return race[:_MOST_LINES], "WARNING: DATA RACE"
     if testify := starting_at(output, lambda line: line.lstrip().startswith("Error Trace:")):
@@ -186,8 +186,8 @@ def _explained(output: Sequence[str], test: str) -> tuple[Sequence[str], str]:
         return testify[:_MOST_LINES], first_line([line.strip().removeprefix("Error:") for line in error[:3]])
     output = output[-_MOST_LINES:]
     logged = [at for at, line in enumerate(output) if _LOGGED.match(line)]
-    complaints = [at for at in logged if _COMPLAINT.search(output[at].partition(".go:")[2])]
+    errors = [at for at in logged if _ERROR_WORDS.search(output[at].partition(".go:")[2])]
     # A long log is full of errors that the test survived, and ends on the one that it did not.
-    chosen = complaints[:1] if complaints and len(logged) <= 10 else logged[-1:]
+    chosen = errors[:1] if errors and len(logged) <= 10 else logged[-1:]
     at = chosen[0] if chosen else 0
     return output[max(at - 5, 0) :], first_line(output[at:]) or f"{test} failed"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import first_line, starting_at
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(r"\[ ++(RUN|OK|FAILED|SKIPPED) ++\] ([\w/]++\.[\w/]++)")
 _FAILURE = re.compile(r"\S.*?(?:: Failure$|\(\d++\): error: )")
@@ -12,8 +12,8 @@ _RAN = re.compile(r"\[=++\] (\d{1,12}) tests? from .* ran")
 _CRASH = re.compile(r"Segmentation fault|Aborted|terminate called|Sanitizer|Check failed|Assertion |SIG[A-Z]{3}")
 
 
-@reader("googletest", "[ RUN      ]", "[  FAILED  ]", "[  PASSED  ]")
-def read_googletest(lines: Sequence[str], results: Results) -> None:
+@log_reader("googletest", "[ RUN      ]", "[  FAILED  ]", "[  PASSED  ]")
+def read_googletest(lines: Sequence[str], results: RunCollector) -> None:
     started: tuple[str, int] | None = None
     since = failed = skipped = 0
     for at, line in enumerate(lines):
@@ -22,7 +22,7 @@ def read_googletest(lines: Sequence[str], results: Results) -> None:
             status, test = found.groups()
             if status == "FAILED":
                 failed += line.endswith("ms)")
-                results.fail(range(since if started else at, at + 1), test, *_explained(lines[since:at][-400:]))
+                results.fail(range(since if started else at, at + 1), test, *_body_and_message(lines[since:at][-400:]))
             elif status != "RUN":
                 skipped += status == "SKIPPED" and line.endswith("ms)")
                 (results.passed if status == "OK" else results.skipped)(at, test)
@@ -34,7 +34,7 @@ def read_googletest(lines: Sequence[str], results: Results) -> None:
         results.fail(range(started[1], since), started[0], crash[:40])
 
 
-def _explained(output: Sequence[str]) -> tuple[Sequence[str], str]:
+def _body_and_message(output: Sequence[str]) -> tuple[Sequence[str], str]:
     failure = starting_at(output, _FAILURE.match)
     reason = failure[1:] if failure and failure[0].endswith(": Failure") else failure or output
     return failure or output, first_line(reason)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks, starting_at, until
 from triage.readers.logs.runners.jvm import exception_line
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(
     r"(?:> Task |(?=:))(?P<task>:\S++)"
@@ -13,15 +13,15 @@ _EVENT = re.compile(
     r"(?: \([\w. ]++\))?$"
 )
 _WORKER = re.compile(r"Gradle (?:Test (?:Run|Executor)|suite|test)\b")
-_STRAY_LINES = 8
+_MOST_LINES_BEFORE_TRACE = 8
 
 
-@reader("gradle", " FAILED", " PASSED")
-def read_gradle(lines: Sequence[str], results: Results) -> None:
-    """It counts tests only for tasks that fail, so there is no tally."""
+@log_reader("gradle", " FAILED", " PASSED")
+def read_gradle(lines: Sequence[str], results: RunCollector) -> None:
+    """Read results with no tally, since Gradle counts tests only for tasks that fail."""
     task = ""
     failed_in: dict[str, set[str]] = {}
-    for block in blocks(lines, _EVENT, lambda line: False):
+    for block in blocks(lines, _EVENT):
         if block.title["task"]:
             task = block.title["task"]
             continue
@@ -30,7 +30,7 @@ def read_gradle(lines: Sequence[str], results: Results) -> None:
         if status == "FAILED":
             failed_in.setdefault(test, set()).add(task)
             trace = _trace(block.body)
-            results.fail(range(block.at, block.at + 1 + len(trace)), test, trace, exception_line(trace))
+            results.fail(block.span_with(trace), test, trace, exception_line(trace))
         elif status == "SKIPPED":
             results.skipped(block.at, test)
         else:
@@ -39,7 +39,7 @@ def read_gradle(lines: Sequence[str], results: Results) -> None:
 
 
 def _trace(body: Sequence[str]) -> Sequence[str]:
-    """Lines of standard error can land between a test and its trace."""
-    head = body[:_STRAY_LINES]
+    """Find a test's trace, past any lines of standard error that came first."""
+    head = body[:_MOST_LINES_BEFORE_TRACE]
     indented = starting_at(head, lambda line: line.startswith(("    ", "\t")))
     return until(body[len(head) - len(indented) :], at_margin) if indented else []

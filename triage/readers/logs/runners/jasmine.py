@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _FAILURES = re.compile(r"Failures:$")
 _TITLE = re.compile(r" {0,2}\d++\) (.+)|Suite error: ")
@@ -14,12 +14,12 @@ _KARMA_TITLE = re.compile(rf"{_BROWSER} (?!ERROR$|LOG: |WARN: )(.+) FAILED$")
 _KARMA_DONE = re.compile(rf"{_BROWSER}: Executed (\d{{1,9}}) of (\d{{1,9}})\b.*(?:secs?|mins?) / ")
 
 
-@reader("jasmine", " specs, ", " spec, ")
-def read_jasmine(lines: Sequence[str], results: Results) -> None:
+@log_reader("jasmine", " specs, ", " spec, ")
+def read_jasmine(lines: Sequence[str], results: RunCollector) -> None:
     if not any(map(_SUMMARY.match, lines)):
         return
     for section in blocks(lines, _FAILURES, lambda line: line == "Pending:" or _SUMMARY.match(line)):
-        for block in blocks(section.body, _TITLE, lambda line: False):
+        for block in blocks(section.body, _TITLE):
             body = [line for line in block.body if line.strip() not in ("Message:", "Stack:")]
             results.fail(section.span, block.title[1], body)
     for at, line in enumerate(lines):
@@ -28,11 +28,11 @@ def read_jasmine(lines: Sequence[str], results: Results) -> None:
             results.finish_total(at, total=total, failed=failed, skipped=count(line, "pending"))
 
 
-@reader("karma", ": Executed ")
-def read_karma(lines: Sequence[str], results: Results) -> None:
-    for block in blocks(lines, _KARMA_TITLE, lambda line: False):
+@log_reader("karma", ": Executed ")
+def read_karma(lines: Sequence[str], results: RunCollector) -> None:
+    for block in blocks(lines, _KARMA_TITLE):
         body = until(block.body, at_margin)
-        results.fail(range(block.at, block.at + 1 + len(body)), block.title[1], body)
+        results.fail(block.span_with(body), block.title[1], body)
     # The counter is printed again after every test.
     for at, done in [(at, found) for at, line in enumerate(lines) if (found := _KARMA_DONE.match(line))][-1:]:
         skipped = int(found[1]) if (found := re.search(r"\(skipped (\d{1,9})\)", lines[at])) else 0

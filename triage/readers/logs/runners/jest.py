@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks, first_line, indent, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FILE = re.compile(r" ?(?:PASS|FAIL) ++(?:\S++ ++){0,6}?(\S+\.\w{1,6})(?: \([^()]*+\))?$|Errors thrown in (\S++)$")
 _TITLE = re.compile(r"(?: {2})?● (.+)")
@@ -17,8 +17,8 @@ _RETRIED = " LOGGING RETRY ERRORS  "
 _CAUSE = re.compile(r"\s*+(?:\w*Error: |\S.*error TS\d)")
 
 
-@reader("jest", "● ", "Test Suites: ")
-def read_jest(lines: Sequence[str], results: Results) -> None:
+@log_reader("jest", "● ", "Test Suites: ")
+def read_jest(lines: Sequence[str], results: RunCollector) -> None:
     files = _take_progress(lines, results)
     for block in blocks(lines, _TITLE, lambda line: line.startswith(_ENDS) or _FILE.match(line)):
         name, file = block.title[1], files[block.at]
@@ -41,8 +41,8 @@ def _own_lines(body: Sequence[str]) -> Sequence[str]:
     return until(body, lambda line: at_margin(line) or line.startswith("  console."))
 
 
-def _take_progress(lines: Sequence[str], results: Results) -> list[str | None]:
-    """Returns the failed file that each line is under."""
+def _take_progress(lines: Sequence[str], results: RunCollector) -> list[str | None]:
+    """Record the progress lines, and give the failed file that each line is under."""
     files: list[str | None] = []
     file, red = None, False
     suites: list[str] = []
@@ -54,8 +54,7 @@ def _take_progress(lines: Sequence[str], results: Results) -> list[str | None]:
             red, suites = "PASS" not in line[:6], []
             results.start(at)
         elif _SUMMARY.match(line):
-            skipped = count(line, "skipped", "todo", "pending")
-            results.finish(at, passed=count(line, "passed"), failed=count(line, "failed"), skipped=skipped)
+            results.finish_summary(at, line, "skipped", "todo", "pending")
             file = None
         elif line.startswith(_RETRIED):
             retried.add(line.removeprefix(_RETRIED))

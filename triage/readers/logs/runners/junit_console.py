@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks
-from triage.readers.logs.runners.jvm import exception_line, qualified
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.jvm import exception_line, jvm_test_id
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _TITLE = re.compile(
     r"\d++\) (?P<name>[\w$]++(?:\[.*\])?\([\w.$]++\))$"
@@ -14,11 +14,11 @@ _TITLE = re.compile(
 _SUMMARY = re.compile(r"Tests run: \d++,  Failures: \d")
 
 
-@reader("junit", "FAILURES!!!", "MethodSource [")
-def read_junit_console(lines: Sequence[str], results: Results) -> None:
+@log_reader("junit", "FAILURES!!!", "MethodSource [")
+def read_junit_console(lines: Sequence[str], results: RunCollector) -> None:
     for block in blocks(lines, _TITLE, lambda line: line.startswith(("FAILURES!!!", "  JUnit ", "Test run finished"))):
         found = block.title
-        test = qualified(found["name"]) if found["name"] else f"{found['owner']}.{found['method']}"
+        test = jvm_test_id(found["name"]) if found["name"] else f"{found['owner']}.{found['method']}"
         trace = [line.removeprefix("    => ") for line in block.body]
         results.fail(block.span, test, trace, exception_line(trace))
     for at, line in enumerate(lines):

@@ -10,8 +10,8 @@ _THROWN = re.compile(r"\s*+(?:[a-z]\w*+\.)++[A-Z][\w$]*+(?::|$| at )")
 _QUALIFIED = re.compile(r"(?:[a-z_]\w*+\.)++[A-Z]")
 
 
-def qualified(name: str, owner: str = "") -> str:
-    """`qualified.Class.method`, from `method(Class)`, from a bare method of `owner`, or from itself."""
+def jvm_test_id(name: str, owner: str = "") -> str:
+    """Make `package.Class.method` from `method(Class)`, or from a bare method of `owner`."""
     if found := _METHOD_OF_CLASS.match(name):
         name, owner = found.groups()
     name = name.removesuffix(f"({owner})").removesuffix("()")

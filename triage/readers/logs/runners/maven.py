@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, until
-from triage.readers.logs.runners.jvm import exception_line, qualified
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.jvm import exception_line, jvm_test_id
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _LEVEL = re.compile(
     r"(?:\[?(?:[\d-]{10}[ T])?\d\d:\d\d:\d\d[\d.,:]*+\]? |\d++ (?=\[))?(?:\[(?:main|mvn-[\w.-]++)\] )?"
@@ -22,8 +22,8 @@ _ENTRY = re.compile(
 _BARE = re.compile(r"[(\[{]")
 
 
-@reader("maven", "Tests run: ", "<<< FAILURE!", "<<< ERROR!")
-def read_maven(raw: Sequence[str], results: Results) -> None:
+@log_reader("maven", "Tests run: ", "<<< FAILURE!", "<<< ERROR!")
+def read_maven(raw: Sequence[str], results: RunCollector) -> None:
     lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
     traces = {
         block.at: block for block in blocks(lines, _TITLE, lambda line: line.startswith(("Tests run:", "Results")))
@@ -32,7 +32,7 @@ def read_maven(raw: Sequence[str], results: Results) -> None:
     failed: list[str] = []
     for at, line in enumerate(lines):
         if block := traces.get(at):
-            failed.append(qualified(block.title[1], owner))
+            failed.append(jvm_test_id(block.title[1], owner))
             trace = _trace(block.body)
             results.fail(range(at, at + 1 + len(trace)), failed[-1], trace, exception_line(trace))
         elif found := _CLASS.match(line):
@@ -51,33 +51,33 @@ def read_maven(raw: Sequence[str], results: Results) -> None:
 
 
 def _trace(body: Sequence[str]) -> Sequence[str]:
-    """A message can hold blank lines, so the trace ends at the first one after a frame."""
+    """Cut a trace at the first blank line after a frame, since its message can hold blank lines too."""
     framed = len(until(body[:200], lambda line: line.lstrip().startswith("at ")))
     if framed == len(body[:200]):
         return until(body[:30], lambda line: line.startswith("Running "))
     return [*body[:framed], *until(body[framed:], lambda line: not line or line.startswith("Running "))]
 
 
-def _take_summary(lines: Sequence[str], span: range, failed: Sequence[str], red: int, results: Results) -> None:
-    """It abbreviates, and may name a set-up method for the test, so it only adds what had no trace."""
+def _take_summary(lines: Sequence[str], span: range, failed: Sequence[str], red: int, results: RunCollector) -> None:
+    """Add the tests that had no trace. The summary abbreviates, and may name a set-up method for the test."""
     entries: dict[bool, dict[str, tuple[str, Sequence[str]]]] = {True: {}, False: {}}
-    for section in blocks(lines, _SECTION, lambda line: False):
-        for entry in blocks([section.title[2] or "", *section.body], _ENTRY, lambda line: False):
+    for section in blocks(lines, _SECTION):
+        for entry in blocks([section.title[2] or "", *section.body], _ENTRY):
             found = entry.title
-            test = qualified(found["old"]) if found["old"] else f"{found['owner']}.{found['method']}"
+            test = jvm_test_id(found["old"]) if found["old"] else f"{found['owner']}.{found['method']}"
             entries[section.title[1].startswith("Flake")].setdefault(_key(test), (test, [found.string, *entry.body]))
-    flakes, lasting = entries[True], entries[False]
+    flakes, failures = entries[True], entries[False]
     known: set[str] = set()
     for test in dict.fromkeys(failed):
-        if (flakes and not red) or (_key(test) in flakes and _key(test) not in lasting):
+        if (flakes and not red) or (_key(test) in flakes and _key(test) not in failures):
             results.flaky(span.start, test)
         else:
             known.add(test)
     keys = set(map(_key, failed))
     for key in flakes.keys() - keys:
         results.flaky(span.start, flakes[key][0])
-    unseen = [entry for key, entry in lasting.items() if key not in keys]
-    for test, body in unseen if not known or len(known) + len(unseen) <= red else []:
+    without_trace = [entry for key, entry in failures.items() if key not in keys]
+    for test, body in without_trace if not known or len(known) + len(without_trace) <= red else []:
         results.fail(span, test, body, _summary_message(body))
 
 
@@ -87,5 +87,5 @@ def _summary_message(entry: Sequence[str]) -> str:
 
 
 def _key(test: str) -> str:
-    """`Class.method`, which is all that every form of a name has."""
+    """Reduce a name to `Class.method`, which every form of it has."""
     return ".".join(re.split(r"[.$]", _BARE.split(test)[0])[-2:])

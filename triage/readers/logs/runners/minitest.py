@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _TITLE = re.compile(
     r" *+(?:\d++\) )?(?P<kind>Failure|Error|Skipped):(?: ?$| (?P<unit>.+\([A-Z][\w:]*+\))(?::(?P<reason>.*))?$)"
@@ -18,8 +18,8 @@ _ENDS = re.compile(r"={20}|Finished in |(?:bin/)?rails test |[.SEF]{3,}$|rake ab
 _SOURCE = re.compile(r"\s*+(?:\S+:\d++:in |(?:=> )?\d++: )")
 
 
-@reader("minitest", " assertions, ", "# Running")
-def read_minitest(lines: Sequence[str], results: Results) -> None:
+@log_reader("minitest", " assertions, ", "# Running")
+def read_minitest(lines: Sequence[str], results: RunCollector) -> None:
     for block in blocks(lines, _TITLE, lambda line: _ENDS.match(line) or _SUMMARY.match(line)):
         found, body = block.title, block.body[:300]
         if found["method"]:

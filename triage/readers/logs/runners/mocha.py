@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import Block, blocks, indent, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.blocks import LogBlock, blocks, indent, until
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _PASSING = re.compile(r" *+\d++ passing(?: \(\d++\w++\))?$")
 _OTHER_COUNT = re.compile(r" *+\d++ (?:pending|failing)$")
@@ -14,9 +14,9 @@ _AFTER = re.compile(r"npm (?:ERR!|error)|error Command failed|[-=]{10}|  \(Resul
 _DEEPEST = 12
 
 
-@reader("mocha", " passing")
-def read_mocha(lines: Sequence[str], results: Results) -> None:
-    for report in blocks(lines, _PASSING, lambda line: False):
+@log_reader("mocha", " passing")
+def read_mocha(lines: Sequence[str], results: RunCollector) -> None:
+    for report in blocks(lines, _PASSING):
         counts = " ".join([report.title[0], *filter(_OTHER_COUNT.match, report.body[:6])])
         failing, number, end = count(counts, "failing"), 1, report.at
         for block in blocks(report.body, _TITLE, _AFTER.match):
@@ -35,8 +35,8 @@ def read_mocha(lines: Sequence[str], results: Results) -> None:
                 break
 
 
-def _split(block: Block) -> tuple[str | None, Sequence[str]]:
-    """Since version 4 each suite has its own line, two columns deeper than the last."""
+def _split(block: LogBlock) -> tuple[str | None, Sequence[str]]:
+    """Split a block into test id and body. Since version 4 each suite has a line, two columns deeper."""
     names, depth = [block.title[2]], indent(block.title[0]) + 5
     for line in block.body[:_DEEPEST]:
         if indent(line) not in (depth, depth + 1) or (names[-1].endswith(":") and indent(line) < 7):

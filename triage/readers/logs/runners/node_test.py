@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _RECAP = re.compile(r"✖ failing tests:$")
 _TITLE = re.compile(r"✖ (.+?)(?: \([\d.]++ms\))?$")
@@ -12,11 +12,11 @@ _PLACE = re.compile(r"test at (\S+):\d++:\d++$")
 _COUNTS = re.compile(r"\N{INFORMATION SOURCE} tests \d")
 
 
-@reader("node:test", " duration_ms ")
-def read_node_test(lines: Sequence[str], results: Results) -> None:
-    for summary in blocks(lines, _COUNTS, lambda line: False):
+@log_reader("node:test", " duration_ms ")
+def read_node_test(lines: Sequence[str], results: RunCollector) -> None:
+    for summary in blocks(lines, _COUNTS):
         counts, end = " ".join(summary.body[:6]), summary.at
-        for recap in blocks(summary.body, _RECAP, lambda line: False):
+        for recap in blocks(summary.body, _RECAP):
             for block in blocks(recap.body, _TITLE, at_margin):
                 place = _PLACE.match(recap.body[max(block.at - 1, 0)])
                 end = summary.at + recap.at + block.at + 2

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks
-from triage.readers.logs.runners.results import Results, count, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, count, labelled_count, log_reader
 
 _SECTION = re.compile(r"There (?:was|were) \d++ (?:failure|error)s?:$")
 _SECTION_ENDS = re.compile(r"--$|There (?:was|were) \d|FAILURES!|ERRORS!|\d++ tests? triggered|Tests: \d")
@@ -18,10 +18,10 @@ _PEST_TITLE = re.compile(r" ++(?:FAILED |•) ([\w\\]++… ?>.*?|[\w\\]++ > .+?)
 _PEST_SUMMARY = re.compile(r"  Tests: ++\d++ (?:failed|passed|skipped|risky|deprecated)")
 
 
-@reader("phpunit", ", Assertions: ", " assertion", "PHPUnit ", "  Tests:  ")
-def read_phpunit(lines: Sequence[str], results: Results) -> None:
+@log_reader("phpunit", ", Assertions: ", " assertion", "PHPUnit ", "  Tests:  ")
+def read_phpunit(lines: Sequence[str], results: RunCollector) -> None:
     for section in blocks(lines, _SECTION, _SECTION_ENDS.match):
-        for block in blocks(section.body, _TITLE, lambda line: False):
+        for block in blocks(section.body, _TITLE):
             results.fail(section.span, block.title[1], block.body)
     for block in blocks(lines, _PEST_TITLE, lambda line: line.startswith("  ───") or _PEST_SUMMARY.match(line)):
         results.fail(block.span, block.title[1], block.body)
@@ -32,8 +32,6 @@ def read_phpunit(lines: Sequence[str], results: Results) -> None:
         elif _OK.match(line):
             results.finish(at, passed=count(line, "test", "tests"), failed=0)
         elif _PEST_SUMMARY.match(line):
-            results.finish(
-                at, passed=count(line, "passed"), failed=count(line, "failed"), skipped=count(line, "skipped")
-            )
+            results.finish_summary(at, line, "skipped")
         elif line.startswith("PHPUnit ") and " by Sebastian Bergmann" in line:
             results.start(at)

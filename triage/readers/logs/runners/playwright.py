@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import at_margin, blocks, until
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _NAME = r"(?:\[[^\]]++\] › )?(?P<file>[^\s:]++):\d++:\d++ › (?P<name>.+)"
 _TITLE = re.compile(rf" ++\d++\) {_NAME}")
@@ -16,8 +16,8 @@ _TIMING = re.compile(r"(?: \(retry #\d++\))?(?: \([\d.]++m?[smh]\))?$")
 _AFTER_FIRST_TRY = re.compile(r" ++(?:Retry #\d|attachment #\d|Error Context: )")
 
 
-@reader("playwright", " › ", " using ")
-def read_playwright(lines: Sequence[str], results: Results) -> None:
+@log_reader("playwright", " › ", " using ")
+def read_playwright(lines: Sequence[str], results: RunCollector) -> None:
     if not any(_START.match(line) or _TITLE.match(line) for line in lines):
         return
     verdicts = _take_summaries(lines, results)
@@ -30,7 +30,7 @@ def read_playwright(lines: Sequence[str], results: Results) -> None:
             results.fail(block.span, test, until(block.body, _AFTER_FIRST_TRY.match))
 
 
-def _take_summaries(lines: Sequence[str], results: Results) -> dict[str, str]:
+def _take_summaries(lines: Sequence[str], results: RunCollector) -> dict[str, str]:
     verdicts: dict[str, str] = {}
     counts: dict[str, int] = {}
     heading = ""
@@ -52,7 +52,7 @@ def _take_summaries(lines: Sequence[str], results: Results) -> dict[str, str]:
     return verdicts
 
 
-def _finish(at: int, counts: dict[str, int], results: Results) -> None:
+def _finish(at: int, counts: dict[str, int], results: RunCollector) -> None:
     if "interrupted" in counts or "did not run" in counts:
         results.finish_uncounted(at)
     else:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FAILED_TEST = re.compile(r" *+#   Failed test(?: '(.*)')?")
 _PLACE = re.compile(r"\bat (\S+\.t) line \d")
 _FILE = re.compile(r"(\S++) ++\(Wstat: (\d++).* Failed: (\d++)\)")
 
 
-@reader("prove", "(Wstat: ", "Result: PASS")
-def read_prove(lines: Sequence[str], results: Results) -> None:
+@log_reader("prove", "(Wstat: ", "Result: PASS")
+def read_prove(lines: Sequence[str], results: RunCollector) -> None:
     explained: set[str] = set()
     for block in blocks(lines, _FAILED_TEST, lambda line: not line.lstrip().startswith("# ")):
         body = [line.strip() for line in (block.title.string, *block.body)]

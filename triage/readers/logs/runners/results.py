@@ -1,4 +1,4 @@
-"""Gather what a reader sees of a runner, in any order, and sort it into runs."""
+"""Collect a runner's results, in any order, and sort it into runs."""
 
 import re
 from bisect import bisect_left
@@ -17,16 +17,16 @@ _LABELLED_COUNT = re.compile(r"\b([a-z]++):? ++(\d{1,12})")
 
 
 @dataclass
-class _Run:
+class _CollectedRun:
     tally: Tally | None = None
-    said_ok: bool = False
+    reported_success: bool = False
     spans: list[range] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     tests: dict[str, list[str]] = field(default_factory=lambda: {"passed": [], "skipped": [], "flaky": []})
 
 
-class Results:
-    """Each closing summary ends a run, and takes what came before it."""
+class RunCollector:
+    """Collects results by line. Each closing summary ends a run, which holds what came before it."""
 
     def __init__(self, runner: str) -> None:
         self._runner = runner
@@ -37,11 +37,11 @@ class Results:
         self._green: set[int] = set()
 
     def start(self, at: int) -> None:
-        """From here to the summary, all output is the tests' own."""
+        """Mark a run's start. From here to the summary, all output is the tests' own."""
         self._starts.append(at)
 
     def fail(self, span: range, test: str | None, lines: Sequence[str], message: str | None = None) -> None:
-        """A test's first report stands. Without a test, it is a file that did not load or an error between tests."""
+        """Record a test's first failure. With no test, it is a file that did not load or an error between tests."""
         if test and (test, "") in self._failures:
             return
         message = clip_line((message or first_line(lines)).strip(), MESSAGE_CHARS) or f"{test or 'A test'} failed"
@@ -67,18 +67,27 @@ class Results:
     def finish(self, at: int, *, passed: int, failed: int, skipped: int = 0) -> None:
         self._ends[at] = Tally(passed=max(passed, 0), failed=failed, skipped=skipped)
 
+    def finish_summary(self, at: int, summary: str, *skip_words: str) -> None:
+        """End a run on a line such as `2 failed, 5 passed, 1 ignored`."""
+        self.finish(
+            at, passed=count(summary, "passed"), failed=count(summary, "failed"), skipped=count(summary, *skip_words)
+        )
+
     def finish_total(self, at: int, *, total: int, failed: int, skipped: int = 0) -> None:
         self.finish(at, passed=total - failed - skipped, failed=failed, skipped=skipped)
 
     def finish_uncounted(self, at: int, *, green: bool = False) -> None:
-        """The run stopped early, or gave a verdict with no counts."""
+        """End a run that stopped early, or gave a verdict with no counts."""
         self._ends[at] = None
         if green:
             self._green.add(at)
 
     def runs(self) -> list[ToolRun]:
         ends = sorted(self._ends)
-        runs = [*(_Run(self._ends[at], at in self._green, [range(at, at + 1)]) for at in ends), _Run()]
+        runs = [
+            *(_CollectedRun(self._ends[at], at in self._green, [range(at, at + 1)]) for at in ends),
+            _CollectedRun(),
+        ]
         for span, failure in sorted(self._failures.values(), key=lambda entry: entry[0].start):
             run = runs[bisect_left(ends, span.start)]
             run.failures.append(failure)
@@ -92,18 +101,18 @@ class Results:
         return [part for run in runs if run.spans for part in _tool_runs(run)]
 
 
-def _tool_runs(run: _Run) -> list[ToolRun]:
+def _tool_runs(run: _CollectedRun) -> list[ToolRun]:
     start, stop = min(span.start for span in run.spans), max(span.stop for span in run.spans)
     # A file that did not load leaves its tests out of the count.
     tally = run.tally if all(failure.test for failure in run.failures) else None
-    green = not run.failures and (run.said_ok or bool(tally and tally.passed and not tally.failed))
+    green = not run.failures and (run.reported_success or bool(tally and tally.passed and not tally.failed))
     # A run that died, or whose failures were not understood, explains no more than its own blocks.
     whole = green or bool(run.tally and run.failures)
     suite = ToolRun(
         span=range(start, stop if whole else start),
         failures=run.failures,
         green=green,
-        is_suite=not run.said_ok,
+        is_suite=not run.reported_success,
         tally=tally,
         passed=run.tests["passed"],
         skipped=run.tests["skipped"],
@@ -112,17 +121,17 @@ def _tool_runs(run: _Run) -> list[ToolRun]:
     return [suite] if whole else [suite, *(ToolRun(span) for span in run.spans if span)]
 
 
-def reader(runner: str, *signs: str) -> Callable[[Callable[[Sequence[str], Results], None]], LogReader]:
-    """Make a log reader that leaves at once unless the output holds one of the signs."""
+def log_reader(runner: str, *keywords: str) -> Callable[[Callable[[Sequence[str], RunCollector], None]], LogReader]:
+    """Make a log reader that leaves at once unless the output holds one of the keywords."""
 
-    def decorate(gather: Callable[[Sequence[str], Results], None]) -> LogReader:
+    def decorate(gather: Callable[[Sequence[str], RunCollector], None]) -> LogReader:
         def read(lines: Sequence[str]) -> list[ToolRun]:
             text = "\n".join(lines)
-            if not any(sign in text for sign in signs):
+            if not any(keyword in text for keyword in keywords):
                 return []
             if "##[" in text:
                 lines = [line[mark.end() :] if (mark := _MARK.match(line)) else line for line in lines]
-            results = Results(runner)
+            results = RunCollector(runner)
             gather(lines, results)
             return results.runs()
 
@@ -132,10 +141,10 @@ def reader(runner: str, *signs: str) -> Callable[[Callable[[Sequence[str], Resul
 
 
 def count(summary: str, *words: str) -> int:
-    """The sum for these words in a line such as `2 failed, 5 passed`."""
+    """Add the numbers of these words in a line such as `2 failed, 5 passed`."""
     return sum(int(number) for number, word in _COUNT.findall(summary.lower()) if word in words)
 
 
 def labelled_count(summary: str, *words: str) -> int:
-    """The sum for these words in a line such as `Failed: 2, Passed: 5`."""
+    """Add the numbers of these words in a line such as `Failed: 2, Passed: 5`."""
     return sum(int(number) for word, number in _LABELLED_COUNT.findall(summary.lower()) if word in words)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, first_line, starting_at, until
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _FAILURES = re.compile(r"Failures:$")
 _TITLE = re.compile(r" {1,2}\d++\) (.*)")
@@ -15,11 +15,11 @@ _RAISED = re.compile(r"\s*+[A-Z][\w:]*:$")
 _ENDS = ("Finished in ", "Failed examples:", "Pending:", "Top ", "Deprecation Warnings:", "No examples found")
 
 
-@reader("rspec", " examples, ", " example, ", "Failure/Error:")
-def read_rspec(lines: Sequence[str], results: Results) -> None:
+@log_reader("rspec", " examples, ", " example, ", "Failure/Error:")
+def read_rspec(lines: Sequence[str], results: RunCollector) -> None:
     files = {found[2].strip(): found[1] for line in lines if (found := _RERUN.match(line))}
     for section in blocks(lines, _FAILURES, lambda line: line.startswith(_ENDS)):
-        for block in blocks(section.body, _TITLE, lambda line: False):
+        for block in blocks(section.body, _TITLE):
             name = block.title[1].strip().removesuffix(" FIXED")
             test = f"{files[name]} > {name}" if name in files else name
             results.fail(section.span, test, block.body[:300], _message(block.body))
@@ -32,7 +32,7 @@ def read_rspec(lines: Sequence[str], results: Results) -> None:
 
 
 def _message(body: Sequence[str]) -> str:
-    """`Failure/Error:` quotes the source. The reason follows it."""
+    """Find the reason, which follows the source that `Failure/Error:` quotes."""
     quoted = starting_at(body, lambda line: "Failure/Error:" in line)
     own = until(quoted[1:] or body, lambda line: line.lstrip().startswith("# "))
     if raised := starting_at(own, _RAISED.match):

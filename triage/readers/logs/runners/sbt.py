@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks, deeper_than, indent
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _LEVEL = re.compile(r"\[(?:info|error)\](?: |$)")
 _EVENT = re.compile(
@@ -16,14 +16,14 @@ _EVENT = re.compile(
 _SUMMARY = re.compile(r"Tests: succeeded \d|(?:Passed|Failed): Total \d")
 
 
-@reader("sbt", "*** FAILED ***", "*** ABORTED ***", ": Total ", "Tests: succeeded ")
-def read_sbt(raw: Sequence[str], results: Results) -> None:
+@log_reader("sbt", "*** FAILED ***", "*** ABORTED ***", ": Total ", "Tests: succeeded ")
+def read_sbt(raw: Sequence[str], results: RunCollector) -> None:
     lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
     suite = ""
     for block in blocks(lines, _EVENT, lambda line: line.lstrip().startswith("- ")):
         found, depth = block.title, indent(block.title[0])
         body = deeper_than(depth, block.body)
-        span = range(block.at, block.at + 1 + len(body))
+        span = block.span_with(body)
         if found["suite"]:
             suite = found["suite"]
         elif found["name"]:

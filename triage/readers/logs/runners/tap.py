@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 from triage.readers.reports.tap_cases import tap_cases
 from triage.readers.reports.tap_parser import TapStream, parse_tap
 
 
-@reader("tap", "not ok", "TAP version ")
-def read_tap(lines: Sequence[str], results: Results) -> None:
+@log_reader("tap", "not ok", "TAP version ")
+def read_tap_log(lines: Sequence[str], results: RunCollector) -> None:
     for stream in parse_tap(lines, in_log=True):
         # Prose can start with "not ok" too.
         is_tap = stream.has_numbers or stream.has_version or stream.planned is not None
@@ -17,7 +17,7 @@ def read_tap(lines: Sequence[str], results: Results) -> None:
             _take_stream(stream, results)
 
 
-def _take_stream(stream: TapStream, results: Results) -> None:
+def _take_stream(stream: TapStream, results: RunCollector) -> None:
     counts: Counter[str] = Counter()
     for span, case in tap_cases(stream.points):
         counts[case.status] += 1

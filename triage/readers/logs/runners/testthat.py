@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from triage.readers.logs.runners.blocks import blocks
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _TITLE = re.compile(
     r" *+(?:──|--) (?:\d++\. )?(?:Failure|Error)(?: \('?(?P<file>[^:#()]++)[^()]*+\))?: (?P<name>.+?)"
@@ -13,8 +13,8 @@ _TITLE = re.compile(
 _SUMMARY = re.compile(r" *+\[ (?:FAIL \d++ \| WARN|OK: \d++ \| SKIPPED)")
 
 
-@reader("testthat", "[ FAIL ", "testthat results")
-def read_testthat(lines: Sequence[str], results: Results) -> None:
+@log_reader("testthat", "[ FAIL ", "testthat results")
+def read_testthat(lines: Sequence[str], results: RunCollector) -> None:
     for block in blocks(lines, _TITLE, lambda line: not line or _SUMMARY.match(line)):
         parts = (block.title["file"] or block.title["old_file"], block.title["name"])
         results.fail(block.span, " > ".join(filter(None, parts)), block.body)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import Block, at_margin, blocks, starting_at, until
+from triage.readers.logs.runners.blocks import LogBlock, at_margin, blocks, starting_at, until
 from triage.readers.logs.runners.pytest.tracebacks import error_line
-from triage.readers.logs.runners.results import Results, labelled_count, reader
+from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
 _TITLE = re.compile(r"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]++s\])?: (.+)")
 _NAME = re.compile(r"(\S++) \(([\w.<>-]++)\)")
@@ -21,8 +21,8 @@ _RESULT = re.compile(r"(?:Tests r|R)esult: FAILURE then (?:SUCCESS|FAILURE)")
 _CRASH = re.compile(r"\] (test[\w.]++) (?:crashed|timed out|failed|worker non-zero)")
 
 
-@reader("unittest", "\nRan ", "=====\nFAIL", "=====\nERROR", " ... ok", "esult: FAILURE")
-def read_unittest(lines: Sequence[str], results: Results) -> None:
+@log_reader("unittest", "\nRan ", "=====\nFAIL", "=====\nERROR", " ... ok", "esult: FAILURE")
+def read_unittest(lines: Sequence[str], results: RunCollector) -> None:
     last_failed: dict[str, int] = {}
     for block in blocks(lines, _TITLE, lambda line: line.startswith("=" * 70) or _RAN.match(line)):
         if block.at and lines[block.at - 1].endswith("=" * 70) and (test := _take_failure(block, results)):
@@ -42,7 +42,7 @@ def read_unittest(lines: Sequence[str], results: Results) -> None:
     _take_crashed_files(lines, results)
 
 
-def _take_failure(block: Block, results: Results) -> str | None:
+def _take_failure(block: LogBlock, results: RunCollector) -> str | None:
     name = block.title[1]
     ruled = starting_at(block.body[:4], lambda line: line.startswith("-----"))
     body = block.body[len(block.body[:4]) - len(ruled) + 1 :] if ruled else block.body
@@ -54,14 +54,14 @@ def _take_failure(block: Block, results: Results) -> str | None:
 
 
 def _test_id(name: str) -> str:
-    """A subtest's parameters are left out, so that it counts as its test."""
+    """Make a dotted id, without a subtest's parameters so that it counts as its test."""
     if found := _NAME.match(name):
         method, owner = found.groups()
         return owner if owner.endswith(f".{method}") else f"{owner}.{method}"
     return found[1] if (found := _NOSE_CONTEXT.match(name)) else name
 
 
-def _finish(at: int, total: int, following: Sequence[str], results: Results) -> None:
+def _finish(at: int, total: int, following: Sequence[str], results: RunCollector) -> None:
     verdict = next(filter(_VERDICT.match, following), None)
     if verdict is None:
         results.finish_uncounted(at)
@@ -71,8 +71,8 @@ def _finish(at: int, total: int, following: Sequence[str], results: Results) -> 
     results.finish_total(at, total=total, failed=failed, skipped=labelled_count(counts, "skipped", "skip"))
 
 
-def _take_crashed_files(lines: Sequence[str], results: Results) -> None:
-    """regrtest names only the file when its process died or timed out."""
+def _take_crashed_files(lines: Sequence[str], results: RunCollector) -> None:
+    """Add the files whose process died or timed out, for which regrtest names no test."""
     explained = {part for test in results.failed_tests() for part in test.split(".")}
     reasons = {found[1]: at for at, line in enumerate(lines) if (found := _CRASH.search(line[:200]))}
     for block in list(blocks(lines, _FAILED_FILES, lambda line: not line or at_margin(line)))[-1:]:

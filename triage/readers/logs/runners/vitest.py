@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import Block, blocks
-from triage.readers.logs.runners.results import Results, count, reader
+from triage.readers.logs.runners.blocks import LogBlock, blocks
+from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _TITLE = re.compile(
     r" ?FAIL {2,}+(?:\|[^|]++\| |[^>\[]{1,80}?  )?(?P<test>[^\s>]++ > .+)"
@@ -16,9 +16,9 @@ _VERBOSE = re.compile(r" ++([✓↓]) (?:\|[^|]++\| )?(\S++ > .+?)(?: \d++ms)?( 
 _START = re.compile(r" ?RUN  v\d")
 
 
-@reader("vitest", "⎯⎯", "Test Files  ")
-def read_vitest(lines: Sequence[str], results: Results) -> None:
-    waiting: list[Block] = []
+@log_reader("vitest", "⎯⎯", "Test Files  ")
+def read_vitest(lines: Sequence[str], results: RunCollector) -> None:
+    waiting: list[LogBlock] = []
     for block in blocks(lines, _TITLE, lambda line: line.startswith(("⎯", " Test Files "))):
         # Tests that fail with the same error are listed above one copy of it.
         waiting.append(block)
@@ -30,11 +30,10 @@ def read_vitest(lines: Sequence[str], results: Results) -> None:
             waiting = []
     for at, line in enumerate(lines):
         if found := _SUMMARY.match(line):
-            passed, failed, skipped = count(line, "passed"), count(line, "failed"), count(line, "skipped", "todo")
-            if passed + failed + skipped + count(line, "expected") < int(found[1]):
+            if count(line, "passed", "failed", "skipped", "todo", "expected") < int(found[1]):
                 results.finish_uncounted(at)
             else:
-                results.finish(at, passed=passed, failed=failed, skipped=skipped)
+                results.finish_summary(at, line, "skipped", "todo")
         elif found := _VERBOSE.match(line):
             (results.skipped if found[1] == "↓" else results.flaky if found[3] else results.passed)(at, found[2])
         elif _START.match(line):

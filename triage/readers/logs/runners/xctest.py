@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from triage.readers.logs.runners.results import Results, reader
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _CASE = re.compile(r"Test [Cc]ase '(?:-\[(\S++ \S+)\]|([^']++))' (started|passed|failed|skipped)")
 _ERROR = re.compile(r": error: (?:-\[[^\]]++\]|\S++) : (.*)")
 _ALL_DONE = re.compile(r"Test Suite '(?:All|Selected) tests' (?:passed|failed)")
 
 
-@reader("xctest", "Test Case '", "Test case '")
-def read_xctest(lines: Sequence[str], results: Results) -> None:
+@log_reader("xctest", "Test Case '", "Test case '")
+def read_xctest(lines: Sequence[str], results: RunCollector) -> None:
     since = 0
     counts = dict.fromkeys(("started", "passed", "failed", "skipped"), 0)
     for at, line in enumerate(lines):

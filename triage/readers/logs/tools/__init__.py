@@ -1,12 +1,12 @@
-"""Everything that is not a test runner: tables of rules, and the judgment of which match is the cause."""
+"""Read the output of everything but test runners, by tables of rules."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import Step
-from triage.readers.logs.tools.rules import Hit, Rule, hits_in
+from triage.readers.intake.steps import LogStep
+from triage.readers.logs.tools.rules import LogRule, RuleHit, hits_in
 from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
 
 MOST_FAILURES = 20
@@ -21,14 +21,14 @@ _FRAME = re.compile(r"\s++at \S")
 
 
 @cache
-def all_rules() -> tuple[Rule, ...]:
+def all_rules() -> tuple[LogRule, ...]:
     from triage.readers.logs.tools import compilers, linters, outages, packages
 
-    # Linters and package managers borrow the compilers' formats, so they choose first.
+    # Linters and package managers use the compilers' formats, so their rules come first.
     return (*outages.RULES, *packages.RULES, *linters.RULES, *compilers.RULES)
 
 
-def scan(step: Step) -> list[Hit]:
+def scan(step: LogStep) -> list[RuleHit]:
     """Match the step's end, and the first errors before that."""
     lines = step.lines
     tail = max(len(lines) - _LINES_SEARCHED, 0)
@@ -37,14 +37,14 @@ def scan(step: Step) -> list[Hit]:
     return hits_in(bare, all_rules(), "\n".join((step.command, *step.script)))
 
 
-def is_machine_trouble(line: str) -> bool:
-    """Unlike a network's troubles, these do not pass with a retry."""
+def is_machine_error(line: str) -> bool:
+    """Say whether a line shows a disk, memory or permission error. Unlike a network error, no retry cures it."""
     hits = hits_in({0: _both_ends(_bare(line))}, all_rules(), "")
     return any(hit.rule.tool in ("disk", "memory", "permission") for hit in hits)
 
 
-def failures_of(hits: Sequence[Hit], lines: Sequence[str]) -> list[Failure]:
-    """One for each distinct error."""
+def failures_of(hits: Sequence[RuleHit], lines: Sequence[str]) -> list[Failure]:
+    """Make one failure for each distinct error."""
     failures: dict[str, Failure] = {}
     for hit, following in zip(hits, [*(hit.at for hit in hits[1:]), len(lines)], strict=False):
         message = _message(hit.at, lines)
@@ -74,7 +74,7 @@ def _bare(line: str) -> str:
 
 
 def _both_ends(line: str) -> str:
-    """A chain of causes on one line names the root last."""
+    """Shorten a line but keep its end, where a chain of causes names the root."""
     return line if len(line) <= _LINE_CHARS else f"{line[: _LINE_CHARS // 2]} {line[-_LINE_CHARS // 2 :]}"
 
 
@@ -89,7 +89,7 @@ def _message(at: int, lines: Sequence[str]) -> str:
 
 
 def _heading(at: int, lines: Sequence[str]) -> str:
-    """The file, for a tool that names it once above all its errors."""
+    """Find the file, for a tool that names it once above all its errors."""
     if not _POSITION_ONLY.match(_bare(lines[at])):
         return ""
     above = (line.removeprefix("##[group]").removeprefix("FILE: ") for line in reversed(lines[max(at - 200, 0) : at]))

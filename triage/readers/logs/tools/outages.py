@@ -1,39 +1,39 @@
 """Trouble with the machine, the network and the CI system. A rule's tool is the kind of outage."""
 
-from triage.readers.logs.tools.rules import Kind, Rule
+from functools import partial
+
+from triage.readers.logs.tools.rules import LogRule, RuleKind
+
+_kill = partial(LogRule, "infra", RuleKind.KILL)
+_condition = partial(LogRule, "infra", RuleKind.CONDITION)
 
 RULES = (
-    Rule(
+    _kill(
         "timeout",
-        "infra",
-        Kind.KILL,
         r"^The (?:action|job|step) .{0,300}(?:has timed out after|exceeded the maximum (?:execution )?time)"
         r"|^No output has been received in the last\b|^Too long with no output\b"
         r"|^ERROR: Job failed: execution took longer than|^Build timed out \(after \d+"
         r"|^Timeout \(\d+ minutes\) reached\. Terminating|^Final attempt failed\. Timeout of \d+ms hit",
+        "##[error]The action 'Test' has timed out after 30 minutes.",
     ),
-    Rule(
+    _kill(
         "runner",
-        "infra",
-        Kind.KILL,
         r"^The runner has received a shutdown signal"
         r"|^The (?:self-hosted |hosted )?runner.{0,200} lost communication with the server"
         r"|^The hosted runner encountered an error|^The job was not (?:acquired|started)\b"
         r"|^The job exceeded the maximum log length|^The log length has exceeded the limit"
         r"|^ERROR: Job failed \(system failure\)|^An error occurred while generating the build script"
         r"|^The operation was canceled\.$",
+        "##[error]The runner has received a shutdown signal.",
     ),
-    Rule(
+    _condition(
         "disk",
-        "infra",
-        Kind.CONDITION,
         r"(?i:no) space left on device|\bENOSPC\b|Disk quota exceeded|not enough space on the disk"
         r"|Artifact storage quota has been hit|You are running out of disk space|database or disk is full",
+        "cp: error writing 'dist/shop.tar': No space left on device",
     ),
-    Rule(
+    _condition(
         "memory",
-        "infra",
-        Kind.CONDITION,
         r"JavaScript heap out of memory|java\.lang\.OutOfMemoryError\b|Cannot allocate memory"
         r"|(?:fatal error|runtime|LLVM ERROR|cc1plus): out of memory|virtual memory exhausted"
         r"|Killed signal terminated program|internal compiler error: Killed"
@@ -46,11 +46,10 @@ RULES = (
         r"|_ArrayMemoryError:|can't allocate memory|cannot allocate memory|std::bad_alloc\b"
         r"|^memory allocation of \d+ bytes failed|System\.OutOfMemoryException|\bENOMEM\b|Out of memory: Kill"
         r"|GC overhead limit exceeded|compiler is out of heap space|paging file is too small|: signal: killed$",
+        "c++: fatal error: Killed signal terminated program cc1plus",
     ),
-    Rule(
+    _condition(
         "permission",
-        "infra",
-        Kind.CONDITION,
         r"Permission to \S+ denied to\b|Permission denied \(publickey"
         r"|Resource not accessible by (?:integration|personal)|\bBad credentials\b|Authentication failed for\b"
         r"|could not read Username for\b"
@@ -73,11 +72,10 @@ RULES = (
         r"|Unable to get ACTIONS_ID_TOKEN_REQUEST|Trusted publishing exchange failure|^npm (?:ERR!|error) code EOTP"
         r"|^bad decrypt\b|^iv undefined$|gpg: signing failed|This repository is over its data quota"
         r"|exceeded its LFS budget",
+        "##[error]Input required and not supplied: token",
     ),
-    Rule(
+    _condition(
         "network",
-        "infra",
-        Kind.CONDITION,
         r"Could(?: not|n't) resolve host\b|Temporary failure (?:in name resolution|resolving)"
         r"|Name or service not known|nodename nor servname provided|: no such host\b"
         r"|\bgetaddrinfo (?:ENOTFOUND|EAI_AGAIN|failed)|\bECONNRESET\b|\bE(?:SOCKET)?TIMEDOUT\b|\bEAI_AGAIN\b"
@@ -111,11 +109,10 @@ RULES = (
         r"|Failed to resolve action download info"
         r"|Error response from daemon: (?:manifest|pull access denied|Get |Head |received unexpected)"
         r"|\bmanifest (?:for \S+ not found|unknown)|failed to resolve source metadata for\b",
+        "curl: (6) Could not resolve host: registry.example",
     ),
-    Rule(
+    _condition(
         "runner",
-        "infra",
-        Kind.CONDITION,
         r"Cannot connect to the Docker daemon|^Docker pull failed with exit code"
         r"|Failed to initialize(?: container|, \S+ service is unhealthy)|^Unable to resolve action\b"
         r"|Could not get lock /var/lib"
@@ -126,5 +123,6 @@ RULES = (
         r"|CUDA driver version is insufficient|uncorrectable ECC error|^Failed to (?:Create|Finalize)Artifact"
         r"|Could not acquire the dpkg|Unable to acquire the dpkg|^Can't find 'action\.yml'"
         r"|Timeout waiting to lock \S+ cache|fatal: Unable to create '.*\.lock': File exists",
+        "Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?",
     ),
 )

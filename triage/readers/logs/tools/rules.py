@@ -1,4 +1,4 @@
-"""What a rule is, and how a table of them is matched without trying each on every line."""
+"""Define a log rule, and match a table of them without trying each on every line."""
 
 import re
 from bisect import bisect_right
@@ -11,7 +11,7 @@ from itertools import accumulate
 from state.models.reading import FailureClass
 
 
-class Kind(Enum):
+class RuleKind(Enum):
     ERROR = auto()
     """A tool's own statement of what is wrong."""
     VERDICT = auto()
@@ -29,12 +29,14 @@ _PRIVATE_USE = 0xE000
 
 
 @dataclass(frozen=True)
-class Rule:
-    tool: str
+class LogRule:
     failure_class: FailureClass
-    kind: Kind
+    kind: RuleKind
+    tool: str
     pattern: str
     """Searched for in a line without its indent. Plain text outside any group makes an alternative fast."""
+    example: str
+    """A line that it matches, as the tool prints it, and any other that `needs` asks for. A test reads each one."""
     needs: str = ""
     """For a format that tools share: an expression that the step's command or output must also hold."""
 
@@ -43,41 +45,41 @@ class Rule:
         return re.compile(self.pattern)
 
     @cached_property
-    def needles(self) -> set[str]:
-        """The longest plain text of each alternative, in lower case: a line with none of them cannot match."""
+    def keywords(self) -> set[str]:
+        """The longest plain text of each alternative, in lower case. A line with none of them cannot match."""
         masked, groups = _ESCAPE_OR_SET.sub(_masked, self.pattern), 1
         while groups:
             masked, groups = _GROUP.subn("\0", masked)
         longest = (max(_NOT_LITERAL.split(alternative), key=len) for alternative in masked.split("|"))
-        return {"".join(map(_unmasked, needle)).lower() for needle in longest}
+        return {"".join(map(_unmasked, keyword)).lower() for keyword in longest}
 
 
 @dataclass(frozen=True)
-class Hit:
+class RuleHit:
     at: int
-    rule: Rule
+    rule: LogRule
 
 
-def hits_in(lines: Mapping[int, str], rules: Sequence[Rule], command: str) -> list[Hit]:
-    """In order of line. The first rule to match a line takes it, though a condition can share it."""
+def hits_in(lines: Mapping[int, str], rules: Sequence[LogRule], command: str) -> list[RuleHit]:
+    """Give the hits in order of line. The first rule to match takes a line, but a condition can share it."""
     numbers, lowered = list(lines), [line.lower() for line in lines.values()]
     text, ends = "\n".join(lowered), list(accumulate(len(line) + 1 for line in lowered))
     context = f"{command.lower()}\n{text}"
-    taken: dict[tuple[int, bool], Hit] = {}
+    taken: dict[tuple[int, bool], RuleHit] = {}
     for rule in rules:
-        candidates = {numbers[index] for needle in rule.needles for index in _lines_with(needle, text, ends)}
+        candidates = {numbers[index] for keyword in rule.keywords for index in _lines_with(keyword, text, ends)}
         matched = [at for at in candidates if rule.expression.search(lines[at])]
         if matched and re.search(rule.needs, context):
             for at in matched:
-                taken.setdefault((at, rule.kind is Kind.CONDITION), Hit(at, rule))
+                taken.setdefault((at, rule.kind is RuleKind.CONDITION), RuleHit(at, rule))
     return [taken[key] for key in sorted(taken)]
 
 
-def _lines_with(needle: str, text: str, ends: Sequence[int]) -> Iterator[int]:
-    at = text.find(needle)
+def _lines_with(keyword: str, text: str, ends: Sequence[int]) -> Iterator[int]:
+    at = text.find(keyword)
     while 0 <= at < len(text):
         yield (index := bisect_right(ends, at))
-        at = text.find(needle, ends[index])
+        at = text.find(keyword, ends[index])
 
 
 def _masked(found: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from state.models.reading import Tally
 from triage.readers.logs.runners.pytest.failures import failures_of
-from triage.readers.logs.runners.pytest.session import Session
+from triage.readers.logs.runners.pytest.session import PytestSession
 from triage.readers.logs.runners.pytest.splitting import sessions_in
 from triage.readers.protocols import ToolRun
 
@@ -21,7 +21,7 @@ def read_pytest(lines: Sequence[str]) -> list[ToolRun]:
     return runs
 
 
-def _run_of(session: Session) -> ToolRun:
+def _run_of(session: PytestSession) -> ToolRun:
     failures = failures_of(session)
     tally = _tally(session)
     passed = session.tests("PASSED", "XPASS")
@@ -39,7 +39,7 @@ def _run_of(session: Session) -> ToolRun:
     )
 
 
-def _tally(session: Session) -> Tally | None:
+def _tally(session: PytestSession) -> Tally | None:
     if session.counts is None or session.stopped_early or session.had_collection_errors():
         return None
     return Tally(
@@ -50,7 +50,7 @@ def _tally(session: Session) -> Tally | None:
 
 
 def _after_green_rerun(first: ToolRun, rerun: ToolRun) -> ToolRun:
-    """`pytest || pytest --last-failed`: what failed at first was flaky, if all of it ran again and passed."""
+    """Mark the first run's failures flaky, if `pytest --last-failed` ran them all again and they passed."""
     tests = [failure.test for failure in first.failures if failure.test]
     if not (rerun.tally and rerun.tally.passed >= len(tests) == len(first.failures)):
         return first

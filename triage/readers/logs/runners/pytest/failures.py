@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from state.models.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import rebuild, title_of
-from triage.readers.logs.runners.pytest.session import Block, Result, Session
+from triage.readers.logs.runners.pytest.session import PytestResult, PytestSession, TitledTraceback
 from triage.readers.logs.runners.pytest.tracebacks import error_line
-from triage.readers.not_the_test import outage_behind
+from triage.readers.reclassify import outage_behind
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline
 
 _PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
@@ -18,8 +18,8 @@ _CRASH_LINE = re.compile(r"(?:[A-Za-z]:)?[^\s:]++:\d++: (.+)")
 _WORKER_LINE = re.compile(r"\[gw\d+\] \w+ -- Python")
 
 
-def failures_of(session: Session) -> list[Failure]:
-    """One for each test: a failure in its teardown, or in another subtest, adds to the detail."""
+def failures_of(session: PytestSession) -> list[Failure]:
+    """Make one failure for each test. Another in its teardown, or in a subtest, adds to the detail."""
     messages: dict[str, str] = {}
     details: dict[str, dict[str, None]] = defaultdict(dict)
     for status in ("FAILED", "ERROR"):
@@ -43,18 +43,18 @@ def failures_of(session: Session) -> list[Failure]:
     return failures
 
 
-def _paired(session: Session, status: str) -> Iterator[tuple[Result, Sequence[str]]]:
+def _paired(session: PytestSession, status: str) -> Iterator[tuple[PytestResult, Sequence[str]]]:
     named = [result for result in session.results if result.status == status]
     results = [result for result in named if result.in_summary]
     summarised = {result.test for result in results}
-    # The summary is the last word; progress lines speak only where it is missing or cut off.
+    # Progress lines count only where the summary is missing or cut off.
     if not results or session.counts is None:
         results += [result for result in named if result.test not in summarised]
-    blocks = [block for block in session.blocks if block.status == status]
-    if not blocks and status == "FAILED":
+    tracebacks = [block for block in session.tracebacks if block.status == status]
+    if not tracebacks and status == "FAILED":
         yield from _with_crash_lines(results, session.untitled)
         return
-    matched, spare = _match_titles(results, blocks)
+    matched, spare = _match_titles(results, tracebacks)
     unmatched = [at for at in range(len(results)) if at not in matched]
     if len(unmatched) == len(spare):  # Plugins choose their own titles, but keep the order.
         matched.update(zip(unmatched, spare, strict=True))
@@ -64,21 +64,23 @@ def _paired(session: Session, status: str) -> Iterator[tuple[Result, Sequence[st
     for block in spare:
         # Captured output can look like a title, so a block that nothing names must show an error.
         if not results or (not summarised and error_line(block.lines)) or _is_collection(block):
-            yield Result(status, _test_of(block, session)), _evidence(block)
+            yield PytestResult(status, _test_of(block, session)), _evidence(block)
 
 
-def _evidence(block: Block) -> Sequence[str]:
+def _evidence(block: TitledTraceback) -> Sequence[str]:
     outage = outage_behind(error_line(block.lines) or "", block.captured) if block.captured else None
     return [*block.lines, outage] if outage else block.lines
 
 
-def _match_titles(results: Sequence[Result], blocks: Sequence[Block]) -> tuple[dict[int, Block], list[Block]]:
-    """Tests of the same name in different files share a title, and come in the same order as their tracebacks."""
+def _match_titles(
+    results: Sequence[PytestResult], tracebacks: Sequence[TitledTraceback]
+) -> tuple[dict[int, TitledTraceback], list[TitledTraceback]]:
+    """Match results to tracebacks by title. Tests that share a title come in the order of their tracebacks."""
     waiting: dict[str, deque[int]] = defaultdict(deque)
     for at, result in enumerate(results):
         waiting[title_of(result.test)].append(at)
     matched, spare = {}, []
-    for block in blocks:
+    for block in tracebacks:
         title = _bare_title(block)
         if queue := waiting.get(title) or waiting.get(_without_subtest(title)):
             matched[queue.popleft()] = block
@@ -87,11 +89,11 @@ def _match_titles(results: Sequence[Result], blocks: Sequence[Block]) -> tuple[d
     return matched, spare
 
 
-def _is_collection(block: Block) -> bool:
+def _is_collection(block: TitledTraceback) -> bool:
     return block.title.startswith("ERROR collecting ")
 
 
-def _bare_title(block: Block) -> str:
+def _bare_title(block: TitledTraceback) -> str:
     phase = _PHASE.match(block.title)
     return block.title[phase.end() :] if phase else block.title
 
@@ -102,14 +104,16 @@ def _without_subtest(title: str) -> str:
     return title[: label.start()] if label else title
 
 
-def _test_of(block: Block, session: Session) -> str:
+def _test_of(block: TitledTraceback, session: PytestSession) -> str:
     if _is_collection(block):
         return _bare_title(block)
     return rebuild(_without_subtest(_bare_title(block)), block.lines, session.root, session.red_files)
 
 
-def _with_crash_lines(results: Sequence[Result], lines: Sequence[str]) -> Iterator[tuple[Result, Sequence[str]]]:
-    """--tb=line prints `path:line: error` with no title."""
+def _with_crash_lines(
+    results: Sequence[PytestResult], lines: Sequence[str]
+) -> Iterator[tuple[PytestResult, Sequence[str]]]:
+    """Pair results with the untitled `path:line: error` lines of --tb=line."""
     crashes = [found for line in lines if (found := _CRASH_LINE.match(line))]
     position = 0
     for result in results:
@@ -120,7 +124,7 @@ def _with_crash_lines(results: Sequence[Result], lines: Sequence[str]) -> Iterat
             yield result, ()
         else:
             position = at + 1
-            yield Result(result.status, result.test, crashes[at][1]), [crashes[at][0]]
+            yield PytestResult(result.status, result.test, crashes[at][1]), [crashes[at][0]]
 
 
 def _uncut(message: str, traceback: Sequence[str]) -> str:
@@ -131,7 +135,7 @@ def _uncut(message: str, traceback: Sequence[str]) -> str:
 
 
 def _plain_message(traceback: Sequence[str]) -> str:
-    """For what is no exception: a doctest's mismatch, a strict XPASS, a crashed worker."""
+    """Find the message of what is no exception: a doctest's mismatch, a strict XPASS, a crashed worker."""
     for at, line in enumerate(traceback):
         if line in ("Expected:", "Expected nothing") or line.startswith("UNEXPECTED EXCEPTION"):
             return headline(" ".join(part.strip() for part in traceback[at : at + 4]))

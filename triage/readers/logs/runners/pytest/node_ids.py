@@ -10,7 +10,7 @@ _TEST_FILE = re.compile(r"(?:^|/)(?:test[^/]*+|[^/]*_test\.py)$")
 
 
 def title_of(test: str) -> str:
-    """How a traceback's title spells this test."""
+    """Spell a test as its traceback's title does."""
     name, bracket, parameters = (test.partition("::")[2] or test).partition("[")
     return name.replace("::", ".") + bracket + parameters
 
@@ -30,7 +30,7 @@ def split_summary(text: str, titles: Container[str]) -> tuple[str, str]:
 
 
 def frames_in(traceback: Sequence[str], root: str = "") -> list[tuple[str, str | None]]:
-    """Each frame's file, relative to the root if it is below it, and its function where the style shows it."""
+    """List each frame's file, relative to the root if it is below it, and its function where the style shows it."""
     root = root.replace("\\", "/") + "/" if root else ""
     return [
         ((found["native"] or found["path"]).replace("\\", "/").removeprefix(root), found["function"])
@@ -40,7 +40,7 @@ def frames_in(traceback: Sequence[str], root: str = "") -> list[tuple[str, str |
 
 
 def rebuild(title: str, traceback: Sequence[str], root: str, red_files: Sequence[str]) -> str:
-    """The id of a test that the log names only in a title. If no file can be told, the id has none."""
+    """Make the id of a test that the log names only in a title. It has no file if none can be told."""
     name, bracket, parameters = title.partition("[")
     if " " in name or not name:
         return title

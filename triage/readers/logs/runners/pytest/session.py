@@ -26,7 +26,7 @@ _PROGRESS = "progress"
 
 
 @dataclass(frozen=True)
-class Result:
+class PytestResult:
     status: str
     test: str
     message: str = ""
@@ -34,7 +34,7 @@ class Result:
 
 
 @dataclass
-class Block:
+class TitledTraceback:
     """One titled traceback."""
 
     status: str
@@ -43,11 +43,11 @@ class Block:
     captured: list[str] = field(default_factory=list)
 
 
-class Session:
+class PytestSession:
     def __init__(self, start: int) -> None:
         self.start, self.end = start, start + 1
-        self.results: list[Result] = []
-        self.blocks: list[Block] = []
+        self.results: list[PytestResult] = []
+        self.tracebacks: list[TitledTraceback] = []
         self.untitled: list[str] = []
         """The failures section under --tb=line."""
         self.red_files: list[str] = []
@@ -55,7 +55,7 @@ class Session:
         self.counts: dict[str, int] | None = None
         self.stopped_early = self.in_captured_output = self.reruns_last_failures = False
         self._section = _PROGRESS
-        self._sections_seen: set[str] = set()
+        self._past_sections: set[str] = set()
         self._titles: set[str] = set()
         self._traceback: list[str] | None = None
         self._running: str | None = None
@@ -67,18 +67,18 @@ class Session:
         return sum((self.counts or {}).get(word, 0) for word in words)
 
     def had_collection_errors(self) -> bool:
-        titled = any(block.title.startswith("ERROR collecting") for block in self.blocks)
+        titled = any(block.title.startswith("ERROR collecting") for block in self.tracebacks)
         return titled or any("::" not in test for test in self.tests("ERROR"))
 
     def repeats_section(self, line: str) -> bool:
-        return line.startswith("=") and line.strip("= ") in self._sections_seen
+        return line.startswith("=") and line.strip("= ") in self._past_sections
 
     def finish(self, at: int, counts: str) -> None:
         self.end = at + 1
         self.counts = {word: int(number) for number, word in re.findall(r"(\d{1,12}) ([a-z -]+)", counts)}
 
     def take(self, at: int, line: str) -> None:
-        known = len(self.results) + len(self.blocks)
+        known = len(self.results) + len(self.tracebacks)
         if _STOPPED.match(line):
             self.stopped_early, self._traceback = True, None
         elif banner := _BANNER.match(line):
@@ -91,28 +91,28 @@ class Session:
             self._take_progress(line)
         elif line.startswith("-") and " Captured " in line:
             self.in_captured_output = True
-        if len(self.results) + len(self.blocks) > known or line.startswith("E  "):
+        if len(self.results) + len(self.tracebacks) > known or line.startswith("E  "):
             self.end = at + 1
 
     def _enter(self, name: str) -> None:
         if name in _TRACEBACK_SECTIONS or name in _SUMMARY_SECTIONS or name in _OTHER_SECTIONS:
             self._section, self.in_captured_output = name, False
-            self._sections_seen.add(name)
+            self._past_sections.add(name)
         self._traceback = None
 
     def _take_traceback(self, line: str) -> None:
         if title := _TITLE.match(line):
-            self.blocks.append(Block(_TRACEBACK_SECTIONS[self._section], title[1]))
+            self.tracebacks.append(TitledTraceback(_TRACEBACK_SECTIONS[self._section], title[1]))
             self._titles.add(title[1].rpartition("ERROR at setup of ")[2])
-            self._traceback, self.in_captured_output = self.blocks[-1].lines, False
+            self._traceback, self.in_captured_output = self.tracebacks[-1].lines, False
         elif after := _AFTER_TRACEBACK.match(line):
             self._traceback, self.in_captured_output = None, bool(after["captured"])
         elif self._traceback is not None:
             self._traceback.append(line)
-        elif not self.blocks or self.blocks[-1].status != _TRACEBACK_SECTIONS[self._section]:
+        elif not self.tracebacks or self.tracebacks[-1].status != _TRACEBACK_SECTIONS[self._section]:
             self.untitled.append(line)
         elif self.in_captured_output:
-            self.blocks[-1].captured.append(line)
+            self.tracebacks[-1].captured.append(line)
 
     def _take_summary(self, line: str) -> None:
         if found := _SUMMARY.match(line):
@@ -146,7 +146,9 @@ class Session:
         if test:
             if status == "FAILED":
                 self._titles.add(title_of(test))
-            self.results.append(Result(_SPELLINGS.get(status, status), test.replace("::()", ""), message, in_summary))
+            self.results.append(
+                PytestResult(_SPELLINGS.get(status, status), test.replace("::()", ""), message, in_summary)
+            )
 
 
 def _after_status(found: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from triage.readers.logs.runners.pytest.session import Session
+from triage.readers.logs.runners.pytest.session import PytestSession
 
 _HEADER = re.compile(r"(?<!=)=++ test session starts =++$")
 _COUNT = r"\d++ (?:subtests )?[a-z-]++"
@@ -19,7 +19,7 @@ _REPORT_OPENING = re.compile(r"=++ (?:FAILURES|ERRORS|short test summary info) =
 _FIRST_RESULT = re.compile(r"(?:FAILED|ERROR) [^\s:]+\.py::|[^\s:]+\.py::\S|\[gw\d++\] (?:\[|[A-Z]{4})")
 
 
-def sessions_in(lines: Sequence[str]) -> Iterator[Session]:
+def sessions_in(lines: Sequence[str]) -> Iterator[PytestSession]:
     footers = {at: found for at, line in enumerate(lines) if " in " in line and (found := _footer(line))}
     headers = {at for at, line in enumerate(lines) if "test session starts" in line and _HEADER.search(line)}
     nesting = _Nesting(headers, footers)
@@ -32,16 +32,16 @@ def sessions_in(lines: Sequence[str]) -> Iterator[Session]:
         elif at in headers:
             if session:
                 yield session
-            session = Session(at)
+            session = PytestSession(at)
         elif at in footers:
-            session = session or Session(at)
+            session = session or PytestSession(at)
             session.finish(at, footers[at]["counts"])
             yield session
             session = None
         elif session or _opens_session(line):
-            session = session or Session(at)
+            session = session or PytestSession(at)
             session.take(at, line)
-    if session and (session.start in headers or session.results or session.blocks):
+    if session and (session.start in headers or session.results or session.tracebacks):
         yield session
 
 
@@ -66,8 +66,8 @@ class _Nesting:
             elif unclosed:
                 self._closing[unclosed.pop()] = at
 
-    def end_of_inner(self, outer: Session, at: int, line: str) -> int | None:
-        """If this line starts a session inside `outer`, the last line to skip."""
+    def end_of_inner(self, outer: PytestSession, at: int, line: str) -> int | None:
+        """Give the last line to skip, if this line starts a session inside `outer`."""
         enclosed = self._closing.get(outer.start, -1) > at
         if at in self._footers:
             return at if enclosed else None

@@ -10,7 +10,7 @@ _GROUP = re.compile(r"\s*+\| ([\w.]*ExceptionGroup: .*)")
 
 
 def error_line(traceback: Sequence[str]) -> str | None:
-    """In a chain of exceptions it is the last one's, as in pytest's own summary."""
+    """Find the error. Of a chain of exceptions it is the last, as in pytest's own summary."""
     marked: list[str] = []
     native, in_frames, previous_marked = None, False, False
     for at, line in enumerate(traceback):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from state.models.reading import Tally
-from tests.triage.readers.runners import samples_compiled, samples_javascript, samples_jvm, samples_scripting
+from tests.triage.readers.logs.runners import samples_compiled, samples_javascript, samples_jvm, samples_scripting
 from tests.triage.readers.support import actions_log, messages, reading, step
 from triage.readers.logs.runners import RUNNER_READERS
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 
-from triage.readers.reports.xml_tree import DEEPEST, Node, RecordBuilder
+from triage.readers.reports.xml_tree import DEEPEST, RecordBuilder, XmlElement
 
 _LONGEST_TOKEN = 4 << 20
 _ATTRIBUTE = re.compile(
@@ -16,9 +16,11 @@ _CDATA = "<![CDATA["
 _ENDINGS = {_CDATA: "]]>", "<!--": "-->"}
 
 
-def salvage(chunks: Iterable[str], records: Collection[str], vocabulary: Collection[str]) -> Iterator[Node]:
-    builder = RecordBuilder(records)
-    for opening, rest in _tokens(chunks, vocabulary):
+def recover_elements(
+    chunks: Iterable[str], record_tags: Collection[str], known_tags: Collection[str]
+) -> Iterator[XmlElement]:
+    builder = RecordBuilder(record_tags)
+    for opening, rest in _tokens(chunks, known_tags):
         if opening == _CDATA:
             builder.data(rest)
         elif not opening:
@@ -33,9 +35,9 @@ def salvage(chunks: Iterable[str], records: Collection[str], vocabulary: Collect
     yield from builder.take()
 
 
-def _tokens(chunks: Iterable[str], vocabulary: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each known opening, with the text from there to the next."""
-    markup = re.compile(rf"<!\[CDATA\[|<!--|</?(?:\w{{1,20}}:)?(?:{'|'.join(map(re.escape, vocabulary))})(?=[\s/>])")
+def _tokens(chunks: Iterable[str], known_tags: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Give each known opening, with the text from there to the next."""
+    markup = re.compile(rf"<!\[CDATA\[|<!--|</?(?:\w{{1,20}}:)?(?:{'|'.join(map(re.escape, known_tags))})(?=[\s/>])")
     opening, pending = "", ""
     for chunk in chunks:
         pending, at = pending + chunk, 0

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.readers.intake.steps import Step
-from triage.readers.logs.error_lines import STATES_AN_ERROR, weight
+from triage.readers.intake.steps import LogStep
+from triage.readers.logs.error_lines import STACK_FRAME, STATES_AN_ERROR, error_score, states_an_error
 from triage.readers.logs.hints import class_of_command, says_tests_failed
-from triage.readers.logs.tools.rules import Hit, Kind
+from triage.readers.logs.tools.rules import RuleHit, RuleKind
 
 _NEAR_THE_END = 45
 _NEAR_AN_ERROR = 15
-_LONG_AGO = 150
-_WORDED_FREELY = ("generated-files", "formatter", "linter", "policy")
+_FAR_LINES = 150
+_FREE_TEXT_TOOLS = ("generated-files", "formatter", "linter", "policy")
 # Each can cause the next: a full disk breaks a download, and a failed pull stops the runner.
 _OUTAGE_ORDER = ("disk", "memory", "permission", "network", "runner")
 _RETRIED = re.compile(
@@ -26,28 +26,26 @@ _FETCHED = re.compile(
 )
 _BUILT = re.compile(r"(?:\[INFO\] )?BUILD SUCCESS|Build succeeded|\s*+Finished .{0,40}target\(s\)")
 _OWN_PACKAGE = re.compile(r"\s*+(?:Obtaining file:|Processing (?:/|\.)\S*+(?<!\.whl)(?<!\.gz)$|Building \S+ @ file:)")
-_FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
 
 
-def culprits(hits: Sequence[Hit], step: Step, green_until: int, *, red: bool) -> list[Hit]:
-    """For a step in which no test failed. `green_until` is the end of its last green suite."""
+def choose_causes(hits: Sequence[RuleHit], step: LogStep, green_until: int, *, red: bool) -> list[RuleHit]:
+    """Choose the causes of a step in which no test failed. `green_until` is the end of its last green suite."""
     hits = _still_current(_not_survived(hits, step.lines, green_until, red=red), step.lines, red=red)
-    errors, verdicts, conditions = (
-        [hit for hit in hits if hit.rule.kind is kind] for kind in (Kind.ERROR, Kind.VERDICT, Kind.CONDITION)
-    )
-    blamed = _last_tools(errors, verdicts, step) if errors else _most_telling(verdicts)
-    if not (red or blamed):
-        # With no other sign of failure, only an outage that is the log's last word counts.
+    kinds = (RuleKind.ERROR, RuleKind.VERDICT, RuleKind.CONDITION)
+    errors, verdicts, conditions = ([hit for hit in hits if hit.rule.kind is kind] for kind in kinds)
+    causes = _errors_of_last_tool(errors, verdicts, step) if errors else _most_specific(verdicts)
+    if not (red or causes):
+        # With no other sign of failure, only an outage that is the log's last line counts.
         conditions = [hit for hit in conditions if not any(step.lines[hit.at + 1 :])]
-    outages = [hit for hit in conditions if _explains(hit, blamed, step.lines)]
+    outages = [hit for hit in conditions if _explains(hit, causes, step.lines)]
     if outages:
         worst = min((hit.rule.tool for hit in outages), key=_OUTAGE_ORDER.index)
         return [next(hit for hit in outages if hit.rule.tool == worst)]
-    return blamed
+    return causes
 
 
-def _not_survived(hits: Sequence[Hit], lines: Sequence[str], green_until: int, *, red: bool) -> list[Hit]:
-    """Without what the step went on from: by fetching or building after all, or by running its tests."""
+def _not_survived(hits: Sequence[RuleHit], lines: Sequence[str], green_until: int, *, red: bool) -> list[RuleHit]:
+    """Drop the errors after which the step still fetched, built or ran its tests."""
     fetched = built = tested = -1
     for at in range(max(hits[0].at if hits else len(lines), len(lines) - 5000), len(lines)):
         line = lines[at][:300]
@@ -63,24 +61,24 @@ def _not_survived(hits: Sequence[Hit], lines: Sequence[str], green_until: int, *
             # One command can run a linter and then the tests, and fail for the linter.
             survived = hit.at < green_until and not (red and failure_class == "lint")
             survived = survived or (failure_class == "build" and hit.at < built)
-        wraps_tests = tested >= 0 and hit.rule.kind is Kind.VERDICT and failure_class == "build"
+        wraps_tests = tested >= 0 and hit.rule.kind is RuleKind.VERDICT and failure_class == "build"
         if not (survived or wraps_tests or hit.at <= tested):
             kept.append(hit)
     return kept
 
 
-def _still_current(hits: Sequence[Hit], lines: Sequence[str], *, red: bool) -> list[Hit]:
-    """A parallel build runs on long after its error. Other tools stop, so what is long past did not end the step."""
-    recent = len(lines) - _LONG_AGO
+def _still_current(hits: Sequence[RuleHit], lines: Sequence[str], *, red: bool) -> list[RuleHit]:
+    """Drop errors too far from the end to have ended the step. Only a parallel build runs on long after one."""
+    recent = len(lines) - _FAR_LINES
     active = {hit.rule.tool for hit in hits if hit.at >= recent}
-    ends_otherwise = any(weight(line) > STATES_AN_ERROR for line in lines[-_NEAR_THE_END:])
+    ends_otherwise = any(error_score(line) > STATES_AN_ERROR for line in lines[-_NEAR_THE_END:])
     kept = []
     for hit in hits:
         rule = hit.rule
         is_past = rule.tool not in active
         if rule.tool == "program":
             stale = not (red and _ended_the_step(hit, lines))
-        elif rule.tool in _WORDED_FREELY:
+        elif rule.tool in _FREE_TEXT_TOOLS:
             stale = not red or (is_past and not rule.needs)
         else:
             stale = is_past and ends_otherwise and rule.failure_class in ("lint", "dependency")
@@ -89,19 +87,19 @@ def _still_current(hits: Sequence[Hit], lines: Sequence[str], *, red: bool) -> l
     return kept
 
 
-def _ended_the_step(missing_program: Hit, lines: Sequence[str]) -> bool:
-    """Scripts probe for programs, and go on without them."""
+def _ended_the_step(missing_program: RuleHit, lines: Sequence[str]) -> bool:
+    """Say whether a missing program ended the step. Scripts also probe for programs, and go on without them."""
     after = lines[missing_program.at + 1 : missing_program.at + 2 + _NEAR_AN_ERROR]
     if any(_NOT_FOUND_STATUS.search(line[:400]) for line in after):
         return True
     others = [line for line in after if "not found" not in line and "NotFound" not in line]
-    return len(after) <= _NEAR_AN_ERROR and all(weight(line) < STATES_AN_ERROR for line in others)
+    return len(after) <= _NEAR_AN_ERROR and not any(map(states_an_error, others))
 
 
-def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> list[Hit]:
+def _errors_of_last_tool(errors: Sequence[RuleHit], verdicts: Sequence[RuleHit], step: LogStep) -> list[RuleHit]:
     last = errors[-1]
     later = [hit for hit in verdicts if hit.at > last.at]
-    if distant := [hit for hit in later if hit.at - last.at > _LONG_AGO and hit.rule.failure_class == "test"]:
+    if distant := [hit for hit in later if hit.at - last.at > _FAR_LINES and hit.rule.failure_class == "test"]:
         return distant[:1]
     if last.rule.failure_class == "lint":
         return [hit for hit in errors if hit.rule.failure_class == "lint"]
@@ -119,34 +117,34 @@ def _last_tools(errors: Sequence[Hit], verdicts: Sequence[Hit], step: Step) -> l
     return own
 
 
-def _same_build(hit: Hit, last: Hit) -> bool:
-    """Bazel and MSBuild repeat a compiler's failure in their own words."""
+def _same_build(hit: RuleHit, last: RuleHit) -> bool:
+    """Say whether two hits are from one build. Bazel and MSBuild repeat a compiler's failure in their own words."""
     return hit.rule.tool == last.rule.tool or (last.rule.tool in ("bazel", "msbuild", "make") and hit.at < last.at)
 
 
-def _most_telling(verdicts: Sequence[Hit]) -> list[Hit]:
-    """The innermost wrapper speaks first, and one that names a stage says more than "the build failed"."""
+def _most_specific(verdicts: Sequence[RuleHit]) -> list[RuleHit]:
+    """Choose the innermost wrapper's verdict, preferring one that names a stage to "the build failed"."""
     staged = [hit for hit in verdicts if hit.rule.failure_class != "build"] or verdicts
     return [next(hit for hit in staged if hit.rule.tool == staged[-1].rule.tool)] if staged else []
 
 
-def _explains(condition: Hit, blamed: Sequence[Hit], lines: Sequence[str]) -> bool:
+def _explains(condition: RuleHit, causes: Sequence[RuleHit], lines: Sequence[str]) -> bool:
     line = lines[condition.at]
     exhausted = condition.rule.tool in ("disk", "memory")
-    in_tests = any(hit.rule.failure_class == "test" for hit in blamed)
+    in_tests = any(hit.rule.failure_class == "test" for hit in causes)
     if not exhausted and (in_tests or _OWN_SERVER.search(line)):
         return False
-    if blamed and blamed[-1].rule.failure_class == "dependency":
+    if causes and causes[-1].rule.failure_class == "dependency":
         # Some package managers report a dead network as a warning, and then say that the package does not exist.
         reach = 4 if _RETRIED.search(line) else _NEAR_AN_ERROR
-        return blamed[0].at - reach <= condition.at and (exhausted or condition.at <= blamed[-1].at + 4 * reach)
+        return causes[0].at - reach <= condition.at and (exhausted or condition.at <= causes[-1].at + 4 * reach)
     if _RETRIED.search(line):
         return False
-    if blamed and blamed[-1].rule.kind is Kind.ERROR and condition.at - blamed[-1].at < _LONG_AGO:
-        is_build = blamed[-1].rule.failure_class == "build"
-        return is_build and condition.at >= blamed[0].at - 3 and (exhausted or condition.at <= blamed[0].at + 5)
-    if blamed and blamed[0].at <= condition.at <= blamed[0].at + _NEAR_AN_ERROR:
+    if causes and causes[-1].rule.kind is RuleKind.ERROR and condition.at - causes[-1].at < _FAR_LINES:
+        is_build = causes[-1].rule.failure_class == "build"
+        return is_build and condition.at >= causes[0].at - 3 and (exhausted or condition.at <= causes[0].at + 5)
+    if causes and causes[0].at <= condition.at <= causes[0].at + _NEAR_AN_ERROR:
         return True
     reach = _NEAR_THE_END * (4 if exhausted else 1)
     after = lines[condition.at : condition.at + 1000]
-    return len(after) < 1000 and sum(bool(line) and not _FRAME.match(line) for line in after) <= reach
+    return len(after) < 1000 and sum(bool(line) and not STACK_FRAME.match(line) for line in after) <= reach

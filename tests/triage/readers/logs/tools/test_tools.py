@@ -1,17 +1,16 @@
 import pytest
 
+from tests.triage.readers.logs.samples import RED
+from tests.triage.readers.logs.tools.samples import FAILING, HARMLESS
 from tests.triage.readers.support import actions_log, messages, reading, step
-from tests.triage.readers.test_logs import RED
-from tests.triage.readers.tools.samples import FAILING, HARMLESS
-from triage.readers.logs.tools import MOST_FAILURES, all_rules
-from triage.readers.logs.tools.rules import Kind, Rule
+from triage.readers.logs.tools import MOST_FAILURES
 
 
 def failed(output, command="./ci"):
     return reading(actions_log(step(command, output, failed=True)))
 
 
-def blamed(result):
+def causes(result):
     return [(failure.failure_class, failure.runner) for failure in result.failures]
 
 
@@ -19,7 +18,7 @@ def blamed(result):
 def test_each_tool_is_named_with_its_error(failure_class, tool, marked):
     error = marked.partition("»")[2].splitlines()[0].replace("##[error]", "").replace("[javac]", "").strip()
     result = failed(marked.replace("»", ""))
-    assert blamed(result) == [(failure_class, tool)]
+    assert causes(result) == [(failure_class, tool)]
     assert error in result.failures[0].message
     assert error in result.excerpt
     assert result.failures[0].test is None
@@ -30,7 +29,7 @@ def test_harmless_output_is_no_failure(output):
     assert reading(output).failure_class == "none"
 
 
-def test_no_tool_is_blamed_in_a_green_job():
+def test_no_output_fails_a_green_job():
     output = "\n".join(row[2].replace("»", "") for row in FAILING if row[0] != "infra")
     assert reading(actions_log(step("./ci || true", output))).outcome == "passed"
     assert reading(f"$ ./ci\n{output}\n\nDone. Your build exited with 0.\n").outcome == "passed"
@@ -65,22 +64,22 @@ def test_no_tool_is_blamed_in_a_green_job():
     ],
 )
 def test_the_cause_is_told_from_what_surrounds_it(command, output, expected):
-    assert blamed(failed(output, command)) == [expected]
+    assert causes(failed(output, command)) == [expected]
 
 
 def test_an_upload_that_fails_after_the_tests_is_not_the_cause():
     log = actions_log(step("pytest", RED, failed=True), step("./upload", "401 Unauthorized", failed=True))
-    assert blamed(reading(log)) == [("test", "pytest")]
+    assert causes(reading(log)) == [("test", "pytest")]
 
 
 def test_the_root_cause_at_the_end_of_a_long_line_is_seen():
     line = f"[ERROR] Could not resolve dependencies for {'a:b:jar:1 -> ' * 80}: Name or service not known"
-    assert blamed(failed(line)) == [("infra", "network")]
+    assert causes(failed(line)) == [("infra", "network")]
 
 
 def test_without_a_verdict_an_outage_counts_only_as_the_last_word():
-    assert blamed(reading("curl: (28) Operation timed out\n")) == [("infra", "network")]
-    assert blamed(reading("curl: (28) Operation timed out\nfetched from the mirror\n")) == []
+    assert causes(reading("curl: (28) Operation timed out\n")) == [("infra", "network")]
+    assert causes(reading("curl: (28) Operation timed out\nfetched from the mirror\n")) == []
 
 
 def test_errors_are_distinct_and_capped():
@@ -117,13 +116,4 @@ def test_a_rare_error_is_shown_among_many_alike():
 )
 def test_gate_jobs(steps, is_gate):
     log = actions_log(*(step(script, "", failed=script is steps[-1]) for script in steps))
-    assert (blamed(reading(log)) == [("build", "gate")]) == is_gate
-
-
-def test_needles_are_text_that_every_match_holds():
-    rule = Rule("x", "build", Kind.ERROR, r"^Colou?r \d+|(?:a|b)[|(]\.java:\[x{2}|files? lost")
-    assert rule.needles == {"colo", ".java:[", " lost"}
-
-
-def test_every_rule_compiles_and_skips_an_empty_line():
-    assert not [rule for rule in all_rules() if rule.expression.search("")]
+    assert (causes(reading(log)) == [("build", "gate")]) == is_gate

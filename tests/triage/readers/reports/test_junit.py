@@ -1,18 +1,9 @@
 import pytest
 
 from state.models.reading import Tally
+from tests.triage.readers.reports.junit_samples import FAIL, FAILURE, PASS, report
 from tests.triage.readers.support import messages, reading
 from triage.readers import combine
-
-PASS = '<testcase classname="shop.CartTest" name="adds"/>'
-FAIL = """<testcase classname="shop.CartTest" name="totals">
-<failure message="déjà 3" type="Mismatch">Mismatch: déjà 3
-  at shop.CartTest.totals(CartTest.java:9)</failure></testcase>"""
-FAILURE = {"shop.CartTest.totals": "Mismatch: déjà 3"}
-
-
-def report(*cases, encoding="UTF-8"):
-    return f'<?xml version="1.0" encoding="{encoding}"?>\n<testsuite name="cart">{"".join(cases)}</testsuite>'
 
 
 def test_every_kind_of_result():
@@ -65,7 +56,7 @@ def test_every_form_reads_like_the_clean_report(content):
         lambda text: text + text[:60],
     ],
 )
-def test_damage_is_salvaged(damage):
+def test_failures_are_recovered_from_damage(damage):
     result = reading(damage(report(PASS, FAIL)))
     assert messages(result) == FAILURE
     assert "malformed" in result.notices[0]

@@ -47,8 +47,8 @@ _PROGRAM_FAILED = re.compile(r"(?i)\b(?:return(?:ed)?|exit)[ _]?(?:code|status)|
 _RAISED = re.compile(r"E {3,}+[\w.]++: |\s*+(?:Caused by|\[cause\]|ERROR|[Ee]rror|fatal|curl): ")
 
 
-def with_true_class(failure: Failure) -> Failure:
-    """The test stays named, whatever the class."""
+def reclassified(failure: Failure) -> Failure:
+    """Give a failure the class of its real cause. It keeps its test's name."""
     message = failure.message[:_LINE_CHARS]
     if _names_outside_outage(message) or (_EXHAUSTED.search(message) and not _COMPARES.search(message)):
         return failure.but(failure_class="infra")
@@ -79,7 +79,7 @@ def _names_outside_outage(line: str) -> bool:
 
 
 def outage_behind(message: str, output: Iterable[str]) -> str | None:
-    """Where a test says only that a program failed, that program's own last error may name an outage."""
+    """Find an outage in a program's last error, where a test says only that the program failed."""
     if not _PROGRAM_FAILED.search(message[:_LINE_CHARS]):
         return None
     errors = [line for line in output if _RAISED.match(line)]
@@ -87,7 +87,7 @@ def outage_behind(message: str, output: Iterable[str]) -> str | None:
 
 
 def class_of_missing_module(line: str, trace: str) -> FailureClass | None:
-    """`build` for the project's own module, `dependency` for another's, None if the line is about neither."""
+    """Class a missing module as `build` if it is the project's own, else `dependency`. None for other lines."""
     if found := _OTHER_MODULE.search(line):
         return "build" if _OWN_PATH.match(found[1]) and not _INSTALLED.search(found[1]) else "dependency"
     if not (found := _PYTHON_MODULE.search(line)):

@@ -1,4 +1,4 @@
-from tests.triage.readers.runners.samples import Sample
+from tests.triage.readers.logs.runners.samples import Sample
 
 SAMPLES = {
     "go -v with parallel subtests": Sample(
