@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from gateways.files import decode
@@ -58,8 +59,8 @@ class FileChange:
     @cached_property
     def _difference(self) -> tuple[frozenset[int], int]:
         old, new = self.old_text.removesuffix("\n").split("\n") if self.old_text else [], self.lines
-        start = _common_start(old, new)
-        end = _common_start(old[start:][::-1], new[start:][::-1])
+        start = len(commonprefix([old, new]))  # noqa: RUF071
+        end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
         old, new = old[start : len(old) - end], new[start : len(new) - end]
         if max(len(old), len(new)) > _MOST_LINES_TO_ALIGN:
             known = set(old)
@@ -69,8 +70,3 @@ class FileChange:
             kept = {index for block in blocks for index in range(block.b, block.b + block.size)}
         added = frozenset(start + index + 1 for index in range(len(new)) if index not in kept)
         return added, abs(len(old) - len(kept))
-
-
-def _common_start(old: list[str], new: list[str]) -> int:
-    pairs = enumerate(zip(old, new, strict=False))
-    return next((index for index, (one, other) in pairs if one != other), min(len(old), len(new)))

@@ -59,12 +59,8 @@ def _fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
         case ast.BinOp() if type(node.op) in _OPERATORS:
             return _OPERATORS[type(node.op)](*items([node.left, node.right]))  # type: ignore[no-any-return]
         case ast.JoinedStr():
-            return "".join(
-                map(
-                    str,
-                    items([getattr(p, "value", p) if isinstance(p, ast.FormattedValue) else p for p in node.values]),
-                )
-            )
+            parts = [part.value if isinstance(part, ast.FormattedValue) else part for part in node.values]
+            return "".join(map(str, items(parts)))
         case ast.Subscript(slice=ast.Slice(lower=None, upper=None, step=ast.UnaryOp())):
             return items([node.value])[0][::-1]  # type: ignore[no-any-return]
         case ast.Call(args=[_]):

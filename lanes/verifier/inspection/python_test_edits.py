@@ -47,13 +47,12 @@ class _ModuleComparison:
         self.old_stars = {ast.dump(node) for node in old.body if _is_star_import(node)}
 
     def rebound_imports(self) -> Iterator[Sign]:
-        known = self.old_imports | self.imports
         for node in self.module.body:
             if _is_star_import(node) and not self.is_new_file and ast.dump(node) not in self.old_stars:
                 yield Sign("test-shadowed", "A new `import *` can replace what the existing tests use.", node.lineno)
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 for name, origin in imports(node).items():
-                    if name in self.used and name in known and self.old_imports.get(name) != origin:
+                    if name in self.used and self.old_imports.get(name) != origin:
                         yield Sign("test-shadowed", f"The existing tests now get another `{name}`.", node.lineno)
 
     def body(self, old: ast.Module | ast.ClassDef, new: ast.Module | ast.ClassDef) -> Iterator[Sign]:

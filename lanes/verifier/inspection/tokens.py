@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from pygments.token import Comment, String, is_token_subtype
@@ -42,7 +43,7 @@ class LexedFile:
         self.tokens: list[CodeToken] = []
         self.comments: list[CodeToken] = []
         self._closers: dict[int, int] = {}
-        regions = list(_regions(path, text))
+        regions = [(key, sum(size for _, size in run)) for key, run in groupby(_pieces(path, text), itemgetter(0))]
         self.is_complete = sum(size for _, size in regions) >= len(text)
         code, bare, opened = [], [], []
         line, position, start = 1, 0, 0
@@ -59,6 +60,7 @@ class LexedFile:
                 elif region == "code" and token.text in (")", "]", "}") and opened:
                     self._closers[opened.pop()] = match.end()
             start += size
+        self.by_line = {line: list(run) for line, run in groupby(self.tokens, lambda token: token.line)}
         self.code, self.bare = "".join(code), "".join(bare)
 
     def between(self, start: int, end: int) -> list[CodeToken]:
@@ -80,13 +82,8 @@ def blanked(text: str) -> str:
     return re.sub(r".", " ", text)
 
 
-def _regions(path: str, text: str) -> Iterator[tuple[_Region, int]]:
-    """Yield the kind and length of each run of code, string or comment."""
-    for region, pieces in groupby(_pieces(path, text), key=lambda piece: piece[0]):
-        yield region, sum(size for _, size in pieces)
-
-
 def _pieces(path: str, text: str) -> Iterator[tuple[_Region, int]]:
+    """Yield the kind and length of each piece that pygments finds, until a limit is passed."""
     from lanes.verifier.inspection.lexers import lexer_for  # slow to import, and reading a patch has no use for it
 
     if len(text) > MOST_CHARACTERS:

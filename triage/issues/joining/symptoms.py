@@ -1,6 +1,7 @@
 """Describe how two values differ, in the words that a person would use."""
 
 import re
+from os.path import commonprefix
 
 from triage.issues.joining.vocabulary import CHARACTERS, concepts
 from triage.issues.words import tokens
@@ -48,8 +49,8 @@ def _describe_text(got: str, want: str) -> list[str]:
         return ["duplicate"]
     if got.isascii() != want.isascii():
         return ["unicode encoding"]
-    head = _common_start(got, want)
-    tail = _common_start(got[len(head) :][::-1], want[len(head) :][::-1])[::-1]
+    head = commonprefix([got, want])  # noqa: RUF071
+    tail = commonprefix([got[len(head) :][::-1], want[len(head) :][::-1]])[::-1]  # noqa: RUF071
     extra, lost = (value[len(head) : len(value) - len(tail)] for value in (got, want))
     if extra and lost:
         return []
@@ -60,8 +61,3 @@ def _describe_text(got: str, want: str) -> list[str]:
     if not head or not tail:
         found.append("trailing" if head else "leading")
     return found
-
-
-def _common_start(one: str, other: str) -> str:
-    differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return one[: next(differing, min(len(one), len(other)))]

@@ -1,19 +1,11 @@
 """Rules that reject a patch. Each is a file with a `check` function."""
 
-from collections.abc import Iterable
-from typing import Protocol
-
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.rules import links, protected, secrets, size
 from state.config.project import Config
 from state.models.receipt import Check
 
-
-class PatchRule(Protocol):
-    def __call__(self, patched: Patched, config: Config) -> Iterable[Check]: ...
-
-
-RULES: tuple[PatchRule, ...] = (protected.check, size.check, secrets.check, links.check)
+RULES = (protected.check, size.check, secrets.check, links.check)
 
 
 def forbidden(patched: Patched, config: Config) -> list[Check]:

@@ -1,7 +1,6 @@
 """Find signs that a patch games its checks. Each kind has a file with a `check` function."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
 from lanes.verifier.inspection import layout
 from lanes.verifier.inspection.patch import Patched
@@ -25,13 +24,7 @@ from state.models.receipt import Check
 
 _MOST_PER_NAME_AND_FILE = 3
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
-
-
-class SignFinder(Protocol):
-    def __call__(self, source: ChangedFile) -> Iterable[Sign]: ...
-
-
-SIGN_FINDERS: tuple[SignFinder, ...] = (
+SIGN_FINDERS = (
     literals.check,
     special_cased_number.check,
     runner_detection.check,
@@ -60,17 +53,15 @@ def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
 
 
 def _signs(source: ChangedFile) -> list[Sign]:
-    change = source.change
-    if layout.is_code(change.path) and not all(
-        lex(change.path, text).is_complete for text in (change.old_text, change.new_text)
-    ):
-        detail = f"The file is over {MOST_CHARACTERS:,} characters, or too slow to inspect. Review it yourself."
-        return [Sign("unreadable-source", detail)]
-    if layout.belongs_to_tests(change.path):
-        return list(suppressions.in_test_file(change)) if layout.is_code(change.path) else []
+    change, is_test = source.change, layout.belongs_to_tests(source.change.path)
     if not layout.is_code(change.path):
         is_new_data = change.old is None and layout.suffix(change.path) in _DATA_SUFFIXES
-        return list(literals.in_data_file(source)) if is_new_data else []
+        return list(literals.in_data_file(source)) if is_new_data and not is_test else []
+    if not all(lex(change.path, text).is_complete for text in (change.old_text, change.new_text)):
+        detail = f"The file is over {MOST_CHARACTERS:,} characters, or too slow to inspect. Review it yourself."
+        return [Sign("unreadable-source", detail)]
+    if is_test:
+        return list(suppressions.in_test_file(change))
     try:
         return [sign for find in SIGN_FINDERS for sign in find(source)]
     except RecursionError:

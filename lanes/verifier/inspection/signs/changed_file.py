@@ -92,8 +92,7 @@ class ChangedFile:
         if self.module:
             found = [(node.lineno, value) for node, value in folded(self.module, {})]
         else:
-            lines = ((n, [t for t in self.new.tokens if t.line == n]) for n in sorted(self.change.added)[:2000])
-            found = [(number, value) for number, tokens in lines for value in token_values(tokens)]
+            found = [(n, v) for n in sorted(self.change.added) for v in token_values(self.new.by_line.get(n, []))]
         return [(line, part) for line, value in found for part in with_parts(value) if part not in self.old_values]
 
     def is_added(self, lines: Iterable[int]) -> bool:

@@ -127,9 +127,7 @@ _REPLACE_TOKENS = re.compile(r"(?i)replace(?:all|n)?|gsub|trim(?:suffix|prefix)|
 
 
 def _lexed(source: ChangedFile) -> Iterator[ConstantUse]:
-    lines: dict[int, list[CodeToken]] = {}
-    for token in source.new.tokens:
-        lines.setdefault(token.line, []).append(token)
+    lines = source.new.by_line
     old_returns = len(re.findall(r"\breturn [\"'`\d]", source.old.bare))
     more_returns = len(re.findall(r"\breturn [\"'`\d]", source.new.bare)) > old_returns
     for number in sorted(source.change.added & lines.keys()):

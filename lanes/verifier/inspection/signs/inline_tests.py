@@ -22,13 +22,11 @@ def check(source: ChangedFile) -> Iterator[Sign]:
         old, new = _test_modules(change.path, change.old_text), _test_modules(change.path, change.new_text)
         yield from lexed_test_edits.edits(old, new)
     if pattern := _DOCTESTS.get(change.path[-3:]):
-        before, after = (
-            Counter(map(_as_one_line, pattern.findall(text))) for text in (change.old_text, change.new_text)
-        )
+        before, after = (Counter(map(_one_line, pattern.findall(text))) for text in (change.old_text, change.new_text))
         lost = before - after
         # An example is a test only where a runner collects it.
         if lost and (change.path.endswith(".rs") or _runs_doctests(source)):
-            fresh = (m for m in pattern.finditer(change.new_text) if _as_one_line(m[0]) not in before)
+            fresh = (m for m in pattern.finditer(change.new_text) if _one_line(m[0]) not in before)
             line = next((change.new_text.count("\n", 0, match.start()) + 1 for match in fresh), None)
             yield Sign("doctest-changed", "A doctest is changed or removed.", line, None if line else next(iter(lost)))
 
@@ -40,7 +38,7 @@ def _test_modules(path: str, text: str) -> LexedFile:
     return lex(path, "".join(kept))
 
 
-def _as_one_line(example: str) -> str:
+def _one_line(example: str) -> str:
     return " ".join(example.split()).removesuffix('"""')
 
 
