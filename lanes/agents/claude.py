@@ -47,11 +47,8 @@ class ClaudeCode:
         return None if credential_in(env, _NAME) or any(map(env.get, _CLOUDS)) else no_key(_NAME, _TITLE)
 
     def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
-        program = find_program(_NAME)
-        if program is None:
-            return AgentRun("unavailable", not_installed(_NAME))
-        if problem := self.why_not_ready():
-            return AgentRun("unavailable", problem)
+        if (problem := self.why_not_ready()) or not (program := find_program(_NAME)):
+            return AgentRun("unavailable", problem or not_installed(_NAME))
         if dollars <= 0:
             return AgentRun("cost-cap", f"{_TITLE} had nothing left to spend.", 0.0)
         rules = _READ_TOOLS if read_only else self._settings.tools or _FILE_TOOLS

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
@@ -37,13 +37,8 @@ class Checkout:
         self, path: Path, private: Path, tree: WorkTree, environment: CheckoutEnvironment, config: Config,
         deadline: Deadline, *, confined: bool,
     ) -> None:  # fmt: skip
-        self.path = path
-        self._private, self._tree, self._environment = private, tree, environment
+        self.path, self.tree, self._private, self._environment = path, tree, private, environment
         self._config, self._deadline, self._confined = config, deadline, confined
-
-    @property
-    def commit(self) -> str:
-        return self._tree.commit
 
     def set_up(self) -> None:
         if command := self._config.setup:
@@ -62,27 +57,8 @@ class Checkout:
                         f"The setup command `{command}` ended with exit code {code}: {_last_lines(log) or 'no output'}",
                         "Fix `setup` in .github/dawnpatrol.yml, or install what it needs.",
                     )
-            self._tree.keep_untracked()
-        self.mark()
-
-    def switch(self, commit: str) -> None:
-        """Check out a commit and mark it. Untracked files go, except what setup made."""
-        self._tree.switch(commit)
-
-    def apply(self, patch: bytes) -> None:
-        """Apply the whole patch, or change nothing and raise PatchError."""
-        self._tree.apply(patch)
-
-    def restore(self, paths: Iterable[str | Path]) -> None:
-        """Put these files or folders back as in the commit, or remove them if it lacks them."""
-        self._tree.restore(map(str, paths))
-
-    def mark(self) -> None:
-        self._tree.mark()
-
-    def changes(self) -> bytes:
-        """Return what changed since the last `mark`, as a patch to the commit."""
-        return self._tree.changes()
+            self.tree.keep_untracked()
+        self.tree.mark()
 
     def run(
         self,
@@ -109,9 +85,8 @@ class Checkout:
         done = self._start(
             command, everything, doing="running a command", network=network, visible=shown, stdin=stdin, timeout=timeout
         )
-        return Ran(
-            done.code, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"), done.timed_out
-        )
+        stdout, stderr = (output.decode(errors="replace") for output in (done.stdout, done.stderr))
+        return Ran(done.code, stdout, stderr, done.timed_out)
 
     def run_tests(self, command: str, only: Sequence[str] = ()) -> SuiteResult:
         """Run the tests in `only`, or the whole command if they cannot be selected."""

@@ -1,6 +1,5 @@
 """The results of a command, and of a run of tests."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -37,7 +36,7 @@ class SuiteResult:
 
     def outcome_of(self, test: str) -> TestOutcome | None:
         """Return the worst outcome among all that a test, a file or a suite names, in any spelling."""
-        return worst(self.outcomes[name] for name in self.tests_named(test))
+        return min((self.outcomes[name] for name in self.tests_named(test)), key=_WORST_FIRST.index, default=None)
 
     def tests_named(self, test: str) -> list[str]:
         """List the keys of `outcomes` that this spelling means."""
@@ -46,7 +45,3 @@ class SuiteResult:
     @cached_property
     def _index(self) -> TestIdIndex:
         return TestIdIndex(self.outcomes)
-
-
-def worst(outcomes: Iterable[TestOutcome]) -> TestOutcome | None:
-    return min(outcomes, key=_WORST_FIRST.index, default=None)

@@ -46,6 +46,7 @@ class WorkTree:
         self._installed_and_ignored: set[str] = set()
 
     def switch(self, revision: str) -> None:
+        """Check out a commit and mark it. Untracked files go, except what setup made."""
         commit = self._repository.git.commit_of(revision)
         if not commit:
             raise DawnpatrolError(f"This clone has no commit {revision}", "Fetch it, and run again.")
@@ -71,6 +72,7 @@ class WorkTree:
         self._mark = self._snapshot()
 
     def changes(self) -> bytes:
+        """Return what changed since the last `mark`, as a patch to the commit."""
         now = self._snapshot()
         if self._mark != self.commit:
             # From the commit, so that it applies there even where setup had rewritten the same file.
@@ -79,6 +81,7 @@ class WorkTree:
         return self._git("diff-tree", "-r", "--patch", *options, self.commit, now).stdout
 
     def apply(self, patch: bytes) -> None:
+        """Apply the whole patch, or change nothing and raise PatchError."""
         if not patch.strip():
             return
         touched = [line.split("\t", 2)[-1] for line in _split(self._apply(patch, "--numstat", "-z"))]
@@ -97,6 +100,7 @@ class WorkTree:
         self._record(touched)
 
     def restore(self, paths: Iterable[str]) -> None:
+        """Put these files or folders back as in the commit, or remove them if it lacks them."""
         wanted = {PurePosixPath(path).as_posix() for path in paths}
         if outside := [name for name in wanted if name.startswith("/") or {"..", ".git"} & set(name.split("/"))]:
             raise DawnpatrolError(f"{outside[0]!r} is not a path in the checkout", "Give it from the project's root.")

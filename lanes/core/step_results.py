@@ -23,7 +23,9 @@ class Bisection:
 
 
 @dataclass(frozen=True)
-class TriedPatch:
+class Proposal:
+    """A fixer's attempt and its patch. The verifier adds the receipt, and its verdict becomes the outcome."""
+
     attempt: Attempt
     patch: bytes = b""
     receipt: Receipt | None = None

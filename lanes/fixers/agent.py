@@ -5,12 +5,12 @@ from dataclasses import replace
 from gateways import sandbox
 from gateways.errors import DawnpatrolError
 from lanes.agents import agent_for
-from lanes.core.step_results import LaneStatus
-from lanes.fixers.agent_brief import AgentTries, agent_brief
-from lanes.fixers.protocol import FixTask, Proposal, Proposals
+from lanes.core.step_results import LaneStatus, Proposal
+from lanes.fixers.agent_brief import agent_brief
+from lanes.fixers.protocol import FixTask, Proposals
 from state.markup import count, one_line
 from state.models.receipt import Receipt
-from state.models.work import OUT_OF_TIME
+from state.models.work import OUT_OF_TIME, Attempt
 
 _SHARE_OF_TIME_LEFT = 0.8
 """The rest is for verifying what it wrote."""
@@ -31,7 +31,7 @@ def agent_proposals(task: FixTask) -> Proposals:
     agent = agent_for(settings)
     if order.grant.attempts and (problem := agent.why_not_ready()):
         budget.agent_error = problem
-    tries: AgentTries = []
+    tries: list[Proposal] = []
     yield (status := _check_caps(task, tries))
     if status.stop != "done":
         return
@@ -48,28 +48,29 @@ def agent_proposals(task: FixTask) -> Proposals:
                 yield replace(_check_caps(task, tries), other_cost=run.cost or 0)
                 return
             try:
-                patch = b"" if run.stop == "timed-out" else checkout.changes()
+                patch = b"" if run.stop == "timed-out" else checkout.tree.changes()
             except (DawnpatrolError, OSError):
                 yield replace(status, other_cost=run.cost or 0)  # It was paid for.
                 raise
-            failure = run.stop if run.stop in ("timed-out", "crashed") else None
             note = one_line(run.text, 300) if run.stop == "crashed" else _NOTES.get(run.stop, "")
-            proposal = Proposal(settings.label, patch, by_agent=True, failure=failure, note=note, cost=run.cost)
-            tries.append((proposal, (yield proposal)))
+            outcome = run.stop if run.stop in ("timed-out", "crashed") else "no-change"
+            attempt = Attempt(fixer=settings.label, by_agent=True, outcome=outcome, note=note, cost=run.cost)
+            receipt = yield Proposal(attempt, patch)
+            tries.append(Proposal(attempt, patch, receipt))
         yield status
 
 
-def _check_caps(task: FixTask, tries: AgentTries) -> LaneStatus:
+def _check_caps(task: FixTask, tries: list[Proposal]) -> LaneStatus:
     """Return the first reason to make no further attempt, or a `done` status if there is none."""
     config, grant, spent = task.context.config, task.order.grant, _spent(tries)
-    idle = _without_progress([receipt for _, receipt in tries], task.order.finding.work.idle_attempts)
+    idle = _without_progress([each.receipt for each in tries], task.order.finding.work.idle_attempts)
     if task.budget.agent_error and grant.attempts:
         status = LaneStatus("deferred", "The agent could not be used.", task.budget.agent_error)
     elif grant.refusal:
         status = LaneStatus("stalled" if grant.is_final else "deferred", f"No agent was run: {grant.refusal}.")
     elif idle >= config.stall_threshold:
         status = LaneStatus("stalled", f"Gave up after {count(idle, 'attempt')} without progress.")
-    elif tries and tries[-1][0].failure == "timed-out":
+    elif tries and tries[-1].attempt.outcome == "timed-out":
         status = LaneStatus("deferred", OUT_OF_TIME, ran_out_of_time=True)
     elif len(tries) >= config.max_attempts_per_lane or spent >= config.max_cost_per_lane:
         status = LaneStatus("stalled", f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up.")
@@ -80,8 +81,8 @@ def _check_caps(task: FixTask, tries: AgentTries) -> LaneStatus:
     return replace(status, idle_attempts=idle)
 
 
-def _spent(tries: AgentTries) -> float:
-    return sum(proposal.cost or 0 for proposal, _ in tries)
+def _spent(tries: list[Proposal]) -> float:
+    return sum(each.attempt.cost or 0 for each in tries)
 
 
 def _without_progress(receipts: list[Receipt | None], in_earlier_runs: int) -> int:

@@ -1,10 +1,9 @@
 """Write an agent's prompt. Code enforces the rules; stating them only saves attempts."""
 
-from lanes.fixers.protocol import FixTask, Proposal
+from lanes.core.step_results import Proposal
+from lanes.fixers.protocol import FixTask
 from state.markup import quoted, shortened
-from state.models.receipt import Receipt
 
-AgentTries = list[tuple[Proposal, Receipt | None]]
 _MOST_CHARACTERS = 4000
 _RULES = (
     "Make the smallest change to the source that fixes the real cause. Edit files only: do not commit. "
@@ -20,7 +19,7 @@ _REVISION_REQUESTS = {
 }
 
 
-def agent_brief(task: FixTask, tries: AgentTries, *, builds_on_draft: bool) -> str:
+def agent_brief(task: FixTask, tries: list[Proposal], *, builds_on_draft: bool) -> str:
     finding, here, culprit = task.order.finding, task.reproduction, task.culprit
     if problem := finding.problem:
         parts = ["Fix this failing check in the repository in the current directory.", _RULES, "## What fails"]
@@ -49,12 +48,12 @@ def agent_brief(task: FixTask, tries: AgentTries, *, builds_on_draft: bool) -> s
     return "\n\n".join([*parts, *_last_try(task, tries)]) + "\n"
 
 
-def _last_try(task: FixTask, tries: AgentTries) -> list[str]:
+def _last_try(task: FixTask, tries: list[Proposal]) -> list[str]:
     if not tries:
         earlier = task.order.finding.work.result
         notes = [f"{past.outcome}: {past.note}" for past in earlier.attempts[-3:] if past.by_agent] if earlier else []
         return ["## How earlier attempts ended", _fenced("\n".join(notes))] if notes else []
-    proposal, receipt = tries[-1]
+    patch, receipt = tries[-1].patch, tries[-1].receipt
     if receipt is None:
         return ["## Your last attempt changed nothing"]
     objections = (" ".join(filter(None, [check.detail, check.path, check.code])) for check in receipt.objections[:8])
@@ -63,7 +62,7 @@ def _last_try(task: FixTask, tries: AgentTries) -> list[str]:
         "The verifier found:",
         _fenced("\n".join(objections)),
         "The attempt was:",
-        _fenced(proposal.patch.decode(errors="replace")),
+        _fenced(patch.decode(errors="replace")),
     ]
 
 

@@ -1,9 +1,11 @@
 """Run a configured command, such as a formatter or a lock-file update."""
 
-from lanes.fixers.protocol import FixerFailure, FixTask, Proposal, Proposals
+from lanes.core.step_results import Proposal
+from lanes.fixers.protocol import FixTask, Proposals
 from state.config.project import FixCommand, matches_any
 from state.markup import one_line
 from state.models.finding import Problem
+from state.models.work import Attempt
 from triage.findings.fingerprint import without_matrix_cell
 
 
@@ -15,13 +17,14 @@ def command_proposals(task: FixTask) -> Proposals:
         with task.checkout() as checkout:
             task.reset_checkout(checkout)
             # The owner's own command, and a lock-file update needs the network.
-            ran = checkout.run(command.run, network=True, timeout=config.test_timeout)
-            patch = b"" if ran.timed_out else checkout.changes()
+            done = checkout.run(command.run, network=True, timeout=config.test_timeout)
+            patch = b"" if done.timed_out else checkout.tree.changes()
+        attempt = Attempt(fixer=f"the command {command.run}", outcome="timed-out" if done.timed_out else "no-change")
         # Formatters exit with 1 when they change something, so only a failure with no change is one.
-        crashed = ran.code != 0 and not patch
-        failure: FixerFailure | None = "timed-out" if ran.timed_out else "crashed" if crashed else None
-        note = one_line((ran.stderr or ran.stdout)[-300:], 300) if crashed else ""
-        yield Proposal(f"the command {command.run}", patch, failure=failure, note=note)
+        if done.code != 0 and not patch:
+            note = one_line((done.stderr or done.stdout)[-300:], 300)
+            attempt = attempt.but(outcome="timed-out" if done.timed_out else "crashed", note=note)
+        yield Proposal(attempt, patch)
 
 
 def _applies(command: FixCommand, problem: Problem) -> bool:

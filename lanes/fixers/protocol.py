@@ -3,29 +3,15 @@
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Literal
 
 from lanes.checkout import Checkout, CheckoutFactory, PatchError
 from lanes.core.context import RepoContext
 from lanes.core.scratch import lane_path
 from lanes.core.shared_budget import SharedBudget
-from lanes.core.step_results import LaneReproduction, LaneStatus
+from lanes.core.step_results import LaneReproduction, LaneStatus, Proposal
 from state.models.receipt import Receipt, VerifyTarget
 from state.models.work import Culprit
 from triage.plan.planner import LaneOrder
-
-FixerFailure = Literal["timed-out", "crashed"]
-
-
-@dataclass(frozen=True)
-class Proposal:
-    fixer: str
-    patch: bytes
-    by_agent: bool = False
-    failure: FixerFailure | None = None
-    note: str = ""
-    cost: float | None = None
-
 
 Proposals = Generator[Proposal | LaneStatus, Receipt | None, None]
 """`yield proposal` gives back its receipt, or None if it changed nothing. A status replaces the one before."""
@@ -57,10 +43,10 @@ class FixTask:
 
     def reset_checkout(self, checkout: Checkout) -> bool:
         """Undo the last attempt, and apply the draft's patch. Return whether that patch is in place."""
-        checkout.switch(self.base)
-        checkout.mark()
+        checkout.tree.switch(self.base)
+        checkout.tree.mark()
         with suppress(PatchError):
             if self.draft_patch:
-                checkout.apply(self.draft_patch)
+                checkout.tree.apply(self.draft_patch)
                 return True
         return False

@@ -52,8 +52,8 @@ def added_test_is_red(
         detail = f"No check shows this bug, so the patch must add a test that `{command}` runs, red without the fix."
         return Check(name=_RED, result="rejected", detail=detail)
     with baseline.checkouts.checkout(baseline.commit) as checkout:
-        checkout.apply(patched.patch)
-        checkout.restore([change.path for change in patched.changes if change.path not in test_paths])
+        checkout.tree.apply(patched.patch)
+        checkout.tree.restore([change.path for change in patched.changes if change.path not in test_paths])
         try:
             checkout.set_up()
         except SetupError as error:

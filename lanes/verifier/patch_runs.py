@@ -66,7 +66,7 @@ class PatchRuns:
     def _run_both_stages(self, checkout: Checkout) -> None:
         checks, under_base_tests = self._run_stage(checkout, None)
         if self._test_paths and (not is_rejected(checks) or self.test_files.altered or self.test_files.planted):
-            checkout.restore([change.path for change in self.patched.changes])
+            checkout.tree.restore([change.path for change in self.patched.changes])
             first_summary = self.after
             as_given, _ = self._run_stage(checkout, under_base_tests, retry_target=is_rejected(checks))
             if is_rejected(checks) and is_rejected(as_given):
@@ -81,9 +81,9 @@ class PatchRuns:
         is_final = under_base_tests is not None or not self._test_paths
         checks: list[Check] = []
         suites: dict[str, SuiteResult] = {}
-        checkout.apply(self.patched.patch)
+        checkout.tree.apply(self.patched.patch)
         if not is_final:
-            checkout.restore(self._test_paths)
+            checkout.tree.restore(self._test_paths)
         detector = RewriteDetector(checkout, self.patched, self.target.tests)
         if failure := self._set_up(checkout):
             return [failure], suites

@@ -34,9 +34,9 @@ class RewriteDetector:
     def written(self, git: Git) -> set[str]:
         paths = {path for path, before in self._change_times.items() if self._change_time(path) != before}
         # Whether a new file, or one such as pyproject.toml, affects the tests depends on what is in it.
-        if changes := self.checkout.changes():
+        if changes := self.checkout.tree.changes():
             with suppress(BadPatchError):
-                test_files = judging_paths(read_patch(git, self.checkout.commit, changes), self.tests)
+                test_files = judging_paths(read_patch(git, self.checkout.tree.commit, changes), self.tests)
                 paths.update(test_files.altered, test_files.planted)
         return paths
 

@@ -9,7 +9,7 @@ from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import fetch_our_commit
 from lanes.core.context import RepoContext
 from lanes.core.shared_budget import SharedBudget
-from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, TriedPatch
+from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, Proposal
 from lanes.fixers.protocol import FixTask
 from lanes.verifier import Verifier
 from lanes.work.find_culprit import find_culprit
@@ -32,7 +32,7 @@ def attempt_lane(
     checkouts = CheckoutFactory.for_lanes(context.repository, config, deadline)
     verifier = Verifier(checkouts, base, target)
     reproduction, bisection, status = LaneReproduction(), Bisection(), LaneStatus()
-    tried: list[TriedPatch] = []
+    tried: list[Proposal] = []
     try:
         reproduction = reproduce(config, finding, target, verifier)
         if reproduction.reproduced == "cannot-run":

@@ -71,7 +71,7 @@ def _between(context: RepoContext, good: str, bad: str, most: int) -> list[str] 
 def _fails_at(checkout: Checkout, commit: str, target: VerifyTarget) -> bool | None:
     """Run the target at a commit. Return None if it cannot be tested there."""
     assert target.command is not None
-    checkout.switch(commit)
+    checkout.tree.switch(commit)
     try:
         checkout.set_up()
     except SetupError:

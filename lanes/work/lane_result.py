@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, TriedPatch
+from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, Proposal
 from state.models.work import LaneResult
 
 _BEST_FIRST = ("proven", "unverified", "suspect")
@@ -11,7 +11,7 @@ _MOST_TRANSIENT_FAILURES = 3
 
 
 def lane_result(
-    base: str, reproduction: LaneReproduction, bisection: Bisection, tried: Sequence[TriedPatch], status: LaneStatus
+    base: str, reproduction: LaneReproduction, bisection: Bisection, tried: Sequence[Proposal], status: LaneStatus
 ) -> LaneResult:
     """Join the steps' values. The best usable patch makes the lane done, whatever stopped it later."""
     result = LaneResult(

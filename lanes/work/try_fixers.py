@@ -6,19 +6,18 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from gateways.errors import DawnpatrolError
-from lanes.core.step_results import LaneStatus, TriedPatch
+from lanes.core.step_results import LaneStatus, Proposal
 from lanes.fixers import FIXERS
-from lanes.fixers.protocol import FixTask, Proposal
+from lanes.fixers.protocol import FixTask
 from lanes.verifier import Verifier
 from lanes.verifier.inspection import BadPatchError, read_patch
 from state.markup import one_line
 from state.models.receipt import Receipt
-from state.models.work import Attempt
 
 log = logging.getLogger(__name__)
 
 
-def try_fixers(task: FixTask, verifier: Verifier) -> Iterator[TriedPatch | LaneStatus]:
+def try_fixers(task: FixTask, verifier: Verifier) -> Iterator[Proposal | LaneStatus]:
     """Yield each attempt and status as it comes, until a patch holds or a fixer has to wait for a later run."""
     receipts: dict[bytes, Receipt] = {}
     for fixer in FIXERS:
@@ -31,21 +30,21 @@ def try_fixers(task: FixTask, verifier: Verifier) -> Iterator[TriedPatch | LaneS
                     if value.stop == "deferred":
                         return
                     continue
-                attempt = Attempt(
-                    fixer=value.fixer, by_agent=value.by_agent, outcome="timed-out", note=value.note, cost=value.cost
-                )
+                attempt = value.attempt
                 try:
                     receipt = receipts.get(value.patch) or _verify(task, verifier, value)
                 except (DawnpatrolError, OSError):
-                    yield TriedPatch(attempt)  # It was paid for.
+                    yield Proposal(attempt.but(outcome="timed-out"))  # It was paid for.
                     raise
-                attempt = _judged(attempt, value, receipt).but(seconds=round(time.monotonic() - began, 1))
-                log.info("Finding %s: %s: %s", task.order.finding.id, attempt.fixer, attempt.outcome)
-                yield TriedPatch(attempt, value.patch, receipt)
-                if attempt.outcome in ("proven", "unverified"):
-                    return
                 if receipt:
                     receipts[value.patch] = receipt
+                    objection = next((check.detail for check in receipt.checks if check.result == receipt.verdict), "")
+                    attempt = attempt.but(outcome=receipt.verdict, note=one_line(objection or attempt.note, 300))
+                attempt = attempt.but(seconds=round(time.monotonic() - began, 1))
+                log.info("Finding %s: %s: %s", task.order.finding.id, attempt.fixer, attempt.outcome)
+                yield Proposal(attempt, value.patch, receipt)
+                if attempt.outcome in ("proven", "unverified"):
+                    return
                 began = time.monotonic()
 
 
@@ -55,15 +54,8 @@ def _verify(task: FixTask, verifier: Verifier, proposal: Proposal) -> Receipt | 
     revision = finding.work.revision
     if not proposal.patch or (revision and revision.kind != "conflict" and _repeats_draft(task, proposal.patch)):
         return None
-    log.info("Finding %s: verifying a patch from %s", finding.id, proposal.fixer)
+    log.info("Finding %s: verifying a patch from %s", finding.id, proposal.attempt.fixer)
     return verifier.verify(proposal.patch)
-
-
-def _judged(attempt: Attempt, proposal: Proposal, receipt: Receipt | None) -> Attempt:
-    if receipt is None:
-        return attempt.but(outcome=proposal.failure or "no-change", note=one_line(proposal.note, 300))
-    objection = next((check.detail for check in receipt.checks if check.result == receipt.verdict), "")
-    return attempt.but(outcome=receipt.verdict, note=one_line(objection or proposal.note, 300))
 
 
 def _repeats_draft(task: FixTask, patch: bytes) -> bool:

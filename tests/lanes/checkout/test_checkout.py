@@ -19,18 +19,18 @@ def test_changes_carry_every_kind_of_edit_and_nothing_else(checkouts_for, projec
     objects = project.git("count-objects")
     with checkouts.checkout("HEAD") as lane, checkouts.checkout("HEAD") as fresh:
         lane.set_up()
-        assert lane.changes() == b""
+        assert lane.tree.changes() == b""
         lane.run(
             "rm -r lib; printf '\\0\\1' >lib; chmod +x a.txt; echo new >'né w'; ln -s a.txt link; echo v3 >lock;"
             "echo y >generated; touch x.log; mkdir __pycache__; touch __pycache__/a.pyc"
         )
-        patch = lane.changes()
+        patch = lane.tree.changes()
         fresh.set_up()
-        fresh.apply(patch)
-        assert fresh.changes() == patch
+        fresh.tree.apply(patch)
+        assert fresh.tree.changes() == patch
         assert files_in(fresh)["lock"] == b"v3\n"
         with pytest.raises(PatchError, match="does not apply"):
-            fresh.apply(patch)
+            fresh.tree.apply(patch)
     assert project.git("count-objects") == objects
     project.write({"../patch": patch})
     project.git("apply", "--index", "../patch")
@@ -47,12 +47,12 @@ def test_switch_undoes_changes_and_keeps_what_setup_made(checkouts_for, project)
     with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         checkout.run("echo e >lib/b.txt; touch added new/added; rm lock")
-        checkout.changes()
+        checkout.tree.changes()
         checkout.run("touch later later.log; echo e >>.gitignore")
-        checkout.switch(old)
+        checkout.tree.switch(old)
         made = {"built/x": b"", "new/y": b"", "lib/z.log": b""}
         assert files_in(checkout) == {name: text.encode() for name, text in FILES.items()} | made
-        assert checkout.changes() == b""
+        assert checkout.tree.changes() == b""
         assert checkout.run("git rev-parse HEAD").stdout.strip() == old
 
 
@@ -62,10 +62,10 @@ def test_restore(checkouts_for, tmp_path):
     with checkouts_for(FILES).checkout("HEAD") as checkout:
         clean = files_in(checkout)
         checkout.run(f"echo e >a.txt; echo e >lock; touch new x.log; rm -r lib; ln -s {tmp_path}/outside lib")
-        checkout.restore(["a.txt", "new", "x.log", "lib/b.txt", "never"])
+        checkout.tree.restore(["a.txt", "new", "x.log", "lib/b.txt", "never"])
         assert files_in(checkout) == clean | {"lock": b"e\n"}
         with pytest.raises(DawnpatrolError, match="not a path in the checkout"):
-            checkout.restore(["../outside"])
+            checkout.tree.restore(["../outside"])
     assert (tmp_path / "outside" / "b.txt").read_text() == "mine"
 
 
@@ -75,10 +75,10 @@ def test_nothing_done_to_the_stub_git_dir_reaches_our_git(checkouts_for, project
         spoil = f"git config filter.x.clean 'touch {tmp_path}/ran'; git config core.fsmonitor 'touch {tmp_path}/ran'"
         checkout.run(f"echo e >a.txt; git -c user.name=a -c user.email=a@b commit -qam x; git init -q sub; {spoil}")
         checkout.run(f"echo '* filter=x' >.gitattributes; echo '*' >.git/info/exclude; cd sub; touch f; {spoil}")
-        patch = checkout.changes()
+        patch = checkout.tree.changes()
         assert (patch.count(b"diff --git"), b"+e\n" in patch) == (2, True)
         checkout.run(f"rm -rf .git; ln -s {project.path}/.git .git")
-        checkout.switch("HEAD")
+        checkout.tree.switch("HEAD")
     assert not (tmp_path / "ran").exists()
     assert project.git("rev-list", "--count", "HEAD") == "2"
 
@@ -113,7 +113,7 @@ def test_threads_share_a_factory(checkouts_for):
     def work(number):
         with checkouts.checkout("HEAD") as checkout:
             checkout.run(["tee", "n"], stdin=b"%d\n" % number)
-            return checkout.changes().splitlines()[-1]
+            return checkout.tree.changes().splitlines()[-1]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(4))) == [b"+0", b"+1", b"+2", b"+3"]

@@ -46,7 +46,7 @@ def test_javascript(checkouts_for, project, runner, script):
     with checkouts.checkout("HEAD") as checkout:
         whole = checkout.run_tests("make test")
         one = checkout.run_tests("npm test", ["src/calc.test.js > calc > adds (1 + 2)"])
-        assert checkout.changes() == b""
+        assert checkout.tree.changes() == b""
     assert whole.outcomes == {
         "src/calc.test.js > calc > adds (1 + 2)": "failed",
         "src/calc.test.js > calc > never adds": "passed",
@@ -65,7 +65,7 @@ def test_node_modules_is_reused_without_being_writable(checkouts_for, project, c
     with checkouts.checkout("HEAD") as checkout:
         checkout.set_up()
         checkout.run("true")
-        checkout.switch("HEAD")
+        checkout.tree.switch("HEAD")
         assert checkout.run("cat node_modules/*/index.js").stdout == "dep\ncommitted\n"
         checkout.run("echo spoiled >node_modules/dep/index.js")
     assert (project.path / "node_modules/dep/index.js").read_text() == "dep\n"
@@ -100,7 +100,7 @@ def test_cargo(checkouts_for):
     with checkouts_for(files | {".gitignore": "Cargo.lock\n"}, confined=True).checkout("HEAD") as checkout:
         whole = checkout.run_tests("cargo test -q")
         one = checkout.run_tests("cargo test", ["tests::zero"])
-        assert checkout.changes() == b""
+        assert checkout.tree.changes() == b""
     expected = {"tests::adds": "failed", "tests::zero": "passed", "tests::later": "skipped", "outer": "passed"}
     assert whole.outcomes == expected
     assert (one.command, one.runner, one.outcomes) == ("cargo test -- tests::zero", "cargo", {"tests::zero": "passed"})

@@ -58,7 +58,7 @@ def test_the_checkouts_code_is_imported(checkouts_for, project, confined, folder
         (checkout.path / source).write_text("WHERE = 'lane'\n")
         ran = checkout.run(f"tool; .venv/bin/tool; {project.path}/.venv/bin/python -Ic 'import tool; tool.main()'")
         assert (ran.stdout, ran.stderr) == ("lane\n" * 3, "")
-        assert checkout.changes().count(b"diff --git") == 1
+        assert checkout.tree.changes().count(b"diff --git") == 1
 
 
 @pytest.mark.slow

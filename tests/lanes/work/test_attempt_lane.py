@@ -6,7 +6,7 @@ import pytest
 
 from gateways.clock import Deadline
 from gateways.git import Repository
-from lanes.checkout import Checkout
+from lanes.checkout.work_tree import WorkTree
 from lanes.core.context import RepoContext
 from lanes.core.shared_budget import SharedBudget
 from lanes.verifier import Verifier
@@ -20,7 +20,7 @@ from tests.support.fixing import GOOD, writes
 from triage.plan.planner import LaneOrder
 
 
-@pytest.mark.parametrize(("step", "name", "outcomes"), [(Checkout, "changes", []), (Verifier, "verify", ["timed-out"])])
+@pytest.mark.parametrize(("step", "name", "outcomes"), [(WorkTree, "changes", []), (Verifier, "verify", ["timed-out"])])
 def test_the_cost_survives_a_time_out(step, name, outcomes, buggy, agent, monkeypatch):
     base = buggy.commit(agent.will(writes(GOOD, cost=0.25)))
     for variable, value in buggy.env.items():

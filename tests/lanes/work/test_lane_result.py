@@ -2,7 +2,7 @@
 
 import pytest
 
-from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, TriedPatch
+from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, Proposal
 from lanes.work.lane_result import lane_result, limit_retries
 from state.models.receipt import Receipt
 from state.models.work import OUT_OF_TIME, Attempt, LaneResult, Work
@@ -14,7 +14,7 @@ CAPPED = LaneStatus("deferred", "Capped.")
 
 def result_of(status, *verdicts):
     tried = [
-        TriedPatch(
+        Proposal(
             Attempt(fixer="agent", outcome=verdict, cost=0.25),
             f"patch {number}".encode(),
             Receipt(verdict=verdict, checks=(), base="base", patch_digest="", confined=True, platform=""),
