@@ -5,7 +5,7 @@ from state.models.base import Model, Moment
 
 VERBS = ("go", "retry", "snooze", "ignore", "join", "split", "pause", "resume")
 APPROVE = "approve"
-"""Said to routines. Triage passes over it."""
+"""A command for routines, which triage ignores."""
 
 
 class Command(Model):
@@ -15,7 +15,7 @@ class Command(Model):
     by: str
     at: Moment
     thread: int | None = None
-    """The issue or pull request on which it was said; None for the terminal."""
+    """The issue or pull request on which it was posted; None for the terminal."""
     reply: str = ""
     """What came of it. Empty until it has been applied."""
     refused: bool = False

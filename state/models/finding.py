@@ -18,7 +18,7 @@ DraftCi = Literal["awaits-approval", "settled"]
 
 
 class JobResult(Model):
-    """The last word of one job on one problem."""
+    """One job's latest result for one problem."""
 
     suite: str
     job: str
@@ -29,7 +29,7 @@ class JobResult(Model):
     tests: tuple[str, ...] = ()
     tally: Tally | None = None
     spelled_as_in_reports: bool = False
-    """Only then does a report that lacks these tests show them as removed."""
+    """If so, a report that lacks these tests shows that they were removed."""
     outcome: Literal["red", "passed", "gone"] = "red"
     note: str = ""
     """How it ended, or why a later run did not end it."""
@@ -66,7 +66,7 @@ class Problem(Model):
 
 
 class CiOutcome(Model):
-    """One run's word on a finding. `flaked` is a failure that a retry within the run got past."""
+    """One run's result for a finding. `flaked` is a failure that a retry within the run got past."""
 
     suite: str
     run: str
@@ -128,12 +128,13 @@ class Finding(Model):
     why: str = ""
     problem: Problem | None = None
     trials: tuple[CiOutcome, ...] = ()
-    """Recent ones, across episodes."""
+    """Its recent CI results, across episodes."""
     flaky: str = ""
     """The evidence that it is flaky."""
     links: tuple[IssueLink, ...] = ()
     """Its issues that are open."""
     possibly: tuple[int, ...] = ()
+    """Issues that may be about the same thing."""
     lane: Lane | None = None
     work: Work = Work()
     earlier_pr: int | None = None

@@ -54,7 +54,7 @@ class TrackerCursor(Model):
     since: Moment | None = None
     comments_since: Moment | None = None
     comment_counts: dict[int, int] = {}
-    """For the inbox and our drafts. Each issue has its own."""
+    """Of the inbox and our drafts. An issue's count is stored with the issue."""
     comments_unread: bool = False
     """The issue list showed new comments, and they have yet to be read."""
     swept_at: Moment | None = None
@@ -101,7 +101,7 @@ class Ledger(Model):
     leftovers: tuple[LaneToClean, ...] = ()
     spending: tuple[Spend, ...] = ()
     lane_starts: tuple[Moment, ...] = ()
-    """Today's."""
+    """When each of today's lanes started."""
     commands: tuple[Command, ...] = ()
     apart: tuple[tuple[str, str], ...] = ()
     """Names that a maintainer split, which no evidence joins again."""
@@ -109,7 +109,8 @@ class Ledger(Model):
     @property
     def paused(self) -> bool:
         switches = sorted(
-            (said for said in self.commands if said.verb in ("pause", "resume")), key=lambda said: said.at
+            (command for command in self.commands if command.verb in ("pause", "resume")),
+            key=lambda command: command.at,
         )
         return bool(switches) and switches[-1].verb == "pause"
 
@@ -118,7 +119,7 @@ class Ledger(Model):
         return [finding for finding in self.findings if finding.is_live]
 
     def finding(self, name: str) -> Finding | None:
-        """By its id, or else by an alias."""
+        """Look a finding up by its id, or else by an alias."""
         by_id = next((finding for finding in self.findings if finding.id == name), None)
         return by_id or next((finding for finding in self.findings if name in finding.aliases), None)
 

@@ -23,6 +23,8 @@ Event = Literal[
     "ran-green",
     "vanished",
     "returned",
+    "later-episode",
+    "split-off",
 ]
 _LIVE: tuple[State, ...] = OPEN + BLOCKED
 
@@ -45,10 +47,13 @@ TRANSITIONS: dict[Event, tuple[tuple[State, ...], State]] = {
     "ran-green": (_LIVE, "passed"),
     "vanished": (_LIVE, "gone"),
     "returned": (ENDED, "inbox"),
+    "later-episode": (("working", "awaiting-review", "claimed", *BLOCKED), "inbox"),
+    "split-off": (("working", "awaiting-review", "claimed", "stalled"), "inbox"),
 }
 
 
 def apply(finding: Finding, event: Event, now: datetime, note: str = "") -> Finding:
+    """Move a finding to the event's state. No other code sets a finding's state."""
     sources, target = TRANSITIONS[event]
     if finding.state not in sources:
         return finding

@@ -26,12 +26,12 @@ _FAILED_INITIALIZER = re.compile(r"at ([\w.$]+)\.<clinit>")
 _SOURCE_FILE = re.compile(r"([\w.+-]+\.\w{1,5})[:(]\[?\d")
 _SYMBOL = re.compile(r"['\"`\u2018]([\w:.$]+)['\"`\u2019]")
 # Errors that any code can raise. Only the same place makes two of them one.
-_COMMONPLACE = re.compile(
+_GENERIC_ERROR = re.compile(
     r"(?i)NoneType|null ?(?:pointer|reference)|\bnil\b|of (?:undefined|null)|by zero|out of (?:range|bounds)"
     r"|KeyError|StopIteration|unwrap\(\)|unsupported operand|is not (?:subscriptable|iterable|callable)"
     r"|^[\w.$:]+(?:: *\S*)?$"
 )
-_SAYS_NOTHING = re.compile(r"(?i)exit(?:ed with)?[ -](?:code|status)|\*\*\* .* Error \d|^\W*(?:\w+\W+){0,3}\w*$")
+_UNINFORMATIVE = re.compile(r"(?i)exit(?:ed with)?[ -](?:code|status)|\*\*\* .* Error \d|^\W*(?:\w+\W+){0,3}\w*$")
 _DEEPEST_FRAME_LAST = re.compile(r'(?m)^(\S+\.py):(\d+):|File "([^"]+)", line (\d+)')
 _DEEPEST_FRAME_FIRST = re.compile(r"(?<![\w.-])([\w.-]+\.\w{1,5}):(?:line )?(\d+)")
 
@@ -60,7 +60,7 @@ class Cause:
 
 
 def group(failures: Sequence[Failure], job: str) -> list[Cause]:
-    """`job` tells apart failures whose text says too little to be known by."""
+    """Group failures by cause. `job` tells apart failures whose text is too vague to identify them."""
     ordered = sorted(failures, key=lambda failure: failure.test or "")
     return _by_test([f for f in ordered if f.test]) + _by_error([f for f in ordered if not f.test], job)
 
@@ -84,7 +84,7 @@ def _by_test(failures: list[Failure]) -> list[Cause]:
 
 
 def _shared_error(failure: Failure) -> tuple[str, str] | None:
-    """A lasting key for an error that could fell many tests, and the line that must also agree within one run."""
+    """Return a key for an error that could fail many tests, and the line that must also agree within one run."""
     if failure.failure_class == "infra":
         return _error_key(failure, ""), ""
     if missing := _missing_key(failure):
@@ -93,7 +93,7 @@ def _shared_error(failure: Failure) -> tuple[str, str] | None:
     named_type = _EXCEPTION_TYPE.match(failure.message)
     if _ASSERTION.search(named_type[0] if named_type else failure.message) or not failure.message.strip():
         return None
-    if not _COMMONPLACE.search(failure.message) and not _SAYS_NOTHING.search(failure.message):
+    if not _GENERIC_ERROR.search(failure.message) and not _UNINFORMATIVE.search(failure.message):
         return digest("error", steady(failure.message)), ""
     python_frames = _DEEPEST_FRAME_LAST.findall(failure.detail)
     frames = python_frames[-1:] or _DEEPEST_FRAME_FIRST.findall(failure.detail)[:1]
@@ -132,7 +132,7 @@ def _error_key(failure: Failure, job: str) -> str:
     ):
         return digest("build", file, names[0])
     message = steady(failure.message)
-    return digest("error", message, job) if _SAYS_NOTHING.search(message) else digest("error", message)
+    return digest("error", message, job) if _UNINFORMATIVE.search(message) else digest("error", message)
 
 
 def _missing_key(failure: Failure) -> str | None:

@@ -1,4 +1,4 @@
-"""Bring new CI results to bear on the findings."""
+"""Apply new CI results to the findings."""
 
 from typing import Literal
 
@@ -16,82 +16,82 @@ _SAMPLE_FAILURES = 3
 _MOST_TESTS = 500
 
 
-def track_failures(board: FindingSet, evidence: Evidence) -> None:
+def track_failures(findings: FindingSet, evidence: Evidence) -> None:
     for run in evidence.runs:
         # What an earlier run cleared must end first, or its return in this one would go unseen.
         if run.jobs and not evidence.degraded:
-            end_cleared(board, run.suite)
-        _track_run(board, run)
+            end_resolved(findings, run.suite)
+        _track_run(findings, run)
     for suite, reason in evidence.removed_suites.items():
-        for finding, sighting in _red_sightings(board, suite):
-            _replace(board, finding, sighting, sighting.but(outcome="gone", note=reason))
+        for finding, red in _red_job_results(findings, suite):
+            _replace_job_result(findings, finding, red, red.but(outcome="gone", note=reason))
 
 
-def end_cleared(board: FindingSet, suite: str | None = None) -> None:
-    for finding in board.with_problems():
+def end_resolved(findings: FindingSet, suite: str | None = None) -> None:
+    """End the findings that are no longer red in any job. With `suite`, look only at those seen there."""
+    for finding in findings.with_problems():
         problem = finding.problem
         if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.sightings):
             continue
         # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
-        passes = [seen for seen in problem.sightings if seen.outcome == "passed"]
+        passes = [job for job in problem.sightings if job.outcome == "passed"]
         if problem.red:
             issues_closed = not finding.links and any(name.isdigit() for name in finding.names)
-            never_committed = not any(seen.commit for seen in problem.red)
-            if all(seen.green_elsewhere for seen in problem.red) and (issues_closed or never_committed):
-                board.end(finding, "gone", problem.red[0].note)
+            never_committed = not any(job.commit for job in problem.red)
+            if all(job.green_elsewhere for job in problem.red) and (issues_closed or never_committed):
+                findings.end(finding, "gone", problem.red[0].note)
         elif not passes:
-            board.end(finding, "gone", problem.sightings[-1].note)
+            findings.end(finding, "gone", problem.sightings[-1].note)
         elif not finding.flaky:
-            board.end(finding, "passed", passes[-1].note)
-        elif flakiness.is_clean(finding, board.now):
-            board.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
+            findings.end(finding, "passed", passes[-1].note)
+        elif flakiness.is_clean(finding, findings.now):
+            findings.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
 
 
-def _track_run(board: FindingSet, run: SuiteRun) -> None:
+def _track_run(findings: FindingSet, run: SuiteRun) -> None:
     results: dict[str, Literal["failed", "flaked", "passed"]] = {}
     for job in run.jobs:
-        explained = _record(board, run, job) if job.result == "red" else set()
-        for finding, sighting in _red_sightings(board, run.suite):
-            if sighting.job == job.name and finding.id not in explained:
-                later = after_job(finding, sighting, run, job)
-                _replace(board, finding, sighting, later)
+        explained = _record_red_job(findings, run, job) if job.result == "red" else set()
+        for finding, red in _red_job_results(findings, run.suite):
+            if red.job == job.name and finding.id not in explained:
+                later = after_job(finding, red, run, job)
+                _replace_job_result(findings, finding, red, later)
                 if later.outcome == "passed":
                     results.setdefault(finding.id, "passed")
-                    _note_pass(board, finding.id, sighting, run)
-        results |= dict.fromkeys(_record_retried(board, run, job) - results.keys(), "flaked")
+                    _note_same_commit_pass(findings, finding.id, red, run)
+        results |= dict.fromkeys(_record_retried(findings, run, job) - results.keys(), "flaked")
         results |= dict.fromkeys(explained, "failed")
-    for finding, sighting in _red_sightings(board, run.suite):
-        if all(job.name != sighting.job for job in run.jobs):
-            _replace(board, finding, sighting, after_job_vanished(sighting, run))
-    for finding in board.with_problems() if not run.elsewhere else ():
+    for finding, red in _red_job_results(findings, run.suite):
+        if all(job.name != red.job for job in run.jobs):
+            _replace_job_result(findings, finding, red, after_job_vanished(red, run))
+    for finding in findings.with_problems() if not run.elsewhere else ():
         assert finding.problem is not None
-        was_here = any(trial.suite == run.suite for trial in finding.trials)
-        is_clear = run.green and was_here and all(seen.suite != run.suite for seen in finding.problem.red)
+        was_here = any(outcome.suite == run.suite for outcome in finding.trials)
+        is_clear = run.green and was_here and all(red.suite != run.suite for red in finding.problem.red)
         if result := results.get(finding.id, "passed" if is_clear else None):
             if not was_here:
                 earlier = (CiOutcome(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
                 finding = finding.but(trials=(*finding.trials, *earlier))
-            board.put(flakiness.with_trial(finding, CiOutcome(suite=run.suite, run=run.run, at=run.at, result=result)))
+            outcome = CiOutcome(suite=run.suite, run=run.run, at=run.at, result=result)
+            findings.put(flakiness.with_outcome(finding, outcome))
 
 
-def _note_pass(board: FindingSet, name: str, failed: JobResult, run: SuiteRun) -> None:
-    """A pass on the commit that failed proves no fix."""
-    finding = board.named(name)
+def _note_same_commit_pass(findings: FindingSet, name: str, failed: JobResult, run: SuiteRun) -> None:
+    """Treat a pass on the commit that failed as no fix: the finding is flaky, or else gone."""
+    finding = findings.named(name)
     assert finding is not None and finding.problem is not None
     if not run.commit or run.commit != failed.commit:
         return
     reason = f"it passed on a rerun of {run.commit[:7]}"
     if flakiness.can_be_flaky(finding):
-        board.put(finding.but(flaky=reason))
+        findings.put(finding.but(flaky=reason))
     else:
-        passed = next(
-            seen for seen in finding.problem.sightings if (seen.suite, seen.job) == (failed.suite, failed.job)
-        )
-        _replace(board, finding, passed, passed.but(outcome="gone", note=reason))
+        passed = next(job for job in finding.problem.sightings if (job.suite, job.job) == (failed.suite, failed.job))
+        _replace_job_result(findings, finding, passed, passed.but(outcome="gone", note=reason))
 
 
-def _record_retried(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
-    """Tests that the runner itself retried until they passed."""
+def _record_retried(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
+    """Mark as flaky the tests that the runner retried until they passed. Return their findings' ids."""
     retried = (
         [Failure(test=test, message="Failed, then passed on a retry") for test in job.reading.flaky]
         if job.reading
@@ -99,65 +99,66 @@ def _record_retried(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
     )
     names = set()
     for cause in causes.group(retried, job.name):
-        finding = _finding_for(board, cause, board.named(*cause.keys))
-        problem = _problem(finding.problem, cause, run, job, alone=False, outcome="passed")
-        names.add(board.put(finding.but(problem=problem, flaky=finding.flaky or "it passed on a retry"), cause.keys).id)
+        finding = _finding_for(findings, cause, findings.named(*cause.keys))
+        problem = _updated_problem(finding.problem, cause, run, job, alone=False, outcome="passed")
+        flaky = finding.flaky or "it passed on a retry"
+        names.add(findings.put(finding.but(problem=problem, flaky=flaky), cause.keys).id)
     return names
 
 
-def _finding_for(board: FindingSet, cause: Cause, known: Finding | None) -> Finding:
+def _finding_for(findings: FindingSet, cause: Cause, known: Finding | None) -> Finding:
     if known:
-        return known if known.is_live else board.begin_again(known)
-    free = next((key for key in cause.keys if board.named(key) is None), None)
-    finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=board.now)
-    board.unannounced.add(finding.id)
+        return known if known.is_live else findings.start_next_episode(known)
+    free = next((key for key in cause.keys if findings.named(key) is None), None)
+    finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=findings.now)
+    findings.new_ids.add(finding.id)
     return finding
 
 
-def _record(board: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
-    """Note each cause of a red job on its finding. Returns those findings' ids."""
-    here = [finding for finding, seen in _red_sightings(board, run.suite) if seen.job == job.name]
+def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
+    """Note each cause of a red job on its finding. Return those findings' ids."""
+    here = [finding for finding, result in _red_job_results(findings, run.suite) if result.job == job.name]
     stem = f"{run.suite} {without_matrix_cell(job.name)}"
     if job.reading is None or not job.reading.failures:
         if here:
-            # Without a log, the simplest account is that it fails as it did.
+            # Without a log, assume that it fails as it did.
             return {finding.id for finding in here}
         unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
         found = [Cause((key_of_job(run.suite, job.name),), (unread,))]
     else:
-        found = _bundled(board, causes.group(job.reading.failures, stem))
+        found = _bundled(findings, causes.group(job.reading.failures, stem))
 
-    owners = {cause.keys: _owners(board, cause, here) for cause in found}
+    owners = {cause.keys: _owners(findings, cause, here) for cause in found}
     known = {owner.id for candidates in owners.values() for owner in candidates}
     explained: set[str] = set()
     for cause in found:
-        finding = next((board.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
+        finding = next((findings.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
         unclaimed = [other for other in here if other.id not in known | explained]
-        if finding and (stand_in := match_logless_failures.stand_in_for(board, finding, unclaimed)):
+        if finding and (logless := match_logless_failures.logless_finding_for(findings, finding, unclaimed)):
             explained.add(finding.id)
-            board.remove(finding)
-            finding = board.put(stand_in, sorted(finding.names))
-        finding = finding or next((other for other in unclaimed if _may_become(other, cause)), None)
-        finding = _finding_for(board, cause, finding)
-        problem = _problem(finding.problem, cause, run, job, alone=len(found) == 1)
-        explained.add(board.put(finding.but(problem=problem), cause.keys).id)
+            findings.remove(finding)
+            finding = findings.put(logless, sorted(finding.names))
+        finding = finding or next((other for other in unclaimed if _is_same_failure(other, cause)), None)
+        finding = _finding_for(findings, cause, finding)
+        problem = _updated_problem(finding.problem, cause, run, job, alone=len(found) == 1)
+        explained.add(findings.put(finding.but(problem=problem), cause.keys).id)
     return explained
 
 
-def _bundled(board: FindingSet, found: list[Cause]) -> list[Cause]:
-    """Causes that a maintainer joined count as one."""
+def _bundled(findings: FindingSet, found: list[Cause]) -> list[Cause]:
+    """Merge the causes that a maintainer joined."""
     bundles: dict[str, Cause] = {}
     for cause in found:
-        owner = board.named(cause.keys[0])
+        owner = findings.named(cause.keys[0])
         key = owner.id if owner and owner.is_bundle else " ".join((*cause.keys, *cause.tests[:1]))
         first = bundles.get(key)
         bundles[key] = Cause(first.keys, first.failures + cause.failures) if first else cause
     return list(bundles.values())
 
 
-def _owners(board: FindingSet, cause: Cause, here: list[Finding]) -> list[Finding]:
-    """The findings that a cause's keys name, best first."""
-    named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := board.named(key))]
+def _owners(findings: FindingSet, cause: Cause, here: list[Finding]) -> list[Finding]:
+    """List the findings that a cause's keys name, best first."""
+    named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := findings.named(key))]
     tests = {key_of_test(test) for test in cause.tests}
 
     def fits(owner: Finding) -> bool:
@@ -169,8 +170,8 @@ def _owners(board: FindingSet, cause: Cause, here: list[Finding]) -> list[Findin
     return [owner for place, owner in named if place == 0 or fits(owner)]
 
 
-def _may_become(finding: Finding, cause: Cause) -> bool:
-    """A job that no reader understands has no steady wording, so it stays one finding while it stays red."""
+def _is_same_failure(finding: Finding, cause: Cause) -> bool:
+    """Say whether a cause with new keys continues a finding of its job. An unrecognised error's wording varies."""
     assert finding.problem is not None
     if finding.problem.unread:
         return True
@@ -180,7 +181,7 @@ def _may_become(finding: Finding, cause: Cause) -> bool:
     return new.runner is None or causes.source_file(old) == causes.source_file(new)
 
 
-def _problem(
+def _updated_problem(
     old: Problem | None,
     cause: Cause,
     run: SuiteRun,
@@ -189,7 +190,7 @@ def _problem(
     alone: bool,
     outcome: Literal["red", "passed"] = "red",
 ) -> Problem:
-    sighting = JobResult(
+    result = JobResult(
         suite=run.suite,
         job=job.name,
         label=job.label,
@@ -213,7 +214,7 @@ def _problem(
         failures=sample,
         excerpt=whole_excerpt if alone else own_excerpt,
         unread=job.reading is None,
-        sightings=(sighting,),
+        sightings=(result,),
         since=run.red_since,
         first_red=run.first_red,
         last_green=run.last_green,
@@ -224,10 +225,10 @@ def _problem(
         return new
     places = {(known.suite, known.job): known for known in old.sightings}
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
-    places[run.suite, job.name] = sighting
+    places[run.suite, job.name] = result
     problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.run_count)
-    # One job speaks for the finding, so that matrix cells that word it differently do not take turns.
-    if problem.red[:1] != (sighting,) and not (old.unread and job.reading):
+    # Only the first red job sets the text, so that it does not change with each matrix cell's wording.
+    if problem.red[:1] != (result,) and not (old.unread and job.reading):
         return problem
     return problem.but(
         title=new.title,
@@ -244,13 +245,13 @@ def _redacted(failure: Failure) -> Failure:
     return failure.but(test=test, message=redact(failure.message), detail=redact(failure.detail))
 
 
-def _red_sightings(board: FindingSet, suite: str) -> list[tuple[Finding, JobResult]]:
-    red = (finding for finding in board.with_problems() if finding.is_live)
-    return [(f, seen) for f in red if f.problem for seen in f.problem.red if seen.suite == suite]
+def _red_job_results(findings: FindingSet, suite: str) -> list[tuple[Finding, JobResult]]:
+    live = (finding for finding in findings.with_problems() if finding.is_live)
+    return [(f, job) for f in live if f.problem for job in f.problem.red if job.suite == suite]
 
 
-def _replace(board: FindingSet, finding: Finding, old: JobResult, new: JobResult) -> None:
-    current = board.named(finding.id)
+def _replace_job_result(findings: FindingSet, finding: Finding, old: JobResult, new: JobResult) -> None:
+    current = findings.named(finding.id)
     assert current is not None and current.problem is not None
-    sightings = tuple(new if seen is old else seen for seen in current.problem.sightings)
-    board.put(current.but(problem=current.problem.but(sightings=sightings)))
+    sightings = tuple(new if job is old else job for job in current.problem.sightings)
+    findings.put(current.but(problem=current.problem.but(sightings=sightings)))

@@ -1,4 +1,4 @@
-"""The findings while a decision is being made."""
+"""A working copy of the findings, indexed by id and alias."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -12,16 +12,16 @@ from state.models.work import Work
 
 
 class FindingSet:
-    """A working copy. The ledger that it came from is never changed."""
+    """The findings while they are being updated. The ledger that they came from is never changed."""
 
     def __init__(self, ledger: Ledger, now: datetime) -> None:
         self.now = now
         self.leftovers = list(ledger.leftovers)
         self.apart = ledger.apart
-        self.must_reread = False
+        self.must_reread_ci = False
         """The next run must read the latest CI results again, although they are not new."""
-        self.unannounced: set[str] = set()
-        """Ids that no one has seen yet, which may still give way to an issue's number."""
+        self.new_ids: set[str] = set()
+        """Ids made in this run. No one has seen them, so an issue's number may still replace one."""
         self.has_tracked_issues = False
         """No finding has changed since every open issue was given one."""
         self._findings: dict[str, Finding] = {}
@@ -34,15 +34,15 @@ class FindingSet:
         return iter(list(self._findings.values()))
 
     def with_problems(self) -> list[Finding]:
-        """CI results concern only these, however long the backlog is."""
+        """List the findings that CI gave a problem, without going through the backlog of issues."""
         return [self._findings[name] for name in self._from_ci]
 
     def named(self, *names: str) -> Finding | None:
-        """The finding that the first known name means."""
+        """Return the finding of the first name that is known."""
         return next((self._findings[self._owners[name]] for name in names if name in self._owners), None)
 
     def put(self, finding: Finding, also_known_as: Iterable[str] = ()) -> Finding:
-        """A name means one finding, so a name that is taken is not added."""
+        """Add or replace a finding. An alias that another finding has is not added."""
         if also_known_as:
             finding = finding.known_as(*(name for name in also_known_as if name not in self._owners))
         if self._findings.get(finding.id) is not finding:
@@ -62,7 +62,7 @@ class FindingSet:
         for name in finding.names:
             self._owners.pop(name, None)
 
-    def happen(self, finding: Finding, event: Event, note: str = "") -> Finding:
+    def apply_event(self, finding: Finding, event: Event, note: str = "") -> Finding:
         return self.put(transitions.apply(finding, event, self.now, note))
 
     def end(self, finding: Finding, outcome: Literal["passed", "gone"], reason: str) -> Finding:
@@ -75,17 +75,18 @@ class FindingSet:
             over = LaneToClean(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
             self.leftovers.append(over.but(episode=finding.episode, red_at=red_at))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
-        if finding.id in self.unannounced:
+        if finding.id in self.new_ids:
             finding, outcome = finding.but(episode=0), "gone"
-        return self.happen(
+        return self.apply_event(
             finding.but(flaky="", work=Work()), "ran-green" if outcome == "passed" else "vanished", reason
         )
 
-    def begin_again(self, finding: Finding) -> Finding:
+    def start_next_episode(self, finding: Finding) -> Finding:
         if finding.episode == 0:
-            self.unannounced.add(finding.id)
-        finding = self.happen(finding.but(episode=finding.episode + 1, problem=None), "returned")
-        return self.happen(finding, "ignored", finding.ignored) if finding.ignored else finding
+            self.new_ids.add(finding.id)
+        finding = self.apply_event(finding.but(episode=finding.episode + 1, problem=None), "returned")
+        return self.apply_event(finding, "ignored", finding.ignored) if finding.ignored else finding
 
     def must_stay_apart(self, finding: Finding, names: set[str]) -> bool:
+        """Say whether a maintainer split any of these names from the finding."""
         return any({one, other} & names and {one, other} & (finding.names - names) for one, other in self.apart)

@@ -1,4 +1,4 @@
-"""Names for failures that hold from run to run."""
+"""Keys for failures that stay the same from run to run."""
 
 import hashlib
 import re
@@ -29,12 +29,12 @@ _SEPARATORS = re.compile(r"\.py\b|::|[/\\.#$]| [›>] ")
 
 
 def digest(*parts: str) -> str:
-    """Starts with a letter, so it is never taken for an issue number."""
+    """Hash the parts into an id. It starts with a letter, so it is never taken for an issue number."""
     return "f" + hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:8]
 
 
 def steady(message: str) -> str:
-    """Without times, addresses, folders, line numbers and other numbers."""
+    """Remove times, addresses, folders, line numbers and other numbers."""
     message = message[:1000]
     for pattern, replacement in _VOLATILE:
         message = pattern.sub(replacement, message)
@@ -46,12 +46,12 @@ def without_parameters(test: str) -> str:
 
 
 def key_of_test(test: str) -> str:
-    """One spelling for a test and all its parameters, whether a log or a report named it."""
+    """Give one spelling to a test and all its parameters, whether a log or a report named it."""
     return ".".join(part for part in _SEPARATORS.split(without_parameters(test)) if part)
 
 
 def key_of_job(suite: str, job: str) -> str:
-    """The name of a failure whose log cannot be had."""
+    """Make the key of a failure whose log cannot be had."""
     return digest("job", f"{suite} {without_matrix_cell(job)}")
 
 

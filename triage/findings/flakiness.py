@@ -1,4 +1,4 @@
-"""Flaky means evidence: a pass on the same commit, a mark in the report, or results that keep alternating."""
+"""Judge flakiness. It takes a pass on the same commit, a mark in the report, or results that keep alternating."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -10,16 +10,16 @@ CLEAN_FOR = timedelta(days=14)
 ALTERNATING_STREAKS = 3
 """One return is a regression. A third run of failures within the window is a pattern."""
 _BROKEN_AFTER = 3
-_MOST_TRIALS = 100
+_MOST_OUTCOMES = 100
 
 
-def with_trial(finding: Finding, trial: CiOutcome) -> Finding:
-    """Add one run's result, and judge the record anew."""
-    latest = next((known for known in reversed(finding.trials) if known.suite == trial.suite), None)
-    if latest and latest.run == trial.run:
+def with_outcome(finding: Finding, outcome: CiOutcome) -> Finding:
+    """Add one run's result, and decide again whether the finding is flaky."""
+    latest = next((known for known in reversed(finding.trials) if known.suite == outcome.suite), None)
+    if latest and latest.run == outcome.run:
         return finding
-    trials = (*(known for known in finding.trials if trial.at - known.at < CLEAN_FOR), trial)[-_MOST_TRIALS:]
-    results = [known.result for known in trials if known.suite == trial.suite]
+    trials = (*(known for known in finding.trials if outcome.at - known.at < CLEAN_FOR), outcome)[-_MOST_OUTCOMES:]
+    results = [known.result for known in trials if known.suite == outcome.suite]
     flaky = finding.flaky
     if results[-_BROKEN_AFTER:] == ["failed"] * _BROKEN_AFTER:
         flaky = ""
@@ -29,7 +29,7 @@ def with_trial(finding: Finding, trial: CiOutcome) -> Finding:
 
 
 def can_be_flaky(finding: Finding) -> bool:
-    """An outage or a missing package that a rerun gets past was mended outside the repository."""
+    """Rule out outages and missing packages: if a rerun passes, they were fixed outside the repository."""
     problem = finding.problem
     if problem is None or problem.failure_class in ("infra", "dependency"):
         return False
@@ -37,12 +37,12 @@ def can_be_flaky(finding: Finding) -> bool:
 
 
 def is_clean(finding: Finding, now: datetime) -> bool:
-    return all(now - trial.at >= CLEAN_FOR for trial in finding.trials if trial.result != "passed")
+    return all(now - outcome.at >= CLEAN_FOR for outcome in finding.trials if outcome.result != "passed")
 
 
 def rate(finding: Finding) -> tuple[int, int]:
-    """Runs in which it failed at least once, and runs, within the window."""
-    return sum(trial.result != "passed" for trial in finding.trials), len(finding.trials)
+    """Count the recent runs in which it failed at least once, and all recent runs."""
+    return sum(outcome.result != "passed" for outcome in finding.trials), len(finding.trials)
 
 
 def _streaks(results: Sequence[str]) -> int:

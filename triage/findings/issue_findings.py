@@ -8,45 +8,47 @@ from state.models.issue import Issue, Kind
 from triage.findings.finding_set import FindingSet
 
 
-def track_issues(board: FindingSet, issues: Mapping[int, Issue]) -> None:
-    if board.has_tracked_issues:
+def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
+    if findings.has_tracked_issues:
         return
-    for known in board:
+    for known in findings:
         if any(number not in issues for number in (*known.issues, *known.possibly)):
             links = tuple(link for link in known.links if link.number in issues)
-            board.put(known.but(links=links, possibly=tuple(number for number in known.possibly if number in issues)))
-    linked = {number for finding in board if finding.is_live for number in finding.issues}
+            findings.put(
+                known.but(links=links, possibly=tuple(number for number in known.possibly if number in issues))
+            )
+    linked = {number for finding in findings if finding.is_live for number in finding.issues}
     for number, issue in issues.items():
-        finding = board.named(str(number))
+        finding = findings.named(str(number))
         if finding is None:
             if number in linked:
                 continue
-            finding = Finding(id=str(number), changed_at=board.now)
-            board.unannounced.add(finding.id)
+            finding = Finding(id=str(number), changed_at=findings.now)
+            findings.new_ids.add(finding.id)
         link = next((link for link in finding.links if link.number == number), None)
         is_as_it_was = link and (link.text_digest, link.updated_at) == (issue.text_digest, issue.updated_at)
         # An issue whose test passed stays settled until someone touches it.
         if link and is_as_it_was and (finding.is_live or (finding.state == "passed" and link.stands)):
             continue
         if not finding.is_live:
-            finding = board.begin_again(finding)
+            finding = findings.start_next_episode(finding)
         stands = link is None or link.by_person or (link.stands and link.text_digest == issue.text_digest)
         link = (link or IssueLink(number=number)).but(
             text_digest=issue.text_digest, updated_at=issue.updated_at, stands=stands
         )
-        board.put(
+        findings.put(
             finding.but(links=with_link(finding.links, link if finding.problem else link.but(why="", stands=True)))
         )
-    board.has_tracked_issues = True
+    findings.has_tracked_issues = True
 
 
-def classify(board: FindingSet, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
-    for finding in board:
+def classify(findings: FindingSet, issues: Mapping[int, Issue], labels: KindLabels, *, everything: bool) -> None:
+    for finding in findings:
         # One that changed just now may have gained or lost its failure.
-        if finding.is_live and finding.links and (everything or finding.problem or finding.changed_at == board.now):
+        if finding.is_live and finding.links and (everything or finding.problem or finding.changed_at == findings.now):
             kind = "bug" if finding.problem else _kind_of(issues[finding.issues[0]], labels)
             if kind != finding.kind:
-                board.put(finding.but(kind=kind))
+                findings.put(finding.but(kind=kind))
 
 
 def _kind_of(issue: Issue, labels: KindLabels) -> Kind:
@@ -55,11 +57,11 @@ def _kind_of(issue: Issue, labels: KindLabels) -> Kind:
     return kind_of(issue, labels)
 
 
-def end_closed(board: FindingSet) -> None:
-    for finding in board:
+def end_closed(findings: FindingSet) -> None:
+    for finding in findings:
         if finding.is_live and finding.problem is None and not finding.links:
             was_issue = finding.id.isdigit() and all(name.isdigit() for name in finding.aliases)
-            board.end(finding, "gone", "the issue was closed" if was_issue else "the failure is no longer seen")
+            findings.end(finding, "gone", "the issue was closed" if was_issue else "the failure is no longer seen")
 
 
 def with_link(links: tuple[IssueLink, ...], link: IssueLink) -> tuple[IssueLink, ...]:

@@ -16,7 +16,7 @@ from triage.findings.finding_set import FindingSet
 from triage.findings.issue_findings import classify, track_issues
 
 _DEFAULT_SNOOZE = "7d"
-_MOST_REMEMBERED = 200
+_MOST_COMMANDS_KEPT = 200
 _FILLERS = ("and", "with", "for", "from", "finding")
 _NAME = re.compile(r"#?(\d+|f[0-9a-f]{8})")
 
@@ -27,43 +27,48 @@ class _RefusedError(Exception):
 
 @dataclass(frozen=True)
 class Steering:
-    board: FindingSet
+    findings: FindingSet
     issues: Mapping[int, Issue]
     issues_before: Mapping[int, Issue]
     """As the last run stored them."""
     writers: Mapping[str, bool]
 
     def apply(self, commands: tuple[Command, ...]) -> tuple[Command, ...]:
-        done = [said if said.reply else self._answered(said) for said in commands]
-        switch = [said for said in done[:-_MOST_REMEMBERED] if said.verb in ("pause", "resume")][-1:]
-        return (*switch, *done[-_MOST_REMEMBERED:])
+        """Apply the commands that have no reply yet. Return the latest ones, and the last pause or resume."""
+        done = [command if command.reply else self._answered(command) for command in commands]
+        switch = [command for command in done[:-_MOST_COMMANDS_KEPT] if command.verb in ("pause", "resume")][-1:]
+        return (*switch, *done[-_MOST_COMMANDS_KEPT:])
 
-    def _answered(self, said: Command) -> Command:
+    def _answered(self, command: Command) -> Command:
         try:
-            return answer_pause_or_resume(said) if said.verb in ("pause", "resume") else said.but(reply=self._do(said))
+            return (
+                answer_pause_or_resume(command)
+                if command.verb in ("pause", "resume")
+                else command.but(reply=self._carry_out(command))
+            )
         except _RefusedError as refusal:
-            return said.but(reply=str(refusal), refused=True)
+            return command.but(reply=str(refusal), refused=True)
 
-    def _do(self, said: Command) -> str:
-        if said.verb not in VERBS:
+    def _carry_out(self, command: Command) -> str:
+        if command.verb not in VERBS:
             raise _RefusedError(f"Nothing was done. The commands are {', '.join(VERBS)}.")
-        names, span = _arguments(said)
-        if said.verb == "snooze" and said.thread and not span and any(word.isdigit() for word in said.words):
+        names, span = _arguments(command)
+        if command.verb == "snooze" and command.thread and not span and any(word.isdigit() for word in command.words):
             raise _RefusedError("Nothing was done. Say for how long, with a unit, such as 7d.")
-        if said.verb == "split":
-            return self._split(names[0] if names else str(said.thread))
-        if len(names) < (2 if said.verb == "join" else 1):
-            names.insert(0, str(said.thread))
-        findings = [self._finding(name) for name in names]
-        if said.verb == "join":
-            return self._join(findings)
-        if said.is_replay and said.verb in ("go", "retry"):
-            return " ".join(f"Finding {self._woken(finding).id} is awake." for finding in findings)
-        act = {"go": self._go, "retry": self._retry, "snooze": self._snooze, "ignore": self._ignore}[said.verb]
-        return " ".join(f"Finding {finding.id} {act(finding, said)}." for finding in findings)
+        if command.verb == "split":
+            return self._split(names[0] if names else str(command.thread))
+        if len(names) < (2 if command.verb == "join" else 1):
+            names.insert(0, str(command.thread))
+        named = [self._finding(name) for name in names]
+        if command.verb == "join":
+            return self._join(named)
+        if command.is_replay and command.verb in ("go", "retry"):
+            return " ".join(f"Finding {self._woken(finding).id} is awake." for finding in named)
+        act = {"go": self._go, "retry": self._retry, "snooze": self._snooze, "ignore": self._ignore}[command.verb]
+        return " ".join(f"Finding {finding.id} {act(finding, command)}." for finding in named)
 
     def _finding(self, name: str) -> Finding:
-        live = [finding for finding in self.board if finding.is_live]
+        live = [finding for finding in self.findings if finding.is_live]
         by_thread = (f for f in live if name in map(str, [*f.issues, f.lane and f.lane.pr]) and name.isdigit())
         finding = next((f for f in live if name in f.names), None) or next(by_thread, None)
         if finding is None:
@@ -71,25 +76,27 @@ class Steering:
             raise _RefusedError(f"Nothing was done. {named}Name one by its id, as the inbox shows it.")
         return finding
 
-    def _go(self, finding: Finding, said: Command) -> str:
+    def _go(self, finding: Finding, command: Command) -> str:
         if finding.state in ("vetoed", "stalled", "claimed"):
             return f"is {finding.state}" + ("" if finding.state == "claimed" else "; say retry to work on it again")
-        covered = {n: self.issues[n].text_digest for n in finding.issues if self._stood_then(self.issues[n], said)}
+        covered = {
+            n: self.issues[n].text_digest for n in finding.issues if self._is_text_as_read(self.issues[n], command)
+        }
         finding = self._woken(finding)
-        self.board.put(finding.but(work=finding.work.but(go=covered)))
+        self.findings.put(finding.but(work=finding.work.but(go=covered)))
         if changed := [number for number in finding.issues if number not in covered]:
             return f"has issue {changed[0]}, which may have changed since you read it; read it, and say go again"
         return "has a lane already" if finding.lane else "gets a lane as soon as there is room"
 
-    def _stood_then(self, issue: Issue, said: Command) -> bool:
-        """Whether the text that we have is the text that the maintainer saw. The API does not date an edit."""
-        if said.thread is None or issue.author == said.by or self.writers.get(issue.author or ""):
+    def _is_text_as_read(self, issue: Issue, command: Command) -> bool:
+        """Say whether the text that we have is the text that the maintainer saw. The API does not date an edit."""
+        if command.thread is None or issue.author == command.by or self.writers.get(issue.author or ""):
             return True
         if before := self.issues_before.get(issue.number):
             return before.text_digest == issue.text_digest
-        return issue.updated_at is not None and issue.updated_at <= said.at + timedelta(seconds=1)
+        return issue.updated_at is not None and issue.updated_at <= command.at + timedelta(seconds=1)
 
-    def _retry(self, finding: Finding, said: Command) -> str:
+    def _retry(self, finding: Finding, command: Command) -> str:
         finding = self._woken(finding)
         lane = finding.lane
         if lane and lane.taken_over and lane.pr_state != "merged":
@@ -97,81 +104,83 @@ class Steering:
         if lane is None and not finding.problem and not finding.work.go:
             return "has had no lane yet; say go to give it one"
         go = finding.work.go or {}
-        finding = finding if lane else self.board.happen(finding, "reopened")
+        finding = finding if lane else self.findings.apply_event(finding, "reopened")
         if lane and lane.pr_state == "merged":
-            ended = self.board.end(finding, "gone", "its pull request was merged")
-            finding = self.board.begin_again(ended).but(problem=finding.problem)
+            ended = self.findings.end(finding, "gone", "its pull request was merged")
+            finding = self.findings.start_next_episode(ended).but(problem=finding.problem)
         elif lane and lane.pr_state == "closed":
-            finding = self.board.happen(self.board.happen(finding.with_lane(finished=False), "reopened"), "retried")
-        self.board.put(finding.but(work=finding.work.but(requested=finding.lane is not None, go=go)))
+            finding = self.findings.apply_event(
+                self.findings.apply_event(finding.with_lane(finished=False), "reopened"), "retried"
+            )
+        self.findings.put(finding.but(work=finding.work.but(requested=finding.lane is not None, go=go)))
         return "is tried again"
 
-    def _snooze(self, finding: Finding, said: Command) -> str:
-        span = _arguments(said)[1] or _DEFAULT_SNOOZE
+    def _snooze(self, finding: Finding, command: Command) -> str:
+        span = _arguments(command)[1] or _DEFAULT_SNOOZE
         try:
-            until = said.at + timedelta(seconds=parse_duration(span))
+            until = command.at + timedelta(seconds=parse_duration(span))
         except ValueError as error:
             raise _RefusedError(f"Nothing was done. {error}.") from error
-        snoozed = self.board.happen(finding, "snoozed", f"snoozed by {said.by} until {until:%Y-%m-%d}")
+        snoozed = self.findings.apply_event(finding, "snoozed", f"snoozed by {command.by} until {until:%Y-%m-%d}")
         if snoozed.state != "snoozed":
             return f"is {snoozed.state} already"
-        self.board.put(snoozed.but(snoozed_until=until))
+        self.findings.put(snoozed.but(snoozed_until=until))
         return f"is snoozed until {until:%Y-%m-%d %H:%M} UTC"
 
-    def _ignore(self, finding: Finding, said: Command) -> str:
-        note = f"ignored by {said.by} on {said.at:%Y-%m-%d}"
-        self.board.happen(finding.but(ignored=note), "ignored", note)
+    def _ignore(self, finding: Finding, command: Command) -> str:
+        note = f"ignored by {command.by} on {command.at:%Y-%m-%d}"
+        self.findings.apply_event(finding.but(ignored=note), "ignored", note)
         return "is ignored, also if it returns, until someone says go or retry"
 
     def _woken(self, finding: Finding) -> Finding:
-        return self.board.happen(finding.but(ignored=""), "woken")
+        return self.findings.apply_event(finding.but(ignored=""), "woken")
 
-    def _join(self, findings: list[Finding]) -> str:
-        distinct = list({finding.id: finding for finding in findings}.values())
+    def _join(self, named: list[Finding]) -> str:
+        distinct = list({finding.id: finding for finding in named}.values())
         if len(distinct) < 2:
             raise _RefusedError("Nothing was done. They are one finding already.")
-        return f"They are now finding {regrouping.join(self.board, distinct).id}."
+        return f"They are now finding {regrouping.join(self.findings, distinct).id}."
 
     def _split(self, name: str) -> str:
         finding = self._finding(name)
-        if not regrouping.split(self.board, finding, name):
+        if not regrouping.split(self.findings, finding, name):
             raise _RefusedError(
                 f"Nothing was done. Name an issue or failure that is joined with another in finding {finding.id}."
             )
         return f"{name} stands apart from the next run on, and is not joined with it again."
 
 
-def _arguments(said: Command) -> tuple[list[str], str | None]:
-    """The ids and the duration. They end at the first ordinary word: the rest is a remark, whatever it mentions."""
+def _arguments(command: Command) -> tuple[list[str], str | None]:
+    """Parse the ids and the duration. They end at the first ordinary word, and the rest is a remark."""
     names, span = [], None
-    for word in (word.lower() for word in said.words if word.lower() not in _FILLERS):
+    for word in (word.lower() for word in command.words if word.lower() not in _FILLERS):
         if match := _NAME.fullmatch(word):
             names.append(match[1])
-        elif said.verb == "snooze" and word[:1].isdigit():
+        elif command.verb == "snooze" and word[:1].isdigit():
             span = word
-        elif any(map(str.isdigit, word)) or said.thread is None:
+        elif any(map(str.isdigit, word)) or command.thread is None:
             raise _RefusedError(f"Nothing was done. {word} is not a finding's id.")
         else:
             break
     return names, span
 
 
-def answer_pause_or_resume(said: Command) -> Command:
+def answer_pause_or_resume(command: Command) -> Command:
     replies = {"pause": "Paused: nothing is read, worked or published until someone says resume.", "resume": "Resumed."}
-    return said.but(reply=replies.get(said.verb, "")) if not said.reply else said
+    return command.but(reply=replies.get(command.verb, "")) if not command.reply else command
 
 
-def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, said: Command) -> Ledger:
+def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, command: Command) -> Ledger:
     """Apply one command from the terminal to the stored findings."""
-    board = FindingSet(ledger, said.at)
+    findings = FindingSet(ledger, command.at)
     # Comments that wait are left to a run, which has read the issues that they are about.
-    answered = Steering(board, issues, issues, ledger.tracker.writers).apply((said,))
-    track_issues(board, issues)
-    classify(board, issues, labels, everything=False)
+    answered = Steering(findings, issues, issues, ledger.tracker.writers).apply((command,))
+    track_issues(findings, issues)
+    classify(findings, issues, labels, everything=False)
     return ledger.but(
-        findings=tuple(board),
-        leftovers=tuple(board.leftovers),
-        apart=board.apart,
+        findings=tuple(findings),
+        leftovers=tuple(findings.leftovers),
+        apart=findings.apart,
         commands=(*ledger.commands, *answered),
-        config_digest="" if board.must_reread else ledger.config_digest,
+        config_digest="" if findings.must_reread_ci else ledger.config_digest,
     )

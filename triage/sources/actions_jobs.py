@@ -1,4 +1,4 @@
-"""The jobs of one workflow run, with their logs."""
+"""Read the jobs of one workflow run, with their logs."""
 
 import re
 import tempfile
@@ -35,7 +35,7 @@ class JobReader:
     log_pending: bool = False
 
     def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[CiJob, ...]]:
-        """The run's jobs, and those that failed in earlier attempts after `after`."""
+        """Read the run's jobs, and those that failed in earlier attempts after `after`."""
         which = "all" if run.attempt - 1 > after else "latest"
         tries: dict[int, list[Json]] = defaultdict(list)
         for item in self.github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter=which):
@@ -49,7 +49,7 @@ class JobReader:
 
     def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[CiJob, ...]:
         if run_is_red and not any(map(_is_red, items)):
-            return _whole_run(self.workflow, run), *(
+            return _job_for_whole_run(self.workflow, run), *(
                 CiJob(item["name"], self.workflow, "inconclusive") for item in items
             )
         jobs = []
@@ -61,7 +61,7 @@ class JobReader:
             result: JobStatus = "red" if red else "green" if item.get("conclusion") == "success" else "inconclusive"
             wants_log = red or (result == "green" and name in self.had_failing_tests)
             reading = self._log(run, item, red=red) if wants_log else None
-            if red and _only_waited(item, reading, items):
+            if red and _is_summary_job(item, reading, items):
                 result = "inconclusive"
             jobs.append(CiJob(name, f"{self.workflow} / {name}", result, item.get("html_url") or run.url, reading))
         return tuple(jobs)
@@ -84,8 +84,8 @@ def _is_red(item: Json) -> bool:
     return item.get("conclusion") in RED_CONCLUSIONS
 
 
-def _only_waited(item: Json, reading: Reading | None, items: list[Json]) -> bool:
-    """Whether a job is red only because it sums up others. The API does not give `needs`, so signs must do."""
+def _is_summary_job(item: Json, reading: Reading | None, items: list[Json]) -> bool:
+    """Guess whether a job is red only because it sums up others. The API does not give `needs`."""
     tools = {failure.runner for failure in reading.failures} if reading else set()
     if tools - {None, "gate"}:
         return False
@@ -96,8 +96,8 @@ def _only_waited(item: Json, reading: Reading | None, items: list[Json]) -> bool
     return bool(_GATE_NAME.search(item["name"])) and not has_own_error and any(map(_is_red, others))
 
 
-def _whole_run(workflow: str, run: WorkflowRun) -> CiJob:
-    """A run can fail with no job to blame, above all when its file is invalid."""
+def _job_for_whole_run(workflow: str, run: WorkflowRun) -> CiJob:
+    """Make a job for a run that failed with no red job, as when its file is invalid."""
     message = f"The workflow {workflow} " + ("timed out" if run.conclusion == "timed_out" else "could not start a job")
     failure = Failure(message=message, failure_class="infra" if run.conclusion == "timed_out" else "build")
     reading = Reading(outcome="failed", failure_class=failure.failure_class, failures=(failure,))

@@ -1,4 +1,4 @@
-"""Test reports among a run's artifacts, and which job each speaks for."""
+"""Read the test reports among a run's artifacts, and match each to its job."""
 
 import re
 import tempfile
@@ -21,7 +21,7 @@ _LIKE_A_REPORT = re.compile(r"(?i)test|unit|report|result|surefire|trx|tap\b|spe
 
 
 def read_reports(github: GitHub, config: Config, run_id: int) -> tuple[dict[str, Reading], list[str]]:
-    """By artifact name, with notices. A name decides only what is downloaded; content decides what is a report."""
+    """Return the reports by artifact name, and notices. Names decide what is downloaded, content what is a report."""
     from triage.readers.archive import read_artifact  # slow to import, and a quiet run has no use for it
 
     try:
@@ -56,7 +56,7 @@ def read_reports(github: GitHub, config: Config, run_id: int) -> tuple[dict[str,
 
 
 def with_reports(jobs: tuple[CiJob, ...], reports: Mapping[str, Reading]) -> tuple[CiJob, ...]:
-    """Artifacts belong to a run, not to a job, so a report goes to the jobs whose names are most like its own."""
+    """Add each report to the jobs whose names are most like its own. GitHub does not say which job uploaded it."""
     own: dict[str, list[Reading]] = {job.name: [] for job in jobs}
     for name, report in reports.items():
         candidates = [job for job in jobs if job.result == "red" or (job.result == "green" and not report.failures)]
@@ -96,7 +96,7 @@ def _merged(job: CiJob, report: Reading) -> Reading | None:
 
 
 def lacks_tests(job: CiJob) -> bool:
-    """A red job whose log neither names a test nor blames a known tool."""
+    """Say whether a job is red, and its log neither names a test nor blames a known tool."""
     failures = job.reading.failures if job.reading else ()
     return job.result == "red" and not any(f.test or (f.runner and f.failure_class != "test") for f in failures)
 

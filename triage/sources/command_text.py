@@ -11,7 +11,7 @@ _LONGEST_WORD = 64
 
 
 def commands_in(body: str) -> list[list[str]]:
-    """Each is its verb and then its words."""
+    """List the commands, each as its verb and then its words."""
     found, fence, in_quote = [], "", False
     for line in _HIDDEN.sub("", body).replace("\r", "").split("\n"):
         mark = _FENCE.match(line)

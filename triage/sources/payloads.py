@@ -57,7 +57,7 @@ def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
 
 
 def duplicate_named_in(comment: object) -> int | None:
-    """GitHub's own convention: a comment that is, or starts with, "Duplicate of #N"."""
+    """Return N from a comment that starts with "Duplicate of #N", which is GitHub's own convention."""
     match = _DUPLICATE.match(str(comment.get("body"))) if isinstance(comment, dict) else None
     return int(match[1]) if match else None
 

@@ -30,7 +30,7 @@ class WorkflowRun:
         return self.created_at, self.id, self.attempt
 
     def as_red(self) -> "WorkflowRun":
-        """For a failed run of a lane, which says nothing about the default branch."""
+        """Mark a lane's failed run as red. `parse` gives a result only to the default branch's runs."""
         return replace(self, result="red")
 
     @classmethod

@@ -67,8 +67,14 @@ def use_up_the_day(driver, rng):
             "(True or",
             "no veto forgotten",
         ),
-        (meet_an_outage, "triage/sources/__init__.py", 'status="failed"', 'status="ok"', "no outage called quiet"),
-        (use_up_the_day, "triage/plan/budget.py", "sum(spend.attempts for spend in today)", "0", "no budget exceeded"),
+        (meet_an_outage, "triage/evidence.py", "status=read.status", 'status="ok"', "no outage called quiet"),
+        (
+            use_up_the_day,
+            "triage/plan/daily_budget.py",
+            "sum(spend.attempts for spend in today)",
+            "0",
+            "no budget exceeded",
+        ),
     ],
 )
 def test_a_promise_breaks_without_its_guard(tmp_path, play, file, guard, without, promise):

@@ -1,4 +1,4 @@
-"""Plain values that stand in for the sources. Each default is the ordinary case, so a test names only what it changes."""
+"""Plain values in place of the sources. Each default is the ordinary case, so a test names only what it changes."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
