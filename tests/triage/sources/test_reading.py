@@ -8,17 +8,19 @@ import pytest
 from gateways.clock import Deadline
 from gateways.github import GitHub
 from gateways.github_address import GitHubAddress
+from gateways.guard import Guard
 from state.markers import notice_marker
-from state.models.ledger import TrackerCursor
+from state.models.ledger import Ledger, TrackerCursor
 from state.models.triage_state import TriageState
 from tests.support.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
-from tests.triage.findings.builders import CONFIG, HOUR
+from tests.triage.findings.builders import CONFIG, HOUR, listed
 from triage.evidence import assemble
 from triage.sources import read_source
 from triage.sources.actions import Actions
 from triage.sources.comment_commands import CommentReader
 from triage.sources.comments import read_comments
+from triage.sources.pulls import LanePulls
 
 
 @pytest.fixture
@@ -39,8 +41,7 @@ def test_a_failure_keeps_the_workflows_read_before_it_and_the_rest_is_read_next_
 
     hub.add_run("First", {"test": Job("failure", pytest_log(SLUG))})
     second = hub.add_run("Second", {"test": Job("failure", pytest_log(PORT))})
-    stored = TriageState()
-    stored = replace(stored, ledger=stored.ledger.but(config_digest=CONFIG.digest))
+    stored = TriageState(Ledger(config_digest=CONFIG.digest))
     hub.fail("GET", rf"/runs/{second.id}/jobs$", 403)
     broken, labels = read(stored)
     assert (broken.degraded, labels, broken.ledger.actions.since) == (True, ["First / test"], None)
@@ -71,3 +72,15 @@ def test_only_a_writers_new_commands_and_replies_count(hub, github):
     assert sum(request.path.endswith("/permission") for request in hub.requests) == 2
     for_triage = read_comments(github, TrackerCursor(comments_unread=True), {})
     assert [command.verb for command in for_triage.commands] == ["pause", "go"]
+
+
+def test_a_failure_keeps_the_drafts_read_before_it(hosted, hub, github):
+    drafts = []
+    for name in ("1", "2"):
+        hosted.origin.git("branch", f"triage/finding-{name}", "main")
+        hosted.commit_to(f"triage/finding-{name}", {"fix.py": name})
+        drafts.append(hub.add_pull(f"triage/finding-{name}", "Fix").number)
+    hub.fail("GET", rf"/pulls/{drafts[1]}$", 403)
+    source = LanePulls(github, Guard(CONFIG.lane_prefix, CONFIG.state_ref, "main"), {}, None)
+    read = source.read(Ledger(pulls_recovered=True), replace(listed(), pulls_to_read=frozenset(drafts)))
+    assert (read.status, list(read.pulls), read.missing) == ("failed", drafts[:1], frozenset())
