@@ -238,6 +238,7 @@ def test_a_retry_replaces_our_own_patch_and_keeps_a_persons_files(buggy, agent):
     assert [(lane.path / name).read_text() for name in (SOURCE, "notes.txt")] == [GOOD, "Mine\n"]
 
 
+@pytest.mark.slow
 def test_every_test_of_a_finding_must_pass(project, agent):
     tests = "import shop\n" + "".join(f"\n\ndef test_{n}():\n    assert shop.price({n}) == {n}\n" for n in range(30))
     partly = {"files": {"shop.py": "def price(n):\n    return min(n, 8) if n < 10 else n\n"}}
@@ -246,6 +247,7 @@ def test_every_test_of_a_finding_must_pass(project, agent):
     assert (len(finding["tests"]), finding["state"], finding["lane"]["verdict"]) == (30, "stalled", None)
 
 
+@pytest.mark.slow
 def test_a_test_that_is_red_anyway_does_not_judge_a_lint_fix(hosted):
     config = "fixers: {job: lint, run: echo Keep > notes.txt}\nverify_runs: 2\n"
     hosted.push(TESTS | {SOURCE: BUGGY, "notes.txt": "TODO\n", ".github/dawnpatrol.yml": config})

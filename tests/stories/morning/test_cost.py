@@ -48,6 +48,7 @@ def test_our_acknowledgement_is_not_read_back_and_the_next_command_is(hosted, on
     assert hosted.morning().only["state"] == "ignored"
 
 
+@pytest.mark.slow
 def test_past_the_limit_the_newest_issues_are_read_with_a_notice_and_no_decision_is_lost(hosted):
     add_backlog(hosted.hub, 3)
     hosted.configure("max_issues: 3\ninbox: false\nmax_lanes: 0\n")

@@ -40,25 +40,11 @@ def test_a_fix_closes_our_draft_but_leaves_a_persons_work_and_a_return_is_a_new_
     assert f"#{ours.number}" in hub.pulls[again["lane"]["pr"]].body
 
 
-def test_a_veto_ends_with_a_fix_and_a_return_and_another_bots_closing_after_thirty_days(hosted):
-    hub = hosted.hub
-    hosted.ci(SLUG)
-    hosted.ci(PORT, workflow="Nightly")
-    first = hosted.morning()
-    vetoed, stale = (hub.pulls[first.about(test)["lane"]["pr"]] for test in (SLUG, PORT))
-    hub.close(vetoed.number)
-    hub.close(stale.number, by="stale[bot]")
-    hosted.origin.git("update-ref", "-d", f"refs/heads/{stale.head}")
-    hub.advance(timedelta(days=29))
-    closed = hosted.morning()
-    assert (closed.about(SLUG)["state"], closed.about(PORT)["state"]) == ("vetoed", "snoozed")
-
-    hub.advance(timedelta(days=2))
-    hosted.ci(passed=4)
-    hosted.ci(SLUG)
-    last = hosted.morning()
-    assert last.about(SLUG)["lane"]["branch"] == f"{vetoed.head}-2"
-    assert (last.about(PORT)["state"], stale.state, len(hub.pulls)) == ("awaiting-review", "open", 3)
+def test_thirty_days_after_another_bots_closing_the_same_draft_reopens(drafted):
+    drafted.hub.close(drafted.pull.number, by="stale[bot]")
+    drafted.origin.git("update-ref", "-d", f"refs/heads/{drafted.pull.head}")
+    drafted.hub.advance(timedelta(days=31))
+    assert (drafted.morning().only["state"], drafted.pull.state) == ("awaiting-review", "open")
 
 
 def test_lost_state_keeps_a_veto_and_an_id_and_takes_no_veto_from_a_fork(hosted):

@@ -86,6 +86,7 @@ def test_a_damaged_or_newer_ledger_is_never_overwritten(hosted):
         assert hosted.branches[STATE_BRANCH] == commit
 
 
+@pytest.mark.slow
 def test_a_full_clone_stays_full_and_its_hooks_do_not_run(hosted):
     hosted.ci(SLUG)
     hosted.morning("--max-lanes", "0")

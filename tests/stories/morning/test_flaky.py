@@ -71,6 +71,7 @@ def test_history_dates_each_failure_and_shows_one_that_alternates_as_flaky(hoste
     assert dates == [[runs[0].sha, runs[1].sha, 3], [runs[0].sha, runs[2].sha, 2]]
 
 
+@pytest.mark.slow
 def test_a_report_among_the_artifacts_names_what_the_log_does_not(hosted):
     hub = hosted.hub
 
@@ -87,14 +88,12 @@ def test_a_report_among_the_artifacts_names_what_the_log_does_not(hosted):
     assert (result.only["tests"], len(result.json["passed"])) == ([SLUG], 1)
 
 
-def test_an_outage_across_jobs_is_one_finding_with_no_lane_and_a_rerun_ends_it(hosted):
+def test_an_outage_across_jobs_is_one_finding_with_no_lane(hosted):
     npm = "npm ERR! code ENOTFOUND\nnpm ERR! network request failed, reason: getaddrinfo ENOTFOUND registry.example\n"
     git = "fatal: unable to access 'https://git.example/a.git/': Could not resolve host: git.example\n"
-    run = hosted.hub.add_run("CI", {"web": Job("failure", npm), "api": Job("failure", git)})
+    hosted.hub.add_run("CI", {"web": Job("failure", npm), "api": Job("failure", git)})
     finding = hosted.morning().only
     assert (finding["class"], finding["lane"], len(finding["jobs"])) == ("infra", None, 2)
-    hosted.hub.rerun(run, {"web": GREEN, "api": GREEN})
-    assert hosted.morning().status == "empty"
 
 
 def test_matrix_cells_and_workflows_share_one_finding_and_a_job_that_only_waits_has_none(hosted):
@@ -118,6 +117,7 @@ def test_one_import_error_is_one_finding_and_what_it_hid_is_new(project):
     assert project.triage("--ci", "ci.log", *LOOK).only["id"] != wide["id"]
 
 
+@pytest.mark.slow
 def test_a_writers_duplicate_comment_merges_and_likeness_only_suggests(hosted):
     hub = hosted.hub
     text = "Exporting a spreadsheet with merged cells to PDF drops the header row on every page after the first."

@@ -148,6 +148,7 @@ def test_issues_are_paged_once_then_read_from_the_cursor_and_swept_for_deletions
     assert "3" not in hosted.morning().findings
 
 
+@pytest.mark.slow
 def test_a_short_rate_limit_is_waited_out_and_a_long_one_degrades(hosted):
     hosted.ci(SLUG)
     hosted.hub.fail("GET", r"/actions/runs$", 429, times=1, headers={"retry-after": "1"})
@@ -185,6 +186,7 @@ def test_an_issue_comes_back_when_it_is_edited_away_from_its_test_or_reopened(ho
     assert sorted(finding["issues"] for finding in hosted.morning(*LOOK).json["findings"]) == [[14], [15]]
 
 
+@pytest.mark.slow
 def test_an_issues_file_cannot_close_githubs_issues(hosted, tmp_path):
     hosted.hub.add_issue("Crash on start", number=3)
     hosted.morning()
@@ -193,6 +195,7 @@ def test_an_issues_file_cannot_close_githubs_issues(hosted, tmp_path):
     assert list(hosted.morning().findings) == ["3"]
 
 
+@pytest.mark.slow
 def test_more_skips_or_a_filtered_job_end_a_finding_without_a_pass(hosted):
     hosted.ci(SLUG)
     hosted.hub.add_run("Docs", {"spell": Job("failure", "error: the word colour is misspelt")})

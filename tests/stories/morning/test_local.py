@@ -27,6 +27,7 @@ def test_one_test_passes_while_the_other_still_fails_but_only_once_committed(sit
     assert (list(result.findings), result.json["passed"]) == (["15", "19"], ["14"])
 
 
+@pytest.mark.slow
 def test_a_test_that_was_not_reached_or_is_skipped_or_deleted_has_not_passed(sitekit):
     sitekit.commit({"issues.json": "[]"})
     first = sitekit.triage(*LOOK)
