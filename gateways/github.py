@@ -5,7 +5,7 @@ import json
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any
 
@@ -49,6 +49,7 @@ class _Connection:
     address: GitHubAddress
     requests_made: int = 0
     writes_made: int = 0
+    commented_on: list[int] = field(default_factory=list)
 
     @cached_property
     def requester(self) -> "Requester":
@@ -83,6 +84,11 @@ class GitHub:
     @property
     def writes_made(self) -> int:
         return self._connection.writes_made
+
+    @property
+    def commented_on(self) -> list[int]:
+        """The thread of each comment that we posted, until triage has counted it."""
+        return self._connection.commented_on
 
     def get_ready(self) -> None:
         """Import the transport in the background, while the caller waits for git."""
@@ -194,7 +200,7 @@ class GitHub:
 
 def _with_names_redacted(item: Json) -> Json:
     """Redact the names and URLs that the ledger stores. A matrix can put a secret in a job's name."""
-    for field in ("name", "context", "target_url", "details_url"):
-        if isinstance(item.get(field), str):
-            item[field] = redact(item[field])
+    for key in ("name", "context", "target_url", "details_url"):
+        if isinstance(item.get(key), str):
+            item[key] = redact(item[key])
     return item

@@ -1,6 +1,6 @@
 """A repository on GitHub: its API, its git remote, and the guard that every write needs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from gateways.clock import Deadline
 from gateways.github import GitHub
@@ -13,8 +13,6 @@ class Hosting:
     github: GitHub
     remote: Remote
     guard: Guard
-    commented_on: list[int] = field(default_factory=list)
-    """The thread of each comment that we posted, until triage has counted it."""
 
     def until(self, deadline: Deadline) -> "Hosting":
         return replace(self, github=self.github.until(deadline), remote=self.remote.until(deadline))

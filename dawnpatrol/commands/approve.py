@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.open_routines import open_routines
 from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
 from dawnpatrol.views import output, run_view
 from gateways import clock
@@ -12,7 +12,7 @@ from gateways.errors import DawnpatrolError, UsageError
 from gateways.files import decode
 from routines.approval import approvals
 from routines.runner.context import RoutineContext
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 
 _SHORTEST_DIGEST = 8
 
@@ -37,26 +37,26 @@ def approve(
     """
     if name is None and (reject or digest):
         raise UsageError("No run is named", "Give a run's id or a routine's name; `dawnpatrol approve` lists them.")
-    desk = open_desk(repo, local=local)
+    context = open_routines(repo, local=local)
     if name is None:
-        _list(desk, as_json)
+        _list(context, as_json)
         return
-    by = desk.repository.user()
+    by = context.repository.user()
     if reject:
-        run = approvals.reject(desk, approvals.unsent_run(desk, name).run_id, by)
+        run = approvals.reject(context, approvals.unsent_run(context, name).run_id, by)
     else:
-        run = approvals.held_run(desk, name)
-        assert run.hold is not None
-        offer = run.hold.offer
-        if digest is not None and not (len(digest) >= _SHORTEST_DIGEST and offer.digest.startswith(digest.lower())):
+        run = approvals.run_awaiting_approval(context, name)
+        assert run.approval_request is not None
+        scope = run.approval_request.scope
+        if digest is not None and not (len(digest) >= _SHORTEST_DIGEST and scope.digest.startswith(digest.lower())):
             remedy = f"Read it again, and give at least {_SHORTEST_DIGEST} digits."
-            raise DawnpatrolError(f"The output of run {run.run_id} has the digest {offer.digest[:12]}", remedy)
+            raise DawnpatrolError(f"The output of run {run.run_id} has the digest {scope.digest[:12]}", remedy)
         if not (yes or as_json) and sys.stdin.isatty():
-            _show(desk, run)
+            _show(context, run)
             click.confirm("Approve it?", abort=True)
-        run = approvals.approve(desk, run.run_id, offer, by, clock.now())
+        run = approvals.approve(context, run.run_id, scope, by, clock.now())
     if as_json:
-        output.print_json(run_view.as_json(desk, run))
+        output.print_json(run_view.as_json(context.local.outbox, run))
     elif reject:
         output.say(f"Rejected run {run.run_id} of {run.routine}.")
     else:
@@ -64,20 +64,22 @@ def approve(
         output.say(f"Approved run {run.run_id} of {run.routine}. Nothing was sent: {following}.")
 
 
-def _list(desk: RoutineContext, as_json: bool) -> None:
-    waiting = approvals.review_holds(desk)
+def _list(context: RoutineContext, as_json: bool) -> None:
+    waiting = approvals.review_requests(context)
     if as_json:
-        output.print_json({"runs": [run_view.as_json(desk, run) for run in waiting]})
+        output.print_json({"runs": [run_view.as_json(context.local.outbox, run) for run in waiting]})
         return
     for run in waiting:
-        assert run.hold is not None
-        output.say(f"{run_view.describe(desk, run)}\n{run_view.describe_terms(run.hold.offer)}")
+        assert run.approval_request is not None
+        output.say(
+            f"{run_view.describe(context.local.outbox, run)}\n{run_view.describe_scope(run.approval_request.scope)}"
+        )
     if not waiting:
         output.say("Nothing awaits approval.")
 
 
-def _show(desk: RoutineContext, run: RoutineRun) -> None:
-    assert run.hold is not None
-    content = desk.output_of(run)
+def _show(context: RoutineContext, run: RunRecord) -> None:
+    assert run.approval_request is not None
+    content = context.output_of(run)
     output.say("Its output is not on this machine." if content is None else decode(content))
-    output.say(f"\nRun {run.run_id} of {run.routine}\n{run_view.describe_terms(run.hold.offer)}")
+    output.say(f"\nRun {run.run_id} of {run.routine}\n{run_view.describe_scope(run.approval_request.scope)}")

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.open_routines import open_routines
 from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
 from dawnpatrol.views import output, run_view
-from routines.approval.check_comments import hear_comments
+from routines.approval.check_comments import read_approval_comments
 from routines.delivery.queue import send_everything
 
 
@@ -22,15 +22,15 @@ def deliver(repo: str | None, local: bool, as_json: bool) -> None:
     Example:
       dawnpatrol deliver
     """
-    desk = open_desk(repo, local=local)
-    is_heard = hear_comments(desk)
-    before = {parcel.key for run in desk.book.runs for parcel in run.pending}
-    taken_up = send_everything(desk)
-    delivered = sum(p.key in before and p.state == "delivered" for run in taken_up for p in run.parcels)
+    context = open_routines(repo, local=local)
+    has_read_comments = read_approval_comments(context)
+    before = {delivery.key for run in context.state.runs for delivery in run.pending}
+    taken_up = send_everything(context)
+    delivered = sum(d.key in before and d.state == "delivered" for run in taken_up for d in run.deliveries)
     undelivered = len(before) - delivered
     if as_json:
-        shown = [run_view.as_json(desk, run) for run in taken_up]
+        shown = [run_view.as_json(context.local.outbox, run) for run in taken_up]
         output.print_json({"delivered": delivered, "undelivered": undelivered, "runs": shown})
     else:
         output.say(f"Delivered {delivered}; not delivered {undelivered}." if before else "Nothing waits to be sent.")
-    sys.exit(0 if is_heard and not undelivered else 1)
+    sys.exit(0 if has_read_comments and not undelivered else 1)

@@ -19,7 +19,7 @@ from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git
 from state.config.project import CONFIG_PATH
 from state.store import triage_store
-from state.store.commit import LOCAL_REF, PAGE_FILE
+from state.store.commit import PAGE_FILE, LocalRef, StateCommit
 
 _SECONDS = 300
 _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
@@ -89,9 +89,10 @@ class _Story:
             "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
         )
         self.morning("The first morning again, with a fixer. It is scripted: no model takes part")
-        stored = triage_store.load(self._git, LOCAL_REF, self._git.commit_of(LOCAL_REF))
+        ref = LocalRef(self._git)
+        stored = triage_store.load(ref, StateCommit.open(ref, ref.read()))
         verdicts: dict[str, str] = {}
-        for finding in stored.memory.ledger.live:
+        for finding in stored.state.ledger.live:
             if (result := finding.work.result) and (receipt := result.receipt):
                 verdicts[finding.id] = receipt.verdict
                 self.tell(

@@ -8,7 +8,7 @@ from dawnpatrol.commands.helpers.options import config_here, json_option, local_
 from dawnpatrol.views import output
 from gateways import clock
 from gateways.errors import UsageError
-from routines.core.open_state import connect
+from routines.patrol.connection import connect
 from state.config.project import Config
 from state.models.issue import Issue
 from triage.evidence import assemble
@@ -73,16 +73,16 @@ def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json:
 
 
 def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issue]]:
-    workspace, _ = open_workspace(repo, local=local)
+    workspace = open_workspace(repo, local=local)
     config = workspace.config
     if workspace.github is None:
         if config.issues is None:
             raise UsageError("There are no issues to read", "Pass --issues or --repo, or set `issues` in the config.")
         return config, read_issue_file(workspace.root / config.issues)
 
-    memory = connect(workspace).memory
-    listed = Tracker(workspace.github, config).read(memory, clock.now())
+    state = connect(workspace).stored.state
+    listed = Tracker(workspace.github, config).read(state, clock.now())
     comments = read_comments(workspace.github, listed.cursor, listed.issues)
     return config, sorted(
-        assemble(memory, [listed, comments], clock.now()).issues.values(), key=lambda issue: issue.number
+        assemble(state, [listed, comments], clock.now()).issues.values(), key=lambda issue: issue.number
     )

@@ -12,10 +12,11 @@ from dawnpatrol.commands import job_routines
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
 from dawnpatrol.commands.helpers.options import json_option, open_workspace
 from dawnpatrol.views import output, step_files
+from routines.core.job_files import ForgeryError
 from routines.patrol import jobs
-from routines.patrol.handoff import ForgeryError, Handoff
-from routines.patrol.run import Run
-from state.models.routine_state import ON_ACTIONS
+from routines.patrol.handoff import Handoff
+from routines.patrol.run import TriageRun
+from state.models.run_record import ON_ACTIONS
 
 _FOLDER = click.Path(path_type=Path, file_okay=False)
 _plan_option = click.option("--plan", "plan_folder", type=_FOLDER, required=True, help="The folder with plan.json.")
@@ -25,7 +26,7 @@ _lane_option = click.option("--lane", metavar="ID", required=True, help="One of 
 _out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
 
 
-@click.group(commands=[job_routines.open_beat, job_routines.body, job_routines.deliver])
+@click.group(commands=[job_routines.open_job, job_routines.body, job_routines.deliver])
 def job() -> None:
     """Jobs with separate privileges. `init` writes the workflows that call them.
 
@@ -43,16 +44,16 @@ def job() -> None:
 @json_option
 def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, as_json: bool) -> None:
     """Read and plan. With no lane to work, the morning ends here."""
-    workspace, deadline = open_workspace(None, local=False, max_lanes=max_lanes)
+    workspace = open_workspace(None, local=False, max_lanes=max_lanes)
     outputs = {"lanes": ""}
 
-    def body(run: Run) -> None:
+    def body(run: TriageRun) -> None:
         if handoff := jobs.plan_job(run, (finding or "").strip().removeprefix("#") or None):
             lanes = json.dumps([order.finding.id for order in handoff.orders])
             outputs.update(lanes=lanes, base=handoff.base, digest=handoff.save(out), seal=secrets.token_hex(16))
-            run.outcome.handed_on = True
+            run.hand_on()
 
-    outcome = Run(workspace, deadline, dry_run=dry_run).perform(body)
+    outcome = TriageRun(workspace, dry_run=dry_run).perform(body)
     step_files.set_outputs(outputs)
     code = finish_triage(outcome, workspace, as_json=as_json, home=ON_ACTIONS)
     # The publish job reports a run that goes on, and needs this one to be green.
@@ -67,7 +68,7 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
 def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
     """Reproduce, bisect and fix one lane."""
     handoff = Handoff.load(plan_folder, digest)
-    workspace, _ = open_workspace(None, local=False, token_needed=False)
+    workspace = open_workspace(None, local=False, token_needed=False)
     result = jobs.work_job(workspace, handoff, lane, out)
     said = (
         f"its patch is {result.receipt.verdict}"
@@ -87,7 +88,7 @@ def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
 def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, out: Path) -> None:
     """Judge one lane's patch, on a runner that the agent never touched."""
     handoff = Handoff.load(plan_folder, digest)
-    workspace, _ = open_workspace(None, local=False, token_needed=False)
+    workspace = open_workspace(None, local=False, token_needed=False)
     verdict = jobs.verify_job(workspace, handoff, lane, results, out, seal)
     output.say(f"Finding {lane}: {verdict.receipt.verdict if verdict.receipt else verdict.note or 'there is no patch'}")
 
@@ -100,12 +101,12 @@ def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, 
 @json_option
 def publish(plan_folder: Path, digest: str, seal: str, artifacts: Path, as_json: bool) -> None:
     """Check what the lanes left, publish it, and end the run."""
-    workspace, deadline = open_workspace(None, local=False)
+    workspace = open_workspace(None, local=False)
     try:
         handoff = Handoff.load(plan_folder, digest)
     except ForgeryError as error:
-        outcome = Run(workspace, deadline).perform(partial(jobs.publish_without_plan, error=error))
+        outcome = TriageRun(workspace).perform(partial(jobs.publish_without_plan, error=error))
     else:
         body = partial(jobs.publish_job, handoff=handoff, artifacts=artifacts, seal=seal)
-        outcome = Run(workspace, deadline, resuming=handoff.record).perform(body)
+        outcome = TriageRun(workspace, resuming=handoff.record).perform(body)
     sys.exit(finish_triage(outcome, workspace, as_json=as_json, home=ON_ACTIONS))

@@ -8,10 +8,9 @@ from dawnpatrol.commands.helpers.options import json_option, local_option, open_
 from dawnpatrol.views import output
 from dawnpatrol.views.triage_view import lane_as_json
 from lanes.core.remove_worktrees import finished_worktrees, reason_to_keep
-from routines.core.open_state import connect
 from routines.core.workspace import Workspace
-from routines.patrol import apply_plan
-from routines.patrol.run import Run
+from routines.patrol.connection import connect
+from routines.patrol.run import TriageRun
 from state.models.finding import Lane
 
 
@@ -30,10 +29,10 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
       dawnpatrol lanes
       dawnpatrol lanes --reap
     """
-    workspace, deadline = open_workspace(repo, local=local)
+    workspace = open_workspace(repo, local=local)
     workspace.require_repository()
-    outcome = Run(workspace, deadline).perform(_reap) if reap else None
-    rows = _rows(workspace)
+    outcome = TriageRun(workspace).perform(_reap) if reap else None
+    rows = _rows(workspace.within(workspace.config.max_duration))
     reaped = sorted(outcome.effects.reaped) if outcome else []
     for trouble in outcome.troubles if outcome else ():
         output.say_error(trouble)
@@ -50,23 +49,22 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     sys.exit(outcome.exit_code if outcome else 0)
 
 
-def _reap(run: Run) -> None:
-    apply_plan.reap(run)
-    apply_plan.tidy_worktrees(run)
+def _reap(run: TriageRun) -> None:
+    run.close_lanes()
+    run.remove_worktrees()
 
 
 def _rows(workspace: Workspace) -> list[dict[str, object]]:
     connection = connect(workspace)
-    site, ledger = connection.site, connection.memory.ledger
-    assert site is not None
+    repo, ledger = workspace.repo_context(connection.default_branch), connection.stored.state.ledger
 
     def row(name: str, state: str, lane: Lane, note: str) -> dict[str, object]:
         return {"finding": name, "state": state, **lane_as_json(lane, workspace, ledger), "note": note}
 
     rows = {f.lane.branch: row(f.id, f.state, f.lane, f.note) for f in ledger.live if f.lane}
     rows |= {old.lane.branch: row(old.finding, "finished", old.lane, old.reason) for old in ledger.leftovers}
-    for worktree in finished_worktrees(site, ledger):
-        branch, reason = worktree.deed.branch, reason_to_keep(site.repository, worktree)
+    for worktree in finished_worktrees(repo, ledger):
+        branch, reason = worktree.deed.branch, reason_to_keep(repo.repository, worktree)
         name = branch.rpartition("finding-")[2].partition("-")[0]
         note = f"kept: {reason}" if reason else "ready to reap"
         rows[branch] = rows.get(branch, row(name, "finished", Lane(branch=branch), "")) | {"note": note}

@@ -74,15 +74,15 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
         task, notes = new_task(request)
         tasks = [bounded(task, max_runs, max_cost)]
         shelf.add(tasks[0])
-    looping = Loop(shelf, tasks, lambda repo, local: open_workspace(repo, local=local)[0], narrator)
+    looping = Loop(shelf, tasks, lambda repo, local: open_workspace(repo, local=local), narrator)
     try:
         for task in tasks:
             narrator.began(task, notes)
         looping.run()
-        status = "done" if all(held.ending and held.ending.is_fine for held in looping.held) else "failed"
+        status = "done" if all(held.ending and held.ending.is_fine for held in looping.tasks) else "failed"
     except KeyboardInterrupt:
         status = "interrupted"
-    narrator.finish(status, looping.held)
+    narrator.finish(status, looping.tasks)
     sys.exit(_EXIT_CODES[status])
 
 

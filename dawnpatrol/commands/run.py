@@ -4,13 +4,13 @@ import sys
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.open_routines import open_routines
 from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
 from dawnpatrol.views import output, run_view
 from gateways.errors import INTERRUPTED
-from routines.runner.run_once import perform
+from routines.runner.run_once import run_once
 from routines.runner.start import RunTrigger
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 
 
 @click.command()
@@ -27,22 +27,24 @@ def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) ->
       dawnpatrol run digest
       dawnpatrol run triage --json
     """
-    desk = open_desk(repo, local=local)
-    routine = desk.catalog.get(name.rpartition("/")[2].removesuffix(".md"))
-    known = {run.run_id for run in desk.book.runs}
+    context = open_routines(repo, local=local)
+    routine = context.catalog.get(name.rpartition("/")[2].removesuffix(".md"))
+    known = {run.run_id for run in context.state.runs}
     try:
-        result = perform(desk, routine, RunTrigger(again=again))
+        result = run_once(context, routine, RunTrigger(again=again))
     except KeyboardInterrupt:
         own = [
-            run for run in desk.book.runs_of(routine.name) if run.run_id not in known and run.status == "interrupted"
+            run
+            for run in context.state.runs_of(routine.name)
+            if run.run_id not in known and run.status == "interrupted"
         ]
         if not own:
             raise
         result = own[-1]
-    assert isinstance(result, RoutineRun)
+    assert isinstance(result, RunRecord)
     run_view.report_troubles(result)
     if as_json:
-        output.print_json(run_view.as_json(desk, result))
+        output.print_json(run_view.as_json(context.local.outbox, result))
     else:
-        output.say(run_view.describe(desk, result))
+        output.say(run_view.describe(context.local.outbox, result))
     sys.exit(INTERRUPTED if result.status == "interrupted" else 0 if run_view.went_well(result) else 1)

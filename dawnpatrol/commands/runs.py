@@ -5,11 +5,11 @@ import click
 from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option, routine_names
 from dawnpatrol.views import output, run_view
 from gateways.errors import DawnpatrolError
-from routines.approval.approvals import review_holds
+from routines.approval.approvals import review_requests
 from routines.loop.records import with_loops_runs
 from routines.runner.context import RoutineContext
 from routines.runner.history import all_runs
-from routines.runner.recovery import recover
+from routines.runner.recover import recover
 
 _ROWS_FOR_PEOPLE = 20
 
@@ -28,24 +28,28 @@ def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_
       dawnpatrol runs
       dawnpatrol runs digest --limit 5 --json
     """
-    desk = RoutineContext.open(open_workspace(repo, local=local)[0])
+    context = RoutineContext.open(open_workspace(repo, local=local))
     try:
-        recover(desk)
-        review_holds(desk)
+        recover(context)
+        review_requests(context)
     except (DawnpatrolError, OSError) as error:
         output.say_warning(f"The record could not be brought up to date: {error}")
-    found = [run for run in reversed(with_loops_runs(desk, all_runs(desk))) if name in (None, run.routine, run.run_id)]
+    found = [
+        run
+        for run in reversed(with_loops_runs(context, all_runs(context.repository, context.store)))
+        if name in (None, run.routine, run.run_id)
+    ]
     if name and not found:
-        desk.catalog.get(name)
+        context.catalog.get(name)
     if as_json:
-        output.print_json({"runs": [run_view.as_json(desk, run) for run in found[:limit]]})
+        output.print_json({"runs": [run_view.as_json(context.local.outbox, run) for run in found[:limit]]})
     elif found:
         rows = [
             (
                 run.run_id,
                 run.routine,
                 run_view.status_of(run),
-                run.delivery,
+                run.delivery_status,
                 "" if run.cost is None else f"${run.cost:.2f}",
                 run_view.note_on(run),
             )

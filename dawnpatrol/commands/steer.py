@@ -19,7 +19,7 @@ def _verb(name: str, usage: str) -> click.Command:
     @local_option
     @json_option
     def command(words: tuple[str, ...], repo: str | None, local: bool, as_json: bool) -> None:
-        workspace, _ = open_workspace(repo, local=local)
+        workspace = open_workspace(repo, local=local)
         said = give_command(workspace, name, words)
         if as_json:
             output.print_json(said.model_dump(mode="json", include={"verb", "words", "by", "at", "reply"}))

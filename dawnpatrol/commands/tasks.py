@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_desk, repository_here
+from dawnpatrol.commands.helpers.open_routines import open_routines, repository_here
 from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.views import output, task_view
 from gateways import clock
@@ -32,7 +32,7 @@ def tasks(to_cancel: tuple[str, ...], as_json: bool) -> None:
         output.say(f"Cancelled {task_id}.{note}", aside=as_json)
     # A loop that was killed may have left a run open, and its command running.
     with suppress(DawnpatrolError):
-        open_desk(None, local=True)
+        open_routines(None, local=True)
     stock = shelf.stock(clock.now())
     for error in stock.unreadable.values():
         output.say_warning(error)

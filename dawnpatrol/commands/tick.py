@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_desk
+from dawnpatrol.commands.helpers.open_routines import open_routines
 from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
 from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import UsageError
-from routines.approval.check_comments import hear_comments
+from routines.approval.check_comments import read_approval_comments
 from routines.delivery.queue import send_due
 from routines.runner.context import RoutineContext
 from routines.runner.events import read_event
 from routines.runner.inputs import TriggerEvent
 from routines.runner.start import Waiting
-from routines.runner.tick import occasion_for, run_due, with_cursors
-from state.models.routine_state import RoutineRun
+from routines.runner.tick import run_due, trigger_for, with_cursors
+from state.models.run_record import RunRecord
 
 
 @click.command()
@@ -46,46 +46,46 @@ def tick(
     if payload and not event_name:
         raise UsageError("--payload belongs to an event", "Add --event NAME.")
     event = read_event(event_name, payload) if event_name else None
-    desk = RoutineContext.open(open_workspace(repo, local=local)[0]) if dry_run else open_desk(repo, local=local)
-    errors = list(desk.catalog.broken.values())
+    context = RoutineContext.open(open_workspace(repo, local=local)) if dry_run else open_routines(repo, local=local)
+    errors = list(context.catalog.broken.values())
     for error in errors:
         output.say_error(error)
-    is_fine = _preview(desk, event, as_json) if dry_run else _beat(desk, event, as_json)
+    is_fine = _preview(context, event, as_json) if dry_run else _beat(context, event, as_json)
     sys.exit(UsageError.exit_code if errors else 0 if is_fine else 1)
 
 
-def _beat(desk: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
-    is_heard = hear_comments(desk)
-    ran: list[RoutineRun] = []
+def _beat(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
+    has_read_comments = read_approval_comments(context)
+    ran: list[RunRecord] = []
     waiting = []
-    for beat in run_due(desk, event):
-        if isinstance(beat.result, Waiting):
-            waiting.append({"routine": beat.routine, "reason": beat.result.reason})
+    for job in run_due(context, event):
+        if isinstance(job.result, Waiting):
+            waiting.append({"routine": job.routine, "reason": job.result.reason})
             continue
-        ran.append(beat.result)
-        run_view.report_troubles(beat.result)
+        ran.append(job.result)
+        run_view.report_troubles(job.result)
         if not as_json:
-            output.say(run_view.describe(desk, beat.result))
+            output.say(run_view.describe(context.local.outbox, job.result))
     # After the routines, since a target that hangs would make them late.
-    retried = send_due(desk)
+    retried = send_due(context)
     if as_json:
-        runs, retries = ([run_view.as_json(desk, run) for run in group] for group in (ran, retried))
-        errors = list(desk.catalog.broken.values())
+        runs, retries = ([run_view.as_json(context.local.outbox, run) for run in group] for group in (ran, retried))
+        errors = list(context.catalog.broken.values())
         output.print_json({"runs": runs, "waiting": waiting, "retried": retries, "errors": errors})
     elif sys.stdout.isatty():
         for entry in waiting:
             output.say(f"{entry['routine']}: waits. {entry['reason']}")
         if not ran and not waiting:
             output.say("Nothing is due. --dry-run shows when each routine runs next.")
-    is_sent = all(run.delivery != "delivery-failed" for run in retried)
-    return is_heard and is_sent and all(map(run_view.went_well, ran))
+    is_sent = all(run.delivery_status != "delivery-failed" for run in retried)
+    return has_read_comments and is_sent and all(map(run_view.went_well, ran))
 
 
-def _preview(desk: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
+def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
     now = clock.now()
-    book = with_cursors(desk.book, desk.catalog, now)
+    state = with_cursors(context.state, context.catalog, now)
     rows = []
-    for routine in desk.catalog.routines.values():
+    for routine in context.catalog.routines.values():
         following = routine.cron.next_after(now) if routine.cron else None
         rows.append(
             {
@@ -94,11 +94,11 @@ def _preview(desk: RoutineContext, event: TriggerEvent | None, as_json: bool) ->
                 "events": list(routine.events),
                 "after": routine.after,
                 "next": following.strftime("%Y-%m-%dT%H:%M:%SZ") if following else None,
-                "due": occasion_for(book, routine, event, now) is not None,
+                "due": trigger_for(state, routine, event, now) is not None,
             }
         )
     if as_json:
-        output.print_json({"routines": rows, "errors": list(desk.catalog.broken.values())})
+        output.print_json({"routines": rows, "errors": list(context.catalog.broken.values())})
     else:
         table = [
             (row["routine"], row["schedule"] or "on request", row["next"] or "", "yes" if row["due"] else "")

@@ -7,9 +7,9 @@ import click
 
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
 from dawnpatrol.commands.helpers.options import DurationType, json_option, local_option, open_workspace, repo_option
-from routines.patrol.passes import Request, patrol
+from routines.patrol.passes import run_passes
 from routines.patrol.read_and_plan import InputFiles
-from routines.patrol.run import Run
+from routines.patrol.run import TriageRun
 
 _FILE = click.Path(path_type=Path, allow_dash=True)
 
@@ -57,7 +57,7 @@ def triage(
       dawnpatrol triage --dry-run --ci job.log --issues issues.json
     """
     from_files = dry_run and not repo and bool(ci_files or issues_file)
-    workspace, deadline = open_workspace(repo, local=local, token_needed=not from_files, **limits)
-    request = Request(InputFiles(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None)
-    outcome = Run(workspace, deadline, dry_run=dry_run).perform(lambda run: patrol(run, request))
+    workspace = open_workspace(repo, local=local, token_needed=not from_files, **limits)
+    files, only = InputFiles(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None
+    outcome = TriageRun(workspace, dry_run=dry_run).perform(lambda run: run_passes(run, files, only))
     sys.exit(finish_triage(outcome, workspace, as_json=as_json))

@@ -67,7 +67,8 @@ def verify(
         raise UsageError("There is no test command", f"Give --command, or set `test` in {CONFIG_PATH}.")
     # Among the checks, so that a Python which it spells out is the one that the checkout builds on.
     config = config.but(checks=config.checks | {"verify": command})
-    deadline.reset(config.max_duration if max_duration is None else max_duration)
+    deadline = Deadline(config.max_duration if max_duration is None else max_duration)
+    repository = repository.until(deadline)
 
     why_unconfined = sandbox.why_unavailable()
     warning = why_unconfined and f"The patch's code runs unconfined, with your rights. {why_unconfined}"

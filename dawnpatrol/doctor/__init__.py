@@ -50,21 +50,21 @@ CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
 
 class Checkup:
     def __init__(self, repo: str | None, *, local: bool, run_tests: bool) -> None:
-        self._scene = DoctorContext(Deadline(_SECONDS_FOR_EACH), repo, local=local, run_tests=run_tests)
+        self._context = DoctorContext(Deadline(_SECONDS_FOR_EACH), repo, local=local, run_tests=run_tests)
 
     @property
     def config_is_wrong(self) -> bool:
-        return self._scene.config.or_none() is None
+        return self._context.config.or_none() is None
 
     def results(self) -> Iterator[tuple[str, CheckResult]]:
         for name, check in CHECKS.items():
-            self._scene.deadline.reset(_SECONDS_FOR_EACH)
+            self._context.deadline = Deadline(_SECONDS_FOR_EACH)
             result = self._attempt(check)
             yield name, CheckResult(result.status, redact(result.detail), redact(result.remedy))
 
     def _attempt(self, check: Callable[[DoctorContext], CheckResult]) -> CheckResult:
         try:
-            return check(self._scene)
+            return check(self._context)
         except CannotCheckError as error:
             return unknown(str(error))
         except OutOfTimeError as error:

@@ -16,23 +16,23 @@ _WRITES = "`contents`, `issues` and `pull-requests`"
 _PULL_SETTING = '"Allow GitHub Actions to create and approve pull requests"'
 
 
-def check_token(scene: DoctorContext) -> CheckResult:
-    scene.address.get()
-    scene.github.get()
-    about, name = scene.about.get(), scene.hosted().full_name
+def check_token(context: DoctorContext) -> CheckResult:
+    context.address.get()
+    context.github.get()
+    about, name = context.about.get(), context.hosted().full_name
     if about.get("archived"):
         return problem(f"{name} is archived, so nothing can be written to it.", "Unarchive it in its settings.")
     return ok(f"GitHub accepts it, and shows {name}.")
 
 
-def check_reads(scene: DoctorContext) -> CheckResult:
-    has_issues = scene.about.need().get("has_issues", True)
+def check_reads(context: DoctorContext) -> CheckResult:
+    has_issues = context.about.need().get("has_issues", True)
     wanted = [name for name in _READS if has_issues or name != "issues"]
     refused: list[str] = []
     trouble: GitHubError | None = None
     for name in wanted:
         try:
-            scene.ask(_READS[name], per_page=1)
+            context.ask(_READS[name], per_page=1)
         except GitHubError as error:
             if error.is_final and error.status == 403:
                 refused.append(name)
@@ -46,21 +46,21 @@ def check_reads(scene: DoctorContext) -> CheckResult:
     return ok(f"The token can read {', '.join(wanted)}.")
 
 
-def check_writes(scene: DoctorContext) -> CheckResult:
+def check_writes(context: DoctorContext) -> CheckResult:
     # This is the account's role. A token can hold less, and for an App or a workflow it says nothing.
-    role = scene.about.need().get("permissions") or {}
-    if role.get("pull") and not role.get("push") and not scene.hosted().token.startswith("ghs_"):
+    role = context.about.need().get("permissions") or {}
+    if role.get("pull") and not role.get("push") and not context.hosted().token.startswith("ghs_"):
         return problem("The token's account has no write access.", "Use a token of an account that has.")
     known = "The account has write access, but only" if role.get("push") else "Only"
     return unknown(f"{known} a write would show what the token holds.", f"See that it can write {_WRITES}.")
 
 
-def check_pull_setting(scene: DoctorContext) -> CheckResult:
-    if excuse := without_actions(scene):
+def check_pull_setting(context: DoctorContext) -> CheckResult:
+    if excuse := without_actions(context):
         return excuse
-    page = f"{scene.hosted().web_url}/settings/actions"
+    page = f"{context.hosted().web_url}/settings/actions"
     try:
-        allowed = scene.ask("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
+        allowed = context.ask("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
     except GitHubError as error:
         if not error.is_final:
             raise

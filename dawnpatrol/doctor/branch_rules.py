@@ -12,34 +12,34 @@ _NOT_IN_PLAN = "Upgrade to GitHub"
 _NO_BYPASS = "Run dawnpatrol with a token that cannot, such as the workflow's own, or take away the bypass."
 
 
-def check_branch_rules(scene: DoctorContext) -> CheckResult:
-    branch = scene.about.need()["default_branch"]
-    results = _read(_rulesets, scene, branch)
+def check_branch_rules(context: DoctorContext) -> CheckResult:
+    branch = context.about.need()["default_branch"]
+    results = _read(_rulesets, context, branch)
     if not any(result.status == "ok" for result in results):
-        results += _read(_classic, scene, branch)
+        results += _read(_classic, context, branch)
     # One rule that holds is enough, and one that was not seen may hold.
     for status in ("ok", "unknown", "problem"):
         if found := next((result for result in results if result.status == status), None):
             return found
     return problem(
         f"No rule on {branch} needs an approving review, so any token that can push can merge.",
-        f"Add a ruleset that requires a pull request with 1 approval, at {scene.hosted().web_url}/settings/rules",
+        f"Add a ruleset that requires a pull request with 1 approval, at {context.hosted().web_url}/settings/rules",
     )
 
 
 def _read(
-    kind: Callable[[DoctorContext, str], list[CheckResult]], scene: DoctorContext, branch: str
+    kind: Callable[[DoctorContext, str], list[CheckResult]], context: DoctorContext, branch: str
 ) -> list[CheckResult]:
     try:
-        return kind(scene, branch)
+        return kind(context, branch)
     except GitHubError as error:
         return [] if error.status == 403 and _NOT_IN_PLAN in str(error) else [unknown(str(error))]
 
 
-def _rulesets(scene: DoctorContext, branch: str) -> list[CheckResult]:
-    rules = scene.github.need().items(f"/rules/branches/{quote(branch, safe='')}")
+def _rulesets(context: DoctorContext, branch: str) -> list[CheckResult]:
+    rules = context.github.need().items(f"/rules/branches/{quote(branch, safe='')}")
     barriers = {rule.get("ruleset_id"): effect for rule in rules if (effect := _effect_of(rule))}
-    return [_judge_ruleset(scene, number, f"on {branch} {effect}") for number, effect in barriers.items()]
+    return [_judge_ruleset(context, number, f"on {branch} {effect}") for number, effect in barriers.items()]
 
 
 def _effect_of(rule: Json) -> str | None:
@@ -48,9 +48,9 @@ def _effect_of(rule: Json) -> str | None:
     return "restricts updates" if rule.get("type") == "update" else None
 
 
-def _judge_ruleset(scene: DoctorContext, number: int | None, effect: str) -> CheckResult:
+def _judge_ruleset(context: DoctorContext, number: int | None, effect: str) -> CheckResult:
     try:
-        bypass = scene.ask(f"/rulesets/{number}").get("current_user_can_bypass") if number else None
+        bypass = context.ask(f"/rulesets/{number}").get("current_user_can_bypass") if number else None
     except GitHubError:
         bypass = None
     if bypass == "never":
@@ -61,23 +61,23 @@ def _judge_ruleset(scene: DoctorContext, number: int | None, effect: str) -> Che
     return unknown(reason, "Read the ruleset's bypass list.")
 
 
-def _classic(scene: DoctorContext, branch: str) -> list[CheckResult]:
+def _classic(context: DoctorContext, branch: str) -> list[CheckResult]:
     # `protected` is also true under a ruleset alone.
-    summary = scene.ask("/branches/{branch}")
+    summary = context.ask("/branches/{branch}")
     if not summary.get("protected") or not (summary.get("protection") or {}).get("enabled", True):
         return []
     try:
-        return _judge_classic(scene, branch, scene.ask("/branches/{branch}/protection"))
+        return _judge_classic(context, branch, context.ask("/branches/{branch}/protection"))
     except GitHubError as error:
         if error.is_missing and "Branch not protected" in str(error):
             return []
         if not error.is_final:
             raise
     reason = f"{branch} has classic protection, which only an admin's token can read."
-    return [unknown(reason, f"See that it requires 1 approval, at {scene.hosted().web_url}/settings/branches")]
+    return [unknown(reason, f"See that it requires 1 approval, at {context.hosted().web_url}/settings/branches")]
 
 
-def _judge_classic(scene: DoctorContext, branch: str, protection: Json) -> list[CheckResult]:
+def _judge_classic(context: DoctorContext, branch: str, protection: Json) -> list[CheckResult]:
     reviews = protection.get("required_pull_request_reviews") or {}
     is_locked = (protection.get("lock_branch") or {}).get("enabled")
     if not is_locked and not reviews.get("required_approving_review_count"):
@@ -85,7 +85,7 @@ def _judge_classic(scene: DoctorContext, branch: str, protection: Json) -> list[
         return [unknown(reason, "Require 1 approval.")] if protection.get("restrictions") else []
     rule = f"Classic protection on {branch} {'locks it' if is_locked else 'needs an approving review'}"
     if not (protection.get("enforce_admins") or {}).get("enabled"):
-        if (scene.about.need().get("permissions") or {}).get("admin"):
+        if (context.about.need().get("permissions") or {}).get("admin"):
             return [problem(f"{rule}, but this token is an admin's and can bypass it.", _NO_BYPASS)]
         return [unknown(f"{rule}, but admins can bypass it, and this token may be one's.", "Disallow bypassing.")]
     if not is_locked and any((reviews.get("bypass_pull_request_allowances") or {}).values()):

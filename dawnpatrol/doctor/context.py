@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from dawnpatrol.doctor.result import CannotCheckError
 from dawnpatrol.install.local.clone import Clone
@@ -11,25 +11,27 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Repository
 from gateways.github import GitHub, Json
-from gateways.github_address import GitHubAddress, find_address, repository_in
+from gateways.github_address import GitHubAddress, find_address
 from gateways.remote import Remote
-from lanes.core.worktrees import our_worktrees
+from routines.core.open_state import OpenState, open_state
+from routines.core.workspace import check_origin, find_repository
 from state.config.catalog import load_catalog
 from state.config.project import Config, load_config
 from state.models.routine_state import RoutineState
 from state.store import triage_store
-from state.store.commit import LOCAL_REF, LocalRef
 from state.store.routine_store import RoutineStore
-from state.store.triage_store import Stored
+from state.store.triage_store import StoredTriage
 
 T = TypeVar("T")
+Gateway = TypeVar("Gateway", Repository, GitHub, Remote)
 
 
 class Fact(Generic[T]):
-    """The check that owns a fact calls `get` and reports its error. The others call `need`."""
+    """Something that is looked up once. The check that owns it calls `get` and reports its error; others `need` it."""
 
-    def __init__(self, find: Callable[[], T], without_it: str) -> None:
-        self._find, self._without_it = find, without_it
+    def __init__(self, find: Callable[[], T], without_it: str, renew: Callable[[T], T] = lambda found: found) -> None:
+        """`renew` is applied on each use, to give a gateway the deadline of the check that asks."""
+        self._find, self._without_it, self._renew = find, without_it, renew
         self._found: tuple[T] | Exception | None = None
 
     def get(self) -> T:
@@ -40,7 +42,7 @@ class Fact(Generic[T]):
                 self._found = error
         if isinstance(self._found, Exception):
             raise self._found
-        return self._found[0]
+        return self._renew(self._found[0])
 
     def need(self) -> T:
         try:
@@ -59,15 +61,16 @@ class DoctorContext:
     def __init__(self, deadline: Deadline, repo: str | None, *, local: bool, run_tests: bool) -> None:
         self.deadline, self.run_tests = deadline, run_tests
         self._repo, self._local = repo, local
-        self.repository = Fact(self._find_repository, "There is no usable git repository here.")
+        self.repository = Fact(self._find_repository, "There is no usable git repository here.", self._renewed)
         self.config: Fact[Config] = Fact(lambda: load_config(self.root), "The config could not be read.")
         self.address = Fact(self._find_address, "GitHub's address or token is malformed: see `token`.")
-        self.github = Fact(self._connect, "There is no token for GitHub.")
+        self.github = Fact(self._connect, "There is no token for GitHub.", self._renewed)
         self.about: Fact[Json] = Fact(self._read_about, "GitHub did not show the repository: see `token`.")
         self.workflows = Fact(self._list_workflows, "GitHub did not list the workflows.")
-        self.origin = Fact(self._reach_origin, "origin could not be read.")
+        self.origin = Fact(self._reach_origin, "origin could not be read.", self._renewed)
+        self._opened = Fact(self._open_state, "The state could not be read.")
         self.state = Fact(self._load_state, "The state could not be read.")
-        self.logbook = Fact(self._load_logbook, "The state could not be read.")
+        self.routine_state = Fact(self._load_routine_state, "The state could not be read.")
         self.catalog = Fact(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
         self.clone = Fact(lambda: Clone.of(self.repository.need().root), "There is no usable git repository here.")
 
@@ -104,13 +107,13 @@ class DoctorContext:
         branch = quote(self.about.need()["default_branch"], safe="")
         return self.github.need().get(route.replace("{branch}", branch), **query)
 
+    def _renewed(self, gateway: Gateway) -> Gateway:
+        return gateway.until(self.deadline)
+
     def _find_repository(self) -> Repository:
-        repository = Repository.find(Path.cwd(), self.deadline)
-        if repository is None:
-            raise UsageError(f"{Path.cwd()} is not in a git repository", "Run it in a checkout of your project.")
-        if any(lane.path == repository.root for lane in our_worktrees(repository).values()):
-            return Repository.find(repository.main_root, self.deadline) or repository
-        return repository
+        if repository := find_repository(self.deadline):
+            return repository
+        raise UsageError(f"{Path.cwd()} is not in a git repository", "Run it in a checkout of your project.")
 
     def _find_address(self) -> GitHubAddress | None:
         config = self.config.or_none()
@@ -136,29 +139,23 @@ class DoctorContext:
         return list(self.github.need().items("/actions/workflows", "workflows"))
 
     def _reach_origin(self) -> Remote:
-        address, repository, url = self.hosted(), self.repository.need(), self.origin_url
-        if not url:
-            remedy = f"Add it: git remote add origin {address.web_url}"
-            raise UsageError("This repository has no remote `origin`", remedy)
-        cloned = repository_in(url, urlsplit(address.server_url).hostname or "")
-        if cloned and cloned.lower() != address.full_name.lower():
-            cause = f"origin is {cloned}, so lanes for {address.full_name} would go to the wrong place"
-            raise UsageError(cause, f"Run it in a clone of {address.full_name}.")
+        address, repository = self.hosted(), self.repository.need()
+        check_origin(address, self.origin_url)
         remote = Remote(repository, address)
         remote.refs()
         return remote
 
-    def _load_state(self) -> Stored:
-        git = self.repository.need().git
+    def _open_state(self) -> OpenState:
+        repository = self.repository.need()
         if self.is_local:
-            return triage_store.load(git, LOCAL_REF, git.commit_of(LOCAL_REF))
-        remote, ref = self.origin.need(), self.config.need().state_ref
-        if commit := remote.commit_at(ref):
-            remote.fetch(commit)
-        return triage_store.load(git, ref, commit)
+            return open_state(repository, Config(), None)
+        address = self.origin.need().address
+        return open_state(repository, self.config.need(), address)
 
-    def _load_logbook(self) -> RoutineState:
-        git, commit = self.repository.need().git, self.state.need().commit.id
-        # The commit is at hand, so the ref is only named in errors.
-        name = LOCAL_REF if self.is_local else self.config.need().state_ref
-        return RoutineStore(git, LocalRef(git, name), commit).book
+    def _load_state(self) -> StoredTriage:
+        opened = self._opened.get()
+        return triage_store.load(opened.ref, opened.commit)
+
+    def _load_routine_state(self) -> RoutineState:
+        commit = self.state.need().commit
+        return RoutineStore(self._opened.get().ref, commit).state

@@ -17,26 +17,26 @@ SLACK_ON_ACTIONS = timedelta(hours=20)
 _CRON_FIELDS = 5
 
 
-def check_heartbeat(scene: DoctorContext) -> CheckResult:
-    if excuse := without_actions(scene):
+def check_heartbeat(context: DoctorContext) -> CheckResult:
+    if excuse := without_actions(context):
         return excuse
-    schedules = [entry for file in needed_files(scene) for entry in file.schedules]
+    schedules = [entry for file in needed_files(context) for entry in file.schedules]
     if not schedules:
         return unknown("The workflow has no schedule, so no run is ever due.")
     now = clock.now()
     upcoming = next_due(schedules, now)
-    if runs := scene.state.need().memory.runs:
+    if runs := context.state.need().state.runs:
         last = max(runs, key=lambda run: run.started_at)
-        since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.status})."
+        since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.triage_status})."
     else:
-        known = [w for path, w in ours_among(scene.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
+        known = [w for path, w in ours_among(context.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
         since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
         seen = "No run is on record."
     due = next_due(schedules, since)
     if now - due > SLACK_ON_ACTIONS:
         remedy = (
             "See that the workflow is enabled and that the variable DAWNPATROL_PAUSED is not set, "
-            f"then read its last run at {scene.hosted().web_url}/actions"
+            f"then read its last run at {context.hosted().web_url}/actions"
         )
         return problem(f"{seen} One was due {shown(due)}.", remedy)
     ahead = f"One was due {shown(due)}, and GitHub is often hours late." if due <= now else None

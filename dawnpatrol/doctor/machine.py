@@ -6,8 +6,8 @@ from gateways import sandbox
 from lanes.agents import agent_for
 
 
-def check_agent(scene: DoctorContext) -> CheckResult:
-    settings = scene.config.need().agent
+def check_agent(context: DoctorContext) -> CheckResult:
+    settings = context.config.need().agent
     if settings is None:
         return ok("None is configured, so none is needed.")
     if why_not := agent_for(settings).why_not_ready():
@@ -17,8 +17,8 @@ def check_agent(scene: DoctorContext) -> CheckResult:
     return ok(f"{settings.name} is on PATH here, and its credentials are set. It was not started, nor were they tried.")
 
 
-def check_sandbox(scene: DoctorContext) -> CheckResult:
-    config = scene.config.or_none()
+def check_sandbox(context: DoctorContext) -> CheckResult:
+    config = context.config.or_none()
     if config and config.agent and not config.agent.sandbox:
         return ok("`agent.sandbox` is false, so none is needed: the agent and its lane run unconfined.")
     why_not = sandbox.why_unavailable()

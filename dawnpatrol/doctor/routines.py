@@ -15,8 +15,8 @@ from state.markup import count, first_few
 _FOR_OTHERS = 0o077
 
 
-def check_files(scene: DoctorContext) -> CheckResult:
-    catalog = scene.catalog.get()
+def check_files(context: DoctorContext) -> CheckResult:
+    catalog = context.catalog.get()
     errors = list(catalog.broken.values())
     if len(errors) == 1:
         return explained("problem", errors[0])
@@ -25,12 +25,12 @@ def check_files(scene: DoctorContext) -> CheckResult:
     return ok(f"Valid: {', '.join(catalog.routines)}.")
 
 
-def check_variables(scene: DoctorContext) -> CheckResult:
+def check_variables(context: DoctorContext) -> CheckResult:
     # The line `agent` has looked at this terminal for the lanes' key, but a heartbeat here has other variables.
-    needs = needed_variables(scene.config.need(), scene.catalog.need(), for_lanes=scene.scheduler is not None)
+    needs = needed_variables(context.config.need(), context.catalog.need(), for_lanes=context.scheduler is not None)
     variables, where, remedy = dict(os.environ), "in this terminal", "Set them before you run the routines."
-    if scene.scheduler:
-        clone = scene.clone.need()
+    if context.scheduler:
+        clone = context.clone.need()
         file, variables = clone.env_file, variables_in_launcher(clone)
         where, remedy = f"in {file}", "Give that file a NAME=value line for each."
         if file.exists():
@@ -41,26 +41,26 @@ def check_variables(scene: DoctorContext) -> CheckResult:
     if not missing:
         return ok(f"Set {where}: {', '.join(need.name for need in needs)}." if needs else "No routine needs any.")
     detail = f"Not set {where}: {', '.join(missing)}."
-    if not scene.scheduler and has_routines_workflow(scene.root):
+    if not context.scheduler and has_routines_workflow(context.root):
         return unknown(detail, "On Actions, see that each is a repository secret.")
     return problem(detail, remedy)
 
 
-def check_approvals(scene: DoctorContext) -> CheckResult:
-    waiting = [f"{run.routine} ({run.run_id})" for run in scene.logbook.need().runs if run.awaits_approval]
+def check_approvals(context: DoctorContext) -> CheckResult:
+    waiting = [f"{run.routine} ({run.run_id})" for run in context.routine_state.need().runs if run.awaits_approval]
     if not waiting:
         return ok("Nothing awaits approval.")
     # Waiting is what a gate is for, so it is no fault of the set-up.
     return CheckResult("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
 
 
-def check_deliveries(scene: DoctorContext) -> CheckResult:
-    pending = [(run, parcel) for run in scene.logbook.need().runs for parcel in run.pending]
-    failed = [(run, parcel) for run, parcel in pending if parcel.error]
+def check_deliveries(context: DoctorContext) -> CheckResult:
+    pending = [(run, delivery) for run in context.routine_state.need().runs for delivery in run.pending]
+    failed = [(run, delivery) for run, delivery in pending if delivery.error]
     if not failed:
         return ok(f"{count(len(pending), 'message')} queued, and not tried yet." if pending else "Nothing is queued.")
-    routes = list(dict.fromkeys(f"{run.routine} to {parcel.label}" for run, parcel in failed))
-    given_up = sum(parcel.attempts >= MOST_TRIES for _, parcel in failed)
+    routes = list(dict.fromkeys(f"{run.routine} to {delivery.label}" for run, delivery in failed))
+    given_up = sum(delivery.attempts >= MOST_TRIES for _, delivery in failed)
     return problem(
         f"{count(len(failed), 'message')} not delivered: {first_few(routes)}. The newest error: {failed[-1][1].error}",
         "Put that right, then run `dawnpatrol deliver`." + (f" Ticks have given up on {given_up}." if given_up else ""),

@@ -6,13 +6,18 @@ from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, has_triage_workflow, w
 from routines.actions.layout import REGENERATE, layout_of, parse_layout
 
 
-def check_routines_workflow(scene: DoctorContext) -> CheckResult:
-    catalog = scene.catalog.need()
-    wanted = layout_of(catalog, scene.config.need())
-    files = workflow_files(scene.root, ROUTINES_WORKFLOW)
+def check_routines_workflow(context: DoctorContext) -> CheckResult:
+    catalog = context.catalog.need()
+    wanted = layout_of(catalog, context.config.need())
+    files = workflow_files(context.root, ROUTINES_WORKFLOW)
     if not files:
         unasked = [name for name in wanted if catalog.routines[name].cron or catalog.routines[name].events]
-        if unasked and not scene.scheduler and has_triage_workflow(scene.root) and not _ticks_elsewhere(scene, unasked):
+        if (
+            unasked
+            and not context.scheduler
+            and has_triage_workflow(context.root)
+            and not _ticks_elsewhere(context, unasked)
+        ):
             return problem(f"Triage has a workflow, but none runs {', '.join(unasked)}.", REGENERATE)
         return ok("There is none, and none is needed.")
     path, variables = files[0].path, files[0].content.get("env")
@@ -28,7 +33,7 @@ def check_routines_workflow(scene: DoctorContext) -> CheckResult:
     return ok(f"{path} matches the routines.")
 
 
-def _ticks_elsewhere(scene: DoctorContext, names: list[str]) -> bool:
+def _ticks_elsewhere(context: DoctorContext, names: list[str]) -> bool:
     """Someone's cron, systemd or loop has seen their schedules, and `schedules` says whether it still does."""
-    book = scene.logbook.or_none()
-    return book is not None and any(name in book.cursors for name in names)
+    routine_state = context.routine_state.or_none()
+    return routine_state is not None and any(name in routine_state.cursors for name in names)

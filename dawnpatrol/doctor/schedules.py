@@ -17,10 +17,10 @@ _INSTALL = (
 )
 
 
-def check_ticks(scene: DoctorContext) -> CheckResult:
-    if (kind := scene.scheduler) is None:
+def check_ticks(context: DoctorContext) -> CheckResult:
+    if (kind := context.scheduler) is None:
         return ok("Neither cron nor systemd was chosen in this clone.")
-    clone, scheduler = scene.clone.need(), SCHEDULERS[kind]
+    clone, scheduler = context.clone.need(), SCHEDULERS[kind]
     again = f"Run `dawnpatrol init --heartbeat {kind}` if a path has changed, then: {scheduler.enabling(clone)}"
     if not clone.last_tick.exists():
         return problem(f"{kind} has not ticked yet.", f"Enable it, and wait a minute: {scheduler.enabling(clone)}")
@@ -32,29 +32,29 @@ def check_ticks(scene: DoctorContext) -> CheckResult:
     return ok(f"{kind} last ticked {shown(last)}.")
 
 
-def check_schedules(scene: DoctorContext) -> CheckResult:
-    routines = scene.catalog.need().routines
+def check_schedules(context: DoctorContext) -> CheckResult:
+    routines = context.catalog.need().routines
     # On Actions, triage keeps to its workflow's schedule, which `heartbeat` checks.
-    ticks_triage = scene.scheduler or not has_triage_workflow(scene.root)
+    ticks_triage = context.scheduler or not has_triage_workflow(context.root)
     scheduled = [routine for routine in routines.values() if routine.cron and (ticks_triage or not routine.is_builtin)]
     if not scheduled:
         return ok("No routine has one.")
-    book, now = scene.logbook.need(), clock.now()
-    on_actions = not scene.scheduler and has_routines_workflow(scene.root)
+    routine_state, now = context.routine_state.need(), clock.now()
+    on_actions = not context.scheduler and has_routines_workflow(context.root)
     slack = SLACK_ON_ACTIONS if on_actions else _SLACK_HERE
-    if scene.scheduler:
+    if context.scheduler:
         remedy = "See `ticks`."
     else:
         remedy = "See that the routines' workflow is enabled, and read its last run." if on_actions else _INSTALL
     late, unseen = [], []
     for routine in scheduled:
         assert routine.cron is not None
-        cursor = book.cursors.get(routine.name)
+        cursor = routine_state.cursors.get(routine.name)
         if cursor is None or cursor.timetable != str(routine.cron):
             unseen.append(routine.name)
         elif (due := routine.cron.next_after(cursor.at)) and now - due > slack:
             rivals = {other.name for other in routines.values() if other.lock_name == routine.lock_name}
-            if not _may_be_waiting(book, routine, rivals, now):
+            if not _may_be_waiting(routine_state, routine, rivals, now):
                 late.append(f"{routine.name} was due {shown(due)}")
     if late:
         return problem(f"The heartbeat seems dead: {'; '.join(late)}.", remedy)
@@ -63,15 +63,19 @@ def check_schedules(scene: DoctorContext) -> CheckResult:
     return ok(f"None is overdue: {', '.join(routine.name for routine in scheduled)}.")
 
 
-def _may_be_waiting(book: RoutineState, routine: Routine, rivals: set[str], now: datetime) -> bool:
+def _may_be_waiting(routine_state: RoutineState, routine: Routine, rivals: set[str], now: datetime) -> bool:
     """A live heartbeat also leaves a fire due: behind a lock, or while its `after` is not ready."""
-    at_work = {run.routine for run in book.runs if run.status == "running" and run.deadline and run.deadline > now}
+    at_work = {
+        run.routine for run in routine_state.runs if run.status == "running" and run.deadline and run.deadline > now
+    }
     if not rivals.isdisjoint(at_work):
         return True
     if routine.after is None:
         return False
-    last = next((run for run in reversed(book.runs_of(routine.after)) if run.status not in ("locked", "skipped")), None)
+    last = next(
+        (run for run in reversed(routine_state.runs_of(routine.after)) if run.status not in ("locked", "skipped")), None
+    )
     if last is None or last.status not in ("done", "silent", "awaiting-approval"):
         return True
-    newest = book.newest_output(routine.after)
+    newest = routine_state.newest_output(routine.after)
     return newest is not None and (newest.awaits_approval or bool(newest.withdrawn))

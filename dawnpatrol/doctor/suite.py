@@ -9,6 +9,7 @@ from itertools import dropwhile, groupby
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CannotCheckError, CheckResult, ok, problem, unknown
 from gateways import process
+from gateways.clock import Deadline
 from gateways.secrets import environment_without_credentials
 from lanes.checkout import CheckoutFactory, SuiteResult
 from lanes.work.check_command import check_command
@@ -32,30 +33,30 @@ _FIND_MODULE = (
 )
 
 
-def check_test_command(scene: DoctorContext) -> CheckResult:
-    config = scene.config.need()
-    command = check_command(None, config, scene.root)
+def check_test_command(context: DoctorContext) -> CheckResult:
+    config = context.config.need()
+    command = check_command(None, config, context.root)
     if command is None:
         cause, remedy = "None is configured, and none was recognized.", f"Set `test` in {CONFIG_PATH}."
         if config.has_fixer and not config.checks:
             return problem(f"{cause} No patch can be proven.", remedy)
         return unknown(cause, remedy)
-    parsed = _start(scene, ["/bin/sh", "-n", "-c", command])
+    parsed = _start(context, ["/bin/sh", "-n", "-c", command])
     if parsed.code:
         return problem(f"`{command}` is not valid shell: {parsed.complaint}", _FIX)
-    if scene.run_tests:
-        return _judge(command, _run(scene, config, command))
-    return _look_for_programs(scene, config, config.test or default_test_command(scene.root) or command)
+    if context.run_tests:
+        return _judge(command, _run(context, config, command))
+    return _look_for_programs(context, config, config.test or default_test_command(context.root) or command)
 
 
-def _look_for_programs(scene: DoctorContext, config: Config, command: str) -> CheckResult:
+def _look_for_programs(context: DoctorContext, config: Config, command: str) -> CheckResult:
     if _NEEDS_A_SHELL.search(command):
         return unknown(f"`{command}` is valid shell, but only running it shows which programs it needs.", _RUN_IT)
     # Without GitHub a configured command runs as it is, with none of the folders that a lane adds.
-    added = () if scene.is_local and config.test else _LANE_PROGRAMS
-    path = os.pathsep.join([*(str(scene.root / folder) for folder in added), os.environ.get("PATH", os.defpath)])
+    added = () if context.is_local and config.test else _LANE_PROGRAMS
+    path = os.pathsep.join([*(str(context.root / folder) for folder in added), os.environ.get("PATH", os.defpath)])
     for number, words in enumerate(_calls(command)):
-        if lack := _lack(scene, words, path):
+        if lack := _lack(context, words, path):
             if config.setup or number:
                 provider = "`setup`" if config.setup else "an earlier step"
                 return unknown(f"`{command}`: {lack}, but {provider} may provide it.", _RUN_IT)
@@ -73,36 +74,40 @@ def _calls(command: str) -> list[list[str]]:
     return [words for words in calls if words]
 
 
-def _lack(scene: DoctorContext, words: list[str], path: str) -> str | None:
+def _lack(context: DoctorContext, words: list[str], path: str) -> str | None:
     name = words[0]
-    program = shutil.which(scene.root / name if "/" in name else name, path=path)
+    program = shutil.which(context.root / name if "/" in name else name, path=path)
     if program is None:
         return f"`{name}` is {'not an executable file' if '/' in name else 'not on PATH'}"
     is_python = re.fullmatch(r"python[\d.]*", name.rpartition("/")[2])
     if is_python and len(words) > 2 and words[1] == "-m":
         module = words[2].partition(".")[0]
-        return f"`{name}` has no module {module}" if _start(scene, [program, "-c", _FIND_MODULE, module]).code else None
+        return (
+            f"`{name}` has no module {module}" if _start(context, [program, "-c", _FIND_MODULE, module]).code else None
+        )
     is_script = (is_python or name in ("sh", "bash", "node")) and words[1:] and not words[1].startswith(("-", "<", ">"))
-    return f"there is no file {words[1]}" if is_script and not _may_exist(scene, words[1]) else None
+    return f"there is no file {words[1]}" if is_script and not _may_exist(context, words[1]) else None
 
 
-def _may_exist(scene: DoctorContext, script: str) -> bool:
+def _may_exist(context: DoctorContext, script: str) -> bool:
     """Node finds `test.js` for `test`, and the shell expands patterns."""
-    return (scene.root / script).exists() or (scene.root / f"{script}.js").exists() or bool(set(script) & set("*?["))
+    return (
+        (context.root / script).exists() or (context.root / f"{script}.js").exists() or bool(set(script) & set("*?["))
+    )
 
 
-def _start(scene: DoctorContext, argv: list[str]) -> process.Finished:
+def _start(context: DoctorContext, argv: list[str]) -> process.Finished:
     env = environment_without_credentials()
-    return process.run(argv, cwd=scene.root, env=env, deadline=scene.deadline, doing="looking at the test command")
+    return process.run(argv, cwd=context.root, env=env, deadline=context.deadline, doing="looking at the test command")
 
 
-def _run(scene: DoctorContext, config: Config, command: str) -> SuiteResult:
-    repository = scene.repository.need()
+def _run(context: DoctorContext, config: Config, command: str) -> SuiteResult:
+    repository = context.repository.need()
     commit = repository.git.commit_of("HEAD")
     if commit is None:
         raise CannotCheckError("There is no commit to test.")
-    scene.deadline.reset(config.max_lane_duration)
-    with CheckoutFactory.for_lanes(repository, config, scene.deadline).checkout(commit) as checkout:
+    deadline = Deadline(config.max_lane_duration)
+    with CheckoutFactory.for_lanes(repository.until(deadline), config, deadline).checkout(commit) as checkout:
         checkout.set_up()
         return checkout.run_tests(command)
 

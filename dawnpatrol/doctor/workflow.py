@@ -53,13 +53,13 @@ def has_triage_workflow(root: Path) -> bool:
     return _paths(root, _OURS) != _paths(root, ROUTINES_WORKFLOW)
 
 
-def without_actions(scene: DoctorContext) -> CheckResult | None:
+def without_actions(context: DoctorContext) -> CheckResult | None:
     """The result of a check about Actions, for someone who does not use it."""
-    if _paths(scene.root, _OURS):
+    if _paths(context.root, _OURS):
         return None
-    if scene.scheduler:
-        return ok(f"It does not apply: the heartbeat is {scene.scheduler}, and there is no workflow.")
-    catalog = scene.catalog.or_none()
+    if context.scheduler:
+        return ok(f"It does not apply: the heartbeat is {context.scheduler}, and there is no workflow.")
+    catalog = context.catalog.or_none()
     if catalog and TRIAGE in catalog.routines and catalog.routines[TRIAGE].cron:
         reason = (
             f"There is no workflow, and {path_of(TRIAGE)} has a schedule, so the heartbeat may be on another machine."
@@ -68,11 +68,11 @@ def without_actions(scene: DoctorContext) -> CheckResult | None:
     return None
 
 
-def needed_files(scene: DoctorContext) -> list[WorkflowFile]:
+def needed_files(context: DoctorContext) -> list[WorkflowFile]:
     """Those that run triage, for the checks that build on this one."""
-    scene.hosted()
+    context.hosted()
     try:
-        files = [file for file in workflow_files(scene.root) if not ROUTINES_WORKFLOW.fullmatch(file.path)]
+        files = [file for file in workflow_files(context.root) if not ROUTINES_WORKFLOW.fullmatch(file.path)]
     except UsageError as error:
         raise CannotCheckError("The workflow file could not be read.") from error
     if not files:
@@ -84,15 +84,15 @@ def ours_among(workflows: list[Json]) -> dict[str, Json]:
     return {item["path"]: item for item in workflows if _OURS.fullmatch(item["path"]) and item["state"] != "deleted"}
 
 
-def check_workflow(scene: DoctorContext) -> CheckResult:
-    if excuse := without_actions(scene):
+def check_workflow(context: DoctorContext) -> CheckResult:
+    if excuse := without_actions(context):
         return excuse
-    page = f"{scene.hosted().web_url}/actions"
-    here = [file.path for file in workflow_files(scene.root)]
-    if not here and scene.repository.or_none() and scene.workflows.or_none() is None:
+    page = f"{context.hosted().web_url}/actions"
+    here = [file.path for file in workflow_files(context.root)]
+    if not here and context.repository.or_none() and context.workflows.or_none() is None:
         return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
-    if (workflows := scene.workflows.or_none()) is None:
-        scene.about.need()
+    if (workflows := context.workflows.or_none()) is None:
+        context.about.need()
         raise CannotCheckError("GitHub did not list the workflows: see `read access`.")
     there = ours_among(workflows)
     for path, workflow in there.items():
@@ -106,10 +106,10 @@ def check_workflow(scene: DoctorContext) -> CheckResult:
     return ok(f"Active on GitHub: {', '.join(there)}.")
 
 
-def check_workflow_permissions(scene: DoctorContext) -> CheckResult:
-    if excuse := without_actions(scene):
+def check_workflow_permissions(context: DoctorContext) -> CheckResult:
+    if excuse := without_actions(context):
         return excuse
-    files = needed_files(scene)
+    files = needed_files(context)
     grants = [
         _mapping(job).get("permissions", file.content.get("permissions"))
         for file in files

@@ -10,7 +10,7 @@ from dawnpatrol.report.records import Records
 from dawnpatrol.report.routines import is_unmeasured, tone_of
 from state.markup import count
 from state.models.history import Draft
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 
 DAYS, MOST_DRAFTS = 28, 30
 _OUTCOMES: dict[Tone, str] = {"good": "Done", "quiet": "Quiet", "info": "Waiting", "warn": "Degraded", "bad": "Failed"}
@@ -19,7 +19,7 @@ _FATES: dict[str, Series] = {
     "closed": Series(name="Closed unmerged", tone="warn"),
     "reaped": Series(name="No longer needed", tone="quiet"),
 }
-_Days = dict[date, list[RoutineRun]]
+_Days = dict[date, list[RunRecord]]
 
 
 def charts_of(records: Records) -> list[Chart]:
@@ -33,7 +33,7 @@ def hours_in_words(hours: float) -> str:
     return f"{round(hours, 1):g} h" if hours < 48 else f"{round(hours / 24, 1):g} days"
 
 
-def _by_day(runs: Sequence[RoutineRun]) -> _Days:
+def _by_day(runs: Sequence[RunRecord]) -> _Days:
     """Up to the last run, so that an old state still shows something."""
     if not runs:
         return {}

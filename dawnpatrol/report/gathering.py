@@ -16,13 +16,13 @@ from dawnpatrol.report.routines import routines_in
 from routines.runner.outbox import Outbox
 
 
-def gather(scene: DoctorContext, *, with_logs: bool, with_output: bool, flags: str) -> Report:
+def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags: str) -> Report:
     """`flags` point a suggested command at the same state."""
-    records = Records.read(scene, with_logs=with_logs)
-    repository, address = scene.repository.get(), scene.address.get()
-    heartbeat = heartbeat_of(scene, records)
+    records = Records.read(context, with_logs=with_logs)
+    repository, address = context.repository.get(), context.address.get()
+    heartbeat = heartbeat_of(context, records)
     needs = needs_in(records, heartbeat.needs)
-    read_in_full = (run for run in records.triages if run.status in ("empty", "worked", "unchanged"))
+    read_in_full = (run for run in records.triages if run.triage_status in ("empty", "worked", "unchanged"))
     return Report(
         project=address.full_name if address else repository.main_root.name,
         url=records.web_url,
@@ -49,8 +49,12 @@ def gather(scene: DoctorContext, *, with_logs: bool, with_output: bool, flags: s
 def _moments(records: Records) -> Iterator[datetime | None]:
     yield from (said.at for said in records.ledger.commands)
     for run in records.runs:
-        yield from (run.started_at, run.ended_at, run.hold.approval.at if run.hold and run.hold.approval else None)
-        yield from (parcel.tried_at for parcel in run.parcels)
+        yield from (
+            run.started_at,
+            run.ended_at,
+            run.approval.at if run.approval else None,
+        )
+        yield from (delivery.tried_at for delivery in run.deliveries)
 
 
 def _not_checked(records: Records) -> Iterator[str]:

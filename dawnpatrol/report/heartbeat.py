@@ -22,17 +22,17 @@ class Heartbeat:
     """When the triage workflow's schedule next fires."""
 
 
-def heartbeat_of(scene: DoctorContext, records: Records) -> Heartbeat:
+def heartbeat_of(context: DoctorContext, records: Records) -> Heartbeat:
     found, checks = Heartbeat(), {"routines": check_schedules}
-    if records.web_url and has_triage_workflow(scene.root):
+    if records.web_url and has_triage_workflow(context.root):
         with suppress(CannotCheckError, DawnpatrolError):
-            schedules = [entry for file in needed_files(scene) for entry in file.schedules]
+            schedules = [entry for file in needed_files(context) for entry in file.schedules]
             found.workflow_due = next_due(schedules, records.now) if schedules else None
         # With no run on record, that check would ask GitHub for the workflow's age.
         checks |= {"triage": check_heartbeat} if records.triages else {}
     for subject, check in checks.items():
         try:
-            result = check(scene)
+            result = check(context)
         except (CannotCheckError, DawnpatrolError) as error:
             found.not_checked.append(f"The heartbeat of {subject}: {records.own_words(str(error))}")
             continue

@@ -12,8 +12,8 @@ from dawnpatrol.report.records import Records
 from dawnpatrol.report.routines import note_on, tone_of
 from state.config.routine_files import path_of
 from state.markup import count
+from state.models.delivery import Delivery
 from state.models.finding import Finding, Lane
-from state.models.routine_state import Delivery
 from state.models.run_record import TRIAGE
 
 MOST_OF_A_KIND = 15
@@ -50,7 +50,7 @@ def _pause(records: Records) -> Iterator[Need]:
     if said and records.ledger.paused:
         detail = f"{said.by} paused it. CI is not read until it resumes."
         yield Need(kind="pause", title=title, detail=detail, since=said.at, command=_command("resume"))
-    elif last and last.status == "paused" and not (said and said.at > last.started_at):
+    elif last and last.triage_status == "paused" and not (said and said.at > last.started_at):
         detail = "Its last run ended as paused. See whether DAWNPATROL_PAUSED is set."
         yield Need(kind="pause", title=title, detail=detail, since=last.started_at)
 
@@ -75,31 +75,31 @@ def _troubles(records: Records) -> Iterator[Need]:
 
 
 def _approvals(records: Records) -> Iterator[Need]:
-    for run in records.book.runs:
-        if run.hold and run.awaits_approval:
-            terms = run.hold.offer
+    for run in records.routine_state.runs:
+        if run.approval_request and run.awaits_approval:
+            terms = run.approval_request.scope
             to = ", ".join(recipient.label for recipient in terms.recipients) or "the next stage"
             yield Need(
                 kind="approval",
                 title=f"{run.routine}: {terms.subject or 'its output waits for approval'}",
-                detail=f"Once approved, it goes to {to}. {run.hold.voided}",
-                since=run.hold.offered_at,
+                detail=f"Once approved, it goes to {to}. {run.approval_request.voided}",
+                since=run.approval_request.requested_at,
                 command=_command("approve", run.run_id),
             )
 
 
 def _deliveries(records: Records) -> Iterator[Need]:
     failed: dict[tuple[str, str], list[Delivery]] = defaultdict(list)
-    for run in records.book.runs:
-        for parcel in run.pending:
-            if parcel.error:
-                failed[run.routine, parcel.label].append(parcel)
-    for (routine, label), parcels in failed.items():
+    for run in records.routine_state.runs:
+        for delivery in run.pending:
+            if delivery.error:
+                failed[run.routine, delivery.label].append(delivery)
+    for (routine, label), deliveries in failed.items():
         yield Need(
             kind="delivery",
-            title=f"{count(len(parcels), 'message')} from {routine} did not reach {label}",
-            detail=records.own_words(parcels[-1].error),
-            since=parcels[0].tried_at,
+            title=f"{count(len(deliveries), 'message')} from {routine} did not reach {label}",
+            detail=records.own_words(deliveries[-1].error),
+            since=deliveries[0].tried_at,
             command=_command("deliver"),
         )
 

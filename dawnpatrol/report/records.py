@@ -13,7 +13,7 @@ from state.config.catalog import Catalog
 from state.models.history import History
 from state.models.issue import Issue
 from state.models.ledger import Ledger
-from state.models.routine_state import RoutineRun, RoutineState
+from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
 from state.store.triage_store import load_history
 
@@ -25,19 +25,19 @@ class Records:
     ledger: Ledger
     issues: Mapping[int, Issue]
     triages: tuple[RunRecord, ...]
-    book: RoutineState
+    routine_state: RoutineState
     catalog: Catalog
     history: History
     history_error: str
     with_logs: bool
 
     @classmethod
-    def read(cls, scene: DoctorContext, *, with_logs: bool) -> "Records":
+    def read(cls, context: DoctorContext, *, with_logs: bool) -> "Records":
         # Each is asked for in turn, so that a failure is told with its own cause.
-        repository, _, address = scene.repository.get(), scene.config.get(), scene.address.get()
+        repository, _, address = context.repository.get(), context.config.get(), context.address.get()
         if address:
-            scene.origin.get()
-        stored = scene.state.get()
+            context.origin.get()
+        stored = context.state.get()
         try:
             history, history_error = load_history(repository.git, stored.commit), ""
         except ValueError as error:
@@ -45,25 +45,25 @@ class Records:
         return cls(
             now=clock.now(),
             web_url=address.web_url if address else None,
-            ledger=stored.memory.ledger,
-            issues=stored.memory.issues,
-            triages=stored.memory.runs,
-            book=scene.logbook.get(),
-            catalog=scene.catalog.get(),
+            ledger=stored.state.ledger,
+            issues=stored.state.issues,
+            triages=stored.state.runs,
+            routine_state=context.routine_state.get(),
+            catalog=context.catalog.get(),
             history=history,
             history_error=history_error,
             with_logs=with_logs,
         )
 
     @cached_property
-    def runs(self) -> list[RoutineRun]:
+    def runs(self) -> list[RunRecord]:
         """Of every routine, oldest first."""
-        return in_one_list(self.triages, self.book)
+        return in_one_list(self.triages, self.routine_state)
 
     @cached_property
-    def runs_by_routine(self) -> dict[str, list[RoutineRun]]:
+    def runs_by_routine(self) -> dict[str, list[RunRecord]]:
         """Newest first, with an entry also for a routine that has never run."""
-        found: dict[str, list[RoutineRun]] = {name: [] for name in (*self.catalog.routines, *self.catalog.broken)}
+        found: dict[str, list[RunRecord]] = {name: [] for name in (*self.catalog.routines, *self.catalog.broken)}
         for run in reversed(self.runs):
             found.setdefault(run.routine, []).append(run)
         return found

@@ -10,8 +10,7 @@ from gateways.files import decode
 from routines.runner.outbox import Outbox
 from state.config.routine import Routine
 from state.markup import count
-from state.models.routine_state import RoutineRun
-from state.models.run_record import TRIAGE
+from state.models.run_record import TRIAGE, RunRecord
 
 _MOST_RUNS, _MOST_WITHOUT_FILE = 14, 10
 _TONES: dict[str, Tone] = {
@@ -31,7 +30,7 @@ def routines_in(records: Records, workflow_due: datetime | None, outbox: Outbox 
     for name, runs in list(records.runs_by_routine.items())[: with_file + _MOST_WITHOUT_FILE]:
         routine = records.catalog.routines.get(name)
         schedule, next_at = _schedule(records, name, workflow_due)
-        newest = records.book.newest_output(name)
+        newest = records.routine_state.newest_output(name)
         found.append(
             RoutineFacts(
                 name=name,
@@ -47,15 +46,15 @@ def routines_in(records: Records, workflow_due: datetime | None, outbox: Outbox 
     return found
 
 
-def tone_of(run: RoutineRun) -> Tone:
+def tone_of(run: RunRecord) -> Tone:
     return "warn" if run.triage_status == "degraded" else _TONES.get(status_of(run), "quiet")
 
 
-def is_unmeasured(run: RoutineRun) -> bool:
+def is_unmeasured(run: RunRecord) -> bool:
     return run.cost is None and run.attempts > 0 and (run.routine == TRIAGE or run.agent is not None)
 
 
-def note_on(records: Records, run: RoutineRun) -> str:
+def note_on(records: Records, run: RunRecord) -> str:
     if run.triage_status == "degraded":
         return f"Could not read {', '.join(run.missing)}" if run.missing else "Time ran out"
     return records.own_words(run.withdrawn or (run.errors[0] if run.errors else run.reason))
@@ -77,7 +76,7 @@ def _schedule(records: Records, name: str, workflow_due: datetime | None) -> tup
     return words[0].upper() + words[1:], cron.next_after(records.now) if cron else None
 
 
-def _run(records: Records, run: RoutineRun) -> RunFacts:
+def _run(records: Records, run: RunRecord) -> RunFacts:
     return RunFacts(
         run_id=run.run_id,
         at=run.started_at,
@@ -88,7 +87,7 @@ def _run(records: Records, run: RoutineRun) -> RunFacts:
     )
 
 
-def _sources(records: Records, routine: Routine | None, runs: Sequence[RoutineRun]) -> Iterator[Claim]:
+def _sources(records: Records, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Claim]:
     last = next((run for run in runs if run.sources), None)
     read = {source.name: source for source in last.sources} if last else {}
     for name, source in read.items():
@@ -104,14 +103,14 @@ def _sources(records: Records, routine: Routine | None, runs: Sequence[RoutineRu
             yield Claim(text=f"{name} has not been read yet", basis="not checked")
 
 
-def _deliveries(records: Records, routine: Routine | None, runs: Sequence[RoutineRun]) -> Iterator[Claim]:
-    parcels = [parcel for run in runs for parcel in run.parcels if parcel.state != "void"]
-    targets = {parcel.fingerprint: parcel.label for parcel in parcels}
+def _deliveries(records: Records, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Claim]:
+    deliveries = [delivery for run in runs for delivery in run.deliveries if delivery.state != "void"]
+    targets = {delivery.fingerprint: delivery.label for delivery in deliveries}
     targets |= {target.fingerprint: target.label for target in (routine.deliver if routine else ())}
     for fingerprint, label in targets.items():
-        own = [parcel for parcel in parcels if parcel.fingerprint == fingerprint]
-        arrived = sum(parcel.state == "delivered" for parcel in own)
-        error = next((parcel.error for parcel in own if parcel.state == "pending" and parcel.error), "")
+        own = [delivery for delivery in deliveries if delivery.fingerprint == fingerprint]
+        arrived = sum(delivery.state == "delivered" for delivery in own)
+        error = next((delivery.error for delivery in own if delivery.state == "pending" and delivery.error), "")
         if own:
             text = f"{label}: {arrived} of {count(len(own), 'message')} delivered"
             yield Claim(text=f"{text}. {records.own_words(error)}" if error else text, tone="bad" if error else "quiet")
@@ -119,7 +118,7 @@ def _deliveries(records: Records, routine: Routine | None, runs: Sequence[Routin
             yield Claim(text=f"{label}: nothing sent yet", basis="not checked")
 
 
-def _output(outbox: Outbox, run: RoutineRun) -> str:
+def _output(outbox: Outbox, run: RunRecord) -> str:
     if run.text is not None:
         return run.text
     content = outbox.read(run)

@@ -4,15 +4,15 @@ from dawnpatrol.views import output, run_view, task_view
 from gateways import clock
 from gateways.files import decode
 from routines.loop.intervals import in_words, jitter_of
-from routines.loop.main_loop import Ending, Held
-from routines.loop.run_task import Firing
+from routines.loop.main_loop import LiveTask, TaskEnding
+from routines.loop.run_task import TaskRun
 from routines.runner.context import RoutineContext
 from routines.runner.run_input import QUOTE
 from routines.runner.timetable import DueRun
 from state.config.project import CONFIG_PATH
 from state.config.routine_files import path_of
 from state.markup import count
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 from state.models.task import NAME_PREFIX, LoopTask
 
 _MOST_SHOWN = 20_000
@@ -41,21 +41,21 @@ class Narrator:
         for note in notes:
             self.say(f"  {note}")
 
-    def fired(self, firing: Firing, fire: DueRun) -> None:
-        task, desk, run = firing.task, firing.desk, firing.run
+    def ran(self, task_run: TaskRun, due: DueRun) -> None:
+        task, context, run = task_run.task, task_run.context, task_run.run
         if task.pace == "once":
             output.ring()
         if task.job.kind == "reminder":
-            is_late = (clock.now() - fire.due_at).total_seconds() > 60
-            self._note(task, f"Reminder{f' for {task_view.local_time(fire.due_at)}' * is_late}: {task.job.text}")
-        if firing.error:
-            self._error(task, firing.error)
-        if desk is None or run is None:
+            is_late = (clock.now() - due.due_at).total_seconds() > 60
+            self._note(task, f"Reminder{f' for {task_view.local_time(due.due_at)}' * is_late}: {task.job.text}")
+        if task_run.error:
+            self._error(task, task_run.error)
+        if context is None or run is None:
             return
         if self._as_json:
-            self._runs.append({"task": task.id, **run_view.as_json(desk, run)})
+            self._runs.append({"task": task.id, **run_view.as_json(context.local.outbox, run)})
         if task.job.kind != "reminder":
-            self._show(task, desk, run)
+            self._show(task, context, run)
         is_unmeasured = run.agent and run.cost is None and run.status in ("done", "silent")
         if is_unmeasured and task.max_cost is not None and task.id not in self._unmeasured:
             self._unmeasured.add(task.id)
@@ -73,14 +73,14 @@ class Narrator:
     def warn(self, task: LoopTask, message: str) -> None:
         output.say_warning(f"{task.id}: {message}")
 
-    def ended(self, task: LoopTask, ending: Ending) -> None:
+    def ended(self, task: LoopTask, ending: TaskEnding) -> None:
         if ending.cause == "failed":
             self._error(task, ending.reason)
         elif task.job.kind != "reminder" or ending.cause != "done":
             self._note(task, f"ended. {ending.reason}")
 
-    def finish(self, status: str, held: list[Held]) -> None:
-        if kept := " ".join(entry.task.id for entry in held if entry.ending is None):
+    def finish(self, status: str, tasks_run: list[LiveTask]) -> None:
+        if kept := " ".join(entry.task.id for entry in tasks_run if entry.ending is None):
             output.say(f"\nStopped. To go on: dawnpatrol loop --resume {kept}", aside=True)
         if self._as_json:
             tasks = [
@@ -90,32 +90,32 @@ class Narrator:
                     "ended": entry.ending and entry.ending.cause,
                     "reason": entry.ending.reason if entry.ending else "",
                 }
-                for entry in held
+                for entry in tasks_run
             ]
             output.print_json({"status": status, "tasks": tasks, "runs": self._runs, "errors": self._errors})
 
-    def _show(self, task: LoopTask, desk: RoutineContext, run: RoutineRun) -> None:
+    def _show(self, task: LoopTask, context: RoutineContext, run: RunRecord) -> None:
         facts = [
             run.run_id,
             "" if run.cost is None else f"${run.cost:.2f}",
-            f"in place of {count(run.missed, 'missed fire')} too" if run.missed else "",
+            f"in place of {count(run.missed, 'missed due')} too" if run.missed else "",
         ]
         note = "" if run.errors else run_view.note_on(run)
         self._note(task, f"{run_view.status_of(run)} ({', '.join(filter(None, facts))}) {note}".rstrip())
-        text = decode(desk.output_of(run) or b"").rstrip() if run.status != "silent" else ""
+        text = decode(context.output_of(run) or b"").rstrip() if run.status != "silent" else ""
         if len(text) > _MOST_SHOWN:
-            text = f"… All of it is in {desk.outbox.path_of(run)}\n{text[-_MOST_SHOWN:].partition(chr(10))[2]}"
+            text = f"… All of it is in {context.local.outbox.path_of(run)}\n{text[-_MOST_SHOWN:].partition(chr(10))[2]}"
         if text:
             self.say(text)
-        log = desk.outbox.log_of(run)
+        log = context.local.outbox.log_of(run)
         complaints = decode(log.read_bytes()).removeprefix("--- The command\n").rstrip() if log.exists() else ""
         if complaints:
             output.say(complaints[-_MOST_SHOWN:], aside=True)
         for error in run.errors:
             self._error(task, error.partition(QUOTE)[0] if complaints and not run.agent else error)
-        for parcel in run.parcels:
-            if parcel.carries == "output" and parcel.state == "delivered":
-                self._note(task, f"delivered to {parcel.label}")
+        for delivery in run.deliveries:
+            if delivery.carries == "output" and delivery.state == "delivered":
+                self._note(task, f"delivered to {delivery.label}")
 
     def _note(self, task: LoopTask, text: str) -> None:
         self.say(f"[{task_view.local_time(clock.now())} {task.id}] {text}")

@@ -2,54 +2,56 @@
 
 from dawnpatrol.views import output, run_view, step_files
 from gateways.files import decode
-from routines.actions.context import ActionsJobContext
-from routines.approval.announce import describe_offer
+from routines.actions.job_report import JobReport
+from routines.approval.announce import describe_request
+from routines.runner.context import RoutineContext
 from state.markup import block, cell, code, inline, warning
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 
 _SHOWN_CHARACTERS = 20_000
 
 
-def show(beat: ActionsJobContext) -> int:
-    """Returns the exit code."""
-    opened = [ticket.run.run_id for ticket in beat.tickets]
-    touched = {*beat.ended, *beat.approved, *beat.sent, *opened}
-    runs = [run for run in beat.desk.book.runs if run.run_id in touched]
-    waits = [f"{name} waits. {reason}" for name, reason in beat.waiting.items()]
-    for line in [*(run_view.describe(beat.desk, run) for run in runs), *waits] or ["Nothing is due."]:
+def show(context: RoutineContext, report: JobReport) -> int:
+    """Print the report and add it to the job summary. Returns the exit code."""
+    opened = [run_input.run.run_id for run_input in report.started]
+    touched = {*report.ended, *report.approved, *report.sent, *opened}
+    runs = [run for run in context.state.runs if run.run_id in touched]
+    waits = [f"{name} waits. {reason}" for name, reason in report.waiting.items()]
+    for line in [*(run_view.describe(context.local.outbox, run) for run in runs), *waits] or ["Nothing is due."]:
         output.say(line)
-    for message in beat.warnings:
+    for message in report.warnings:
         output.say_warning(message)
-    for error in beat.errors:
+    for error in report.errors:
         output.say_error(error)
     if step_files.wants_summary():
-        step_files.add_summary(_summary(beat, runs, waits))
-    has_failed = any(not run_view.went_well(run) for run in runs if run.run_id in beat.ended)
-    is_unsent = any(parcel.error for run in runs if run.run_id in beat.sent for parcel in run.pending)
-    return int(has_failed or is_unsent or bool(beat.errors))
+        step_files.add_summary(_summary(context, report, runs, waits))
+    has_failed = any(not run_view.went_well(run) for run in runs if run.run_id in report.ended)
+    is_unsent = any(delivery.error for run in runs if run.run_id in report.sent for delivery in run.pending)
+    return int(has_failed or is_unsent or bool(report.errors))
 
 
-def _summary(beat: ActionsJobContext, runs: list[RoutineRun], waits: list[str]) -> str:
-    sections = ["## dawnpatrol routines"]
-    if troubles := [*beat.errors, *beat.warnings]:
+def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], waits: list[str]) -> str:
+    hosting, sections = context.hosting(), ["## dawnpatrol routines"]
+    assert hosting is not None
+    if troubles := [*report.errors, *report.warnings]:
         sections.append(warning(troubles))
     table = ["| Routine | Run | Status | Delivery | Note |", "|---|---|---|---|---|", *map(_row, runs)]
     sections += ["\n".join(table) if runs else "Nothing ran.", *(inline(line, 300) for line in waits)]
-    for run in beat.desk.book.runs:
-        if run.awaits_approval and run.home == beat.desk.home:
-            sections += [f"### Approve {code(run.routine)}?", describe_offer(run, beat.hosting.web_url)]
-            sections += _output(beat.outputs[run.run_id]) if run.run_id in beat.outputs else []
+    for run in context.state.runs:
+        if run.awaits_approval and run.home == context.local.home:
+            sections += [f"### Approve {code(run.routine)}?", describe_request(run, hosting.web_url)]
+            sections += _output(report.outputs[run.run_id]) if run.run_id in report.outputs else []
     return "\n\n".join(sections) + "\n"
 
 
-def _row(run: RoutineRun) -> str:
-    deliveries = "; ".join(f"{parcel.label}: {parcel.error or parcel.state}" for parcel in run.parcels)
+def _row(run: RunRecord) -> str:
+    deliveries = "; ".join(f"{delivery.label}: {delivery.error or delivery.state}" for delivery in run.deliveries)
     notes = (inline(text, 400) for text in (deliveries, "" if run.awaits_approval else run_view.note_on(run)))
     return f"| {' | '.join(map(cell, (code(run.routine), code(run.run_id), run_view.status_of(run), *notes)))} |"
 
 
 def _output(content: bytes) -> list[str]:
-    """From the bytes that were checked against the digest, which the routine's own job could not vouch for."""
+    """Show an output from the bytes that matched its digest. The routine's own job summary could be forged."""
     text = decode(content)
     rest = ["**This is only its start.** The run's artifact has all of it."] if text[_SHOWN_CHARACTERS:] else []
     return [block(text[:_SHOWN_CHARACTERS]), *rest]

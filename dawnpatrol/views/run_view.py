@@ -2,88 +2,89 @@
 
 from dawnpatrol.views import output
 from routines.delivery.messages import how_to_approve
-from routines.runner.context import RoutineContext
-from state.models.routine_state import ApprovalScope, RoutineRun
+from routines.runner.outbox import Outbox
+from state.models.approval import ApprovalScope
+from state.models.run_record import RunRecord
 
 _AS_STORED = {
     "run_id", "routine", "trigger", "due_at", "missed", "started_at", "ended_at", "reason", "agent", "attempts",
-    "cost", "sources", "items", "errors", "triage_status", "digest", "artifact", "basis", "withdrawn",
+    "cost", "sources", "items", "errors", "triage_status", "digest", "artifact", "upstream", "withdrawn",
 }  # fmt: skip
 _FINE = ("done", "silent", "skipped", "locked", "awaiting-approval", "running")
 
 
-def status_of(run: RoutineRun) -> str:
-    """Its end event stays as it was, but a list should say what still waits."""
-    if run.hold is None or run.status == "failed":
+def status_of(run: RunRecord) -> str:
+    """Return a run's status as it is now: an approval or a withdrawal changes it after the end event."""
+    if run.approval_request is None or run.status == "failed":
         return run.status
-    if run.withdrawn and run.delivery != "delivered":
+    if run.withdrawn and run.delivery_status != "delivered":
         return "skipped"
     return "awaiting-approval" if run.awaits_approval else "done"
 
 
-def went_well(run: RoutineRun) -> bool:
-    return run.status in _FINE and run.delivery != "delivery-failed"
+def went_well(run: RunRecord) -> bool:
+    return run.status in _FINE and run.delivery_status != "delivery-failed"
 
 
-def as_json(desk: RoutineContext, run: RoutineRun) -> dict[str, object]:
-    files = {"output": desk.outbox.path_of(run), "log": desk.outbox.log_of(run)}
-    parcels = [parcel.model_dump(mode="json", exclude={"fingerprint", "home"}) for parcel in run.parcels]
+def as_json(outbox: Outbox, run: RunRecord) -> dict[str, object]:
+    files = {"output": outbox.path_of(run), "log": outbox.log_of(run)}
+    deliveries = [delivery.model_dump(mode="json", exclude={"fingerprint", "home"}) for delivery in run.deliveries]
     return {
         **run.model_dump(mode="json", include=_AS_STORED),
         "status": status_of(run),
         **{name: str(path) if path.exists() else None for name, path in files.items()},
-        "delivery": run.delivery,
-        "deliveries": parcels,
+        "delivery": run.delivery_status,
+        "deliveries": deliveries,
         "approval": _approval(run),
     }
 
 
-def report_troubles(run: RoutineRun) -> None:
+def report_troubles(run: RunRecord) -> None:
     for error in run.errors:
         (output.say_warning if run.status in _FINE else output.say_error)(f"{run.routine}: {error}")
 
 
-def describe(desk: RoutineContext, run: RoutineRun) -> str:
-    path = desk.outbox.path_of(run)
+def describe(outbox: Outbox, run: RunRecord) -> str:
+    path = outbox.path_of(run)
     lines = [f"{run.routine}: {status_of(run)} ({run.run_id})", *filter(None, [note_on(run)])]
     if path.exists() and run.status != "silent":
         lines.append(f"output: {path}")
-    lines += [f"{p.label}: {p.error or p.state}" for p in run.parcels if p.carries == "output"]
+    lines += [f"{d.label}: {d.error or d.state}" for d in run.deliveries if d.carries == "output"]
     if run.cost is not None:
         lines.append(f"cost: ${run.cost:.2f}")
     return "\n  ".join(lines)
 
 
-def note_on(run: RoutineRun) -> str:
+def note_on(run: RunRecord) -> str:
     if run.withdrawn:
         return f"Withdrawn. {run.withdrawn}"
-    if run.hold and run.hold.approval:
-        return f"Approved by {run.hold.approval.by}."
+    if run.approval:
+        return f"Approved by {run.approval.by}."
     missing = f"Missing: {', '.join(run.missing)}." if run.missing and run.has_output else ""
-    notes = [run.hold.voided, how_to_approve(run)] if run.hold else [run.reason]
+    notes = [run.approval_request.voided, how_to_approve(run)] if run.approval_request else [run.reason]
     return " ".join(filter(None, [missing, *notes]))
 
 
-def describe_terms(terms: ApprovalScope) -> str:
-    recipients = ", ".join(recipient.label for recipient in terms.recipients) or "nobody; the next stage may use it"
+def describe_scope(scope: ApprovalScope) -> str:
+    recipients = ", ".join(recipient.label for recipient in scope.recipients) or "nobody; the next stage may use it"
     rows = {
-        "stage": terms.stage,
-        "mode": terms.mode,
-        "subject": terms.subject,
+        "stage": scope.stage,
+        "mode": scope.mode,
+        "subject": scope.subject,
         "to": recipients,
-        "digest": terms.digest,
+        "digest": scope.digest,
     }
     return "\n".join(f"  {name + ':':<9}{value}" for name, value in rows.items() if value)
 
 
-def _approval(run: RoutineRun) -> dict[str, object] | None:
-    if run.hold is None:
+def _approval(run: RunRecord) -> dict[str, object] | None:
+    if run.approval_request is None:
         return None
-    given = run.hold.approval
+    given = run.approval
     return {
         "state": "withdrawn" if run.withdrawn else "approved" if given else "awaiting",
-        **run.hold.offer.model_dump(mode="json", exclude={"recipients"}),
-        "recipients": [recipient.label for recipient in run.hold.offer.recipients],
+        **run.approval_request.scope.model_dump(mode="json", exclude={"recipients"}),
+        "recipients": [recipient.label for recipient in run.approval_request.scope.recipients],
         **(given.model_dump(mode="json", include={"by", "at"}) if given else {"by": None, "at": None}),
-        "voided": run.hold.voided,
+        "voided": run.approval_request.voided,
     }

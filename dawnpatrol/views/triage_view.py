@@ -1,4 +1,6 @@
-"""A patrol's outcome, for a person or a program."""
+"""A triage's outcome, for a person or a program."""
+
+from collections.abc import Sequence
 
 from dawnpatrol.views import job_summary, output, step_files
 from lanes.core.worktrees import BRIEF_FILE, our_worktrees, usual_path
@@ -51,12 +53,14 @@ def _as_they_stand(outcome: Outcome) -> list[Finding]:
         finding.but(state="inbox", lane=None, why=f"{finding.why}; would get a lane")
         if finding.id in unopened
         else finding
-        for finding in outcome.memory.ledger.live
+        for finding in outcome.state.ledger.live
     ]
 
 
 def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) -> dict[str, object]:
-    shown = outcome.record.model_dump(mode="json", include={"run_id", "status", "sources", "usage", "errors"})
+    record = outcome.record
+    shown: dict[str, object] = {"run_id": record.run_id, "status": record.triage_status}
+    shown |= record.model_dump(mode="json", include={"sources", "usage", "errors"})
     shown["findings"] = [
         {
             "id": finding.id,
@@ -68,7 +72,7 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
             "tests": list(finding.problem.tests) if finding.problem else [],
             "state": finding.state,
             "why": finding.why,
-            "lane": lane_as_json(finding.lane, workspace, outcome.memory.ledger) if finding.lane else None,
+            "lane": lane_as_json(finding.lane, workspace, outcome.state.ledger) if finding.lane else None,
             "aliases": finding.aliases,
             "episode": finding.episode,
             "possibly_same": finding.possibly,
@@ -78,7 +82,7 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
     ]
     shown["passed"] = [finding.id for finding in outcome.newly_passed]
     if outcome.dry_run:
-        reaps = [leftover.lane.branch for leftover in outcome.memory.ledger.leftovers]
+        reaps = [leftover.lane.branch for leftover in outcome.state.ledger.leftovers]
         shown["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
     return shown
 
@@ -105,7 +109,7 @@ def _print_findings(findings: list[Finding]) -> None:
     output.say()
 
 
-def _point_to_briefs(opened: list[Finding], workspace: Workspace) -> None:
+def _point_to_briefs(opened: Sequence[Finding], workspace: Workspace) -> None:
     """A lane with no pull request is a folder that nothing else on the screen names."""
     branches = {finding.id: finding.lane.branch for finding in opened if finding.lane and not finding.lane.pr}
     worktrees = our_worktrees(workspace.repository) if branches and workspace.repository else {}
@@ -131,7 +135,7 @@ def _headline(outcome: Outcome, findings: list[Finding]) -> str:
         return f"PLANNED: {len(findings)} findings; the next jobs work {len(outcome.plan.orders)} lanes"
     waiting, passed = sum(finding.state == "inbox" for finding in findings), len(outcome.newly_passed)
     if outcome.dry_run:
-        planned, reaps = len(_planned(outcome)), len(outcome.memory.ledger.leftovers)
+        planned, reaps = len(_planned(outcome)), len(outcome.state.ledger.leftovers)
         return f"DRY RUN: {len(findings)} findings; would open {planned} lanes and reap {reaps}; nothing was written"
     if outcome.status == "empty":
         return "EMPTY RUN: 0 findings -> archived 'nothing today', exit cheap"

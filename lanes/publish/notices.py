@@ -1,4 +1,4 @@
-"""Comments that notify people, so each thing is said once only."""
+"""Post comments. They notify people, so each thing is said once only."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -28,7 +28,7 @@ def notify_once(
 
 
 def items_with_marker(github: GitHub, items: Iterable[Json], keys: set[str]) -> Iterator[Json]:
-    """The issues or comments, by a bot or a writer, whose markers hold any of these keys."""
+    """Yield the issues or comments, by a bot or a writer, whose markers hold any of these keys."""
     for item in items:
         user = item.get("user")
         if noticed_keys(item.get("body")) & keys and (is_bot(user) or can_write(github, login(user) or "-")):
@@ -41,14 +41,14 @@ def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) 
     def comments_with(keys: set[str]) -> Iterator[Json]:
         return items_with_marker(hosting.github, hosting.github.items(route), keys)
 
-    said = {key for item in comments_with(set(news)) for key in noticed_keys(item["body"])}
-    unsaid = [key for key in news if key not in said]
-    if not unsaid:
+    posted = {key for item in comments_with(set(news)) for key in noticed_keys(item["body"])}
+    new_keys = [key for key in news if key not in posted]
+    if not new_keys:
         return False
-    lines = [news[key] for key in unsaid[:_MOST_LINES]]
-    if unsaid[_MOST_LINES:]:
-        lines.append(f"- and {len(unsaid) - _MOST_LINES} more")
-    body = "\n\n".join(filter(None, [heading, "\n".join(lines), notice_marker(unsaid[:1000])]))
-    hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(comments_with(set(unsaid)), None))
-    hosting.commented_on.append(number)
+    lines = [news[key] for key in new_keys[:_MOST_LINES]]
+    if new_keys[_MOST_LINES:]:
+        lines.append(f"- and {len(new_keys) - _MOST_LINES} more")
+    body = "\n\n".join(filter(None, [heading, "\n".join(lines), notice_marker(new_keys[:1000])]))
+    hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(comments_with(set(new_keys)), None))
+    hosting.github.commented_on.append(number)
     return True

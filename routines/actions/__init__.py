@@ -1,1 +1,1 @@
-"""Routines on GitHub Actions, where a run's halves are separate jobs, and approval by comment."""
+"""Routines on GitHub Actions, where starting, executing and finishing a run are separate jobs."""

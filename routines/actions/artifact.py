@@ -7,7 +7,8 @@ import zlib
 from gateways.errors import DawnpatrolError
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from routines.runner.outbox import MOST_OUTPUT_BYTES, digest_of
+from routines.core.job_files import read_checked
+from routines.runner.outbox import MOST_OUTPUT_BYTES
 
 OUTPUT_FILE = "output.md"
 _MOST_BYTES = 4 * MOST_OUTPUT_BYTES
@@ -16,7 +17,7 @@ _REMEDY = "Run the routine again."
 
 
 class ArtifactError(DawnpatrolError):
-    """Asking again would not help."""
+    """The artifact is gone or altered, so asking again would not help."""
 
 
 class Artifact:
@@ -38,12 +39,9 @@ class Artifact:
                 if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise self._altered()
                 with archive.open(name) as file:
-                    content = file.read(_MOST_BYTES + 1)
+                    return read_checked(file, digest, _MOST_BYTES, self._altered())
         except (KeyError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise self._altered() from error
-        if len(content) > _MOST_BYTES or digest_of(content) != digest:
-            raise self._altered()
-        return content
 
     def _altered(self) -> ArtifactError:
         return ArtifactError(f"Its artifact {self._number} does not hold what the run made", _REMEDY)

@@ -6,62 +6,61 @@ from typing import Any
 from gateways import clock
 from gateways.errors import DawnpatrolError
 from routines.actions.artifact import ArtifactError
-from routines.actions.check_result import vetted
-from routines.actions.context import ActionsJobContext
+from routines.actions.check_result import checked_result
+from routines.actions.job_report import JobReport
+from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run
-from routines.runner.recovery import end_abandoned, give_up, has_workflow_ended
+from routines.runner.recover import end_abandoned, end_as_interrupted, has_workflow_ended
 from routines.runner.run_input import RunResult
-from state.models.routine_state import PendingArtifact, RoutineRun
+from state.models.run_record import PendingArtifact, RunRecord
+from state.store.routine_store import RoutineStore
 
 _SECONDS_TO_FETCH = 300
 
 
-def collect(beat: ActionsJobContext, run: RoutineRun, outputs: dict[str, Any]) -> None:
-    """`outputs` are those of the run's own job, which can put anything there."""
+def collect(context: RoutineContext, workflow_run: int, run: RunRecord, outputs: dict[str, Any]) -> JobReport:
+    """End a run of this workflow run. `outputs` are those of its own job, which can put anything there."""
     artifact, digest = str(outputs.get("artifact")), str(outputs.get("product"))
     if re.fullmatch(r"[0-9]{1,19}", artifact) and re.fullmatch(r"[0-9a-f]{64}", digest):
-        _finish(beat, run, PendingArtifact(artifact=int(artifact), product=digest, collector=beat.workflow_run))
-    elif run.vouched:
-        _finish(beat, run, run.vouched)
-    else:
-        beat.ended.append(give_up(beat.desk, run).run_id)
+        uploaded = PendingArtifact(artifact=int(artifact), result_digest=digest, collector=workflow_run)
+        return _finish(context, run, uploaded)
+    if run.pending_artifact:
+        return _finish(context, run, run.pending_artifact)
+    return JobReport(ended=(end_as_interrupted(context, run).run_id,))
 
 
-def collect_leftovers(beat: ActionsJobContext) -> None:
-    """Of other workflow runs, and of an earlier attempt at this one."""
-    desk = beat.desk
-    beat.ended += [run.run_id for run in end_abandoned(desk)]
-    for run in desk.book.runs:
-        if run.status != "running" or run.vouched is None:
+def collect_earlier(context: RoutineContext, workflow_run: int) -> JobReport:
+    """End the runs that other workflow runs, or an earlier attempt at this one, left open."""
+    report = JobReport(ended=tuple(run.run_id for run in end_abandoned(context)))
+    for run in context.state.runs:
+        if run.status != "running" or (pending := run.pending_artifact) is None:
             continue
-        is_ours = beat.workflow_run in (run.workflow_run, run.vouched.collector)
-        if is_ours or (run.deadline and run.deadline < clock.now()) or has_workflow_ended(desk, run.vouched.collector):
-            vouched = run.vouched.but(collector=beat.workflow_run)
-            _finish(beat, _noted(beat, run, vouched), vouched)
+        is_ours = workflow_run in (run.workflow_run, pending.collector)
+        is_overdue = run.deadline is not None and run.deadline < clock.now()
+        if is_ours or is_overdue or has_workflow_ended(context.hosting(), pending.collector):
+            pending = pending.but(collector=workflow_run)
+            report += _finish(context, _store_pending(context.store, run, pending), pending)
+    return report
 
 
-def _finish(beat: ActionsJobContext, run: RoutineRun, vouched: PendingArtifact) -> None:
-    desk = beat.desk
-    desk.deadline.reset(_SECONDS_TO_FETCH)
+def _finish(context: RoutineContext, run: RunRecord, pending: PendingArtifact) -> JobReport:
+    hosting, catalog = context.hosting(_SECONDS_TO_FETCH), context.catalog
+    assert hosting is not None
     try:
-        if run.routine not in (*desk.catalog.routines, *desk.catalog.broken):
+        if run.routine not in (*catalog.routines, *catalog.broken):
             raise ArtifactError("Its routine is gone, so nothing says what its job may leave", "Put the file back.")
-        left = vetted(beat.hosting.github, run, desk.catalog.get(run.routine), vouched.artifact, vouched.product)
+        left = checked_result(hosting.github, run, catalog.get(run.routine), pending.artifact, pending.result_digest)
     except ArtifactError as error:
         # As for an abandoned run, all that it was granted counts as spent.
-        finish_run(desk, RunResult(run_id=run.run_id, reason=str(error), errors=(str(error),), attempts=1))
+        lost = RunResult(run_id=run.run_id, status="interrupted", reason=str(error), errors=(str(error),), attempts=1)
+        return JobReport(ended=(finish_run(context, lost).run_id,))
     except DawnpatrolError as error:
-        _noted(beat, run, vouched)
-        said = f"Run {run.run_id} of {run.routine} stays open for a re-run of this job, or the next beat. {error}"
-        if said not in beat.errors:
-            beat.errors.append(said)
-        return
-    else:
-        if left.output is not None:
-            beat.outputs[run.run_id] = left.output
-        finish_run(desk, left.product, vouched.artifact)
-    beat.ended.append(run.run_id)
+        _store_pending(context.store, run, pending)
+        later = "a re-run of this job, or the next workflow run"
+        return JobReport(errors=(f"Run {run.run_id} of {run.routine} stays open for {later}. {error}",))
+    finish_run(context, left.result, pending.artifact)
+    return JobReport(ended=(run.run_id,), outputs={} if left.output is None else {run.run_id: left.output})
 
 
-def _noted(beat: ActionsJobContext, run: RoutineRun, vouched: PendingArtifact) -> RoutineRun:
-    return beat.desk.amend(run.run_id, lambda _, stored: stored.but(vouched=vouched), "Note the artifact of")
+def _store_pending(store: RoutineStore, run: RunRecord, pending: PendingArtifact) -> RunRecord:
+    return store.update_run(run.run_id, lambda _, stored: stored.but(pending_artifact=pending), "Note the artifact of")

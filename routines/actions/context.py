@@ -1,65 +1,49 @@
-"""What one job that holds the write token knows, and what it has to report."""
+"""What a job that holds the write token knows about its workflow run."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from gateways.errors import UsageError
-from gateways.hosting import Hosting
-from routines.actions.events import Trigger, read_trigger
+from routines.actions.events import WorkflowEvent, read_workflow_event
 from routines.actions.layout import Layout, own_routines, parse_layout
 from routines.core.workspace import Workspace
 from routines.runner.context import RoutineContext
-from routines.runner.run_input import RunInput
 from state.config.routine import Routine
-from state.models.routine_state import ON_ACTIONS, RoutineRun
+from state.models.run_record import ON_ACTIONS, RunRecord
 
 
-@dataclass
+@dataclass(frozen=True)
 class ActionsJobContext:
-    desk: RoutineContext
-    hosting: Hosting
+    context: RoutineContext
     layout: Layout
-    trigger: Trigger
+    event: WorkflowEvent
     workflow_run: int
-
-    tickets: list[RunInput] = field(default_factory=list)
-    has_more: bool = False
-    """Whether the next delivering job is needed."""
-    ended: list[str] = field(default_factory=list)
-    approved: list[str] = field(default_factory=list)
-    sent: list[str] = field(default_factory=list)
-    """The runs whose parcels were taken up."""
-    outputs: dict[str, bytes] = field(default_factory=dict)
-    waiting: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, workspace: Workspace) -> "ActionsJobContext":
         number, layout = os.environ.get("GITHUB_RUN_ID", ""), os.environ.get("DAWNPATROL_LAYOUT")
         if workspace.github is None or not number.isdecimal() or layout is None:
             raise UsageError("This job runs only in the routines' workflow", "Elsewhere, use `dawnpatrol tick`.")
-        desk = RoutineContext.open(workspace, home=ON_ACTIONS)
-        assert desk.hosting is not None
-        return cls(desk, desk.hosting, parse_layout(layout), read_trigger(), int(number))
+        context = RoutineContext.open(workspace, home=ON_ACTIONS)
+        return cls(context, parse_layout(layout), read_workflow_event(), int(number))
 
     @property
     def routines(self) -> dict[str, Routine]:
-        """Those that have a job in this workflow."""
-        return {name: routine for name, routine in own_routines(self.desk.catalog).items() if name in self.layout}
+        """The routines that have a job in this workflow."""
+        return {name: routine for name, routine in own_routines(self.context.catalog).items() if name in self.layout}
 
     @property
-    def own_runs(self) -> list[RoutineRun]:
-        return [run for run in self.desk.book.runs if run.workflow_run == self.workflow_run]
+    def own_runs(self) -> list[RunRecord]:
+        return [run for run in self.context.state.runs if run.workflow_run == self.workflow_run]
 
-    @property
-    def to_send(self) -> list[str]:
-        """Retries are left to the beats that carry nothing. Nothing is tried twice in a job."""
-        runs = (run for run in self.desk.book.runs if self.trigger.wakes or self._is_its_errand(run))
-        return [run.run_id for run in runs if run.run_id not in self.sent]
+    def runs_to_send(self, tried: Collection[str] = ()) -> list[str]:
+        """Return the runs whose deliveries this job tries. Retries are left to workflow runs that are plain ticks."""
+        runs = (run for run in self.context.state.runs if self.event.is_tick or self._is_ours_to_send(run))
+        return [run.run_id for run in runs if run.run_id not in tried]
 
-    def _is_its_errand(self, run: RoutineRun) -> bool:
-        if self.workflow_run in (run.workflow_run, run.vouched and run.vouched.collector):
+    def _is_ours_to_send(self, run: RunRecord) -> bool:
+        if self.workflow_run in (run.workflow_run, run.pending_artifact and run.pending_artifact.collector):
             return True
-        is_untried = any(parcel.carries == "output" and not parcel.attempts for parcel in run.pending)
-        return self.trigger.approves and run.hold is not None and is_untried
+        is_untried = any(delivery.carries == "output" and not delivery.attempts for delivery in run.pending)
+        return self.event.approves and run.approval_request is not None and is_untried

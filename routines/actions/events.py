@@ -1,4 +1,4 @@
-"""The events that reach the routines' workflow, and what each one asks of a beat."""
+"""The events that reach the routines' workflow, and what each one asks for."""
 
 import os
 from dataclasses import dataclass
@@ -34,11 +34,11 @@ def is_from_github(name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Trigger:
-    wakes: bool = False
-    """It carries nothing, so the beat does whatever is due."""
+class WorkflowEvent:
+    is_tick: bool = False
+    """It carries nothing, so the workflow run does whatever is due."""
     approves: bool = False
-    """The beat reads approvals, sends what they release, and takes chains on."""
+    """The workflow run reads approvals, sends what they release, and continues chains."""
     request: str | None = None
     names: tuple[str, ...] = ()
     payload: Any = None
@@ -49,23 +49,23 @@ class Trigger:
         )
 
 
-def read_trigger() -> Trigger:
+def read_workflow_event() -> WorkflowEvent:
     name = os.environ.get("GITHUB_EVENT_NAME") or "schedule"
     if name == "schedule":
-        return Trigger(wakes=True)
+        return WorkflowEvent(is_tick=True)
     payload = read_event(name, None).payload
     if name == "workflow_dispatch":
         request = _text(payload, "inputs", "routine").strip()
-        return Trigger(request=request) if request else Trigger(wakes=True)
+        return WorkflowEvent(request=request) if request else WorkflowEvent(is_tick=True)
     action = _text(payload, "action")
     if name == "repository_dispatch":
-        return Trigger(names=(action,), payload=payload.get("client_payload") if action else None)
+        return WorkflowEvent(names=(action,), payload=payload.get("client_payload") if action else None)
     comment = _text(payload, "comment", "body")
     # With a person's token our own posts are events too, and a routine that answered them would never stop.
     if noticed_keys(comment) or (name == "issues" and _is_our_issue(_text(payload, "issue", "body"))):
-        return Trigger()
+        return WorkflowEvent()
     approves = any(verb == APPROVE for verb, *_ in commands_in(comment))
-    return Trigger(approves=approves, names=(f"{name}.{action}", name), payload=payload)
+    return WorkflowEvent(approves=approves, names=(f"{name}.{action}", name), payload=payload)
 
 
 def _is_our_issue(body: str) -> bool:

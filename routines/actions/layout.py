@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from gateways.errors import UsageError
-from routines.runner.outbox import digest_of
+from routines.core.job_files import digest_of
 from state.config.catalog import Catalog
 from state.config.project import Config
 from state.config.routine import Routine
@@ -21,7 +21,7 @@ class Slot:
     """From 1. A routine comes one round after the one that it waits on."""
     lock: str
     stamp: str
-    """Of all else that the workflow was written from, so that a beat notices an outdated one."""
+    """A digest of all else that the workflow was written from, so that a job notices when it is outdated."""
 
     def __str__(self) -> str:
         return f"{self.routine} {self.round} {self.lock} {self.stamp}"
@@ -31,7 +31,7 @@ Layout = dict[str, Slot]
 
 
 def own_routines(catalog: Catalog) -> dict[str, Routine]:
-    """Triage has a workflow to itself."""
+    """Return the routines that this workflow runs. Triage has a workflow to itself."""
     return {name: routine for name, routine in catalog.routines.items() if not routine.is_builtin}
 
 
@@ -60,6 +60,6 @@ def stamp_of(routine: Routine, config: Config) -> str:
 
 
 def job_of(routine: str) -> str:
-    """A job's id takes fewer characters than a routine's name, and ignores case."""
+    """Return a routine's job id, which allows fewer characters than its name and ignores case."""
     plain = re.sub(r"[^a-z0-9_-]", "-", routine.lower())
     return f"run-{plain}" if plain == routine else f"run-{plain}-{digest_of(routine.encode())[:6]}"

@@ -1,4 +1,4 @@
-"""Open one round's runs. The logbook is the lock here, since each workflow run has machines of its own."""
+"""Start one round's runs. The stored state is the lock here, since each workflow run has machines of its own."""
 
 import time
 from dataclasses import replace
@@ -6,105 +6,108 @@ from datetime import timedelta
 
 from gateways import clock
 from gateways.clock import Deadline
-from routines.actions.collect import collect_leftovers
+from routines.actions.collect import collect_earlier
 from routines.actions.context import ActionsJobContext
-from routines.runner import tick
-from routines.runner.chain import NotReady, basis_for
-from routines.runner.finish import ended
+from routines.actions.job_report import JobReport
+from routines.runner.chain import NotReady, upstream_for
 from routines.runner.run_input import RunInput
-from routines.runner.start import RunTrigger, Waiting, new_run, start_run
+from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
+from routines.runner.tick import trigger_for, waits_for_upstream
 from state.config.routine import Routine
-from state.models.routine_state import RoutineRun, RoutineState
-from state.models.run_record import new_run_id
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord, new_run_id
 
 _SECONDS_IN_QUEUES = 6 * 3600
-"""Generous, since a run whose workflow has ended is given up at once."""
+"""Generous, since a run whose workflow has ended is ended at once."""
 _LONGEST_WAIT_SECONDS, _POLL_SECONDS = 1800, 15
 
 
-def open_round(beat: ActionsJobContext, number: int) -> None:
-    wanted = _wanted(beat, range(number, number + 1))
+def start_round(job: ActionsJobContext, number: int) -> JobReport:
+    wanted, report = _wanted(job, range(number, number + 1))
     # The delivering job waits for all of the round, whose jobs may have to take turns.
     grace = timedelta(seconds=_SECONDS_IN_QUEUES + sum(routine.timeout for routine, _ in wanted))
     patience = Deadline(min(max((routine.timeout for routine, _ in wanted), default=0), _LONGEST_WAIT_SECONDS))
     while wanted:
-        # Nothing is opened while anything waits, or two beats could each hold what the other needs.
-        if (may_wait := patience.remaining > 0) and any(_is_worth_waiting(beat, *pair) for pair in wanted):
+        # Nothing is started while anything waits, or two workflow runs could each hold what the other needs.
+        if (may_wait := patience.remaining > 0) and any(_is_worth_waiting(job, *pair) for pair in wanted):
             time.sleep(min(_POLL_SECONDS, patience.remaining))
-            beat.desk.refresh()
-            collect_leftovers(beat)
+            job.context.store.refresh()
+            report += collect_earlier(job.context, job.workflow_run)
         else:
-            wanted = [pair for pair in wanted if not _is_settled(beat, *pair, grace, may_wait=may_wait)]
-    last = max((slot.round for slot in beat.layout.values()), default=0)
-    beat.has_more = bool(beat.tickets or _wanted(beat, range(number + 1, last + 1)))
+            tries = [(pair, _try_to_start(job, *pair, grace, may_wait=may_wait)) for pair in wanted]
+            report = sum((outcome for _, outcome in tries if outcome), report)
+            wanted = [pair for pair, outcome in tries if outcome is None]
+    if report.started:
+        return report + JobReport(has_more=True)
+    last = max((slot.round for slot in job.layout.values()), default=0)
+    later, waiting = _wanted(job, range(number + 1, last + 1))
+    return report + waiting + JobReport(has_more=bool(later))
 
 
-def _wanted(beat: ActionsJobContext, rounds: range) -> list[tuple[Routine, RunTrigger]]:
-    wanted = []
-    for name, routine in beat.routines.items():
-        if beat.layout[name].round in rounds and (occasion := _occasion(beat, routine)):
-            if occasion.fire and not (beat.trigger.wakes or routine.after):
-                continue  # No approval can have held it up, and it has a beat of its own.
-            if occasion.fire and (reason := _why_it_waits(beat, routine)):
-                beat.waiting[name] = reason
+def _wanted(job: ActionsJobContext, rounds: range) -> tuple[list[tuple[Routine, RunTrigger]], JobReport]:
+    """Return the routines of these rounds that should run now, and a report of those that are due and must wait."""
+    wanted, waiting = [], {}
+    for name, routine in job.routines.items():
+        if job.layout[name].round in rounds and (trigger := _trigger(job, routine)):
+            if trigger.due and not (job.event.is_tick or routine.after):
+                continue  # No approval can have held it up, and its schedule starts a workflow run of its own.
+            if trigger.due and (reason := _why_it_waits(job, routine)):
+                waiting[name] = reason
             else:
-                wanted.append((routine, occasion))
-    return wanted
+                wanted.append((routine, trigger))
+    return wanted, JobReport(waiting=waiting)
 
 
-def _occasion(beat: ActionsJobContext, routine: Routine) -> RunTrigger | None:
-    trigger, event = beat.trigger, beat.trigger.event_for(routine)
-    if trigger.request == routine.name:
-        return RunTrigger(workflow_run=beat.workflow_run)
-    may_run = event or trigger.wakes or trigger.approves
-    if may_run and (occasion := tick.occasion_for(beat.desk.book, routine, event, clock.now())):
-        return replace(occasion, workflow_run=beat.workflow_run)
+def _trigger(job: ActionsJobContext, routine: Routine) -> RunTrigger | None:
+    if job.event.request == routine.name:
+        return RunTrigger(workflow_run=job.workflow_run)
+    event = job.event.event_for(routine)
+    may_run = event or job.event.is_tick or job.event.approves
+    if may_run and (trigger := trigger_for(job.context.state, routine, event, clock.now())):
+        return replace(trigger, workflow_run=job.workflow_run)
     return None
 
 
-def _why_it_waits(beat: ActionsJobContext, routine: Routine) -> str | None:
-    upstream = beat.routines.get(routine.after or "")
-    # One that ran in this beat may be due again already, and would hold this one up for good.
-    if upstream and all(run.routine != upstream.name for run in beat.own_runs) and _occasion(beat, upstream):
-        return f"`{upstream.name}` is due first."
-    basis = basis_for(beat.desk, beat.desk.book, routine, clock.now(), again=False)
-    return basis.reason if isinstance(basis, NotReady) and not basis.is_settled else None
+def _why_it_waits(job: ActionsJobContext, routine: Routine) -> str | None:
+    before = job.routines.get(routine.after or "")
+    # One that ran in this workflow run may be due again already, and would hold this one up for good.
+    if before and all(run.routine != before.name for run in job.own_runs) and _trigger(job, before):
+        return waits_for_upstream(routine)
+    upstream = upstream_for(job.context.local, job.context.state, routine, clock.now(), again=False)
+    return upstream.reason if isinstance(upstream, NotReady) and not upstream.is_settled else None
 
 
-def _is_settled(
-    beat: ActionsJobContext, routine: Routine, occasion: RunTrigger, grace: timedelta, *, may_wait: bool
-) -> bool:
-    """False if another beat took its lock just now."""
-    desk, now = beat.desk, clock.now()
-    run_id, reason = new_run_id(now), f"Another run holds the lock `{routine.lock_name}`."
-    result = start_run(
-        desk, routine, occasion, run_id, grace, lambda book: reason if _holders(beat, book, routine) else None
-    )
+def _try_to_start(
+    job: ActionsJobContext, routine: Routine, trigger: RunTrigger, grace: timedelta, *, may_wait: bool
+) -> JobReport | None:
+    """Start one run. Returns None if another workflow run took its lock just now, and is worth waiting for."""
+
+    def obstacle(state: RoutineState) -> str | None:
+        return lock_is_held(routine) if _lock_holders(job, state, routine) else None
+
+    run_id = new_run_id(clock.now())
+    result = start_run(job.context, routine, trigger, run_id, grace, obstacle)
     if isinstance(result, RunInput):
-        beat.tickets.append(result)
-    elif not isinstance(result, Waiting):
-        beat.ended.append(run_id)
-    elif may_wait and _is_worth_waiting(beat, routine, occasion):
-        return False
-    elif occasion.fire:
-        beat.waiting[routine.name] = result.reason
-    else:
-        locked = new_run(desk, routine, occasion, run_id, now).but(status="locked", reason=reason)
-        desk.update(lambda book: ended(desk, book, locked, now), f"End {run_id}: locked")
-        beat.ended.append(run_id)
-    return True
+        return JobReport(started=(result,))
+    if isinstance(result, Waiting):
+        if may_wait and _is_worth_waiting(job, routine, trigger):
+            return None
+        if trigger.due:
+            return JobReport(waiting={routine.name: result.reason})
+        record_as_locked(job.context, routine, trigger, run_id)
+    return JobReport(ended=(run_id,))
 
 
-def _is_worth_waiting(beat: ActionsJobContext, routine: Routine, occasion: RunTrigger) -> bool:
-    """For another workflow run's lock. A routine that outlasts its own interval must not hold up every beat."""
-    others = [run for run in _holders(beat, beat.desk.book, routine) if run.workflow_run != beat.workflow_run]
-    is_behind_itself = occasion.fire and any(run.routine == routine.name and run.due_at for run in others)
+def _is_worth_waiting(job: ActionsJobContext, routine: Routine, trigger: RunTrigger) -> bool:
+    """Tell whether to wait for another workflow run's lock. A routine that outlasts its interval is not waited for."""
+    others = [run for run in _lock_holders(job, job.context.state, routine) if run.workflow_run != job.workflow_run]
+    is_behind_itself = trigger.due and any(run.routine == routine.name and run.due_at for run in others)
     return bool(others) and not is_behind_itself
 
 
-def _holders(beat: ActionsJobContext, book: RoutineState, routine: Routine) -> list[RoutineRun]:
-    """Without those whose jobs this workflow puts in line with the routine's."""
-    mates = {name for name, other in beat.desk.catalog.routines.items() if other.lock_name == routine.lock_name}
-    in_line = {name for name, slot in beat.layout.items() if slot.lock == beat.layout[routine.name].lock}
-    running = (run for run in book.runs if run.status == "running" and run.routine in mates)
-    return [run for run in running if run.workflow_run != beat.workflow_run or run.routine not in in_line]
+def _lock_holders(job: ActionsJobContext, state: RoutineState, routine: Routine) -> list[RunRecord]:
+    """Return the runs that hold a routine's lock, except those that this workflow already puts in line with it."""
+    sharing = {name for name, other in job.context.catalog.routines.items() if other.lock_name == routine.lock_name}
+    in_line = {name for name, slot in job.layout.items() if slot.lock == job.layout[routine.name].lock}
+    running = (run for run in state.runs if run.status == "running" and run.routine in sharing)
+    return [run for run in running if run.workflow_run != job.workflow_run or run.routine not in in_line]

@@ -1,4 +1,4 @@
-"""A person's word on an output. Approved is not sent: the queue checks the approval again, and sends."""
+"""Approve or reject an output. That sends nothing: the queue checks the approval again, and sends."""
 
 import os
 from datetime import datetime
@@ -9,75 +9,81 @@ from routines.approval.validity import reviewed, withdrawn
 from routines.delivery.messages import with_output_for
 from routines.runner.context import RoutineContext
 from routines.runner.shell import RUN_VARIABLE
-from state.models.routine_state import Approval, ApprovalScope, RoutineRun, RoutineState
+from state.models.approval import Approval, ApprovalScope
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
 
 
 class ChangedError(DawnpatrolError):
-    """The offer is no longer the one that was seen."""
+    """The request is no longer the one that the person saw."""
 
 
-def review_holds(desk: RoutineContext) -> list[RoutineRun]:
-    """The runs that await approval, once every change since has been taken into account."""
+def review_requests(context: RoutineContext) -> list[RunRecord]:
+    """Bring every request up to date, and return the runs that await approval."""
     now = clock.now()
 
-    def review(book: RoutineState) -> RoutineState:
-        newest = {run.routine: run for run in book.runs if run.has_output}.values()
-        for run in book.runs:
-            if (run.hold or run.basis) and (run.awaits_approval or run.pending or run in newest):
-                book = book.recording(reviewed(desk, book, run, now))
-        return book
+    def review(state: RoutineState) -> RoutineState:
+        newest = {run.routine: run for run in state.runs if run.has_output}.values()
+        for run in state.runs:
+            if (run.approval_request or run.upstream) and (run.awaits_approval or run.pending or run in newest):
+                state = state.with_run(reviewed(context.local, state, run, now))
+        return state
 
-    desk.update(review, "Review the outputs that are held")
-    return [run for run in desk.book.runs if run.awaits_approval]
+    context.store.update(review, "Review the approval requests")
+    return [run for run in context.state.runs if run.awaits_approval]
 
 
-def held_run(desk: RoutineContext, name: str) -> RoutineRun:
-    """`name` is a run's id, or a routine's name for the newest of its runs that await approval."""
-    waiting = review_holds(desk)
+def run_awaiting_approval(context: RoutineContext, name: str) -> RunRecord:
+    """Find a run that awaits approval, by its id, or by its routine's name for the newest."""
+    waiting = review_requests(context)
     if found := [run for run in waiting if name in (run.run_id, run.routine)]:
-        desk.catalog.get(found[-1].routine)
+        context.catalog.get(found[-1].routine)
         return found[-1]
-    run = desk.book.find(name) or desk.book.newest_output(desk.catalog.get(name).name)
+    run = context.state.find(name) or context.state.newest_output(context.catalog.get(name).name)
     if run and run.withdrawn:
         raise DawnpatrolError(f"Run {run.run_id} was withdrawn. {run.withdrawn}", f"Run `{run.routine}` again.")
-    if run and run.hold and run.hold.approval:
+    if run and run.approval:
         raise DawnpatrolError(f"Run {run.run_id} is approved already", "`dawnpatrol deliver` sends what is approved.")
     raise DawnpatrolError(f"Nothing of `{name}` awaits approval", "`dawnpatrol approve` lists what does.")
 
 
-def unsent_run(desk: RoutineContext, name: str) -> RoutineRun:
-    """Like `held_run`, but one that is approved or queued can still be stopped."""
-    unsent = [run for run in desk.book.runs if name in (run.run_id, run.routine) and run.has_output]
+def unsent_run(context: RoutineContext, name: str) -> RunRecord:
+    """Find a run that can still be rejected: one that awaits approval, or is approved or queued."""
+    unsent = [run for run in context.state.runs if name in (run.run_id, run.routine) and run.has_output]
     if found := [
-        run for run in unsent if run.delivery != "delivered" and (run.pending or (run.hold and not run.withdrawn))
+        run
+        for run in unsent
+        if run.delivery_status != "delivered" and (run.pending or (run.approval_request and not run.withdrawn))
     ]:
         return found[-1]
     raise DawnpatrolError(f"Nothing of `{name}` waits to be approved or sent", "`dawnpatrol runs` lists the runs.")
 
 
-def approve(desk: RoutineContext, run_id: str, seen: ApprovalScope, by: str, at: datetime) -> RoutineRun:
-    """`seen` is the offer that the person had before them."""
+def approve(context: RoutineContext, run_id: str, seen: ApprovalScope, by: str, at: datetime) -> RunRecord:
+    """Store an approval. `seen` is the request as the person had it before them."""
     _refuse_routines()
-    if (known := desk.book.find(run_id)) and known.artifact:
-        desk.output_of(known)  # Raises if it is gone or altered.
+    if (known := context.state.find(run_id)) and known.artifact:
+        context.output_of(known)  # Raises if it is gone or altered.
     now = clock.now()
 
-    def approved(book: RoutineState, run: RoutineRun) -> RoutineRun:
-        run = reviewed(desk, book, run, now)
-        if not run.awaits_approval or run.hold is None or run.hold.offer != seen:
+    def approved(state: RoutineState, run: RunRecord) -> RunRecord:
+        run = reviewed(context.local, state, run, now)
+        if not run.awaits_approval or run.approval_request is None or run.approval_request.scope != seen:
             return run
-        hold = run.hold.but(approval=Approval(terms=seen, by=by, at=at), voided="")
-        return with_output_for(run.but(hold=hold), desk.catalog.get(run.routine).deliver)
+        request = run.approval_request.but(approval=Approval(scope=seen, by=by, at=at), voided="")
+        return with_output_for(run.but(approval_request=request), context.catalog.get(run.routine).deliver)
 
-    run = desk.amend(run_id, approved, "Approve")
-    if not (run.hold and run.hold.approval and run.hold.approval.terms == seen):
+    run = context.store.update_run(run_id, approved, "Approve")
+    if not (run.approval and run.approval.scope == seen):
         raise ChangedError(f"Run {run_id} changed just now, so it was not approved", "Read it again first.")
     return run
 
 
-def reject(desk: RoutineContext, run_id: str, by: str) -> RoutineRun:
+def reject(context: RoutineContext, run_id: str, by: str) -> RunRecord:
     _refuse_routines()
-    return desk.amend(run_id, lambda _, run: withdrawn(run, f"It was rejected by {by}.").but(rewind=None), "Reject")
+    return context.store.update_run(
+        run_id, lambda _, run: withdrawn(run, f"It was rejected by {by}.").but(rewind=None), "Reject"
+    )
 
 
 def _refuse_routines() -> None:

@@ -7,13 +7,13 @@ from routines.runner.context import RoutineContext
 log = logging.getLogger(__name__)
 
 
-def hear_comments(desk: RoutineContext) -> bool:
-    """False if a comment that approves may have been missed."""
-    if desk.hosting is None or not any(run.hold for run in desk.book.runs):
+def read_approval_comments(context: RoutineContext) -> bool:
+    """Apply the comments that approve. Returns False if one may have been missed."""
+    if not context.local.uses_github or not any(run.approval_request for run in context.state.runs):
         return True
-    from routines.approval.comments import hear_approvals  # slow to import, and most ticks have no use for it
+    from routines.approval.comments import apply_approval_comments  # slow to import, and most ticks do not need it
 
-    errors = hear_approvals(desk, desk.hosting).errors
+    _, errors = apply_approval_comments(context)
     for error in errors:
         log.warning("%s", error)
     return not errors

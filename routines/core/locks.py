@@ -6,5 +6,5 @@ from gateways.git import Repository
 
 
 def lock_named(repository: Repository, name: str) -> BaseFileLock:
-    """It does not wait unless told to. Its holder may take it again, as triage does inside the runner."""
+    """Return a lock that does not wait unless told to. Its holder may take it again, as triage does in the runner."""
     return FileLock(repository.private_dir / f"{name}.lock", timeout=0, is_singleton=True)

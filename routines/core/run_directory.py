@@ -1,4 +1,4 @@
-"""A run's scratch folder. Its lock shows that the run is alive, and its product outlasts a kill or an outage."""
+"""A run's folder inside .git. Its lock shows that the run is alive, and the file in it outlasts a kill or an outage."""
 
 import shutil
 from contextlib import suppress
@@ -7,33 +7,40 @@ from filelock import FileLock, Timeout
 
 from gateways.files import write_atomically
 from gateways.git import Repository
-from routines.runner.run_input import RunResult
+
+RUNNING = "running"
+ENDING_FILE = "product.json"
 
 
 class RunDirectory:
-    def __init__(self, repository: Repository, run_id: str) -> None:
-        self.path = repository.private_dir / "running" / run_id
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def __init__(self, repository: Repository, name: str) -> None:
+        self.path = repository.private_dir / RUNNING / name
         self._lock = FileLock(self.path / "alive", timeout=0)
-        self._product = self.path / "product.json"
 
-    def enter(self) -> bool:
-        """False while its run is alive."""
+    def claim(self) -> bool:
+        """Take the lock. Returns False while another process, the run itself, holds it."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             self._lock.acquire()
         except Timeout:
             return False
         return True
 
-    def keep(self, product: RunResult) -> None:
-        write_atomically(self._product, product.model_dump_json())
+    def keep(self, ending: str) -> None:
+        """Keep how the run ended, for the next command to store if this one cannot."""
+        write_atomically(self.path / ENDING_FILE, ending)
 
-    def kept(self) -> RunResult | None:
-        with suppress(OSError, ValueError):
-            return RunResult.model_validate_json(self._product.read_bytes())
-        return None
+    def kept(self) -> bytes:
+        with suppress(OSError):
+            return (self.path / ENDING_FILE).read_bytes()
+        return b""
 
-    def leave(self, *, is_on_record: bool) -> None:
-        if is_on_record or not self._product.exists():
-            shutil.rmtree(self.path, ignore_errors=True)
+    def remove(self) -> None:
+        """Delete the folder, once the run's ending is stored."""
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def release(self) -> None:
+        """Drop the lock. The folder stays only if it keeps an ending."""
+        if not (self.path / ENDING_FILE).exists():
+            self.remove()
         self._lock.release()

@@ -9,6 +9,11 @@ from gateways.errors import UsageError
 from gateways.git import Repository
 from gateways.github import GitHub
 from gateways.github_address import GitHubAddress, find_address, repository_in
+from gateways.guard import Guard
+from gateways.hosting import Hosting
+from gateways.remote import Remote
+from lanes.core.context import RepoContext
+from lanes.core.worktrees import our_worktrees
 from state.config.project import Config
 
 
@@ -19,6 +24,8 @@ class Workspace:
     """None outside a repository, where only a dry run works."""
     config: Config
     github: GitHub | None
+    deadline: Deadline
+    """The one that git and GitHub obey."""
 
     @classmethod
     def open(
@@ -28,9 +35,30 @@ class Workspace:
         address = find_address(repo, origin, deadline) if config.github else None
         root = repository.root if repository else Path.cwd()
         if address is None or (not address.token and not token_needed):
-            return cls(root, repository, config, None)
-        _check(address, repository, origin)
-        return cls(root, repository, config, GitHub(address, deadline))
+            return cls(root, repository, config, None, deadline)
+        if not address.token:
+            remedy = "Set GITHUB_TOKEN or run `gh auth login`. To work without GitHub, pass --local."
+            raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
+        if repository:
+            check_origin(address, origin)
+        return cls(root, repository, config, GitHub(address, deadline), deadline)
+
+    def within(self, seconds: float) -> "Workspace":
+        """Return the same workspace with a new time limit."""
+        deadline = Deadline(seconds)
+        repository = self.repository.until(deadline) if self.repository else None
+        return Workspace(self.root, repository, self.config, self.github and self.github.until(deadline), deadline)
+
+    def guard(self, default_branch: str) -> Guard:
+        return Guard(self.config.lane_prefix, self.config.state_ref, default_branch)
+
+    def hosting(self, default_branch: str) -> Hosting | None:
+        if self.github is None:
+            return None
+        return Hosting(self.github, Remote(self.require_checkout(), self.github.address), self.guard(default_branch))
+
+    def repo_context(self, default_branch: str) -> RepoContext:
+        return RepoContext(self.require_checkout(), self.config, default_branch, self.hosting(default_branch))
 
     def require_checkout(self) -> Repository:
         if self.repository is None:
@@ -39,18 +67,24 @@ class Workspace:
         return self.repository
 
     def require_repository(self) -> Repository:
-        """One that has a commit."""
+        """Return the repository, which must have a commit."""
         repository = self.require_checkout()
         if repository.git.commit_of("HEAD") is None and not repository.git.branches():
             raise UsageError("This repository has no commits, so there is nothing to cut lanes from", "Commit first.")
         return repository
 
 
-def _check(address: GitHubAddress, repository: Repository | None, origin: str | None) -> None:
-    if not address.token:
-        remedy = "Set GITHUB_TOKEN or run `gh auth login`. To work without GitHub, pass --local."
-        raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
-    if repository and not origin:
+def find_repository(deadline: Deadline) -> Repository | None:
+    """Find the repository around the current folder. In a lane, which has old copies of files, that is the main one."""
+    repository = Repository.find(Path.cwd(), deadline)
+    if repository and any(lane.path == repository.root for lane in our_worktrees(repository).values()):
+        return Repository.find(repository.main_root, deadline) or repository
+    return repository
+
+
+def check_origin(address: GitHubAddress, origin: str | None) -> None:
+    """Raise unless `origin` leads to the repository at `address`."""
+    if not origin:
         raise UsageError("This repository has no remote `origin`", f"Add it: git remote add origin {address.web_url}")
     cloned = repository_in(origin, urlsplit(address.server_url).hostname or "")
     if cloned and cloned.lower() != address.full_name.lower():

@@ -1,4 +1,4 @@
-"""The delivery queue. It is in the logbook, so it outlasts a crash; a parcel arrives at least once, under one key."""
+"""The delivery queue. It is stored, so it outlasts a crash. A delivery arrives at least once, under one key."""
 
 import logging
 import secrets
@@ -11,114 +11,122 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from routines.approval.validity import reviewed
 from routines.core.locks import lock_named
-from routines.delivery.send_one import hand_over, target_of
+from routines.delivery.send_one import send_one, target_of
 from routines.runner.context import RoutineContext
-from state.models.routine_state import ON_ACTIONS, Delivery, DeliveryClaim, RoutineRun, RoutineState
+from state.models.delivery import Delivery, DeliveryClaim
+from state.models.routine_state import RoutineState
+from state.models.run_record import ON_ACTIONS, RunRecord
 
 log = logging.getLogger(__name__)
 
 MOST_TRIES = 10
-"""Unasked. The pauses between them double from one minute, so they span eight and a half hours."""
+"""Without being asked. The pauses between them double from one minute, so they span eight and a half hours."""
 _SECONDS_TO_WAIT = 120
 _LOCK = ".deliveries"
 """No routine can have this name."""
 _CLAIM = timedelta(minutes=3)
-"""Longer than fetching and sending one parcel may take."""
+"""Longer than fetching and sending one delivery may take."""
 _THIS_JOB = secrets.token_hex(6)
 
-_IsWanted = Callable[[RoutineRun, Delivery], bool]
+_IsWanted = Callable[[RunRecord, Delivery], bool]
 
 
-def send_due(desk: RoutineContext, run_ids: Collection[str] | None = None) -> list[RoutineRun]:
-    """This home's parcels whose back-off is over. Returns the runs whose parcels it took up."""
+def send_due(context: RoutineContext, run_ids: Collection[str] | None = None) -> list[RunRecord]:
+    """Send this clone's deliveries whose back-off is over. Returns the runs whose deliveries it tried."""
     now = clock.now()
-    return _send(desk, lambda run, parcel: (run_ids is None or run.run_id in run_ids) and _is_due(desk, parcel, now))
+    return _send(
+        context,
+        lambda run, delivery: (run_ids is None or run.run_id in run_ids) and _is_due(context.local.home, delivery, now),
+    )
 
 
-def has_due(desk: RoutineContext, run_ids: Collection[str]) -> bool:
-    runs, now = (run for run in desk.book.runs if run.pending and run.run_id in run_ids), clock.now()
-    return any(_is_due(desk, parcel, now) for run in runs for parcel in run.pending)
+def has_due(context: RoutineContext, run_ids: Collection[str]) -> bool:
+    runs, now = (run for run in context.state.runs if run.pending and run.run_id in run_ids), clock.now()
+    return any(_is_due(context.local.home, delivery, now) for run in runs for delivery in run.pending)
 
 
-def send_everything(desk: RoutineContext) -> list[RoutineRun]:
-    return _send(desk, lambda run, parcel: True, is_asked=True)
+def send_everything(context: RoutineContext) -> list[RunRecord]:
+    return _send(context, lambda run, delivery: True, is_asked=True)
 
 
-def _is_due(desk: RoutineContext, parcel: Delivery, now: datetime) -> bool:
-    if parcel.home != desk.home or parcel.attempts >= MOST_TRIES or _is_claimed_elsewhere(desk, parcel, now):
+def _is_due(home: str, delivery: Delivery, now: datetime) -> bool:
+    if delivery.home != home or delivery.attempts >= MOST_TRIES or _is_claimed_elsewhere(home, delivery, now):
         return False
-    return parcel.tried_at is None or now >= parcel.tried_at + timedelta(minutes=2 ** (parcel.attempts - 1))
+    return delivery.tried_at is None or now >= delivery.tried_at + timedelta(minutes=2 ** (delivery.attempts - 1))
 
 
-def _holder(desk: RoutineContext) -> str:
-    """In a clone, whoever has the lock knows that the clone's last sender is gone. Runners share only a home."""
-    return _THIS_JOB if desk.home == ON_ACTIONS else desk.home
+def _holder(home: str) -> str:
+    """Name this sender in a claim. A clone's lock shows that its last sender is gone; runners share no lock."""
+    return _THIS_JOB if home == ON_ACTIONS else home
 
 
-def _is_claimed_elsewhere(desk: RoutineContext, parcel: Delivery, now: datetime) -> bool:
-    claim = parcel.claim
+def _is_claimed_elsewhere(home: str, delivery: Delivery, now: datetime) -> bool:
+    claim = delivery.claim
     # One that ends much later was made by a wrong clock.
-    return claim is not None and claim.holder != _holder(desk) and now < claim.until < now + 2 * _CLAIM
+    return claim is not None and claim.holder != _holder(home) and now < claim.until < now + 2 * _CLAIM
 
 
-def _send(desk: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[RoutineRun]:
+def _send(context: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = False) -> list[RunRecord]:
     def wanted() -> list[tuple[str, Delivery]]:
-        return [(run.run_id, parcel) for run in desk.book.runs for parcel in run.pending if is_wanted(run, parcel)]
+        return [
+            (run.run_id, delivery) for run in context.state.runs for delivery in run.pending if is_wanted(run, delivery)
+        ]
 
     if not (taken_up := wanted()):
         return []
-    lock = lock_named(desk.repository, _LOCK)
+    lock = lock_named(context.repository, _LOCK)
     try:
         with lock.acquire(timeout=_SECONDS_TO_WAIT):
-            desk.refresh()
+            context.store.refresh()
             down: set[str] = set()
-            for run_id, parcel in wanted():
+            for run_id, delivery in wanted():
                 # Unasked, a target that has just failed is left alone: each try at one that hangs takes its time.
-                if (is_asked or parcel.fingerprint not in down) and not _try(desk, run_id, parcel.key, is_wanted):
-                    down.add(parcel.fingerprint)
+                if (is_asked or delivery.fingerprint not in down) and not _try(
+                    context, run_id, delivery.key, is_wanted
+                ):
+                    down.add(delivery.fingerprint)
     except Timeout:
         log.warning("Another command is still delivering, so this one left the queue to it")
-    return [run for run in desk.book.runs if run.run_id in {run_id for run_id, _ in taken_up}]
+    return [run for run in context.state.runs if run.run_id in {run_id for run_id, _ in taken_up}]
 
 
-def _claimed(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RoutineRun, Delivery | None]:
-    """The run as reviewed, and the parcel if it is ours to send. The swap that stores the claim decides that."""
+def _claimed(context: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RunRecord, Delivery | None]:
+    """Claim a delivery. Returns the run as reviewed, and the delivery if the stored claim is ours."""
     ours: Delivery | None = None
 
-    def claim(book: RoutineState, run: RoutineRun) -> RoutineRun:
+    def claim(state: RoutineState, run: RunRecord) -> RunRecord:
         nonlocal ours
         now = clock.now()
-        run = reviewed(desk, book, run, now)
-        free = (p for p in run.pending if p.key == key and not _is_claimed_elsewhere(desk, p, now))
-        ours = next((parcel for parcel in free if is_wanted(run, parcel)), None)
-        if ours is None or desk.hosting is None:
+        run = reviewed(context.local, state, run, now)
+        free = (d for d in run.pending if d.key == key and not _is_claimed_elsewhere(context.local.home, d, now))
+        ours = next((delivery for delivery in free if is_wanted(run, delivery)), None)
+        if ours is None or not context.local.uses_github:
             return run
-        held = ours.but(claim=DeliveryClaim(holder=_holder(desk), until=now + _CLAIM))
-        return run.but(parcels=tuple(held if parcel.key == key else parcel for parcel in run.parcels))
+        held = ours.but(claim=DeliveryClaim(holder=_holder(context.local.home), until=now + _CLAIM))
+        return run.but(deliveries=tuple(held if delivery.key == key else delivery for delivery in run.deliveries))
 
-    desk.reread_routines()
-    run = desk.amend(run_id, claim, "Take up")
+    run = context.store.update_run(run_id, claim, "Claim a delivery of")
     return run, ours
 
 
-def _try(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
-    """False if it was tried, and failed."""
-    now = clock.now()
-    run, parcel = _claimed(desk, run_id, key, is_wanted)
-    if parcel is None:
+def _try(context: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> bool:
+    """Try one delivery, and store the outcome. Returns False if it failed."""
+    now, context = clock.now(), context.with_current_files()
+    run, delivery = _claimed(context, run_id, key, is_wanted)
+    if delivery is None:
         if claim := next((other.claim for other in run.pending if other.key == key), None):
             remedy = f"If that one was stopped, run `dawnpatrol deliver` after {claim.until:%H:%M:%S} UTC."
             log.warning("Run %s of %s is being sent from another machine. %s", run_id, run.routine, remedy)
-        elif why := run.withdrawn or (run.hold and run.hold.voided):
+        elif why := run.withdrawn or (run.approval_request and run.approval_request.voided):
             log.warning("Run %s of %s was not sent. %s", run_id, run.routine, why)
         return True
-    outcome = parcel.but(state="delivered", attempts=parcel.attempts + 1, tried_at=now, error="", claim=None)
+    outcome = delivery.but(state="delivered", attempts=delivery.attempts + 1, tried_at=now, error="", claim=None)
     try:
-        if target := target_of(desk, run, parcel):
-            hand_over(desk, run, parcel, target)
+        if target := target_of(context.local, run, delivery):
+            send_one(context, run, delivery, target)
         else:
             # The files may be another branch's, so an output stays queued.
-            is_void = parcel.carries == "event" and parcel.home == desk.home
+            is_void = delivery.carries == "event" and delivery.home == context.local.home
             remedy = f"Put it back, or drop the output: dawnpatrol approve {run_id} --reject" if not is_void else ""
             outcome = outcome.but(
                 state="void" if is_void else "pending", error=f"It is no longer among the targets. {remedy}".strip()
@@ -126,15 +134,17 @@ def _try(desk: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> b
     except DawnpatrolError as error:
         outcome = outcome.but(state="pending", error=str(error))
     if outcome.error:
-        log.warning("Run %s of %s did not reach %s: %s", run_id, run.routine, parcel.label, outcome.error)
+        log.warning("Run %s of %s did not reach %s: %s", run_id, run.routine, delivery.label, outcome.error)
 
-    def noted(book: RoutineState, run: RoutineRun) -> RoutineRun:
-        parcels = {old.key: old for old in run.parcels}
-        is_ours = any(p.key == key and not _is_claimed_elsewhere(desk, p, clock.now()) for p in run.pending)
+    def noted(state: RoutineState, run: RunRecord) -> RunRecord:
+        deliveries = {old.key: old for old in run.deliveries}
+        is_ours = any(
+            d.key == key and not _is_claimed_elsewhere(context.local.home, d, clock.now()) for d in run.pending
+        )
         # What has arrived has arrived, whatever another machine stored meanwhile.
         if outcome.state == "delivered" or is_ours:
-            parcels[key] = outcome
-        return run.but(parcels=tuple(parcels.values()))
+            deliveries[key] = outcome
+        return run.but(deliveries=tuple(deliveries.values()))
 
-    desk.amend(run_id, noted, "Deliver")
+    context.store.update_run(run_id, noted, "Deliver")
     return not outcome.error

@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from routines.runner.timetable import DueRun, fire_due
+from routines.runner.timetable import DueRun, latest_due
 from state.models.task import LoopTask
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -60,7 +60,7 @@ def fire_of(task: LoopTask, now: datetime) -> DueRun | None:
     if task.next_at is None:
         return None
     timetable = fixed_timetable(task) if task.pace == "fixed" else At(task.next_at)
-    return fire_due(timetable, task.next_at - timedelta(seconds=1), now)
+    return latest_due(timetable, task.next_at - timedelta(seconds=1), now)
 
 
 def in_words(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""Keep tasks going: nap, fire what is due, and end each when its time has come."""
+"""Keep tasks going: sleep, run what is due, and end each when its time has come."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from gateways.errors import DawnpatrolError, UsageError
 from routines.loop import goal
 from routines.loop.intervals import fire_of, fixed_timetable
 from routines.loop.pacing import next_delay
-from routines.loop.run_task import Firing, Opener
+from routines.loop.run_task import Opener, TaskRun
 from routines.loop.task_store import WATCHER_VARIABLE, TaskStore
 from routines.loop.watch import Watch
 from routines.runner.timetable import DueRun
@@ -23,15 +23,15 @@ _FAILURES = ("failed", "timed-out", "interrupted")
 
 
 @dataclass(frozen=True)
-class Ending:
+class TaskEnding:
     cause: Cause
     reason: str
     is_fine: bool
 
 
 @dataclass
-class Held:
-    """A task in the hands of this loop."""
+class LiveTask:
+    """A task that this loop runs."""
 
     task: LoopTask
     watch: Watch | None = None
@@ -39,7 +39,7 @@ class Held:
     goal_due_at: datetime | None = None
     waits_for: str = ""
     is_failing: bool = False
-    ending: Ending | None = None
+    ending: TaskEnding | None = None
 
     @property
     def wake_at(self) -> datetime | None:
@@ -49,152 +49,152 @@ class Held:
 
 
 class Listener(Protocol):
-    def fired(self, firing: Firing, fire: DueRun) -> None: ...
+    def ran(self, task_run: TaskRun, due: DueRun) -> None: ...
     def waits(self, task: LoopTask, reason: str) -> None: ...
     def scheduled(self, task: LoopTask, reason: str) -> None: ...
     def warn(self, task: LoopTask, message: str) -> None: ...
-    def ended(self, task: LoopTask, ending: Ending) -> None: ...
+    def ended(self, task: LoopTask, ending: TaskEnding) -> None: ...
 
 
 class Loop:
-    """Its tasks are held on the shelf already. They run one at a time."""
+    """Runs tasks, one at a time. Their locks are held already."""
 
-    def __init__(self, shelf: TaskStore, tasks: list[LoopTask], opener: Opener, listener: Listener) -> None:
-        self._shelf, self._opener, self._listener = shelf, opener, listener
-        self.held = [Held(task) for task in tasks]
+    def __init__(self, store: TaskStore, tasks: list[LoopTask], opener: Opener, listener: Listener) -> None:
+        self._store, self._opener, self._listener = store, opener, listener
+        self.tasks = [LiveTask(task) for task in tasks]
 
     def run(self) -> None:
         try:
             while self._live():
-                for held in self._live():
-                    self._attend(held)
-                wakes = [held.wake_at for held in self._live()]
+                for live in self._live():
+                    self._check(live)
+                wakes = [live.wake_at for live in self._live()]
                 soonest = min(filter(None, wakes), default=None)
                 if wakes and (soonest is None or soonest > clock.now()):
                     clock.nap(soonest if all(wakes) else None)
         finally:
-            for held in self._live():
-                if held.watch:
-                    held.watch.end()
-                elif held.task.watch:
+            for live in self._live():
+                if live.watch:
+                    live.watch.end()
+                elif live.task.watch:
                     # The signal may have come just as its watcher was starting.
-                    process.end_orphans(WATCHER_VARIABLE, held.task.id)
-                self._shelf.release(held.task.id)
+                    process.end_orphans(WATCHER_VARIABLE, live.task.id)
+                self._store.release(live.task.id)
 
-    def _live(self) -> list[Held]:
-        return [held for held in self.held if held.ending is None]
+    def _live(self) -> list[LiveTask]:
+        return [live for live in self.tasks if live.ending is None]
 
-    def _attend(self, held: Held) -> None:
+    def _check(self, live: LiveTask) -> None:
         now = clock.now()
-        if self._is_over(held, now) or (held.retry_at and held.retry_at > now):
+        if self._is_over(live, now) or (live.retry_at and live.retry_at > now):
             return
-        if held.task.watch and not self._listen(held, held.task.watch, now):
+        if live.task.watch and not self._listen(live, live.task.watch, now):
             return
-        if (fire := fire_of(held.task, now)) and not self._has_reached_goal(held):
-            self._fire(held, fire, now)
+        if (due := fire_of(live.task, now)) and not self._has_reached_goal(live):
+            self._run_due(live, due, now)
 
-    def _is_over(self, held: Held, now: datetime) -> bool:
-        task = held.task
-        if not self._shelf.has(task.id):
-            self._end(held, "cancelled", "It was cancelled.")
+    def _is_over(self, live: LiveTask, now: datetime) -> bool:
+        task = live.task
+        if not self._store.has(task.id):
+            self._end(live, "cancelled", "It was cancelled.")
         elif task.max_runs is not None and task.fires >= task.max_runs:
-            self._end(held, "max-runs", f"It has had {count(task.fires, 'run')}, as --max-runs allows.")
+            self._end(live, "max-runs", f"It has had {count(task.fires, 'run')}, as --max-runs allows.")
         elif task.dollars_left is not None and task.dollars_left <= 0:
-            self._end(held, "max-cost", f"It has spent ${task.spent or 0:.2f}, which reaches --max-cost.")
+            self._end(live, "max-cost", f"It has spent ${task.spent or 0:.2f}, which reaches --max-cost.")
         elif task.expires_at <= now:
-            self._end(held, "expired", "It is 7 days old. For longer, write a routine with a `schedule`.")
-        return held.ending is not None
+            self._end(live, "expired", "It is 7 days old. For longer, write a routine with a `schedule`.")
+        return live.ending is not None
 
-    def _listen(self, held: Held, command: str, now: datetime) -> bool:
-        """False if the task has ended."""
-        # A watcher may stay quiet for days, so the goal cannot wait for a fire.
-        if held.goal_due_at is None or held.goal_due_at <= now:
-            held.goal_due_at = now + _GOAL_PAUSE
-            if self._has_reached_goal(held):
+    def _listen(self, live: LiveTask, command: str, now: datetime) -> bool:
+        """Start or poll a task's watcher. Returns False if the task has ended."""
+        # A watcher may stay quiet for days, so the goal cannot wait for a run.
+        if live.goal_due_at is None or live.goal_due_at <= now:
+            live.goal_due_at = now + _GOAL_PAUSE
+            if self._has_reached_goal(live):
                 return False
-        if held.watch is None:
+        if live.watch is None:
             try:
-                held.watch = Watch(held.task, command)
+                live.watch = Watch(live.task, command)
             except DawnpatrolError as error:
-                held.is_failing = True
-                self._end(held, "watcher-exited", f"The --watch command did not start in {held.task.folder}. {error}")
+                live.is_failing = True
+                self._end(live, "watcher-exited", f"The --watch command did not start in {live.task.folder}. {error}")
                 return False
-        if ending := held.watch.ending():
-            held.is_failing |= ending[0] != 0
-            if not self._has_reached_goal(held):
-                self._end(held, "watcher-exited", ending[1])
+        if ending := live.watch.ending():
+            live.is_failing |= ending[0] != 0
+            if not self._has_reached_goal(live):
+                self._end(live, "watcher-exited", ending[1])
             return False
-        if (due_at := held.watch.due_at(now)) != held.task.next_at:
-            self._store(held, held.task.but(next_at=due_at))
+        if (due_at := live.watch.due_at(now)) != live.task.next_at:
+            self._save(live, live.task.but(next_at=due_at))
         return True
 
-    def _has_reached_goal(self, held: Held) -> bool:
+    def _has_reached_goal(self, live: LiveTask) -> bool:
         try:
-            if goal.is_reached(held.task):
-                self._end(held, "goal", "The --until command exited with 0.")
+            if goal.is_reached(live.task):
+                self._end(live, "goal", "The --until command exited with 0.")
         except DawnpatrolError as error:
-            if isinstance(error, UsageError) and not held.task.fires:
-                self._end(held, "failed", str(error))
+            if isinstance(error, UsageError) and not live.task.fires:
+                self._end(live, "failed", str(error))
             else:
-                self._listener.warn(held.task, str(error))
-        return held.ending is not None
+                self._listener.warn(live.task, str(error))
+        return live.ending is not None
 
-    def _fire(self, held: Held, fire: DueRun, began: datetime) -> None:
-        firing = Firing(held.task, self._opener)
+    def _run_due(self, live: LiveTask, due: DueRun, began: datetime) -> None:
+        task_run = TaskRun(live.task, self._opener)
         try:
-            firing.carry_out(fire, held.watch.event() if held.watch else None)
+            task_run.carry_out(due, live.watch.event() if live.watch else None)
         finally:
-            self._store(held, firing.task)
-        if firing.waiting:
-            if firing.waiting.reason != held.waits_for:
-                self._listener.waits(held.task, firing.waiting.reason)
-            held.retry_at, held.waits_for = clock.now() + _RETRY, firing.waiting.reason
+            self._save(live, task_run.task)
+        if task_run.waiting:
+            if task_run.waiting.reason != live.waits_for:
+                self._listener.waits(live.task, task_run.waiting.reason)
+            live.retry_at, live.waits_for = clock.now() + _RETRY, task_run.waiting.reason
             return
-        run, wish = firing.run, firing.sieve.wish
-        held.retry_at, held.waits_for = None, ""
-        held.is_failing = run is None or run.status in _FAILURES or run.delivery == "delivery-failed"
-        reason = self._schedule(held, firing, began)
-        self._listener.fired(firing, fire)
-        if self._has_reached_goal(held):
+        run, wish = task_run.run, task_run.sieve.wish
+        live.retry_at, live.waits_for = None, ""
+        live.is_failing = run is None or run.status in _FAILURES or run.delivery_status == "delivery-failed"
+        reason = self._schedule(live, task_run, began)
+        self._listener.ran(task_run, due)
+        if self._has_reached_goal(live):
             return
-        if held.task.pace == "once":
-            self._end(held, "done", "It fires only once.")
+        if live.task.pace == "once":
+            self._end(live, "done", "It runs only once.")
         elif wish and wish.seconds is None and run and run.status not in _FAILURES:
-            self._end(held, "done", f"It is done: {wish.reason}")
-        elif not self._is_over(held, clock.now()):
-            self._listener.scheduled(held.task, reason)
+            self._end(live, "done", f"It is done: {wish.reason}")
+        elif not self._is_over(live, clock.now()):
+            self._listener.scheduled(live.task, reason)
 
-    def _schedule(self, held: Held, firing: Firing, began: datetime) -> str:
-        """Returns why a self-paced task waits as long as it does."""
-        now, run, reason = clock.now(), firing.run, ""
-        task = held.task.but(fires=held.task.fires + 1)
+    def _schedule(self, live: LiveTask, task_run: TaskRun, began: datetime) -> str:
+        """Set a task's next time. Returns why a self-paced task waits as long as it does."""
+        now, run, reason = clock.now(), task_run.run, ""
+        task = live.task.but(fires=live.task.fires + 1)
         if task.pace == "fixed":
             task = task.but(next_at=fixed_timetable(task).next_after(began))
         elif task.pace == "self-paced":
-            seconds, reason = next_delay(task, run, firing.sieve.wish)
+            seconds, reason = next_delay(task, run, task_run.sieve.wish)
             digest = run.digest if run and run.status != "silent" else None
             next_at = now + timedelta(seconds=seconds)
             task = task.but(seconds=seconds, next_at=next_at, last_digest=digest or task.last_digest)
-        elif held.watch:
-            held.watch.finish_fire(now, is_handled=run is not None)
-            task, held.retry_at = task.but(next_at=None), None if run else now + _RETRY
-        self._store(held, task)
+        elif live.watch:
+            live.watch.finish_fire(now, is_handled=run is not None)
+            task, live.retry_at = task.but(next_at=None), None if run else now + _RETRY
+        self._save(live, task)
         return reason
 
-    def _store(self, held: Held, task: LoopTask) -> None:
-        held.task = task
+    def _save(self, live: LiveTask, task: LoopTask) -> None:
+        live.task = task
         try:
-            self._shelf.save(task)
+            self._store.save(task)
         except OSError as error:
             self._listener.warn(task, f"It could not be saved for --resume: {error.strerror}. Check free space.")
 
-    def _end(self, held: Held, cause: Cause, reason: str) -> None:
-        if held.watch:
-            held.watch.end()
-        has_missed_goal = held.task.until is not None and cause not in ("goal", "cancelled")
-        is_fine = cause in ("goal", "cancelled") or not (held.is_failing or has_missed_goal or cause == "failed")
+    def _end(self, live: LiveTask, cause: Cause, reason: str) -> None:
+        if live.watch:
+            live.watch.end()
+        has_missed_goal = live.task.until is not None and cause not in ("goal", "cancelled")
+        is_fine = cause in ("goal", "cancelled") or not (live.is_failing or has_missed_goal or cause == "failed")
         if has_missed_goal and cause != "failed":
             reason += " The goal of --until was not reached."
-        self._shelf.remove(held.task.id)
-        held.ending = Ending(cause, reason, is_fine)
-        self._listener.ended(held.task, held.ending)
+        self._store.remove(live.task.id)
+        live.ending = TaskEnding(cause, reason, is_fine)
+        self._listener.ended(live.task, live.ending)

@@ -8,7 +8,7 @@ from routines.loop.intervals import HOUR, MINUTE, in_words
 from routines.runner.execute import SILENT
 from state.config.durations import parse_duration
 from state.markup import one_line
-from state.models.routine_state import RoutineRun
+from state.models.run_record import RunRecord
 from state.models.task import LoopTask
 
 SHORTEST, LONGEST = MINUTE, HOUR
@@ -65,7 +65,7 @@ def _parse_loop_line(line: str) -> Wish | None:
     return Wish(0 if not re.search("[1-9]", found["delay"]) else LONGEST, reason)
 
 
-def next_delay(task: LoopTask, run: RoutineRun | None, wish: Wish | None) -> tuple[int, str]:
+def next_delay(task: LoopTask, run: RunRecord | None, wish: Wish | None) -> tuple[int, str]:
     """Return the seconds until the next run, and the reason. `run` is None if the last one could not start."""
     if wish and wish.seconds is not None:
         seconds = round(min(max(wish.seconds, SHORTEST), LONGEST))

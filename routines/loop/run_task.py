@@ -1,4 +1,4 @@
-"""One fire of a task, through the runner."""
+"""Run a task once, through the runner."""
 
 import os
 from collections.abc import Callable
@@ -6,20 +6,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from gateways.errors import DawnpatrolError
-from routines.approval.check_comments import hear_comments
+from routines.approval.check_comments import read_approval_comments
 from routines.core.workspace import Workspace
 from routines.delivery.queue import send_due
 from routines.loop.pacing import Sieve
-from routines.loop.records import with_local_logbook
+from routines.loop.records import with_local_state
 from routines.loop.temporary import routine_for
 from routines.runner.budget import spent_by
 from routines.runner.context import RoutineContext
 from routines.runner.inputs import TriggerEvent
-from routines.runner.recovery import recover
-from routines.runner.run_once import perform
+from routines.runner.recover import recover
+from routines.runner.run_once import run_once
 from routines.runner.start import RunTrigger, Waiting
 from routines.runner.timetable import DueRun
-from state.models.routine_state import RoutineRun, RoutineState
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
 from state.models.task import NAME_PREFIX, LoopTask
 
 Opener = Callable[[str | None, bool], Workspace]
@@ -27,20 +28,20 @@ Opener = Callable[[str | None, bool], Workspace]
 
 
 @dataclass
-class Firing:
-    """Its fields say how far it came, also after an exception."""
+class TaskRun:
+    """One run of a task. Its fields say how far it came, also after an exception."""
 
     task: LoopTask
     opener: Opener
-    desk: RoutineContext | None = None
-    run: RoutineRun | None = None
+    context: RoutineContext | None = None
+    run: RunRecord | None = None
     waiting: Waiting | None = None
     error: str = ""
     sieve: Sieve = field(default_factory=Sieve)
 
-    def carry_out(self, fire: DueRun, event: TriggerEvent | None) -> None:
+    def carry_out(self, due: DueRun, event: TriggerEvent | None) -> None:
         try:
-            self._perform(RunTrigger(self.task.trigger, fire, event, sift=self.sieve))
+            self._perform(RunTrigger(self.task.trigger, due, event, filter_output=self.sieve))
         except DawnpatrolError as error:
             self.error = str(error)
         except OSError as error:
@@ -48,49 +49,50 @@ class Firing:
             self.error = f"{error.strerror or error}{where}. Check the path, free space and permissions."
         except KeyboardInterrupt:
             # The signal may have come while the run was being opened or closed.
-            if self.desk:
+            if self.context:
                 with suppress(DawnpatrolError, OSError):
-                    self.desk.refresh()
-                    recover(self.desk)
+                    self.context.store.refresh()
+                    recover(self.context)
             raise
         finally:
-            if self.desk:
-                self.task = _with_spending(self.task, self.desk.book)
+            if self.context:
+                self.task = _with_spending(self.task, self.context.state)
 
-    def _perform(self, occasion: RunTrigger) -> None:
-        self.desk = desk = self._open_desk()
-        recover(desk)
-        self.task = _with_spending(self.task, desk.book)
+    def _perform(self, trigger: RunTrigger) -> None:
+        self.context = context = self._open_context()
+        recover(context)
+        self.task = _with_spending(self.task, context.state)
         if (left := self.task.dollars_left) is not None:
             if left <= 0:
                 self.waiting = Waiting("It has spent its --max-cost.")
                 return
-            config = desk.workspace.config
-            desk.workspace = replace(desk.workspace, config=config.but(max_cost=min(config.max_cost, left)))
-        routine = routine_for(self.task, desk.workspace, desk.catalog)
-        desk.catalog = desk.catalog.including(routine)
-        hear_comments(desk)
-        send_due(desk)
-        result = perform(desk, routine, occasion)
+            config = context.workspace.config
+            capped = config.but(max_cost=min(config.max_cost, left))
+            context = replace(context, workspace=replace(context.workspace, config=capped))
+        routine = routine_for(self.task, context.workspace, context.catalog)
+        self.context = context = context.with_catalog(context.catalog.including(routine))
+        read_approval_comments(context)
+        send_due(context)
+        result = run_once(context, routine, trigger)
         self.run, self.waiting = (None, result) if isinstance(result, Waiting) else (result, None)
         if self.task.job.kind != "routine" and not self.task.fires:
             # Tasks that have ended cannot clear away their own old outputs.
-            desk.outbox.sweep(f"{NAME_PREFIX}*", {run.run_id for run in desk.book.runs})
+            context.local.outbox.sweep(f"{NAME_PREFIX}*", {run.run_id for run in context.state.runs})
 
-    def _open_desk(self) -> RoutineContext:
+    def _open_context(self) -> RoutineContext:
         job = self.task.job
         os.chdir(self.task.folder)
         workspace = self.opener(job.repo, job.local or job.kind != "routine")
         if job.kind != "routine" and not job.local and any(target.issue for target in workspace.config.report_to):
             # Without GitHub the run still takes place, and its report waits in the queue.
             with suppress(DawnpatrolError):
-                return with_local_logbook(RoutineContext.open(self.opener(job.repo, False)))
+                return with_local_state(RoutineContext.open(self.opener(job.repo, False)))
         return RoutineContext.open(workspace)
 
 
-def _with_spending(task: LoopTask, book: RoutineState) -> LoopTask:
-    """From the logbook, so that a run which was killed with its loop counts too."""
-    paid = [run for run in book.runs if run.trigger == task.trigger and (run.cost is not None or spent_by(run))]
+def _with_spending(task: LoopTask, state: RoutineState) -> LoopTask:
+    """Add what its runs spent. That is read from the state, so a run that was killed with its loop counts too."""
+    paid = [run for run in state.runs if run.trigger == task.trigger and (run.cost is not None or spent_by(run))]
     new = [spent_by(run) for run in paid if run.run_id not in task.counted]
     if not new:
         return task

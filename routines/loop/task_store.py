@@ -11,7 +11,7 @@ from gateways import process
 from gateways.errors import UsageError
 from gateways.files import write_atomically
 from gateways.git import Repository
-from state.models.task import FORMAT_VERSION, LoopTask
+from state.models.task import LoopTask
 from state.store.versions import NewerFormatError, from_versioned, to_versioned
 
 WATCHER_VARIABLE = "DAWNPATROL_WATCHER_OF"
@@ -107,12 +107,12 @@ class TaskStore:
         return self._folder / f"{task_id}.json"
 
     def _write(self, task: LoopTask) -> None:
-        write_atomically(self._path_of(task.id), to_versioned(task, FORMAT_VERSION), durably=True)
+        write_atomically(self._path_of(task.id), to_versioned(task), durably=True)
 
     def _read(self, task_id: str) -> LoopTask:
         path = self._path_of(task_id)
         try:
-            return from_versioned(LoopTask, path.read_bytes(), path.name, FORMAT_VERSION).but(id=task_id)
+            return from_versioned(LoopTask, path.read_bytes(), path.name).but(id=task_id)
         except NewerFormatError as error:
             raise UsageError(f"Task {task_id} is too new: {error}", "Upgrade dawnpatrol.") from error
         except (ValueError, RecursionError) as error:

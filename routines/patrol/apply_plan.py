@@ -1,131 +1,123 @@
-"""The half of a pass that acts: reap, publish, tidy, and tell people."""
+"""The steps that carry out a plan. Each returns the new state and its effects; one failure leaves the rest whole."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
+from gateways.hosting import Hosting
+from lanes.core.context import RepoContext
 from lanes.core.remove_worktrees import finished_worktrees, tidy
 from lanes.publish.close_lane import reap_published
 from lanes.publish.notices import notify_once
 from lanes.publish.publish_lane import publish
 from lanes.publish.recheck import objection_to
 from lanes.work.record_result import enter, with_its_state
-from routines.patrol.inbox import InboxUpdate
-from routines.patrol.run import Run
+from routines.patrol.effects import Effects
 from state.markup import inline
+from state.models.command import Command
+from state.models.finding import Finding
+from state.models.ledger import Ledger
+from state.models.triage_state import TriageState
 from state.models.work import LaneResult
-from triage.evidence import Snapshot
-from triage.plan.planner import LaneOrder, Plan, explain_again
+from triage.plan.planner import LaneOrder
 
 log = logging.getLogger(__name__)
 
 _PUBLISHABLE = ("working", "awaiting-review", "stalled")
 
 
-def begin(run: Run, snapshot: Snapshot, plan: Plan) -> None:
-    if plan.orders:
-        run.custody.checkpoint(run.outcome.memory)
-    if not snapshot.degraded and not snapshot.paused:
-        reap(run)
+def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageState, Effects]:
+    """Close the drafts and delete the branches of lanes whose episode is over."""
+    effects, closed, remaining = Effects(), [], []
+    for ended in state.ledger.leftovers:
+        try:
+            if hosting:
+                closed.append(ended.but(lane=reap_published(hosting, ended)))
+        except DawnpatrolError as error:
+            effects += Effects.of_error(error)
+            remaining.append(ended)
+            continue
+        log.info("Finding %s is over: %s", ended.finding, ended.reason)
+        if not ended.lane.taken_over:
+            effects += Effects(reaped=frozenset([ended.lane.branch]))
+    ledger = state.ledger.but(leftovers=tuple(remaining))
+    return replace(state, ledger=ledger, reaped=(*state.reaped, *closed)), effects
 
 
-def reap(run: Run) -> None:
-    effects = run.outcome.effects
-    for leftover in run.ledger.leftovers:
-        run.custody.checkpoint(run.outcome.memory)
-        with effects.step():
-            if run.site.hosting:
-                left = leftover.but(lane=reap_published(run.site.hosting, leftover))
-                run.outcome.memory = replace(run.outcome.memory, reaped=(*run.outcome.memory.reaped, left))
-            log.info("Finding %s is over: %s", leftover.finding, leftover.reason)
-            run.ledger = run.ledger.but(leftovers=tuple(other for other in run.ledger.leftovers if other != leftover))
-            if not leftover.lane.taken_over:
-                effects.reaped.add(leftover.lane.branch)
-
-
-def enter_results(run: Run, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult]) -> None:
-    effects = run.outcome.effects
+def record_results(
+    ledger: Ledger, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult], *, hosted: bool
+) -> tuple[Ledger, Effects]:
+    effects = Effects()
     for order in orders:
         result = results[order.finding.id]
-        run.ledger = enter(run.ledger, order, result, clock.now(), hosted=run.site.hosting is not None)
-        effects.results.append(result)
-        effects.overshoot += max((result.cost or 0) - order.grant.dollars, 0)
-        if result.error and result.error not in effects.errors:
-            effects.errors.append(result.error)
-    if any(result.attempts for result in results.values()):
-        run.outcome.memory = run.custody.save(run.outcome.memory)
+        ledger = enter(ledger, order, result, clock.now(), hosted=hosted)
+        overshoot = max((result.cost or 0) - order.grant.dollars, 0)
+        effects += Effects(results=(result,), overshoot=overshoot, errors=(result.error,) if result.error else ())
+    return ledger, effects
 
 
-def publish_lanes(run: Run, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool) -> None:
-    site, effects = run.site, run.outcome.effects
-    # A pause, or another word from the terminal, may have been stored while the lanes were worked.
-    for order in () if run.ledger.paused or any(not said.reply for said in run.ledger.commands) else orders:
-        finding = run.ledger.finding(order.finding.id)
+def publish_lanes(
+    repo: RepoContext, ledger: Ledger, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool
+) -> tuple[Ledger, Effects]:
+    effects = Effects()
+    # A pause, or another command from the terminal, may have been stored while the lanes were worked.
+    if ledger.paused or any(not command.reply for command in ledger.commands):
+        return ledger, effects
+    for order in orders:
+        finding = ledger.finding(order.finding.id)
         if not finding or not finding.lane or finding.work.due or finding.state not in _PUBLISHABLE:
             continue
-        with effects.step():
-            if (
-                order.finding.work.due
-                and site.hosting
-                and (objection := objection_to(site.hosting, finding, clock.now()))
-            ):
-                log.info("Finding %s was not published: %s", finding.id, objection)
-                continue
-            published = publish(site, order.but(finding=finding), base, with_worktree=with_worktrees)
-            published = with_its_state(published, clock.now())
-            run.ledger, lane = run.ledger.replacing(published), published.lane
-            if lane and lane.head and lane != finding.lane and not lane.taken_over:
-                holds = f"a {lane.verdict} patch" if lane.has_patch else "a hand-over"
-                log.info("%s holds %s%s", lane.branch, holds, f", as draft PR {lane.pr}" if lane.pr else "")
-                effects.opened.append(published)
-                run.connection.lane_heads[lane.branch] = lane.head
-    run.ledger = explain_again(run.ledger, run.outcome.memory.issues, run.config, clock.now())
+        try:
+            published = _publish_lane(repo, order, finding, base, with_worktree=with_worktrees)
+        except DawnpatrolError as error:
+            effects += Effects.of_error(error)
+            continue
+        ledger, lane = ledger.replacing(published), published.lane
+        if lane and lane.head and lane != finding.lane and not lane.taken_over:
+            holds = f"a {lane.verdict} patch" if lane.has_patch else "a hand-over"
+            log.info("%s holds %s%s", lane.branch, holds, f", as draft PR {lane.pr}" if lane.pr else "")
+            effects += Effects(opened=(published,))
+    return ledger, effects
 
 
-def finish(run: Run, snapshot: Snapshot) -> None:
-    if not snapshot.degraded and not snapshot.paused:
-        tidy_worktrees(run)
-    if run.site.hosting:
-        _acknowledge_commands(run)
-        if not snapshot.paused:
-            _update_inbox(run, snapshot.inboxes)
-        while run.site.hosting.commented_on:
-            run.outcome.memory = run.outcome.memory.counting_comment(run.site.hosting.commented_on.pop())
-
-
-def tidy_worktrees(run: Run) -> None:
-    effects = run.outcome.effects
-    for worktree in finished_worktrees(run.site, run.ledger):
-        with effects.step():
-            if reason := tidy(run.site.repository, worktree):
+def remove_worktrees(repo: RepoContext, ledger: Ledger) -> Effects:
+    """Remove the worktrees of finished lanes, except those that hold a person's work."""
+    effects = Effects()
+    for worktree in finished_worktrees(repo, ledger):
+        branch = frozenset([worktree.deed.branch])
+        try:
+            if reason := tidy(repo.repository, worktree):
                 log.warning("Kept %s: %s", worktree.path, reason)
-                effects.reaped.discard(worktree.deed.branch)
-            else:
-                effects.reaped.add(worktree.deed.branch)
+            effects += Effects(kept=branch) if reason else Effects(reaped=branch)
+        except DawnpatrolError as error:
+            effects += Effects.of_error(error)
+    return effects
 
 
-def _acknowledge_commands(run: Run) -> None:
-    assert run.site.hosting is not None
-    owed = [said for said in run.ledger.commands if said.thread and said.reply and not said.acknowledged]
-    for thread in sorted({said.thread or 0 for said in owed}):
-        run.custody.checkpoint(run.outcome.memory)
-        here = [said for said in owed if said.thread == thread]
-        lines = {said.id: f"- {said.describe()}: {inline(said.reply, 400)}" for said in here}
-        with run.outcome.effects.step():
-            notify_once(run.site.hosting, thread, lines, "", optional=True)
-            commands = (said.but(acknowledged=True) if said in here else said for said in run.ledger.commands)
-            run.ledger = run.ledger.but(commands=tuple(commands))
+def unanswered_commands(ledger: Ledger) -> list[Command]:
+    """Return the commands from comments that were applied, and whose reply has yet to be posted."""
+    return [command for command in ledger.commands if command.thread and command.reply and not command.acknowledged]
 
 
-def _update_inbox(run: Run, listed: Sequence[int]) -> None:
-    outcome = run.outcome
-    assert run.site.hosting is not None
-    update = InboxUpdate(run.site.hosting, run.config, run.ledger, outcome.troubles, listed)
-    if update.is_due:
-        run.custody.checkpoint(outcome.memory)
-        # When GitHub cannot be read, that it cannot be written either is no second fault.
-        with suppress(DawnpatrolError) if outcome.degraded else outcome.effects.step():
-            run.ledger = update.carry_out()
+def answer_commands(hosting: Hosting, ledger: Ledger) -> tuple[Ledger, Effects]:
+    """Post one comment on each thread, with the replies to its commands."""
+    effects, unanswered = Effects(), unanswered_commands(ledger)
+    for thread in sorted({command.thread or 0 for command in unanswered}):
+        lines = {c.id: f"- {c.describe()}: {inline(c.reply, 400)}" for c in unanswered if c.thread == thread}
+        try:
+            notify_once(hosting, thread, lines, "", optional=True)
+        except DawnpatrolError as error:
+            effects += Effects.of_error(error)
+            continue
+        ledger = ledger.but(commands=tuple(c.but(acknowledged=True) if c.id in lines else c for c in ledger.commands))
+    return ledger, effects
+
+
+def _publish_lane(repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool) -> Finding:
+    """Publish one lane, unless a person said no or took the work while it was being worked."""
+    if order.finding.work.due and repo.hosting and (objection := objection_to(repo.hosting, finding, clock.now())):
+        log.info("Finding %s was not published: %s", finding.id, objection)
+        return finding
+    return with_its_state(publish(repo, order.but(finding=finding), base, with_worktree=with_worktree), clock.now())

@@ -1,10 +1,11 @@
-"""Publish distrusts its artifacts: the jobs that wrote them ran the repository's code."""
+"""Check the lanes' artifacts before they are published. The jobs that wrote them ran the repository's code."""
 
 from pathlib import Path
 
 from lanes.core.context import RepoContext
 from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
-from routines.patrol.handoff import RESULT_FILE, VERDICT_FILE, ForgeryError, Handoff, SealedVerdict, read_file
+from routines.core.job_files import ForgeryError
+from routines.patrol.handoff import RESULT_FILE, VERDICT_FILE, Handoff, SealedVerdict, read_file
 from state.markup import one_line
 from state.models.receipt import Receipt, patch_digest
 from state.models.work import LaneResult
@@ -13,8 +14,8 @@ from triage.plan.planner import LaneOrder
 _MOST_ATTEMPTS, _MOST_FILES = 30, 50
 
 
-def vetted_result(site: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
-    """The finding, the branch and the base come from the plan alone, and the verdict from the verify job alone."""
+def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
+    """Read a lane's result. Its finding, branch and base come from the plan, and its verdict from the verify job."""
     name = order.finding.id
     lost = LaneResult(base=handoff.base, stop="deferred", abandoned=True)
     try:
@@ -36,7 +37,7 @@ def vetted_result(site: RepoContext, handoff: Handoff, order: LaneOrder, artifac
     without_patch = result.but(patch_base64="")
     try:
         receipt = _receipt_for(
-            site, handoff, name, result, read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict), seal
+            repo, handoff, name, result, read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict), seal
         )
     except (ForgeryError, BadPatchError, ValueError) as error:
         note = f"Its patch was refused: {error}"
@@ -49,7 +50,7 @@ def vetted_result(site: RepoContext, handoff: Handoff, order: LaneOrder, artifac
 
 
 def _receipt_for(
-    site: RepoContext, handoff: Handoff, name: str, result: LaneResult, verdict: SealedVerdict | None, seal: str
+    repo: RepoContext, handoff: Handoff, name: str, result: LaneResult, verdict: SealedVerdict | None, seal: str
 ) -> Receipt:
     if verdict is None:
         raise ForgeryError("no verify job judged it")
@@ -60,6 +61,6 @@ def _receipt_for(
     if (verdict.receipt.base, verdict.receipt.patch_digest) != (handoff.base, patch_digest(result.patch)):
         raise ForgeryError("its verdict is for another patch or base")
     if verdict.receipt.verdict != "rejected":
-        for objection in forbidden(read_patch(site.repository.git, handoff.base, result.patch), site.config):
+        for objection in forbidden(read_patch(repo.repository.git, handoff.base, result.patch), repo.config):
             raise ForgeryError(objection.detail)
     return verdict.receipt

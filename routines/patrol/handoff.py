@@ -1,14 +1,13 @@
-"""What crosses between the jobs on Actions. Artifacts can be forged, so each file is bound to a job output."""
+"""The plan, results and verdicts that pass between a triage's jobs on Actions."""
 
-import hashlib
 import hmac
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from gateways.errors import DawnpatrolError, UsageError
-from gateways.files import write_atomically
+from gateways.errors import UsageError
+from routines.core.job_files import ForgeryError, read_checked, read_job_file, write_job_file
 from state.models.base import Model
 from state.models.receipt import Receipt
 from state.models.run_record import RunRecord
@@ -18,10 +17,6 @@ PLAN_FILE, RESULT_FILE, VERDICT_FILE = "plan.json", "result.json", "verdict.json
 MAX_FILE_BYTES = 8 << 20
 
 M = TypeVar("M", bound=Model)
-
-
-class ForgeryError(DawnpatrolError):
-    pass
 
 
 class Handoff(Model):
@@ -38,15 +33,13 @@ class Handoff(Model):
         return order
 
     def save(self, folder: Path) -> str:
-        """Returns the digest."""
-        return hashlib.sha256(write_file(folder / PLAN_FILE, self).read_bytes()).hexdigest()
+        """Write the plan, and return its digest."""
+        return write_file(folder / PLAN_FILE, self)
 
     @classmethod
     def load(cls, folder: Path, digest: str) -> "Handoff":
-        content = _content(folder / PLAN_FILE)
-        if content is None or hashlib.sha256(content).hexdigest() != digest:
-            raise ForgeryError("The plan is missing, or is not the one that the plan job made", "Run all jobs again.")
-        return cls.model_validate_json(content)
+        error = ForgeryError("The plan is missing, or is not the one that the plan job made", "Run all jobs again.")
+        return cls.model_validate_json(read_checked(folder / PLAN_FILE, digest, MAX_FILE_BYTES, error))
 
 
 class SealedVerdict(Model):
@@ -56,7 +49,7 @@ class SealedVerdict(Model):
     signature: str = ""
 
     def signed(self, seal: str, run_id: str, lane: str) -> "SealedVerdict":
-        """The seal is a job output that the work job is not given, so the agent's job cannot write a verdict."""
+        """Sign it with the seal, a job output that the work job is not given, so an agent cannot forge a verdict."""
         message = "\0".join([run_id, lane, self.model_dump_json(exclude={"signature"})])
         return self.but(signature=hmac.new(seal.encode(), message.encode(), "sha256").hexdigest())
 
@@ -64,22 +57,14 @@ class SealedVerdict(Model):
         return hmac.compare_digest(self.signature.encode(), self.signed(seal, run_id, lane).signature.encode())
 
 
-def write_file(path: Path, value: Model) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, value.model_dump_json())
-    return path
+def write_file(path: Path, value: Model) -> str:
+    return write_job_file(path, value.model_dump_json())
 
 
 def read_file(path: Path, model: type[M]) -> M | None:
-    """None if its job left nothing."""
-    content = _content(path)
+    """Read what a job left, or None if it left nothing."""
+    content = read_job_file(path, MAX_FILE_BYTES)
     try:
         return None if content is None else model.model_validate_json(content)
     except ValidationError as error:
         raise ForgeryError(f"{path.name} is not what its job writes") from error
-
-
-def _content(path: Path) -> bytes | None:
-    if path.is_symlink() or (path.is_file() and path.stat().st_size > MAX_FILE_BYTES):
-        raise ForgeryError(f"{path.name} is a link, or is larger than any that its job writes")
-    return path.read_bytes() if path.is_file() else None

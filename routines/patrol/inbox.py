@@ -9,6 +9,7 @@ from gateways.github import Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from lanes.publish.notices import notify_once
+from routines.core.marked_issue import find_or_create
 from routines.patrol import inbox_text
 from state.config.project import Config
 from state.markers import is_inbox_body
@@ -43,7 +44,7 @@ class InboxUpdate:
     def carry_out(self) -> Ledger:
         ledger, body = self.ledger, self._body()
         try:
-            item = self._the_one(body)
+            item = self._oldest_inbox(body)
         except GitHubError as error:
             if error.status != 410:
                 raise
@@ -66,17 +67,14 @@ class InboxUpdate:
         announced = set(self.ledger.inbox.announced)
         return {key: line for key, line in inbox_text.news(self.hosting, self.ledger).items() if key not in announced}
 
-    def _the_one(self, body: str) -> Json:
-        """The oldest inbox, made if there is none. Any others are closed."""
-        github = self.hosting.github
-        numbers = filter(None, [self.ledger.inbox.number, *self.listed])
-        found = [item for number in numbers if (item := github.find(f"/issues/{number}")) and github.is_here(item)]
-        found = found or self._search(body)
-        if not found:
-            request = {"title": inbox_text.TITLE, "body": body, "labels": [LABEL]}
-            made = github.create(self.hosting.guard, "/issues", request, lambda: next(iter(self._search(body)), None))
+    def _oldest_inbox(self, body: str) -> Json:
+        """Return the oldest inbox, made if there is none, and close any others."""
+        request = {"title": inbox_text.TITLE, "body": body, "labels": [LABEL]}
+        known = [self.ledger.inbox.number, *self.listed]
+        found, is_new = find_or_create(self.hosting, request, lambda: self._search(body), known)
+        if is_new:
             # A racing run may have made one too.
-            found = [made, *self._search(body, closed_too=False)]
+            found += self._search(body, closed_too=False)
         by_age = sorted({item["number"]: item for item in found}.values(), key=lambda item: item["number"])
         for surplus in by_age[1:]:
             if surplus["state"] == "open":
@@ -85,7 +83,7 @@ class InboxUpdate:
         return by_age[0]
 
     def _search(self, body: str, *, closed_too: bool = True) -> list[Json]:
-        """The label finds an inbox of any age; the newest issues show one that has no label."""
+        """Search by label for an inbox of any age, and among the newest issues for one that has no label."""
         github = self.hosting.github
         items = next(github.pages("/issues", state="all", sort="created", direction="desc"))
         if closed_too:

@@ -59,7 +59,7 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
 
 
 def news(hosting: Hosting, ledger: Ledger) -> dict[str, str]:
-    """A line for each thing that people should hear of, under a key that is the same on every run."""
+    """Return a line for each thing that people should hear of, under a key that is the same on every run."""
     lines = {}
     for finding in ledger.live:
         if finding.problem and finding.state in OPEN:
@@ -104,7 +104,7 @@ def _table(hosting: Hosting, findings: Sequence[Finding]) -> list[str]:
 
 
 def _without_backlink(hosting: Hosting, text: str, number: int) -> str:
-    """A plain reference would put "mentioned this issue" on the whole backlog."""
+    """Link to an issue. A plain reference would put "mentioned this issue" on the whole backlog."""
     address = hosting.github.address
     if address.server_url == PUBLIC_SERVER:
         return f"[{text}](https://redirect.github.com/{address.full_name}/issues/{number})"

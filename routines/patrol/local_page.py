@@ -13,7 +13,7 @@ from state.store.commit import PAGE_FILE
 log = logging.getLogger(__name__)
 
 
-def write_loop_state(repository: Repository, memory: TriageState) -> None:
+def write_loop_state(repository: Repository, state: TriageState) -> None:
     name = PAGE_FILE
     path = repository.main_root / name
     if repository.git.at(repository.main_root).ask("ls-files", "--", name):
@@ -23,4 +23,4 @@ def write_loop_state(repository: Repository, memory: TriageState) -> None:
         kept = path.rename(path.with_name(f"LOOP_STATE.{new_run_id(clock.now())}.md"))
         log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
     repository.hide_from_status(name)
-    write_atomically(path, loop_state.render(memory.ledger, memory.runs))
+    write_atomically(path, loop_state.render(state.ledger, state.runs))

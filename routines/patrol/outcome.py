@@ -1,9 +1,9 @@
-"""How a patrol went: its status, and its line in the record."""
+"""How a triage went: its status, and its line in the record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from gateways.errors import DawnpatrolError, OutOfTimeError
+from routines.core.recovery import as_interrupted
 from routines.patrol.effects import Effects
 from state.markup import inline
 from state.models.finding import Finding
@@ -13,17 +13,17 @@ from state.models.triage_state import TriageState
 from triage.plan.planner import Plan
 
 
-@dataclass
+@dataclass(frozen=True)
 class Outcome:
     record: RunRecord
     dry_run: bool
-    before: TriageState = field(default_factory=TriageState)
-    memory: TriageState = field(default_factory=TriageState)
+    before: Ledger = field(default_factory=Ledger)
+    state: TriageState = field(default_factory=TriageState)
     plan: Plan | None = None
-    sources: list[SourceStatus] = field(default_factory=list)
+    sources: tuple[SourceStatus, ...] = ()
     effects: Effects = field(default_factory=Effects)
-    earlier: list[RunRecord] = field(default_factory=list)
-    """Runs whose ending this one stored."""
+    earlier: tuple[RunRecord, ...] = ()
+    """Abandoned runs whose ending this one stores."""
     passes: int = 0
     stopped_by: str | None = None
     locked: bool = False
@@ -33,10 +33,9 @@ class Outcome:
     interrupted: bool = False
     failure_code: int = 1
 
-    def fail(self, error: DawnpatrolError) -> None:
-        self.effects.out_of_time |= isinstance(error, OutOfTimeError)
-        self.effects.errors.append(str(error))
-        self.failure_code = error.exit_code
+    @property
+    def has_read_everything(self) -> bool:
+        return not self.paused and all(source.status != "failed" for source in self.sources)
 
     @property
     def degraded(self) -> bool:
@@ -52,8 +51,8 @@ class Outcome:
 
     @property
     def newly_passed(self) -> list[Finding]:
-        was_live = {finding.id for finding in self.before.ledger.live}
-        return [f for f in self.memory.ledger.findings if f.state == "passed" and f.id in was_live]
+        was_live = {finding.id for finding in self.before.live}
+        return [f for f in self.state.ledger.findings if f.state == "passed" and f.id in was_live]
 
     @property
     def status(self) -> TriageStatus:
@@ -65,11 +64,11 @@ class Outcome:
             return "failed"
         if self.degraded:
             return "degraded"
-        if not self.memory.ledger.live:
+        if not self.state.ledger.live:
             return "empty"
         return (
             "worked"
-            if self.effects.reaped or self.effects.results or differs(self.before.ledger, self.memory.ledger)
+            if self.effects.reaped or self.effects.results or differs(self.before, self.state.ledger)
             else "unchanged"
         )
 
@@ -77,19 +76,14 @@ class Outcome:
     def exit_code(self) -> int:
         return {"failed": self.failure_code, "degraded": 1}.get(self.status, 0)
 
-    def conclude(self, now: datetime, usage: Usage) -> None:
-        record = self.record.but(
-            status=self.status,
-            ended_at=now,
-            summary=self._summary(),
-            sources=tuple(self.sources),
-            errors=tuple(self.effects.errors),
-            usage=usage,
-        )
-        self.record = record.interrupted() if self.interrupted else record
+    def concluded(self, now: datetime, usage: Usage) -> "Outcome":
+        """Return the outcome with its record filled in."""
+        record = self.record.with_triage_status(self.status, self._summary()).with_usage(usage)
+        record = record.but(ended_at=now, sources=self.sources, errors=self.effects.errors)
+        return replace(self, record=as_interrupted(record) if self.interrupted else record)
 
     def _summary(self) -> str:
-        status, live = self.status, self.memory.ledger.live
+        status, live = self.status, self.state.ledger.live
         if status == "locked":
             return ""
         if status == "paused":
@@ -102,7 +96,7 @@ class Outcome:
         if self.plan is None:
             return f"reaped {', '.join(sorted(self.effects.reaped))}" if self.effects.reaped else ""
         failing = sum(bool(finding.problem and finding.problem.red) for finding in live)
-        read = f"read CI ({failing} failing) + issues ({len(self.memory.issues)} open)"
+        read = f"read CI ({failing} failing) + issues ({len(self.state.issues)} open)"
         if status != "worked":
             return f"{read} -> {'nothing to triage; archived' if status == 'empty' else 'unchanged'}"
         done = {
@@ -119,7 +113,7 @@ class Outcome:
 def differs(before: Ledger, after: Ledger) -> bool:
     """Whether a finding changed in a way that matters. The same failure in one more run does not."""
 
-    def gist(ledger: Ledger) -> dict[str, object]:
+    def essentials(ledger: Ledger) -> dict[str, object]:
         return {
             f.id: (
                 f.episode,
@@ -134,4 +128,4 @@ def differs(before: Ledger, after: Ledger) -> bool:
             for f in ledger.live
         }
 
-    return before.findings != after.findings and gist(before) != gist(after)
+    return before.findings != after.findings and essentials(before) != essentials(after)

@@ -1,122 +1,245 @@
 """One triage run, from its lock to its record. It ends on the record whatever happens in between."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from gateways import clock
-from gateways.clock import Deadline
-from gateways.errors import DawnpatrolError
+from gateways.errors import DawnpatrolError, OutOfTimeError
+from gateways.hosting import Hosting
 from lanes.core.context import RepoContext
-from routines.core.open_state import Connection, connect
+from routines.core.open_state import Connection
+from routines.core.recovery import abandoned_triages
 from routines.core.workspace import Workspace
+from routines.patrol import apply_plan
+from routines.patrol.connection import connect
+from routines.patrol.effects import Effects
+from routines.patrol.inbox import InboxUpdate
+from routines.patrol.local_page import write_loop_state
 from routines.patrol.outcome import Outcome
-from routines.patrol.state_writer import LockedError, StateWriter
+from routines.patrol.read_and_plan import InputFiles, choose_sources, read_and_plan
+from routines.patrol.run_lock import LockedError, RunLock
+from routines.patrol.state_writer import StateWriter
 from state.models.ledger import Ledger
-from state.models.run_record import RunRecord, Usage, new_run_id
+from state.models.run_record import TRIAGE, RunRecord, Usage, new_run_id
+from state.models.triage_state import TriageState
+from state.models.work import LaneResult
+from triage.plan.planner import LaneOrder, Plan, PlanLimits, explain_again
 
 SECONDS_TO_FINISH = 30
 """For publishing and recording, after the deadline."""
 
 
-class Run:
-    connection: Connection
+class TriageRun:
+    """Calls each step with what it needs, and folds what it returns into `outcome`. No step sees this object."""
 
-    def __init__(
-        self, workspace: Workspace, deadline: Deadline, *, dry_run: bool = False, resuming: RunRecord | None = None
-    ) -> None:
-        """`resuming` is the record of a run that an earlier job began."""
-        self.workspace, self.deadline, self.config = workspace, deadline, workspace.config
+    _connection: Connection
+
+    def __init__(self, workspace: Workspace, *, dry_run: bool = False, resuming: RunRecord | None = None) -> None:
+        """`resuming` is the record of a run that an earlier job, or the runner, began."""
         now = clock.now()
-        record = resuming or RunRecord(run_id=new_run_id(now), status="running", started_at=now)
-        self.outcome = Outcome(record, dry_run, passes=record.usage.passes)
-        self._earlier = record.usage
+        record = resuming or RunRecord(run_id=new_run_id(now), routine=TRIAGE, started_at=now)
+        self.workspace = workspace
+        self.outcome = Outcome(record.with_triage_status("running", ""), dry_run, passes=record.usage.passes)
+        self._used_before = record.usage
         self._began = time.monotonic() - (now - record.started_at).total_seconds()
-        self._custody = None if dry_run else StateWriter(workspace.require_repository(), record)
+        self._lock = None if dry_run else RunLock(workspace.require_repository(), record.run_id)
+        self._writer: StateWriter | None = None
+        self._inboxes: Sequence[int] = ()
 
     @property
-    def custody(self) -> StateWriter:
-        assert self._custody is not None, "a dry run writes nothing"
-        return self._custody
+    def repo(self) -> RepoContext:
+        return self.workspace.repo_context(self._connection.default_branch)
 
-    @property
-    def site(self) -> RepoContext:
-        assert self.connection.site is not None, "only a dry run works outside a repository"
-        return self.connection.site
-
-    @property
-    def ledger(self) -> Ledger:
-        return self.outcome.memory.ledger
-
-    @ledger.setter
-    def ledger(self, ledger: Ledger) -> None:
-        self.outcome.memory = replace(self.outcome.memory, ledger=ledger)
-
-    def allow_finishing(self) -> None:
-        if not self.deadline.remaining:
-            self.outcome.stopped_by = "max-duration"
-        self.deadline.reset(max(self.deadline.remaining, SECONDS_TO_FINISH))
-
-    def perform(self, body: Callable[["Run"], None]) -> Outcome:
+    def perform(self, steps: Callable[["TriageRun"], None]) -> Outcome:
+        """Take the lock, open the state, call `steps`, and store the ending."""
         try:
-            self._attempt(lambda: self._begin_and(body))
+            self._attempt(lambda: self._begin_and(steps))
         except BaseException as error:
             # Our own bug or a signal: the record is still written before it goes on up.
-            self.outcome.effects.errors.append(f"{type(error).__name__}: {error}")
-            self.outcome.interrupted = not isinstance(error, Exception)
+            self.note(Effects(errors=(f"{type(error).__name__}: {error}",)))
+            self.outcome = replace(self.outcome, interrupted=not isinstance(error, Exception))
             with suppress(DawnpatrolError, LockedError):
                 self._end()
             raise
         else:
-            # If the end cannot be stored, the second try notes that in the journal alone.
+            # If the ending cannot be stored, the second try keeps that fact in the run's directory alone.
             if not self._attempt(self._end):
                 self._end()
             return self.outcome
         finally:
-            if self._custody:
-                self._custody.release()
+            if self._lock:
+                self._lock.release()
+
+    def plan(self, files: InputFiles, limits: PlanLimits) -> Plan:
+        """Read the sources, update the findings and plan."""
+        connection = replace(self._connection, site=self.repo if self._connection.site else None)
+        sources = choose_sources(self.workspace, connection, files)
+        evidence, plan = read_and_plan(self.workspace, connection, self.outcome.state, sources, limits)
+        state = replace(self.outcome.state, ledger=plan.ledger, issues=evidence.issues)
+        self.outcome = replace(
+            self.outcome, state=state, plan=plan, sources=tuple(evidence.sources), paused=evidence.paused
+        )
+        # By the next pass, the default branch may have moved.
+        self._connection, self._inboxes = replace(self._connection, default_head=None), evidence.inboxes
+        return plan
+
+    def count_pass(self) -> None:
+        self.outcome = replace(self.outcome, passes=self.outcome.passes + 1)
+
+    def reserve(self, unplanned: TriageState) -> bool:
+        """Store the plan of a later pass. If another run has saved since, go back to the state before that plan."""
+        assert self._writer is not None
+        try:
+            self._writer.reserve(self.outcome.state, self.workspace.deadline)
+        except LockedError:
+            self.outcome = replace(self.outcome, state=unplanned)
+            return False
+        return True
+
+    def begin(self, plan: Plan) -> None:
+        """Store the plan if it has work, and close the lanes that are over."""
+        if plan.orders:
+            self._before_first_effect()
+        if self.outcome.has_read_everything:
+            self.close_lanes()
+
+    def close_lanes(self) -> None:
+        if self.outcome.state.ledger.leftovers:
+            self._before_first_effect()
+            state, effects = apply_plan.close_lanes(self.repo.hosting, self.outcome.state)
+            self.outcome = replace(self.outcome, state=state)
+            self.note(effects)
+
+    def record_results(self, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult]) -> None:
+        hosted = self.workspace.github is not None
+        self._take(*apply_plan.record_results(self.outcome.state.ledger, orders, results, hosted=hosted))
+        if any(result.attempts for result in results.values()):
+            self.save()
+
+    def publish(self, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool) -> None:
+        state = self.outcome.state
+        ledger, effects = apply_plan.publish_lanes(self.repo, state.ledger, orders, base, with_worktrees=with_worktrees)
+        self._take(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
+        heads = {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
+        self._connection = replace(self._connection, lane_heads=self._connection.lane_heads | heads)
+
+    def finish_pass(self) -> None:
+        """Remove finished worktrees, answer commands, and bring the inbox up to date."""
+        if self.outcome.has_read_everything:
+            self.remove_worktrees()
+        if (hosting := self.repo.hosting) is None:
+            return
+        if apply_plan.unanswered_commands(self.outcome.state.ledger):
+            self._before_first_effect()
+            self._take(*apply_plan.answer_commands(hosting, self.outcome.state.ledger))
+        if not self.outcome.paused:
+            self._update_inbox(hosting)
+        while hosting.github.commented_on:
+            state = self.outcome.state.with_own_comment(hosting.github.commented_on.pop())
+            self.outcome = replace(self.outcome, state=state)
+
+    def remove_worktrees(self) -> None:
+        self.note(apply_plan.remove_worktrees(self.repo, self.outcome.state.ledger))
+
+    def save(self) -> None:
+        assert self._writer is not None
+        self.outcome = replace(self.outcome, state=self._writer.save(self.outcome.state, self.workspace.deadline))
+
+    def resume(self) -> None:
+        """Go on from an earlier job's effects, so that a lost race no longer stops the run."""
+        assert self._writer is not None
+        self._writer.has_acted = True
+
+    def hand_on(self) -> None:
+        """Leave the run stored as under way, for a later job to end."""
+        self.outcome = replace(self.outcome, handed_on=True)
+
+    def note(self, effects: Effects) -> None:
+        self.outcome = replace(self.outcome, effects=self.outcome.effects + effects)
+
+    def stop_for(self, limit: str) -> None:
+        self.outcome = replace(self.outcome, stopped_by=limit)
+
+    def allow_finishing(self) -> None:
+        """Make sure that there is time to publish and to store the ending."""
+        if not (remaining := self.workspace.deadline.remaining):
+            self.stop_for("max-duration")
+        self.workspace = self.workspace.within(max(remaining, SECONDS_TO_FINISH))
 
     def usage(self) -> Usage:
-        outcome, github, effects = self.outcome, self.workspace.github, self.outcome.effects
+        github, effects, before = self.workspace.github, self.outcome.effects, self._used_before
         return Usage(
-            passes=outcome.passes,
+            passes=self.outcome.passes,
             seconds=round(time.monotonic() - self._began, 2),
-            api_requests=self._earlier.api_requests + (github.requests_made if github else 0),
-            api_writes=self._earlier.api_writes + (github.writes_made if github else 0),
+            api_requests=before.api_requests + (github.requests_made if github else 0),
+            api_writes=before.api_writes + (github.writes_made if github else 0),
             lanes_opened=len(effects.opened),
-            lanes_reaped=self._earlier.lanes_reaped + len(effects.reaped),
+            lanes_reaped=before.lanes_reaped + len(effects.reaped),
             attempts=sum(result.agent_attempts for result in effects.results),
             cost=effects.cost,
-            overshoot=round(max(effects.overshoot, (effects.cost or 0) - self.config.max_cost), 6),
-            stopped_by=outcome.stopped_by,
+            overshoot=round(max(effects.overshoot, (effects.cost or 0) - self.workspace.config.max_cost), 6),
+            stopped_by=self.outcome.stopped_by,
         )
+
+    def _take(self, ledger: Ledger, effects: Effects) -> None:
+        self.outcome = replace(self.outcome, state=replace(self.outcome.state, ledger=ledger))
+        self.note(effects)
+
+    def _update_inbox(self, hosting: Hosting) -> None:
+        outcome = self.outcome
+        update = InboxUpdate(hosting, self.workspace.config, outcome.state.ledger, outcome.troubles, self._inboxes)
+        if update.is_due:
+            self._before_first_effect()
+            try:
+                self._take(update.carry_out(), Effects())
+            except DawnpatrolError as error:
+                # When GitHub cannot be read, that it cannot be written either is no second fault.
+                self.note(Effects() if outcome.degraded else Effects.of_error(error))
+
+    def _before_first_effect(self) -> None:
+        assert self._writer is not None
+        if not self._writer.has_acted and not self.reserve(self.outcome.state):
+            self._writer = None
+            raise LockedError
 
     def _attempt(self, step: Callable[[], None]) -> bool:
         try:
             step()
         except LockedError:
-            self.outcome.locked = True
+            self.outcome = replace(self.outcome, locked=True)
         except DawnpatrolError as error:
-            self.outcome.fail(error)
+            self.note(Effects(errors=(str(error),), out_of_time=isinstance(error, OutOfTimeError)))
+            self.outcome = replace(self.outcome, failure_code=error.exit_code)
         else:
             return True
         return False
 
-    def _begin_and(self, body: Callable[["Run"], None]) -> None:
-        if self._custody:
-            self._custody.begin()
-        self.connection = connect(self.workspace)
-        self.outcome.memory = self.outcome.before = self.connection.memory
-        if self._custody:
-            self._custody.attach(self.connection)
-            self.outcome.earlier = self._custody.earlier
-        body(self)
+    def _begin_and(self, steps: Callable[["TriageRun"], None]) -> None:
+        record = self.outcome.record
+        if self._lock:
+            self._lock.acquire(record)
+        self._connection = connection = connect(self.workspace)
+        state = connection.stored.state
+        self.outcome = replace(self.outcome, before=state.ledger, state=state)
+        if self._lock and connection.ref:
+            earlier = abandoned_triages(self.workspace.require_checkout(), state.runs)
+            self.outcome = replace(self.outcome, earlier=tuple(earlier))
+            self._writer = StateWriter(connection.ref, connection.stored, record, earlier)
+        steps(self)
 
     def _end(self) -> None:
         self.allow_finishing()
-        self.outcome.conclude(clock.now(), self.usage())
-        if self._custody and self.outcome.handed_on:
-            self._custody.hand_on()
-        elif self._custody:
-            self._custody.end(self.outcome.memory, self.outcome.record)
+        self.outcome = outcome = self.outcome.concluded(clock.now(), self.usage())
+        writer, self._writer = self._writer, None
+        if self._lock is None:
+            return
+        if outcome.handed_on:
+            self._lock.forget([*outcome.earlier, outcome.record])
+            return
+        self._lock.keep(outcome.record)
+        if writer:
+            stored = writer.end(outcome.state, outcome.record, self.workspace.deadline)
+            self._lock.forget([*outcome.earlier, outcome.record])
+            write_loop_state(self.workspace.require_checkout(), stored)

@@ -1,37 +1,38 @@
-"""A command from the terminal. It takes no lock, so that `pause` works while a run is at work."""
+"""Apply a command from the terminal. It takes no lock, so that `pause` works while a run is at work."""
 
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gateways import clock
-from gateways.errors import DawnpatrolError, UsageError
-from routines.core.open_state import connect
+from gateways.errors import UsageError
 from routines.core.workspace import Workspace
+from routines.patrol.connection import connect
 from routines.patrol.local_page import write_loop_state
 from state.models.command import Command
+from state.models.triage_state import TriageState
+from state.store import triage_store
 from triage.findings.steering import steer
 from triage.findings.update import watched_issues
 from triage.plan.planner import explain_again
 
-_MOST_TRIES = 5
-
 
 def give_command(workspace: Workspace, verb: str, words: Sequence[str]) -> Command:
-    repository = workspace.require_repository()
-    said = Command(
+    """Apply and store a command, and return it with its reply."""
+    repository, config = workspace.require_repository(), workspace.config
+    command = Command(
         id=f"terminal:{secrets.token_hex(6)}", verb=verb, words=tuple(words), by=repository.user(), at=clock.now()
     )
-    for _ in range(_MOST_TRIES):
-        connection = connect(workspace)
-        memory = connection.memory
-        ledger = steer(memory.ledger, watched_issues(memory.issues, workspace.config), workspace.config.kinds, said)
-        answered = ledger.commands[-1]
-        if answered.refused:
-            raise UsageError(answered.reply, "`dawnpatrol triage` lists the findings.")
-        memory = replace(memory, ledger=explain_again(ledger, memory.issues, workspace.config, said.at))
-        assert connection.store is not None
-        if connection.store.try_save(memory, f"Record a {verb} from the terminal"):
-            write_loop_state(repository, memory)
-            return answered
-    raise DawnpatrolError("Other runs kept changing the state", "Try again.")
+
+    def applied_to(state: TriageState) -> TriageState:
+        ledger = steer(state.ledger, watched_issues(state.issues, config), config.kinds, command)
+        if ledger.commands[-1].refused:
+            raise UsageError(ledger.commands[-1].reply, "`dawnpatrol triage` lists the findings.")
+        return replace(state, ledger=explain_again(ledger, state.issues, config, command.at))
+
+    connection = connect(workspace)
+    assert connection.ref is not None
+    subject, ours = f"Record a {verb} from the terminal", applied_to(connection.stored.state)
+    stored = triage_store.save(connection.ref, connection.stored, ours, subject, lambda _, __, won: applied_to(won))
+    write_loop_state(repository, stored.state)
+    return stored.state.ledger.commands[-1]

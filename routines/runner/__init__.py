@@ -1,1 +1,1 @@
-"""The one runner: a run is opened on the record, produces an output, and is closed on the record."""
+"""A routine's run: start it on the record, execute its body, and finish it on the record."""

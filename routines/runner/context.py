@@ -1,125 +1,80 @@
-"""What every command about routines works with: their files, their logbook and the outbox."""
+"""Open what a command about routines needs: their files, their stored state, and GitHub if it is in use."""
 
 import os
-import secrets
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gateways.clock import Deadline
-from gateways.errors import DawnpatrolError
 from gateways.git import Repository
-from gateways.guard import Guard
+from gateways.github import GitHub
 from gateways.hosting import Hosting
-from gateways.remote import Remote
+from routines.core.open_state import open_state
 from routines.core.workspace import Workspace
-from routines.runner.outbox import Outbox, digest_of
+from routines.runner.local_routines import LocalRoutines, clone_id
+from routines.runner.outbox import Outbox
 from state.config.catalog import Catalog, load_catalog
 from state.config.routine_files import path_of
-from state.models.routine_state import ON_ACTIONS, RoutineRun, RoutineState
-from state.store.commit import LocalRef, RemoteRef, StateRef
+from state.models.routine_state import RoutineState
+from state.models.run_record import ON_ACTIONS, RunRecord
 from state.store.routine_store import RoutineStore
 
-_SECONDS_FOR_STATE = 120
+_SECONDS_FOR_GITHUB = 120
 
 
-@dataclass
+@dataclass(frozen=True)
 class RoutineContext:
+    """For the steps that store something. Those that only decide take `local` and a `RoutineState`."""
+
     workspace: Workspace
-    repository: Repository
-    catalog: Catalog
+    local: LocalRoutines
     store: RoutineStore
-    outbox: Outbox
-    home: str
-    """Names this clone in the logbook."""
-    hosting: Hosting | None
-    """With it, the logbook is on GitHub."""
+    default_branch: str
 
     @classmethod
     def open(cls, workspace: Workspace, home: str | None = None) -> "RoutineContext":
         repository, config, github = workspace.require_checkout(), workspace.config, workspace.github
-        catalog, hosting = load_catalog(workspace.root, config), None
-        ref: StateRef = LocalRef(repository.git)
-        if github:
-            remote = Remote(repository, github.address)
-            refs = remote.refs(config.state_ref)
-            guard = Guard(config.lane_prefix, config.state_ref, refs.head_branch or "main")
-            hosting, ref = Hosting(github, remote, guard), RemoteRef(remote, guard)
-            if commit := refs.commits.get(config.state_ref):
-                remote.fetch(commit)
-            if home == ON_ACTIONS or os.environ.get("GITHUB_ACTIONS") == "true":
-                catalog = _fit_to_be_seen(catalog, hosting)
-        else:
-            commit = ref.read()
-        store = RoutineStore(repository.git, ref, commit)
-        return cls(workspace, repository, catalog, store, Outbox(repository), home or _clone_id(repository), hosting)
+        catalog = load_catalog(workspace.root, config)
+        opened = open_state(repository, config, github.address if github else None)
+        if github and (home == ON_ACTIONS or os.environ.get("GITHUB_ACTIONS") == "true"):
+            catalog = _without_private_routines(catalog, github)
+        local = LocalRoutines(catalog, Outbox(repository), home or clone_id(repository), config.report_to, bool(github))
+        return cls(workspace, local, RoutineStore(opened.ref, opened.commit), opened.remote_refs.head_branch or "main")
 
     @property
-    def book(self) -> RoutineState:
-        return self.store.book
+    def repository(self) -> Repository:
+        return self.workspace.require_checkout()
 
     @property
-    def deadline(self) -> Deadline:
-        """The one that git and GitHub obey."""
-        return self.repository.git.deadline
+    def catalog(self) -> Catalog:
+        return self.local.catalog
 
-    def refresh(self) -> None:
-        self.deadline.reset(_SECONDS_FOR_STATE)
-        self.store.refresh()
-        self.reread_routines()
+    @property
+    def state(self) -> RoutineState:
+        return self.store.state
 
-    def reread_routines(self) -> None:
-        """A tick can last hours, and an edit counts at once."""
-        self.catalog = self.catalog.updated_from(load_catalog(self.workspace.root, self.workspace.config))
+    def hosting(self, seconds: float = _SECONDS_FOR_GITHUB) -> Hosting | None:
+        """Return GitHub with a time limit that starts now, or None where it is not in use."""
+        return self.workspace.within(seconds).hosting(self.default_branch)
 
-    def update(self, change: Callable[[RoutineState], RoutineState], subject: str) -> None:
-        self.deadline.reset(_SECONDS_FOR_STATE)
-        self.store.update(change, subject)
+    def with_catalog(self, catalog: Catalog) -> "RoutineContext":
+        return replace(self, local=replace(self.local, catalog=catalog))
 
-    def amend(self, run_id: str, change: Callable[[RoutineState, RoutineRun], RoutineRun], subject: str) -> RoutineRun:
-        """Change a run that is on record, and return it as stored."""
-        self.update(lambda book: book.recording(change(book, _on_record(book, run_id))), f"{subject} {run_id}")
-        return self.on_record(run_id)
+    def with_current_files(self) -> "RoutineContext":
+        """Read the routines' files again. A tick can last hours, and an edit counts at once."""
+        return self.with_catalog(self.catalog.updated_from(load_catalog(self.workspace.root, self.workspace.config)))
 
-    def on_record(self, run_id: str) -> RoutineRun:
-        return _on_record(self.book, run_id)
-
-    def output_of(self, run: RoutineRun) -> bytes | None:
-        """As it is now. None where this machine cannot get at it. An artifact that is gone or altered is an error."""
-        if run.artifact and run.digest and self.hosting:
+    def output_of(self, run: RunRecord) -> bytes | None:
+        """Read a run's output, or None if this machine lacks it. An artifact that is gone or altered is an error."""
+        if run.artifact and run.digest and (github := self.workspace.github):
             from routines.actions.artifact import OUTPUT_FILE, Artifact  # slow to import, and only Actions makes one
 
-            self.deadline.reset(_SECONDS_FOR_STATE)
-            return Artifact(self.hosting.github, run.artifact).read(OUTPUT_FILE, run.digest)
-        return run.text.encode(errors="replace") if run.text is not None else self.outbox.read(run)
-
-    def digest_now(self, run: RoutineRun) -> str | None:
-        """Only its home can see that an output was edited or removed."""
-        if run.home != self.home or run.artifact or run.text is not None:
-            return run.hold.offer.digest if run.hold else run.digest
-        content = self.outbox.read(run)
-        return None if content is None else digest_of(content)
+            return Artifact(github.until(Deadline(_SECONDS_FOR_GITHUB)), run.artifact).read(OUTPUT_FILE, run.digest)
+        return run.text.encode(errors="replace") if run.text is not None else self.local.outbox.read(run)
 
 
-def _on_record(book: RoutineState, run_id: str) -> RoutineRun:
-    if run := book.find(run_id):
-        return run
-    raise DawnpatrolError(f"Run {run_id} is no longer in the state", "If the state was deleted, run the routine again.")
-
-
-def _clone_id(repository: Repository) -> str:
-    # A link is made with its content in one step, so two first commands agree.
-    link = repository.private_dir / "home"
-    with suppress(FileExistsError):
-        link.symlink_to(secrets.token_hex(6))
-    # A copy of the clone has the same link, and must not take the first one's runs for its own.
-    return digest_of(os.fsencode(link.parent.resolve() / link.readlink()))[:12]
-
-
-def _fit_to_be_seen(catalog: Catalog, hosting: Hosting) -> Catalog:
-    """Anyone can read a public repository's logs and artifacts."""
+def _without_private_routines(catalog: Catalog, github: GitHub) -> Catalog:
+    """Refuse the routines that lack `public: true` in a public repository, whose logs and artifacts anyone can read."""
     private = [routine.name for routine in catalog.routines.values() if not (routine.public or routine.is_builtin)]
-    if not private or hosting.github.get("").get("private"):
+    if not private or github.get("").get("private"):
         return catalog
     refusals = {
         name: f"{path_of(name)} lacks `public: true`, and this repository is public: anyone can read what a routine "

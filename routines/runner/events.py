@@ -1,4 +1,4 @@
-"""An event's payload, which is data whatever it says."""
+"""Read an event's payload. It is outside text, and only ever passed on as data."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A run's one end event. Its checkpoints and its parcels are stored in the same commit, so none is without the rest."""
+"""End a run. Its ending, its checkpoints and its deliveries are stored in one commit."""
 
 from datetime import datetime
 
@@ -6,88 +6,93 @@ from gateways import clock
 from routines.approval.validity import reviewed
 from routines.delivery.messages import with_event_for, with_output_for
 from routines.runner.context import RoutineContext
+from routines.runner.local_routines import LocalRoutines
 from routines.runner.run_input import QUOTE, RunResult
-from state.models.routine_state import Progress, RoutineRun, RoutineState
+from state.models.routine_state import RoutineState
+from state.models.run_record import Progress, RunRecord
 
 _MOST_IDS = 20_000
 _ENDED_WELL = ("done", "silent")
-_CARRIED_OVER = ("reason", "errors", "sources", "attempts", "cost", "digest", "items", "text", "triage_status")
 
 
-def finish_run(desk: RoutineContext, product: RunResult, artifact: int | None = None) -> RoutineRun:
-    """A run that has ended already stays as it is."""
-    now = clock.now()
-    desk.reread_routines()
+def finish_run(context: RoutineContext, result: RunResult, artifact: int | None = None) -> RunRecord:
+    """Store a run's result. A run that has ended already stays as it is."""
+    now, local = clock.now(), context.with_current_files().local
 
-    def closed(book: RoutineState) -> RoutineState:
-        run = book.find(product.run_id)
+    def finished(state: RoutineState) -> RoutineState:
+        run = state.find(result.run_id)
         if run is None or run.status != "running":
-            return book
-        return concluded(desk, book, run.but(artifact=artifact), product, now)
+            return state
+        return with_result(local, state, run.but(artifact=artifact), result, now)
 
-    desk.update(closed, f"End {product.run_id}: {product.status}")
-    return desk.on_record(product.run_id)
+    context.store.update(finished, f"End {result.run_id}: {result.status}")
+    return context.store.require(result.run_id)
 
 
-def concluded(
-    desk: RoutineContext, book: RoutineState, run: RoutineRun, product: RunResult, now: datetime
+def with_result(
+    local: LocalRoutines, state: RoutineState, run: RunRecord, result: RunResult, now: datetime
 ) -> RoutineState:
-    run = run.but(status=product.status, **{name: getattr(product, name) for name in _CARRIED_OVER})
-    before = book.progress_of(run.routine)
-    if product.status in _ENDED_WELL and _was_overtaken(book, run, product):
+    """Return the state with a run's result, its approval request or deliveries, and its routine's new checkpoints."""
+    run = run.with_ending(result)
+    before = state.progress_of(run.routine)
+    if result.status in _ENDED_WELL and _was_overtaken(state, run, result):
         run = run.but(status="locked", reason="A run on another machine handled the same input first.")
     elif run.has_output:
-        run = _offered(desk, book, run, now)
-    if run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and product.sources):
-        if product.sources and (run.hold or (run.basis and run.pending)):
-            run = run.but(rewind=Progress(checkpoints=before.checkpoints, handled=product.new_ids))
-        if (progress := _advanced(before, run, product)) != before:
-            book = book.but(progress=book.progress | {run.routine: progress})
-    return ended(desk, book, run, now)
+        run = _with_output_queued(local, state, run, now)
+    if run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and result.sources):
+        if result.sources and (run.approval_request or (run.upstream and run.pending)):
+            run = run.but(rewind=Progress(checkpoints=before.checkpoints, handled=result.new_ids))
+        if (progress := _advanced(before, run, result)) != before:
+            state = state.but(progress=state.progress | {run.routine: progress})
+    return with_ended_run(local, state, run, now)
 
 
-def ended(desk: RoutineContext, book: RoutineState, run: RoutineRun, now: datetime) -> RoutineState:
-    routine = desk.catalog.routines.get(run.routine)
+def with_ended_run(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RoutineState:
+    routine = local.catalog.routines.get(run.routine)
     # A command's own words can quote an output that nobody has approved.
-    if desk.hosting or (routine and routine.needs_approval):
+    if local.uses_github or (routine and routine.needs_approval):
         run = _without_quotes(run)
-    run = with_event_for(run.but(ended_at=now, deadline=None), desk.workspace.config.report_to)
+    run = with_event_for(run.but(ended_at=now, deadline=None), local.report_to)
     # Whoever ends an abandoned run sends its event, since its own machine may never return.
-    parcels = (parcel.but(home=desk.home) if parcel.carries == "event" else parcel for parcel in run.parcels)
-    return book.recording(run.but(parcels=tuple(parcels))).pruned(now)
+    deliveries = (
+        delivery.but(home=local.home) if delivery.carries == "event" else delivery for delivery in run.deliveries
+    )
+    return state.with_run(run.but(deliveries=tuple(deliveries))).pruned(now)
 
 
-def _offered(desk: RoutineContext, book: RoutineState, run: RoutineRun, now: datetime) -> RoutineRun:
+def _with_output_queued(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
     if run.text is None:
-        desk.catalog.get(run.routine)  # Without its file, nothing says where it goes or whether it needs approval.
-    run = reviewed(desk, book, run, now)
+        local.catalog.get(run.routine)  # Without its file, nothing says where it goes or whether it needs approval.
+    run = reviewed(local, state, run, now)
     if run.withdrawn:
         return run.but(status="failed", reason=run.withdrawn, errors=(*run.errors, run.withdrawn))
-    if run.hold:
+    if run.approval_request:
         return run.but(status="awaiting-approval")
-    routine = desk.catalog.routines.get(run.routine)
+    routine = local.catalog.routines.get(run.routine)
     return with_output_for(run, routine.deliver if routine else ())
 
 
-def _was_overtaken(book: RoutineState, run: RoutineRun, product: RunResult) -> bool:
-    """Locks hold within one clone only."""
-    rivals = (other for other in book.runs_of(run.routine) if other.ended_at and other.ended_at >= run.started_at)
-    same_basis = run.basis and any(r.basis == run.basis and r.home != run.home and r.has_output for r in rivals)
-    return bool(same_basis) or not set(product.new_ids).isdisjoint(book.progress_of(run.routine).handled)
+def _was_overtaken(state: RoutineState, run: RunRecord, result: RunResult) -> bool:
+    """Tell whether a run on another machine handled the same input. Locks hold within one clone only."""
+    rivals = (other for other in state.runs_of(run.routine) if other.ended_at and other.ended_at >= run.started_at)
+    same_upstream = run.upstream and any(
+        r.upstream == run.upstream and r.home != run.home and r.has_output for r in rivals
+    )
+    return bool(same_upstream) or not set(result.new_ids).isdisjoint(state.progress_of(run.routine).handled)
 
 
-def _advanced(progress: Progress, run: RoutineRun, product: RunResult) -> Progress:
+def _advanced(progress: Progress, run: RunRecord, result: RunResult) -> Progress:
     # An id that a source still offers is moved to the end, so it is never the one to be forgotten.
-    offered = dict.fromkeys((*product.known_ids, *product.new_ids))
+    offered = dict.fromkeys((*result.known_ids, *result.new_ids))
     handled = [*(key for key in progress.handled if key not in offered), *offered]
     return Progress(
-        checkpoints=progress.checkpoints | product.checkpoints,
+        checkpoints=progress.checkpoints | result.checkpoints,
         handled=tuple(handled[-max(_MOST_IDS, len(offered)) :]),
-        basis=run.basis,
+        upstream=run.upstream,
     )
 
 
-def _without_quotes(run: RoutineRun) -> RoutineRun:
+def _without_quotes(run: RunRecord) -> RunRecord:
     return run.but(
         errors=tuple(error.partition(QUOTE)[0] for error in run.errors),
         sources=tuple(source.but(detail=source.detail.partition(QUOTE)[0]) for source in run.sources),

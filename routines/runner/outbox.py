@@ -1,13 +1,13 @@
 """Outputs on this machine. They lie inside .git, so nothing commits or pushes them."""
 
-import hashlib
 import time
 from collections.abc import Collection
 from pathlib import Path
 
 from gateways.files import write_atomically
 from gateways.git import Repository
-from state.models.routine_state import RoutineRun
+from routines.core.job_files import digest_of
+from state.models.run_record import RunRecord
 
 MOST_OUTPUT_BYTES = 8 << 20
 _KEPT_SECONDS = 90 * 86400
@@ -17,29 +17,29 @@ class Outbox:
     def __init__(self, repository: Repository) -> None:
         self._folder = repository.private_dir / "outbox"
 
-    def path_of(self, run: RoutineRun) -> Path:
+    def path_of(self, run: RunRecord) -> Path:
         return self._folder / run.routine / f"{run.run_id}.md"
 
-    def log_of(self, run: RoutineRun) -> Path:
+    def log_of(self, run: RunRecord) -> Path:
         """What its commands wrote to standard error."""
         return self.path_of(run).with_suffix(".log")
 
-    def save(self, run: RoutineRun, text: str) -> str:
-        """Returns the digest."""
+    def save(self, run: RunRecord, text: str) -> str:
+        """Write a run's output, and return its digest."""
         self._write(self.path_of(run), text)
         return digest_of(text.encode(errors="replace"))
 
-    def save_log(self, run: RoutineRun, text: str) -> None:
+    def save_log(self, run: RunRecord, text: str) -> None:
         self._write(self.log_of(run), text)
 
-    def read(self, run: RoutineRun) -> bytes | None:
+    def read(self, run: RunRecord) -> bytes | None:
         try:
             return self.path_of(run).read_bytes()
         except FileNotFoundError:
             return None
 
     def sweep(self, routine: str, on_record: Collection[str]) -> None:
-        """`routine` may be a pattern."""
+        """Delete old outputs whose runs are no longer on record. `routine` may be a pattern."""
         for file in self._folder.glob(f"{routine}/*"):
             if file.stem not in on_record and time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                 file.unlink(missing_ok=True)
@@ -48,7 +48,3 @@ class Outbox:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, text, durably=True)
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -1,21 +1,17 @@
-"""What passes between the halves of a run. Both serialize, so that the body can run in a job of its own."""
-
-from typing import Literal
+"""What goes into a run's body and what comes out. Both serialize, so that the body can run in a job of its own."""
 
 from routines.runner.inputs import TriggerEvent, Upstream
 from state.models.base import Model
-from state.models.routine_state import Progress, RoutineRun
-from state.models.run_record import SourceStatus
+from state.models.run_record import Progress, RunEnding, RunRecord
 
 QUOTE = " It said: "
-"""Leads a program's own words in an error. They stay out of a logbook that is pushed."""
-Ending = Literal["done", "silent", "skipped", "failed", "timed-out", "interrupted", "locked"]
+"""Leads a program's own words in an error. They stay out of a state that is pushed."""
 
 
 class RunInput(Model):
-    """All that producing needs from the logbook."""
+    """All that executing a run needs from the state."""
 
-    run: RoutineRun
+    run: RunRecord
     progress: Progress = Progress()
     upstream: Upstream | None = None
     event: TriggerEvent | None = None
@@ -23,21 +19,9 @@ class RunInput(Model):
     """Why its body may not start, should its gate and sources find work."""
 
 
-class RunResult(Model):
-    run_id: str
-    status: Ending = "interrupted"
-    reason: str = ""
-    errors: tuple[str, ...] = ()
-    sources: tuple[SourceStatus, ...] = ()
-    attempts: int = 0
-    cost: float | None = None
-    digest: str | None = None
-    items: int = 0
+class RunResult(RunEnding):
+    """How a run ended, and how far its sources were read. The latter counts only if it ended well."""
 
-    # These count only if the run ends well.
     checkpoints: dict[str, str] = {}
     new_ids: tuple[str, ...] = ()
     known_ids: tuple[str, ...] = ()
-
-    text: str | None = None
-    triage_status: str | None = None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gateways import process
 from gateways.clock import Deadline
+from gateways.files import decode
 from gateways.secrets import redact
 from routines.runner.inputs import BodyInput
 from routines.runner.outbox import MOST_OUTPUT_BYTES
@@ -27,7 +28,7 @@ class Shell:
     def run(
         self, role: str, command: str, inputs: BodyInput, seconds: float, stdin: bytes | None = None, **variables: str
     ) -> process.Finished:
-        """Standard input is `inputs` as JSON, unless another is given."""
+        """Run a command. Its standard input is `inputs` as JSON, unless another is given."""
         given = inputs.as_json().encode(errors="replace")
         done = process.run(
             process.shell(command),
@@ -49,11 +50,11 @@ class Shell:
             return f"{role} ran out of time. Make it quicker, or raise `timeout`."
         ending = f"was killed by signal {-done.code}" if done.code < 0 else f"exited with {done.code}"
         remedy = " Check that its program is there and executable." if done.code in process.CANNOT_START else ""
-        said = self._masked(done.stderr.strip() or (done.stdout if quote_output else b""))[-_QUOTED_CHARACTERS:]
-        return f"{role} {ending}.{remedy}" + (QUOTE + one_line(said, _QUOTED_CHARACTERS) if said else "")
+        quote = self._masked(done.stderr.strip() or (done.stdout if quote_output else b""))[-_QUOTED_CHARACTERS:]
+        return f"{role} {ending}.{remedy}" + (QUOTE + one_line(quote, _QUOTED_CHARACTERS) if quote else "")
 
     def _masked(self, content: bytes) -> str:
-        return redact(text_in(content), (*self.secrets, *self._routine.env)).strip()
+        return redact(decode(content), (*self.secrets, *self._routine.env)).strip()
 
     def _environment(self, inputs: BodyInput, given: bytes) -> dict[str, str]:
         named = set(os.environ) if self._routine.sees_every_variable else {*_ALWAYS, *self._routine.env}
@@ -65,8 +66,3 @@ class Shell:
             (self._scratch / name).write_bytes(content)
             env[variable] = str(self._scratch / name)
         return env | {RUN_VARIABLE: inputs.run_id, "DAWNPATROL_ROUTINE": inputs.routine}
-
-
-def text_in(printed: bytes) -> str:
-    """One character that a command cut in half must not make the rest read as another encoding."""
-    return printed.decode("utf-8-sig", errors="replace")

@@ -13,8 +13,7 @@ from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
 from state.config.routine import Routine
 from state.markup import count
-from state.models.routine_state import Progress
-from state.models.run_record import SourceStatus
+from state.models.run_record import Progress, SourceStatus
 
 LONGEST_CHECKPOINT = 4096
 _FORMAT = 'Make it print one JSON object: {"items": [{"id": ...}], "checkpoint": ...}.'
@@ -27,7 +26,7 @@ class _UnreadableError(Exception):
 
 
 @dataclass
-class Harvest:
+class NewItems:
     handled: frozenset[str]
     statuses: list[SourceStatus] = field(default_factory=list)
     checkpoints: dict[str, str] = field(default_factory=dict)
@@ -36,7 +35,7 @@ class Harvest:
     known: list[str] = field(default_factory=list)
 
     def add(self, source: str, item: Item) -> bool:
-        """False for one that an earlier run handled. Without an id, an item is always new."""
+        """Add an item, unless an earlier run handled it. One without an id is always new."""
         key = None if item.get("id") in (None, "") else _key(item["id"])
         if key is not None and key in self.handled:
             self.known.append(key)
@@ -50,8 +49,8 @@ class Harvest:
         return True
 
 
-def harvest(routine: Routine, progress: Progress, shell: Shell, inputs: BodyInput, deadline: Deadline) -> Harvest:
-    found = Harvest(frozenset(progress.handled))
+def read_sources(routine: Routine, progress: Progress, shell: Shell, inputs: BodyInput, deadline: Deadline) -> NewItems:
+    found = NewItems(frozenset(progress.handled))
     share = routine.timeout / (len(routine.sources) + 1)
     for name, source in routine.sources.items():
         role, seconds = f"Source `{name}`", min(source.timeout or share, deadline.remaining)
@@ -100,5 +99,5 @@ def _as_text(value: object) -> str:
 
 
 def _key(item_id: object) -> str:
-    """Only this is stored, since an id can itself be private."""
+    """Return the digest that is stored in place of an id, which can itself be private."""
     return hashlib.sha256(_as_text(item_id).encode()).hexdigest()[:16]

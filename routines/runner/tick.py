@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 from gateways import clock
 from routines.runner.context import RoutineContext
 from routines.runner.inputs import TriggerEvent
-from routines.runner.run_once import perform
+from routines.runner.run_once import run_once
 from routines.runner.start import RunTrigger, Waiting
-from routines.runner.timetable import DueRun, fire_due, with_cursor
+from routines.runner.timetable import DueRun, latest_due, with_cursor
 from state.config.catalog import Catalog
 from state.config.routine import Routine
-from state.models.routine_state import RoutineRun, RoutineState
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
 
 LOOKBACK = timedelta(minutes=15)
 _EVENT = "event "
@@ -21,29 +22,34 @@ _EVENT = "event "
 @dataclass(frozen=True)
 class TickResult:
     routine: str
-    result: RoutineRun | Waiting
+    result: RunRecord | Waiting
 
 
-def with_cursors(book: RoutineState, catalog: Catalog, now: datetime, lookback: timedelta = LOOKBACK) -> RoutineState:
+def with_cursors(state: RoutineState, catalog: Catalog, now: datetime, lookback: timedelta = LOOKBACK) -> RoutineState:
     for routine in catalog.routines.values():
         if routine.cron:
-            book = with_cursor(book, routine.name, routine.cron, now, lookback)
-    return book
+            state = with_cursor(state, routine.name, routine.cron, now, lookback)
+    return state
 
 
-def fire_of(book: RoutineState, routine: Routine, now: datetime) -> DueRun | None:
-    cursor = book.cursors.get(routine.name)
-    return fire_due(routine.cron, cursor.at, now, routine.name) if routine.cron and cursor else None
+def scheduled_run_of(state: RoutineState, routine: Routine, now: datetime) -> DueRun | None:
+    cursor = state.cursors.get(routine.name)
+    return latest_due(routine.cron, cursor.at, now, routine.name) if routine.cron and cursor else None
 
 
-def occasion_for(book: RoutineState, routine: Routine, event: TriggerEvent | None, now: datetime) -> RunTrigger | None:
-    """With an event only its listeners run, and without one only what is due."""
+def trigger_for(state: RoutineState, routine: Routine, event: TriggerEvent | None, now: datetime) -> RunTrigger | None:
+    """Say why a routine runs in this tick, if it does. With an event only its listeners run; without, what is due."""
     if event:
         return RunTrigger(_EVENT + event.name, event=event) if event.name in routine.events else None
-    if fire := fire_of(book, routine, now):
-        return RunTrigger("schedule", fire)
-    last = next((run for run in reversed(book.runs_of(routine.name)) if run.status != "locked"), None)
-    if last and last.trigger.startswith(_EVENT) and last.status == "awaiting-approval" and last.hold is None:
+    if due := scheduled_run_of(state, routine, now):
+        return RunTrigger("schedule", due)
+    last = next((run for run in reversed(state.runs_of(routine.name)) if run.status != "locked"), None)
+    if (
+        last
+        and last.trigger.startswith(_EVENT)
+        and last.status == "awaiting-approval"
+        and last.approval_request is None
+    ):
         # The event came while the stage before it awaited approval. Its payload was not stored.
         return RunTrigger(
             last.trigger, DueRun(last.started_at, 0), TriggerEvent(name=last.trigger.removeprefix(_EVENT))
@@ -51,17 +57,21 @@ def occasion_for(book: RoutineState, routine: Routine, event: TriggerEvent | Non
     return None
 
 
-def run_due(desk: RoutineContext, event: TriggerEvent | None = None) -> Iterator[TickResult]:
-    """One at a time, and each after the routine that it waits on."""
+def waits_for_upstream(routine: Routine) -> str:
+    return f"`{routine.name}` waits for `{routine.after}`, which has not run yet."
+
+
+def run_due(context: RoutineContext, event: TriggerEvent | None = None) -> Iterator[TickResult]:
+    """Run the routines one at a time, each after the one that it waits for."""
     if event is None:
         start = clock.now()
-        desk.update(lambda book: with_cursors(book, desk.catalog, start), "Note the schedules")
+        context.store.update(lambda state: with_cursors(state, context.catalog, start), "Note the schedules")
     waiting: set[str] = set()
-    for routine in desk.catalog.routines.values():
-        if (occasion := occasion_for(desk.book, routine, event, clock.now())) is None:
+    for routine in context.catalog.routines.values():
+        if (trigger := trigger_for(context.state, routine, event, clock.now())) is None:
             continue
         is_behind = routine.after in waiting
-        result = Waiting(f"`{routine.after}` is due first.") if is_behind else perform(desk, routine, occasion)
+        result = Waiting(waits_for_upstream(routine)) if is_behind else run_once(context, routine, trigger)
         if isinstance(result, Waiting):
             waiting.add(routine.name)
         yield TickResult(routine.name, result)

@@ -1,4 +1,4 @@
-"""Which fires are due. Time is an argument here, so a missed night or a change of clocks is an ordinary case."""
+"""Work out which scheduled runs are due. Time is an argument, so a missed night is an ordinary case."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -18,31 +18,31 @@ class Timetable(Protocol):
 class DueRun:
     due_at: datetime
     missed: int
-    """Earlier fires that it stands in for."""
+    """Earlier scheduled times that it stands in for."""
     cursor: str | None = None
-    """The logbook's cursor that running it moves. A loop keeps its own."""
+    """The stored cursor that running it moves. A loop keeps its own."""
 
 
-def fire_due(timetable: Timetable, since: datetime, now: datetime, cursor: str | None = None) -> DueRun | None:
-    """However many fires fell after `since`, there is one to run."""
-    fires = 0
-    while fires <= _MOST_COUNTED and (following := timetable.next_after(since)) and following <= now:
-        since, fires = following, fires + 1
-    return DueRun(since, fires - 1, cursor) if fires else None
+def latest_due(timetable: Timetable, since: datetime, now: datetime, cursor: str | None = None) -> DueRun | None:
+    """Return the one run that is due, however many scheduled times fell after `since`."""
+    count = 0
+    while count <= _MOST_COUNTED and (following := timetable.next_after(since)) and following <= now:
+        since, count = following, count + 1
+    return DueRun(since, count - 1, cursor) if count else None
 
 
 def with_cursor(
-    book: RoutineState, name: str, timetable: Timetable, now: datetime, lookback: timedelta
+    state: RoutineState, name: str, timetable: Timetable, now: datetime, lookback: timedelta
 ) -> RoutineState:
-    """A new or changed timetable starts `lookback` ago, so that a heartbeat that is a little late misses nothing."""
-    old = book.cursors.get(name)
+    """Give a new or changed timetable a cursor `lookback` ago, so that a late heartbeat misses nothing."""
+    old = state.cursors.get(name)
     if old and old.at > now + _MOST_CLOCK_SKEW:
         # It was set by a clock that was wrong, and would stop the routine until that day.
         old = None
     if old and old.timetable == str(timetable):
-        return book
+        return state
     start = max(now - lookback, old.at) if old else now - lookback
-    if fire := fire_due(timetable, start, now):
-        # Fires from before the routine was known were not missed.
-        start = fire.due_at - timedelta(seconds=1)
-    return book.but(cursors=book.cursors | {name: ScheduleCursor(timetable=str(timetable), at=start)})
+    if due := latest_due(timetable, start, now):
+        # Times from before the routine was known were not missed.
+        start = due.due_at - timedelta(seconds=1)
+    return state.but(cursors=state.cursors | {name: ScheduleCursor(timetable=str(timetable), at=start)})

@@ -9,7 +9,6 @@ from state.models.finding import Finding, State
 from state.models.ledger import LaneToClean, Ledger
 from state.models.receipt import Verdict
 
-FORMAT_VERSION = 1
 MOST_STEPS, MOST_STEPS_EACH, MOST_DRAFTS = 3000, 30, 500
 _LONGEST_NOTE = 200
 

@@ -1,14 +1,37 @@
-"""How a run ended, and what it spent."""
+"""The record of one run, of triage or of any other routine: how it ended, what it spent and what it must still send."""
 
 import secrets
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
+from pydantic import Field
+
+from state.models.approval import Approval, ApprovalRequest
 from state.models.base import Model, Moment
+from state.models.delivery import Delivery, DeliveryStatus
 
 TRIAGE = "triage"
 """The built-in routine."""
-TriageStatus = Literal["locked", "paused", "failed", "degraded", "empty", "worked", "unchanged"]
+ON_ACTIONS = "actions"
+"""The `home` of a run whose output is an artifact."""
+
+EndStatus = Literal["done", "silent", "skipped", "failed", "timed-out", "interrupted", "locked"]
+RunStatus = EndStatus | Literal["running", "awaiting-approval"]
+TriageStatus = Literal[
+    "running", "interrupted", "locked", "paused", "failed", "degraded", "empty", "worked", "unchanged"
+]
+"""Triage's finer status. `STATUS_OF_TRIAGE` gives the one that it shares with all routines."""
+STATUS_OF_TRIAGE: dict[TriageStatus, RunStatus] = {
+    "running": "running",
+    "interrupted": "interrupted",
+    "locked": "locked",
+    "paused": "skipped",
+    "failed": "failed",
+    "degraded": "failed",
+    "empty": "silent",
+    "worked": "done",
+    "unchanged": "silent",
+}
 
 
 class SourceStatus(Model):
@@ -18,6 +41,8 @@ class SourceStatus(Model):
 
 
 class Usage(Model):
+    """What a triage used."""
+
     passes: int = 0
     seconds: float = 0
     api_requests: int = 0
@@ -33,18 +58,117 @@ class Usage(Model):
     """The limit that ended the run early."""
 
 
-class RunRecord(Model):
-    run_id: str
-    status: TriageStatus | Literal["running", "interrupted"]
-    started_at: Moment
-    ended_at: Moment | None = None
-    summary: str = ""
-    sources: tuple[SourceStatus, ...] = ()
-    errors: tuple[str, ...] = ()
-    usage: Usage = Usage()
+class UpstreamRef(Model):
+    """The upstream output that a run was built on."""
 
-    def interrupted(self) -> "RunRecord":
-        return self.but(status="interrupted", summary=f"run {self.run_id} was interrupted")
+    routine: str
+    run_id: str
+    digest: str
+    approval: str | None = None
+    """A digest of the approval that it had."""
+
+
+class PendingArtifact(Model):
+    """What a routine's job on Actions says that it uploaded, kept when that could not be fetched at once."""
+
+    artifact: int
+    result_digest: str = Field(alias="product")
+    collector: int
+    """The last workflow run that tried to fetch it. That one sends it too."""
+
+
+class Progress(Model):
+    """How far one routine has read."""
+
+    checkpoints: dict[str, str] = {}
+    handled: tuple[str, ...] = ()
+    """Digests of items' ids, oldest first."""
+    upstream: UpstreamRef | None = Field(default=None, alias="basis")
+
+
+class RunEnding(Model):
+    """The part of a record that the run's own work fills in."""
+
+    run_id: str
+    status: RunStatus = "running"
+    triage_status: TriageStatus | None = None
+    reason: str = ""
+    errors: tuple[str, ...] = ()
+    sources: tuple[SourceStatus, ...] = ()
+    items: int = 0
+    attempts: int = 0
+    cost: float | None = None
+    digest: str | None = None
+    """Of its output, if it saved one."""
+    text: str | None = None
+    """Triage's output only, which says nothing that the ledger beside it does not."""
+
+    def with_ending(self, ending: "RunEnding") -> Self:
+        return self.but(**{name: getattr(ending, name) for name in RunEnding.model_fields})
+
+
+class RunRecord(RunEnding):
+    routine: str
+    trigger: str = "request"
+    due_at: Moment | None = None
+    missed: int = 0
+    """Earlier scheduled times that this run stands in for."""
+    home: str = ""
+    """The clone that ran it, and has its output."""
+    started_at: Moment
+    deadline: Moment | None = None
+    ended_at: Moment | None = None
+    subject: str = ""
+    agent: str | None = None
+    granted: float = 0
+    """US dollars. If the run is abandoned, they count as spent."""
+    usage: Usage = Usage()
+    artifact: int | None = None
+    workflow_run: int | None = None
+    pending_artifact: PendingArtifact | None = Field(default=None, alias="vouched")
+    upstream: UpstreamRef | None = Field(default=None, alias="basis")
+    rewind: Progress | None = None
+    """The checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
+    approval_request: ApprovalRequest | None = Field(default=None, alias="hold")
+    withdrawn: str = ""
+    """Why its output may no longer be sent or built on."""
+    deliveries: tuple[Delivery, ...] = Field(default=(), alias="parcels")
+
+    @property
+    def has_output(self) -> bool:
+        """Whether it has an output that is meant for someone. What a failed body printed is not."""
+        # A triage that could not do everything may still have news, which the next one would not repeat.
+        return self.digest is not None and (self.status in ("done", "awaiting-approval") or self.text is not None)
+
+    @property
+    def approval(self) -> Approval | None:
+        return self.approval_request.approval if self.approval_request else None
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.approval_request is not None and self.approval is None and not self.withdrawn
+
+    @property
+    def pending(self) -> list[Delivery]:
+        return [delivery for delivery in self.deliveries if delivery.state == "pending"]
+
+    @property
+    def delivery_status(self) -> DeliveryStatus:
+        outputs = [delivery for delivery in self.deliveries if delivery.carries == "output"]
+        if outputs and all(delivery.state == "delivered" for delivery in outputs):
+            return "delivered"
+        return "delivery-failed" if any(delivery.error for delivery in outputs) else "local-only"
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The sources that could not be read."""
+        return tuple(source.name for source in self.sources if source.status == "failed")
+
+    def with_triage_status(self, status: TriageStatus, reason: str) -> Self:
+        return self.but(status=STATUS_OF_TRIAGE[status], triage_status=status, reason=reason)
+
+    def with_usage(self, usage: Usage) -> Self:
+        return self.but(usage=usage, attempts=usage.attempts, cost=usage.cost)
 
 
 def new_run_id(now: datetime) -> str:

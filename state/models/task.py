@@ -5,7 +5,6 @@ from typing import Literal
 
 from state.models.base import Model, Moment
 
-FORMAT_VERSION = 1
 LIFETIME = timedelta(days=7)
 TRIGGER = "loop "
 """With a task's id, the `trigger` of its runs."""
@@ -40,7 +39,7 @@ class LoopTask(Model):
 
     pace: Literal["fixed", "self-paced", "once", "watch"]
     seconds: int = 0
-    """Between fixed fires; the last self-paced delay; before the only fire; the least between a watcher's fires."""
+    """Between fixed runs; the last self-paced delay; before the only run; the least between a watcher's runs."""
     watch: str | None = None
     until: str | None = None
     max_runs: int | None = None
@@ -53,7 +52,7 @@ class LoopTask(Model):
     spent: float | None = None
     """US dollars; None where no run has reported a cost."""
     counted: tuple[str, ...] = ()
-    """The runs in the logbook that `spent` includes."""
+    """The stored runs that `spent` includes."""
 
     @property
     def expires_at(self) -> datetime:

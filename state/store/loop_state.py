@@ -33,8 +33,8 @@ def describe_rest(findings: Sequence[Finding]) -> str:
 
 
 def _tried(runs: Sequence[RunRecord], commands: Sequence[Command]) -> list[str]:
-    events = [(said.at, said.describe()) for said in commands if said.reply and not said.refused]
-    events += [(run.started_at, run.summary) for run in runs if run.summary]
+    events = [(command.at, command.describe()) for command in commands if command.reply and not command.refused]
+    events += [(run.started_at, run.reason) for run in runs if run.reason]
     lines = [f"[{at:%Y-%m-%d}] {text}" for at, text in sorted(events, key=lambda event: event[0])]
     # A loop that runs every few minutes must not push the week out of view.
     distinct = [line for line, following in zip(lines, [*lines[1:], None], strict=False) if line != following]

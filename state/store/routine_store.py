@@ -1,57 +1,69 @@
-"""The routines' logbook in the state commit."""
+"""Load and update the routines' state."""
 
-import random
-import time
 from collections.abc import Callable
 
-from gateways.git import Git
-from state.models.routine_state import FORMAT_VERSION, RoutineState
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError
+from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
-from state.models.triage_state import TriageState
-from state.store.commit import LOGBOOK_FILE, MOST_SWAPS, RUNS_FILE, StateCommit, StateRef, kept_changing
+from state.store.commit import ROUTINES_FILE, RUNS_FILE, StateCommit, StateRef, commit_files
+from state.store.triage_files import read_runs
 from state.store.versions import from_versioned, refusing_damage, to_versioned
 
-_PAUSE_SECONDS = 0.1
+_SECONDS_FOR_EACH_CALL = 120
 
 
 class RoutineStore:
-    def __init__(self, git: Git, ref: StateRef, commit: str | None) -> None:
-        self._git, self._ref = git, ref
-        self._commit, self.book = StateCommit(), RoutineState()
-        self._load(commit)
+    """Holds the routines' state as it was last read or written. Each call has a time limit of its own."""
+
+    def __init__(self, ref: StateRef, commit: StateCommit) -> None:
+        self._ref = ref
+        self._commit, self.state = StateCommit(), RoutineState()
+        self._load(self._timed_ref(), commit)
 
     def refresh(self) -> None:
-        self._load(self._ref.read())
+        ref = self._timed_ref()
+        if (commit := ref.read()) != self._commit.id:
+            self._load(ref, StateCommit.open(ref, commit))
 
     def update(self, change: Callable[[RoutineState], RoutineState], subject: str) -> None:
-        """`change` is called again on what another run stored first, so it decides on the newest state."""
-        for tries in range(2 * MOST_SWAPS):
-            if (book := change(self.book)) == self.book:
-                return
-            content = to_versioned(book, FORMAT_VERSION).encode(errors="replace")
-            commit = self._commit.with_files(self._git, {LOGBOOK_FILE: content}, subject)
-            assert commit.id is not None
-            if self._ref.swap(self._commit.id, commit.id):
-                self._commit, self.book = commit, book
-                return
-            time.sleep(random.uniform(0, _PAUSE_SECONDS * tries))
-            self.refresh()
-        raise kept_changing(self._ref)
+        """Store a change. If another run stored first, `change` is called again on that run's state."""
+        ref, changed = self._timed_ref(), self.state
+
+        def files_for(commit: StateCommit) -> dict[str, bytes]:
+            nonlocal changed
+            self._load(ref, commit)
+            changed = change(self.state)
+            return {} if changed == self.state else {ROUTINES_FILE: to_versioned(changed).encode(errors="replace")}
+
+        self._commit = commit_files(ref, self._commit, files_for, subject)
+        self.state = changed
+
+    def update_run(self, run_id: str, change: Callable[[RoutineState, RunRecord], RunRecord], verb: str) -> RunRecord:
+        """Store a change to one run, and return that run as stored."""
+        self.update(lambda state: state.with_run(change(state, _require(state, run_id))), f"{verb} {run_id}")
+        return self.require(run_id)
+
+    def require(self, run_id: str) -> RunRecord:
+        return _require(self.state, run_id)
 
     def triage_runs(self) -> tuple[RunRecord, ...]:
+        """Read the runs that triage stored in the same commit."""
         with refusing_damage(self._ref.name):
-            return TriageState.from_files(self._commit.read(self._git, RUNS_FILE)).runs
+            return read_runs(self._commit.read(self._timed_ref().git, RUNS_FILE).get(RUNS_FILE, b""))
 
-    def _load(self, commit: str | None) -> None:
-        if commit == self._commit.id:
-            return
-        opened = StateCommit.open(self._git, self._ref.name, commit)
-        if not opened.has_same(self._commit, LOGBOOK_FILE):
-            content = opened.read(self._git, LOGBOOK_FILE).get(LOGBOOK_FILE)
-            with refusing_damage(self._ref.name):
-                self.book = (
-                    RoutineState()
-                    if content is None
-                    else from_versioned(RoutineState, content, LOGBOOK_FILE, FORMAT_VERSION)
-                )
-        self._commit = opened
+    def _timed_ref(self) -> StateRef:
+        return self._ref.until(Deadline(_SECONDS_FOR_EACH_CALL))
+
+    def _load(self, ref: StateRef, commit: StateCommit) -> None:
+        if not commit.has_same(self._commit, ROUTINES_FILE):
+            content = commit.read(ref.git, ROUTINES_FILE).get(ROUTINES_FILE)
+            with refusing_damage(ref.name):
+                self.state = RoutineState() if content is None else from_versioned(RoutineState, content, ROUTINES_FILE)
+        self._commit = commit
+
+
+def _require(state: RoutineState, run_id: str) -> RunRecord:
+    if run := state.find(run_id):
+        return run
+    raise DawnpatrolError(f"Run {run_id} is no longer in the state", "If the state was deleted, run the routine again.")

@@ -26,10 +26,10 @@ from state.config.durations import parse_duration
 from state.config.project import AgentSettings, Config
 from state.config.yaml_file import load_yaml
 from state.models.reading import EXCERPT_LINES
-from state.models.routine_state import FORMAT_VERSION, RoutineState
-from state.models.triage_state import TriageState
+from state.models.routine_state import RoutineState
 from state.models.work import LaneResult
 from state.store.commit import LEDGER_FILE
+from state.store.triage_files import from_files, to_files
 from state.store.versions import from_versioned, refusing_damage, to_versioned
 from tests.lanes.verifier.inspection.support import BASE, SLUGIFY, TARGET, TEST_FILE, patched
 from triage.readers import read
@@ -116,7 +116,7 @@ def duration(data):
 
 def source_reply(data):
     items, checkpoint = sources._parse("Source", data, ())
-    harvest = sources.Harvest(frozenset())
+    harvest = sources.NewItems(frozenset())
     assert all(harvest.add("news", item) for item in items)
     assert checkpoint is None or (len(checkpoint) <= sources.LONGEST_CHECKPOINT and b"\0" not in checkpoint.encode())
 
@@ -208,18 +208,18 @@ def _has_usable_times(value):
 
 def ledger(data):
     with refusing_damage("state"):
-        memory = TriageState.from_files({LEDGER_FILE: data})
+        memory = from_files({LEDGER_FILE: data})
     _has_usable_times(memory.ledger)
-    assert len(TriageState.from_files(memory.to_files()).ledger.findings) == len(memory.ledger.findings)
+    assert len(from_files(to_files(memory)).ledger.findings) == len(memory.ledger.findings)
 
 
 def logbook(data):
     with refusing_damage("state"):
-        book = from_versioned(RoutineState, data, "logbook", FORMAT_VERSION)
+        book = from_versioned(RoutineState, data, "logbook")
     _has_usable_times(book)
-    stored = to_versioned(book, FORMAT_VERSION).encode(errors="replace")
+    stored = to_versioned(book).encode(errors="replace")
     assert json.loads(stored).keys() <= {"version", *RoutineState.model_fields}
-    from_versioned(RoutineState, stored, "logbook", FORMAT_VERSION)
+    from_versioned(RoutineState, stored, "logbook")
 
 
 def lane_result(data):

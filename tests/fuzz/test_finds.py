@@ -10,7 +10,8 @@ from lanes.agents import claude, codex
 from lanes.agents.protocol import AgentRun
 from lanes.verifier.inspection.blocks import blocks, rust_test_modules
 from lanes.verifier.inspection.tokens import lex
-from routines.patrol.handoff import ForgeryError, read_file
+from routines.core.job_files import ForgeryError
+from routines.patrol.handoff import read_file
 from state.config.project import AgentSettings, Config
 from state.config.yaml_file import load_yaml
 from state.markers import LaneMarker

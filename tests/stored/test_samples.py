@@ -7,9 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from state.models import history, ledger, routine_state, task
-from state.models.triage_state import TriageState
-from state.store.versions import from_versioned, to_versioned
+from state.models.history import History
+from state.models.issue import Issue
+from state.models.ledger import Ledger
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
+from state.models.task import LoopTask
+from state.store.triage_files import from_files, to_files
+from state.store.versions import from_versioned, to_versioned, version_of
 from tests.support.hosted import STATE_BRANCH
 
 SAMPLES = sorted(Path(__file__).parent.glob("format-*"))
@@ -30,7 +35,7 @@ def values_in(name, content):
 
 
 def test_the_current_format_has_a_sample():
-    newest = max(module.FORMAT_VERSION for module in (ledger, history, routine_state, task))
+    newest = max(map(version_of, (Ledger, Issue, RunRecord, History, RoutineState, LoopTask)))
     assert {f"format-{number}" for number in range(1, newest + 1)} == {sample.name for sample in SAMPLES}
 
 
@@ -38,14 +43,9 @@ def test_the_current_format_has_a_sample():
 def test_nothing_is_lost_between_reading_and_writing(sample):
     files = {path.name: path.read_bytes() for path in sample.glob("*/*.json*")}
     (task_file,) = (sample / "tasks").iterdir()
-    written = TriageState.from_files(files).to_files()
-    for name, model, module in (
-        ("history.json", history.History, history),
-        ("logbook.json", routine_state.RoutineState, routine_state),
-        (task_file.name, task.LoopTask, task),
-    ):
-        opened = from_versioned(model, files[name], name, module.FORMAT_VERSION)
-        written[name] = to_versioned(opened, module.FORMAT_VERSION).encode()
+    written = to_files(from_files(files))
+    for name, model in (("history.json", History), ("logbook.json", RoutineState), (task_file.name, LoopTask)):
+        written[name] = to_versioned(from_versioned(model, files[name], name)).encode()
 
     for name, content in files.items():
         assert values_in(name, content) - values_in(name, written[name]) == set()

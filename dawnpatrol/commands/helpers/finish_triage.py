@@ -8,14 +8,14 @@ from state.config.routine_files import routine_files
 
 
 def finish_triage(outcome: Outcome, workspace: Workspace, *, as_json: bool, home: str | None = None) -> int:
-    """Returns the exit code."""
+    """Report and show a triage's outcome, and return the exit code."""
     is_told = True
     if not outcome.dry_run and (workspace.config.report_to or routine_files(workspace.root)):
-        from routines.runner.report_triage import announce  # slow to import, and most projects have no use for it
+        from routines.runner.report_triage import report_triage  # slow to import, and most projects have no use for it
 
         try:
-            run = announce(workspace, outcome, home)
-            is_told = run is None or run.delivery != "delivery-failed"
+            run = report_triage(workspace, outcome, home)
+            is_told = run is None or run.delivery_status != "delivery-failed"
         except DawnpatrolError as error:
             output.say_error(f"The end of this run was not announced: {error}")
             is_told = False

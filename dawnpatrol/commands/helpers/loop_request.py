@@ -42,7 +42,7 @@ class LoopRequest:
 
 def new_task(request: LoopRequest) -> tuple[LoopTask, list[str]]:
     """With what the person should know of how it was taken."""
-    workspace, _ = open_workspace(None, local=True)
+    workspace = open_workspace(None, local=True)
     workspace.require_repository()
     catalog = load_catalog(workspace.root, workspace.config)
     interval, words = _split(request, catalog)

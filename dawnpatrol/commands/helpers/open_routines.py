@@ -7,16 +7,16 @@ from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.git import Repository
 from routines.runner.context import RoutineContext
-from routines.runner.recovery import recover
+from routines.runner.recover import recover
 
 _SECONDS_TO_FIND = 60
 
 
-def open_desk(repo: str | None, *, local: bool) -> RoutineContext:
-    workspace, _ = open_workspace(repo, local=local)
-    desk = RoutineContext.open(workspace)
-    recover(desk)
-    return desk
+def open_routines(repo: str | None, *, local: bool) -> RoutineContext:
+    workspace = open_workspace(repo, local=local)
+    context = RoutineContext.open(workspace)
+    recover(context)
+    return context
 
 
 def repository_here() -> Repository:

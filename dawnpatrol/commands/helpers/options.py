@@ -31,27 +31,18 @@ class DurationType(click.ParamType[float]):
             self.fail(f"{value!r}. {error}.", param, ctx)
 
 
-def open_workspace(
-    repo: str | None, *, local: bool, token_needed: bool = True, **overrides: Any
-) -> tuple["Workspace", Deadline]:
-    """`overrides` are flags that stand for config keys; None means that the flag was not given."""
-    # Slow to import, and `explain` has no use for them.
-    from gateways.git import Repository
-    from lanes.core.worktrees import our_worktrees
-    from routines.core.workspace import Workspace
+def open_workspace(repo: str | None, *, local: bool, token_needed: bool = True, **overrides: Any) -> "Workspace":
+    """Open the workspace here. `overrides` are flags that stand for config keys; None means not given."""
+    from routines.core.workspace import Workspace, find_repository  # slow to import, and `explain` has no use for it
 
     deadline = Deadline(_SECONDS_TO_START)
-    repository = Repository.find(Path.cwd(), deadline)
-    if repository and any(lane.path == repository.root for lane in our_worktrees(repository).values()):
-        # A lane holds an old copy of the config, the issues file and the tests.
-        repository = Repository.find(repository.main_root, deadline)
+    repository = find_repository(deadline)
     config = load_config(repository.root if repository else Path.cwd())
     config = config.but(**{key: value for key, value in overrides.items() if value is not None})
     workspace = Workspace.open(
         repository, config.but(github=False) if local else config, deadline, repo, token_needed=token_needed
     )
-    deadline.reset(config.max_duration)
-    return workspace, deadline
+    return workspace.within(config.max_duration)
 
 
 def config_here() -> Config:

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import islice
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
@@ -13,6 +14,7 @@ from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from lanes.publish.notices import items_with_marker, notify_once
+from routines.core.marked_issue import find_or_create
 from routines.delivery.senders.credentials import token_of
 from routines.delivery.senders.protocol import Message
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
@@ -21,7 +23,7 @@ from state.markers import OUTPUT_MARKER, notice_marker
 from state.markup import block, defused, inline, one_line, printable
 from triage.sources.payloads import moment
 
-_ROOM = 60_000  # GitHub takes 65,536 characters, and the heading and notices need some
+_MOST_CHARACTERS = 60_000  # GitHub takes 65,536 characters, and the heading and notices need some
 _WIDTH = 100
 _CLOCK_ERROR = timedelta(days=1)
 
@@ -58,15 +60,13 @@ def _number(target: DeliveryTarget) -> int | None:
 
 
 def _open_once(hosting: Hosting, message: Message, key: str) -> None:
-    github = hosting.github
+    def search() -> Iterator[Json]:
+        recent = _issues_since(hosting.github, message.created_at - _CLOCK_ERROR)
+        return islice(items_with_marker(hosting.github, recent, {key}), 1)
 
-    def look() -> Json | None:
-        return next(items_with_marker(github, _issues_since(github, message.created_at - _CLOCK_ERROR), {key}), None)
-
-    if not look():
-        title = f"{one_line(defused(headline(message)))} ({message.created_at:%Y-%m-%d})"
-        body = "\n\n".join([OUTPUT_MARKER, _body(message), notice_marker([key])])
-        github.create(hosting.guard, "/issues", {"title": title, "body": body}, look)
+    title = f"{one_line(defused(headline(message)))} ({message.created_at:%Y-%m-%d})"
+    body = "\n\n".join([OUTPUT_MARKER, _body(message), notice_marker([key])])
+    find_or_create(hosting, {"title": title, "body": body}, search)
 
 
 def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
@@ -77,14 +77,14 @@ def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
 
 
 def _wrapped_block(text: str) -> str:
-    """GitHub does not wrap a code block, so a paragraph would be one long line. A table's rows stay whole."""
+    """Put text in a code block, wrapped, since GitHub would not wrap it. A table's rows stay whole."""
     wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
     lines = text.split("\n")
     return block("\n".join(line if len(line) <= _WIDTH or line[0] == "|" else wrapper.fill(line) for line in lines))
 
 
 def _body(message: Message) -> str:
-    text, was_cut = fitted(printable(message.text), _wrapped_block, _ROOM)
+    text, was_cut = fitted(printable(message.text), _wrapped_block, _MOST_CHARACTERS)
     parts = [
         f"**{inline(headline(message))}**",
         inline(missing_notice(message), 1000),

@@ -11,6 +11,7 @@ from state.models.routine_state import RoutineState, ScheduleCursor
 from state.models.run_record import RunRecord, SourceStatus, Usage
 from state.models.triage_state import TriageState
 from state.models.work import Attempt, LaneResult, Work
+from state.store.triage_files import to_files
 from state.store.versions import to_versioned
 
 NOW = datetime.now(UTC)
@@ -27,9 +28,9 @@ def ago(**span):
 
 def store(project, memory, history=None, book=None):
     """As a commit on the local ref, with the checkout left as it was."""
-    files = memory.to_files() | {
-        "history.json": to_versioned(history or History(), 1),
-        "logbook.json": to_versioned(book or RoutineState(), 1),
+    files = to_files(memory) | {
+        "history.json": to_versioned(history or History()),
+        "logbook.json": to_versioned(book or RoutineState()),
     }
     project.git("switch", "--quiet", "--orphan", "scratch")
     project.git("update-ref", "refs/dawnpatrol/local", project.commit(files))
@@ -71,7 +72,8 @@ def issue(number, title):
 
 
 def run(days, status="worked", sources=(), **usage):
-    return RunRecord(run_id=f"r{days}", status=status, started_at=ago(days=days), sources=sources, usage=Usage(**usage))
+    record = RunRecord(run_id=f"r{days}", routine="triage", started_at=ago(days=days), sources=sources)
+    return record.with_triage_status(status, "").with_usage(Usage(**usage))
 
 
 def troubled():

@@ -9,6 +9,7 @@ from state.models import history
 from state.models.finding import Finding
 from state.models.history import Draft, History, HistoryStep
 from state.models.ledger import Ledger
+from state.store.versions import version_of
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import SLUG
 
@@ -46,7 +47,7 @@ def test_each_episode_and_draft_outlasts_its_lane_and_a_quiet_morning_adds_nothi
 @pytest.mark.slow
 def test_a_newer_history_is_left_alone_and_stops_no_run(hosted):
     hosted.morning()
-    newer = json.dumps({"version": history.FORMAT_VERSION + 1})
+    newer = json.dumps({"version": version_of(history.History) + 1})
     hosted.commit_to(STATE_BRANCH, {"history.json": newer})
     hosted.ci(SLUG)
     morning = hosted.morning()

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from routines.runner.timetable import fire_due
+from routines.runner.timetable import latest_due
 from state.config.cron import Cron
 from tests.support.routines import output_of
 
@@ -85,12 +85,12 @@ def test_every_fire_of_a_quarter_is_accounted_for(routines):
 def test_a_daily_schedule_fires_once_on_the_day_that_the_clocks_change(schedule, zone, start, expected):
     # The cursor follows every beat, so the search also starts from inside the repeated hour.
     beats = [start + timedelta(minutes=minute) for minute in range(0, 3 * 1440, 5)]
-    fires = [fire_due(Cron(schedule, zone), last, beat) for last, beat in pairwise(beats)]
+    fires = [latest_due(Cron(schedule, zone), last, beat) for last, beat in pairwise(beats)]
     assert [(fire.due_at.day, fire.due_at.hour, fire.due_at.minute) for fire in fires if fire] == expected
 
 
 def test_an_hourly_schedule_keeps_its_beat_through_the_repeated_hour():
-    fire = fire_due(Cron("15 * * * *", "Europe/Berlin"), utc(2027, 10, 30, 22), utc(2027, 10, 31, 4))
+    fire = latest_due(Cron("15 * * * *", "Europe/Berlin"), utc(2027, 10, 30, 22), utc(2027, 10, 31, 4))
     assert (fire.due_at, fire.missed) == (utc(2027, 10, 31, 3, 15), 5)
 
 

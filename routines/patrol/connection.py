@@ -1,0 +1,47 @@
+"""What a triage starts from: its stored state and the repository's branches."""
+
+from dataclasses import replace
+
+from gateways.github import GitHub
+from gateways.github_errors import GitHubError
+from routines.core.open_state import Connection, open_state
+from routines.core.workspace import Workspace
+from state.models.triage_state import TriageState
+from state.store import triage_store
+from state.store.commit import RemoteRef, StateCommit
+from state.store.triage_store import StoredTriage
+
+
+def connect(workspace: Workspace) -> Connection:
+    repository, config, github = workspace.repository, workspace.config, workspace.github
+    if repository is None:
+        branch = github.get("")["default_branch"] if github else "main"
+        return Connection(StoredTriage(StateCommit(), TriageState()), branch, workspace.guard(branch))
+
+    if github:
+        github.get_ready()
+    opened = open_state(repository, config, github.address if github else None)
+    stored, ref, refs = triage_store.load(opened.ref, opened.commit), opened.ref, opened.remote_refs
+    branches = repository.git.branches()
+    if github and isinstance(ref, RemoteRef):
+        ledger = stored.state.ledger
+        remembered = ledger.default_branch if ledger.remote_head == refs.head_branch else None
+        branch = remembered or _ask_default_branch(github, refs.head_branch)
+        ref = replace(ref, guard=workspace.guard(branch))
+    else:
+        branch = config.default_branch or repository.guess_default_branch(branches) or "main"
+    heads = {name: commit for name, commit in branches.items() if name.startswith(config.lane_prefix)}
+    heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
+    default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
+    site = workspace.repo_context(branch)
+    return Connection(stored, branch, workspace.guard(branch), site, ref, heads, refs.head_branch, default_head)
+
+
+def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:
+    try:
+        return str(github.get("")["default_branch"])
+    except GitHubError as error:
+        # In an outage git still knows, and the run can end on the record as degraded.
+        if remote_head and (error.is_transient or error.wait is not None):
+            return remote_head
+        raise
