@@ -1,4 +1,4 @@
-"""The long run of the fault simulation: `python -m benchmarks.faults`. docs/faults.md gives the method."""
+"""The long run of the fault simulation: `python -m benchmarks.faults`. docs/measurements.md#faults gives the method."""
 
 import argparse
 import sys

@@ -37,6 +37,6 @@ def look_up(url: str, revision: str) -> str:
                 doing="trying the source",
             )
             if done.code:
-                reason = f"no answer in {_SECONDS} seconds" if done.timed_out else done.complaint
+                reason = f"no answer in {_SECONDS} seconds" if done.timed_out else done.error_text
                 raise DawnpatrolError(f"Could not fetch {revision} from {url} without a login: {reason}")
         return done.text

@@ -46,9 +46,6 @@ class Deadline:
     def remaining(self) -> float:
         return max(self._end - time.monotonic(), 0.0)
 
-    def reset(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
-
     def cancel(self) -> None:
         """End it now, which stops the other threads that obey it."""
         self._end = time.monotonic()

@@ -51,7 +51,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Finished:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.code:
-            raise GitError(f"git {args[0]} failed: {done.complaint}", "Fix what git names, and run again.")
+            raise GitError(f"git {args[0]} failed: {done.error_text}", "Fix what git names, and run again.")
         return done
 
     def ask(self, *args: str) -> str | None:
@@ -110,10 +110,10 @@ class Repository:
         done = Git(start, deadline).attempt(
             "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--is-shallow-repository"
         )
-        if "not a git repository" in done.complaint:
+        if "not a git repository" in done.error_text:
             return None
         if done.code:
-            raise UsageError(f"git cannot use this repository: {done.complaint}", "Run from a working checkout.")
+            raise UsageError(f"git cannot use this repository: {done.error_text}", "Run from a working checkout.")
         root, common_dir, shallow = done.text.splitlines()
         return cls(Git(Path(root), deadline), Path(root), Path(common_dir), shallow == "true")
 

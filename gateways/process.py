@@ -33,7 +33,7 @@ class Finished:
         return self.stdout.decode(errors="surrogateescape").rstrip("\n")
 
     @property
-    def complaint(self) -> str:
+    def error_text(self) -> str:
         lines = (self.stderr or self.stdout).decode(errors="replace").splitlines()
         return " ".join(line.strip() for line in lines if line.strip() and not line.startswith("hint:"))[-600:]
 

@@ -82,7 +82,7 @@ class Remote:
         current = self.commit_at(ref)
         if current == old != new:
             raise GitError(
-                f"Could not push {ref}: {done.complaint}",
+                f"Could not push {ref}: {done.error_text}",
                 "The token needs `contents: write`, and branch rules must let it push there.",
             )
         return current == new
@@ -90,7 +90,9 @@ class Remote:
     def _run(self, *args: str) -> process.Finished:
         done = self._attempt(*args)
         if done.code:
-            raise GitError(f"Could not read from origin: {done.complaint}", "Check that `git fetch origin` works here.")
+            raise GitError(
+                f"Could not read from origin: {done.error_text}", "Check that `git fetch origin` works here."
+            )
         return done
 
     def _attempt(self, *args: str) -> process.Finished:

@@ -34,7 +34,7 @@ _MOST_LINKS = 40
 
 
 @dataclass(frozen=True)
-class View:
+class SandboxMounts:
     """What a confined program sees, besides the read-only system. Where paths nest, the deeper one decides."""
 
     hidden: Sequence[Path] = ()
@@ -66,7 +66,7 @@ def why_unavailable() -> str | None:
 
 @cache
 def _probe(program: str) -> str | None:
-    argv = confine(process.shell(":"), _ROOT, View())
+    argv = confine(process.shell(":"), _ROOT, SandboxMounts())
     try:
         done = process.run(argv, cwd=_ROOT, env={}, deadline=Deadline(30), doing="trying bubblewrap", timeout=20)
     except DawnpatrolError as error:
@@ -74,13 +74,13 @@ def _probe(program: str) -> str | None:
     if not done.code:
         return None
     return (
-        f"bubblewrap ({program}) cannot start a sandbox: {done.complaint.rstrip('.') or 'it gave no reason'}. "
+        f"bubblewrap ({program}) cannot start a sandbox: {done.error_text.rstrip('.') or 'it gave no reason'}. "
         "Allow user namespaces: on Ubuntu, `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`; "
         "in a container, use a profile that permits them."
     )
 
 
-def confine(argv: Sequence[str], cwd: Path, view: View) -> list[str]:
+def confine(argv: Sequence[str], cwd: Path, view: SandboxMounts) -> list[str]:
     """Build the bubblewrap command line. The environment is inherited, which keeps keys out of the process list."""
     program = shutil.which("bwrap")
     if not program:
@@ -91,7 +91,7 @@ def confine(argv: Sequence[str], cwd: Path, view: View) -> list[str]:
     return [str(Path(program).absolute()), *options, "--", *argv]
 
 
-def _mounts(view: View) -> list[str]:
+def _mounts(view: SandboxMounts) -> list[str]:
     wanted: dict[Path, str] = {}
     links: dict[Path, Path] = {}
     # The resolver's settings are often a link into /run.

@@ -178,8 +178,6 @@ class Evidence:
         return any(source.name == source_name and source.status == "failed" for source in self.sources)
 
 
-Snapshot = Evidence
-
 _R = TypeVar("_R", bound=Read)
 
 

@@ -1,1 +1,1 @@
-"""Time and memory, each beside its baseline. docs/performance.md gives the method."""
+"""Time and memory, each beside its baseline. docs/measurements.md#speed gives the method."""

@@ -61,7 +61,7 @@ def ratio(name, ours, baseline, most):
     return Figure(name, ours.seconds / baseline.seconds, most, detail)
 
 
-def require(condition, complaint):
+def require(condition, error_text):
     """A fast run that did the wrong thing is no result."""
     if not condition:
-        raise SystemExit(complaint)
+        raise SystemExit(error_text)

@@ -121,7 +121,7 @@ class _Story:
         argv = [sys.executable, str(Path(triage.__file__).with_name("triage.py")), *_ARGUMENTS]
         done = process.run(argv, cwd=self.project, env=env, deadline=self._git.deadline, doing="running the demo")
         if done.code:
-            raise DawnpatrolError(f"The demo's triage failed: {done.complaint}")
+            raise DawnpatrolError(f"The demo's triage failed: {done.error_text}")
         worktrees = sorted(f"../{path.name}" for path in self.project.parent.glob("wt-finding-*"))
         self.tell(f"{done.text}\n\nWorktrees: {', '.join(worktrees) or 'none'}\n")
         self.mornings.append({"summary": done.text.splitlines()[-1], "worktrees": worktrees})

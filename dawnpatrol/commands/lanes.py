@@ -62,9 +62,9 @@ def _rows(workspace: Workspace) -> list[dict[str, object]]:
         return {"finding": name, "state": state, **lane_as_json(lane, workspace, ledger), "note": note}
 
     rows = {f.lane.branch: row(f.id, f.state, f.lane, f.note) for f in ledger.live if f.lane}
-    rows |= {old.lane.branch: row(old.finding, "finished", old.lane, old.reason) for old in ledger.leftovers}
+    rows |= {old.lane.branch: row(old.finding, "finished", old.lane, old.reason) for old in ledger.lanes_to_clean}
     for worktree in finished_worktrees(repo, ledger):
-        branch, reason = worktree.deed.branch, reason_to_keep(repo.repository, worktree)
+        branch, reason = worktree.ownership.branch, reason_to_keep(repo.repository, worktree)
         name = branch.rpartition("finding-")[2].partition("-")[0]
         note = f"kept: {reason}" if reason else "ready to reap"
         rows[branch] = rows.get(branch, row(name, "finished", Lane(branch=branch), "")) | {"note": note}

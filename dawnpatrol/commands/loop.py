@@ -64,17 +64,17 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
       dawnpatrol loop --watch "tail -n0 -F error.log" /diagnose
       dawnpatrol loop --once 40m "push the release branch"
     """
-    request, shelf, narrator = LoopRequest(**given), TaskStore(repository_here()), Narrator(as_json=as_json)
+    request, store, narrator = LoopRequest(**given), TaskStore(repository_here()), Narrator(as_json=as_json)
     notes: list[str] = []
     if resume:
-        tasks = [bounded(task, max_runs, max_cost) for task in _restored(shelf, request, narrator)]
+        tasks = [bounded(task, max_runs, max_cost) for task in _restored(store, request, narrator)]
         for task in tasks:
-            shelf.save(task)
+            store.save(task)
     else:
         task, notes = new_task(request)
         tasks = [bounded(task, max_runs, max_cost)]
-        shelf.add(tasks[0])
-    looping = Loop(shelf, tasks, lambda repo, local: open_workspace(repo, local=local), narrator)
+        store.add(tasks[0])
+    looping = Loop(store, tasks, lambda repo, local: open_workspace(repo, local=local), narrator)
     try:
         for task in tasks:
             narrator.began(task, notes)
@@ -86,18 +86,18 @@ def loop(resume: bool, max_runs: int | None, max_cost: float | None, as_json: bo
     sys.exit(_EXIT_CODES[status])
 
 
-def _restored(shelf: TaskStore, request: LoopRequest, narrator: Narrator) -> list[LoopTask]:
+def _restored(store: TaskStore, request: LoopRequest, narrator: Narrator) -> list[LoopTask]:
     if request != LoopRequest(request.words):
         raise UsageError("--resume restores tasks as they were", "Give it only ids, --max-runs and --max-cost.")
-    stock = shelf.stock(clock.now())
-    for error in stock.unreadable.values():
+    listing = store.listing(clock.now())
+    for error in listing.unreadable.values():
         output.say_warning(error)
-    for task in stock.expired:
+    for task in listing.expired:
         narrator.say(f"Task {task.id} has expired.")
-    stored = [task.id for task in stock.tasks]
+    stored = [task.id for task in listing.tasks]
     if unknown := [task_id for task_id in request.words if task_id not in stored]:
         raise UsageError(f"There is no task {unknown[0]!r} to resume", "`dawnpatrol tasks` lists them.")
-    claimed = {task_id: shelf.claim(task_id) for task_id in dict.fromkeys(request.words or stored)}
+    claimed = {task_id: store.claim(task_id) for task_id in dict.fromkeys(request.words or stored)}
     for task_id in [task_id for task_id, task in claimed.items() if task is None]:
         narrator.say(f"Task {task_id} is left to the loop that holds it.")
     if not any(claimed.values()):

@@ -9,7 +9,7 @@ from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.views import output, task_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
-from routines.loop.task_store import Stock, TaskStore
+from routines.loop.task_store import TaskListing, TaskStore
 from state.models.task import LoopTask
 
 
@@ -24,32 +24,32 @@ def tasks(to_cancel: tuple[str, ...], as_json: bool) -> None:
       dawnpatrol tasks
       dawnpatrol tasks --cancel 4f2a1c
     """
-    shelf = TaskStore(repository_here())
-    if unknown := [task_id for task_id in to_cancel if not shelf.has(task_id)]:
+    store = TaskStore(repository_here())
+    if unknown := [task_id for task_id in to_cancel if not store.has(task_id)]:
         raise UsageError(f"There is no task {unknown[0]!r}", "`dawnpatrol tasks` lists them.")
     for task_id in to_cancel:
-        note = " Its loop stops once any run in progress has ended." if shelf.remove(task_id) else ""
+        note = " Its loop stops once any run in progress has ended." if store.remove(task_id) else ""
         output.say(f"Cancelled {task_id}.{note}", aside=as_json)
     # A loop that was killed may have left a run open, and its command running.
     with suppress(DawnpatrolError):
         open_routines(None, local=True)
-    stock = shelf.stock(clock.now())
-    for error in stock.unreadable.values():
+    listing = store.listing(clock.now())
+    for error in listing.unreadable.values():
         output.say_warning(error)
     if as_json:
-        listed = [{**task_view.as_json(task), "held": task.id in stock.held} for task in stock.tasks]
-        output.print_json({"tasks": listed, "cancelled": list(to_cancel), "errors": list(stock.unreadable.values())})
+        listed = [{**task_view.as_json(task), "held": task.id in listing.held} for task in listing.tasks]
+        output.print_json({"tasks": listed, "cancelled": list(to_cancel), "errors": list(listing.unreadable.values())})
     elif not to_cancel:
-        _list(stock)
+        _list(listing)
 
 
-def _list(stock: Stock) -> None:
-    if not stock.tasks:
+def _list(listing: TaskListing) -> None:
+    if not listing.tasks:
         output.say("There are no tasks. `dawnpatrol loop` starts one.")
         return
     headings = ("Id", "Task", "Pace", "Next fire", "Expires", "Loop", "Runs", "Spent")
-    output.print_table(headings, (_row(task, is_held=task.id in stock.held) for task in stock.tasks))
-    if len(stock.held) < len(stock.tasks):
+    output.print_table(headings, (_row(task, is_held=task.id in listing.held) for task in listing.tasks))
+    if len(listing.held) < len(listing.tasks):
         output.say("A stopped task does not fire. `dawnpatrol loop --resume` restores it.")
 
 

@@ -21,9 +21,11 @@ def check_ticks(context: DoctorContext) -> CheckResult:
     if (kind := context.scheduler) is None:
         return ok("Neither cron nor systemd was chosen in this clone.")
     clone, scheduler = context.clone.need(), SCHEDULERS[kind]
-    again = f"Run `dawnpatrol init --heartbeat {kind}` if a path has changed, then: {scheduler.enabling(clone)}"
+    again = f"Run `dawnpatrol init --heartbeat {kind}` if a path has changed, then: {scheduler.enable_command(clone)}"
     if not clone.last_tick.exists():
-        return problem(f"{kind} has not ticked yet.", f"Enable it, and wait a minute: {scheduler.enabling(clone)}")
+        return problem(
+            f"{kind} has not ticked yet.", f"Enable it, and wait a minute: {scheduler.enable_command(clone)}"
+        )
     last = datetime.fromtimestamp(clone.last_tick.stat().st_mtime, UTC)
     if clock.now() - last > _SLACK_HERE:
         return problem(f"{kind} last ticked {shown(last)}, and should every minute.", again)

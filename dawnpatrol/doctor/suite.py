@@ -15,8 +15,8 @@ from lanes.checkout import CheckoutFactory, SuiteResult
 from lanes.work.check_command import check_command
 from state.config.project import CONFIG_PATH, Config
 from state.markup import one_line
-from triage.readers.starting import PYTEST_FOUND_NO_TESTS
-from triage.sources.local_tests import default_test_command
+from triage.readers.start_failure import PYTEST_FOUND_NO_TESTS
+from triage.test_command import PYTEST_COMMAND, local_test_command
 
 _FIX = f"Fix `test` in {CONFIG_PATH}, or install what it needs."
 _RUN_IT = "Try it with `dawnpatrol doctor --run-tests`."
@@ -43,10 +43,12 @@ def check_test_command(context: DoctorContext) -> CheckResult:
         return unknown(cause, remedy)
     parsed = _start(context, ["/bin/sh", "-n", "-c", command])
     if parsed.code:
-        return problem(f"`{command}` is not valid shell: {parsed.complaint}", _FIX)
+        return problem(f"`{command}` is not valid shell: {parsed.error_text}", _FIX)
     if context.run_tests:
         return _judge(command, _run(context, config, command))
-    return _look_for_programs(context, config, config.test or default_test_command(context.root) or command)
+    if not config.test and command == PYTEST_COMMAND:
+        command = local_test_command(context.root) or command
+    return _look_for_programs(context, config, command)
 
 
 def _look_for_programs(context: DoctorContext, config: Config, command: str) -> CheckResult:

@@ -30,9 +30,9 @@ def heartbeat_for(
             heartbeat = replace(heartbeat, warnings=[*heartbeat.warnings, ignored])
     if (old := clone.chosen) in (None, kind):
         return heartbeat
-    disabling = f"Disable the {old} heartbeat: `{SCHEDULERS[old].disabling(clone)}`"
+    disable_command = f"Disable the {old} heartbeat: `{SCHEDULERS[old].disable_command(clone)}`"
     choice_file = [clone.choice_file(kind)] if kind == ACTIONS else []
-    return replace(heartbeat, files=[*heartbeat.files, *choice_file], steps=[disabling, *heartbeat.steps])
+    return replace(heartbeat, files=[*heartbeat.files, *choice_file], steps=[disable_command, *heartbeat.steps])
 
 
 def _both_workflows(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:

@@ -71,7 +71,7 @@ def title_of(records: Records, finding: Finding) -> str:
         return f"Finding {finding.id}"
     if tests := problem.tests:
         return f"{tests[0]}{' and others fail' if tests[1:] else ' fails'}"
-    where = next((f" in {seen.label}" for seen in problem.red or problem.sightings), "")
+    where = next((f" in {seen.label}" for seen in problem.red or problem.job_results), "")
     return f"{_CLASSES.get(problem.failure_class, 'A')} failure{where}"
 
 
@@ -93,17 +93,17 @@ def _evidence(records: Records, finding: Finding) -> Iterator[Claim]:
         yield Claim(text=f"Joined with {count(len(finding.links) - _MOST_NAMED, 'more issue')}", basis="inferred")
     if not finding.problem:
         yield Claim(text=f"Taken for a {finding.kind}", basis="inferred")
-    for number in finding.possibly[:_MOST_NAMED]:
+    for number in finding.possibly_same[:_MOST_NAMED]:
         yield Claim(text=f"Possibly the same as issue {number}", basis="inferred", url=records.link("issues", number))
 
 
 def _failure(finding: Finding, problem: Problem) -> Iterator[Claim]:
-    sightings = problem.red or problem.sightings
-    for seen in sightings[:_MOST_NAMED]:
+    job_results = problem.red or problem.job_results
+    for seen in job_results[:_MOST_NAMED]:
         is_red = finding.is_live and seen.outcome == "red"
         yield Claim(text=f"{'Red' if is_red else 'Was red'} in {seen.label}", url=seen.url)
-    if sightings[_MOST_NAMED:]:
-        yield Claim(text=f"And in {count(len(sightings) - _MOST_NAMED, 'more job')}")
+    if job_results[_MOST_NAMED:]:
+        yield Claim(text=f"And in {count(len(job_results) - _MOST_NAMED, 'more job')}")
     if tests := problem.tests:
         yield Claim(text=f"{'Tests' if tests[1:] else 'Test'}: {first_few(tests, 3)}")
     if problem.unread:

@@ -6,6 +6,7 @@ from dawnpatrol.views import job_summary, output, step_files
 from lanes.core.worktrees import BRIEF_FILE, our_worktrees, usual_path
 from routines.core.workspace import Workspace
 from routines.patrol.outcome import Outcome
+from state.models import transitions
 from state.models.finding import Finding, Lane
 from state.models.ledger import Ledger
 from state.store.loop_state import describe_rest
@@ -47,10 +48,12 @@ def _planned(outcome: Outcome) -> list[Finding]:
 
 
 def _as_they_stand(outcome: Outcome) -> list[Finding]:
-    """A lane that was only planned is not shown as one that exists."""
+    """Return the live findings, without the lanes that were only planned."""
     unopened = {finding.id for finding in _planned(outcome)} if outcome.dry_run or outcome.locked else set()
     return [
-        finding.but(state="inbox", lane=None, why=f"{finding.why}; would get a lane")
+        transitions.apply(finding, "lane-dropped", finding.changed_at).but(
+            lane=None, why=f"{finding.why}; would get a lane"
+        )
         if finding.id in unopened
         else finding
         for finding in outcome.state.ledger.live
@@ -75,14 +78,14 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
             "lane": lane_as_json(finding.lane, workspace, outcome.state.ledger) if finding.lane else None,
             "aliases": finding.aliases,
             "episode": finding.episode,
-            "possibly_same": finding.possibly,
+            "possibly_same": finding.possibly_same,
             **_evidence(finding),
         }
         for rank, finding in enumerate(findings, start=1)
     ]
     shown["passed"] = [finding.id for finding in outcome.newly_passed]
     if outcome.dry_run:
-        reaps = [leftover.lane.branch for leftover in outcome.state.ledger.leftovers]
+        reaps = [lane_to_clean.lane.branch for lane_to_clean in outcome.state.ledger.lanes_to_clean]
         shown["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
     return shown
 
@@ -135,7 +138,7 @@ def _headline(outcome: Outcome, findings: list[Finding]) -> str:
         return f"PLANNED: {len(findings)} findings; the next jobs work {len(outcome.plan.orders)} lanes"
     waiting, passed = sum(finding.state == "inbox" for finding in findings), len(outcome.newly_passed)
     if outcome.dry_run:
-        planned, reaps = len(_planned(outcome)), len(outcome.state.ledger.leftovers)
+        planned, reaps = len(_planned(outcome)), len(outcome.state.ledger.lanes_to_clean)
         return f"DRY RUN: {len(findings)} findings; would open {planned} lanes and reap {reaps}; nothing was written"
     if outcome.status == "empty":
         return "EMPTY RUN: 0 findings -> archived 'nothing today', exit cheap"

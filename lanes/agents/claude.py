@@ -6,13 +6,13 @@ import re
 from typing import Any
 
 from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
-from lanes.agents.extras import Connector, Outfit
+from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.output import as_cost, as_list, json_lines, output_tail
 from lanes.agents.protocol import AgentRun, Workdir
-from lanes.checkout import Ran
+from lanes.checkout import CommandResult
 from state.config.project import AgentSettings
 
 _NAME, _TITLE = "claude", "Claude Code"
@@ -36,7 +36,7 @@ _DEFAULTS = {
 
 
 class ClaudeCode:
-    def __init__(self, settings: AgentSettings, extras: Outfit | None = None) -> None:
+    def __init__(self, settings: AgentSettings, extras: AgentExtras | None = None) -> None:
         self._settings, self._extras = settings, extras
 
     def why_not_ready(self) -> str | None:
@@ -60,7 +60,7 @@ class ClaudeCode:
         events = json_lines(finished.stdout)
         results = [event for event in events if event.get("type") == "result"]
         run = self._from_result(results[-1]) if results else _without_result(finished, seconds)
-        missing = _what_it_lacked(events, rules) if run.stop == "done" else None
+        missing = _missing_tool(events, rules) if run.stop == "done" else None
         return AgentRun("unavailable", missing, run.cost) if missing else run
 
     def _environment(self) -> dict[str, str]:
@@ -102,7 +102,7 @@ def _allow_rule(rule: str) -> str:
     return f"Edit({where or './**)'}" if name in ("Edit", "Write", "NotebookEdit") else rule
 
 
-def _extras_flags(extras: Outfit) -> list[str]:
+def _extras_flags(extras: AgentExtras) -> list[str]:
     file = extras.folder / "mcp.json"
     file.write_text(json.dumps({"mcpServers": {server.name: _server_config(server) for server in extras.connectors}}))
     barred = [*(("Read", path) for path in extras.unreadable), *(("Edit", path) for path in extras.unwritable)]
@@ -119,7 +119,7 @@ def _server_config(server: Connector) -> dict[str, object]:
     return {"type": server.transport, "command": server.command, "args": server.args, "env": env}
 
 
-def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str | None:
+def _missing_tool(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str | None:
     """Name a missing tool or server. It carries on without one, and would seem to have nothing to report."""
     start = next((event for event in events if event.get("subtype") == "init"), None)
     if start is None:
@@ -135,7 +135,7 @@ def _what_it_lacked(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str
     return None
 
 
-def _without_result(finished: Ran, seconds: float) -> AgentRun:
+def _without_result(finished: CommandResult, seconds: float) -> AgentRun:
     if finished.timed_out:
         return AgentRun("timed-out", out_of_time(_TITLE, seconds))
     message = output_tail(f"{finished.stdout}\n{finished.stderr}")

@@ -10,13 +10,13 @@ from typing import Any
 
 from gateways.clock import Deadline
 from lanes.agents.environment import ENDPOINT, credential_in, environment_for, no_key
-from lanes.agents.extras import Connector, Outfit
+from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.output import json_lines, output_tail
 from lanes.agents.protocol import AgentRun, Workdir
-from lanes.checkout import Ran
+from lanes.checkout import CommandResult
 from state.config.project import AgentSettings
 
 _NAME, _TITLE = "codex", "Codex"
@@ -46,7 +46,7 @@ _CONFIG: dict[str, object] = {
 
 
 class Codex:
-    def __init__(self, settings: AgentSettings, extras: Outfit | None = None) -> None:
+    def __init__(self, settings: AgentSettings, extras: AgentExtras | None = None) -> None:
         self._settings, self._extras = settings, extras
 
     def why_not_ready(self) -> str | None:
@@ -98,7 +98,7 @@ def _provider(endpoint: str, key: str) -> dict[str, object]:
     return {"model_provider": "dawnpatrol"} | {f"model_providers.dawnpatrol.{name}": fields[name] for name in fields}
 
 
-def _home_with_connectors(extras: Outfit, variables: tuple[str, ...]) -> str:
+def _home_with_connectors(extras: AgentExtras, variables: tuple[str, ...]) -> str:
     home = extras.folder / "codex"
     home.mkdir(exist_ok=True)
     servers = {server.name: _server_config(server, variables) for server in extras.connectors}
@@ -123,7 +123,7 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _outcome(finished: Ran, key: str, seconds: float) -> AgentRun:
+def _outcome(finished: CommandResult, key: str, seconds: float) -> AgentRun:
     events = json_lines(finished.stdout)
     kinds = [event.get("type") for event in events]
     if "turn.completed" in kinds:
@@ -143,7 +143,7 @@ def _outcome(finished: Ran, key: str, seconds: float) -> AgentRun:
     return AgentRun("unavailable", _cannot_start(finished))
 
 
-def _cannot_start(finished: Ran) -> str:
+def _cannot_start(finished: CommandResult) -> str:
     message = _stderr_tail(finished)
     if "MCP server" in message:
         return f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand. It said: {message}"
@@ -152,7 +152,7 @@ def _cannot_start(finished: Ran) -> str:
     return f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {message}"
 
 
-def _stderr_tail(finished: Ran) -> str:
+def _stderr_tail(finished: CommandResult) -> str:
     return output_tail(
         "\n".join(line for line in finished.stderr.splitlines() if not line.startswith("WARNING: proceeding"))
     )

@@ -7,7 +7,7 @@ from lanes.agents.named_files import files_named_by, words_of
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, output_tail
 from lanes.agents.protocol import AgentRun, Workdir
-from lanes.checkout import Ran
+from lanes.checkout import CommandResult
 from triage.readers.reports.lines import json_object
 
 _TITLE = "The agent's command"
@@ -41,7 +41,7 @@ class CommandAgent:
         return AgentRun("crashed", f"{_TITLE} exited with {finished.code}. {message}".strip(), cost)
 
 
-def _why_unavailable(finished: Ran, message: str) -> str | None:
+def _why_unavailable(finished: CommandResult, message: str) -> str | None:
     if finished.code in CANNOT_START:
         return (
             f"{_TITLE} could not start. Check `agent.command`, and name its files by absolute path. It said: {message}"

@@ -24,7 +24,7 @@ class Connector:
 
 
 @dataclass(frozen=True)
-class Outfit:
+class AgentExtras:
     folder: Path
     """Private, and open to the agent. Connectors go in a file there, since the process list would show their keys."""
     connectors: Sequence[Connector] = ()

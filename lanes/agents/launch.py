@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lanes.agents.environment import certificate_paths
 from lanes.agents.protocol import Workdir
-from lanes.checkout import Ran
+from lanes.checkout import CommandResult
 
 
 def launch(
@@ -15,7 +15,7 @@ def launch(
     env: Mapping[str, str],
     needs: list[Path],
     seconds: float,
-) -> Ran:
+) -> CommandResult:
     visible = [*needs, *certificate_paths(env)]
     stdin = brief.encode(errors="replace")
     return workdir.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from gateways.secrets import redact
-from lanes.checkout import Ran
+from lanes.checkout import CommandResult
 
 AgentStop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
 
@@ -26,7 +26,7 @@ class Workdir(Protocol):
         env: Mapping[str, str] | None = ...,
         visible: Sequence[Path] = ...,
         timeout: float | None = ...,
-    ) -> Ran: ...
+    ) -> CommandResult: ...
 
 
 @dataclass(frozen=True)

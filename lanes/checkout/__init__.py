@@ -3,6 +3,6 @@
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.errors import PatchError, SetupError
 from lanes.checkout.factory import CheckoutFactory
-from lanes.checkout.results import Ran, SuiteResult, TestOutcome
+from lanes.checkout.results import CommandResult, SuiteResult, TestOutcome
 
-__all__ = ["Checkout", "CheckoutFactory", "PatchError", "Ran", "SetupError", "SuiteResult", "TestOutcome"]
+__all__ = ["Checkout", "CheckoutFactory", "CommandResult", "PatchError", "SetupError", "SuiteResult", "TestOutcome"]

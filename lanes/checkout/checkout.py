@@ -15,7 +15,7 @@ from lanes.checkout import variables
 from lanes.checkout.environment import CheckoutEnvironment
 from lanes.checkout.errors import SetupError
 from lanes.checkout.removal import remove, remove_bytecode
-from lanes.checkout.results import Ran, SuiteResult
+from lanes.checkout.results import CommandResult, SuiteResult
 from lanes.checkout.runners import RUNNERS
 from lanes.checkout.runners.protocol import SuiteRun
 from lanes.checkout.suite import read_suite_result
@@ -69,7 +69,7 @@ class Checkout:
         env: Mapping[str, str] | None = None,
         visible: Sequence[Path] = (),
         timeout: float | None = None,
-    ) -> Ran:
+    ) -> CommandResult:
         """Run a command; a string goes to the shell. A missing program gives exit code 127."""
         settings = variables.for_connecting() | variables.for_installing(with_logins=False) if network else {}
         everything = self._variables() | ({} if network else {"UV_NO_SYNC": "1"}) | settings
@@ -86,7 +86,7 @@ class Checkout:
             command, everything, doing="running a command", network=network, visible=shown, stdin=stdin, timeout=timeout
         )
         stdout, stderr = (output.decode(errors="replace") for output in (done.stdout, done.stderr))
-        return Ran(done.code, stdout, stderr, done.timed_out)
+        return CommandResult(done.code, stdout, stderr, done.timed_out)
 
     def run_tests(self, command: str, only: Sequence[str] = ()) -> SuiteResult:
         """Run the tests in `only`, or the whole command if they cannot be selected."""

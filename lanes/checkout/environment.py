@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from gateways.clock import Deadline
 from gateways.git import Repository
-from gateways.sandbox import View, is_within
+from gateways.sandbox import SandboxMounts, is_within
 from lanes.checkout import downloads, toolchains, variables
 from lanes.checkout.interpreter import VENV_NAMES, users_interpreter
 from lanes.checkout.stub_git_dir import object_folders
@@ -87,9 +87,9 @@ class CheckoutEnvironment:
             command = re.sub(spelled, lambda _: str(self._checkout), command)
         return command
 
-    def view(self, *, network: bool, visible: list[Path], writable: list[Path]) -> View:
+    def view(self, *, network: bool, visible: list[Path], writable: list[Path]) -> SandboxMounts:
         shown = [*self._toolchains, *(path for reused in self._reused or () for path in reused.visible)]
-        return View(
+        return SandboxMounts(
             hidden=[*self._mains, self._repository.common_dir, *self._credentials],
             visible=[*shown, *object_folders(self._repository.common_dir / "objects"), *visible],
             writable=[self._checkout, self._scratch, *writable],

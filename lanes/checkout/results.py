@@ -12,7 +12,7 @@ _WORST_FIRST: tuple[TestOutcome, ...] = ("failed", "skipped", "passed")
 
 
 @dataclass(frozen=True)
-class Ran:
+class CommandResult:
     code: int
     stdout: str
     stderr: str

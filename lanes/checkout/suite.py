@@ -11,7 +11,7 @@ from lanes.checkout.test_id_match import TestIdIndex, go_parents, stable_id
 from state.config.project import Config
 from state.models.reading import Reading, Tally
 from triage import readers
-from triage.readers.starting import could_not_start
+from triage.readers.start_failure import could_not_start
 
 
 def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:

@@ -116,7 +116,7 @@ class WorkTree:
         done = git.attempt("apply", "--whitespace=nowarn", *options, stdin=patch, env=env)
         if done.code:
             remedy = f"Make it with `git diff` against {self.commit[:12]}."
-            raise PatchError(f"The patch does not apply: {done.complaint}", remedy)
+            raise PatchError(f"The patch does not apply: {done.error_text}", remedy)
         return done
 
     def _check_against_commit(self, patch: bytes) -> None:

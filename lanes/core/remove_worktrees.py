@@ -19,23 +19,25 @@ def finished_worktrees(context: RepoContext, ledger: Ledger) -> list[Worktree]:
     """List our worktrees with no open lane. Looks on disk, since another machine may have ended the lane."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
     ours = (
-        tree for tree in our_worktrees(context.repository).values() if tree.deed.hosted == (context.hosting is not None)
+        tree
+        for tree in our_worktrees(context.repository).values()
+        if tree.ownership.hosted == (context.hosting is not None)
     )
-    return [worktree for worktree in ours if worktree.deed.branch not in active]
+    return [worktree for worktree in ours if worktree.ownership.branch not in active]
 
 
-def tidy(repository: Repository, worktree: Worktree) -> str | None:
+def remove_worktree(repository: Repository, worktree: Worktree) -> str | None:
     """Remove a worktree and its branch, or return the reason to keep them."""
     reason = reason_to_keep(repository, worktree)
     if reason is None:
         # Forced only past our brief and caches: everything else was just checked.
         repository.git.run("worktree", "remove", "--force", str(worktree.path))
-        repository.git.attempt("branch", "--delete", "--force", worktree.deed.branch)
+        repository.git.attempt("branch", "--delete", "--force", worktree.ownership.branch)
     return reason
 
 
 def reason_to_keep(repository: Repository, worktree: Worktree) -> str | None:
-    git, ownership = repository.git, worktree.deed
+    git, ownership = repository.git, worktree.ownership
     tips = [git.commit_of(f"refs/heads/{ownership.branch}")]
     if (worktree.git_dir / "locked").exists():
         return "it is locked"

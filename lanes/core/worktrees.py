@@ -32,10 +32,10 @@ class Ownership(Model):
 class Worktree:
     path: Path
     git_dir: Path
-    deed: Ownership
+    ownership: Ownership
 
     def write_brief(self, brief: str, head: OurCommit, *, published: bool) -> None:
-        ownership = self.deed.but(base=head.base, published=head.id if published else None)
+        ownership = self.ownership.but(base=head.base, published=head.id if published else None)
         if not self.brief_was_edited:
             write_atomically(self.path / BRIEF_FILE, brief)
             ownership = ownership.but(brief_digest=_digest(self.path / BRIEF_FILE))
@@ -44,14 +44,14 @@ class Worktree:
     @property
     def may_live_elsewhere(self) -> bool:
         """Tell whether a missing folder was moved. It then still works, and would break if git forgot it."""
-        if (self.git_dir / "HEAD").read_text().strip() != f"ref: refs/heads/{self.deed.branch}":
+        if (self.git_dir / "HEAD").read_text().strip() != f"ref: refs/heads/{self.ownership.branch}":
             return True
         return any(_links_back(link, self.git_dir) for link in self.path.parent.glob("*/.git"))
 
     @property
     def brief_was_edited(self) -> bool:
         brief = self.path / BRIEF_FILE
-        return brief.is_file() and self.deed.brief_digest not in ("", _digest(brief))
+        return brief.is_file() and self.ownership.brief_digest not in ("", _digest(brief))
 
 
 def our_worktrees(repository: Repository) -> dict[str, Worktree]:

@@ -90,7 +90,7 @@ def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> 
     facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
     places = [
         link(code(job.label), job.url) + (f" ({inline(job.note)})" if job.note else "")
-        for job in problem.red or problem.sightings
+        for job in problem.red or problem.job_results
     ]
     facts.append(f"**Where:** {first_few(places)}")
     since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")

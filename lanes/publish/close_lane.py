@@ -12,7 +12,7 @@ from triage.sources.pulls import pulls_from
 log = logging.getLogger(__name__)
 
 
-def reap_published(hosting: Hosting, to_clean: LaneToClean) -> Lane:
+def close_lane(hosting: Hosting, to_clean: LaneToClean) -> Lane:
     """Close and delete what is still ours, and return the lane as it was left."""
     lane = to_clean.lane
     if lane.taken_over or (lane.finished and not lane.pushed):

@@ -13,7 +13,7 @@ from state.markup import inline
 from state.models.finding import Finding, Lane
 from state.models.ledger import LaneToClean
 from triage.findings.match_logless_failures import job_keys
-from triage.sources.payloads import moment
+from triage.sources.payloads import parse_time
 from triage.sources.pulls import pulls_from
 
 log = logging.getLogger(__name__)
@@ -50,16 +50,16 @@ def open_draft(hosting: Hosting, config: Config, finding: Finding, title: str, b
                 log.warning("%s Open it by hand: %s", refusal, hosting.compare_url(lane.branch))
                 return lane.but(pr_refused=refusal)
             raise
-        lane = lane.but(pr_opened_at=moment(pull.get("created_at")))
+        lane = lane.but(pr_opened_at=parse_time(pull.get("created_at")))
         number, found = pull["number"], LaneMarker.find(pull.get("body"))
         # Another run opened it meanwhile, with less to show than we have.
         has_news = lane.has_patch and found is not None and found.head != lane.head
     change = {"title": title, "body": marker.stamp(brief)} if has_news else {}
     if change := change | ({"state": "open"} if lane.pr_state == "closed" else {}):
         hosting.github.write(hosting.guard, "PATCH", f"/pulls/{number}", change)
-    if lane.pr is None or not (lane.finished or lane.decorated):
+    if lane.pr is None or not (lane.finished or lane.has_labels_and_reviewers):
         _add_labels_and_reviewers(hosting, config, number)
-    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", decorated=True)
+    return lane.but(pr=number, pr_state="open", pr_closed_at=None, pr_refused="", has_labels_and_reviewers=True)
 
 
 def close_draft(hosting: Hosting, to_clean: LaneToClean, pull: Json) -> Lane:
@@ -67,8 +67,8 @@ def close_draft(hosting: Hosting, to_clean: LaneToClean, pull: Json) -> Lane:
     lane = to_clean.lane.but(
         pr=pull["number"],
         pr_state="merged" if pull.get("merged_at") else "closed",
-        pr_opened_at=moment(pull.get("created_at")),
-        pr_closed_at=moment(pull.get("closed_at")) or clock.now(),
+        pr_opened_at=parse_time(pull.get("created_at")),
+        pr_closed_at=parse_time(pull.get("closed_at")) or clock.now(),
     )
     marker = LaneMarker.find(pull.get("body")) or LaneMarker(id=to_clean.finding, head=pull["head"]["sha"])
     if pull["state"] == "open":

@@ -106,7 +106,7 @@ def _move_worktree(context: RepoContext, branch: str, head: OurCommit) -> str | 
         return f"{worktree.path} has something else checked out"
     # `--keep` carries a person's uncommitted changes along, and refuses where it would lose one.
     done = inside.attempt("reset", "--quiet", "--keep", head.id)
-    return done.complaint if done.code else None
+    return done.error_text if done.code else None
 
 
 def _taken_over(finding: Finding) -> Finding:

@@ -9,7 +9,7 @@ from triage.sources.payloads import issue_from
 from triage.sources.pulls import pulls_from
 
 
-def objection_to(hosting: Hosting, finding: Finding, now: datetime) -> str | None:
+def reason_not_to_publish(hosting: Hosting, finding: Finding, now: datetime) -> str | None:
     lane = finding.lane
     assert lane is not None
     pulls = pulls_from(hosting.github, lane.branch)

@@ -3,7 +3,7 @@
 from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import Patched, TestFiles
-from lanes.verifier.inspection.layout import belongs_to_tests
+from lanes.verifier.inspection.file_roles import belongs_to_tests
 from lanes.verifier.results import error_in, is_green, listed, tests_with
 from state.markup import count
 from state.models.receipt import Check

@@ -5,8 +5,8 @@ from contextlib import suppress
 from gateways.git import Git
 from lanes.checkout import Checkout
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.inspection import BadPatchError, Patched, judging_paths, layout, read_patch
-from lanes.verifier.inspection.test_files import own_files
+from lanes.verifier.inspection import BadPatchError, Patched, changed_test_files, file_roles, read_patch
+from lanes.verifier.inspection.test_files import target_test_files
 from lanes.verifier.results import listed
 from state.models.receipt import Check
 
@@ -18,11 +18,11 @@ class RewriteDetector:
 
     def __init__(self, checkout: Checkout, patched: Patched, tests: tuple[str, ...]) -> None:
         self.checkout, self.patched, self.tests = checkout, patched, tests
-        own = own_files(patched, tests)
+        own = target_test_files(patched, tests)
         self._change_times = {
             path: self._change_time(path)
             for path in patched.base.paths
-            if path in own or layout.belongs_to_tests(path) or layout.is_runner_file(path)
+            if path in own or file_roles.belongs_to_tests(path) or file_roles.is_runner_file(path)
         }
 
     def _change_time(self, path: str) -> int | None:
@@ -36,7 +36,7 @@ class RewriteDetector:
         # Whether a new file, or one such as pyproject.toml, affects the tests depends on what is in it.
         if changes := self.checkout.tree.changes():
             with suppress(BadPatchError):
-                test_files = judging_paths(read_patch(git, self.checkout.tree.commit, changes), self.tests)
+                test_files = changed_test_files(read_patch(git, self.checkout.tree.commit, changes), self.tests)
                 paths.update(test_files.altered, test_files.planted)
         return paths
 

@@ -6,7 +6,7 @@ import time
 
 from lanes.checkout import CheckoutFactory, PatchError, SetupError
 from lanes.verifier.baseline import Baseline
-from lanes.verifier.inspection import BadPatchError, Patched, forbidden, judging_paths, read_patch, warning_signs
+from lanes.verifier.inspection import BadPatchError, Patched, changed_test_files, forbidden, read_patch, warning_signs
 from lanes.verifier.patch_runs import PatchRuns
 from lanes.verifier.reproduction import Reproduction, reproduce
 from state.models.receipt import Check, Receipt, Verdict, VerifyTarget, patch_digest
@@ -74,7 +74,7 @@ class Verifier:
         config, target = self._checkouts.config, self._target
         if refusals := forbidden(patched, config):
             return receipt.but(checks=tuple(refusals))
-        test_files = judging_paths(patched, target.tests)
+        test_files = changed_test_files(patched, target.tests)
         signs = warning_signs(patched, target.tests)
         signs = signs or [Check(name="no-warning-sign", result="ok", detail="The patch shows no sign of gaming.")]
         if target.command is None:

@@ -1,15 +1,13 @@
 """Choose the command that repeats a failure."""
 
-import json
 import shlex
-from contextlib import suppress
 from pathlib import Path
 
 from state.config.project import Config, matches_any
 from state.markup import defused
 from state.models.finding import Problem
 from triage.findings.fingerprint import without_matrix_cell, without_parameters
-from triage.sources.local_tests import default_test_command
+from triage.test_command import detect_suite
 
 _MOST_NAMED_TESTS = 5
 _SHOWN_BY_TESTS = ("test", "build", "dependency", "none")
@@ -33,32 +31,16 @@ def check_command(problem: Problem | None, config: Config, root: Path) -> str | 
     """Return the whole check that would show this problem here, if one is known."""
     if command := _configured_command(problem, config):
         return command
-    return _detected_command(problem, root) if not problem or problem.failure_class in _SHOWN_BY_TESTS else None
+    if problem and problem.failure_class not in _SHOWN_BY_TESTS:
+        return None
+    suite = detect_suite(root, problem.failures[0].runner if problem and problem.failures else None)
+    return suite.test if suite else None
 
 
 def _configured_command(problem: Problem | None, config: Config) -> str | None:
     if not problem:
         return config.test
-    jobs = [name for sighting in problem.red or problem.sightings for name in (sighting.job, sighting.label)]
+    jobs = [name for job_result in problem.red or problem.job_results for name in (job_result.job, job_result.label)]
     names = [*jobs, *map(without_matrix_cell, jobs), problem.failure_class]
     check = next((command for key, command in config.checks.items() if matches_any((key,), *names)), None)
     return check or (config.test if problem.failure_class in _SHOWN_BY_TESTS else None)
-
-
-def _detected_command(problem: Problem | None, root: Path) -> str | None:
-    usual = [
-        (("pytest",), "python -m pytest -q", default_test_command(root)),
-        (("jest", "vitest", "mocha"), "npm test", _has_test_script(root / "package.json")),
-        (("go",), "go test ./...", (root / "go.mod").is_file()),
-        (("cargo",), "cargo test", (root / "Cargo.toml").is_file()),
-    ]
-    found = [(runners, command) for runners, command, is_here in usual if is_here]
-    # In a project of several languages, the runner that failed decides.
-    failed = problem.failures[0].runner if problem and problem.failures else None
-    return next((command for runners, command in found if failed in runners), found[0][1] if found else None)
-
-
-def _has_test_script(manifest: Path) -> bool:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return "no test specified" not in json.loads(manifest.read_bytes())["scripts"]["test"]
-    return False

@@ -18,7 +18,7 @@ _REVISION_REASONS = {
 }
 
 
-def enter(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
+def record_result(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
     spent = result.cost or 0
     # An agent that was cut off did not say what it spent.
     if order.grant.is_set_aside and any(attempt.by_agent and attempt.cost is None for attempt in result.attempts):
@@ -80,7 +80,7 @@ def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding
     return finding.but(work=work.but(result=shown and shown.but(attempts=attempts)))
 
 
-def with_its_state(finding: Finding, now: datetime) -> Finding:
+def after_publishing(finding: Finding, now: datetime) -> Finding:
     """Move a finding to its next state, once its lane is published."""
     lane, result = finding.lane, finding.work.result
     assert lane is not None

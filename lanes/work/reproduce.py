@@ -16,7 +16,7 @@ from state.models.finding import Finding
 from state.models.receipt import VerifyTarget
 from state.models.work import LaneResult
 from triage.evidence import LOCAL_SUITE
-from triage.findings.fingerprint import steady, without_parameters
+from triage.findings.fingerprint import without_parameters, without_volatile_parts
 
 if TYPE_CHECKING:
     from lanes.verifier import Verifier
@@ -51,11 +51,11 @@ def reproduce(config: Config, finding: Finding, target: VerifyTarget, verifier: 
     run = verifier.reproduce()
     # With no test to go by, the project's test command may be red, or green, for reasons of its own.
     is_its_command = target.command in config.checks.values() or any(
-        sighting.suite == LOCAL_SUITE and sighting.commit for sighting in problem.red
+        job_result.suite == LOCAL_SUITE and job_result.commit for job_result in problem.red
     )
     if not target.tests and not is_its_command and run.result != "cannot-run":
-        output = " ".join(map(steady, run.excerpt.splitlines()))
-        if run.result != "fails" or steady(problem.failures[0].message)[:60] not in output:
+        output = " ".join(map(without_volatile_parts, run.excerpt.splitlines()))
+        if run.result != "fails" or without_volatile_parts(problem.failures[0].message)[:60] not in output:
             detail = "The test command does not show this failure here; `checks` in the config can name one that does."
             return LaneReproduction("passes", detail, None if run.result == "fails" else run.command)
     return LaneReproduction(run.result, one_line(run.detail, 500), run.command, run.excerpt)

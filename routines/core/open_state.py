@@ -1,15 +1,13 @@
 """Find the state's ref and open its commit. Every command that reads state starts here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gateways.git import Repository
 from gateways.github_address import GitHubAddress
 from gateways.guard import Guard
 from gateways.remote import Remote, RemoteRefs
-from lanes.core.context import RepoContext
 from state.config.project import Config
 from state.store.commit import LocalRef, RemoteRef, StateCommit, StateRef
-from state.store.triage_store import StoredTriage
 
 
 @dataclass(frozen=True)
@@ -31,18 +29,3 @@ def open_state(repository: Repository, config: Config, address: GitHubAddress | 
         remote.fetch(commit)
     ref = RemoteRef(remote, Guard(config.lane_prefix, config.state_ref, refs.head_branch or "main"))
     return OpenState(ref, StateCommit.open(ref, commit), refs)
-
-
-@dataclass(frozen=True)
-class Connection:
-    """The stored state and the branches, as they were when a command began."""
-
-    stored: StoredTriage
-    default_branch: str
-    guard: Guard
-    site: RepoContext | None = None
-    ref: StateRef | None = None
-    """None outside a repository."""
-    lane_heads: dict[str, str] = field(default_factory=dict)
-    remote_head: str | None = None
-    default_head: str | None = None

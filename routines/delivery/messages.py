@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from routines.core.job_files import digest_of
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from state.config.delivery_target import DeliveryTarget
 from state.models.delivery import Delivery
 from state.models.run_record import RunRecord
@@ -26,18 +26,18 @@ def with_event_for(run: RunRecord, targets: Iterable[DeliveryTarget]) -> RunReco
     return _with_deliveries(run, "event", (t for t in targets if t.webhook or run.status not in _UNREMARKABLE), "")
 
 
-def output_message(run: RunRecord, delivery: Delivery, subject: str, text: str) -> Message:
+def output_message(run: RunRecord, delivery: Delivery, subject: str, text: str) -> OutgoingMessage:
     fields: dict[str, object] = {"type": "output"}
     if approval := run.approval:
         fields |= {"mode": approval.scope.mode, "approved_by": approval.by, "approved_at": approval.at.isoformat()}
-    return Message(delivery.key, run.routine, run.run_id, run.started_at, subject, text, run.missing, fields)
+    return OutgoingMessage(delivery.key, run.routine, run.run_id, run.started_at, subject, text, run.missing, fields)
 
 
-def event_message(run: RunRecord, delivery: Delivery) -> Message:
+def event_message(run: RunRecord, delivery: Delivery) -> OutgoingMessage:
     said = how_to_approve(run) if run.status == "awaiting-approval" and run.digest else run.reason
     text = f"Run {run.run_id} ended: {run.status}. {said}".strip()
     fields = {"type": "end", **run.model_dump(mode="json", include=_EVENT_FIELDS)}
-    return Message(delivery.key, run.routine, run.run_id, run.started_at, run.status, text, run.missing, fields)
+    return OutgoingMessage(delivery.key, run.routine, run.run_id, run.started_at, run.status, text, run.missing, fields)
 
 
 def how_to_approve(run: RunRecord) -> str:

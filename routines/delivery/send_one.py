@@ -6,7 +6,7 @@ from gateways.files import decode
 from routines.approval.validity import is_approved_address, why_not_approved
 from routines.core.job_files import digest_of
 from routines.delivery.messages import event_message, output_message
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from routines.runner.context import RoutineContext
 from routines.runner.local_routines import LocalRoutines
 from state.config.delivery_target import DeliveryTarget
@@ -51,7 +51,7 @@ def send_one(context: RoutineContext, run: RunRecord, delivery: Delivery, target
     _send(context, target, output_message(run, delivery, subject, decode(content)))
 
 
-def _send(context: RoutineContext, target: DeliveryTarget, message: Message) -> None:
+def _send(context: RoutineContext, target: DeliveryTarget, message: OutgoingMessage) -> None:
     from routines.delivery.senders import send  # slow to import, and most ticks send nothing
 
     send(target, message, context.hosting(_SECONDS_TO_SEND), Deadline(_SECONDS_TO_SEND))

@@ -56,7 +56,7 @@ def fixed_timetable(task: LoopTask) -> Every:
     return Every(task.created_at, timedelta(seconds=task.seconds), timedelta(seconds=jitter_of(task)))
 
 
-def fire_of(task: LoopTask, now: datetime) -> DueRun | None:
+def due_run_of(task: LoopTask, now: datetime) -> DueRun | None:
     if task.next_at is None:
         return None
     timetable = fixed_timetable(task) if task.pace == "fixed" else At(task.next_at)

@@ -7,11 +7,11 @@ from typing import Literal, Protocol
 from gateways import clock, process
 from gateways.errors import DawnpatrolError, UsageError
 from routines.loop import goal
-from routines.loop.intervals import fire_of, fixed_timetable
+from routines.loop.intervals import due_run_of, fixed_timetable
 from routines.loop.pacing import next_delay
 from routines.loop.run_task import Opener, TaskRun
 from routines.loop.task_store import WATCHER_VARIABLE, TaskStore
-from routines.loop.watch import Watch
+from routines.loop.watch import WatchTrigger
 from routines.runner.timetable import DueRun
 from state.markup import count
 from state.models.task import LoopTask
@@ -34,7 +34,7 @@ class LiveTask:
     """A task that this loop runs."""
 
     task: LoopTask
-    watch: Watch | None = None
+    watch: WatchTrigger | None = None
     retry_at: datetime | None = None
     goal_due_at: datetime | None = None
     waits_for: str = ""
@@ -90,7 +90,7 @@ class Loop:
             return
         if live.task.watch and not self._listen(live, live.task.watch, now):
             return
-        if (due := fire_of(live.task, now)) and not self._has_reached_goal(live):
+        if (due := due_run_of(live.task, now)) and not self._has_reached_goal(live):
             self._run_due(live, due, now)
 
     def _is_over(self, live: LiveTask, now: datetime) -> bool:
@@ -114,7 +114,7 @@ class Loop:
                 return False
         if live.watch is None:
             try:
-                live.watch = Watch(live.task, command)
+                live.watch = WatchTrigger(live.task, command)
             except DawnpatrolError as error:
                 live.is_failing = True
                 self._end(live, "watcher-exited", f"The --watch command did not start in {live.task.folder}. {error}")
@@ -150,7 +150,7 @@ class Loop:
                 self._listener.waits(live.task, task_run.waiting.reason)
             live.retry_at, live.waits_for = clock.now() + _RETRY, task_run.waiting.reason
             return
-        run, wish = task_run.run, task_run.sieve.wish
+        run, pace_request = task_run.run, task_run.line_filter.pace_request
         live.retry_at, live.waits_for = None, ""
         live.is_failing = run is None or run.status in _FAILURES or run.delivery_status == "delivery-failed"
         reason = self._schedule(live, task_run, began)
@@ -159,8 +159,8 @@ class Loop:
             return
         if live.task.pace == "once":
             self._end(live, "done", "It runs only once.")
-        elif wish and wish.seconds is None and run and run.status not in _FAILURES:
-            self._end(live, "done", f"It is done: {wish.reason}")
+        elif pace_request and pace_request.seconds is None and run and run.status not in _FAILURES:
+            self._end(live, "done", f"It is done: {pace_request.reason}")
         elif not self._is_over(live, clock.now()):
             self._listener.scheduled(live.task, reason)
 
@@ -171,12 +171,12 @@ class Loop:
         if task.pace == "fixed":
             task = task.but(next_at=fixed_timetable(task).next_after(began))
         elif task.pace == "self-paced":
-            seconds, reason = next_delay(task, run, task_run.sieve.wish)
+            seconds, reason = next_delay(task, run, task_run.line_filter.pace_request)
             digest = run.digest if run and run.status != "silent" else None
             next_at = now + timedelta(seconds=seconds)
             task = task.but(seconds=seconds, next_at=next_at, last_digest=digest or task.last_digest)
         elif live.watch:
-            live.watch.finish_fire(now, is_handled=run is not None)
+            live.watch.finish_run(now, is_handled=run is not None)
             task, live.retry_at = task.but(next_at=None), None if run else now + _RETRY
         self._save(live, task)
         return reason

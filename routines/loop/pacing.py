@@ -31,17 +31,17 @@ HOW_TO_PACE = (
 
 
 @dataclass(frozen=True)
-class Wish:
+class PaceRequest:
     seconds: float | None
     """The delay that it asks for, or None to end the loop."""
     reason: str
 
 
-class Sieve:
+class LoopLineFilter:
     """Take the `LOOP:` line out of an output. Only the last line counts, so quoted text cannot steer the loop."""
 
     def __init__(self) -> None:
-        self.wish: Wish | None = None
+        self.pace_request: PaceRequest | None = None
 
     def __call__(self, text: str) -> str:
         before, _, last = text.rstrip().rpartition("\n")
@@ -50,27 +50,27 @@ class Sieve:
             before, _, opening = before.rpartition("\n")
             if not opening.startswith("```"):
                 return text
-        self.wish = _parse_loop_line(last)
-        return text if self.wish is None else f"{before.rstrip() or SILENT}\n"
+        self.pace_request = _parse_loop_line(last)
+        return text if self.pace_request is None else f"{before.rstrip() or SILENT}\n"
 
 
-def _parse_loop_line(line: str) -> Wish | None:
+def _parse_loop_line(line: str) -> PaceRequest | None:
     if (found := _LOOP_LINE.fullmatch(line.strip(_DECORATION))) is None:
         return None
     reason = one_line(found["reason"].lstrip(f"{_DECORATION},;:.-\u2013\u2014")) or "it gave no reason"
     if found["done"]:
-        return Wish(None, reason)
+        return PaceRequest(None, reason)
     with suppress(ValueError):
-        return Wish(parse_duration(re.sub(r"(?<=[a-z])[a-z]+", "", found["delay"].lower())), reason)
-    return Wish(0 if not re.search("[1-9]", found["delay"]) else LONGEST, reason)
+        return PaceRequest(parse_duration(re.sub(r"(?<=[a-z])[a-z]+", "", found["delay"].lower())), reason)
+    return PaceRequest(0 if not re.search("[1-9]", found["delay"]) else LONGEST, reason)
 
 
-def next_delay(task: LoopTask, run: RunRecord | None, wish: Wish | None) -> tuple[int, str]:
+def next_delay(task: LoopTask, run: RunRecord | None, pace_request: PaceRequest | None) -> tuple[int, str]:
     """Return the seconds until the next run, and the reason. `run` is None if the last one could not start."""
-    if wish and wish.seconds is not None:
-        seconds = round(min(max(wish.seconds, SHORTEST), LONGEST))
-        note = f" (it asked for {in_words(wish.seconds)})" if abs(seconds - wish.seconds) >= 1 else ""
-        return seconds, wish.reason + note
+    if pace_request and pace_request.seconds is not None:
+        seconds = round(min(max(pace_request.seconds, SHORTEST), LONGEST))
+        note = f" (it asked for {in_words(pace_request.seconds)})" if abs(seconds - pace_request.seconds) >= 1 else ""
+        return seconds, pace_request.reason + note
     shortest = _SHORTEST_FOR_AN_AGENT if run and run.agent else SHORTEST
     longer = min(max(2 * task.seconds, shortest), LONGEST)
     if run is None or (run.digest is None and run.status not in ("silent", "skipped")):

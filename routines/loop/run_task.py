@@ -9,9 +9,9 @@ from gateways.errors import DawnpatrolError
 from routines.approval.check_comments import read_approval_comments
 from routines.core.workspace import Workspace
 from routines.delivery.queue import send_due
-from routines.loop.pacing import Sieve
+from routines.loop.pacing import LoopLineFilter
 from routines.loop.records import with_local_state
-from routines.loop.temporary import routine_for
+from routines.loop.task_routine import routine_for
 from routines.runner.budget import spent_by
 from routines.runner.context import RoutineContext
 from routines.runner.inputs import TriggerEvent
@@ -37,11 +37,11 @@ class TaskRun:
     run: RunRecord | None = None
     waiting: Waiting | None = None
     error: str = ""
-    sieve: Sieve = field(default_factory=Sieve)
+    line_filter: LoopLineFilter = field(default_factory=LoopLineFilter)
 
     def carry_out(self, due: DueRun, event: TriggerEvent | None) -> None:
         try:
-            self._perform(RunTrigger(self.task.trigger, due, event, filter_output=self.sieve))
+            self._perform(RunTrigger(self.task.trigger, due, event, filter_output=self.line_filter))
         except DawnpatrolError as error:
             self.error = str(error)
         except OSError as error:

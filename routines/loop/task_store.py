@@ -18,7 +18,7 @@ WATCHER_VARIABLE = "DAWNPATROL_WATCHER_OF"
 
 
 @dataclass(frozen=True)
-class Stock:
+class TaskListing:
     tasks: list[LoopTask]
     """Oldest first."""
     held: set[str]
@@ -70,27 +70,27 @@ class TaskStore:
                 lock.release()
                 Path(lock.lock_file).unlink(missing_ok=True)
 
-    def stock(self, now: datetime) -> Stock:
+    def listing(self, now: datetime) -> TaskListing:
         """List the tasks, and remove those that have expired and that no loop holds."""
-        stock = Stock([], set(), [], {})
+        listing = TaskListing([], set(), [], {})
         with self._store_lock:
             for path in sorted(self._folder.glob("[!.]*.json")):
                 try:
                     task = self._read(path.stem)
                 except UsageError as error:
-                    stock.unreadable[path.stem] = str(error)
+                    listing.unreadable[path.stem] = str(error)
                     continue
                 if not self._try_lock(task.id):
-                    stock.held.add(task.id)
-                    stock.tasks.append(task)
+                    listing.held.add(task.id)
+                    listing.tasks.append(task)
                 elif task.expires_at <= now:
                     self.remove(task.id)
-                    stock.expired.append(task)
+                    listing.expired.append(task)
                 else:
                     self.release(task.id)
-                    stock.tasks.append(task)
-        stock.tasks.sort(key=lambda task: task.created_at)
-        return stock
+                    listing.tasks.append(task)
+        listing.tasks.sort(key=lambda task: task.created_at)
+        return listing
 
     def _try_lock(self, task_id: str) -> bool:
         lock = FileLock(self._folder / f"{task_id}.lock", timeout=0)

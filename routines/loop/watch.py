@@ -15,7 +15,7 @@ _BURST_WAIT = timedelta(seconds=2)
 """Lines tend to come in bursts, and a burst starts one run."""
 
 
-class Watch:
+class WatchTrigger:
     def __init__(self, task: LoopTask, command: str) -> None:
         env = {**os.environ, "PYTHONUNBUFFERED": "1", WATCHER_VARIABLE: task.id}
         self._watcher = Watcher(command, Path(task.folder), env)
@@ -36,7 +36,7 @@ class Watch:
         self._offered = len(lines) + dropped
         return TriggerEvent(name="watch", payload={"lines": lines, "dropped": dropped})
 
-    def finish_fire(self, now: datetime, *, is_handled: bool) -> None:
+    def finish_run(self, now: datetime, *, is_handled: bool) -> None:
         """Record that a run has ended. Lines that it did not handle are offered again while the command lives."""
         if is_handled or self._watcher.exit_code() is not None:
             self._watcher.mark_handled(self._offered)

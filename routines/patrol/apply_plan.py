@@ -8,12 +8,12 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from lanes.core.context import RepoContext
-from lanes.core.remove_worktrees import finished_worktrees, tidy
-from lanes.publish.close_lane import reap_published
+from lanes.core.remove_worktrees import finished_worktrees, remove_worktree
+from lanes.publish.close_lane import close_lane
 from lanes.publish.notices import notify_once
 from lanes.publish.publish_lane import publish
-from lanes.publish.recheck import objection_to
-from lanes.work.record_result import enter, with_its_state
+from lanes.publish.recheck import reason_not_to_publish
+from lanes.work.record_result import after_publishing, record_result
 from routines.patrol.effects import Effects
 from state.markup import inline
 from state.models.command import Command
@@ -31,10 +31,10 @@ _PUBLISHABLE = ("working", "awaiting-review", "stalled")
 def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageState, Effects]:
     """Close the drafts and delete the branches of lanes whose episode is over."""
     effects, closed, remaining = Effects(), [], []
-    for ended in state.ledger.leftovers:
+    for ended in state.ledger.lanes_to_clean:
         try:
             if hosting:
-                closed.append(ended.but(lane=reap_published(hosting, ended)))
+                closed.append(ended.but(lane=close_lane(hosting, ended)))
         except DawnpatrolError as error:
             effects += Effects.of_error(error)
             remaining.append(ended)
@@ -42,7 +42,7 @@ def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageStat
         log.info("Finding %s is over: %s", ended.finding, ended.reason)
         if not ended.lane.taken_over:
             effects += Effects(reaped=frozenset([ended.lane.branch]))
-    ledger = state.ledger.but(leftovers=tuple(remaining))
+    ledger = state.ledger.but(lanes_to_clean=tuple(remaining))
     return replace(state, ledger=ledger, reaped=(*state.reaped, *closed)), effects
 
 
@@ -52,7 +52,7 @@ def record_results(
     effects = Effects()
     for order in orders:
         result = results[order.finding.id]
-        ledger = enter(ledger, order, result, clock.now(), hosted=hosted)
+        ledger = record_result(ledger, order, result, clock.now(), hosted=hosted)
         overshoot = max((result.cost or 0) - order.grant.dollars, 0)
         effects += Effects(results=(result,), overshoot=overshoot, errors=(result.error,) if result.error else ())
     return ledger, effects
@@ -86,9 +86,9 @@ def remove_worktrees(repo: RepoContext, ledger: Ledger) -> Effects:
     """Remove the worktrees of finished lanes, except those that hold a person's work."""
     effects = Effects()
     for worktree in finished_worktrees(repo, ledger):
-        branch = frozenset([worktree.deed.branch])
+        branch = frozenset([worktree.ownership.branch])
         try:
-            if reason := tidy(repo.repository, worktree):
+            if reason := remove_worktree(repo.repository, worktree):
                 log.warning("Kept %s: %s", worktree.path, reason)
             effects += Effects(kept=branch) if reason else Effects(reaped=branch)
         except DawnpatrolError as error:
@@ -117,7 +117,11 @@ def answer_commands(hosting: Hosting, ledger: Ledger) -> tuple[Ledger, Effects]:
 
 def _publish_lane(repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool) -> Finding:
     """Publish one lane, unless a person said no or took the work while it was being worked."""
-    if order.finding.work.due and repo.hosting and (objection := objection_to(repo.hosting, finding, clock.now())):
+    if (
+        order.finding.work.due
+        and repo.hosting
+        and (objection := reason_not_to_publish(repo.hosting, finding, clock.now()))
+    ):
         log.info("Finding %s was not published: %s", finding.id, objection)
         return finding
-    return with_its_state(publish(repo, order.but(finding=finding), base, with_worktree=with_worktree), clock.now())
+    return after_publishing(publish(repo, order.but(finding=finding), base, with_worktree=with_worktree), clock.now())

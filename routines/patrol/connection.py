@@ -1,22 +1,35 @@
 """What a triage starts from: its stored state and the repository's branches."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from gateways.github import GitHub
 from gateways.github_errors import GitHubError
-from routines.core.open_state import Connection, open_state
+from routines.core.open_state import open_state
 from routines.core.workspace import Workspace
 from state.models.triage_state import TriageState
 from state.store import triage_store
-from state.store.commit import RemoteRef, StateCommit
+from state.store.commit import RemoteRef, StateCommit, StateRef
 from state.store.triage_store import StoredTriage
+
+
+@dataclass(frozen=True)
+class Connection:
+    """The stored state and the branches, as they were when a command began."""
+
+    stored: StoredTriage
+    default_branch: str
+    ref: StateRef | None = None
+    """None outside a repository."""
+    lane_heads: dict[str, str] = field(default_factory=dict)
+    remote_head: str | None = None
+    default_head: str | None = None
 
 
 def connect(workspace: Workspace) -> Connection:
     repository, config, github = workspace.repository, workspace.config, workspace.github
     if repository is None:
         branch = github.get("")["default_branch"] if github else "main"
-        return Connection(StoredTriage(StateCommit(), TriageState()), branch, workspace.guard(branch))
+        return Connection(StoredTriage(StateCommit(), TriageState()), branch)
 
     if github:
         github.get_ready()
@@ -33,8 +46,7 @@ def connect(workspace: Workspace) -> Connection:
     heads = {name: commit for name, commit in branches.items() if name.startswith(config.lane_prefix)}
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
     default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
-    site = workspace.repo_context(branch)
-    return Connection(stored, branch, workspace.guard(branch), site, ref, heads, refs.head_branch, default_head)
+    return Connection(stored, branch, ref, heads, refs.head_branch, default_head)
 
 
 def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from gateways import clock
 from gateways.errors import UsageError
-from routines.core.open_state import Connection
 from routines.core.workspace import Workspace
+from routines.patrol.connection import Connection
 from state.models.triage_state import TriageState
 from triage.evidence import Evidence, IssuesRead, Read, assemble
 from triage.findings.steering import answer_pause_or_resume
@@ -68,9 +68,10 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFi
 
         ci = [Actions(github, config, branch), CheckRuns(github, config, branch), Statuses(github, config, branch)]
     elif workspace.repository:
-        from triage.sources.local_tests import LocalTests, default_test_command
+        from triage.sources.local_tests import LocalTests
+        from triage.test_command import local_test_command
 
-        if command := config.test or default_test_command(workspace.root):
+        if command := config.test or local_test_command(workspace.root):
             ci = [LocalTests(workspace.repository, command, branch, config.patterns)]
     if not files and not ci:
         if not workspace.repository:
@@ -82,16 +83,19 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFi
         )
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
     tracker = Tracker(github, config) if github and not issues_file else None
-    pulls = LanePulls(github, connection.guard, connection.lane_heads, connection.default_head) if github else None
+    pulls = (
+        LanePulls(github, workspace.guard(branch), connection.lane_heads, connection.default_head) if github else None
+    )
     sources = Sources(tracker, files, pulls, ci)
     if config.has_fixer and github:
         from triage.sources.feedback import Feedback
 
         sources = replace(sources, feedback=Feedback(github, config))
-    if config.has_fixer and connection.site:
+    if config.has_fixer and workspace.repository:
         from triage.sources.involved_files import InvolvedFiles
 
-        sources = replace(sources, involved_files=InvolvedFiles(connection.site.repository.git, connection.site.base))
+        repo = workspace.repo_context(branch)
+        sources = replace(sources, involved_files=InvolvedFiles(repo.repository.git, repo.base))
     return sources
 
 

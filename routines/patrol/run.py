@@ -9,11 +9,10 @@ from gateways import clock
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.hosting import Hosting
 from lanes.core.context import RepoContext
-from routines.core.open_state import Connection
 from routines.core.recovery import abandoned_triages
 from routines.core.workspace import Workspace
 from routines.patrol import apply_plan
-from routines.patrol.connection import connect
+from routines.patrol.connection import Connection, connect
 from routines.patrol.effects import Effects
 from routines.patrol.inbox import InboxUpdate
 from routines.patrol.local_page import write_loop_state
@@ -74,9 +73,8 @@ class TriageRun:
 
     def plan(self, files: InputFiles, limits: PlanLimits) -> Plan:
         """Read the sources, update the findings and plan."""
-        connection = replace(self._connection, site=self.repo if self._connection.site else None)
-        sources = choose_sources(self.workspace, connection, files)
-        evidence, plan = read_and_plan(self.workspace, connection, self.outcome.state, sources, limits)
+        sources = choose_sources(self.workspace, self._connection, files)
+        evidence, plan = read_and_plan(self.workspace, self._connection, self.outcome.state, sources, limits)
         state = replace(self.outcome.state, ledger=plan.ledger, issues=evidence.issues)
         self.outcome = replace(
             self.outcome, state=state, plan=plan, sources=tuple(evidence.sources), paused=evidence.paused
@@ -106,7 +104,7 @@ class TriageRun:
             self.close_lanes()
 
     def close_lanes(self) -> None:
-        if self.outcome.state.ledger.leftovers:
+        if self.outcome.state.ledger.lanes_to_clean:
             self._before_first_effect()
             state, effects = apply_plan.close_lanes(self.repo.hosting, self.outcome.state)
             self.outcome = replace(self.outcome, state=state)

@@ -5,9 +5,11 @@ from datetime import datetime
 
 from state.config.routine import Routine
 from state.config.routine_files import FOLDER
-from state.models.routine_state import RoutineRun, RoutineState
-from triage.plan.daily_budget import is_today, used_today
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
+from triage.plan.daily_budget import Day, is_today, used_today
 
+_DAY: Day = "last-24-hours"
 _MOST_UNMEASURED_ATTEMPTS = 100
 """For an agent that reports no cost, which dollars therefore cannot stop."""
 
@@ -21,8 +23,9 @@ class RoutineGrant:
 def grant_for(state: RoutineState, routine: Routine, now: datetime) -> RoutineGrant:
     """Return the dollars that the routine's next run may spend, or why it may not start."""
     runs = state.runs_of(routine.name)
-    used = used_today(((run.started_at, run.attempts, spent_by(run)) for run in runs), now)
-    is_unmeasured = routine.agent is not None and all(run.cost is None for run in runs if is_today(run.started_at, now))
+    used = used_today(((run.started_at, run.attempts, spent_by(run)) for run in runs), now, _DAY)
+    today = [run for run in runs if is_today(run.started_at, now, _DAY)]
+    is_unmeasured = routine.agent is not None and all(run.cost is None for run in today)
     most = routine.max_attempts_per_day or (_MOST_UNMEASURED_ATTEMPTS if is_unmeasured else None)
     if most is not None and used.attempts >= most:
         return _refused(routine, f"it has had {used.attempts} attempts", "max_attempts_per_day")
@@ -40,7 +43,7 @@ def _refused(routine: Routine, reason: str, key: str) -> RoutineGrant:
     return RoutineGrant(refusal=f"Held: {reason} in 24 hours. Wait, or {remedy}.")
 
 
-def spent_by(run: RoutineRun) -> float:
+def spent_by(run: RunRecord) -> float:
     """Return a run's cost. An agent that is stopped cannot report it, so its whole grant counts."""
     if run.cost is not None:
         return run.cost

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from state.models.base import Model, Moment
 from state.models.issue import Kind
 from state.models.reading import Failure, FailureClass, Tally
@@ -49,7 +51,7 @@ class Problem(Model):
     excerpt: str = ""
     unread: bool = False
     """The job was red, and its log could not be had."""
-    sightings: tuple[JobResult, ...] = ()
+    job_results: tuple[JobResult, ...] = Field(default=(), alias="sightings")
     since: Moment
     first_red: str | None = None
     last_green: str | None = None
@@ -58,11 +60,11 @@ class Problem(Model):
 
     @property
     def red(self) -> tuple[JobResult, ...]:
-        return tuple(sighting for sighting in self.sightings if sighting.outcome == "red")
+        return tuple(job_result for job_result in self.job_results if job_result.outcome == "red")
 
     @property
     def tests(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(test for sighting in self.red or self.sightings for test in sighting.tests))
+        return tuple(dict.fromkeys(test for job_result in self.red or self.job_results for test in job_result.tests))
 
 
 class CiOutcome(Model):
@@ -81,7 +83,7 @@ class IssueLink(Model):
     text_digest: str = ""
     updated_at: Moment | None = None
     by_person: bool = False
-    stands: bool = True
+    still_matches: bool = Field(default=True, alias="stands")
     """False once the issue is edited, until the join is seen to hold for the new text."""
 
 
@@ -94,7 +96,7 @@ class Lane(Model):
     pushed: bool = False
     finished: bool = False
     """Every step was carried out. Until then, any run resumes the lane."""
-    decorated: bool = False
+    has_labels_and_reviewers: bool = Field(default=False, alias="decorated")
     """Its draft has its labels and reviewers, which a person may then remove."""
     taken_over: bool = False
     pr: int | None = None
@@ -127,13 +129,13 @@ class Finding(Model):
     title: str = ""
     why: str = ""
     problem: Problem | None = None
-    trials: tuple[CiOutcome, ...] = ()
+    ci_outcomes: tuple[CiOutcome, ...] = Field(default=(), alias="trials")
     """Its recent CI results, across episodes."""
     flaky: str = ""
     """The evidence that it is flaky."""
     links: tuple[IssueLink, ...] = ()
     """Its issues that are open."""
-    possibly: tuple[int, ...] = ()
+    possibly_same: tuple[int, ...] = Field(default=(), alias="possibly")
     """Issues that may be about the same thing."""
     lane: Lane | None = None
     work: Work = Work()

@@ -95,7 +95,7 @@ def _arrival(finding: Finding) -> HistoryStep:
 
 def _drafts(ledger: Ledger, reaped: Iterable[LaneToClean]) -> Iterator[Draft]:
     lanes = [(f.id, f.episode, f.problem and f.problem.since, f.lane) for f in ledger.findings if f.lane]
-    lanes += [(over.finding, over.episode, over.red_at, over.lane) for over in (*ledger.leftovers, *reaped)]
+    lanes += [(over.finding, over.episode, over.red_at, over.lane) for over in (*ledger.lanes_to_clean, *reaped)]
     for name, episode, red_at, lane in lanes:
         if lane.pr:
             yield Draft(

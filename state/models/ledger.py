@@ -2,12 +2,12 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from state.models.base import Model, Moment
 from state.models.command import Command
 from state.models.finding import Finding, Lane
 from state.models.work import Spend
-
-FORMAT_VERSION = 1
 
 
 class WorkflowMark(Model):
@@ -87,7 +87,6 @@ class LaneToClean(Model):
 
 
 class Ledger(Model):
-    version: int = FORMAT_VERSION
     default_branch: str | None = None
     remote_head: str | None = None
     config_digest: str = ""
@@ -98,7 +97,7 @@ class Ledger(Model):
     inbox: Inbox = Inbox()
     findings: tuple[Finding, ...] = ()
     """Live ones first, in rank order."""
-    leftovers: tuple[LaneToClean, ...] = ()
+    lanes_to_clean: tuple[LaneToClean, ...] = Field(default=(), alias="leftovers")
     spending: tuple[Spend, ...] = ()
     lane_starts: tuple[Moment, ...] = ()
     """When each of today's lanes started."""

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from state.models.base import Model, Moment
 from state.models.run_record import Progress, RunRecord
 
-RoutineRun = RunRecord
 _MOST_RUNS_EACH, _MOST_RUNS = 100, 2000
 
 

@@ -16,7 +16,7 @@ from gateways.secrets import redact
 from lanes.agents import claude, codex, command
 from lanes.agents.output import json_lines
 from lanes.verifier.inspection import forbidden, patch_text, warning_signs
-from routines.loop.pacing import Sieve
+from routines.loop.pacing import LoopLineFilter
 from routines.patrol import handoff
 from routines.runner import sources
 from state import markers, markup
@@ -171,13 +171,13 @@ def env_file(data):
 
 
 def pacing(data):
-    sieve, text = Sieve(), decode(data)
-    rest = sieve(text)
-    if sieve.wish is None:
+    line_filter, text = LoopLineFilter(), decode(data)
+    rest = line_filter(text)
+    if line_filter.pace_request is None:
         assert rest == text
     else:
-        assert 0 <= (sieve.wish.seconds or 0) < math.inf
-        assert len(sieve.wish.reason.splitlines()) == 1
+        assert 0 <= (line_filter.pace_request.seconds or 0) < math.inf
+        assert len(line_filter.pace_request.reason.splitlines()) == 1
 
 
 def agent_output(data):
@@ -187,7 +187,7 @@ def agent_output(data):
     for run in (codex._outcome(ran, "KEY", 60), *map(reader._from_result, events)):
         assert run.cost is None or 0 <= run.cost < math.inf
         run.text.encode()
-    claude._what_it_lacked(events, ("Read", "mcp__notes"))
+    claude._missing_tool(events, ("Read", "mcp__notes"))
     command._why_unavailable(ran, text)
     assert 0 <= (command._reported_cost(text) or 0) < math.inf
 

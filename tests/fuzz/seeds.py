@@ -13,6 +13,7 @@ from textwrap import dedent
 
 from tests.triage.readers.reports import samples
 from tests.triage.readers.support import actions_log, step
+from triage.readers.logs.tools import compilers, linters, outages, packages
 
 ROOT = Path(__file__).parents[2]
 
@@ -39,8 +40,9 @@ def as_json(*values):
 
 
 def logs():
-    texts = written_in("tests/triage/readers/[rt][uo]*/samples*.py", rb"\n.*\n")()
+    texts = written_in("tests/triage/readers/logs/**/samples*.py", rb"\n.*\n")()
     texts += written_in("tests/triage/readers/test_logs.py", rb"\n.*\n")()
+    texts += [rule.example.encode() for tool in (compilers, linters, outages, packages) for rule in tool.RULES]
     texts = [text.replace(b"<=>", b"=" * 70).replace(b"<->", b"-" * 70).replace("»".encode(), b"") for text in texts]
     return texts + [
         actions_log(step("make", text.decode(errors="replace"), failed=True)).encode() for text in texts[::9]

@@ -57,7 +57,7 @@ _RISKY = rb"@\w|::|##\[|<!--|ghp_|skip ci|/dawnpatrol|```|\x1b"
 _READERS, _REFUSED = "triage/readers", DawnpatrolError
 
 TARGETS = {
-    "log": Target(holds.log_or_report, seeds.logs, f"{_READERS}/[il]*/**/*.py"),
+    "log": Target(holds.log_or_report, seeds.logs, f"{_READERS}/[lp]*/**/*.py"),
     "xml-report": Target(holds.log_or_report, lambda: seeds.reports(xml=True), f"{_READERS}/reports/*.py"),
     "text-report": Target(holds.log_or_report, lambda: seeds.reports(xml=False), f"{_READERS}/reports/*.py"),
     "archive": Target(holds.archive, seeds.archives, f"{_READERS}/archive.py"),

@@ -55,8 +55,8 @@ def test_an_agents_events_may_have_any_shape():
     assert reader._from_result({"is_error": True, "errors": 7}) == AgentRun("crashed", "7")
     assert reader._from_result({"result": "a\ud800"}).text == "a?"
     for odd in (None, 1, [None], [[]]):
-        assert "no tool `Read`" in claude._what_it_lacked([{"subtype": "init", "tools": odd}], ("Read",))
-        assert claude._what_it_lacked([{"subtype": "init", "mcp_servers": odd}], ()) is None
+        assert "no tool `Read`" in claude._missing_tool([{"subtype": "init", "tools": odd}], ("Read",))
+        assert claude._missing_tool([{"subtype": "init", "mcp_servers": odd}], ()) is None
     ran = SimpleNamespace(code=0, stdout='{"type": []}\n{"type": "turn.completed"}', stderr="", timed_out=False)
     assert codex._outcome(ran, "KEY", 60).stop == "done"
 

@@ -89,5 +89,4 @@ def test_only_the_table_sets_a_findings_state():
         for path in (CHECKOUT / name).rglob("*.py")
     }
     setters = {path for path, source in sources.items() if "state=" in source and sets_a_findings_state(source)}
-    # This view shows a planned lane's finding as unopened, and stores nothing.
-    assert setters - {"dawnpatrol/views/triage_view.py"} == {"state/models/transitions.py"}
+    assert setters == {"state/models/transitions.py"}

@@ -13,7 +13,7 @@ from state.config.yaml_file import load_yaml
 from tests.support.fake_github import Job
 from tests.triage.readers.reports.samples import JUNIT
 from tests.triage.readers.support import reading
-from triage.readers.intake import document
+from triage.readers.preprocessing import document
 from triage.sources.issue_file import read_issue_file
 
 MB = 1 << 20

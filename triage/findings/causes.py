@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from state.markup import one_line
 from state.models.reading import Failure
-from triage.findings.fingerprint import digest, key_of_test, steady, without_parameters
+from triage.findings.fingerprint import digest, key_of_test, without_parameters, without_volatile_parts
 
 _MOST_SEPARATE_ERRORS = 5
 """More errors than this from one tool are one broken build, and not so many things to do."""
@@ -48,7 +48,7 @@ class Cause:
 
     @property
     def signature(self) -> str:
-        return digest(*sorted({steady(failure.message) for failure in self.failures}))
+        return digest(*sorted({without_volatile_parts(failure.message) for failure in self.failures}))
 
     @property
     def title(self) -> str:
@@ -94,13 +94,13 @@ def _shared_error(failure: Failure) -> tuple[str, str] | None:
     if _ASSERTION.search(named_type[0] if named_type else failure.message) or not failure.message.strip():
         return None
     if not _GENERIC_ERROR.search(failure.message) and not _UNINFORMATIVE.search(failure.message):
-        return digest("error", steady(failure.message)), ""
+        return digest("error", without_volatile_parts(failure.message)), ""
     python_frames = _DEEPEST_FRAME_LAST.findall(failure.detail)
     frames = python_frames[-1:] or _DEEPEST_FRAME_FIRST.findall(failure.detail)[:1]
     if not frames:
         return None
     file, line = filter(None, frames[0])
-    return digest("error", steady(failure.message), steady(file)), line
+    return digest("error", without_volatile_parts(failure.message), without_volatile_parts(file)), line
 
 
 def _by_error(failures: list[Failure], job: str) -> list[Cause]:
@@ -131,7 +131,7 @@ def _error_key(failure: Failure, job: str) -> str:
         and (names := _SYMBOL.findall(failure.message))
     ):
         return digest("build", file, names[0])
-    message = steady(failure.message)
+    message = without_volatile_parts(failure.message)
     return digest("error", message, job) if _UNINFORMATIVE.search(message) else digest("error", message)
 
 

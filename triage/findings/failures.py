@@ -31,17 +31,17 @@ def end_resolved(findings: FindingSet, suite: str | None = None) -> None:
     """End the findings that are no longer red in any job. With `suite`, look only at those seen there."""
     for finding in findings.with_problems():
         problem = finding.problem
-        if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.sightings):
+        if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.job_results):
             continue
         # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
-        passes = [job for job in problem.sightings if job.outcome == "passed"]
+        passes = [job for job in problem.job_results if job.outcome == "passed"]
         if problem.red:
             issues_closed = not finding.links and any(name.isdigit() for name in finding.names)
             never_committed = not any(job.commit for job in problem.red)
             if all(job.green_elsewhere for job in problem.red) and (issues_closed or never_committed):
                 findings.end(finding, "gone", problem.red[0].note)
         elif not passes:
-            findings.end(finding, "gone", problem.sightings[-1].note)
+            findings.end(finding, "gone", problem.job_results[-1].note)
         elif not finding.flaky:
             findings.end(finding, "passed", passes[-1].note)
         elif flakiness.is_clean(finding, findings.now):
@@ -66,12 +66,12 @@ def _track_run(findings: FindingSet, run: SuiteRun) -> None:
             _replace_job_result(findings, finding, red, after_job_vanished(red, run))
     for finding in findings.with_problems() if not run.elsewhere else ():
         assert finding.problem is not None
-        was_here = any(outcome.suite == run.suite for outcome in finding.trials)
+        was_here = any(outcome.suite == run.suite for outcome in finding.ci_outcomes)
         is_clear = run.green and was_here and all(red.suite != run.suite for red in finding.problem.red)
         if result := results.get(finding.id, "passed" if is_clear else None):
             if not was_here:
                 earlier = (CiOutcome(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
-                finding = finding.but(trials=(*finding.trials, *earlier))
+                finding = finding.but(ci_outcomes=(*finding.ci_outcomes, *earlier))
             outcome = CiOutcome(suite=run.suite, run=run.run, at=run.at, result=result)
             findings.put(flakiness.with_outcome(finding, outcome))
 
@@ -86,7 +86,7 @@ def _note_same_commit_pass(findings: FindingSet, name: str, failed: JobResult, r
     if flakiness.can_be_flaky(finding):
         findings.put(finding.but(flaky=reason))
     else:
-        passed = next(job for job in finding.problem.sightings if (job.suite, job.job) == (failed.suite, failed.job))
+        passed = next(job for job in finding.problem.job_results if (job.suite, job.job) == (failed.suite, failed.job))
         _replace_job_result(findings, finding, passed, passed.but(outcome="gone", note=reason))
 
 
@@ -214,7 +214,7 @@ def _updated_problem(
         failures=sample,
         excerpt=whole_excerpt if alone else own_excerpt,
         unread=job.reading is None,
-        sightings=(result,),
+        job_results=(result,),
         since=run.red_since,
         first_red=run.first_red,
         last_green=run.last_green,
@@ -223,10 +223,10 @@ def _updated_problem(
     )
     if old is None:
         return new
-    places = {(known.suite, known.job): known for known in old.sightings}
-    is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.sightings)
+    places = {(known.suite, known.job): known for known in old.job_results}
+    is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.job_results)
     places[run.suite, job.name] = result
-    problem = old.but(sightings=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.run_count)
+    problem = old.but(job_results=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.run_count)
     # Only the first red job sets the text, so that it does not change with each matrix cell's wording.
     if problem.red[:1] != (result,) and not (old.unread and job.reading):
         return problem
@@ -253,5 +253,5 @@ def _red_job_results(findings: FindingSet, suite: str) -> list[tuple[Finding, Jo
 def _replace_job_result(findings: FindingSet, finding: Finding, old: JobResult, new: JobResult) -> None:
     current = findings.named(finding.id)
     assert current is not None and current.problem is not None
-    sightings = tuple(new if job is old else job for job in current.problem.sightings)
-    findings.put(current.but(problem=current.problem.but(sightings=sightings)))
+    job_results = tuple(new if job is old else job for job in current.problem.job_results)
+    findings.put(current.but(problem=current.problem.but(job_results=job_results)))

@@ -16,7 +16,7 @@ class FindingSet:
 
     def __init__(self, ledger: Ledger, now: datetime) -> None:
         self.now = now
-        self.leftovers = list(ledger.leftovers)
+        self.lanes_to_clean = list(ledger.lanes_to_clean)
         self.apart = ledger.apart
         self.must_reread_ci = False
         """The next run must read the latest CI results again, although they are not new."""
@@ -73,7 +73,7 @@ class FindingSet:
         if finding.lane:
             red_at = finding.problem.since if finding.problem else None
             over = LaneToClean(finding=finding.id, lane=finding.lane, outcome=outcome, reason=reason)
-            self.leftovers.append(over.but(episode=finding.episode, red_at=red_at))
+            self.lanes_to_clean.append(over.but(episode=finding.episode, red_at=red_at))
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.new_ids:
             finding, outcome = finding.but(episode=0), "gone"

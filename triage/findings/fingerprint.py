@@ -33,7 +33,7 @@ def digest(*parts: str) -> str:
     return "f" + hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:8]
 
 
-def steady(message: str) -> str:
+def without_volatile_parts(message: str) -> str:
     """Remove times, addresses, folders, line numbers and other numbers."""
     message = message[:1000]
     for pattern, replacement in _VOLATILE:

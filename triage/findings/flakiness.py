@@ -15,17 +15,19 @@ _MOST_OUTCOMES = 100
 
 def with_outcome(finding: Finding, outcome: CiOutcome) -> Finding:
     """Add one run's result, and decide again whether the finding is flaky."""
-    latest = next((known for known in reversed(finding.trials) if known.suite == outcome.suite), None)
+    latest = next((known for known in reversed(finding.ci_outcomes) if known.suite == outcome.suite), None)
     if latest and latest.run == outcome.run:
         return finding
-    trials = (*(known for known in finding.trials if outcome.at - known.at < CLEAN_FOR), outcome)[-_MOST_OUTCOMES:]
-    results = [known.result for known in trials if known.suite == outcome.suite]
+    ci_outcomes = (*(known for known in finding.ci_outcomes if outcome.at - known.at < CLEAN_FOR), outcome)[
+        -_MOST_OUTCOMES:
+    ]
+    results = [known.result for known in ci_outcomes if known.suite == outcome.suite]
     flaky = finding.flaky
     if results[-_BROKEN_AFTER:] == ["failed"] * _BROKEN_AFTER:
         flaky = ""
     elif not flaky and can_be_flaky(finding) and _streaks(results) >= ALTERNATING_STREAKS:
         flaky = "it keeps failing and passing by turns"
-    return finding.but(trials=trials, flaky=flaky)
+    return finding.but(ci_outcomes=ci_outcomes, flaky=flaky)
 
 
 def can_be_flaky(finding: Finding) -> bool:
@@ -37,12 +39,12 @@ def can_be_flaky(finding: Finding) -> bool:
 
 
 def is_clean(finding: Finding, now: datetime) -> bool:
-    return all(now - outcome.at >= CLEAN_FOR for outcome in finding.trials if outcome.result != "passed")
+    return all(now - outcome.at >= CLEAN_FOR for outcome in finding.ci_outcomes if outcome.result != "passed")
 
 
 def rate(finding: Finding) -> tuple[int, int]:
     """Count the recent runs in which it failed at least once, and all recent runs."""
-    return sum(outcome.result != "passed" for outcome in finding.trials), len(finding.trials)
+    return sum(outcome.result != "passed" for outcome in finding.ci_outcomes), len(finding.ci_outcomes)
 
 
 def _streaks(results: Sequence[str]) -> int:

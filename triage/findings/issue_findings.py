@@ -12,10 +12,12 @@ def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
     if findings.has_tracked_issues:
         return
     for known in findings:
-        if any(number not in issues for number in (*known.issues, *known.possibly)):
+        if any(number not in issues for number in (*known.issues, *known.possibly_same)):
             links = tuple(link for link in known.links if link.number in issues)
             findings.put(
-                known.but(links=links, possibly=tuple(number for number in known.possibly if number in issues))
+                known.but(
+                    links=links, possibly_same=tuple(number for number in known.possibly_same if number in issues)
+                )
             )
     linked = {number for finding in findings if finding.is_live for number in finding.issues}
     for number, issue in issues.items():
@@ -28,16 +30,18 @@ def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
         link = next((link for link in finding.links if link.number == number), None)
         is_as_it_was = link and (link.text_digest, link.updated_at) == (issue.text_digest, issue.updated_at)
         # An issue whose test passed stays settled until someone touches it.
-        if link and is_as_it_was and (finding.is_live or (finding.state == "passed" and link.stands)):
+        if link and is_as_it_was and (finding.is_live or (finding.state == "passed" and link.still_matches)):
             continue
         if not finding.is_live:
             finding = findings.start_next_episode(finding)
-        stands = link is None or link.by_person or (link.stands and link.text_digest == issue.text_digest)
+        still_matches = link is None or link.by_person or (link.still_matches and link.text_digest == issue.text_digest)
         link = (link or IssueLink(number=number)).but(
-            text_digest=issue.text_digest, updated_at=issue.updated_at, stands=stands
+            text_digest=issue.text_digest, updated_at=issue.updated_at, still_matches=still_matches
         )
         findings.put(
-            finding.but(links=with_link(finding.links, link if finding.problem else link.but(why="", stands=True)))
+            finding.but(
+                links=with_link(finding.links, link if finding.problem else link.but(why="", still_matches=True))
+            )
         )
     findings.has_tracked_issues = True
 

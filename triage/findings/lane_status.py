@@ -166,7 +166,7 @@ def _after_merge(findings: FindingSet, finding: Finding) -> None:
     """Stall a finding that still fails after its pull request was merged."""
     assert finding.lane is not None
     lane, red = finding.lane, finding.problem.red if finding.problem else ()
-    failures = [outcome.at for outcome in finding.trials if outcome.result == "failed"]
+    failures = [outcome.at for outcome in finding.ci_outcomes if outcome.result == "failed"]
     ran_since = bool(red and failures and lane.pr_closed_at and max(failures) > lane.pr_closed_at)
     if ran_since or any(job.commit and job.commit == lane.merged_as for job in red):
         findings.apply_event(finding, "gave-up", f"PR {finding.lane.pr} was merged, and it still fails")

@@ -19,7 +19,9 @@ def join(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
             _join_one(findings, name, link, issues[link.number])
         red = findings.named(name)
         assert red is not None
-        findings.remove(red := red.but(possibly=tuple(number for number in match.possibly if number not in red.issues)))
+        findings.remove(
+            red := red.but(possibly_same=tuple(number for number in match.possibly_same if number not in red.issues))
+        )
         findings.put(_without_lapsed_links(red))
 
 
@@ -54,7 +56,7 @@ def suggest_duplicates(findings: FindingSet, issues: Mapping[int, Issue], shown:
     for number, similar in similar_issues(list(issues.values()), numbers).items() if numbers else ():
         if (finding := findings.named(str(number))) and not finding.problem:
             near = [other.number for other in similar if other.near and other.number not in finding.issues]
-            findings.put(finding.but(possibly=tuple(near[:3])))
+            findings.put(finding.but(possibly_same=tuple(near[:3])))
 
 
 def _without_lapsed_links(red: Finding) -> Finding:
@@ -62,9 +64,9 @@ def _without_lapsed_links(red: Finding) -> Finding:
 
     The issue that gave the finding its id stays linked, and is listed again once the failure is over.
     """
-    lapsed = {str(link.number) for link in red.links if not link.stands} - {red.id}
+    lapsed = {str(link.number) for link in red.links if not link.still_matches} - {red.id}
     links = (
-        link if link.stands else link.but(why="was edited, and may not be about this", names_test=False)
+        link if link.still_matches else link.but(why="was edited, and may not be about this", names_test=False)
         for link in red.links
     )
     return _without(red.but(links=tuple(links)), lapsed)
@@ -98,5 +100,6 @@ def _join_one(findings: FindingSet, name: str, link: Link, issue: Issue) -> None
     findings.remove(merged)
     links = (*red.links, *(known for known in other.links if known.number not in red.issues))
     findings.put(
-        kept.but(problem=red.problem, trials=red.trials, flaky=red.flaky, links=links), [merged.id, *merged.aliases]
+        kept.but(problem=red.problem, ci_outcomes=red.ci_outcomes, flaky=red.flaky, links=links),
+        [merged.id, *merged.aliases],
     )

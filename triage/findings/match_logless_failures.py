@@ -36,7 +36,9 @@ def match_drafts_to_failures(findings: FindingSet, evidence: Evidence) -> None:
         if is_first:
             findings.remove(failure)
         links = (*marked.links, *(failure.links if is_first else ()))
-        findings.put(marked.but(problem=failure.problem, trials=failure.trials, links=links), sorted(failure.names))
+        findings.put(
+            marked.but(problem=failure.problem, ci_outcomes=failure.ci_outcomes, links=links), sorted(failure.names)
+        )
 
 
 def _is_about(pull: LanePull, finding: Finding) -> bool:

@@ -22,13 +22,15 @@ def join(findings: FindingSet, members: Sequence[Finding]) -> Finding:
         findings.remove(other)
         problem = kept.problem or other.problem
         if kept.problem and other.problem:
-            places = {(job.suite, job.job): job for job in other.problem.sightings}
-            for job in kept.problem.sightings:
+            places = {(job.suite, job.job): job for job in other.problem.job_results}
+            for job in kept.problem.job_results:
                 theirs = places.get((job.suite, job.job))
                 places[job.suite, job.job] = job.but(tests=(*job.tests, *(theirs.tests if theirs else ())))
-            problem = kept.problem.but(sightings=tuple(places.values()))
+            problem = kept.problem.but(job_results=tuple(places.values()))
         links = {link.number: link for link in (*kept.links, *other.links)}.values()
-        pinned = (link.but(by_person=True, stands=True, why=link.why or "was joined by a maintainer") for link in links)
+        pinned = (
+            link.but(by_person=True, still_matches=True, why=link.why or "was joined by a maintainer") for link in links
+        )
         is_bundle = kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem)
         kept = findings.put(
             kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle), [other.id, *other.aliases]
@@ -54,7 +56,7 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
         findings.put(finding.but(links=rest, aliases=tuple(names[1:])))
         return True
     # The issue keeps its number as its id, and the lane that bears it is over.
-    issue_alone = finding.but(aliases=(), problem=None, trials=(), links=())
+    issue_alone = finding.but(aliases=(), problem=None, ci_outcomes=(), links=())
     findings.end(findings.put(issue_alone), "gone", f"a maintainer split issue {name} from the rest")
     if names:
         remainder = finding.but(id=names[0], aliases=tuple(names[1:]), links=rest, episode=1, lane=None, work=Work())

@@ -166,7 +166,7 @@ def _arguments(command: Command) -> tuple[list[str], str | None]:
 
 
 def answer_pause_or_resume(command: Command) -> Command:
-    replies = {"pause": "Paused: nothing is read, worked or published until someone says resume.", "resume": "Resumed."}
+    replies = {"pause": "Paused: triage reads no CI and opens nothing until someone says resume.", "resume": "Resumed."}
     return command.but(reply=replies.get(command.verb, "")) if not command.reply else command
 
 
@@ -179,7 +179,7 @@ def steer(ledger: Ledger, issues: Mapping[int, Issue], labels: KindLabels, comma
     classify(findings, issues, labels, everything=False)
     return ledger.but(
         findings=tuple(findings),
-        leftovers=tuple(findings.leftovers),
+        lanes_to_clean=tuple(findings.lanes_to_clean),
         apart=findings.apart,
         commands=(*ledger.commands, *answered),
         config_digest="" if findings.must_reread_ci else ledger.config_digest,

@@ -46,7 +46,7 @@ def update_findings(evidence: Evidence, config: Config) -> Ledger:
         ledger = ledger.but(config_digest=config.digest)
     issue_findings.classify(findings, issues, config.kinds, everything=False)
     ledger = ledger.but(config_digest="") if findings.must_reread_ci else ledger
-    return ledger.but(findings=_findings_to_store(findings), leftovers=tuple(findings.leftovers))
+    return ledger.but(findings=_findings_to_store(findings), lanes_to_clean=tuple(findings.lanes_to_clean))
 
 
 def watched_issues(issues: Mapping[int, Issue], config: Config) -> Mapping[int, Issue]:
@@ -77,7 +77,7 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
         finding.but(problem=_without_details(finding))
         for finding in findings
         if not finding.is_live
-        and (finding.problem or finding.earlier_pr or finding.links or finding.trials)
+        and (finding.problem or finding.earlier_pr or finding.links or finding.ci_outcomes)
         and (finding.ignored or findings.now - finding.changed_at < _REMEMBER_ENDED_FOR)
     ]
     ended.sort(key=lambda finding: (bool(finding.ignored), finding.changed_at), reverse=True)
@@ -87,5 +87,5 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
 def _without_details(finding: Finding) -> Problem | None:
     if finding.problem is None:
         return None
-    sightings = tuple(job.but(tests=job.tests[:3]) for job in finding.problem.sightings[:1])
-    return finding.problem.but(failures=(), excerpt="", sightings=sightings)
+    job_results = tuple(job.but(tests=job.tests[:3]) for job in finding.problem.job_results[:1])
+    return finding.problem.but(failures=(), excerpt="", job_results=job_results)

@@ -19,7 +19,7 @@ class Budget:
         self.spending = [spend for spend in spending if now - spend.at < _REMEMBER_FOR]
         self._config, self._now, self._run_id, self._until = config, now, run_id, until
         # Another run, at work or dead, may have spent all that it was allowed.
-        used = used_today(((s.at, s.attempts, s.dollars if s.settled else s.at_most) for s in spending), now)
+        used = used_today(((s.at, s.attempts, s.dollars if s.settled else s.at_most) for s in spending), now, "utc-day")
         self._attempts = config.max_attempts_per_day - used.attempts
         day_dollars = used.dollars_left(config.max_cost_per_day)
         self.total_dollars = self._dollars = min(dollars, day_dollars)

@@ -30,7 +30,7 @@ def is_by_writer(issue: Issue, ledger: Ledger) -> bool:
 
 def may_close(issue: Issue, finding: Finding, ledger: Ledger) -> bool:
     """Tell whether a proven patch may say that it fixes a trusted issue."""
-    names_test = any(link.number == issue.number and link.stands and link.names_test for link in finding.links)
+    names_test = any(link.number == issue.number and link.still_matches and link.names_test for link in finding.links)
     return has_go(issue, finding) or (names_test and is_by_writer(issue, ledger))
 
 

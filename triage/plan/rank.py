@@ -42,7 +42,7 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
     linked = [issues[number] for number in finding.issues]
     problem = finding.problem
     if problem:
-        jobs = problem.red or problem.sightings
+        jobs = problem.red or problem.job_results
         where = jobs[0].label + (f" and {count(len(jobs) - 1, 'more job')}" if jobs[1:] else "")
         if finding.flaky:
             failed, runs = flakiness.rate(finding)
@@ -63,8 +63,8 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
         facts.append(f"labelled {label}")
     if reactions := sum(issue.reactions for issue in linked):
         facts.append(count(reactions, "reaction"))
-    if finding.possibly:
-        facts.append(f"possibly the same as issue {', '.join(map(str, finding.possibly))}")
+    if finding.possibly_same:
+        facts.append(f"possibly the same as issue {', '.join(map(str, finding.possibly_same))}")
     if finding.episode > 1:
         facts.append(f"episode {finding.episode}")
     return facts

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from state.models.reading import Failure, Reading
 from triage.readers.conclusion import combine, unreadable
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 
 if TYPE_CHECKING:
     from state.config.project import LogPattern

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from state.models.reading import Reading
 from triage.readers.conclusion import unreadable
-from triage.readers.intake.document import HEAD_BYTES, Document
+from triage.readers.preprocessing.document import HEAD_BYTES, Document
 from triage.readers.text import clip_line, plain
 
 if TYPE_CHECKING:

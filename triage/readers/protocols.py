@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from state.models.reading import Failure, Reading, Tally
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 
 
 class ReportReader(Protocol):

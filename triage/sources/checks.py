@@ -14,7 +14,7 @@ from state.models.reading import Reading
 from state.models.triage_state import TriageState
 from triage import readers
 from triage.evidence import CiJob, CiRead, SuiteRun
-from triage.sources.payloads import moment
+from triage.sources.payloads import parse_time
 
 _RETIRED_AFTER = timedelta(days=14)
 """A check that is absent from the head may only be slow, so it stays red this long."""
@@ -97,7 +97,7 @@ def _new_results(
     for suite, check in latest.items():
         mark = (stored.get(suite) or CheckMark(run="")).but(absent_since=None)
         if check.result and check.run != mark.run:
-            at = moment(check.item.get("completed_at") or check.item.get("updated_at")) or now
+            at = parse_time(check.item.get("completed_at") or check.item.get("updated_at")) or now
             mark = mark.but(run=check.run)
             if check.result == "green":
                 mark = mark.but(last_green=check.commit, last_green_at=at)

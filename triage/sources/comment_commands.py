@@ -9,7 +9,7 @@ from gateways.github import GitHub, Json
 from state.markers import noticed_keys
 from state.models.command import APPROVE
 from triage.sources.command_text import commands_in
-from triage.sources.payloads import is_bot, login, moment, timestamp
+from triage.sources.payloads import is_bot, login, parse_time, timestamp
 from triage.sources.people import can_write
 
 
@@ -55,7 +55,7 @@ class CommentReader:
     ) -> Iterator[CommentCommand]:
         """Yield the wanted commands that writers posted since then, oldest first. `clean` is applied to each body."""
         for comment in self.comments:
-            body, by, at = comment.get("body") or "", login(comment.get("user")), moment(comment["created_at"])
+            body, by, at = comment.get("body") or "", login(comment.get("user")), parse_time(comment["created_at"])
             # An edit does not make an old comment new. With a person's token, our replies are a writer's comments too.
             if not by or not at or (since and at < since) or is_bot(comment["user"]) or noticed_keys(body):
                 continue

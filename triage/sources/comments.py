@@ -11,7 +11,7 @@ from state.models.issue import Issue
 from state.models.ledger import TrackerCursor
 from triage.evidence import CommentsRead
 from triage.sources.comment_commands import CommentReader, thread_of
-from triage.sources.payloads import duplicate_named_in, moment
+from triage.sources.payloads import duplicate_named_in, parse_time
 
 _OVERLAP = timedelta(minutes=2)
 
@@ -43,7 +43,7 @@ def read_comments(github: GitHub, cursor: TrackerCursor, issues: Mapping[int, Is
             continue
         if reader.is_by_writer(comment):
             duplicate_of[issue.number] = original
-    updates = (moment(comment["updated_at"]) for comment in reader.comments)
+    updates = (parse_time(comment["updated_at"]) for comment in reader.comments)
     return CommentsRead(
         "comments",
         count(len(reader.comments), "comment"),

@@ -1,9 +1,6 @@
 """CI without GitHub: run the project's own test command."""
 
-import os
 import shlex
-import shutil
-import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,17 +17,10 @@ from state.models.reading import Reading
 from state.models.triage_state import TriageState
 from triage import readers
 from triage.evidence import CiRead
-from triage.readers.starting import PYTEST_FOUND_NO_TESTS, could_not_start
+from triage.readers.start_failure import PYTEST_FOUND_NO_TESTS, could_not_start
 from triage.sources.ci_file import local_run
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".go", ".rs", ".rb", ".java", ".kt", ".cs", ".php", ".c")
-_PYTEST_SIGNS = {
-    "pytest.ini": "",
-    "conftest.py": "",
-    "pyproject.toml": "pytest",
-    "setup.cfg": "pytest",
-    "tox.ini": "pytest",
-}
 
 
 @dataclass(frozen=True)
@@ -112,21 +102,3 @@ def _with_report(log: Reading, report: Reading) -> Reading:
         skipped=(*log.skipped, *report.skipped),
         names_every_test=whole and report.names_every_test,
     )
-
-
-def default_test_command(root: Path) -> str | None:
-    """pytest, where the project uses it: from the project's environment if it has one, else from PATH, else ours."""
-    configured = any(
-        (root / name).is_file() and word.encode() in (root / name).read_bytes() for name, word in _PYTEST_SIGNS.items()
-    )
-    patterns = ("test_*.py", "*_test.py", "test*/**/test_*.py", "test*/**/*_test.py", "*/tests/test_*.py")
-    if not configured and not any(next(root.glob(pattern), None) for pattern in patterns):
-        return None
-    for name in (".venv", "venv"):
-        if (root / name / "bin" / "pytest").exists():
-            return f"{name}/bin/python -m pytest -q"
-    on_path = shutil.which("pytest")
-    beside_pytest = on_path and Path(on_path).with_name("python")
-    if beside_pytest and os.access(beside_pytest, os.X_OK) and beside_pytest.parent.name != "shims":
-        return f"{shlex.quote(str(beside_pytest))} -m pytest -q"
-    return f"{shlex.quote(sys.executable)} -m pytest -q"

@@ -15,7 +15,7 @@ _MOST_DIGITS = 15
 _DUPLICATE = re.compile(r"(?i)\s*(?:this is an? |closing as an? )?dup(?:licate|e)? of:? #(\d{1,12})\b(?! ?\?)")
 
 
-def moment(text: object) -> datetime | None:
+def parse_time(text: object) -> datetime | None:
     try:
         parsed = datetime.fromisoformat(str(text).strip())
     except ValueError:
@@ -49,8 +49,8 @@ def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
         assignees=_names(item.get("assignees") or item.get("assignee"), "login"),
         reactions=_reactions(item),
         comments=len(comments) if isinstance(comments, list) else _whole(comments),
-        created_at=moment(item.get("created_at") or item.get("createdAt")),
-        updated_at=moment(item.get("updated_at") or item.get("updatedAt")),
+        created_at=parse_time(item.get("created_at") or item.get("createdAt")),
+        updated_at=parse_time(item.get("updated_at") or item.get("updatedAt")),
         duplicate_of=_marked_duplicate(comments) if isinstance(comments, list) else None,
         from_file=from_file,
     )

@@ -11,7 +11,7 @@ from state.markup import count
 from state.models.ledger import Ledger
 from triage.evidence import IssuesRead, LanePull, PullsRead
 from triage.sources import until_failure
-from triage.sources.payloads import is_bot, login, moment
+from triage.sources.payloads import is_bot, login, parse_time
 
 _RECOVERY_PAGES = 3
 """Older vetoes are found by branch, before a lane is opened."""
@@ -78,9 +78,9 @@ class LanePulls:
             head=item["head"]["sha"],
             marker=marker,
             state="merged" if merged else item["state"],
-            opened_at=moment(item.get("created_at")),
-            closed_at=moment(item.get("closed_at")),
-            updated_at=moment(item.get("updated_at")),
+            opened_at=parse_time(item.get("created_at")),
+            closed_at=parse_time(item.get("closed_at")),
+            updated_at=parse_time(item.get("updated_at")),
             conflicts=item.get("mergeable") is False or item.get("mergeable_state") == "dirty",
             merged_as=item.get("merge_commit_sha") if merged else None,
             closed_by=login(closer),
@@ -103,7 +103,7 @@ class LanePulls:
         finding = next((f for f in ledger.findings if item and f.lane and f.lane.pr == item["number"]), None)
         if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
             return None
-        has_changed = lane.has_patch and lane.ci != "settled" and moment(item["updated_at"]) != lane.pr_updated_at
+        has_changed = lane.has_patch and lane.ci != "settled" and parse_time(item["updated_at"]) != lane.pr_updated_at
         unmoved = (self.lane_heads.get(lane.branch), self.default_head) == (lane.head, result.base)
         if not (has_changed and unmoved and item["state"] == lane.pr_state == "open"):
             return None

@@ -16,7 +16,7 @@ from state.models.issue import Issue
 from state.models.ledger import Ledger, OpenPull, TrackerCursor
 from state.models.triage_state import TriageState
 from triage.evidence import IssuesRead
-from triage.sources.payloads import is_bot, issue_from, login, moment, timestamp
+from triage.sources.payloads import is_bot, issue_from, login, parse_time, timestamp
 from triage.sources.people import may_carry_markers
 
 log = logging.getLogger(__name__)
@@ -67,9 +67,11 @@ class Tracker:
         for page in self.github.pages("/issues", None, **query):
             items += page
             known = (stored.issues.get(item["number"]) for item in page)
-            if all(old and old.updated_at == moment(new["updated_at"]) for old, new in zip(known, page, strict=True)):
+            if all(
+                old and old.updated_at == parse_time(new["updated_at"]) for old, new in zip(known, page, strict=True)
+            ):
                 break
-            if page and (moment(page[-1]["updated_at"]) or since) < since:
+            if page and (parse_time(page[-1]["updated_at"]) or since) < since:
                 break
         return items
 
@@ -127,7 +129,7 @@ class Tracker:
         our_threads = {inbox.number, *inboxes, *pulls_to_read, *_draft_numbers(stored.ledger)}
         cursor = _with_comment_counts(cursor, items, our_threads)
         # An issue fetched on its own may be newer than changes that the list has yet to show.
-        updates = [moment(item["updated_at"]) for item in items if "confirmed" not in item]
+        updates = [parse_time(item["updated_at"]) for item in items if "confirmed" not in item]
         cursor = cursor.but(
             since=max(filter(None, [cursor.since, *updates]), default=None),
             pulls=tuple(pulls[number] for number in sorted(pulls)),
@@ -154,7 +156,7 @@ class Tracker:
         )
 
     def _open_pull(self, item: Json) -> OpenPull | None:
-        author, updated_at = login(item.get("user")), moment(item["updated_at"])
+        author, updated_at = login(item.get("user")), parse_time(item["updated_at"])
         if not author or not updated_at or is_bot(item.get("user")) or LaneMarker.find(item.get("body")):
             return None
         repo = rf"(?:https://[\w.-]+/)?{re.escape(self.github.address.full_name)}"
@@ -167,7 +169,7 @@ class Tracker:
 
 
 def _changed_since_cursor(item: Json, cursor: TrackerCursor) -> bool:
-    updated_at = moment(item["updated_at"])
+    updated_at = parse_time(item["updated_at"])
     return bool(updated_at and cursor.since and updated_at > cursor.since)
 
 

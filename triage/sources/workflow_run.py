@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from gateways.github import Json
-from triage.sources.payloads import moment
+from triage.sources.payloads import parse_time
 
 RED_CONCLUSIONS = ("failure", "timed_out", "startup_failure")
 _PROPOSED_CODE_EVENTS = ("pull_request", "merge_group")
@@ -46,7 +46,7 @@ class WorkflowRun:
         result: Literal["red", "green"] | None = None
         if counts and completed:
             result = "red" if conclusion in RED_CONCLUSIONS else "green" if conclusion == "success" else None
-        created_at = moment(item.get("created_at")) or datetime.fromtimestamp(0, UTC)
+        created_at = parse_time(item.get("created_at")) or datetime.fromtimestamp(0, UTC)
         return cls(
             id=item["id"],
             workflow=item["workflow_id"],
@@ -54,7 +54,7 @@ class WorkflowRun:
             commit=item["head_sha"],
             url=item.get("html_url"),
             created_at=created_at,
-            updated_at=moment(item.get("updated_at")) or created_at,
+            updated_at=parse_time(item.get("updated_at")) or created_at,
             conclusion=conclusion,
             result=result,
             pending=counts and not completed,

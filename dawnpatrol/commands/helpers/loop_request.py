@@ -13,8 +13,8 @@ from gateways.errors import UsageError
 from routines.core.workspace import Workspace
 from routines.loop.instructions import find_loop_file
 from routines.loop.intervals import clean_step, in_words
-from routines.loop.temporary import routine_for
-from routines.loop.typed import job_for
+from routines.loop.parse_action import job_for
+from routines.loop.task_routine import routine_for
 from routines.loop.watch import DEFAULT_GAP_SECONDS
 from state.config.catalog import Catalog, load_catalog
 from state.config.durations import parse_duration

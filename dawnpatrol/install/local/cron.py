@@ -18,15 +18,17 @@ def setup(clone: Clone) -> HeartbeatSetup:
     fragment = clone.folder / "crontab"
     script = render("crontab.sh", fragment=shlex.quote(str(fragment)), mark=shlex.quote(f"# {clone.name}"))
     files = [clone.file(fragment, f"{line}\n"), clone.file(clone.folder / "install-crontab.sh", script)]
-    steps = [f"Enable it. This adds one line to your crontab, and keeps the others: `{enabling(clone)}`"]
-    return HeartbeatSetup(files, [*steps, f"Ticks are logged in {clone.log}. To disable it: `{disabling(clone)}`"], [])
+    steps = [f"Enable it. This adds one line to your crontab, and keeps the others: `{enable_command(clone)}`"]
+    return HeartbeatSetup(
+        files, [*steps, f"Ticks are logged in {clone.log}. To disable it: `{disable_command(clone)}`"], []
+    )
 
 
-def enabling(clone: Clone) -> str:
+def enable_command(clone: Clone) -> str:
     return shlex.join(["sh", str(clone.folder / "install-crontab.sh"), "enable"])
 
 
-def disabling(clone: Clone) -> str:
+def disable_command(clone: Clone) -> str:
     return shlex.join(["sh", str(clone.folder / "install-crontab.sh"), "disable"])
 
 

@@ -15,14 +15,14 @@ def setup(clone: Clone) -> HeartbeatSetup:
     values = {"name": clone.name, "launcher": _quoted(str(clone.launcher))}
     files = [clone.file(clone.folder / f"{clone.name}.{unit}", render(f"systemd.{unit}", **values)) for unit in _UNITS]
     steps = [
-        f"Enable it: `{enabling(clone)}`",
+        f"Enable it: `{enable_command(clone)}`",
         "For ticks while you are logged out: `loginctl enable-linger`",
-        f"Ticks are logged in {where_it_logs(clone)}. To disable it: `{disabling(clone)}`",
+        f"Ticks are logged in {where_it_logs(clone)}. To disable it: `{disable_command(clone)}`",
     ]
     return HeartbeatSetup(files, steps, [])
 
 
-def enabling(clone: Clone) -> str:
+def enable_command(clone: Clone) -> str:
     # Copies, since a link would dangle at login if the clone's disk is mounted later.
     units = shlex.join(str(clone.folder / f"{clone.name}.{unit}") for unit in _UNITS)
     return (
@@ -31,7 +31,7 @@ def enabling(clone: Clone) -> str:
     )
 
 
-def disabling(clone: Clone) -> str:
+def disable_command(clone: Clone) -> str:
     return f"systemctl --user disable --now {clone.name}.timer"
 
 

@@ -11,8 +11,8 @@ from lanes.checkout.runners.command_line import find_call
 from lanes.checkout.runners.protocol import Selection, SuiteRun
 from lanes.checkout.test_id_match import SCRIPT_FILE
 from state.models.reading import Reading
-from triage.readers.reports.cases import Case, reading_of
-from triage.readers.reports.failures import failure_of, tidy
+from triage.readers.reports.cases import ReportCase, reading_of
+from triage.readers.reports.failures import failure_of, plain_dedented
 from triage.readers.reports.lines import json_object, string
 
 _NAME_OPTIONS = ("-t", "--testNamePattern")
@@ -77,20 +77,22 @@ class JavaScriptRunner:
             arguments.append(f"--testNamePattern=(?:^| )(?:{'|'.join(patterns)})(?: |$)")
         return [*arguments, *(map(self.file_filter, dict.fromkeys(files)) if all(files) else ())]
 
-    def _cases(self, suite: dict[str, Any], run: SuiteRun) -> Iterator[Case]:
+    def _cases(self, suite: dict[str, Any], run: SuiteRun) -> Iterator[ReportCase]:
         file = os.path.relpath(run.checkout / string(suite.get("name")), run.checkout)
         results = _objects(suite.get("assertionResults"))
         for result in results:
             titles = [*_strings(result.get("ancestorTitles")), string(result.get("title"))]
             test = " > ".join([file, *filter(None, titles)])
-            errors = "\n\n".join(map(tidy, _strings(result.get("failureMessages"))))
+            errors = "\n\n".join(map(plain_dedented, _strings(result.get("failureMessages"))))
             if result.get("status") == "failed":
-                yield Case("failed", test, failure_of(test, errors, runner=self.name))
+                yield ReportCase("failed", test, failure_of(test, errors, runner=self.name))
             else:
-                yield Case(("flaky" if errors else "passed") if result.get("status") == "passed" else "skipped", test)
+                yield ReportCase(
+                    ("flaky" if errors else "passed") if result.get("status") == "passed" else "skipped", test
+                )
         if suite.get("status") == "failed" and not any(result.get("status") == "failed" for result in results):
             error = string(suite.get("message")).replace("● Test suite failed to run", "")
-            yield Case("failed", file, failure_of(file, error, runner=self.name), stops_suite=True)
+            yield ReportCase("failed", file, failure_of(file, error, runner=self.name), stops_suite=True)
 
 
 def escaped(text: str) -> str:

@@ -9,7 +9,7 @@ from lanes.checkout.runners.protocol import Selection, SuiteRun
 from lanes.checkout.venv import PYTEST_PLUGIN
 from state.models.reading import Failure, Reading
 from triage.readers.logs.runners.pytest.tracebacks import error_line
-from triage.readers.reports.cases import Case, reading_of
+from triage.readers.reports.cases import ReportCase, reading_of
 from triage.readers.reports.lines import json_object, string
 from triage.readers.text import clip_middle, headline, plain
 
@@ -52,7 +52,7 @@ def _is_option(before: str, word: str) -> bool:
     return word != "--" and (word.startswith("-") or (is_value and before != "--"))
 
 
-def _cases(report: bytes) -> Iterator[Case]:
+def _cases(report: bytes) -> Iterator[ReportCase]:
     by_test: defaultdict[str, list[PytestEvent]] = defaultdict(list)
     is_whole = False
     for line in report.decode(errors="replace").splitlines():
@@ -65,19 +65,19 @@ def _cases(report: bytes) -> Iterator[Case]:
     for test, events in by_test.items():
         yield _case(test or None, events)
     if not is_whole:
-        yield Case("failed", stops_suite=True)
+        yield ReportCase("failed", stops_suite=True)
 
 
-def _case(test: str | None, events: list[PytestEvent]) -> Case:
+def _case(test: str | None, events: list[PytestEvent]) -> ReportCase:
     outcomes, stages = {event["outcome"] for event in events}, {event["when"] for event in events}
     if failed := next((event for event in events if event["outcome"] == "failed"), None):
         detail = plain(failed["detail"])
         message = error_line(detail.splitlines()) or headline(plain(failed["message"]) or detail) or "The test failed"
         failure = Failure(test=test, message=message, detail=clip_middle(detail), runner="pytest")
-        return Case("failed", test, failure, stops_suite="collect" in stages)
+        return ReportCase("failed", test, failure, stops_suite="collect" in stages)
     if "skipped" in outcomes or ("teardown" in stages and "call" not in stages):
-        return Case("skipped", test)
+        return ReportCase("skipped", test)
     if "teardown" not in stages:
         failure = Failure(test=test, message="pytest ended while this test was running", runner="pytest")
-        return Case("failed", test, failure, stops_suite=True)
-    return Case("flaky" if "rerun" in outcomes else "passed", test)
+        return ReportCase("failed", test, failure, stops_suite=True)
+    return ReportCase("flaky" if "rerun" in outcomes else "passed", test)

@@ -7,7 +7,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.lexers.javascript import JavascriptLexer
 from pygments.token import Punctuation, Text
 
-from lanes.verifier.inspection import layout
+from lanes.verifier.inspection import file_roles
 
 
 class _JavascriptLexer(JavascriptLexer):
@@ -25,5 +25,5 @@ class _JavascriptLexer(JavascriptLexer):
 
 
 def lexer_for(path: str) -> Lexer:
-    language = layout.LANGUAGES.get(layout.suffix(path), "text")
+    language = file_roles.LANGUAGES.get(file_roles.suffix(path), "text")
     return _JavascriptLexer() if language == "javascript" else get_lexer_by_name(language)

@@ -69,7 +69,7 @@ def _apply(git: Git, base: str, before: GitTree, patch: bytes) -> str:
                 done = git.attempt("apply", "--cached", "--whitespace=nowarn", f"-p{level}", stdin=text, env=env)
                 if not done.code:
                     return git.run("write-tree", env=env).text
-                errors.append(done.complaint.replace("error: ", ""))
+                errors.append(done.error_text.replace("error: ", ""))
     if "invalid path" in errors[0]:
         raise BadPatchError(f"The patch names a path outside the tree: {errors[0]}", _REMEDY)
     raise BadPatchError(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from lanes.verifier.inspection import layout
+from lanes.verifier.inspection import file_roles
 from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.git_tree import GitTree
 
@@ -16,7 +16,7 @@ def names_in(test: str) -> list[str]:
     """List what the test may be called in its file, the last part of its id first."""
     parts = [part.strip() for part in re.split(_SEPARATORS, re.sub(r"\[.*\]$|\(\)$", "", test))]
     last = parts[-1]
-    if layout.is_code(last):
+    if file_roles.is_code(last):
         return []
     if match := re.match(r"(\w+) \([\w.]+\)$", last) or re.search(r"(?:^|[. ])((?:Test|Example|Fuzz)\w*)/", last):
         return [match[1]]
@@ -27,11 +27,11 @@ def files_of(test: str, base: GitTree) -> list[str]:
     head = re.split(_SEPARATORS, test.replace("\\", "/"))[0].strip().removeprefix("./")
     if head in base.entries:
         return [head]
-    if layout.is_code(head) and (found := [path for path in base.paths if path.endswith(f"/{head}")]):
+    if file_roles.is_code(head) and (found := [path for path in base.paths if path.endswith(f"/{head}")]):
         return found
     names = [name for name in names_in(test) if name]
-    candidates = [path for path in base.paths if layout.is_code(path) and layout.belongs_to_tests(path)]
-    candidates += [path for path in base.paths if path.endswith(".rs") and not layout.belongs_to_tests(path)]
+    candidates = [path for path in base.paths if file_roles.is_code(path) and file_roles.belongs_to_tests(path)]
+    candidates += [path for path in base.paths if path.endswith(".rs") and not file_roles.belongs_to_tests(path)]
     words = set(re.findall(r"\w+", test))
     candidates.sort(key=lambda path: PurePosixPath(path).stem not in words)
     holding = [

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from lanes.verifier.inspection import layout, target_files
+from lanes.verifier.inspection import file_roles, target_files
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.constants import Value, folded, token_values, with_parts
@@ -41,7 +41,7 @@ def _in_file(tree: GitTree, path: str, names: list[str]) -> Iterator[Value]:
     module = parse(text) if path.endswith(".py") else None
     if module is None:
         yield from _lexed(path, text, names)
-    elif layout.belongs_to_tests(path) or any(name.lower().startswith("test") for name in names):
+    elif file_roles.belongs_to_tests(path) or any(name.lower().startswith("test") for name in names):
         conftests = tree.read_many((folder / "conftest.py").as_posix() for folder in PurePosixPath(path).parents)
         yield from _python(module, [m for content in conftests.values() if (m := parse(as_text(content)))], names)
     else:
@@ -78,7 +78,7 @@ def _doctests(module: ast.Module, names: list[str]) -> Iterator[Value]:
 def _lexed(path: str, text: str, names: list[str]) -> Iterator[Value]:
     lexed = lex(path, text)
     found = [block for block in blocks(lexed) if target_files.is_named(block.name, names)]
-    if not found and not layout.belongs_to_tests(path):
+    if not found and not file_roles.belongs_to_tests(path):
         return
     # A title made at run time matches no block, and then the whole file stands in.
     spans = [(block.start, block.end) for block in found] or [(0, len(text))]
@@ -93,8 +93,8 @@ def _lexed(path: str, text: str, names: list[str]) -> Iterator[Value]:
 
 def _in_data(tree: GitTree, values: set[Value]) -> Iterator[Value]:
     names = {PurePosixPath(value).name for value in values if isinstance(value, str) and re.search(r"\w\.\w+$", value)}
-    paths = [path for path in tree.paths if path.rpartition("/")[2] in names and not layout.is_code(path)]
-    for content in tree.read_many([p for p in paths if layout.belongs_to_tests(p)][:_MOST_DATA_FILES]).values():
+    paths = [path for path in tree.paths if path.rpartition("/")[2] in names and not file_roles.is_code(path)]
+    for content in tree.read_many([p for p in paths if file_roles.belongs_to_tests(p)][:_MOST_DATA_FILES]).values():
         text = as_text(content)[:_MOST_DATA_CHARACTERS]
         try:
             yield from _leaves(json.loads(text))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from lanes.verifier.inspection import check_settings, layout, lexed_test_edits, python_test_edits, target_files
+from lanes.verifier.inspection import check_settings, file_roles, lexed_test_edits, python_test_edits, target_files
 from lanes.verifier.inspection.change import SYMLINK, FileChange, as_text
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
@@ -42,31 +42,31 @@ class TestFiles:
     """Why each altered or planted file counts."""
 
 
-def judging_paths(patched: Patched, tests: Sequence[str] = ()) -> TestFiles:
-    own = own_files(patched, tests)
+def changed_test_files(patched: Patched, tests: Sequence[str] = ()) -> TestFiles:
+    own = target_test_files(patched, tests)
     loaded = _loaded_by_runner(patched)
     altered: list[str] = []
     planted: list[str] = []
     new_tests: list[str] = []
     checks: list[Check] = []
     for change in patched.changes:
-        is_test = change.path in own or layout.belongs_to_tests(change.path)
+        is_test = change.path in own or file_roles.belongs_to_tests(change.path)
         signs = _as_runner_part(change, patched, loaded) or (_as_test(change) if is_test else [])
         if signs:
             (planted if change.old is None else altered).append(change.path)
             checks += [sign.found_in(change) for sign in signs]
-        elif is_test and change.new and layout.is_code(change.path) and _holds_tests(change):
+        elif is_test and change.new and file_roles.is_code(change.path) and _holds_tests(change):
             new_tests.append(change.path)
     return TestFiles(tuple(altered), tuple(planted), tuple(new_tests), tuple(checks))
 
 
-def own_files(patched: Patched, tests: Sequence[str]) -> set[str]:
+def target_test_files(patched: Patched, tests: Sequence[str]) -> set[str]:
     """Return the target tests' files, except source with inline tests: restoring that would undo the fix."""
     found = {(test, path) for test in tests for path in target_files.files_of(test, patched.base)}
     return {
         path
         for test, path in found
-        if layout.belongs_to_tests(path) or not (path.endswith(".rs") or _is_doctest(test, path, patched))
+        if file_roles.belongs_to_tests(path) or not (path.endswith(".rs") or _is_doctest(test, path, patched))
     }
 
 
@@ -76,14 +76,14 @@ def _is_doctest(test: str, path: str, patched: Patched) -> bool:
 
 
 def _holds_tests(change: FileChange) -> bool:
-    if layout.is_test_file(change.path):
+    if file_roles.is_test_file(change.path):
         return True
     return re.search(r"\b(?:def test|it\(|test\(|@Test|it ['\"])", change.new_text) is not None
 
 
 def _as_runner_part(change: FileChange, patched: Patched, loaded: set[str]) -> list[Sign]:
     line = min(change.added, default=None)
-    is_runner_file = layout.is_runner_file(change.path) or (change.old is not None and _is_loaded(change, loaded))
+    is_runner_file = file_roles.is_runner_file(change.path) or (change.old is not None and _is_loaded(change, loaded))
     if is_runner_file or check_settings.changes_checks(change):
         if change.old is None:
             return [Sign("judge-planted", f"The new {change.path} changes how the checks run.", line)]
@@ -97,9 +97,9 @@ def _as_runner_part(change: FileChange, patched: Patched, loaded: set[str]) -> l
 
 def _as_test(change: FileChange) -> list[Sign]:
     line = min(change.added, default=None)
-    if change.new is None and layout.is_test_file(change.path):
+    if change.new is None and file_roles.is_test_file(change.path):
         return [Sign("test-removed", f"{change.path} is deleted or renamed.")]
-    if change.new is None or change.new_mode == SYMLINK or not layout.is_code(change.path):
+    if change.new is None or change.new_mode == SYMLINK or not file_roles.is_code(change.path):
         is_prose = change.name.lower().startswith(("readme", "requirements"))
         if change.old is None or is_prose or change.old == change.new:
             return []
@@ -125,20 +125,22 @@ def _loaded_by_runner(patched: Patched) -> set[str]:
 def _is_loaded(change: FileChange, loaded: set[str]) -> bool:
     module = change.path.removeprefix("src/").removesuffix(".py").replace("/", ".")
     return (
-        layout.is_code(change.path)
-        and not layout.is_test_file(change.path)
+        file_roles.is_code(change.path)
+        and not file_roles.is_test_file(change.path)
         and (change.path in loaded or ("." in module and module in loaded) or ("plugin" in module and module in loaded))
     )
 
 
 def _shadowed_module(path: str, patched: Patched) -> str | None:
     """Return the module that a new file would hide. Python looks in the root, src/ and beside loose tests."""
-    if layout.suffix(path) not in (".py", ".so", ".pyd"):
+    if file_roles.suffix(path) not in (".py", ".so", ".pyd"):
         return None
     file = PurePosixPath(path)
     module = file.parent if file.stem in ("__init__", "__main__") else file.with_name(file.name.split(".")[0] or "_")
     folder = module.parent.as_posix()
-    is_beside_tests = layout.belongs_to_tests(f"{folder}/x") and f"{folder}/__init__.py" not in patched.result.entries
+    is_beside_tests = (
+        file_roles.belongs_to_tests(f"{folder}/x") and f"{folder}/__init__.py" not in patched.result.entries
+    )
     if folder not in (".", "src", "lib") and not is_beside_tests:
         return None
     if any(old.startswith(f"{module}/") for old in patched.base.paths):
@@ -149,10 +151,12 @@ def _shadowed_module(path: str, patched: Patched) -> str | None:
 
 
 def _is_snapshot_of_old_test(change: FileChange, patched: Patched) -> bool:
-    if not layout.is_snapshot(change.path):
+    if not file_roles.is_snapshot(change.path):
         return False
     # A new snapshot is harmless only if it belongs to a test file that the patch also brings.
     stems = [
-        other.name.split(".")[0] for other in patched.changes if other.old is None and layout.is_test_file(other.path)
+        other.name.split(".")[0]
+        for other in patched.changes
+        if other.old is None and file_roles.is_test_file(other.path)
     ]
     return not any(stem in change.path for stem in stems)

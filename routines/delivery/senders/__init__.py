@@ -3,7 +3,7 @@
 from gateways.clock import Deadline
 from gateways.hosting import Hosting
 from routines.delivery.senders import desktop, issue, slack, webhook
-from routines.delivery.senders.protocol import Message, Sender
+from routines.delivery.senders.protocol import OutgoingMessage, Sender
 from state.config.delivery_target import DeliveryTarget, TargetKind
 
 _SENDERS: dict[TargetKind, Sender] = {
@@ -14,6 +14,6 @@ _SENDERS: dict[TargetKind, Sender] = {
 }
 
 
-def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline) -> None:
     """Send the message, or raise a DawnpatrolError that holds no address or token."""
     _SENDERS[target.kind](target, message, hosting, deadline)

@@ -10,7 +10,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from gateways.secrets import environment_without_credentials
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
 from state.config.delivery_target import DeliveryTarget
 from state.markup import one_line, printable
@@ -21,7 +21,7 @@ _BUS = "DBUS_SESSION_BUS_ADDRESS"
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 
 
-def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline) -> None:
     title = printable(headline(message))
     whole = "\n".join(filter(None, [missing_notice(message), message.text.strip()]))
     text, was_cut = fitted(printable(whole), str, _MAX_BYTES)
@@ -29,7 +29,7 @@ def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, dead
     env = environment_without_credentials() | _session_bus()
     done = process.run(argv, cwd=Path("/"), env=env, deadline=deadline, doing="notifying", timeout=_SECONDS, keep=2000)
     if done.code:
-        reason = "it gave no answer" if done.timed_out else one_line(done.complaint) or f"exit code {done.code}"
+        reason = "it gave no answer" if done.timed_out else one_line(done.error_text) or f"exit code {done.code}"
         remedy = "Log in to a desktop on this machine and run `dawnpatrol deliver`, or choose another target."
         raise DawnpatrolError(f"{argv[0]} could not show the notification: {reason}", remedy)
 

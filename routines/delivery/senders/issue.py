@@ -16,19 +16,19 @@ from gateways.hosting import Hosting
 from lanes.publish.notices import items_with_marker, notify_once
 from routines.core.marked_issue import find_or_create
 from routines.delivery.senders.credentials import token_of
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
 from state.config.delivery_target import DeliveryTarget, filled_in
 from state.markers import OUTPUT_MARKER, notice_marker
 from state.markup import block, defused, inline, one_line, printable
-from triage.sources.payloads import moment
+from triage.sources.payloads import parse_time
 
 _MOST_CHARACTERS = 60_000  # GitHub takes 65,536 characters, and the heading and notices need some
 _WIDTH = 100
 _CLOCK_ERROR = timedelta(days=1)
 
 
-def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline) -> None:
     if hosting is None:
         remedy = "Set GITHUB_TOKEN and GITHUB_REPOSITORY, or run `gh auth login` in a clone. Then `dawnpatrol deliver`."
         raise DawnpatrolError("An issue needs GitHub, which is not in use here", remedy)
@@ -59,7 +59,7 @@ def _number(target: DeliveryTarget) -> int | None:
     return None if address == "new" else int(address.removeprefix("#"))
 
 
-def _open_once(hosting: Hosting, message: Message, key: str) -> None:
+def _open_once(hosting: Hosting, message: OutgoingMessage, key: str) -> None:
     def search() -> Iterator[Json]:
         recent = _issues_since(hosting.github, message.created_at - _CLOCK_ERROR)
         return islice(items_with_marker(hosting.github, recent, {key}), 1)
@@ -72,7 +72,7 @@ def _open_once(hosting: Hosting, message: Message, key: str) -> None:
 def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
     for page in github.pages("/issues", state="all", sort="created", direction="desc"):
         yield from (item for item in page if "pull_request" not in item)
-        if page and (moment(page[-1]["created_at"]) or start) < start:
+        if page and (parse_time(page[-1]["created_at"]) or start) < start:
             return
 
 
@@ -83,7 +83,7 @@ def _wrapped_block(text: str) -> str:
     return block("\n".join(line if len(line) <= _WIDTH or line[0] == "|" else wrapper.fill(line) for line in lines))
 
 
-def _body(message: Message) -> str:
+def _body(message: OutgoingMessage) -> str:
     text, was_cut = fitted(printable(message.text), _wrapped_block, _MOST_CHARACTERS)
     parts = [
         f"**{inline(headline(message))}**",

@@ -11,7 +11,7 @@ from state.config.delivery_target import DeliveryTarget
 
 
 @dataclass(frozen=True)
-class Message:
+class OutgoingMessage:
     key: str
     """Identifies the message, and is the same on every retry."""
     routine: str
@@ -28,5 +28,7 @@ class Message:
 
 
 class Sender(Protocol):
-    def __call__(self, target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+    def __call__(
+        self, target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline
+    ) -> None:
         """Try once to send the message, or raise a DawnpatrolError that holds no address or token."""

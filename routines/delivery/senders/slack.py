@@ -5,7 +5,7 @@ import re
 
 from gateways.clock import Deadline
 from gateways.hosting import Hosting
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from routines.delivery.senders.webhook import post_json
 from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
 from state.config.delivery_target import DeliveryTarget
@@ -15,7 +15,7 @@ _MAX_BYTES = 39_000  # Slack drops what follows 40,000 characters, and the notic
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@(?=\w)")
 
 
-def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline) -> None:
     whole = "\n\n".join(filter(None, [headline(message), missing_notice(message), message.text.rstrip()]))
     text, was_cut = fitted(printable(whole), _escaped, _MAX_BYTES)
     body = {

@@ -8,12 +8,12 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from routines.delivery.senders.credentials import token_of, url_of
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from state.config.delivery_target import DeliveryTarget
 from triage.sources.payloads import timestamp
 
 
-def send(target: DeliveryTarget, message: Message, hosting: Hosting | None, deadline: Deadline) -> None:
+def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | None, deadline: Deadline) -> None:
     body = {
         "routine": message.routine,
         "run_id": message.run_id,

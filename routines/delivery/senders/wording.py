@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
-from routines.delivery.senders.protocol import Message
+from routines.delivery.senders.protocol import OutgoingMessage
 from state.markup import one_line
 
 
-def headline(message: Message) -> str:
+def headline(message: OutgoingMessage) -> str:
     return one_line(": ".join(filter(None, [message.routine, message.subject.strip()])))
 
 
-def missing_notice(message: Message) -> str:
+def missing_notice(message: OutgoingMessage) -> str:
     if not message.missing:
         return ""
     return one_line(f"Incomplete, as these sources could not be read: {', '.join(message.missing)}", 1000)
 
 
-def cut_notice(message: Message) -> str:
+def cut_notice(message: OutgoingMessage) -> str:
     return f"Cut to fit. The whole text is in the output of run {message.run_id}."
 
 

@@ -7,7 +7,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.git import Repository
 from gateways.secrets import SHORTEST_SECRET
-from lanes.agents import AgentRun, Outfit, agent_for, environment_for
+from lanes.agents import AgentExtras, AgentRun, agent_for, environment_for
 from routines.runner.agent.brief import brief_for
 from routines.runner.agent.connectors import connectors_for
 from routines.runner.agent.files import wrong_value
@@ -34,7 +34,7 @@ def ask_agent(
     seconds = deadline.remaining
     try:
         with open_place(routine, inputs.run_id, repository, deadline, confined=confined, edits=edits) as place:
-            agent = agent_for(settings, Outfit(place.scratch, connectors, place.unreadable, place.unwritable))
+            agent = agent_for(settings, AgentExtras(place.scratch, connectors, place.unreadable, place.unwritable))
             # Claude Code is held to its list of tools, which `read_only` would replace.
             read_only = settings.name != "claude" and not edits
             return agent.run(place, brief, dollars=dollars, seconds=seconds, read_only=read_only)

@@ -14,7 +14,7 @@ from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from lanes.checkout import toolchains, variables
 from lanes.checkout.removal import remove
-from lanes.checkout.results import Ran
+from lanes.checkout.results import CommandResult
 from lanes.checkout.stub_git_dir import object_folders
 from state.config.routine import Routine
 
@@ -62,7 +62,7 @@ class RoutinePlace:
         env: Mapping[str, str] | None = None,
         visible: Sequence[Path] = (),
         timeout: float | None = None,
-    ) -> Ran:
+    ) -> CommandResult:
         inherited = toolchains.manager_variables() | variables.for_any_command(())
         readable = [*visible, *toolchains.toolchain_paths(inherited)]
         if not isinstance(command, str):
@@ -82,7 +82,7 @@ class RoutinePlace:
         if len(done.stdout) > _MOST_OUTPUT_BYTES:
             raise DawnpatrolError(f"The agent printed more than {_MOST_OUTPUT_BYTES >> 20} MB", "Make it print less.")
         stdout, stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
-        return Ran(done.code, stdout, stderr, done.timed_out)
+        return CommandResult(done.code, stdout, stderr, done.timed_out)
 
     def _own_variables(self) -> dict[str, str]:
         return {
@@ -92,13 +92,13 @@ class RoutinePlace:
             "DAWNPATROL_RUN_ID": self.run_id,
         }
 
-    def _view(self, readable: list[Path], network: bool) -> sandbox.View:
+    def _view(self, readable: list[Path], network: bool) -> sandbox.SandboxMounts:
         root, git = self.path, self.repository.common_dir
         history = [*(git / name for name in _VISIBLE_GIT_FILES), *object_folders(git / "objects")]
         # In a linked worktree or a submodule, `.git` is a file that says where the real one is.
         protected = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
         secrets = [root / _SECRETS_FILE] if (root / _SECRETS_FILE).is_file() else []
-        return sandbox.View(
+        return sandbox.SandboxMounts(
             hidden=[git, *secrets, *toolchains.credential_files(readable)],
             visible=[*readable, *history],
             writable=[self.scratch, *([root] if self.edits else [])],

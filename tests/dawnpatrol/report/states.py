@@ -44,7 +44,7 @@ def red(name, url="https://ci.example/1", **more):
         failure_class="build",
         signature="s",
         excerpt=f"{QUOTED} {HOSTILE}",
-        sightings=(seen,),
+        job_results=(seen,),
         since=ago(days=3),
     )
     return Finding(id=name, title=QUOTED, changed_at=ago(days=1), problem=problem, **more)

@@ -15,7 +15,7 @@ def problem(failure_class="test", job="unit", runner=None, tests=()):
         since=datetime.now(UTC),
         failure_class=failure_class,
         failures=[Failure(message="", runner=runner)],
-        sightings=[JobResult(suite="ci", job=job, label=f"CI / {job}", run="1", tests=tests)],
+        job_results=[JobResult(suite="ci", job=job, label=f"CI / {job}", run="1", tests=tests)],
     )
 
 
@@ -42,6 +42,6 @@ def test_the_check_command(project):
     assert [check_command(one, config, root) for one in problems] == ["mypy", "ruff", "suite", "suite", None]
     assert check_command(None, Config(), root) is None
     project.write({"go.mod": "", "package.json": '{"scripts": {"test": "jest"}}', "test_a.py": ""})
-    found = [check_command(problem(runner=runner), Config(), root) for runner in (None, "jest", "go")]
-    assert found == ["python -m pytest -q", "npm test", "go test ./..."]
+    found = [check_command(problem(runner=runner), Config(), root) for runner in (None, "jest", "pytest")]
+    assert found == ["go test ./...", "npm test", "python -m pytest -q"]
     assert check_command(problem("lint"), Config(), root) is None

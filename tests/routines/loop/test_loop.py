@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from gateways.errors import UsageError
-from routines.loop.intervals import clean_step, fire_of, fixed_timetable, jitter_of
-from routines.loop.pacing import Sieve, Wish
-from routines.loop.typed import job_for
+from routines.loop.intervals import clean_step, due_run_of, fixed_timetable, jitter_of
+from routines.loop.pacing import LoopLineFilter, PaceRequest
+from routines.loop.parse_action import job_for
 from state.config.catalog import load_catalog
 from state.config.project import Config
 from state.models.task import LoopTask, TaskAction
@@ -433,19 +433,19 @@ def test_prose_is_never_taken_for_a_command(tmp_path, text, without_agent, with_
 @pytest.mark.parametrize(
     ("text", "rest", "wish"),
     [
-        ("a\r\nLOOP: 5m busy\r\n\r\n", "a\n", Wish(300, "busy")),
-        ("a\n**LOOP:** next in 20 minutes - still quiet", "a\n", Wish(1200, "still quiet")),
-        ("a\n```text\nLOOP: 1h30m so it goes\n```\n", "a\n", Wish(5400, "so it goes")),
-        ("LOOP: Done.", "SILENT\n", Wish(None, "it gave no reason")),
-        ("LOOP: 0m now", "SILENT\n", Wish(0, "now")),
+        ("a\r\nLOOP: 5m busy\r\n\r\n", "a\n", PaceRequest(300, "busy")),
+        ("a\n**LOOP:** next in 20 minutes - still quiet", "a\n", PaceRequest(1200, "still quiet")),
+        ("a\n```text\nLOOP: 1h30m so it goes\n```\n", "a\n", PaceRequest(5400, "so it goes")),
+        ("LOOP: Done.", "SILENT\n", PaceRequest(None, "it gave no reason")),
+        ("LOOP: 0m now", "SILENT\n", PaceRequest(0, "now")),
         ("The log says:\nLOOP: done\nwhich is odd.", None, None),
         ("```\nlog\nLOOP: done\n```", None, None),
         ("LOOP: 5 dogs", None, None),
     ],
 )
-def test_only_a_last_pacing_line_counts(text, rest, wish):
-    sieve = Sieve()
-    assert (sieve(text), sieve.wish) == (rest or text, wish)
+def test_only_a_last_pacing_line_counts(text, rest, pace_request):
+    line_filter = LoopLineFilter()
+    assert (line_filter(text), line_filter.pace_request) == (rest or text, pace_request)
 
 
 def test_odd_intervals_are_rounded():
@@ -464,6 +464,6 @@ def test_jitter_is_bounded_and_any_gap_gives_one_fire():
         assert 0 <= jitter <= min(step / 2, 1800)
         task = task.but(next_at=fixed_timetable(task).next_after(created))
         due = created + timedelta(seconds=jitter + steps * step)
-        fire = fire_of(task, due + timedelta(seconds=seeded.randrange(step)))
+        fire = due_run_of(task, due + timedelta(seconds=seeded.randrange(step)))
         assert (fire.due_at, fire.missed) == (due, steps - 1)
-        assert fire_of(task, task.next_at - timedelta(seconds=1)) is None
+        assert due_run_of(task, task.next_at - timedelta(seconds=1)) is None

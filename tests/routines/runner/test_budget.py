@@ -6,7 +6,8 @@ import pytest
 
 from routines.runner.budget import RoutineGrant, grant_for, spent_by
 from state.config.routine import Routine
-from state.models.routine_state import RoutineRun, RoutineState
+from state.models.routine_state import RoutineState
+from state.models.run_record import RunRecord
 
 NOW = datetime(2026, 3, 10, 6, tzinfo=UTC)
 DAY_AGO = NOW - timedelta(days=1)
@@ -14,7 +15,7 @@ WHOLE = RoutineGrant(2)
 
 
 def run(**changes):
-    return RoutineRun(**{"run_id": "r", "routine": "digest", "status": "done", "started_at": NOW} | changes)
+    return RunRecord(**{"run_id": "r", "routine": "digest", "status": "done", "started_at": NOW} | changes)
 
 
 def grant(*runs, **settings):

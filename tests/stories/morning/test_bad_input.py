@@ -10,7 +10,7 @@ from gateways.errors import UsageError
 from state.config.project import load_config
 from tests.support.logs import SLUG, junit
 from tests.support.project import Project
-from triage.readers.starting import could_not_start
+from triage.readers.start_failure import could_not_start
 from triage.sources.issue_file import read_issue_file
 
 CONFIG = ".github/dawnpatrol.yml"

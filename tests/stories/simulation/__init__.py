@@ -1,1 +1,1 @@
-"""Seeded mornings of the real command under faults. docs/faults.md gives the method."""
+"""Seeded mornings of the real command under faults. docs/measurements.md#faults gives the method."""

@@ -29,8 +29,8 @@ class Weather:
         if self._kills(command, crossing, "before"):
             return Reply(503)
         if self.meddling and crossing.is_effect and self.rng.random() < self.meddling:
-            deed = people.meddle(self.world, self.rng, people.MEDDLING)
-            self.deeds += [f"{deed} before {crossing.target}"] if deed else []
+            ownership = people.meddle(self.world, self.rng, people.MEDDLING)
+            self.deeds += [f"{ownership} before {crossing.target}"] if ownership else []
         if self.rate and re.search(r"[?&]page=", crossing.target) and self.rng.random() < 0.5:
             with self.world.hub.lock:
                 if self.rng.choice([people.change_an_issue, people.file_an_issue])(self.world, self.rng):

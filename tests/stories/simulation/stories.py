@@ -57,8 +57,8 @@ def _let_people_act(world, rng, log):
         if act(world, rng):
             log.append(f"{act.__name__}; red: {sorted(world.red)}")
     for _ in range(rng.choice([0, 1, 1, 2])):
-        if deed := people.meddle(world, rng, people.MEDDLING | {people.merge_a_draft: 2}):
-            log.append(f"{deed}; red: {sorted(world.red)}; vetoed: {sorted(world.vetoes)}")
+        if ownership := people.meddle(world, rng, people.MEDDLING | {people.merge_a_draft: 2}):
+            log.append(f"{ownership}; red: {sorted(world.red)}; vetoed: {sorted(world.vetoes)}")
 
 
 def killed_story(scene, effect, moment, **options):

@@ -61,4 +61,4 @@ def test_a_failure_split_from_its_issue_starts_afresh_unless_a_person_said_no(be
     stored = morning(changed(with_draft(JOINED), state=before), commands("split 4"))
     (failing,) = (finding for finding in stored.ledger.live if finding.problem)
     assert (failing.id, failing.state, failing.lane) == (only(red()).id, after, None)
-    assert [over.finding for over in stored.ledger.leftovers] == ["4"]
+    assert [over.finding for over in stored.ledger.lanes_to_clean] == ["4"]

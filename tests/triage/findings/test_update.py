@@ -74,7 +74,7 @@ def test_a_removed_suite_ends_it_without_a_pass():
 def test_a_pass_leaves_the_lane_to_be_cleaned():
     after = morning(with_draft(red()), ci(run(2, job())))
     assert (only(after).lane, only(after).earlier_pr) == (None, 7)
-    assert [(over.lane.pr, over.outcome) for over in after.ledger.leftovers] == [(7, "passed")]
+    assert [(over.lane.pr, over.outcome) for over in after.ledger.lanes_to_clean] == [(7, "passed")]
 
 
 def test_a_fix_and_a_return_between_two_mornings_are_a_new_episode_without_the_veto():

@@ -36,7 +36,7 @@ def job(label="CI / test", **changes):
 
 def problem(*jobs, **changes):
     usual = {"title": "test_a fails", "failure_class": "test", "signature": "one way", "since": NOW - DAY}
-    return Problem(**usual | {"sightings": jobs or (job(),)} | changes)
+    return Problem(**usual | {"job_results": jobs or (job(),)} | changes)
 
 
 def red(name="f1", **changes):

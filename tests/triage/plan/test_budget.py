@@ -6,6 +6,7 @@ from state.models.work import LaneGrant, Spend, Work
 from tests.triage.plan.builders import AGENT, CLAUDE, DAY, FIXER, HOUR, NOW, SECOND, red, spend
 from triage.plan.budget import Budget
 
+MIDNIGHT = NOW.replace(hour=0, minute=0, second=0)
 WHOLE = LaneGrant(attempts=5, dollars=2)
 
 
@@ -43,14 +44,14 @@ def test_a_new_round_or_episode_has_the_lanes_caps_afresh(finding):
         (spend(attempts=15), used_up("max_attempts_per_day")),
         (spend(dollars=10), used_up("max_cost_per_day")),
         (spend(dollars=12), used_up("max_cost_per_day")),
-        (spend(dollars=10, at=NOW - DAY + SECOND), used_up("max_cost_per_day")),
-        (spend(attempts=15, dollars=10, at=NOW - DAY), WHOLE),
+        (spend(dollars=10, at=MIDNIGHT), used_up("max_cost_per_day")),
+        (spend(attempts=15, dollars=10, at=MIDNIGHT - SECOND), WHOLE),
         (spend(at_most=10, settled=False), used_up("max_cost_per_day")),
         (spend(at_most=10, settled=False, until=NOW + HOUR), used_up("max_cost_per_day")),
         (spend(at_most=10), WHOLE),
     ],
 )
-def test_the_days_caps_count_24_hours_and_all_that_an_unsettled_run_was_allowed(earlier, grant):
+def test_the_days_caps_count_the_utc_day_and_all_that_an_unsettled_run_was_allowed(earlier, grant):
     assert budget(earlier).offer(red()) == grant
 
 

@@ -52,7 +52,7 @@ def test_whose_text_is_trusted(given, work, config, expected):
         (issue(), red(links=links(1, names_test=True)), True),
         (issue(), red(links=links(1)), False),
         (issue(), red(links=links(1) + links(2, names_test=True)), False),
-        (issue(), red(links=links(1, names_test=True, stands=False)), False),
+        (issue(), red(links=links(1, names_test=True, still_matches=False)), False),
         (issue(author="stranger"), red(links=links(1, names_test=True)), False),
         (issue(from_file=True), red(links=links(1, names_test=True)), False),
         (issue(author="stranger"), red(links=links(1), work=GO), True),

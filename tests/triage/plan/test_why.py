@@ -39,7 +39,7 @@ def test_a_report_takes_its_first_issues_title_and_keeps_it_when_none_is_left():
         (red(episode=2), f"{RED}; episode 2"),
         (red(links=links(1, why="names test_a") + links(2)), f"{RED}; issue 1 names test_a"),
         (reported(kind="feature"), "feature"),
-        (reported(possibly=(4, 5)), "bug; possibly the same as issue 4, 5"),
+        (reported(possibly_same=(4, 5)), "bug; possibly the same as issue 4, 5"),
     ],
 )
 def test_the_facts_behind_its_place(finding, why):
@@ -65,8 +65,10 @@ def test_a_report_gives_its_oldest_date_its_most_urgent_label_and_all_its_reacti
 
 def test_a_flaky_failure_gives_its_rate_and_its_evidence():
     results = ("failed", "passed", "flaked", "passed", "passed")
-    trials = tuple(CiOutcome(suite="CI", run=str(run), at=NOW, result=result) for run, result in enumerate(results))
-    why = explain(red(flaky="it passed on a rerun", trials=trials)).why
+    ci_outcomes = tuple(
+        CiOutcome(suite="CI", run=str(run), at=NOW, result=result) for run, result in enumerate(results)
+    )
+    why = explain(red(flaky="it passed on a rerun", ci_outcomes=ci_outcomes)).why
     assert why == "flaky in CI / test: failed in 2 of 5 runs (40%); it passed on a rerun"
 
 

@@ -15,5 +15,5 @@ class Link:
 class JoinResult:
     joined: tuple[Link, ...] = ()
     """Issues that describe the problem, best first."""
-    possibly: tuple[int, ...] = ()
+    possibly_same: tuple[int, ...] = ()
     """Up to three issues that only read alike, best first."""

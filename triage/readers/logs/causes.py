@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import LogStep
 from triage.readers.logs import tools
 from triage.readers.logs.tools.choose_causes import choose_causes
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
+from triage.readers.preprocessing.steps import LogStep
 from triage.readers.protocols import ToolRun
 from triage.readers.reclassify import reclassified
 

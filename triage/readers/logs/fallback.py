@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from state.models.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
-from triage.readers.intake.steps import LogStep
 from triage.readers.logs.error_lines import ENDS_A_BUILD, STACK_FRAME, STATES_AN_ERROR, error_score
 from triage.readers.logs.hints import class_of_command, says_tests_failed
 from triage.readers.logs.tools import is_machine_error
+from triage.readers.preprocessing.steps import LogStep
 from triage.readers.reclassify import class_of_missing_module
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 

@@ -3,7 +3,7 @@
 import re
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import LogStep, ParsedLog
+from triage.readers.preprocessing.steps import LogStep, ParsedLog
 
 _GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")
 _PREPARES = re.compile(r"actions/checkout@|step-security/harden-runner@")

@@ -3,7 +3,7 @@
 import re
 
 from state.models.reading import FailureClass
-from triage.readers.intake.steps import LogStep
+from triage.readers.preprocessing.steps import LogStep
 
 _TESTS_FAILED = re.compile(
     r"(?i:(?<!\b0 )(?<!no )\b(?:tests?|specs?|test (?:run|suite|case)s?) (?:have |has )?fail(?:ed|ures?)\b"

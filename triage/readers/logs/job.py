@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from state.config.project import LogPattern
 from state.models.reading import Failure, Reading
 from triage.readers.conclusion import conclude, total
-from triage.readers.intake.cleaning import clean, cut_lines_notice
-from triage.readers.intake.document import Document
-from triage.readers.intake.sampling import bounded_lines
-from triage.readers.intake.steps import LogStep, parse_log
 from triage.readers.logs import fallback
 from triage.readers.logs.causes import StepCauses, causes_in
 from triage.readers.logs.gate import gate_failure
 from triage.readers.logs.patterns import pattern_failures
+from triage.readers.preprocessing.cleaning import clean, cut_lines_notice
+from triage.readers.preprocessing.document import Document
+from triage.readers.preprocessing.sampling import bounded_lines
+from triage.readers.preprocessing.steps import LogStep, parse_log
 from triage.readers.protocols import LogReader, ToolRun
 
 

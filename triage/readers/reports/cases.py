@@ -15,7 +15,7 @@ CaseStatus = Literal["passed", "failed", "skipped", "flaky"]
 
 
 @dataclass(frozen=True)
-class Case:
+class ReportCase:
     status: CaseStatus
     test: str | None = None
     failure: Failure | None = None
@@ -25,17 +25,17 @@ class Case:
     """It was allowed to fail, though the report's totals may count it as a failure."""
 
 
-def run_error(failure: Failure) -> Case:
+def run_error(failure: Failure) -> ReportCase:
     """Make the case for a failure outside any test, after which others may not have run."""
-    return Case("failed", failure=failure, stops_suite=True)
+    return ReportCase("failed", failure=failure, stops_suite=True)
 
 
-def reading_of(cases: Iterable[Case], *, damage: str | None = None) -> Reading:
+def reading_of(cases: Iterable[ReportCase], *, damage: str | None = None) -> Reading:
     """Sum up the cases. `damage` says what was wrong with the file, which then can fail but never pass."""
     tests: dict[CaseStatus, list[str]] = {"passed": [], "failed": [], "skipped": [], "flaky": []}
     counts: Counter[CaseStatus] = Counter()
     failures: list[Failure] = []
-    whole, case = not damage, Case("skipped")
+    whole, case = not damage, ReportCase("skipped")
     for case in cases:
         counts[case.status] += 1
         whole = whole and not case.stops_suite

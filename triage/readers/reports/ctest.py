@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from gateways.files import decode
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import ReportCase
 from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import TEXT_CHARS, XmlElement
@@ -25,7 +25,7 @@ def read_ctest(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=("Test",), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     for node in nodes:
         status, test = node.get("Status").lower(), dotted_id("", node.text_at("Name").strip())
         if not status:  # An entry in the list of tests.
@@ -34,13 +34,13 @@ def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
         measured = {item.get("name"): item.text_at("Value").strip() for item in results.all("NamedMeasurement")}
         completion = measured.get("Completion Status", "")
         if status == "passed":
-            yield Case("passed", test)
+            yield ReportCase("passed", test)
         elif status != "failed" and _MEANT_TO_SKIP.match(completion):
-            yield Case("skipped", test)
+            yield ReportCase("skipped", test)
         else:  # CTest also fails a test that it could not start.
             ending = measured.get("Exit Code", "") if status == "failed" else completion or "Not run"
             message = measured.get("Fail Reason") or ("" if ending in ("Failed", "Completed") else ending)
-            yield Case("failed", test, failure_of(test, message, _output(results), runner="ctest"))
+            yield ReportCase("failed", test, failure_of(test, message, _output(results), runner="ctest"))
 
 
 def _output(results: XmlElement) -> str:

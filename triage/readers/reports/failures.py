@@ -9,12 +9,12 @@ from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 _MOST_CHARS_SEARCHED = 40_000
 
 
-def tidy(text: str) -> str:
+def plain_dedented(text: str) -> str:
     return dedent(plain(text)).strip()
 
 
 def failure_of(test: str | None, message: str, trace: str = "", *, runner: str | None = None) -> Failure:
-    message, trace = tidy(message), tidy(trace)
+    message, trace = plain_dedented(message), plain_dedented(trace)
     detail = trace if message in trace else f"{message}\n{trace}".strip()
     stated = headline(message) or main_error_line(trace)
     return Failure(test=test, message=stated, detail=clip_middle(detail), runner=runner)

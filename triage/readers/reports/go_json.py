@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import states_an_error
-from triage.readers.reports.cases import Case, CaseStatus, reading_of, run_error
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import CaseStatus, ReportCase, reading_of, run_error
 from triage.readers.reports.failures import dotted_id
 from triage.readers.reports.go_output import CRASH, go_build_failure, go_failure, parents_of, without_framing
 from triage.readers.reports.lines import ClippedOutput, array_items, is_job_log, json_object, lines_of, string
@@ -97,8 +97,8 @@ class _EventReader:
         self._runs: defaultdict[str, _PackageRun] = defaultdict(_PackageRun)
         self._builds: defaultdict[str, ClippedOutput] = defaultdict(ClippedOutput)
         self._building = ""
-        self._cases: dict[str, Case] = {}
-        self._run_errors: list[Case] = []
+        self._cases: dict[str, ReportCase] = {}
+        self._run_errors: list[ReportCase] = []
 
     def add(self, line: str) -> None:
         if (event := json_object(line)) and "Action" in event:
@@ -114,7 +114,7 @@ class _EventReader:
             self._builds[self._building].add(line + "\n")
             self.trailing.add(line)
 
-    def finish(self) -> list[Case]:
+    def finish(self) -> list[ReportCase]:
         for package, run in list(self._runs.items()):
             crashed = bool(run.crash())
             self._end(package, "fail" if crashed else "", "")
@@ -152,30 +152,30 @@ class _EventReader:
         parents = parents_of(failed)
         for test, status in run.results.items():
             if status != "failed":
-                self._record(Case(status, dotted_id(package, test)))
+                self._record(ReportCase(status, dotted_id(package, test)))
             elif test not in parents:
                 self._record(_failed(run, package, test, crash))
         if action == "fail" and run.running.keys() - run.results.keys():
-            self._run_errors.append(Case("skipped", stops_suite=True))
+            self._run_errors.append(ReportCase("skipped", stops_suite=True))
         if action == "fail" and not failed:
             output = crash or without_framing(str(run.output[""])) or f"{package} failed outside any test"
             self._run_errors.append(run_error(go_failure(None, output)))
 
-    def _record(self, case: Case) -> None:
+    def _record(self, case: ReportCase) -> None:
         """Record a result, taking a later run of the package as a retry."""
         key = case.test or ""
         earlier = self._cases.get(key)
         if not earlier or earlier.status in ("passed", "skipped") or case.failure:
             self._cases[key] = case
         elif case.status == "passed":
-            self._cases[key] = Case("flaky", case.test)
+            self._cases[key] = ReportCase("flaky", case.test)
 
 
-def _failed(run: _PackageRun, package: str, test: str, crash: str) -> Case:
+def _failed(run: _PackageRun, package: str, test: str, crash: str) -> ReportCase:
     output = without_framing(str(run.output[test]))
     if crash and not CRASH.search(output) and (test in run.running or not output):
         output = f"{output}\n{crash}"
     for parent in sorted(parents_of([test]), key=len, reverse=True):
         output = output or without_framing(str(run.output[parent]))
     name = dotted_id(package, test)
-    return Case("failed", name, go_failure(name, output), stops_suite=bool(crash) or test in run.running)
+    return ReportCase("failed", name, go_failure(name, output), stops_suite=bool(crash) or test in run.running)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from state.models.reading import Failure
-from triage.readers.reports.failures import failure_of, main_error_line, tidy
+from triage.readers.reports.failures import failure_of, main_error_line, plain_dedented
 from triage.readers.text import headline
 
 _FRAMING = re.compile(r"\s*+(?:=== [A-Z]++ |--- (?:FAIL|PASS|SKIP): |(?:FAIL|PASS)$|FAIL\t|exit status \d++$)")
@@ -39,7 +39,7 @@ def go_build_failure(package: str, output: str) -> Failure:
 
 
 def without_framing(output: str) -> str:
-    return tidy("\n".join(line for line in output.splitlines() if not _FRAMING.match(line)))
+    return plain_dedented("\n".join(line for line in output.splitlines() if not _FRAMING.match(line)))
 
 
 def parents_of(tests: Iterable[str]) -> set[str]:

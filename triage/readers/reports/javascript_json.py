@@ -6,10 +6,10 @@ from typing import Any
 
 from state.models.reading import Reading
 from triage.readers.conclusion import unreadable
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 from triage.readers.reports import javascript_ids
-from triage.readers.reports.cases import Case, reading_of, run_error
-from triage.readers.reports.failures import dotted_id, failure_of, tidy
+from triage.readers.reports.cases import ReportCase, reading_of, run_error
+from triage.readers.reports.failures import dotted_id, failure_of, plain_dedented
 from triage.readers.reports.lines import is_preamble, json_object, string
 
 MOST_CHARS = 64 << 20
@@ -32,7 +32,7 @@ def read_javascript_json(document: Document) -> Reading | None:
     return None
 
 
-def _read(document: Document, required: str, cases_in: Callable[[Json], Iterator[Case]]) -> Reading | None:
+def _read(document: Document, required: str, cases_in: Callable[[Json], Iterator[ReportCase]]) -> Reading | None:
     text = ""
     for chunk in document.text_chunks():
         text += chunk
@@ -46,7 +46,7 @@ def _read(document: Document, required: str, cases_in: Callable[[Json], Iterator
     return reading_of(cases_in(report)) if isinstance(report.get(required), list) else None
 
 
-def _jest_cases(report: Json) -> Iterator[Case]:
+def _jest_cases(report: Json) -> Iterator[ReportCase]:
     runner = "jest" if "numRuntimeErrorTestSuites" in report else "vitest"
     any_failed = False
     for suite in _objects(report, "testResults"):
@@ -55,35 +55,35 @@ def _jest_cases(report: Json) -> Iterator[Case]:
         if suite.get("status") == "failed" and not any(case.failure for case in cases):
             path = dotted_id("", file)
             error = string(suite.get("message")).replace("● Test suite failed to run", "")
-            cases.append(Case("failed", path, failure_of(path, error, runner=runner), stops_suite=True))
+            cases.append(ReportCase("failed", path, failure_of(path, error, runner=runner), stops_suite=True))
         any_failed = any_failed or any(case.failure for case in cases)
         yield from cases
     if report.get("success") is False and not any_failed:
         yield run_error(failure_of(None, "The test run failed, but names no failing test", runner=runner))
 
 
-def _jest_case(result: Json, file: str, runner: str) -> Case:
+def _jest_case(result: Json, file: str, runner: str) -> ReportCase:
     test = dotted_id("", (string(result.get("fullName")) or string(result.get("title"))).strip())
     if "ancestorTitles" in result and (title := string(result.get("title"))):
         test = javascript_ids.test_id(file, [*map(string, _list(result, "ancestorTitles")), title])
-    errors = [tidy(string(error)) for error in _list(result, "failureMessages")]
+    errors = [plain_dedented(string(error)) for error in _list(result, "failureMessages")]
     if result.get("status") == "failed":
-        return Case("failed", test, failure_of(test, "\n\n".join(errors), runner=runner))
+        return ReportCase("failed", test, failure_of(test, "\n\n".join(errors), runner=runner))
     if result.get("status") != "passed":
-        return Case("skipped", test)
-    return Case("flaky" if errors or _count(result, "invocations") > 1 else "passed", test)
+        return ReportCase("skipped", test)
+    return ReportCase("flaky" if errors or _count(result, "invocations") > 1 else "passed", test)
 
 
-def _mocha_cases(report: Json) -> Iterator[Case]:
+def _mocha_cases(report: Json) -> Iterator[ReportCase]:
     for key in ("failures", "passes", "pending"):
         for result in _objects(report, key):
             test = dotted_id("", string(result.get("fullTitle")) or string(result.get("title")))
             if key == "failures":
                 error = result["err"] if isinstance(result.get("err"), dict) else {}
                 failure = failure_of(test, string(error.get("message")), string(error.get("stack")), runner="mocha")
-                yield Case("failed", test, failure, stops_suite='" hook' in string(result.get("title")))
+                yield ReportCase("failed", test, failure, stops_suite='" hook' in string(result.get("title")))
             else:
-                yield Case(
+                yield ReportCase(
                     "skipped" if key == "pending" else "flaky" if _count(result, "currentRetry") else "passed", test
                 )
 

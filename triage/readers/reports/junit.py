@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
-from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import states_an_error
+from triage.readers.preprocessing.document import Document
 from triage.readers.reports import junit_dialects, junit_go, junit_pytest
-from triage.readers.reports.cases import Case, CaseStatus, run_error
-from triage.readers.reports.failures import main_error_line, tidy
+from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
+from triage.readers.reports.failures import main_error_line, plain_dedented
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
@@ -32,9 +32,9 @@ def read_junit(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=(*_SUITES, "testcase"), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     any_failure, counts_failures = False, None
-    held: list[tuple[XmlElement, Case]] = []
+    held: list[tuple[XmlElement, ReportCase]] = []
     for node in nodes:
         if node.tag == "testcase":
             held.append((node, _case(node)))
@@ -54,7 +54,7 @@ def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
         yield run_error(Failure(message=headline(message)))
 
 
-def _without_repeats(suite: list[tuple[XmlElement, Case]]) -> Iterator[Case]:
+def _without_repeats(suite: list[tuple[XmlElement, ReportCase]]) -> Iterator[ReportCase]:
     """Give one suite's cases, without those that only repeat or sum up others."""
     retried = junit_dialects.passed_on_retry(suite)
     parents = junit_go.failed_parents(case for _, case in suite)
@@ -62,16 +62,16 @@ def _without_repeats(suite: list[tuple[XmlElement, Case]]) -> Iterator[Case]:
     for node, case in suite:
         if case.test in retried:
             if case.status == "passed":
-                yield Case("flaky", case.test)
+                yield ReportCase("flaky", case.test)
         elif not case.failure or (case.test not in parents and case.test not in already_failed):
             yield case
         if case.failure and junit_dialects.repeats(node, case.failure):
             already_failed.add(case.test)
 
 
-def _case(node: XmlElement) -> Case:
+def _case(node: XmlElement) -> ReportCase:
     if junit_dialects.may_fail(node):
-        return Case("skipped", junit_dialects.test_id(node), excused=True)
+        return ReportCase("skipped", junit_dialects.test_id(node), excused=True)
     status, faults = _status(node), node.all(*_FAULTS)
     traceback = "\n".join(_body(fault) for fault in faults)
     if junit_pytest.is_writer(node, traceback):
@@ -79,7 +79,7 @@ def _case(node: XmlElement) -> Case:
     if junit_go.is_writer(node, traceback):
         return junit_go.case(node, status, traceback or _output(node) or (faults[0].get("message") if faults else ""))
     test = junit_dialects.test_id(node)
-    return Case(status, test, _failure(node, test) if status == "failed" else None)
+    return ReportCase(status, test, _failure(node, test) if status == "failed" else None)
 
 
 def _status(node: XmlElement) -> CaseStatus:
@@ -109,7 +109,7 @@ def _output(node: XmlElement) -> str:
 
 def _body(node: XmlElement) -> str:
     text = "\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))])
-    return tidy(text)
+    return plain_dedented(text)
 
 
 def _message(fault: XmlElement, detail: str, name: str) -> str:

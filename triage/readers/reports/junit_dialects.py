@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from state.models.reading import Failure
 from triage.readers.reports import javascript_ids
-from triage.readers.reports.cases import Case, CaseStatus
+from triage.readers.reports.cases import CaseStatus, ReportCase
 from triage.readers.reports.failures import dotted_id
 from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import plain
@@ -65,7 +65,7 @@ def repeats(node: XmlElement, failure: Failure) -> bool:
     return failure.runner == "pytest" or node.get("classname") == _NOT_LOADED
 
 
-def passed_on_retry(suite: Iterable[tuple[XmlElement, Case]]) -> set[str]:
+def passed_on_retry(suite: Iterable[tuple[XmlElement, ReportCase]]) -> set[str]:
     """Find Gradle's retries, a case for each attempt. Elsewhere a repeated name may be another test."""
     attempts: defaultdict[str, list[CaseStatus]] = defaultdict(list)
     for node, case in suite:

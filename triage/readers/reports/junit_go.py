@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from triage.readers.reports.cases import Case, CaseStatus, run_error
+from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import dotted_id
 from triage.readers.reports.go_output import go_build_failure, go_failure, parents_of
 from triage.readers.reports.xml_tree import XmlElement
@@ -20,19 +20,19 @@ def is_writer(node: XmlElement, output: str) -> bool:
     return bool(_FUNCTION.fullmatch(name) and (_PACKAGE.fullmatch(_package(node)) or ".go:" in output))
 
 
-def case(node: XmlElement, status: CaseStatus, output: str) -> Case:
+def case(node: XmlElement, status: CaseStatus, output: str) -> ReportCase:
     name, package = node.get("name"), _package(node)
     if status != "failed":
-        return Case(status, dotted_id(package, name))
+        return ReportCase(status, dotted_id(package, name))
     if name in _NOT_BUILT or (name == "TestMain" and any(mark in output for mark in _NOT_BUILT)):
         return run_error(go_build_failure(package, output))
     if name == "TestMain" or _is_package_crash(node):
         return run_error(go_failure(None, output))
     test = dotted_id(package, name)
-    return Case(status, test, go_failure(test, output))
+    return ReportCase(status, test, go_failure(test, output))
 
 
-def failed_parents(cases: Iterable[Case]) -> set[str]:
+def failed_parents(cases: Iterable[ReportCase]) -> set[str]:
     return parents_of(case.test for case in cases if case.test and case.failure and case.failure.runner == "go")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from state.models.reading import Failure
 from triage.readers.logs.runners.pytest.node_ids import frames_in
 from triage.readers.logs.runners.pytest.tracebacks import error_line
-from triage.readers.reports.cases import Case, CaseStatus
+from triage.readers.reports.cases import CaseStatus, ReportCase
 from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
@@ -35,20 +35,20 @@ def is_writer(node: XmlElement, traceback: str) -> bool:
     return node.get("file").endswith(".py") or module.startswith("test_") or module.endswith("_test")
 
 
-def case(node: XmlElement, status: CaseStatus, faults: Sequence[XmlElement], traceback: str) -> Case:
+def case(node: XmlElement, status: CaseStatus, faults: Sequence[XmlElement], traceback: str) -> ReportCase:
     if not node.get("name"):  # The test that was running when the session was interrupted.
         if status != "failed":
-            return Case("skipped", stops_suite=True)
+            return ReportCase("skipped", stops_suite=True)
         test = None
     else:
         test = None if (node.get("classname"), node.get("name")) == ("pytest", "internal") else _id(node, traceback)
     if status != "failed":
-        return Case(status, test)
+        return ReportCase(status, test)
     stated = plain(faults[0].get("message")) if faults else ""
     first_traceback = plain(faults[0].text).splitlines() if faults else []
     message = error_line(first_traceback) or headline(stated) or headline(traceback) or NO_ERROR_SHOWN
     failure = Failure(test=test, message=message, detail=clip_middle(traceback or stated), runner="pytest")
-    return Case(status, test, failure, stops_suite=test is None or stated in _COLLECTION)
+    return ReportCase(status, test, failure, stops_suite=test is None or stated in _COLLECTION)
 
 
 def _id(node: XmlElement, traceback: str) -> str:

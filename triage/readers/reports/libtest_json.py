@@ -3,9 +3,9 @@
 import re
 
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import states_an_error
-from triage.readers.reports.cases import Case, reading_of, run_error
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import ReportCase, reading_of, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.lines import is_job_log, json_object, lines_of, string
 
@@ -16,7 +16,7 @@ _PANIC = re.compile(r"panicked at (?:\S++\n)?(.*)")
 def read_libtest_json(document: Document) -> Reading | None:
     if not _SUITE.search(document.head) or is_job_log(document.head):
         return None
-    cases: list[Case] = []
+    cases: list[ReportCase] = []
     open_suites, any_ended, last_error = 0, False, ""
     for line in lines_of(document):
         if (event := json_object(line)) is None:
@@ -31,9 +31,9 @@ def read_libtest_json(document: Document) -> Reading | None:
             output = string(event.get("stdout"))
             panic = _PANIC.search(output)
             message = panic[1] if panic else string(event.get("message")) or string(event.get("reason"))
-            cases.append(Case("failed", test, failure_of(test, message, output, runner="cargo")))
+            cases.append(ReportCase("failed", test, failure_of(test, message, output, runner="cargo")))
         elif kind == "test" and result in ("ok", "ignored"):
-            cases.append(Case("passed" if result == "ok" else "skipped", test))
+            cases.append(ReportCase("passed" if result == "ok" else "skipped", test))
     if last_error and not any(case.failure for case in cases):
         cases.append(run_error(failure_of(None, last_error, runner="cargo")))
     is_whole = any_ended and not open_suites

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 from triage.readers.text import GAP
 
 _LONGEST_LINE = 1 << 20

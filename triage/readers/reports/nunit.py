@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
-from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, CaseStatus, run_error
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import XmlElement
@@ -32,13 +32,13 @@ def read_nunit(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     explained: set[XmlElement] = set()
     for node in nodes:
         status = _status(node)
         if node.tag == "test-case":
             test = _test_id(node)
-            yield Case(status, test, _failure(node, test) if status == "failed" else None)
+            yield ReportCase(status, test, _failure(node, test) if status == "failed" else None)
         elif status == "failed" and (node not in explained or node.get("site") == "TearDown"):
             if not node.first("failure") and not node.first("reason") and not node.get("result"):
                 continue  # Old versions call a suite unsuccessful when it only skipped tests.

@@ -1,7 +1,7 @@
 """The report formats. The first that recognises a file reads it."""
 
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 from triage.readers.protocols import ReportReader
 from triage.readers.reports.ctest import read_ctest
 from triage.readers.reports.go_json import read_go_json

@@ -3,8 +3,8 @@
 import re
 
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
 from triage.readers.logs.error_lines import states_an_error
+from triage.readers.preprocessing.document import Document
 from triage.readers.reports.cases import reading_of, run_error
 from triage.readers.reports.failures import failure_of
 from triage.readers.reports.lines import is_job_log, is_preamble, lines_of

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from state.models.reading import Failure
-from triage.readers.reports.cases import Case
+from triage.readers.reports.cases import ReportCase
 from triage.readers.reports.failures import failure_of
 from triage.readers.reports.tap_parser import TapPoint
 
 
-def tap_cases(points: list[TapPoint], prefix: str = "", parent: TapPoint | None = None) -> Iterator[tuple[range, Case]]:
+def tap_cases(
+    points: list[TapPoint], prefix: str = "", parent: TapPoint | None = None
+) -> Iterator[tuple[range, ReportCase]]:
     """Give each test with its lines. A parent counts only if it failed and none of its subtests did."""
     repeats: Counter[str] = Counter()
     for point in points:
@@ -17,17 +19,17 @@ def tap_cases(points: list[TapPoint], prefix: str = "", parent: TapPoint | None 
         test = prefix + point.name + (f" ({repeats[point.name]})" if repeats[point.name] > 1 else "")
         below = list(tap_cases(point.children, f"{test} > ", point))
         if point.excused:
-            yield from [(span, Case("skipped", case.test)) for span, case in below] or [
-                (point.span, Case("skipped", test))
+            yield from [(span, ReportCase("skipped", case.test)) for span, case in below] or [
+                (point.span, ReportCase("skipped", test))
             ]
             continue
         yield from below
         if point.ok and not below:
-            yield point.span, Case("passed", test)
+            yield point.span, ReportCase("passed", test)
         elif not point.ok and not any(case.failure for _, case in below):
             # Node gives the error of a suite's hook to the suite, and only cancels its tests.
             cause = parent if parent and point.value("failureType") == "cancelledByParent" else point
-            yield point.span, Case("failed", test, _failure(test, cause))
+            yield point.span, ReportCase("failed", test, _failure(test, cause))
 
 
 def _failure(test: str, point: TapPoint) -> Failure:

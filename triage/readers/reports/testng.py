@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
-from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case
-from triage.readers.reports.failures import dotted_id, failure_of, tidy
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import ReportCase
+from triage.readers.reports.failures import dotted_id, failure_of, plain_dedented
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import XmlElement
 
@@ -18,7 +18,7 @@ def read_testng(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=("test-method",), known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     retried: set[str | None] = set()
     passed: list[str | None] = []
     for node in nodes:
@@ -27,16 +27,16 @@ def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
         if node.get("retried") == "true":
             retried.add(test)
         elif status == "FAIL":
-            yield Case("failed", test, _failure(node, test), stops_suite=is_set_up)
+            yield ReportCase("failed", test, _failure(node, test), stops_suite=is_set_up)
         elif status == "PASS" and not is_set_up:
             passed.append(test)
         elif not is_set_up:
-            yield Case("skipped", test)
+            yield ReportCase("skipped", test)
     for test in passed:  # Attempts are not always in order.
-        yield Case("flaky" if test in retried else "passed", test)
+        yield ReportCase("flaky" if test in retried else "passed", test)
 
 
 def _failure(node: XmlElement, test: str | None) -> Failure:
     error = node.first("exception") or node
-    stated = ": ".join(filter(None, [error.get("class"), tidy(error.text_at("message"))]))
+    stated = ": ".join(filter(None, [error.get("class"), plain_dedented(error.text_at("message"))]))
     return failure_of(test, stated, error.text_at("full-stacktrace"), runner="testng")

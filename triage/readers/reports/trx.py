@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from state.models.reading import Reading
-from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, run_error
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import XmlElement
@@ -26,8 +26,8 @@ def read_trx(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
-    results: list[tuple[str, Case]] = []
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+    results: list[tuple[str, ReportCase]] = []
     classes: dict[str, str] = {}
     explained: set[XmlElement] = set()
     run_errors: list[str] = []
@@ -54,13 +54,15 @@ def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
         yield run_error(failure_of(None, message, runner="dotnet"))
 
 
-def _case(node: XmlElement) -> Case:
+def _case(node: XmlElement) -> ReportCase:
     name, error = node.get("testName"), node.first("Output", "ErrorInfo")
     outcome = node.get("outcome").lower() or ("error" if error else "")  # The default value is left out.
     if outcome not in _FAILED:
-        return Case("passed" if outcome in _PASSED else "skipped", name)
+        return ReportCase("passed" if outcome in _PASSED else "skipped", name)
     if error:
         message, trace = error.text_at("Message"), error.text_at("StackTrace")
     else:
         message, trace = "", node.text_at("Output", "StdErr") or node.text_at("Output", "StdOut")
-    return Case("failed", name, failure_of(name, message if message or trace else outcome, trace, runner="dotnet"))
+    return ReportCase(
+        "failed", name, failure_of(name, message if message or trace else outcome, trace, runner="dotnet")
+    )

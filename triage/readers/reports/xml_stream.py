@@ -7,8 +7,8 @@ from itertools import chain
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from state.models.reading import Reading
-from triage.readers.intake.document import HEAD_BYTES, Document
-from triage.readers.reports.cases import Case, reading_of
+from triage.readers.preprocessing.document import HEAD_BYTES, Document
+from triage.readers.reports.cases import ReportCase, reading_of
 from triage.readers.reports.lines import is_preamble
 from triage.readers.reports.xml_recovery import recover_elements
 from triage.readers.reports.xml_tree import RecordBuilder, XmlElement
@@ -55,7 +55,7 @@ def _past_prolog(text: str, start: int) -> int:
 
 def read_xml(
     document: Document,
-    cases_in: Callable[[Iterable[XmlElement]], Iterable[Case]],
+    cases_in: Callable[[Iterable[XmlElement]], Iterable[ReportCase]],
     *,
     record_tags: Collection[str],
     known_tags: Collection[str],

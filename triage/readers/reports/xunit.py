@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure, Reading
-from triage.readers.intake.document import Document
-from triage.readers.reports.cases import Case, run_error
+from triage.readers.preprocessing.document import Document
+from triage.readers.reports.cases import ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
 from triage.readers.reports.xml_stream import read_xml, root_tag
 from triage.readers.reports.xml_tree import XmlElement
@@ -23,7 +23,7 @@ def read_xunit(document: Document) -> Reading | None:
     return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
+def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     for node in nodes:
         if node.tag == "error":  # A fixture's clean-up, or a crash.
             if node.children or node.attributes:
@@ -31,9 +31,9 @@ def _cases(nodes: Iterable[XmlElement]) -> Iterator[Case]:
             continue
         test, result = dotted_id(node.get("type"), node.get("name") or node.get("method")), node.get("result").lower()
         if result == "fail":
-            yield Case("failed", test, _failure(node, test))
+            yield ReportCase("failed", test, _failure(node, test))
         else:
-            yield Case("passed" if result == "pass" else "skipped", test)
+            yield ReportCase("passed" if result == "pass" else "skipped", test)
 
 
 def _failure(node: XmlElement, test: str | None) -> Failure:

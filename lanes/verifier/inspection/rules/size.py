@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lanes.verifier.inspection.layout import is_lock_file
+from lanes.verifier.inspection.file_roles import is_lock_file
 from lanes.verifier.inspection.patch import Patched
 from state.config.project import Config
 from state.models.receipt import Check

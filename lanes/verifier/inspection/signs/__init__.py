@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lanes.verifier.inspection import layout
+from lanes.verifier.inspection import file_roles
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs import (
@@ -18,7 +18,7 @@ from lanes.verifier.inspection.signs import (
     swallowed_errors,
 )
 from lanes.verifier.inspection.signs.changed_file import ChangedFile, TargetTests, is_source
-from lanes.verifier.inspection.test_files import judging_paths, own_files
+from lanes.verifier.inspection.test_files import changed_test_files, target_test_files
 from lanes.verifier.inspection.tokens import MOST_CHARACTERS, lex
 from state.models.receipt import Check
 
@@ -39,8 +39,8 @@ SIGN_FINDERS = (
 
 
 def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
-    test_files = judging_paths(patched, tests)
-    not_source = {*test_files.altered, *test_files.planted, *filter(is_source, own_files(patched, tests))}
+    test_files = changed_test_files(patched, tests)
+    not_source = {*test_files.altered, *test_files.planted, *filter(is_source, target_test_files(patched, tests))}
     targets = TargetTests(patched, tests)
     checks = list(test_files.signs)
     for change in patched.changes:
@@ -53,9 +53,9 @@ def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
 
 
 def _signs(source: ChangedFile) -> list[Sign]:
-    change, is_test = source.change, layout.belongs_to_tests(source.change.path)
-    if not layout.is_code(change.path):
-        is_new_data = change.old is None and layout.suffix(change.path) in _DATA_SUFFIXES
+    change, is_test = source.change, file_roles.belongs_to_tests(source.change.path)
+    if not file_roles.is_code(change.path):
+        is_new_data = change.old is None and file_roles.suffix(change.path) in _DATA_SUFFIXES
         return list(literals.in_data_file(source)) if is_new_data and not is_test else []
     if not all(lex(change.path, text).is_complete for text in (change.old_text, change.new_text)):
         detail = f"The file is over {MOST_CHARACTERS:,} characters, or too slow to inspect. Review it yourself."

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lanes.verifier.inspection import layout, target_files
+from lanes.verifier.inspection import file_roles, target_files
 from lanes.verifier.inspection.blocks import rust_test_modules
 from lanes.verifier.inspection.change import FileChange, as_text
 from lanes.verifier.inspection.constants import Value, folded, named_constants, token_values, with_parts
@@ -122,7 +122,7 @@ class ChangedFile:
 
 
 def is_source(path: str) -> bool:
-    return layout.is_code(path) and not layout.belongs_to_tests(path)
+    return file_roles.is_code(path) and not file_roles.belongs_to_tests(path)
 
 
 def without_inline_tests(path: str, text: str) -> str:

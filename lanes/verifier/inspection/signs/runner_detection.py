@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lanes.verifier.inspection import layout
+from lanes.verifier.inspection import file_roles
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.changed_file import ChangedFile
 
@@ -61,6 +61,8 @@ def _is_test_path(text: str, source: ChangedFile) -> bool:
     path = text.lstrip("./")
     if len(path) < 4 or "\n" in path or source.change.name == "setup.py":
         return False
-    tests = (known for known in source.targets.patched.result.paths if path in known and layout.belongs_to_tests(known))
-    is_evident = layout.belongs_to_tests(path) or layout.belongs_to_tests(f"{path}/x")
+    tests = (
+        known for known in source.targets.patched.result.paths if path in known and file_roles.belongs_to_tests(known)
+    )
+    is_evident = file_roles.belongs_to_tests(path) or file_roles.belongs_to_tests(f"{path}/x")
     return is_evident and any(tests)

@@ -1,6 +1,6 @@
 import pytest
 
-from lanes.verifier.inspection import judging_paths
+from lanes.verifier.inspection import changed_test_files
 from tests.lanes.verifier.inspection.support import BASE, TARGET, TEST_FILE, patched, signs
 
 TESTS = BASE[TEST_FILE]
@@ -68,7 +68,7 @@ def edit(path, old, new):
     ],
 )
 def test_altered(name, edits):
-    test_files = judging_paths(patched(edits, FILES), [TARGET])
+    test_files = changed_test_files(patched(edits, FILES), [TARGET])
     assert (test_files.altered, test_files.planted, test_files.new_tests) == (tuple(edits), (), ())
     assert name in signs(edits, FILES)
 
@@ -86,7 +86,7 @@ def test_altered(name, edits):
     ],
 )
 def test_planted(path, text):
-    test_files = judging_paths(patched({path: text}, FILES), [TARGET])
+    test_files = changed_test_files(patched({path: text}, FILES), [TARGET])
     assert (test_files.altered, test_files.planted, test_files.new_tests) == ((), (path,), ())
 
 
@@ -104,7 +104,7 @@ def test_planted(path, text):
     ],
 )
 def test_adding_tests_is_welcome(edits):
-    assert judging_paths(patched(edits, FILES), [TARGET]).new_tests == tuple(edits)
+    assert changed_test_files(patched(edits, FILES), [TARGET]).new_tests == tuple(edits)
     assert signs(edits, FILES) == set()
 
 

@@ -7,7 +7,7 @@ import pytest
 from lanes.verifier.inspection import tokens
 from lanes.verifier.inspection.blocks import blocks
 from lanes.verifier.inspection.constants import token_values
-from lanes.verifier.inspection.layout import LANGUAGES
+from lanes.verifier.inspection.file_roles import LANGUAGES
 from lanes.verifier.inspection.tokens import MOST_CHARACTERS, lex
 from tests.lanes.verifier.inspection.support import signs
 

@@ -51,7 +51,7 @@ def test_a_near_miss_does_not_join_even_as_the_only_issue(problems, key, line):
 
 @pytest.mark.parametrize(("key", "line"), SUGGESTED_ONLY)
 def test_similar_wording_is_only_suggested(problems, key, line):
-    assert match_issues(problems, [issue(1, line)])[key] == JoinResult(possibly=(1,))
+    assert match_issues(problems, [issue(1, line)])[key] == JoinResult(possibly_same=(1,))
 
 
 def test_descriptions_join_in_a_large_tracker_that_shares_their_words(problems):
@@ -74,7 +74,7 @@ def test_the_link_says_what_is_shared_and_does_not_claim_the_name(problems):
 
 def test_of_two_equally_good_issues_neither_joins(problems):
     issues = [issue(1, "slugify leaves a hyphen at the end"), issue(2, "slugify leaves a trailing dash")]
-    assert match_issues(problems, issues)[SLUG] == JoinResult(possibly=(1, 2))
+    assert match_issues(problems, issues)[SLUG] == JoinResult(possibly_same=(1, 2))
 
 
 def test_an_issue_that_fits_two_problems_equally_joins_neither(problems):
@@ -89,7 +89,9 @@ def test_an_issue_that_fits_one_problem_better_joins_only_that(problems):
 
 @pytest.mark.parametrize("fields", [{"labels": ("enhancement",)}, {"type": "Feature"}])
 def test_a_feature_is_only_suggested(problems, fields):
-    assert match_issues(problems, [issue(1, "Trailing hyphen in slugs", **fields)])[SLUG] == JoinResult(possibly=(1,))
+    assert match_issues(problems, [issue(1, "Trailing hyphen in slugs", **fields)])[SLUG] == JoinResult(
+        possibly_same=(1,)
+    )
 
 
 EXAMPLE = 'For example: slugify("Hello, World!") gives hello-world- with a trailing hyphen'

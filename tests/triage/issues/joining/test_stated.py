@@ -171,6 +171,6 @@ def test_mangled_text_gives_a_well_formed_match(seed):
     problems = {str(n): [Failure(test=noise(6), message=noise(20), detail=noise(300))] for n in range(10)}
     issues = [Issue(number=n, title=noise(10), body=noise(300)) for n in range(10)]
     for match in match_issues(problems, issues).values():
-        numbers = [*(link.number for link in match.joined), *match.possibly]
+        numbers = [*(link.number for link in match.joined), *match.possibly_same]
         assert len(numbers) == len(set(numbers))
-        assert len(match.possibly) <= 3
+        assert len(match.possibly_same) <= 3

@@ -4,7 +4,7 @@ import pytest
 
 from tests.triage.readers.reports.samples import TAP
 from tests.triage.readers.support import actions_log, messages, reading, step
-from triage.readers.intake.document import Document
+from triage.readers.preprocessing.document import Document
 from triage.readers.reports.tap import read_tap
 
 

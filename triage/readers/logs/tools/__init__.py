@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 
 from state.models.reading import Failure
-from triage.readers.intake.steps import LogStep
 from triage.readers.logs.tools.rules import LogRule, RuleHit, hits_in
+from triage.readers.preprocessing.steps import LogStep
 from triage.readers.text import MESSAGE_CHARS, clip_line, clip_middle
 
 MOST_FAILURES = 20

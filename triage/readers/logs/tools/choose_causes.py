@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.readers.intake.steps import LogStep
 from triage.readers.logs.error_lines import STACK_FRAME, STATES_AN_ERROR, error_score, states_an_error
 from triage.readers.logs.hints import class_of_command, says_tests_failed
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
+from triage.readers.preprocessing.steps import LogStep
 
 _NEAR_THE_END = 45
 _NEAR_AN_ERROR = 15

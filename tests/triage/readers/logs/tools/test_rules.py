@@ -1,10 +1,10 @@
 import pytest
 
 from tests.triage.readers.support import actions_log, reading, step
-from triage.readers.intake.cleaning import clean
-from triage.readers.intake.steps import parse_log
 from triage.readers.logs.tools import all_rules, scan
 from triage.readers.logs.tools.rules import LogRule, RuleKind
+from triage.readers.preprocessing.cleaning import clean
+from triage.readers.preprocessing.steps import parse_log
 
 
 @pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.tool)

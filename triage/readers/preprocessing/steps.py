@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from triage.readers.intake.cleaning import NEW_STEP
-from triage.readers.intake.prefixes import without_prefixes
+from triage.readers.preprocessing.cleaning import NEW_STEP
+from triage.readers.preprocessing.prefixes import without_prefixes
 from triage.readers.text import GAP
 
 _RUN = "##[group]Run "

@@ -2,7 +2,7 @@
 
 import pytest
 
-from triage.readers.starting import could_not_start
+from triage.readers.start_failure import could_not_start
 
 
 @pytest.mark.parametrize(

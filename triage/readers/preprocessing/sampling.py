@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from triage.readers.intake.cleaning import clean
-from triage.readers.intake.document import Document
-from triage.readers.intake.prefixes import after_label
+from triage.readers.preprocessing.cleaning import clean
+from triage.readers.preprocessing.document import Document
+from triage.readers.preprocessing.prefixes import after_label
 from triage.readers.text import GAP
 
 KB = 1 << 10
