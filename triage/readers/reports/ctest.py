@@ -6,26 +6,19 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 from gateways.files import decode
-from state.models.reading import Reading
-from triage.readers.preprocessing.document import Document
 from triage.readers.reports.cases import ReportCase
 from triage.readers.reports.failures import dotted_id, failure_of
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import TEXT_CHARS, XmlElement
 
-_KNOWN_TAGS = ("Site", "Testing", "TestList", "Test", "Name", "Results", "NamedMeasurement", "Measurement", "Value")
+_OTHER_TAGS = ("Site", "Testing", "TestList", "Name", "Results", "NamedMeasurement", "Measurement", "Value")
 _MEANT_TO_SKIP = re.compile(r"Disabled|SKIP_|Skipped")
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
-def read_ctest(document: Document) -> Reading | None:
-    # The results of the configure, build and coverage steps have the same root.
-    if root_tag(document) != "Site" or "<Testing" not in document.head:
-        return None
-    return read_xml(document, _cases, record_tags=("Test",), known_tags=_KNOWN_TAGS)
-
-
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+# The results of the configure, build and coverage steps have the same root.
+@xml_reader(lambda root, head: root == "Site" and "<Testing" in head, record_tags=("Test",), other_tags=_OTHER_TAGS)
+def read_ctest(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     for node in nodes:
         status, test = node.get("Status").lower(), dotted_id("", node.text_at("Name").strip())
         if not status:  # An entry in the list of tests.

@@ -33,8 +33,7 @@ def read_go_json(document: Document) -> Reading | None:
     stream = _EventReader()
     for line in lines_of(document):
         stream.add(line)
-    cases = stream.finish()
-    reading = reading_of(cases, damage=stream.damage)
+    reading = stream.finish()
     # Green tests and then another command's error: this is a log.
     return None if reading.outcome == "passed" and any(map(states_an_error, stream.trailing.lines)) else reading
 
@@ -46,8 +45,7 @@ def _read_array(document: Document) -> Reading:
             stream.add(item)
         else:
             stream.damage = _MALFORMED
-    cases = stream.finish()
-    return reading_of(cases, damage=stream.damage)
+    return stream.finish()
 
 
 @dataclass
@@ -114,20 +112,20 @@ class _EventReader:
             self._builds[self._building].add(line + "\n")
             self.trailing.add(line)
 
-    def finish(self) -> list[ReportCase]:
+    def finish(self) -> Reading:
         for package, run in list(self._runs.items()):
             crashed = bool(run.crash())
             self._end(package, "fail" if crashed else "", "")
             if not crashed:
                 self.damage = "The Go test events stop before every package has ended."
-        return [*self._cases.values(), *self._run_errors]
+        return reading_of([*self._cases.values(), *self._run_errors], damage=self.damage)
 
     def _event(self, event: dict[str, Any]) -> None:
         action, package, test, text = (string(event.get(key)) for key in ("Action", "Package", "Test", "Output"))
+        target = string(event.get("ImportPath"))
         if action == "build-output":
-            self._builds[string(event.get("ImportPath"))].add(text)
+            self._builds[target].add(text)
         elif action == "build-fail":
-            target = string(event.get("ImportPath"))
             self._not_built(target, target)
         elif action in ("pass", "fail", "skip") and not test:
             self._end(package, action, string(event.get("FailedBuild")))

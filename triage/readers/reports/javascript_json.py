@@ -82,10 +82,10 @@ def _mocha_cases(report: Json) -> Iterator[ReportCase]:
                 error = result["err"] if isinstance(result.get("err"), dict) else {}
                 failure = failure_of(test, string(error.get("message")), string(error.get("stack")), runner="mocha")
                 yield ReportCase("failed", test, failure, stops_suite='" hook' in string(result.get("title")))
+            elif key == "pending":
+                yield ReportCase("skipped", test)
             else:
-                yield ReportCase(
-                    "skipped" if key == "pending" else "flaky" if _count(result, "currentRetry") else "passed", test
-                )
+                yield ReportCase("flaky" if _count(result, "currentRetry") else "passed", test)
 
 
 def _count(parent: Json, key: str) -> int:

@@ -3,36 +3,32 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from state.models.reading import Failure, Reading
+from state.models.reading import Failure
 from triage.readers.logs.error_lines import states_an_error
-from triage.readers.preprocessing.document import Document
 from triage.readers.reports import junit_dialects, junit_go, junit_pytest
 from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import main_error_line, plain_dedented
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import XmlElement
 from triage.readers.text import NO_ERROR_SHOWN, clip_middle, headline, plain
 
-_SUITES = ("testsuites", "testsuite")
+_RECORD_TAGS = ("testsuites", "testsuite", "testcase")
 _FAULTS = ("failure", "error", "rerunFailure", "rerunError")
 _FLAKES = ("flakyFailure", "flakyError")
 _OUTPUTS = ("system-out", "system-err")
-_KNOWN_TAGS = (*_SUITES, "testcase", *_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
+_OTHER_TAGS = (*_FAULTS, *_FLAKES, *_OUTPUTS, "skipped", "stackTrace", "properties", "property")
 _FAILED_WORDS = {"fail", "failed", "failure", "error", "errored", "broken", "timeout", "timedout"}
 _SKIPPED_WORDS = {"skip", "skipped", "notrun", "disabled", "suppressed", "ignored", "pending", "undefined", "untested"}
 _GENERIC_MESSAGE = re.compile(r"(?i)(?:test |assertion )?(?:failed|failure|error|null)?\.?")
 _PLACE_ONLY = re.compile(r"=== RUN|--- FAIL|● Test suite failed to run|\S+:\d+$")
 
 
-def read_junit(document: Document) -> Reading | None:
-    root = root_tag(document)
-    is_wrapped = root is not None and root != "html" and "<testsuite" in document.head and "<testcase" in document.head
-    if root not in (*_SUITES, "testcase") and not is_wrapped:
-        return None
-    return read_xml(document, _cases, record_tags=(*_SUITES, "testcase"), known_tags=_KNOWN_TAGS)
+def _is_junit(root: str, head: str) -> bool:
+    return root in _RECORD_TAGS or (root != "html" and "<testsuite" in head and "<testcase" in head)
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+@xml_reader(_is_junit, record_tags=_RECORD_TAGS, other_tags=_OTHER_TAGS)
+def read_junit(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     any_failure, counts_failures = False, None
     held: list[tuple[XmlElement, ReportCase]] = []
     for node in nodes:
@@ -108,8 +104,7 @@ def _output(node: XmlElement) -> str:
 
 
 def _body(node: XmlElement) -> str:
-    text = "\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))])
-    return plain_dedented(text)
+    return plain_dedented("\n".join([node.text, *(trace.text for trace in node.all("stackTrace"))]))
 
 
 def _message(fault: XmlElement, detail: str, name: str) -> str:

@@ -36,12 +36,10 @@ def is_writer(node: XmlElement, traceback: str) -> bool:
 
 
 def case(node: XmlElement, status: CaseStatus, faults: Sequence[XmlElement], traceback: str) -> ReportCase:
-    if not node.get("name"):  # The test that was running when the session was interrupted.
-        if status != "failed":
-            return ReportCase("skipped", stops_suite=True)
-        test = None
-    else:
-        test = None if (node.get("classname"), node.get("name")) == ("pytest", "internal") else _id(node, traceback)
+    name = node.get("name")
+    if not name and status != "failed":  # The test that was running when the session was interrupted.
+        return ReportCase("skipped", stops_suite=True)
+    test = _id(node, traceback) if name and (node.get("classname"), name) != ("pytest", "internal") else None
     if status != "failed":
         return ReportCase(status, test)
     stated = plain(faults[0].get("message")) if faults else ""

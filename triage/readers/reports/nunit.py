@@ -2,37 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from state.models.reading import Failure, Reading
-from triage.readers.preprocessing.document import Document
+from state.models.reading import Failure
 from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import XmlElement
 
 _CONTAINERS = ("test-run", "test-results", "test-suite")
-_RECORD_TAGS = (*_CONTAINERS, "test-case")
-_KNOWN_TAGS = (
-    *_RECORD_TAGS,
-    "results",
-    "failure",
-    "reason",
-    "message",
-    "stack-trace",
-    "output",
-    "assertions",
-    "assertion",
-)
+_OTHER_TAGS = ("results", "failure", "reason", "message", "stack-trace", "output", "assertions", "assertion")
 _FAILED = ("failed", "failure", "error", "cancelled")
 _PASSED = ("passed", "success", "warning")
 
 
-def read_nunit(document: Document) -> Reading | None:
-    if root_tag(document) not in _CONTAINERS:
-        return None
-    return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
-
-
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+@xml_reader(lambda root, _: root in _CONTAINERS, record_tags=(*_CONTAINERS, "test-case"), other_tags=_OTHER_TAGS)
+def read_nunit(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     explained: set[XmlElement] = set()
     for node in nodes:
         status = _status(node)

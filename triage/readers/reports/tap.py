@@ -22,9 +22,8 @@ def read_tap(document: Document) -> Reading | None:
     cases = [case for stream in streams for _, case in tap_cases(stream.points)]
     errors = [run_error(failure_of(None, why)) for stream in streams if (why := _why_incomplete(stream))]
     is_cut = not errors and any(stream.planned is None for stream in streams)
-    reading = reading_of(
-        [*cases, *errors], damage="The TAP output has no plan, so it may be cut off." if is_cut else None
-    )
+    damage = "The TAP output has no plan, so it may be cut off." if is_cut else None
+    reading = reading_of([*cases, *errors], damage=damage)
     # Green tests and then another command's error: this is a log.
     return None if reading.outcome == "passed" and any(map(states_an_error, streams[-1].trailing.lines)) else reading
 

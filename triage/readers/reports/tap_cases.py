@@ -19,9 +19,8 @@ def tap_cases(
         test = prefix + point.name + (f" ({repeats[point.name]})" if repeats[point.name] > 1 else "")
         below = list(tap_cases(point.children, f"{test} > ", point))
         if point.excused:
-            yield from [(span, ReportCase("skipped", case.test)) for span, case in below] or [
-                (point.span, ReportCase("skipped", test))
-            ]
+            skipped = [(span, ReportCase("skipped", case.test)) for span, case in below]
+            yield from skipped or [(point.span, ReportCase("skipped", test))]
             continue
         yield from below
         if point.ok and not below:

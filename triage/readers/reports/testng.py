@@ -2,23 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from state.models.reading import Failure, Reading
-from triage.readers.preprocessing.document import Document
+from state.models.reading import Failure
 from triage.readers.reports.cases import ReportCase
 from triage.readers.reports.failures import dotted_id, failure_of, plain_dedented
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import XmlElement
 
-_KNOWN_TAGS = ("testng-results", "suite", "test", "class", "test-method", "exception", "message", "full-stacktrace")
+_OTHER_TAGS = ("testng-results", "suite", "test", "class", "exception", "message", "full-stacktrace")
 
 
-def read_testng(document: Document) -> Reading | None:
-    if root_tag(document) != "testng-results":
-        return None
-    return read_xml(document, _cases, record_tags=("test-method",), known_tags=_KNOWN_TAGS)
-
-
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+@xml_reader(lambda root, _: root == "testng-results", record_tags=("test-method",), other_tags=_OTHER_TAGS)
+def read_testng(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     retried: set[str | None] = set()
     passed: list[str | None] = []
     for node in nodes:

@@ -3,30 +3,27 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from state.models.reading import Reading
-from triage.readers.preprocessing.document import Document
 from triage.readers.reports.cases import ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import XmlElement
 
 _KINDS = ("UnitTest", "WebTest", "GenericTest", "ManualTest", "LoadTest", "Test")
 _RESULTS = (*(f"{kind}Result" for kind in _KINDS), "TestResultAggregation")
 _RECORD_TAGS = (*_RESULTS, "UnitTest", "RunInfo", "ResultSummary")
 _PARTS = ("Output", "ErrorInfo", "Message", "StackTrace", "StdOut", "StdErr", "InnerResults", "TestMethod", "Text")
-_KNOWN_TAGS = (*_RECORD_TAGS, *_PARTS, "TestRun", "Results", "TestDefinitions", "RunInfos")
+_OTHER_TAGS = (*_PARTS, "TestRun", "Results", "TestDefinitions", "RunInfos")
 _FAILED = ("failed", "error", "timeout", "aborted")
 _PASSED = ("passed", "passedbutrunaborted", "warning", "completed")
 
 
-def read_trx(document: Document) -> Reading | None:
-    # CppUnit's root has the same name.
-    if root_tag(document) != "TestRun" or "<FailedTests" in document.head:
-        return None
-    return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
-
-
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+# CppUnit's root has the same name.
+@xml_reader(
+    lambda root, head: root == "TestRun" and "<FailedTests" not in head,
+    record_tags=_RECORD_TAGS,
+    other_tags=_OTHER_TAGS,
+)
+def read_trx(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     results: list[tuple[str, ReportCase]] = []
     classes: dict[str, str] = {}
     explained: set[XmlElement] = set()
@@ -63,6 +60,5 @@ def _case(node: XmlElement) -> ReportCase:
         message, trace = error.text_at("Message"), error.text_at("StackTrace")
     else:
         message, trace = "", node.text_at("Output", "StdErr") or node.text_at("Output", "StdOut")
-    return ReportCase(
-        "failed", name, failure_of(name, message if message or trace else outcome, trace, runner="dotnet")
-    )
+    failure = failure_of(name, message if message or trace else outcome, trace, runner="dotnet")
+    return ReportCase("failed", name, failure)

@@ -1,13 +1,14 @@
 """Read an XML report safely and a piece at a time, and recover what it can of a malformed one."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from state.models.reading import Reading
 from triage.readers.preprocessing.document import HEAD_BYTES, Document
+from triage.readers.protocols import ReportReader
 from triage.readers.reports.cases import ReportCase, reading_of
 from triage.readers.reports.lines import is_preamble
 from triage.readers.reports.xml_recovery import recover_elements
@@ -53,19 +54,28 @@ def _past_prolog(text: str, start: int) -> int:
     return prolog.end() if prolog else start
 
 
-def read_xml(
-    document: Document,
-    cases_in: Callable[[Iterable[XmlElement]], Iterable[ReportCase]],
-    *,
-    record_tags: Collection[str],
-    known_tags: Collection[str],
-) -> Reading:
-    """Read the `record_tags` elements with `cases_in`. In a malformed file, only `known_tags` count as markup."""
-    try:
-        return reading_of(cases_in(_parse(_text(document), record_tags)))
-    except _MalformedError as error:
-        notice = f"The XML is cut off or malformed ({error})."
-    return reading_of(cases_in(recover_elements(_text(document), record_tags, known_tags)), damage=notice)
+def xml_reader(
+    recognises: Callable[[str, str], bool], *, record_tags: Sequence[str], other_tags: Sequence[str]
+) -> Callable[[Callable[[Iterable[XmlElement]], Iterable[ReportCase]]], ReportReader]:
+    """Make a report reader of a function that turns the `record_tags` elements into cases.
+
+    `recognises` gets the root's tag and the file's start. In a malformed file, only the tags given count as markup.
+    """
+
+    def decorate(cases_in: Callable[[Iterable[XmlElement]], Iterable[ReportCase]]) -> ReportReader:
+        def read(document: Document) -> Reading | None:
+            if not (root := root_tag(document)) or not recognises(root, document.head):
+                return None
+            try:
+                return reading_of(cases_in(_parse(_text(document), record_tags)))
+            except _MalformedError as error:
+                notice = f"The XML is cut off or malformed ({error})."
+            recovered = recover_elements(_text(document), record_tags, (*record_tags, *other_tags))
+            return reading_of(cases_in(recovered), damage=notice)
+
+        return read
+
+    return decorate
 
 
 def _parse(chunks: Iterable[str], record_tags: Collection[str]) -> Iterator[XmlElement]:

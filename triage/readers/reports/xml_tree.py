@@ -26,10 +26,8 @@ class XmlElement:
         return [child for child in self.children if child.tag in tags]
 
     def first(self, *path: str) -> "XmlElement | None":
-        found = self.all(path[0])
-        if not found:
-            return None
-        return found[0].first(*path[1:]) if path[1:] else found[0]
+        child = next(iter(self.all(path[0])), None)
+        return child.first(*path[1:]) if child and path[1:] else child
 
     def text_at(self, *path: str) -> str:
         node = self.first(*path)

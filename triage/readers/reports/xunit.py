@@ -2,28 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
-from state.models.reading import Failure, Reading
-from triage.readers.preprocessing.document import Document
+from state.models.reading import Failure
 from triage.readers.reports.cases import ReportCase, run_error
 from triage.readers.reports.failures import dotted_id, failure_of
-from triage.readers.reports.xml_stream import read_xml, root_tag
+from triage.readers.reports.xml_stream import xml_reader
 from triage.readers.reports.xml_tree import XmlElement
 
-_RECORD_TAGS = ("test", "error")
-_CONTAINERS = ("assemblies", "assembly", "collection", "class")
-_KNOWN_TAGS = (*_RECORD_TAGS, *_CONTAINERS, "failure", "message", "stack-trace", "output")
+_OTHER_TAGS = ("assemblies", "assembly", "collection", "class", "failure", "message", "stack-trace", "output")
 
 
-def read_xunit(document: Document) -> Reading | None:
-    root = root_tag(document)
+def _is_xunit(root: str, head: str) -> bool:
     # Maven's descriptors and Windows' manifests are also called `assembly`.
-    is_lone = root == "assembly" and any(mark in document.head for mark in ("test-framework=", "run-date=", "<test "))
-    if root != "assemblies" and not is_lone:
-        return None
-    return read_xml(document, _cases, record_tags=_RECORD_TAGS, known_tags=_KNOWN_TAGS)
+    is_lone = root == "assembly" and any(mark in head for mark in ("test-framework=", "run-date=", "<test "))
+    return root == "assemblies" or is_lone
 
 
-def _cases(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
+@xml_reader(_is_xunit, record_tags=("test", "error"), other_tags=_OTHER_TAGS)
+def read_xunit(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     for node in nodes:
         if node.tag == "error":  # A fixture's clean-up, or a crash.
             if node.children or node.attributes:

@@ -1,71 +1,73 @@
 """Readers of test runners' output."""
 
-from triage.readers.logs.runners.ant import read_ant
-from triage.readers.logs.runners.ava import read_ava
-from triage.readers.logs.runners.bazel import read_bazel
-from triage.readers.logs.runners.cargo import read_cargo, read_nextest
-from triage.readers.logs.runners.clojure import read_clojure
-from triage.readers.logs.runners.ctest import read_ctest_log
-from triage.readers.logs.runners.cucumber import read_cucumber
-from triage.readers.logs.runners.dotnet import read_dotnet
-from triage.readers.logs.runners.exunit import read_exunit
-from triage.readers.logs.runners.ginkgo import read_ginkgo
-from triage.readers.logs.runners.go import read_go
-from triage.readers.logs.runners.googletest import read_googletest
-from triage.readers.logs.runners.gradle import read_gradle
-from triage.readers.logs.runners.jasmine import read_jasmine, read_karma
-from triage.readers.logs.runners.jest import read_jest
-from triage.readers.logs.runners.junit_console import read_junit_console
-from triage.readers.logs.runners.maven import read_maven
-from triage.readers.logs.runners.minitest import read_minitest
-from triage.readers.logs.runners.mocha import read_mocha
-from triage.readers.logs.runners.node_test import read_node_test
-from triage.readers.logs.runners.phpunit import read_phpunit
-from triage.readers.logs.runners.playwright import read_playwright
-from triage.readers.logs.runners.prove import read_prove
-from triage.readers.logs.runners.pytest import read_pytest
-from triage.readers.logs.runners.rspec import read_rspec
-from triage.readers.logs.runners.sbt import read_sbt
-from triage.readers.logs.runners.tap import read_tap_log
-from triage.readers.logs.runners.testthat import read_testthat
-from triage.readers.logs.runners.unittest import read_unittest
-from triage.readers.logs.runners.vitest import read_vitest
-from triage.readers.logs.runners.xctest import read_xctest
+from triage.readers.logs.runners import (
+    ant,
+    ava,
+    bazel,
+    cargo,
+    clojure,
+    ctest,
+    cucumber,
+    dotnet,
+    exunit,
+    ginkgo,
+    go,
+    googletest,
+    gradle,
+    jasmine,
+    jest,
+    junit_console,
+    maven,
+    minitest,
+    mocha,
+    node_test,
+    phpunit,
+    playwright,
+    prove,
+    pytest,
+    rspec,
+    sbt,
+    tap,
+    testthat,
+    unittest,
+    vitest,
+    xctest,
+)
 from triage.readers.protocols import LogReader
 
 # A runner that wraps another comes before it: nextest before Cargo, Ginkgo before Go, CTest before GoogleTest.
 RUNNER_READERS: tuple[LogReader, ...] = (
-    read_pytest,
-    read_unittest,
-    read_jest,
-    read_vitest,
-    read_playwright,
-    read_mocha,
-    read_node_test,
-    read_jasmine,
-    read_karma,
-    read_ava,
-    read_ginkgo,
-    read_go,
-    read_nextest,
-    read_cargo,
-    read_maven,
-    read_gradle,
-    read_ant,
-    read_junit_console,
-    read_sbt,
-    read_rspec,
-    read_minitest,
-    read_phpunit,
-    read_dotnet,
-    read_ctest_log,
-    read_googletest,
-    read_exunit,
-    read_xctest,
-    read_clojure,
-    read_testthat,
-    read_cucumber,
-    read_prove,
-    read_tap_log,
-    read_bazel,
+    pytest.read_pytest,
+    unittest.read_unittest,
+    jest.read_jest,
+    vitest.read_vitest,
+    playwright.read_playwright,
+    mocha.read_mocha,
+    node_test.read_node_test,
+    jasmine.read_jasmine,
+    jasmine.read_karma,
+    ava.read_ava,
+    ginkgo.read_ginkgo,
+    go.read_go,
+    cargo.read_nextest,
+    cargo.read_cargo,
+    maven.read_maven,
+    gradle.read_gradle,
+    ant.read_ant,
+    junit_console.read_junit_console,
+    sbt.read_sbt,
+    rspec.read_rspec,
+    minitest.read_minitest,
+    phpunit.read_phpunit,
+    dotnet.read_dotnet,
+    ctest.read_ctest_log,
+    googletest.read_googletest,
+    exunit.read_exunit,
+    xctest.read_xctest,
+    clojure.read_clojure,
+    testthat.read_testthat,
+    cucumber.read_cucumber,
+    prove.read_prove,
+    tap.read_tap_log,
+    bazel.read_bazel,
 )

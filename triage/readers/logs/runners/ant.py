@@ -1,9 +1,8 @@
 """Ant's junit and junitlauncher tasks."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks
+from triage.readers.logs.runners.blocks import Lines, blocks
 from triage.readers.logs.runners.jvm import exception_line, jvm_test_id
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
@@ -17,7 +16,7 @@ _COUNTS = re.compile(r"Tests run: \d++, Failures: \d++, Errors: ")
 
 
 @log_reader("ant", "Testsuite: ", "Testcase: ", "Time elapsed: ")
-def read_ant(lines: Sequence[str], results: RunCollector) -> None:
+def read_ant(lines: Lines, results: RunCollector) -> None:
     suite, counts = "", ""
     explained: set[str] = set()
     for block in blocks(lines, _EVENT, lambda line: line.startswith(("BUILD ", "-------------"))):

@@ -1,10 +1,9 @@
 """AVA."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import first_line
-from triage.readers.logs.runners.results import RunCollector, count, log_reader
+from triage.readers.logs.runners.blocks import Lines, first_line, matching
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FAILED = re.compile(r"  (?:✘ \[fail\]:|✖) (.+)")
 _SUMMARY = re.compile(r"  \d++ tests? (?:failed|passed)(?: \[[\d:]++\])?$")
@@ -12,8 +11,8 @@ _SOURCE = re.compile(r"\s++(?:\d++:|\S+:\d++$)")
 
 
 @log_reader("ava", " tests failed", " test failed", " tests passed", " test passed")
-def read_ava(lines: Sequence[str], results: RunCollector) -> None:
-    if not any(map(_SUMMARY.match, lines)):
+def read_ava(lines: Lines, results: RunCollector) -> None:
+    if not (summaries := matching(_SUMMARY, lines)):
         return
     # A progress line runs the title and the message together. The title alone heads the test's report.
     titles: set[str] = set()
@@ -28,6 +27,6 @@ def read_ava(lines: Sequence[str], results: RunCollector) -> None:
         body = lines[at + 1 : min(end, at + 60)]
         message = first_line([line for line in body if not _SOURCE.match(line)])
         results.fail(range(at, at + 1 + len(body)), lines[at].strip().replace(" › ", " > "), body, message)
-    for at, line in enumerate(lines):
-        if _SUMMARY.match(line) and line.endswith("passed") and not reports:
-            results.finish(at, passed=count(line, "test", "tests"), failed=0)
+    for at, line in summaries:
+        if line.endswith("passed") and not reports:
+            results.finish_summary(at, line, passed="test tests")

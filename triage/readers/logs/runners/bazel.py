@@ -1,7 +1,7 @@
 """Bazel's summary of test targets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from state.models.reading import Failure
 from triage.readers.protocols import ToolRun
@@ -9,14 +9,13 @@ from triage.readers.protocols import ToolRun
 _TARGET = re.compile(r"(@{0,2}[\w+~.-]*+//\S++) ++(?:\([^()]++\) )?(PASSED|FAILED|TIMEOUT|FLAKY)(?:,| in )")
 
 
-def read_bazel(lines: Sequence[str]) -> list[ToolRun]:
+def read_bazel(lines: Sequence[str]) -> Iterator[ToolRun]:
     """Read the targets. A failed one counts only where its runner's output, which names the tests, is not shown."""
-    runs: list[ToolRun] = []
     for at, line in enumerate(lines):
         if "//" in line and (found := _TARGET.match(line)):
             target, status = found.groups()
             failure = Failure(test=target, message=f"{target} {status}", detail=line, runner="bazel")
-            runs.append(
+            yield (
                 ToolRun(
                     span=range(at, at + 1),
                     failures=[failure] if status in ("FAILED", "TIMEOUT") else [],
@@ -25,4 +24,3 @@ def read_bazel(lines: Sequence[str]) -> list[ToolRun]:
                     flaky=[target] if status == "FLAKY" else [],
                 )
             )
-    return runs

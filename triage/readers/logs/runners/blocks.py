@@ -7,6 +7,8 @@ from textwrap import dedent
 
 from triage.readers.text import clip_middle, headline
 
+Lines = Sequence[str]
+
 _MOST_FRAMES = 4
 _FRAME = re.compile(r"\s*+(?:at \S|\u276f \S++(?: \S++)?:\d+$|# \S+:\d+:in |from \S+:\d|\d++: +\S++$)")
 _LIBRARY_FRAME = re.compile(
@@ -26,19 +28,19 @@ _STEP_ENDED = (
 class LogBlock:
     at: int
     title: re.Match[str]
-    body: Sequence[str]
+    body: Lines
 
     @property
     def span(self) -> range:
         return self.span_with(self.body)
 
-    def span_with(self, body: Sequence[str]) -> range:
+    def span_with(self, body: Lines) -> range:
         """Give the lines of the title and of a shortened body."""
         return range(self.at, self.at + 1 + len(body))
 
 
 def blocks(
-    lines: Sequence[str], opens: re.Pattern[str], closes: Callable[[str], object] = lambda _: False
+    lines: Lines, opens: re.Pattern[str], closes: Callable[[str], object] = lambda _: False
 ) -> Iterator[LogBlock]:
     """Find the blocks. Each runs to the next line that opens or closes one; a line that does both opens one."""
     start, title = 0, None
@@ -53,6 +55,14 @@ def blocks(
         yield LogBlock(start, title, lines[start + 1 :])
 
 
+def matching(pattern: re.Pattern[str], lines: Lines) -> list[tuple[int, str]]:
+    return [(at, line) for at, line in enumerate(lines) if pattern.match(line)]
+
+
+def without_prefix(prefix: re.Pattern[str], lines: Lines) -> list[str]:
+    return [line[found.end() :] if (found := prefix.match(line)) else line for line in lines]
+
+
 def indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
@@ -61,24 +71,24 @@ def at_margin(line: str) -> bool:
     return bool(line[:1].strip())
 
 
-def until(lines: Sequence[str], stops: Callable[[str], object]) -> Sequence[str]:
+def until(lines: Lines, stops: Callable[[str], object]) -> Lines:
     return lines[: next((at for at, line in enumerate(lines) if stops(line)), len(lines))]
 
 
-def starting_at(lines: Sequence[str], starts: Callable[[str], object]) -> Sequence[str]:
+def starting_at(lines: Lines, starts: Callable[[str], object]) -> Lines:
     """Give the lines from the first that `starts` accepts, or none."""
     return lines[len(until(lines, starts)) :]
 
 
-def deeper_than(depth: int, lines: Sequence[str]) -> Sequence[str]:
+def deeper_than(depth: int, lines: Lines) -> Lines:
     return until(lines, lambda line: line and indent(line) <= depth)
 
 
-def first_line(lines: Sequence[str]) -> str:
+def first_line(lines: Lines) -> str:
     return headline("\n".join(lines[:40]))
 
 
-def detail_of(lines: Sequence[str]) -> str:
+def detail_of(lines: Lines) -> str:
     """Join the lines with only the top of each stack, so that a `Caused by` further down is kept."""
     kept: list[str] = []
     stack: list[str] = []

@@ -1,10 +1,9 @@
 """`cargo test` with its doctests, and cargo-nextest."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line, starting_at, until
-from triage.readers.logs.runners.results import RunCollector, count, log_reader
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, starting_at, until
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _START = re.compile(r"running \d++ tests?$")
 _RESULT = re.compile(r"test (\S.*?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|FAILED|ignored)")
@@ -24,7 +23,7 @@ _NEXTEST_SUMMARY = re.compile(r" ++Summary \[[ \d.s]++\] \d++(/\d++)? tests? run
 
 
 @log_reader("cargo", "test result: ", " ... FAILED", " stdout ----")
-def read_cargo(lines: Sequence[str], results: RunCollector) -> None:
+def read_cargo(lines: Lines, results: RunCollector) -> None:
     for section in blocks(lines, _FAILURES, _SUMMARY.match):
         for block in blocks(section.body, _OUTPUT):
             results.fail(section.span, block.title[1], *_body_and_message(block.body))
@@ -39,13 +38,13 @@ def read_cargo(lines: Sequence[str], results: RunCollector) -> None:
         elif found:
             (results.passed if found[2] == "ok" else results.skipped)(at, found[1])
         elif _SUMMARY.match(line):
-            results.finish_summary(at, line, "ignored")
+            results.finish_summary(at, line, skipped="ignored")
         elif _START.match(line):
             results.start(at)
 
 
 @log_reader("cargo", " tests across ", " test across ", " tests run: ", " test run: ")
-def read_nextest(lines: Sequence[str], results: RunCollector) -> None:
+def read_nextest(lines: Lines, results: RunCollector) -> None:
     for block in blocks(lines, _NEXTEST, _NEXTEST_SUMMARY.match):
         test, status = block.title["test"], block.title["status"]
         if status == "SKIP":
@@ -61,11 +60,10 @@ def read_nextest(lines: Sequence[str], results: RunCollector) -> None:
         elif (found := _NEXTEST_SUMMARY.match(line)) and found[1]:
             results.finish_uncounted(at)
         elif found:
-            failed = count(line, "failed", "timed")
-            results.finish(at, passed=count(line, "passed"), failed=failed, skipped=count(line, "skipped"))
+            results.finish_summary(at, line, failed="failed timed", skipped="skipped")
 
 
-def _body_and_message(output: Sequence[str], *, guess: bool = True) -> tuple[Sequence[str], str]:
+def _body_and_message(output: Lines, *, guess: bool = True) -> tuple[Lines, str]:
     panic = starting_at(output, _PANIC.match)
     if panic and (found := _PANIC.match(panic[0])):
         before = output[max(len(output) - len(panic) - 8, 0) : len(output) - len(panic)]

@@ -1,9 +1,8 @@
 """CTest. Where it shows a GoogleTest program's output, the cases in that are the failing tests."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, starting_at
 from triage.readers.logs.runners.googletest import read_googletest
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
@@ -19,7 +18,7 @@ _ERROR_WORDS = re.compile(r"(?i)\b(?:error|failed|failure|fatal|assert\w*+|excep
 
 
 @log_reader("ctest", "% tests passed", " Test #", " Test  ", "The following tests FAILED")
-def read_ctest_log(lines: Sequence[str], results: RunCollector) -> None:
+def read_ctest_log(lines: Lines, results: RunCollector) -> None:
     echoed: dict[str, list[str]] = {}
     for found in filter(None, map(_ECHO.match, lines)):
         echoed.setdefault(found[1], []).append(found[2])
@@ -45,7 +44,7 @@ def read_ctest_log(lines: Sequence[str], results: RunCollector) -> None:
             results.start(at)
 
 
-def _take_failure(span: range, test: str, status: str, output: Sequence[str], results: RunCollector) -> list[str]:
+def _take_failure(span: range, test: str, status: str, output: Lines, results: RunCollector) -> list[str]:
     inner = [failure for run in read_googletest(output) for failure in run.failures]
     for failure in inner:
         results.fail(span, failure.test, failure.detail.splitlines(), failure.message)

@@ -1,10 +1,9 @@
 """`dotnet test`, and the console runners of xUnit.net and NUnit."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, deeper_than, indent, until
-from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
+from triage.readers.logs.runners.blocks import Lines, blocks, deeper_than, indent, matching, until, without_prefix
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _XUNIT_CLOCK = re.compile(r"\[xUnit\.net [\d:.]++\]")
 _TIME = r"(?: \[[<\d][\w .]*+\])?$"
@@ -34,8 +33,8 @@ _ENDS = re.compile(r"Test Run (?:Failed|Summary)|Results File|Run Settings|Tests
     "TEST EXECUTION SUMMARY",
     "Test run summary: ",
 )
-def read_dotnet(raw: Sequence[str], results: RunCollector) -> None:
-    lines = [line[clock.end() :] if (clock := _XUNIT_CLOCK.match(line)) else line for line in raw]
+def read_dotnet(raw: Lines, results: RunCollector) -> None:
+    lines = without_prefix(_XUNIT_CLOCK, raw)
     _take_vstest(lines, results)
     for block in blocks(lines, _XUNIT):
         if block.title[2] == "SKIP":
@@ -46,22 +45,17 @@ def read_dotnet(raw: Sequence[str], results: RunCollector) -> None:
     for opening in (_NUNIT, _PLATFORM):
         for block in blocks(lines, opening, _ends_block):
             results.fail(block.span, block.title[1], block.body[:200])
-    for at, line in enumerate(lines):
-        if _SUMMARY.match(line):
-            counts = " ".join([line, *filter(_MORE_COUNTS.match, lines[at + 1 : at + 4])])
-            results.finish_total(
-                at,
-                total=labelled_count(counts, "total", "tests", "count", "run"),
-                failed=labelled_count(counts, "failed", "errors", "failures"),
-                skipped=labelled_count(counts, "skipped", "inconclusive"),
-            )
+    for at, line in matching(_SUMMARY, lines):
+        counts = " ".join([line, *filter(_MORE_COUNTS.match, lines[at + 1 : at + 4])])
+        total, failed = "total tests count run", "failed errors failures"
+        results.finish_summary(at, counts, total=total, failed=failed, skipped="skipped inconclusive", labelled=True)
 
 
 def _ends_block(line: str) -> bool:
     return bool(_ENDS.match(line) or _SUMMARY.match(line) or _XUNIT.match(line))
 
 
-def _take_vstest(lines: Sequence[str], results: RunCollector) -> None:
+def _take_vstest(lines: Lines, results: RunCollector) -> None:
     for block in blocks(lines, _VSTEST, _ends_block):
         status, name = block.title.groups()
         heading = [line.strip() for line in block.body[:3]]
@@ -72,7 +66,7 @@ def _take_vstest(lines: Sequence[str], results: RunCollector) -> None:
             (results.skipped if status == "Skipped" else results.passed)(block.at, name)
 
 
-def _qualified(name: str, trace: Sequence[str]) -> str:
+def _qualified(name: str, trace: Lines) -> str:
     """NUnit and MSTest print only the method, but its frame has the class."""
     method = name.partition("(")[0].strip()
     if method.isidentifier():

@@ -1,9 +1,8 @@
 """Ginkgo, whose specs all run inside one Go test."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line, starting_at
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, matching, starting_at
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _REPORT = re.compile(r"•!? (?:\[(?:FAILED|PANICKED|TIMEDOUT)\]|Failure|Panic)")
@@ -13,7 +12,7 @@ _VERDICT = re.compile(r"(?:FAIL|SUCCESS)! .*\d Passed \| ")
 
 
 @log_reader("ginkgo", " Passed | ")
-def read_ginkgo(lines: Sequence[str], results: RunCollector) -> None:
+def read_ginkgo(lines: Lines, results: RunCollector) -> None:
     for suite in blocks(lines, re.compile("Running Suite: "), _VERDICT.match):
         results.start(suite.at)
         reports = [report.body for report in blocks(suite.body, _REPORT, lambda line: line.startswith("-" * 30))]
@@ -22,11 +21,10 @@ def read_ginkgo(lines: Sequence[str], results: RunCollector) -> None:
             body = _from_reason(reports[position]) if position < len(reports) else []
             message = first_line(body).removeprefix("[FAILED] ")
             results.fail(suite.span, found[1].replace("[It] ", ""), body, message)
-    for at, line in enumerate(lines):
-        if _VERDICT.match(line):
-            results.finish_summary(at, line, "pending", "skipped")
+    for at, line in matching(_VERDICT, lines):
+        results.finish_summary(at, line, skipped="pending skipped")
 
 
-def _from_reason(report: Sequence[str]) -> Sequence[str]:
+def _from_reason(report: Lines) -> Lines:
     """Skip to the reason. Version 1 does not mark it: there it follows the first blank line."""
     return starting_at(report, _REASON.match) or starting_at(report, lambda line: not line)

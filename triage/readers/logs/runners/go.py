@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import first_line, indent, starting_at, until
+from triage.readers.logs.runners.blocks import Lines, first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import RunCollector, count, log_reader
 from triage.readers.reports.go_output import go_build_failure, parents_of
 
@@ -96,7 +95,7 @@ class _PackageResults:
 
 
 @log_reader("go", "--- FAIL: ", "--- PASS: ", "FAIL\t", "ok  \t", "=== RUN ", "=== FAIL: ", "\nDONE ", "FAIL  ")
-def read_go(lines: Sequence[str], results: RunCollector) -> None:
+def read_go(lines: Lines, results: RunCollector) -> None:
     if any(map(_RECAP.match, lines)) or any(map(_DONE.match, lines)):
         _take_gotestsum(lines, results)
         return
@@ -133,7 +132,7 @@ def _finish(package: _PackageResults, at: int, results: RunCollector, *, red: bo
         results.finish_uncounted(at, green=not red)
 
 
-def _take_gotestsum(lines: Sequence[str], results: RunCollector) -> None:
+def _take_gotestsum(lines: Lines, results: RunCollector) -> None:
     """Read gotestsum's recap, which repeats every failure with its package in any progress format."""
     output: dict[str, tuple[int, list[str]]] = {}
     reruns: dict[str, str] = {}
@@ -165,17 +164,16 @@ def _finish_gotestsum(at: int, line: str, results: RunCollector) -> None:
     if done and (done[1] or count(line, "error", "errors")):
         results.finish_uncounted(at)
     elif done:
-        failed = count(line, "failure", "failures")
-        results.finish_total(at, total=count(line, "tests"), failed=failed, skipped=count(line, "skipped"))
+        results.finish_summary(at, line, total="tests", failed="failure failures", skipped="skipped")
 
 
-def _leaves(tests: Sequence[str]) -> list[str]:
+def _leaves(tests: Lines) -> list[str]:
     """Drop the parents, which fail whenever a subtest does."""
     parents = parents_of(tests)
     return [test for test in tests if test not in parents]
 
 
-def _body_and_message(output: Sequence[str], test: str) -> tuple[Sequence[str], str]:
+def _body_and_message(output: Lines, test: str) -> tuple[Lines, str]:
     """Find a test's error. Its logging has the same format, so the wording decides."""
     if crash := starting_at(output, _CRASH.match):
         return crash[:_MOST_LINES], crash[0].partition(" [recovered")[0]

@@ -1,9 +1,8 @@
 """GoogleTest."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import first_line, starting_at
+from triage.readers.logs.runners.blocks import Lines, first_line, starting_at
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(r"\[ ++(RUN|OK|FAILED|SKIPPED) ++\] ([\w/]++\.[\w/]++)")
@@ -13,7 +12,7 @@ _CRASH = re.compile(r"Segmentation fault|Aborted|terminate called|Sanitizer|Chec
 
 
 @log_reader("googletest", "[ RUN      ]", "[  FAILED  ]", "[  PASSED  ]")
-def read_googletest(lines: Sequence[str], results: RunCollector) -> None:
+def read_googletest(lines: Lines, results: RunCollector) -> None:
     started: tuple[str, int] | None = None
     since = failed = skipped = 0
     for at, line in enumerate(lines):
@@ -34,7 +33,7 @@ def read_googletest(lines: Sequence[str], results: RunCollector) -> None:
         results.fail(range(started[1], since), started[0], crash[:40])
 
 
-def _body_and_message(output: Sequence[str]) -> tuple[Sequence[str], str]:
+def _body_and_message(output: Lines) -> tuple[Lines, str]:
     failure = starting_at(output, _FAILURE.match)
     reason = failure[1:] if failure and failure[0].endswith(": Failure") else failure or output
     return failure or output, first_line(reason)

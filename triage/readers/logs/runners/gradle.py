@@ -1,9 +1,8 @@
 """Gradle's test logging."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import at_margin, blocks, starting_at, until
+from triage.readers.logs.runners.blocks import Lines, at_margin, blocks, starting_at, until
 from triage.readers.logs.runners.jvm import exception_line
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
@@ -17,7 +16,7 @@ _MOST_LINES_BEFORE_TRACE = 8
 
 
 @log_reader("gradle", " FAILED", " PASSED")
-def read_gradle(lines: Sequence[str], results: RunCollector) -> None:
+def read_gradle(lines: Lines, results: RunCollector) -> None:
     """Read results with no tally, since Gradle counts tests only for tasks that fail."""
     task = ""
     failed_in: dict[str, set[str]] = {}
@@ -38,7 +37,7 @@ def read_gradle(lines: Sequence[str], results: RunCollector) -> None:
             (results.flaky if failed_in.get(test) == {task} else results.passed)(block.at, test)
 
 
-def _trace(body: Sequence[str]) -> Sequence[str]:
+def _trace(body: Lines) -> Lines:
     """Find a test's trace, past any lines of standard error that came first."""
     head = body[:_MOST_LINES_BEFORE_TRACE]
     indented = starting_at(head, lambda line: line.startswith(("    ", "\t")))

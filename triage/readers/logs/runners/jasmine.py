@@ -1,9 +1,8 @@
 """Jasmine, and Karma with any framework."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import at_margin, blocks, until
+from triage.readers.logs.runners.blocks import Lines, at_margin, blocks, matching, until
 from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _FAILURES = re.compile(r"Failures:$")
@@ -15,21 +14,19 @@ _KARMA_DONE = re.compile(rf"{_BROWSER}: Executed (\d{{1,9}}) of (\d{{1,9}})\b.*(
 
 
 @log_reader("jasmine", " specs, ", " spec, ")
-def read_jasmine(lines: Sequence[str], results: RunCollector) -> None:
+def read_jasmine(lines: Lines, results: RunCollector) -> None:
     if not any(map(_SUMMARY.match, lines)):
         return
     for section in blocks(lines, _FAILURES, lambda line: line == "Pending:" or _SUMMARY.match(line)):
         for block in blocks(section.body, _TITLE):
             body = [line for line in block.body if line.strip() not in ("Message:", "Stack:")]
             results.fail(section.span, block.title[1], body)
-    for at, line in enumerate(lines):
-        if _SUMMARY.match(line):
-            total, failed = count(line, "spec", "specs"), count(line, "failure", "failures")
-            results.finish_total(at, total=total, failed=failed, skipped=count(line, "pending"))
+    for at, line in matching(_SUMMARY, lines):
+        results.finish_summary(at, line, total="spec specs", failed="failure failures", skipped="pending")
 
 
 @log_reader("karma", ": Executed ")
-def read_karma(lines: Sequence[str], results: RunCollector) -> None:
+def read_karma(lines: Lines, results: RunCollector) -> None:
     for block in blocks(lines, _KARMA_TITLE):
         body = until(block.body, at_margin)
         results.fail(block.span_with(body), block.title[1], body)

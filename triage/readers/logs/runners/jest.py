@@ -1,9 +1,8 @@
 """Jest's default and verbose reporters."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import at_margin, blocks, first_line, indent, until
+from triage.readers.logs.runners.blocks import Lines, at_margin, blocks, first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FILE = re.compile(r" ?(?:PASS|FAIL) ++(?:\S++ ++){0,6}?(\S+\.\w{1,6})(?: \([^()]*+\))?$|Errors thrown in (\S++)$")
@@ -18,30 +17,28 @@ _CAUSE = re.compile(r"\s*+(?:\w*Error: |\S.*error TS\d)")
 
 
 @log_reader("jest", "● ", "Test Suites: ")
-def read_jest(lines: Sequence[str], results: RunCollector) -> None:
+def read_jest(lines: Lines, results: RunCollector) -> None:
     files = _take_progress(lines, results)
     for block in blocks(lines, _TITLE, lambda line: line.startswith(_ENDS) or _FILE.match(line)):
         name, file = block.title[1], files[block.at]
         if _NOT_A_FAILURE.match(name) or file is None:
             continue
-        body = block.body if _opens_at_margin(block.body) else _own_lines(block.body)
+        body = _own_lines(block.body)
         if name == _NOT_LOADED:
             if first_line(body).startswith("Jest encountered an unexpected"):
-                body = body[len(until(body, _CAUSE.match)) :] or body
+                body = starting_at(body, _CAUSE.match) or body
             results.fail(block.span, None, [f"{file}: {name}", *body], first_line(body))
         else:
             results.fail(block.span, " > ".join([file, *name.split(" › ")]), body)
 
 
-def _opens_at_margin(body: Sequence[str]) -> bool:
-    return at_margin(next(filter(None, body), ""))
-
-
-def _own_lines(body: Sequence[str]) -> Sequence[str]:
+def _own_lines(body: Lines) -> Lines:
+    if at_margin(next(filter(None, body), "")):
+        return body
     return until(body, lambda line: at_margin(line) or line.startswith("  console."))
 
 
-def _take_progress(lines: Sequence[str], results: RunCollector) -> list[str | None]:
+def _take_progress(lines: Lines, results: RunCollector) -> list[str | None]:
     """Record the progress lines, and give the failed file that each line is under."""
     files: list[str | None] = []
     file, red = None, False
@@ -54,7 +51,7 @@ def _take_progress(lines: Sequence[str], results: RunCollector) -> list[str | No
             red, suites = "PASS" not in line[:6], []
             results.start(at)
         elif _SUMMARY.match(line):
-            results.finish_summary(at, line, "skipped", "todo", "pending")
+            results.finish_summary(at, line, skipped="skipped todo pending")
             file = None
         elif line.startswith(_RETRIED):
             retried.add(line.removeprefix(_RETRIED))

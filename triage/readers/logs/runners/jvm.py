@@ -1,9 +1,8 @@
 """Test names and stack traces as the JVM's runners print them."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import first_line, starting_at
+from triage.readers.logs.runners.blocks import Lines, first_line, starting_at
 
 _METHOD_OF_CLASS = re.compile(r"(.+)\(((?:[a-z_][\w$]*+\.)++[A-Z][\w$.]*+)\)$")
 _THROWN = re.compile(r"\s*+(?:[a-z]\w*+\.)++[A-Z][\w$]*+(?::|$| at )")
@@ -19,5 +18,5 @@ def jvm_test_id(name: str, owner: str = "") -> str:
     return name if not owner or is_qualified or _QUALIFIED.match(name) else f"{owner}.{name}"
 
 
-def exception_line(trace: Sequence[str]) -> str:
+def exception_line(trace: Lines) -> str:
     return first_line(starting_at(trace[:20], _THROWN.match) or trace)

@@ -1,9 +1,8 @@
 """Maven's Surefire and Failsafe plugins, versions 2 and 3."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, until
+from triage.readers.logs.runners.blocks import Lines, blocks, until, without_prefix
 from triage.readers.logs.runners.jvm import exception_line, jvm_test_id
 from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
@@ -23,11 +22,10 @@ _BARE = re.compile(r"[(\[{]")
 
 
 @log_reader("maven", "Tests run: ", "<<< FAILURE!", "<<< ERROR!")
-def read_maven(raw: Sequence[str], results: RunCollector) -> None:
-    lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
-    traces = {
-        block.at: block for block in blocks(lines, _TITLE, lambda line: line.startswith(("Tests run:", "Results")))
-    }
+def read_maven(raw: Lines, results: RunCollector) -> None:
+    lines = without_prefix(_LEVEL, raw)
+    found_traces = blocks(lines, _TITLE, lambda line: line.startswith(("Tests run:", "Results")))
+    traces = {block.at: block for block in found_traces}
     owner, since = "", 0
     failed: list[str] = []
     for at, line in enumerate(lines):
@@ -44,13 +42,11 @@ def read_maven(raw: Sequence[str], results: RunCollector) -> None:
         elif _TOTAL.match(line):
             red = labelled_count(line, "failures", "errors")
             _take_summary(lines[since:at], range(at, at + 1), failed, red, results)
-            results.finish_total(
-                at, total=labelled_count(line, "run"), failed=red, skipped=labelled_count(line, "skipped")
-            )
+            results.finish_summary(at, line, total="run", failed="failures errors", skipped="skipped", labelled=True)
             failed, since = [], at
 
 
-def _trace(body: Sequence[str]) -> Sequence[str]:
+def _trace(body: Lines) -> Lines:
     """Cut a trace at the first blank line after a frame, since its message can hold blank lines too."""
     framed = len(until(body[:200], lambda line: line.lstrip().startswith("at ")))
     if framed == len(body[:200]):
@@ -58,9 +54,9 @@ def _trace(body: Sequence[str]) -> Sequence[str]:
     return [*body[:framed], *until(body[framed:], lambda line: not line or line.startswith("Running "))]
 
 
-def _take_summary(lines: Sequence[str], span: range, failed: Sequence[str], red: int, results: RunCollector) -> None:
+def _take_summary(lines: Lines, span: range, failed: Lines, red: int, results: RunCollector) -> None:
     """Add the tests that had no trace. The summary abbreviates, and may name a set-up method for the test."""
-    entries: dict[bool, dict[str, tuple[str, Sequence[str]]]] = {True: {}, False: {}}
+    entries: dict[bool, dict[str, tuple[str, Lines]]] = {True: {}, False: {}}
     for section in blocks(lines, _SECTION):
         for entry in blocks([section.title[2] or "", *section.body], _ENTRY):
             found = entry.title
@@ -81,7 +77,7 @@ def _take_summary(lines: Sequence[str], span: range, failed: Sequence[str], red:
         results.fail(span, test, body, _summary_message(body))
 
 
-def _summary_message(entry: Sequence[str]) -> str:
+def _summary_message(entry: Lines) -> str:
     line = next((line.partition(": ")[2] for line in entry[1:2] if "Run 1: " in line), entry[0])
     return line.strip().partition(" ")[2].removeprefix("» ") or line
 

@@ -1,10 +1,9 @@
 """Minitest with Rails' and minitest-reporters' formats, and test-unit."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line
-from triage.readers.logs.runners.results import RunCollector, count, log_reader
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, matching
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _TITLE = re.compile(
     r" *+(?:\d++\) )?(?P<kind>Failure|Error|Skipped):(?: ?$| (?P<unit>.+\([A-Z][\w:]*+\))(?::(?P<reason>.*))?$)"
@@ -19,7 +18,7 @@ _SOURCE = re.compile(r"\s*+(?:\S+:\d++:in |(?:=> )?\d++: )")
 
 
 @log_reader("minitest", " assertions, ", "# Running")
-def read_minitest(lines: Sequence[str], results: RunCollector) -> None:
+def read_minitest(lines: Lines, results: RunCollector) -> None:
     for block in blocks(lines, _TITLE, lambda line: _ENDS.match(line) or _SUMMARY.match(line)):
         found, body = block.title, block.body[:300]
         if found["method"]:
@@ -35,13 +34,13 @@ def read_minitest(lines: Sequence[str], results: RunCollector) -> None:
             results.skipped(block.at, test)
         else:
             results.fail(block.span, test, body, _message(body))
-    for at, line in enumerate(lines):
-        if _SUMMARY.match(line):
-            failed, skipped = count(line, "failures", "errors"), count(line, "skips", "pendings", "omissions")
-            results.finish_total(at, total=count(line, "runs", "tests"), failed=failed, skipped=skipped)
+    for at, line in matching(_SUMMARY, lines):
+        results.finish_summary(
+            at, line, total="runs tests", failed="failures errors", skipped="skips pendings omissions"
+        )
 
 
-def _message(body: Sequence[str]) -> str:
+def _message(body: Lines) -> str:
     reason = [line.strip() for line in body if line and not _SOURCE.match(line)]
     if len(reason) > 1 and (reason[1].startswith("Actual:") or reason[0].endswith(" but was")):
         return f"{reason[0]} {reason[1]}"

@@ -1,9 +1,8 @@
 """Mocha's closing report, which its spec and dot reporters share, and which Cypress and Hardhat print too."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import LogBlock, blocks, indent, until
+from triage.readers.logs.runners.blocks import Lines, LogBlock, blocks, indent, until
 from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _PASSING = re.compile(r" *+\d++ passing(?: \(\d++\w++\))?$")
@@ -15,7 +14,7 @@ _DEEPEST = 12
 
 
 @log_reader("mocha", " passing")
-def read_mocha(lines: Sequence[str], results: RunCollector) -> None:
+def read_mocha(lines: Lines, results: RunCollector) -> None:
     for report in blocks(lines, _PASSING):
         counts = " ".join([report.title[0], *filter(_OTHER_COUNT.match, report.body[:6])])
         failing, number, end = count(counts, "failing"), 1, report.at
@@ -27,15 +26,12 @@ def read_mocha(lines: Sequence[str], results: RunCollector) -> None:
                 end = start + len(block.body) if number < failing else start
                 results.fail(range(start, end + 1), test, body)
                 number += 1
-        results.finish(end, passed=count(counts, "passing"), failed=failing, skipped=count(counts, "pending"))
-    if any(map(_PASSING.match, lines)):
-        for at, line in enumerate(lines):
-            if _TICK.match(line):
-                results.start(at)
-                break
+        results.finish_summary(end, counts, passed="passing", failed="failing", skipped="pending")
+    if _TICK.match(lines[0]) and any(map(_PASSING.match, lines)):
+        results.start(0)
 
 
-def _split(block: LogBlock) -> tuple[str | None, Sequence[str]]:
+def _split(block: LogBlock) -> tuple[str | None, Lines]:
     """Split a block into test id and body. Since version 4 each suite has a line, two columns deeper."""
     names, depth = [block.title[2]], indent(block.title[0]) + 5
     for line in block.body[:_DEEPEST]:

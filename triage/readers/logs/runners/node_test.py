@@ -1,10 +1,9 @@
 """The spec reporter of node:test."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import at_margin, blocks
-from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
+from triage.readers.logs.runners.blocks import Lines, at_margin, blocks
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _RECAP = re.compile(r"✖ failing tests:$")
 _TITLE = re.compile(r"✖ (.+?)(?: \([\d.]++ms\))?$")
@@ -13,7 +12,7 @@ _COUNTS = re.compile(r"\N{INFORMATION SOURCE} tests \d")
 
 
 @log_reader("node:test", " duration_ms ")
-def read_node_test(lines: Sequence[str], results: RunCollector) -> None:
+def read_node_test(lines: Lines, results: RunCollector) -> None:
     for summary in blocks(lines, _COUNTS):
         counts, end = " ".join(summary.body[:6]), summary.at
         for recap in blocks(summary.body, _RECAP):
@@ -22,5 +21,6 @@ def read_node_test(lines: Sequence[str], results: RunCollector) -> None:
                 end = summary.at + recap.at + block.at + 2
                 test = f"{place[1]} > {block.title[1]}" if place else block.title[1]
                 results.fail(range(end, end + 1 + len(block.body)), test, block.body)
-        failed, skipped = labelled_count(counts, "fail", "cancelled"), labelled_count(counts, "skipped", "todo")
-        results.finish(end, passed=labelled_count(counts, "pass"), failed=failed, skipped=skipped)
+        results.finish_summary(
+            end, counts, passed="pass", failed="fail cancelled", skipped="skipped todo", labelled=True
+        )

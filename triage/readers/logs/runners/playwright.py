@@ -1,9 +1,8 @@
 """Playwright Test's list, line, dot and GitHub reporters."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import at_margin, blocks, until
+from triage.readers.logs.runners.blocks import Lines, at_margin, blocks, until
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _NAME = r"(?:\[[^\]]++\] › )?(?P<file>[^\s:]++):\d++:\d++ › (?P<name>.+)"
@@ -17,7 +16,7 @@ _AFTER_FIRST_TRY = re.compile(r" ++(?:Retry #\d|attachment #\d|Error Context: )"
 
 
 @log_reader("playwright", " › ", " using ")
-def read_playwright(lines: Sequence[str], results: RunCollector) -> None:
+def read_playwright(lines: Lines, results: RunCollector) -> None:
     if not any(_START.match(line) or _TITLE.match(line) for line in lines):
         return
     verdicts = _take_summaries(lines, results)
@@ -30,7 +29,7 @@ def read_playwright(lines: Sequence[str], results: RunCollector) -> None:
             results.fail(block.span, test, until(block.body, _AFTER_FIRST_TRY.match))
 
 
-def _take_summaries(lines: Sequence[str], results: RunCollector) -> dict[str, str]:
+def _take_summaries(lines: Lines, results: RunCollector) -> dict[str, str]:
     verdicts: dict[str, str] = {}
     counts: dict[str, int] = {}
     heading = ""

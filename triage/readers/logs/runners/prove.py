@@ -1,9 +1,8 @@
 """Perl's prove and `make test`, which report by file."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks
+from triage.readers.logs.runners.blocks import Lines, blocks
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FAILED_TEST = re.compile(r" *+#   Failed test(?: '(.*)')?")
@@ -12,7 +11,7 @@ _FILE = re.compile(r"(\S++) ++\(Wstat: (\d++).* Failed: (\d++)\)")
 
 
 @log_reader("prove", "(Wstat: ", "Result: PASS")
-def read_prove(lines: Sequence[str], results: RunCollector) -> None:
+def read_prove(lines: Lines, results: RunCollector) -> None:
     explained: set[str] = set()
     for block in blocks(lines, _FAILED_TEST, lambda line: not line.lstrip().startswith("# ")):
         body = [line.strip() for line in (block.title.string, *block.body)]

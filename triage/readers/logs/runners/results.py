@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from state.models.reading import Failure, Tally
-from triage.readers.logs.runners.blocks import detail_of, first_line
+from triage.readers.logs.runners.blocks import Lines, detail_of, first_line, without_prefix
 from triage.readers.protocols import LogReader, ToolRun
 from triage.readers.text import MESSAGE_CHARS, clip_line
 
@@ -40,7 +40,7 @@ class RunCollector:
         """Mark a run's start. From here to the summary, all output is the tests' own."""
         self._starts.append(at)
 
-    def fail(self, span: range, test: str | None, lines: Sequence[str], message: str | None = None) -> None:
+    def fail(self, span: range, test: str | None, lines: Lines, message: str | None = None) -> None:
         """Record a test's first failure. With no test, it is a file that did not load or an error between tests."""
         if test and (test, "") in self._failures:
             return
@@ -67,11 +67,23 @@ class RunCollector:
     def finish(self, at: int, *, passed: int, failed: int, skipped: int = 0) -> None:
         self._ends[at] = Tally(passed=max(passed, 0), failed=failed, skipped=skipped)
 
-    def finish_summary(self, at: int, summary: str, *skip_words: str) -> None:
-        """End a run on a line such as `2 failed, 5 passed, 1 ignored`."""
-        self.finish(
-            at, passed=count(summary, "passed"), failed=count(summary, "failed"), skipped=count(summary, *skip_words)
+    def finish_summary(
+        self,
+        at: int,
+        summary: str,
+        *,
+        total: str = "",
+        passed: str = "passed",
+        failed: str = "failed",
+        skipped: str = "",
+        labelled: bool = False,
+    ) -> None:
+        """End a run on its summary, given the words that count as each. With a `total`, the rest passed."""
+        ran, green, red, skips = (
+            (labelled_count if labelled else count)(summary, *words.split())
+            for words in (total, passed, failed, skipped)
         )
+        self.finish(at, passed=ran - red - skips if total else green, failed=red, skipped=skips)
 
     def finish_total(self, at: int, *, total: int, failed: int, skipped: int = 0) -> None:
         self.finish(at, passed=total - failed - skipped, failed=failed, skipped=skipped)
@@ -84,10 +96,8 @@ class RunCollector:
 
     def runs(self) -> list[ToolRun]:
         ends = sorted(self._ends)
-        runs = [
-            *(_CollectedRun(self._ends[at], at in self._green, [range(at, at + 1)]) for at in ends),
-            _CollectedRun(),
-        ]
+        runs = [_CollectedRun(self._ends[at], at in self._green, [range(at, at + 1)]) for at in ends]
+        runs.append(_CollectedRun())
         for span, failure in sorted(self._failures.values(), key=lambda entry: entry[0].start):
             run = runs[bisect_left(ends, span.start)]
             run.failures.append(failure)
@@ -121,16 +131,16 @@ def _tool_runs(run: _CollectedRun) -> list[ToolRun]:
     return [suite] if whole else [suite, *(ToolRun(span) for span in run.spans if span)]
 
 
-def log_reader(runner: str, *keywords: str) -> Callable[[Callable[[Sequence[str], RunCollector], None]], LogReader]:
+def log_reader(runner: str, *keywords: str) -> Callable[[Callable[[Lines, RunCollector], None]], LogReader]:
     """Make a log reader that leaves at once unless the output holds one of the keywords."""
 
-    def decorate(gather: Callable[[Sequence[str], RunCollector], None]) -> LogReader:
-        def read(lines: Sequence[str]) -> list[ToolRun]:
+    def decorate(gather: Callable[[Lines, RunCollector], None]) -> LogReader:
+        def read(lines: Lines) -> list[ToolRun]:
             text = "\n".join(lines)
             if not any(keyword in text for keyword in keywords):
                 return []
             if "##[" in text:
-                lines = [line[mark.end() :] if (mark := _MARK.match(line)) else line for line in lines]
+                lines = without_prefix(_MARK, lines)
             results = RunCollector(runner)
             gather(lines, results)
             return results.runs()

@@ -1,10 +1,9 @@
 """RSpec's progress and documentation formats."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, first_line, starting_at, until
-from triage.readers.logs.runners.results import RunCollector, count, log_reader
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, matching, starting_at, until
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FAILURES = re.compile(r"Failures:$")
 _TITLE = re.compile(r" {1,2}\d++\) (.*)")
@@ -16,7 +15,7 @@ _ENDS = ("Finished in ", "Failed examples:", "Pending:", "Top ", "Deprecation Wa
 
 
 @log_reader("rspec", " examples, ", " example, ", "Failure/Error:")
-def read_rspec(lines: Sequence[str], results: RunCollector) -> None:
+def read_rspec(lines: Lines, results: RunCollector) -> None:
     files = {found[2].strip(): found[1] for line in lines if (found := _RERUN.match(line))}
     for section in blocks(lines, _FAILURES, lambda line: line.startswith(_ENDS)):
         for block in blocks(section.body, _TITLE):
@@ -25,13 +24,11 @@ def read_rspec(lines: Sequence[str], results: RunCollector) -> None:
             results.fail(section.span, test, block.body[:300], _message(block.body))
     for block in blocks(lines, _OUTSIDE, lambda line: line.startswith(_ENDS)):
         results.fail(block.span, None, [block.title.string, *block.body[:100]], _message(block.body))
-    for at, line in enumerate(lines):
-        if _SUMMARY.match(line):
-            total, failed = count(line, "example", "examples"), count(line, "failure", "failures")
-            results.finish_total(at, total=total, failed=failed, skipped=count(line, "pending"))
+    for at, line in matching(_SUMMARY, lines):
+        results.finish_summary(at, line, total="example examples", failed="failure failures", skipped="pending")
 
 
-def _message(body: Sequence[str]) -> str:
+def _message(body: Lines) -> str:
     """Find the reason, which follows the source that `Failure/Error:` quotes."""
     quoted = starting_at(body, lambda line: "Failure/Error:" in line)
     own = until(quoted[1:] or body, lambda line: line.lstrip().startswith("# "))

@@ -1,10 +1,9 @@
 """sbt with ScalaTest, MUnit or JUnit."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import blocks, deeper_than, indent
-from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
+from triage.readers.logs.runners.blocks import Lines, blocks, deeper_than, indent, matching, without_prefix
+from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _LEVEL = re.compile(r"\[(?:info|error)\](?: |$)")
 _EVENT = re.compile(
@@ -17,8 +16,8 @@ _SUMMARY = re.compile(r"Tests: succeeded \d|(?:Passed|Failed): Total \d")
 
 
 @log_reader("sbt", "*** FAILED ***", "*** ABORTED ***", ": Total ", "Tests: succeeded ")
-def read_sbt(raw: Sequence[str], results: RunCollector) -> None:
-    lines = [line[level.end() :] if (level := _LEVEL.match(line)) else line for line in raw]
+def read_sbt(raw: Lines, results: RunCollector) -> None:
+    lines = without_prefix(_LEVEL, raw)
     suite = ""
     for block in blocks(lines, _EVENT, lambda line: line.lstrip().startswith("- ")):
         found, depth = block.title, indent(block.title[0])
@@ -31,13 +30,10 @@ def read_sbt(raw: Sequence[str], results: RunCollector) -> None:
             results.fail(span, f"{suite}.{found['name']}".lstrip(".") if is_test else found["name"], body)
         else:
             results.fail(span, found["junit"] or found["munit"], [found["reason"] or found["thrown"] or "", *body])
-    for at, line in enumerate(lines):
+    for at, line in matching(_SUMMARY, lines):
         # When both summaries are there, they count the same tests.
-        if _SUMMARY.match(line) and not any(map(_SUMMARY.match, lines[max(at - 4, 0) : at])):
-            counts = line.partition(": ")[2]
-            results.finish(
-                at,
-                passed=labelled_count(counts, "succeeded", "passed"),
-                failed=labelled_count(counts, "failed", "errors"),
-                skipped=labelled_count(counts, "canceled", "ignored", "pending", "skipped"),
+        if not any(map(_SUMMARY.match, lines[max(at - 4, 0) : at])):
+            counts, skipped = line.partition(": ")[2], "canceled ignored pending skipped"
+            results.finish_summary(
+                at, counts, passed="succeeded passed", failed="failed errors", skipped=skipped, labelled=True
             )

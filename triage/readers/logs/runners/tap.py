@@ -1,15 +1,15 @@
 """TAP in a log, as node:test, tape, node-tap and bats print it."""
 
 from collections import Counter
-from collections.abc import Sequence
 
+from triage.readers.logs.runners.blocks import Lines
 from triage.readers.logs.runners.results import RunCollector, log_reader
 from triage.readers.reports.tap_cases import tap_cases
 from triage.readers.reports.tap_parser import TapStream, parse_tap
 
 
 @log_reader("tap", "not ok", "TAP version ")
-def read_tap_log(lines: Sequence[str], results: RunCollector) -> None:
+def read_tap_log(lines: Lines, results: RunCollector) -> None:
     for stream in parse_tap(lines, in_log=True):
         # Prose can start with "not ok" too.
         is_tap = stream.has_numbers or stream.has_version or stream.planned is not None

@@ -1,9 +1,8 @@
 """Python's unittest, and the runners built on it: nose, Django and CPython's regrtest."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import LogBlock, at_margin, blocks, starting_at, until
+from triage.readers.logs.runners.blocks import Lines, LogBlock, at_margin, blocks, starting_at, until
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.logs.runners.results import RunCollector, labelled_count, log_reader
 
@@ -22,7 +21,7 @@ _CRASH = re.compile(r"\] (test[\w.]++) (?:crashed|timed out|failed|worker non-ze
 
 
 @log_reader("unittest", "\nRan ", "=====\nFAIL", "=====\nERROR", " ... ok", "esult: FAILURE")
-def read_unittest(lines: Sequence[str], results: RunCollector) -> None:
+def read_unittest(lines: Lines, results: RunCollector) -> None:
     last_failed: dict[str, int] = {}
     for block in blocks(lines, _TITLE, lambda line: line.startswith("=" * 70) or _RAN.match(line)):
         if block.at and lines[block.at - 1].endswith("=" * 70) and (test := _take_failure(block, results)):
@@ -61,7 +60,7 @@ def _test_id(name: str) -> str:
     return found[1] if (found := _NOSE_CONTEXT.match(name)) else name
 
 
-def _finish(at: int, total: int, following: Sequence[str], results: RunCollector) -> None:
+def _finish(at: int, total: int, following: Lines, results: RunCollector) -> None:
     verdict = next(filter(_VERDICT.match, following), None)
     if verdict is None:
         results.finish_uncounted(at)
@@ -71,7 +70,7 @@ def _finish(at: int, total: int, following: Sequence[str], results: RunCollector
     results.finish_total(at, total=total, failed=failed, skipped=labelled_count(counts, "skipped", "skip"))
 
 
-def _take_crashed_files(lines: Sequence[str], results: RunCollector) -> None:
+def _take_crashed_files(lines: Lines, results: RunCollector) -> None:
     """Add the files whose process died or timed out, for which regrtest names no test."""
     explained = {part for test in results.failed_tests() for part in test.split(".")}
     reasons = {found[1]: at for at, line in enumerate(lines) if (found := _CRASH.search(line[:200]))}

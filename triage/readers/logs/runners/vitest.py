@@ -1,9 +1,8 @@
 """Vitest's default and verbose reporters."""
 
 import re
-from collections.abc import Sequence
 
-from triage.readers.logs.runners.blocks import LogBlock, blocks
+from triage.readers.logs.runners.blocks import Lines, LogBlock, blocks
 from triage.readers.logs.runners.results import RunCollector, count, log_reader
 
 _TITLE = re.compile(
@@ -17,7 +16,7 @@ _START = re.compile(r" ?RUN  v\d")
 
 
 @log_reader("vitest", "⎯⎯", "Test Files  ")
-def read_vitest(lines: Sequence[str], results: RunCollector) -> None:
+def read_vitest(lines: Lines, results: RunCollector) -> None:
     waiting: list[LogBlock] = []
     for block in blocks(lines, _TITLE, lambda line: line.startswith(("⎯", " Test Files "))):
         # Tests that fail with the same error are listed above one copy of it.
@@ -33,7 +32,7 @@ def read_vitest(lines: Sequence[str], results: RunCollector) -> None:
             if count(line, "passed", "failed", "skipped", "todo", "expected") < int(found[1]):
                 results.finish_uncounted(at)
             else:
-                results.finish_summary(at, line, "skipped", "todo")
+                results.finish_summary(at, line, skipped="skipped todo")
         elif found := _VERBOSE.match(line):
             (results.skipped if found[1] == "↓" else results.flaky if found[3] else results.passed)(at, found[2])
         elif _START.match(line):

@@ -1,8 +1,8 @@
 """XCTest, from xcodebuild or `swift test`."""
 
 import re
-from collections.abc import Sequence
 
+from triage.readers.logs.runners.blocks import Lines
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _CASE = re.compile(r"Test [Cc]ase '(?:-\[(\S++ \S+)\]|([^']++))' (started|passed|failed|skipped)")
@@ -11,7 +11,7 @@ _ALL_DONE = re.compile(r"Test Suite '(?:All|Selected) tests' (?:passed|failed)")
 
 
 @log_reader("xctest", "Test Case '", "Test case '")
-def read_xctest(lines: Sequence[str], results: RunCollector) -> None:
+def read_xctest(lines: Lines, results: RunCollector) -> None:
     since = 0
     counts = dict.fromkeys(("started", "passed", "failed", "skipped"), 0)
     for at, line in enumerate(lines):
