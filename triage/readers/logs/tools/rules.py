@@ -54,6 +54,19 @@ class LogRule:
         return {"".join(map(_unmasked, keyword)).lower() for keyword in longest}
 
 
+def rules_in(table: str, failure_class: FailureClass, kind: RuleKind) -> Iterator[LogRule]:
+    """Read rules written as `tool = pattern`, with indented lines below: more of the pattern, `needs =`, `example =`.
+
+    Nothing is quoted, so a space at a pattern's end is written `[ ]`. A line that starts with `#` is a comment.
+    """
+    for entry in re.split(r"\n(?=\S)", table.strip()):
+        if not entry.startswith("#"):
+            rule, *example = entry.split("\n    example = ")
+            rule, _, needs = rule.partition("\n    needs = ")
+            tool, pattern = rule.replace("\n    ", "").split(" = ", 1)
+            yield LogRule(failure_class, kind, tool, pattern, "\n".join(example), needs)
+
+
 @dataclass(frozen=True)
 class RuleHit:
     at: int
