@@ -66,6 +66,13 @@ def token_terms(token: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in split_identifier(token) if len(word) > 1 and word not in STOP_WORDS)
 
 
+@lru_cache(maxsize=1 << 15)
+def symbol_key(token: str) -> str | None:
+    """Return one key for load_config, loadConfig and LoadConfig. A plain word has none."""
+    parts = split_identifier(token)
+    return "=" + "".join(parts) if len(parts) > 1 else None
+
+
 def terms(text: str) -> list[str]:
     """Return the stems of a text's words, in order and with repeats, without stop words."""
     return [term for token in tokens(text) for term in token_terms(token)]

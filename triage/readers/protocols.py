@@ -3,17 +3,14 @@
 Readers only report what they found. `conclusion` decides the outcome, the class and the excerpt for all of them.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 from state.models.reading import Failure, Reading, Tally
 from triage.readers.preprocessing.document import Document
 
-
-class ReportReader(Protocol):
-    def __call__(self, document: Document, /) -> Reading | None:
-        """Read the report with `reports.cases.reading_of`, or give None if `document.head` shows another format."""
+ReportReader = Callable[[Document], Reading | None]
+"""Reads a report with `reports.cases.reading_of`, or gives None if `document.head` shows another format."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,5 @@ class ToolRun:
     flaky: Sequence[str] = ()
 
 
-class LogReader(Protocol):
-    def __call__(self, lines: Sequence[str], /) -> Iterable[ToolRun]:
-        """Read one step's cleaned output, in linear time. Most steps are another tool's: yield nothing for those."""
+LogReader = Callable[[Sequence[str]], Iterable[ToolRun]]
+"""Reads one step's cleaned output, in linear time. Most steps are another tool's: it yields nothing for those."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 
 from triage.issues.duplicates.tf_idf import WeightedFeatures
-from triage.issues.words import split_identifier, token_terms, tokens
+from triage.issues.words import split_identifier, symbol_key, token_terms, tokens
 
 _LONGEST_TEXT = 6000
 _IN_TITLE = 2  # As much as any number of mentions in the body.
@@ -61,7 +61,6 @@ def _token_stems(token: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 15)
 def _token_words(token: str) -> tuple[str, ...]:
     """Return the stems of an identifier, and the identifier as a whole."""
-    parts = split_identifier(token)
-    if len(parts) < 2:
+    if not (whole := symbol_key(token)):
         return _token_stems(token)
-    return (*(stem for stem in _token_stems(token) if not stem.isdigit()), "=" + "".join(parts))
+    return (*(stem for stem in _token_stems(token) if not stem.isdigit()), whole)

@@ -47,10 +47,7 @@ def similar_issues(issues: Sequence[Issue], only: Collection[int] | None = None)
 
 class _SimilaritySearch:
     def __init__(self, ordered: Sequence[Issue], wanted: Collection[int]) -> None:
-        read = [
-            features_of(issue.title, body)
-            for issue, body in zip(ordered, bodies_without_templates(ordered), strict=True)
-        ]
+        read = list(map(features_of, [issue.title for issue in ordered], bodies_without_templates(ordered)))
         self._numbers = [issue.number for issue in ordered]
         self._words = TfIdfIndex([features.words for features in read], wanted)
         self._phrases = TfIdfIndex([features.phrases for features in read], wanted)
@@ -61,7 +58,7 @@ class _SimilaritySearch:
         shortlist = {other for index in indexes for other in index.search(position, _SHORTLIST)}
         ranked = sorted(((self._score(position, other), other) for other in shortlist), reverse=True)
         real = (
-            SimilarIssue(self._numbers[other], round(score, 3), self._is_near(position, other))
+            SimilarIssue(self._numbers[other], round(score, 3), self._words.cosine(position, other) >= _NEAR_COSINE)
             for score, other in ranked
             if self._share_something(position, other)
         )
@@ -81,6 +78,3 @@ class _SimilaritySearch:
         distinctive = {word for word in self._words.shared(position, other) - _GENERIC_WORDS if not word[0].isdigit()}
         enough = len(distinctive) > 1 or not distinctive.isdisjoint(self._titles.shared(position, other))
         return enough and self._words.cosine(position, other) >= _LEAST_COSINE
-
-    def _is_near(self, position: int, other: int) -> bool:
-        return self._words.cosine(position, other) >= _NEAR_COSINE

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from state.models.issue import Issue
-from triage.issues.joining.boilerplate import TEMPLATE_COPIES, is_template_line, written_lines
+from triage.issues.joining.boilerplate import TEMPLATE_COPIES, TEMPLATE_LINE, written_lines
 
 _MOST_LINES = 300
 _LONGEST_LINE = 2000
@@ -48,7 +48,7 @@ def _answers(body: str) -> Iterator[str]:
     in_setup = False
     for whole in written_lines(body)[:_MOST_LINES]:
         line = whole[:_LONGEST_LINE]
-        if is_template_line(line) or _HEADING.match(line):
+        if TEMPLATE_LINE.match(line) or _HEADING.match(line):
             in_setup = bool(_SETUP_HEADING.search(line))
             continue
         is_setup = _SETUP_FIELD.match(line) or (in_setup and line.count(" ") < _LONGEST_SETUP_ANSWER)

@@ -5,18 +5,10 @@ import re
 TEMPLATE_COPIES = 6  # Fewer copies of a line may be duplicates that quote one error.
 _LONGEST_BODY = 65_536  # GitHub's own limit.
 _COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
-_TEMPLATE_LINE = re.compile(r"(?:#{1,6} |\*\*)[A-Za-z ,'()/?:]{1,60}\**:?$|[-*] \[[ xX]\] (?:I|My|This|The)\b")
+# A heading, or an item of a checklist.
+TEMPLATE_LINE = re.compile(r"(?:#{1,6} |\*\*)[A-Za-z ,'()/?:]{1,60}\**:?$|[-*] \[[ xX]\] (?:I|My|This|The)\b")
 
 
 def written_lines(body: str) -> list[str]:
     """Return the lines that a reader sees, stripped."""
     return list(filter(None, map(str.strip, _COMMENT.sub("", body[:_LONGEST_BODY]).splitlines())))
-
-
-def is_template_line(line: str) -> bool:
-    """Tell whether a line is a template's heading or checklist item."""
-    return bool(_TEMPLATE_LINE.match(line))
-
-
-def own_lines(body: str) -> list[str]:
-    return [line for line in written_lines(body) if not is_template_line(line)]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from triage.issues.joining.contradictions import contradicts
 from triage.issues.joining.failure_terms import CodeSymbol, FailureTerms
-from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten, keys_of, word_key
+from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten, keys_of
 from triage.issues.joining.traces import literals
 from triage.issues.joining.vocabulary import CRASH, FILLER, concepts
 from triage.issues.words import tokens
@@ -130,15 +130,15 @@ class _Scorer:
         )
         claims = self._group_points(terms.claims, issue_text, explained)
         symptoms = self._group_points(terms.symptoms, issue_text, explained)
+        hints, crash = self._group_points(terms.hints, issue_text, explained), self._crash(issue_text)
         points = _Points(
             code=sum(heapq.nlargest(2, (self._symbol(symbol, issue_text, explained) for symbol in self.symbols))),
             essentials=claims or symptoms,
-            extras=(sum(symptoms) if claims else 0)
-            + min(sum(self._group_points(terms.hints, issue_text, explained)), 1),
+            extras=(sum(symptoms) if claims else 0) + min(sum(hints), 1),
             quoted=min(sum(quoted), _CONCLUSIVE),
             quotes_wrong_value=not terms.wrong_values.isdisjoint(values),
-            crash=self._crash(issue_text),
-            omits_crash=bool(terms.crash_site) and not self._crash(issue_text),
+            crash=crash,
+            omits_crash=bool(terms.crash_site) and not crash,
             complete=all(group & issue_text.keys for group in terms.required),
             explained=explained,
         )
@@ -208,4 +208,4 @@ def _names_function(issue_text: IssueText, function: CodeSymbol) -> bool:
 
 def _quoters(value: str, index: IssueIndex) -> set[int]:
     whole = re.compile(rf"(?<![\w.]){re.escape(value)}(?!\w)")
-    return {r.issue.number for r in index.having(map(word_key, tokens(value))) if whole.search(r.text)}
+    return {r.issue.number for r in index.having(value) if whole.search(r.text)}

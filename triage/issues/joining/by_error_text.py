@@ -3,7 +3,7 @@
 import re
 
 from triage.issues.joining.failure_terms import FailureTerms
-from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten, word_key
+from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten
 from triage.issues.joining.vocabulary import STOCK_ERROR_WORDS, concepts
 from triage.issues.words import tokens
 
@@ -26,7 +26,7 @@ def issues_quoting(terms: FailureTerms, index: IssueIndex) -> dict[int, str]:
             continue
         pieces = [piece for piece in VOLATILE.split(message) if tokens(piece)]
         quotation = [flatten(piece) for piece in pieces]
-        candidates = index.having(word_key(token) for piece in pieces for token in tokens(piece))
+        candidates = index.having(" ".join(pieces))
         quoters = [issue_text for issue_text in candidates if all(piece in issue_text.flat for piece in quotation)]
         if len(quoters) <= _MOST_QUOTERS:
             found |= {r.issue.number: message for r in quoters if not _raised_elsewhere(r, terms)}

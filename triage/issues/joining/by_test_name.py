@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
-from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten, word_key
+from triage.issues.joining.issue_index import IssueIndex, IssueText, flatten
 from triage.issues.joining.test_ids import ParsedTestId, segments
 from triage.issues.joining.vocabulary import FILLER, GENERIC_TEST_WORDS, concepts
 from triage.issues.words import split_identifier, tokens
@@ -35,7 +35,7 @@ def issues_naming(names: Sequence[ParsedTestId], shared: Collection[str], index:
     ours = {name.leaf for name in names}
     found: dict[int, IssueText] = {}
     for name in names:
-        for issue_text in index.having(map(word_key, tokens(name.leaf))):
+        for issue_text in index.having(name.leaf):
             if issue_text.issue.number not in found and _names(issue_text, name, ours, name.leaf in shared):
                 found[issue_text.issue.number] = issue_text
     return sorted(found.values(), key=lambda r: (not any(leaf in r.issue.title for leaf in ours), r.issue.number))

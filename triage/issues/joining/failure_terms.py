@@ -2,22 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from state.models.reading import Failure
 from triage.issues.joining.issue_index import word_key
 from triage.issues.joining.symptoms import symptoms
 from triage.issues.joining.test_ids import ParsedTestId, parse_test_id
 from triage.issues.joining.traces import FailureTrace, error_types, literals
-from triage.issues.joining.vocabulary import (
-    CRASH,
-    FILLER,
-    GENERIC_TEST_WORDS,
-    STOCK_ERROR_WORDS,
-    SYMPTOMS,
-    concepts,
-    symbol_key,
-)
-from triage.issues.words import split_identifier, tokens, word_set
+from triage.issues.joining.vocabulary import CRASH, FILLER, GENERIC_TEST_WORDS, STOCK_ERROR_WORDS, SYMPTOMS, concepts
+from triage.issues.words import split_identifier, symbol_key, tokens, word_set
 
 _SAMPLE = 3  # Failures of one cause repeat each other.
 _INNER_FRAMES = 4
@@ -81,14 +74,9 @@ def failure_terms(failures: Sequence[Failure]) -> FailureTerms:
     traces = [FailureTrace(failure) for failure in ordered[:_SAMPLE]]
     errors = tuple(dict.fromkeys(error for trace in traces for error in trace.errors()))
     frames = [frame for trace in traces for frame in _product_frames(trace)]
-    symbols = _symbols(
-        [
-            *(call for trace in traces for call in trace.calls() if not _is_test_code(call)),
-            *(part for frame in frames for part in frame),
-            *(_subject(name) for name in names[:_SAMPLE]),
-        ]
-    )
-    exceptions = [name for error in errors for name in error_types(error.partition(": ")[0])]
+    calls = [call for trace in traces for call in trace.calls() if not _is_test_code(call)]
+    symbols = _symbols([*calls, *chain.from_iterable(frames), *map(_subject, names[:_SAMPLE])])
+    exceptions = dict.fromkeys(name for error in errors for name in error_types(error.partition(": ")[0]))
     compared = [pair for trace in traces if (pair := trace.comparison())]
     shown = list(dict.fromkeys(symptom for pair in compared for symptom in symptoms(*pair)))
     known = FILLER.union(*(symbol.words for symbol in symbols))
@@ -106,9 +94,7 @@ def failure_terms(failures: Sequence[Failure]) -> FailureTerms:
         errors=errors,
         symbols=symbols,
         crash_site=_symbols(function for _, function in frames) if exceptions else (),
-        exceptions=tuple(
-            CodeSymbol(name, symbol_key(name), concepts(name) - FILLER) for name in dict.fromkeys(exceptions)
-        ),
+        exceptions=tuple(CodeSymbol(name, symbol_key(name), concepts(name) - FILLER) for name in exceptions),
         claims=tuple(claims),
         symptoms=tuple(symptom for symptom in shown if symptom not in claims),
         hints=tuple(frozenset([word]) for word in sorted(hinted)),
@@ -169,8 +155,5 @@ def _values(traces: Sequence[FailureTrace], compared: Sequence[tuple[str, str]])
     """Return the literals that are too particular to be in an issue by chance."""
     lines = [line for trace in traces for line in (trace.message, *trace.statements(), *trace.test_source())]
     sides = [_unwrapped(side) for pair in compared for side in pair]
-    found: dict[str, None] = {}
-    for value in (*sides, *(value for line in lines for value in literals(line))):
-        if len(value) >= 4 and not value.isalpha() and tokens(value):
-            found[value] = None
-    return tuple(found)
+    values = (*sides, *(value for line in lines for value in literals(line)))
+    return tuple(dict.fromkeys(value for value in values if len(value) >= 4 and not value.isalpha() and tokens(value)))

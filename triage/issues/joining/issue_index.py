@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from state.models.issue import Issue
-from triage.issues.joining.boilerplate import TEMPLATE_COPIES, own_lines
-from triage.issues.joining.vocabulary import spell_out, symbol_key, token_concepts
-from triage.issues.words import tokens
+from triage.issues.joining.boilerplate import TEMPLATE_COPIES, TEMPLATE_LINE, written_lines
+from triage.issues.joining.vocabulary import spell_out, token_concepts
+from triage.issues.words import symbol_key, tokens
 
 _COMMON_FROM = 3  # A key in this many issues or fewer is rare in a tracker of any size.
 
@@ -59,7 +59,7 @@ class IssueIndex:
     def __init__(self, issues: Sequence[Issue], wanted: frozenset[str]) -> None:
         ordered = sorted(issues, key=lambda issue: (issue.number, issue.title, issue.body))
         unique = list({issue.number: issue for issue in ordered}.values())
-        bodies = [own_lines(issue.body) for issue in unique]
+        bodies = [[line for line in written_lines(issue.body) if not TEMPLATE_LINE.match(line)] for issue in unique]
         copies = Counter(line for lines in bodies for line in set(lines))
         self.texts: dict[int, IssueText] = {}
         self._postings: defaultdict[str, set[int]] = defaultdict(set)
@@ -74,8 +74,9 @@ class IssueIndex:
         postings = sorted((self._postings[key] for key in keys), key=len)
         return postings[0].intersection(*postings[1:]) if postings else set()
 
-    def having(self, keys: Iterable[str]) -> list[IssueText]:
-        return [self.texts[number] for number in sorted(self.numbers_with(keys))]
+    def having(self, text: str) -> list[IssueText]:
+        """List the issues that have every token of the text, as it is spelled."""
+        return [self.texts[number] for number in sorted(self.numbers_with(map(word_key, tokens(text))))]
 
     def rarity(self, count: int) -> float:
         """Rate a key from 1, if few issues have it, down towards 0, if all do."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from state.models.issue import Issue
 from state.models.reading import Failure
@@ -10,12 +11,28 @@ from triage.issues.joining.by_error_text import issues_quoting
 from triage.issues.joining.by_test_name import is_about_a_test, issues_naming
 from triage.issues.joining.failure_terms import FailureTerms, failure_terms
 from triage.issues.joining.issue_index import IssueIndex
-from triage.issues.joining.result import JoinResult, Link
+from triage.readers.text import clip_line
 
 _CLEAR_LEAD = 1.25  # The best must score this many times the next.
 _READS_ALIKE = 1.5
 _MOST_POSSIBLE = 3
 _LONGEST_QUOTE = 80
+
+
+@dataclass(frozen=True)
+class Link:
+    number: int
+    why: str
+    """A short clause such as "names the test". It may quote outside text, so it is escaped when shown."""
+    names_test: bool = False
+
+
+@dataclass(frozen=True)
+class JoinResult:
+    joined: tuple[Link, ...] = ()
+    """Issues that describe the problem, best first."""
+    possibly_same: tuple[int, ...] = ()
+    """Up to three issues that only read alike, best first."""
 
 
 def match_issues(problems: Mapping[str, Sequence[Failure]], issues: Sequence[Issue]) -> dict[str, JoinResult]:
@@ -29,7 +46,8 @@ def match_issues(problems: Mapping[str, Sequence[Failure]], issues: Sequence[Iss
     links = {key: _stated(each, shared, index) for key, each in terms.items()}
     scores = {key: description_scores(each, index) for key, each in terms.items()}
     for key, scored in _described(scores, links, index).items():
-        links[key].append(Link(scored.number, f"describes the failure ({_short(', '.join(scored.shared))})"))
+        words = clip_line(", ".join(scored.shared), _LONGEST_QUOTE)
+        links[key].append(Link(scored.number, f"describes the failure ({words})"))
     return {key: JoinResult(tuple(links[key]), _possibly(scores[key], links[key])) for key in problems}
 
 
@@ -37,7 +55,7 @@ def _stated(terms: FailureTerms, shared: set[str], index: IssueIndex) -> list[Li
     """List the issues that name the test or quote its error."""
     named = [issue_text.issue.number for issue_text in issues_naming(terms.names, shared, index)]
     return [Link(number, "names the test", names_test=True) for number in named] + [
-        Link(number, f"quotes the error ({_short(error)})")
+        Link(number, f"quotes the error ({clip_line(error, _LONGEST_QUOTE)})")
         for number, error in sorted(issues_quoting(terms, index).items())
         if number not in named and not (terms.names and is_about_a_test(index.texts[number]))
     ]
@@ -72,7 +90,3 @@ def _described(
 def _possibly(scores: Sequence[DescriptionScore], links: Sequence[Link]) -> tuple[int, ...]:
     joined = {link.number for link in links}
     return tuple(x.number for x in scores if x.score >= _READS_ALIKE and x.number not in joined)[:_MOST_POSSIBLE]
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."

@@ -1,7 +1,6 @@
 """Read a traceback in any language: its errors, the code that it ran, and the values compared."""
 
 import re
-from collections.abc import Iterator
 
 from state.models.reading import Failure
 
@@ -81,9 +80,8 @@ class FailureTrace:
         end = next((at for at, line in enumerate(self.lines) if _SOURCE_LINE.match(line)), 0)
         return [line for line in self.lines[1 : end + 1] if not line.startswith(("def ", "async def ", "@", "#"))]
 
-    def calls(self) -> Iterator[str]:
-        for line in self.statements() + self.test_source():
-            yield from _CALL.findall(line)
+    def calls(self) -> list[str]:
+        return _CALL.findall("\n".join(self.statements() + self.test_source()))
 
     def comparison(self) -> tuple[str, str] | None:
         """Return the actual and the expected value, as the runner wrote them."""

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from triage.issues.words import split_identifier, terms, token_terms, tokens
+from triage.issues.words import terms, token_terms, tokens
 
 # The first word of a line stands for the rest.
 _SYNONYMS = """
@@ -73,13 +73,6 @@ def concepts(text: str) -> frozenset[str]:
     return frozenset(concept for token in tokens(text) for concept in token_concepts(token))
 
 
-@lru_cache(maxsize=1 << 15)
-def symbol_key(token: str) -> str | None:
-    """Return one key for load_config, loadConfig and LoadConfig. A plain word has none."""
-    parts = split_identifier(token)
-    return "=" + "".join(parts) if len(parts) > 1 else None
-
-
 FILLER = concepts("""
     test spec should assert expect check verify ensure work handle return give get got make let use keep kept leave
     left stay come back become produce yield include contain apply applied support allow accept reject ignore preserve
@@ -112,24 +105,11 @@ STOCK_ERROR_WORDS = FILLER | concepts("""
 SYMPTOMS = concepts("crash hang slow leak duplicate order case rounding unicode null empty negative typo")
 """Kinds of fault. A title that names one which the failure does not show is about another fault."""
 
-OPPOSITES = tuple(
-    concepts(pair)
-    for pair in (
-        "leading trailing",
-        "minimum maximum",
-        "encode decode",
-        "serialize deserialize",
-        "import export",
-        "read write",
-        "upload download",
-        "login logout",
-        "request response",
-        "width height",
-        "row column",
-        "add remove",
-        "ascending descending",
-    )
-)
+_OPPOSITES = """
+    leading/trailing minimum/maximum encode/decode serialize/deserialize import/export read/write upload/download
+    login/logout request/response width/height row/column add/remove ascending/descending
+"""
+OPPOSITES = tuple(map(concepts, _OPPOSITES.split()))
 """A title with one of a pair is not about a failure that has only the other."""
 
 CRASH = concepts("crash")

@@ -5,8 +5,6 @@ from state.models.issue import Issue, Kind
 from triage.issues.kinds.by_label import kind_by_label
 from triage.issues.kinds.by_wording import kind_by_wording
 
-__all__ = ["kind_of"]
-
 
 def kind_of(issue: Issue, labels: KindLabels) -> Kind:
     """Return the kind that the config, the issue's type or its labels give, or else the one its text suggests."""

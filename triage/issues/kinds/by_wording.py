@@ -36,7 +36,7 @@ _OPENS_A_CLAUSE = word_set("when if that which so where while unless whether bec
 def kind_by_wording(title: str, body: str) -> Kind:
     title, body = title[:_LONGEST_TITLE].strip(), body[:_LONGEST_BODY].lower()
     tags = {"bug" if tag.lower() == "fix" else kind_named(tag) for tag in map("".join, _TAG.findall(title))}
-    declared = _declared(body)
+    declared = kind_named(answer[1]) if (answer := _TYPE_FIELD.search(body)) else None
     subject = _AREAS.sub("", title, count=1).strip().lower() or title.lower()
     in_title = _title_points(subject) + _ASKS * bool(_EXCEPTION.search(title))
     in_body = _body_points(_words(body))
@@ -45,12 +45,6 @@ def kind_by_wording(title: str, body: str) -> Kind:
     if "question" in tags or (asks and not stated and in_title < _ASKS and abs(in_body) < _DECLARED):
         return "question"
     return "bug" if stated + in_title + in_body > 0 else "feature"
-
-
-def _declared(body: str) -> Kind | None:
-    """Read the answer to a template's question about the kind."""
-    found = _TYPE_FIELD.search(body)
-    return kind_named(found[1]) if found else None
 
 
 def _body_points(words: list[str]) -> int:

@@ -37,10 +37,8 @@ def looks_red(lines: Sequence[str], *, after_green: bool) -> bool:
         return True
     if after_green:
         return False
-    line_scores = [error_score(line) for line in ending]
-    return (
-        max(line_scores, default=0) >= ENDS_A_BUILD or max(line_scores[-EXCERPT_LINES:], default=0) >= STATES_AN_ERROR
-    )
+    scores = [0, *map(error_score, ending)]
+    return max(scores) >= ENDS_A_BUILD or max(scores[-EXCERPT_LINES:]) >= STATES_AN_ERROR
 
 
 def best_guess(steps: Sequence[LogStep]) -> Failure:

@@ -16,32 +16,18 @@ _TESTS_FAILED = re.compile(
 # These report a failed script by its name, which is `test` even when it runs a linter or a compiler.
 _SCRIPT_FAILED = re.compile(r"npm (?:ERR!|error)|ELIFECYCLE|(?i:build|compil\w+|lint\w*) failed|^error Command")
 _RAN_SCRIPT = re.compile(r"> (?:\S+@\S+ )?(\S.{0,200})")
-_COMMANDS: tuple[tuple[FailureClass, str], ...] = (
-    (
-        "lint",
-        r"lint|fmt\b|\bformat|prettier|flake8|pep8|\bruff\b|\bblack\b|isort|mypy|pyright|type-?check|check[:-]types"
-        r"|noemit|rubocop|clippy|style\b|spotless|pre-commit|spell|typos|phpcs|cs-fixer|phpstan|psalm|shellcheck"
-        r"|git diff|licen[sc]e|biome|\bknip\b|(?<!-)changelog|(?<!create-)pull-request"
-        r"|pr-title|\bdco\b|sign-?off|required-labels|label-check|check-labels?|commit-?(?:message|check)"
-        r"|\bcz check|towncrier check"
-        r"|\bcla-assistant|\bdanger\b|\bvale\b|lychee|link-?check|check-manifest|\bgo vet|\bcredo\b|dialyzer|\bxo\b",
-    ),
-    (
-        "test",
-        r"(?<![a-z])(?<!skip)(?:py|unit|nose|c|vi)?tests?(?![a-z])|\b(?:jest|mocha|r?spec|phpunit|tox|karma|e2e)\b",
-    ),
-    (
-        "dependency",
-        r"\b(?:pip3?|npm|pnpm|yarn|bundle|gem|composer|poetry|conda|apt|apt-get|brew|pod|uv)\b(?: -\S+)* "
-        r"(?:install|ci|sync|update|add|audit)\b|\bgo (?:get|mod download)|\b(?:nuget|dotnet) restore|^yarn$",
-    ),
-    (
-        "infra",
-        r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)"
-        r"|^docker (?:login|pull|push)|^actions/deploy-pages|configure-aws-credentials|^azure/login"
-        r"|github-actions/auth",
-    ),
-)
+_COMMANDS: dict[FailureClass, str] = {
+    "lint": r"lint|fmt\b|\bformat|prettier|flake8|pep8|\bruff\b|\bblack\b|isort|mypy|pyright|type-?check|check[:-]types"
+    r"|noemit|rubocop|clippy|style\b|spotless|pre-commit|spell|typos|phpcs|cs-fixer|phpstan|psalm|shellcheck"
+    r"|git diff|licen[sc]e|biome|\bknip\b|(?<!-)changelog|(?<!create-)pull-request|pr-title|\bdco\b|sign-?off"
+    r"|required-labels|label-check|check-labels?|commit-?(?:message|check)|\bcz check|towncrier check"
+    r"|\bcla-assistant|\bdanger\b|\bvale\b|lychee|link-?check|check-manifest|\bgo vet|\bcredo\b|dialyzer|\bxo\b",
+    "test": r"(?<![a-z])(?<!skip)(?:py|unit|nose|c|vi)?tests?(?![a-z])|\b(?:jest|mocha|r?spec|phpunit|tox|karma|e2e)\b",
+    "dependency": r"\b(?:pip3?|npm|pnpm|yarn|bundle|gem|composer|poetry|conda|apt|apt-get|brew|pod|uv)\b(?: -\S+)* "
+    r"(?:install|ci|sync|update|add|audit)\b|\bgo (?:get|mod download)|\b(?:nuget|dotnet) restore|^yarn$",
+    "infra": r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)"
+    r"|^docker (?:login|pull|push)|^actions/deploy-pages|configure-aws-credentials|^azure/login|github-actions/auth",
+}
 
 
 def says_tests_failed(line: str) -> bool:
@@ -64,6 +50,6 @@ def class_of_command(step: LogStep) -> FailureClass | None:
 
 
 def _class_of_line(command: str) -> FailureClass | None:
-    kinds = [failure_class for failure_class, pattern in _COMMANDS if re.search(pattern, command)]
+    kinds = [failure_class for failure_class, pattern in _COMMANDS.items() if re.search(pattern, command)]
     # What is installed says nothing about the work: `pip install pytest`.
     return "dependency" if "dependency" in kinds else next(iter(kinds), None)

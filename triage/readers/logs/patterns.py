@@ -24,14 +24,11 @@ def pattern_failures(runs: Sequence[ToolRun], lines: Sequence[str], patterns: Se
         for failure in run.failures:
             if failure.test and failure.test not in named:
                 quoted = [at for at, line in inside.items() if line in failure.detail or failure.test in line]
-                failures.append(_reclassed(failure, unnamed[quoted[0]]) if quoted else failure)
+                cause = unnamed[quoted[0]] if quoted else failure
+                failures.append(failure.but(message=cause.message, failure_class=cause.failure_class))
                 for at in quoted:
                     matched.pop(at, None)
     return [*matched.values(), *failures]
-
-
-def _reclassed(test: Failure, matched: Failure) -> Failure:
-    return test.but(message=matched.message, failure_class=matched.failure_class)
 
 
 def _matches(lines: Sequence[str], patterns: Sequence[LogPattern]) -> Iterator[tuple[int, Failure]]:

@@ -15,12 +15,10 @@ def read_bazel(lines: Sequence[str]) -> Iterator[ToolRun]:
         if "//" in line and (found := _TARGET.match(line)):
             target, status = found.groups()
             failure = Failure(test=target, message=f"{target} {status}", detail=line, runner="bazel")
-            yield (
-                ToolRun(
-                    span=range(at, at + 1),
-                    failures=[failure] if status in ("FAILED", "TIMEOUT") else [],
-                    is_secondary=True,
-                    passed=[target] if status == "PASSED" else [],
-                    flaky=[target] if status == "FLAKY" else [],
-                )
+            yield ToolRun(
+                span=range(at, at + 1),
+                failures=[failure] if status in ("FAILED", "TIMEOUT") else [],
+                is_secondary=True,
+                passed=[target] if status == "PASSED" else [],
+                flaky=[target] if status == "FLAKY" else [],
             )

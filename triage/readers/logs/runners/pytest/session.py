@@ -35,8 +35,6 @@ class PytestResult:
 
 @dataclass
 class TitledTraceback:
-    """One titled traceback."""
-
     status: str
     title: str
     lines: list[str] = field(default_factory=list)
@@ -146,9 +144,8 @@ class PytestSession:
         if test:
             if status == "FAILED":
                 self._titles.add(title_of(test))
-            self.results.append(
-                PytestResult(_SPELLINGS.get(status, status), test.replace("::()", ""), message, in_summary)
-            )
+            status = _SPELLINGS.get(status, status)
+            self.results.append(PytestResult(status, test.replace("::()", ""), message, in_summary))
 
 
 def _after_status(found: re.Match[str]) -> str:
