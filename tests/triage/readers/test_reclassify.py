@@ -27,7 +27,7 @@ def test_the_log_and_the_report_give_the_true_class(tmp_path, source, expected):
         assert [(f.test.partition("::")[0], f.failure_class) for f in result.failures] == [("test_a.py", expected)]
 
 
-@pytest.mark.parametrize(("complaint", "expected"), [("exit code 128", "infra"), ("wrong total", "test")])
+@pytest.mark.parametrize(("error_text", "expected"), [("exit code 128", "infra"), ("wrong total", "test")])
 def test_captured_output_counts_only_for_a_program_that_failed(tmp_path, error_text, expected):
     source = f"OUTAGE = {OUTAGE!r}\ndef test_a():\n    print(OUTAGE)\n    assert False, {error_text!r}"
     result = reading(run_pytest(tmp_path, {"test_a.py": source}))
