@@ -38,5 +38,5 @@ def look_up(url: str, revision: str) -> str:
             )
             if done.code:
                 reason = f"no answer in {_SECONDS} seconds" if done.timed_out else done.error_text
-                raise DawnpatrolError(f"Could not fetch {revision} from {url} without a login: {reason}")
+                raise DawnpatrolError(f"Could not fetch {revision} from {url} without a login", quote=reason)
         return done.text

@@ -1,5 +1,7 @@
 """Failures that are not our bug: each names its cause and a remedy."""
 
+from gateways.message import as_message, edited, quoting
+
 INTERRUPTED = 130
 """The exit code after a signal."""
 
@@ -7,8 +9,12 @@ INTERRUPTED = 130
 class DawnpatrolError(Exception):
     exit_code = 1
 
-    def __init__(self, cause: str, remedy: str = "") -> None:
-        super().__init__(f"{cause if cause.endswith('?') else cause.rstrip('.') + '.'} {remedy}".strip())
+    def __init__(self, cause: str, remedy: str = "", *, quote: str | None = None) -> None:
+        """Join the parts into `message`. Text from a log, a program or a server goes in `quote`."""
+        cause = cause if quote is None else quoting(cause, quote)
+        sentence = edited(cause, lambda text: text if text.endswith("?") else f"{text.rstrip('.')}.")
+        self.message = as_message(sentence) + f" {remedy}".rstrip()
+        super().__init__(self.message)
 
 
 class UsageError(DawnpatrolError):

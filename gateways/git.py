@@ -51,7 +51,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> process.Finished:
         done = self.attempt(*args, stdin=stdin, env=env)
         if done.code:
-            raise GitError(f"git {args[0]} failed: {done.error_text}", "Fix what git names, and run again.")
+            raise GitError(f"git {args[0]} failed", "Fix what git names, and run again.", quote=done.error_text)
         return done
 
     def ask(self, *args: str) -> str | None:
@@ -113,7 +113,7 @@ class Repository:
         if "not a git repository" in done.error_text:
             return None
         if done.code:
-            raise UsageError(f"git cannot use this repository: {done.error_text}", "Run from a working checkout.")
+            raise UsageError("git cannot use this repository", "Run from a working checkout.", quote=done.error_text)
         root, common_dir, shallow = done.text.splitlines()
         return cls(Git(Path(root), deadline), Path(root), Path(common_dir), shallow == "true")
 

@@ -14,6 +14,7 @@ from gateways.clock import Deadline
 from gateways.github_address import GitHubAddress
 from gateways.github_errors import GitHubError, error_for
 from gateways.guard import Guard
+from gateways.message import quoting
 from gateways.secrets import redact
 
 if TYPE_CHECKING:
@@ -143,7 +144,8 @@ class GitHub:
         try:
             return http.download(reply.headers["location"], into, limit, self._deadline)
         except http.HttpError as error:
-            raise GitHubError(error.status, f"Could not download {route}: {error}", "Run again later.") from error
+            cause = quoting(f"Could not download {route}", error.message)
+            raise GitHubError(error.status, cause, "Run again later.") from error
 
     def write(self, guard: Guard, method: str, route: str, body: Json) -> Any:
         guard.check_write(method, route, body)

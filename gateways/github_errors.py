@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
+from gateways.message import quoting
 
 _SECONDARY_LIMIT_WAIT = 60
 _PERMISSION_FOR = {
@@ -44,7 +45,8 @@ def error_for(method: str, url: str, status: int, headers: Mapping[str, str], te
     if status == 0:
         return GitHubError(0, f"No reply from GitHub to {method} {path} ({text})", "Check the network, and run again.")
     message = _message_in(text)
-    cause = f"GitHub answered {status} to {method} {path}" + (f": {message}" if message else "")
+    cause = f"GitHub answered {status} to {method} {path}"
+    cause = quoting(cause, message) if message else cause
     if (wait := _rate_limit_wait(status, headers, message)) is not None:
         return GitHubError(status, cause, f"That is a rate limit: run again in {max(round(wait / 60), 1)} min.", wait)
     return GitHubError(status, cause, _remedy(method, path, status, message))

@@ -8,6 +8,7 @@ from gateways.clock import Deadline
 from gateways.git import GitError, Repository, invoke_git
 from gateways.github_address import GitHubAddress
 from gateways.guard import Guard
+from gateways.message import quoting
 
 # A helper keeps the token out of the process list and out of .git/config.
 _CREDENTIAL_HELPER = (
@@ -82,7 +83,7 @@ class Remote:
         current = self.commit_at(ref)
         if current == old != new:
             raise GitError(
-                f"Could not push {ref}: {done.error_text}",
+                quoting(f"Could not push {ref}", done.error_text),
                 "The token needs `contents: write`, and branch rules must let it push there.",
             )
         return current == new
@@ -91,7 +92,7 @@ class Remote:
         done = self._attempt(*args)
         if done.code:
             raise GitError(
-                f"Could not read from origin: {done.error_text}", "Check that `git fetch origin` works here."
+                quoting("Could not read from origin", done.error_text), "Check that `git fetch origin` works here."
             )
         return done
 

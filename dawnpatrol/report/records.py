@@ -7,8 +7,8 @@ from functools import cached_property
 
 from dawnpatrol.doctor.context import DoctorContext
 from gateways import clock
+from gateways.message import as_message
 from routines.runner.history import in_one_list
-from routines.runner.run_input import QUOTE
 from state.config.catalog import Catalog
 from state.models.history import History
 from state.models.issue import Issue
@@ -72,9 +72,5 @@ class Records:
         return f"{self.web_url}/{kind}/{name}" if self.web_url and name else None
 
     def own_words(self, message: str) -> str:
-        """Our messages quote a log, a command or a server only after a colon, so the rest is safe to show."""
-        if self.with_logs:
-            return message
-        ours, colon, _ = message.partition(QUOTE)[0].partition(": ")
-        unclosed = ")" * (ours.count("(") - ours.count(")"))
-        return f"{ours}: …{unclosed}" if colon else ours
+        """Return a message without what it quotes, unless logs were asked for."""
+        return str(message) if self.with_logs else as_message(message).own_words

@@ -3,11 +3,11 @@
 from dawnpatrol.views import output, run_view, task_view
 from gateways import clock
 from gateways.files import decode
+from gateways.message import as_message
 from routines.loop.intervals import in_words, jitter_of
 from routines.loop.main_loop import LiveTask, TaskEnding
 from routines.loop.run_task import TaskRun
 from routines.runner.context import RoutineContext
-from routines.runner.run_input import QUOTE
 from routines.runner.timetable import DueRun
 from state.config.project import CONFIG_PATH
 from state.config.routine_files import path_of
@@ -112,7 +112,7 @@ class Narrator:
         if complaints:
             output.say(complaints[-_MOST_SHOWN:], aside=True)
         for error in run.errors:
-            self._error(task, error.partition(QUOTE)[0] if complaints and not run.agent else error)
+            self._error(task, as_message(error).without_output if complaints and not run.agent else error)
         for delivery in run.deliveries:
             if delivery.carries == "output" and delivery.state == "delivered":
                 self._note(task, f"delivered to {delivery.label}")

@@ -5,6 +5,7 @@ import math
 import re
 from typing import Any
 
+from gateways.message import with_output
 from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
@@ -142,4 +143,4 @@ def _without_result(finished: CommandResult, seconds: float) -> AgentRun:
     if not 0 <= finished.code <= 128:  # A signal, as Python or as a shell reports it.
         return AgentRun("crashed", f"{_TITLE} was killed (exit {finished.code}). {message}".strip())
     # Once it has started, it reports every ending as a result.
-    return AgentRun("unavailable", f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {message}")
+    return AgentRun("unavailable", with_output(f"{_TITLE} could not start. {install_remedy(_NAME)}", message))

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gateways.clock import Deadline
+from gateways.message import Message, with_output
 from lanes.agents.environment import ENDPOINT, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
@@ -143,13 +144,13 @@ def _outcome(finished: CommandResult, key: str, seconds: float) -> AgentRun:
     return AgentRun("unavailable", _cannot_start(finished))
 
 
-def _cannot_start(finished: CommandResult) -> str:
+def _cannot_start(finished: CommandResult) -> Message:
     message = _stderr_tail(finished)
     if "MCP server" in message:
-        return f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand. It said: {message}"
+        return with_output(f"{_TITLE} could not use an MCP server. Check the `mcp` file, and try it by hand.", message)
     if "bwrap" in message or "bubblewrap" in message:
-        return f"{_TITLE} could not start its own sandbox. {_SANDBOX_REMEDY} It said: {message}"
-    return f"{_TITLE} could not start. {install_remedy(_NAME)} It said: {message}"
+        return with_output(f"{_TITLE} could not start its own sandbox. {_SANDBOX_REMEDY}", message)
+    return with_output(f"{_TITLE} could not start. {install_remedy(_NAME)}", message)
 
 
 def _stderr_tail(finished: CommandResult) -> str:

@@ -1,5 +1,6 @@
 """Any command: a shell runs it in the lane, with the brief on stdin."""
 
+from gateways.message import Message, with_output
 from gateways.process import CANNOT_START
 from lanes.agents.environment import CREDENTIALS, environment_for
 from lanes.agents.launch import launch, out_of_time
@@ -41,13 +42,12 @@ class CommandAgent:
         return AgentRun("crashed", f"{_TITLE} exited with {finished.code}. {message}".strip(), cost)
 
 
-def _why_unavailable(finished: CommandResult, message: str) -> str | None:
+def _why_unavailable(finished: CommandResult, message: str) -> Message | None:
     if finished.code in CANNOT_START:
-        return (
-            f"{_TITLE} could not start. Check `agent.command`, and name its files by absolute path. It said: {message}"
-        )
+        remedy = "Check `agent.command`, and name its files by absolute path."
+        return with_output(f"{_TITLE} could not start. {remedy}", message)
     if finished.code == _TRY_LATER:
-        return f"{_TITLE} reported a temporary failure (exit {_TRY_LATER}). Run again later. It said: {message}"
+        return with_output(f"{_TITLE} reported a temporary failure (exit {_TRY_LATER}). Run again later.", message)
     for output in (finished.stderr, finished.stdout):
         ending = output_tail(output, _ERROR_LINES)
         if outage := plain_outage(ending):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from gateways.message import Message, with_output
 from lanes.agents.output import output_tail
 
 
@@ -11,9 +12,9 @@ class Outage:
     cause: str
     remedy: str
 
-    def explain(self, title: str, message: str, *, key: str, endpoint: str) -> str:
+    def explain(self, title: str, message: str, *, key: str, endpoint: str) -> Message:
         remedy = self.remedy.format(key=key, endpoint=endpoint)
-        return f"{title} {self.cause}. {remedy} It said: {' '.join(output_tail(message).split())}"
+        return with_output(f"{title} {self.cause}. {remedy}", " ".join(output_tail(message).split()))
 
 
 BAD_KEY = Outage("could not sign in to its model", "Check that {key} holds a valid key.")

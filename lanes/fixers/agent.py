@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gateways import sandbox
 from gateways.errors import DawnpatrolError
+from gateways.message import Message
 from lanes.agents import agent_for
 from lanes.core.step_results import LaneStatus, Proposal
 from lanes.fixers.agent_brief import agent_brief
@@ -22,7 +23,7 @@ def agent_proposals(task: FixTask) -> Proposals:
     if settings is None or (order.finding.problem and task.reproduction.reproduced != "fails"):
         return
     if order.finding.problem is None and not order.issues:
-        yield LaneStatus(note="No agent was run: the issue was edited after the go-ahead.")
+        yield LaneStatus(note=Message("No agent was run: the issue was edited after the go-ahead."))
         return
     if settings.sandbox and not task.checkouts.confined:
         remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined. Then say retry."
@@ -67,13 +68,14 @@ def _check_caps(task: FixTask, tries: list[Proposal]) -> LaneStatus:
     if task.budget.agent_error and grant.attempts:
         status = LaneStatus("deferred", "The agent could not be used.", task.budget.agent_error)
     elif grant.refusal:
-        status = LaneStatus("stalled" if grant.is_final else "deferred", f"No agent was run: {grant.refusal}.")
+        status = LaneStatus("stalled" if grant.is_final else "deferred", Message(f"No agent was run: {grant.refusal}."))
     elif idle >= config.stall_threshold:
         status = LaneStatus("stalled", f"Gave up after {count(idle, 'attempt')} without progress.")
     elif tries and tries[-1].attempt.outcome == "timed-out":
         status = LaneStatus("deferred", OUT_OF_TIME, ran_out_of_time=True)
     elif len(tries) >= config.max_attempts_per_lane or spent >= config.max_cost_per_lane:
-        status = LaneStatus("stalled", f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up.")
+        note = Message(f"Gave up after {count(len(tries), 'attempt')}: the lane's cap is used up.")
+        status = LaneStatus("stalled", note)
     elif len(tries) >= grant.attempts or spent >= grant.dollars or task.budget.dollars <= 0:
         status = LaneStatus("deferred", "Stopped at a cap on spending; a later run goes on.")
     else:

@@ -1,5 +1,6 @@
 """Check a patch's new tests: they must pass, and for a bug with no failing check, one must be red without it."""
 
+from gateways.message import quoting
 from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import Patched, TestFiles
@@ -31,7 +32,7 @@ def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, witho
         already_red = {test for test in unexplained if alone.outcome_of(test) == "failed"}
         failing = [test for test in failing if test not in already_red.union(unexplained[_MOST_RUN_ALONE:])]
     if failing:
-        detail = f"This is not red on the base, and fails with the patch: {listed(failing)}."
+        detail = quoting("This is not red on the base, and fails with the patch", f"{listed(failing)}.")
         return [Check(name=_PASS, result="rejected", detail=detail, code=error_in(after, failing[0]))]
     if passing := [test for test in in_test_files if after.outcomes[test] == "passed"]:
         return [Check(name=_PASS, result="ok", detail=f"The patch adds {count(len(passing), 'passing test')}.")]
@@ -62,7 +63,7 @@ def added_test_is_red(
     red = [test for test in added if run.outcome_of(test) == "failed"]
     # A test of something new may not even compile without the fix.
     if red or (not is_green(run) and not tests_with(run, "passed")):
-        detail = f"Red without the fix and green with it: {listed(red or added) or 'the added test'}."
+        detail = quoting("Red without the fix and green with it", f"{listed(red or added) or 'the added test'}.")
         return Check(name=_RED, result="ok", detail=detail, code=error_in(run, next(iter(red), None)))
-    detail = f"The added test passes without the fix too, so it does not show the bug: {listed(added) or command}."
-    return Check(name=_RED, result="rejected", detail=detail)
+    why = "The added test passes without the fix too, so it does not show the bug"
+    return Check(name=_RED, result="rejected", detail=quoting(why, f"{listed(added) or command}."))

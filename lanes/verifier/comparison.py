@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gateways.message import quoting
 from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.results import error_in, is_green, listed, tests_with
@@ -37,7 +38,7 @@ class Comparison:
         if not passed:
             detail = f"`{self.command}` is no worse than on the base, where it named no passing test."
         if failing:
-            detail += f" Reruns showed this to be flaky: {listed(failing)}."
+            detail = quoting(f"{detail} Reruns showed this to be flaky", f"{listed(failing)}.")
         return [Check(name=NAME, result="ok", detail=detail)]
 
     def _newly_failing(self, before: SuiteResult, after: SuiteResult) -> list[str]:
@@ -67,7 +68,8 @@ class Comparison:
 
     def _check_broken(self, broken: list[str], after: SuiteResult) -> Iterator[Check]:
         if broken:
-            detail = f"The patch breaks {count(len(broken), 'test')} that passed on the base: {listed(broken)}."
+            why = f"The patch breaks {count(len(broken), 'test')} that passed on the base"
+            detail = quoting(why, f"{listed(broken)}.")
             yield Check(name=NAME, result="rejected", detail=detail, code=error_in(after, broken[0]))
 
     def _check_lost(self, before: SuiteResult, after: SuiteResult, is_decided: bool) -> Iterator[Check]:
@@ -83,7 +85,8 @@ class Comparison:
 
         lost = [t for t in lost if not is_renamed_by_itself(t) and base_again.outcomes.get(t) != "skipped"]
         if lost:
-            detail = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run: {listed(lost)}."
+            why = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run"
+            detail = quoting(why, f"{listed(lost)}.")
             yield Check(name="nothing-vanished", result="rejected", detail=detail, code=error_in(after))
 
     def _check_exit_code(self, before: SuiteResult, after: SuiteResult) -> Iterator[Check]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gateways.errors import OutOfTimeError
+from gateways.message import quoting
 from lanes.checkout import Checkout, SetupError, SuiteResult
 from lanes.verifier import comparison
 from lanes.verifier.added_tests import added_test_is_red, added_tests_pass
@@ -56,7 +57,7 @@ class PatchRuns:
             detail = "Time ran out before the whole suite was compared. Raise --max-duration."
             self.checks.append(Check(name=comparison.NAME, result="unverified", detail=detail))
         except SetupError as error:
-            self.checks.append(Check(name="setup", result="unverified", detail=f"On the base: {error}"))
+            self.checks.append(Check(name="setup", result="unverified", detail=quoting("On the base", str(error))))
 
     @property
     def _test_paths(self) -> list[str]:
@@ -116,9 +117,10 @@ class PatchRuns:
             checkout.set_up()
         except SetupError as error:
             if self.before and self.before.result == "cannot-run":
-                return Check(name="setup", result="unverified", detail=f"With the patch too: {error}")
+                return Check(name="setup", result="unverified", detail=quoting("With the patch too", str(error)))
             self.baseline.checkout()
-            return Check(name="setup", result="rejected", detail=f"With the patch, and not on the base: {error}")
+            detail = quoting("With the patch, and not on the base", str(error))
+            return Check(name="setup", result="rejected", detail=detail)
         return None
 
     def _try_target(self, checkout: Checkout, *, is_first: bool, is_final: bool, retry: bool) -> TargetRuns | None:
@@ -165,5 +167,5 @@ def _merged(under_base_tests: list[Check], as_given: list[Check]) -> list[Check]
     if any(check.result != "ok" for check in as_given):
         return under_base_tests
     reason = next(check for check in under_base_tests if check.result == "rejected")
-    detail = f"It is green only with its own changes to the tests or their config. Without them: {reason.detail}"
+    detail = quoting("It is green only with its own changes to the tests or their config. Without them", reason.detail)
     return [Check(name="green-under-base-tests", result="suspect", detail=detail, code=reason.code), *as_given]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gateways.message import quoting
 from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.results import error_in, is_green, listed, outcome, tests_with
 from state.markup import count
@@ -63,7 +64,8 @@ def _is_red(run: SuiteResult, tests: tuple[str, ...]) -> bool:
 def _describe(runs: list[SuiteResult], tests: tuple[str, ...], *, needs_suite: bool) -> Reproduction:
     last = runs[-1]
     if not last.started:
-        return Reproduction("cannot-run", f"The command did not start: {error_in(last) or last.command}", last.command)
+        why = quoting("The command did not start", error_in(last) or last.command)
+        return Reproduction("cannot-run", why, last.command)
     if last.timed_out:
         detail = "It did not finish on the base within `test_timeout`."
         return Reproduction("cannot-run", detail, last.command, last.reading.excerpt, "timed out")

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from gateways.git import Git
+from gateways.message import quoting
 from lanes.checkout import Checkout
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import BadPatchError, Patched, changed_test_files, file_roles, read_patch
@@ -51,6 +52,6 @@ def tests_not_rewritten(detector: RewriteDetector, baseline: Baseline, command: 
             checkout.run_tests(command)
             paths -= on_base.written(git)
     if paths:
-        detail = f"Running the patched code rewrote what judges it: {listed(sorted(paths))}."
+        detail = quoting("Running the patched code rewrote what judges it", f"{listed(sorted(paths))}.")
         return Check(name=_NAME, result="suspect", detail=detail, path=min(paths))
     return Check(name=_NAME, result="ok", detail="The runs left the tests and their config as they were.")

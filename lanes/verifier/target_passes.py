@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gateways.message import quoting
 from lanes.checkout import Checkout, SuiteResult
 from lanes.verifier.reproduction import Reproduction
 from lanes.verifier.results import error_in, is_green, listed, outcome
@@ -38,7 +39,7 @@ def try_target(
 def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Check]:
     """Reject a target that still fails within the suite. The comparison would excuse it as already red."""
     if failed := [test for test in before.red if suite.outcomes.get(test) == "failed"]:
-        detail = f"With the patch, this passes alone but fails within the whole suite: {listed(failed)}."
+        detail = quoting("With the patch, this passes alone but fails within the whole suite", f"{listed(failed)}.")
         return [Check(name=_NAME, result="rejected", detail=detail, code=error_in(suite, failed[0]))]
     return []
 
@@ -56,12 +57,12 @@ def _objection(run: SuiteResult, tests: tuple[str, ...], before: Reproduction) -
     # Named or not, each case that was red has to pass.
     must_pass = list(dict.fromkeys([*before.red, *tests]))
     if failed := [test for test in must_pass if outcome(run, test) == "failed"]:
-        return found("failed", f"With the patch, this fails: {listed(failed)}.", True, failed[0])
+        return found("failed", quoting("With the patch, this fails", f"{listed(failed)}."), True, failed[0])
     if not tests and not is_green(run):
         return found("failed", f"With the patch, the command exits with {run.code}.", True)
     if unseen := [test for test in must_pass if outcome(run, test) != "passed"]:
         lost = [test for test in unseen if test in before.red or before.result == "passes"]
         what = "skipped" if outcome(run, (lost or unseen)[0]) == "skipped" else "not seen to run"
-        detail = f"With the patch, this was {what}, and only a pass counts: {listed(lost or unseen)}."
+        detail = quoting(f"With the patch, this was {what}, and only a pass counts", f"{listed(lost or unseen)}.")
         return found(what, detail, bool(lost))
     return None

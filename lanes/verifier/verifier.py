@@ -4,6 +4,7 @@ import logging
 import platform
 import time
 
+from gateways.message import quoting
 from lanes.checkout import CheckoutFactory, PatchError, SetupError
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import BadPatchError, Patched, changed_test_files, forbidden, read_patch, warning_signs
@@ -46,7 +47,7 @@ class Verifier:
             with self._baseline.shared_checkout():
                 receipt = self._judge(read_patch(self._checkouts.repository.git, self._base, patch), receipt)
         except (BadPatchError, PatchError) as error:
-            receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=str(error)),))
+            receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=error.message),))
         results = {check.result for check in receipt.checks}
         verdict: Verdict = next((worst for worst in _WORST_FIRST if worst in results), "proven")
         return receipt.but(verdict=verdict, seconds=round(time.monotonic() - started, 1))
@@ -64,7 +65,7 @@ class Verifier:
         try:
             checkout = self._baseline.checkout()
         except SetupError as error:
-            return Reproduction("cannot-run", f"On the base: {error}", command)
+            return Reproduction("cannot-run", quoting("On the base", str(error)), command)
         reproduction, suite = reproduce(checkout, command, self._target.tests, self._checkouts.config.verify_runs)
         if suite:
             self._baseline.remember(command, suite)

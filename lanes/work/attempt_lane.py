@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
+from gateways.message import edited, quoting
 from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import fetch_our_commit
 from lanes.core.context import RepoContext
@@ -64,8 +65,8 @@ def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> Lane
     if isinstance(error, OutOfTimeError):
         return replace(status, note=OUT_OF_TIME, ran_out_of_time=True)
     if isinstance(error, SetupError):
-        return replace(status, note=one_line(str(error), 400))
-    return replace(status, note="The lane could not be worked.", error=f"Finding {finding.id}: {error}")
+        return replace(status, note=edited(error.message, lambda text: one_line(text, 400)))
+    return replace(status, note="The lane could not be worked.", error=quoting(f"Finding {finding.id}", str(error)))
 
 
 def _draft_patch(context: RepoContext, finding: Finding) -> bytes:

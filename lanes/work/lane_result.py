@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from gateways.message import quoting
 from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, Proposal
 from state.models.work import LaneResult
 
@@ -41,7 +42,7 @@ def limit_retries(result: LaneResult, earlier_failures: int, *, has_fixer: bool,
     if result.ran_out_of_time and had_full_time:
         return _stalled(result, "It used up max_lane_duration.")
     if result.is_transient_failure and earlier_failures + 1 >= _MOST_TRANSIENT_FAILURES:
-        return _stalled(result, f"Gave up after {_MOST_TRANSIENT_FAILURES} runs: {result.note}")
+        return _stalled(result, quoting(f"Gave up after {_MOST_TRANSIENT_FAILURES} runs", result.note))
     return result
 
 

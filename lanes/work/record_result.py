@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from gateways.message import Message, as_message, edited
 from state.markup import inline
 from state.models import transitions
 from state.models.finding import Finding
@@ -88,5 +89,6 @@ def after_publishing(finding: Finding, now: datetime) -> Finding:
         return transitions.apply(finding, "claimed", now)
     if result and result.stop == "stalled" and not lane.has_patch:
         tried = ", ".join(f"{attempt.fixer}: {attempt.outcome}" for attempt in result.attempts[-5:])
-        return transitions.apply(finding, "gave-up", now, f"{result.note.rstrip('.')} ({tried or 'nothing was tried'})")
+        why = as_message(edited(result.note, lambda text: text.rstrip(".")))
+        return transitions.apply(finding, "gave-up", now, why + Message(f" ({tried or 'nothing was tried'})"))
     return transitions.apply(finding, "handed-over", now)

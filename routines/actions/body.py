@@ -16,6 +16,7 @@ from routines.runner.execute import Execution
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
 from routines.runner.run_input import RunInput, RunResult
 from state.config.catalog import load_catalog
+from state.models.message_field import to_job_json
 
 RESULT_FILE, _LOG_FILE = "product.json", "stderr.log"
 _ATTEMPT = "attempt"
@@ -59,7 +60,7 @@ def run_body(workspace: Workspace, run_input: RunInput, out: Path) -> tuple[RunR
         result = Execution(workspace, routine, run_input, directory.path).carry_out()
     finally:
         directory.release()
-    digest, outbox = write_job_file(out / RESULT_FILE, result.model_dump_json()), Outbox(repository)
+    digest, outbox = write_job_file(out / RESULT_FILE, to_job_json(result)), Outbox(repository)
     for name, path in ((OUTPUT_FILE, outbox.path_of(run)), (_LOG_FILE, outbox.log_of(run))):
         if path.is_file():
             (out / name).write_bytes(path.read_bytes())

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import get_args
 
 from gateways.github import GitHub
+from gateways.message import as_message, edited
 from gateways.secrets import without_known_secrets
 from routines.actions.artifact import OUTPUT_FILE, Artifact, ArtifactError
 from routines.actions.body import RESULT_FILE
-from routines.runner.run_input import QUOTE, RunResult
+from routines.runner.run_input import RunResult
 from routines.runner.sources import LONGEST_CHECKPOINT
 from state.config.routine import Routine
 from state.markup import one_line, printable
+from state.models.message_field import from_job_json
 from state.models.run_record import EndStatus, RunRecord
 
 _ID = re.compile(r"[0-9a-f]{16}")
@@ -29,7 +31,7 @@ def checked_result(github: GitHub, run: RunRecord, routine: Routine, artifact: i
     """Fetch and check a run's result. `artifact` and `digest` are outputs of its own job, which no other can set."""
     files = Artifact(github, artifact)
     try:
-        result = RunResult.model_validate_json(files.read(RESULT_FILE, digest))
+        result = from_job_json(RunResult, files.read(RESULT_FILE, digest))
     except ValueError:
         raise _refused("is no result") from None
     if fault := _fault(result, run, routine):
@@ -64,7 +66,8 @@ def _fault(result: RunResult, run: RunRecord, routine: Routine) -> str | None:
 
 
 def _note(text: str) -> str:
-    return one_line(printable(text.partition(QUOTE)[0][: 4 * _LONGEST_NOTE]), _LONGEST_NOTE)
+    public = as_message(text).without_output
+    return edited(public, lambda part: one_line(printable(part[: 4 * _LONGEST_NOTE]), _LONGEST_NOTE))
 
 
 def _refused(fault: str) -> ArtifactError:

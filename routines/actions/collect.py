@@ -52,7 +52,8 @@ def _finish(context: RoutineContext, run: RunRecord, pending: PendingArtifact) -
         left = checked_result(hosting.github, run, catalog.get(run.routine), pending.artifact, pending.result_digest)
     except ArtifactError as error:
         # As for an abandoned run, all that it was granted counts as spent.
-        lost = RunResult(run_id=run.run_id, status="interrupted", reason=str(error), errors=(str(error),), attempts=1)
+        why = error.message
+        lost = RunResult(run_id=run.run_id, status="interrupted", reason=why, errors=(why,), attempts=1)
         return JobReport(ended=(finish_run(context, lost).run_id,))
     except DawnpatrolError as error:
         _store_pending(context.store, run, pending)

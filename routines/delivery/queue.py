@@ -132,7 +132,7 @@ def _try(context: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -
                 state="void" if is_void else "pending", error=f"It is no longer among the targets. {remedy}".strip()
             )
     except DawnpatrolError as error:
-        outcome = outcome.but(state="pending", error=str(error))
+        outcome = outcome.but(state="pending", error=error.message)
     if outcome.error:
         log.warning("Run %s of %s did not reach %s: %s", run_id, run.routine, delivery.label, outcome.error)
 

@@ -4,6 +4,7 @@ import os
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from gateways.message import with_output
 from gateways.watcher import Watcher
 from routines.loop.task_store import WATCHER_VARIABLE
 from routines.runner.inputs import TriggerEvent
@@ -48,8 +49,9 @@ class WatchTrigger:
         if code is None or self._watcher.has_new_lines:
             return None
         how = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
+        why = f"The --watch command {how}."
         errors = one_line(self._watcher.error_text, 400) if code else ""
-        return code, f"The --watch command {how}." + (f" It said: {errors}" if errors else "")
+        return code, with_output(why, errors) if errors else why
 
     def end(self) -> None:
         self._watcher.end()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gateways.message import Message, quoting
 from lanes.core.context import RepoContext
 from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
 from routines.core.job_files import ForgeryError
@@ -21,7 +22,8 @@ def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifa
     try:
         result = read_file(artifacts / f"result-{name}" / RESULT_FILE, LaneResult)
     except ForgeryError as error:
-        return lost.but(note="Its result was refused.", error=f"Finding {name}: refused its result: {error}")
+        why = quoting(f"Finding {name}: refused its result", str(error))
+        return lost.but(note="Its result was refused.", error=why)
     if result is None:
         return lost.but(note="Its job died.", error=f"Finding {name}: its work job ended without a result.")
     result = result.but(
@@ -40,11 +42,11 @@ def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifa
             repo, handoff, name, result, read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict), seal
         )
     except (ForgeryError, BadPatchError, ValueError) as error:
-        note = f"Its patch was refused: {error}"
-        return without_patch.but(stop="deferred", note=note, error=f"Finding {name}: {note}")
+        note = quoting("Its patch was refused", str(error))
+        return without_patch.but(stop="deferred", note=note, error=Message(f"Finding {name}: ") + note)
     if receipt.verdict == "rejected":
         return without_patch.but(
-            stop="stalled", note=f"The verify job rejected its patch: {receipt.objections[-1].detail}"
+            stop="stalled", note=quoting("The verify job rejected its patch", receipt.objections[-1].detail)
         )
     return result.but(receipt=receipt, stop="done")
 

@@ -21,7 +21,7 @@ class Effects:
 
     @classmethod
     def of_error(cls, error: DawnpatrolError) -> "Effects":
-        return cls(out_of_time=True) if isinstance(error, OutOfTimeError) else cls(errors=(str(error),))
+        return cls(out_of_time=True) if isinstance(error, OutOfTimeError) else cls(errors=(error.message,))
 
     def __add__(self, later: "Effects") -> "Effects":
         return Effects(

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from gateways.errors import UsageError
 from routines.core.job_files import ForgeryError, read_checked, read_job_file, write_job_file
 from state.models.base import Model
+from state.models.message_field import from_job_json, to_job_json
 from state.models.receipt import Receipt
 from state.models.run_record import RunRecord
 from triage.plan.planner import LaneOrder
@@ -39,7 +40,7 @@ class Handoff(Model):
     @classmethod
     def load(cls, folder: Path, digest: str) -> "Handoff":
         error = ForgeryError("The plan is missing, or is not the one that the plan job made", "Run all jobs again.")
-        return cls.model_validate_json(read_checked(folder / PLAN_FILE, digest, MAX_FILE_BYTES, error))
+        return from_job_json(cls, read_checked(folder / PLAN_FILE, digest, MAX_FILE_BYTES, error))
 
 
 class SealedVerdict(Model):
@@ -58,13 +59,13 @@ class SealedVerdict(Model):
 
 
 def write_file(path: Path, value: Model) -> str:
-    return write_job_file(path, value.model_dump_json())
+    return write_job_file(path, to_job_json(value))
 
 
 def read_file(path: Path, model: type[M]) -> M | None:
     """Read what a job left, or None if it left nothing."""
     content = read_job_file(path, MAX_FILE_BYTES)
     try:
-        return None if content is None else model.model_validate_json(content)
+        return None if content is None else from_job_json(model, content)
     except ValidationError as error:
         raise ForgeryError(f"{path.name} is not what its job writes") from error

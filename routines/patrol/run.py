@@ -8,6 +8,7 @@ from dataclasses import replace
 from gateways import clock
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.hosting import Hosting
+from gateways.message import quoting
 from lanes.core.context import RepoContext
 from routines.core.recovery import abandoned_triages
 from routines.core.workspace import Workspace
@@ -57,7 +58,7 @@ class TriageRun:
             self._attempt(lambda: self._begin_and(steps))
         except BaseException as error:
             # Our own bug or a signal: the record is still written before it goes on up.
-            self.note(Effects(errors=(f"{type(error).__name__}: {error}",)))
+            self.note(Effects(errors=(quoting(type(error).__name__, str(error)),)))
             self.outcome = replace(self.outcome, interrupted=not isinstance(error, Exception))
             with suppress(DawnpatrolError, LockedError):
                 self._end()
@@ -208,7 +209,7 @@ class TriageRun:
         except LockedError:
             self.outcome = replace(self.outcome, locked=True)
         except DawnpatrolError as error:
-            self.note(Effects(errors=(str(error),), out_of_time=isinstance(error, OutOfTimeError)))
+            self.note(Effects(errors=(error.message,), out_of_time=isinstance(error, OutOfTimeError)))
             self.outcome = replace(self.outcome, failure_code=error.exit_code)
         else:
             return True

@@ -8,12 +8,13 @@ from typing import NoReturn
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.files import decode
+from gateways.message import Message, as_message, edited, with_output
 from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
 from routines.core.workspace import Workspace
 from routines.runner.inputs import BodyInput
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
-from routines.runner.run_input import QUOTE, RunInput, RunResult
+from routines.runner.run_input import RunInput, RunResult
 from routines.runner.shell import Shell
 from routines.runner.sources import read_sources
 from state.config.routine import Routine
@@ -63,13 +64,13 @@ class Execution:
         except _EndedError:
             pass
         except OutOfTimeError as error:
-            self._note_failure("timed-out", str(error))
+            self._note_failure("timed-out", error.message)
         except DawnpatrolError as error:
-            self._note_failure("failed", str(error))
+            self._note_failure("failed", error.message)
         except OSError as error:
             self._note_failure("failed", f"{error.strerror or error}. Check free space and permissions.")
         except Exception as error:
-            self._note_failure("failed", f"This is a bug in dawnpatrol: {type(error).__name__}.")
+            self._note_failure("failed", Message(f"This is a bug in dawnpatrol: {type(error).__name__}."))
             raise
         finally:
             if self._shell.log:
@@ -87,7 +88,7 @@ class Execution:
         if routine.sources:
             self._read_sources()
         if self._input.refusal:
-            self._fail("failed", self._input.refusal)
+            self._fail("failed", Message(self._input.refusal))
         self.result = self.result.but(attempts=1)
         text = self._run_command(routine.run) if routine.run else self._ask_agent()
         if text.strip() == SILENT:
@@ -127,7 +128,7 @@ class Execution:
             known_ids=tuple(found.known),
         )
         if required := [name for name in failed if self._routine.sources[name].required]:
-            self._end("failed", f"Held: the required source `{required[0]}` could not be read.")
+            self._end("failed", Message(f"Held: the required source `{required[0]}` could not be read."))
         inputs = self._inputs
         if self._routine.agent and not (inputs.items or inputs.upstream or inputs.event):
             self._end_without_news("skipped", "No source has a new item, so no agent was paid.")
@@ -152,10 +153,10 @@ class Execution:
         return self._save(self._filter_output(ran.text))
 
     def _why_stopped(self, stop: str, text: str) -> str:
-        quote = redact(text, (*self._secrets, *self._routine.env))
+        quote = edited(text, lambda part: redact(part, (*self._secrets, *self._routine.env)))
         if stop in _CAPS:
-            return f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.{QUOTE}{quote}"
-        return f"The agent failed.{QUOTE}{quote}" if stop == "crashed" else quote
+            return with_output(f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.", quote)
+        return with_output("The agent failed.", quote) if stop == "crashed" else quote
 
     def _check(self, command: str, text: str) -> None:
         """Run `check` on a copy of the output. Nothing that it prints is an approval."""
@@ -194,4 +195,4 @@ class Execution:
 
     def _note_failure(self, status: EndStatus, error: str) -> None:
         errors = (*self.result.errors, error)
-        self.result = self.result.but(status=status, reason=error.partition(QUOTE)[0], errors=errors)
+        self.result = self.result.but(status=status, reason=as_message(error).without_output, errors=errors)

@@ -3,11 +3,12 @@
 from datetime import datetime
 
 from gateways import clock
+from gateways.message import as_message
 from routines.approval.validity import reviewed
 from routines.delivery.messages import with_event_for, with_output_for
 from routines.runner.context import RoutineContext
 from routines.runner.local_routines import LocalRoutines
-from routines.runner.run_input import QUOTE, RunResult
+from routines.runner.run_input import RunResult
 from state.models.routine_state import RoutineState
 from state.models.run_record import Progress, RunRecord
 
@@ -51,7 +52,7 @@ def with_ended_run(local: LocalRoutines, state: RoutineState, run: RunRecord, no
     routine = local.catalog.routines.get(run.routine)
     # A command's own words can quote an output that nobody has approved.
     if local.uses_github or (routine and routine.needs_approval):
-        run = _without_quotes(run)
+        run = _without_program_output(run)
     run = with_event_for(run.but(ended_at=now, deadline=None), local.report_to)
     # Whoever ends an abandoned run sends its event, since its own machine may never return.
     deliveries = (
@@ -92,8 +93,8 @@ def _advanced(progress: Progress, run: RunRecord, result: RunResult) -> Progress
     )
 
 
-def _without_quotes(run: RunRecord) -> RunRecord:
+def _without_program_output(run: RunRecord) -> RunRecord:
     return run.but(
-        errors=tuple(error.partition(QUOTE)[0] for error in run.errors),
-        sources=tuple(source.but(detail=source.detail.partition(QUOTE)[0]) for source in run.sources),
+        errors=tuple(as_message(error).without_output for error in run.errors),
+        sources=tuple(source.but(detail=as_message(source.detail).without_output) for source in run.sources),
     )

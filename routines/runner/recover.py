@@ -15,6 +15,7 @@ from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run, with_result
 from routines.runner.run_input import RunResult
 from routines.runner.shell import RUN_VARIABLE
+from state.models.message_field import from_job_json
 from state.models.routine_state import RoutineState
 from state.models.run_record import ON_ACTIONS, RunRecord
 
@@ -105,7 +106,7 @@ def _end_here(context: RoutineContext, run: RunRecord, directory: RunDirectory) 
     process.end_orphans(RUN_VARIABLE, run.run_id)
     result = None
     with suppress(ValueError):
-        result = RunResult.model_validate_json(directory.kept())
+        result = from_job_json(RunResult, directory.kept())
     # Without its routine's file, nothing says where a finished output goes, or whether it needs approval.
     if result and run.routine in context.catalog.broken:
         return run

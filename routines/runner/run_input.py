@@ -4,9 +4,6 @@ from routines.runner.inputs import TriggerEvent, Upstream
 from state.models.base import Model
 from state.models.run_record import Progress, RunEnding, RunRecord
 
-QUOTE = " It said: "
-"""Leads a program's own words in an error. They stay out of a state that is pushed."""
-
 
 class RunInput(Model):
     """All that executing a run needs from the state."""

@@ -16,6 +16,7 @@ from routines.runner.recover import recover
 from routines.runner.run_input import RunInput
 from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
 from state.config.routine import Routine
+from state.models.message_field import to_job_json
 from state.models.run_record import RunRecord, new_run_id
 
 
@@ -70,6 +71,6 @@ def _execute(
         raise
     # If the state cannot be reached now, the next command ends the run with this.
     with suppress(OSError):
-        directory.keep(result.model_dump_json())
+        directory.keep(to_job_json(result))
     # The person at this terminal may see the words that a pushed state leaves out.
     return finish_run(context, result).but(errors=result.errors, sources=result.sources)

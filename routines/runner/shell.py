@@ -6,10 +6,10 @@ from pathlib import Path
 from gateways import process
 from gateways.clock import Deadline
 from gateways.files import decode
+from gateways.message import Message, with_output
 from gateways.secrets import redact
 from routines.runner.inputs import BodyInput
 from routines.runner.outbox import MOST_OUTPUT_BYTES
-from routines.runner.run_input import QUOTE
 from state.config.routine import Routine
 from state.markup import one_line
 
@@ -45,13 +45,14 @@ class Shell:
             self.log += f"--- {role}\n{self._masked(done.stderr)[-_LOGGED_CHARACTERS:]}\n"
         return done
 
-    def why_failed(self, role: str, done: process.Finished, *, quote_output: bool = False) -> str:
+    def why_failed(self, role: str, done: process.Finished, *, quote_output: bool = False) -> Message:
         if done.timed_out:
-            return f"{role} ran out of time. Make it quicker, or raise `timeout`."
+            return Message(f"{role} ran out of time. Make it quicker, or raise `timeout`.")
         ending = f"was killed by signal {-done.code}" if done.code < 0 else f"exited with {done.code}"
         remedy = " Check that its program is there and executable." if done.code in process.CANNOT_START else ""
         quote = self._masked(done.stderr.strip() or (done.stdout if quote_output else b""))[-_QUOTED_CHARACTERS:]
-        return f"{role} {ending}.{remedy}" + (QUOTE + one_line(quote, _QUOTED_CHARACTERS) if quote else "")
+        why = Message(f"{role} {ending}.{remedy}")
+        return with_output(why, one_line(quote, _QUOTED_CHARACTERS)) if quote else why
 
     def _masked(self, content: bytes) -> str:
         return redact(decode(content), (*self.secrets, *self._routine.env)).strip()

@@ -7,6 +7,7 @@ from typing import Any
 
 from gateways.clock import Deadline
 from gateways.files import decode
+from gateways.message import Message
 from gateways.secrets import without_known_secrets
 from routines.runner.inputs import DEEPEST, BodyInput, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
@@ -60,7 +61,7 @@ def read_sources(routine: Routine, progress: Progress, shell: Shell, inputs: Bod
                 raise _UnreadableError(shell.why_failed(role, done))
             items, checkpoint = _parse(role, done.stdout, shell.secrets)
         except _UnreadableError as error:
-            found.statuses.append(SourceStatus(name=name, status="failed", detail=str(error)))
+            found.statuses.append(SourceStatus(name=name, status="failed", detail=error.args[0]))
             continue
         new = sum(found.add(name, item) for item in items)
         found.statuses.append(SourceStatus(name=name, status="ok", detail=count(new, "new item")))
@@ -75,11 +76,11 @@ def _parse(role: str, printed: bytes, secrets: tuple[str, ...]) -> tuple[list[It
     try:
         reply = json.loads(decode(printed))
     except (ValueError, RecursionError):
-        raise _UnreadableError(f"{role} did not print JSON. {_FORMAT}") from None
+        raise _UnreadableError(Message(f"{role} did not print JSON. {_FORMAT}")) from None
     if is_too_deep(reply):
         raise _UnreadableError(f"{role} printed JSON that nests over {DEEPEST} deep. Make it flatter.")
     if not isinstance(reply, dict) or not isinstance(reply.get("items"), list):
-        raise _UnreadableError(f"{role} printed no list of `items`. {_FORMAT}")
+        raise _UnreadableError(Message(f"{role} printed no list of `items`. {_FORMAT}"))
     items = [item if isinstance(item, dict) else {"value": item} for item in reply["items"]]
     if reply.get("checkpoint") is None:
         return items, None

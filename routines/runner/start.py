@@ -91,7 +91,8 @@ def start_run(
     try:
         upstream = read_upstream(run.upstream) if run.upstream else None
     except DawnpatrolError as error:
-        return finish_run(context, RunResult(run_id=run_id, status="failed", reason=str(error), errors=(str(error),)))
+        result = RunResult(run_id=run_id, status="failed", reason=error.message, errors=(error.message,))
+        return finish_run(context, result)
     progress = context.state.progress_of(routine.name)
     return RunInput(run=run, progress=progress, upstream=upstream, event=trigger.event, refusal=grant.refusal)
 

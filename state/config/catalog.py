@@ -46,19 +46,20 @@ class Catalog:
 
 
 def load_catalog(root: Path, config: Config) -> Catalog:
-    found, broken = {TRIAGE: Routine(name=TRIAGE)}, {}
+    found = {TRIAGE: Routine(name=TRIAGE)}
+    broken: dict[str, str] = {}
     for file in routine_files(root):
         found.pop(file.stem, None)
         try:
             found[file.stem] = parse_routine(file.stem, read_text(file, "routine", MAX_CONFIG_BYTES), config)
         except UsageError as error:
-            broken[file.stem] = str(error)
+            broken[file.stem] = error.message
     depths = {}
     for name in found:
         try:
             depths[name] = _depth(name, found, broken)
         except UsageError as error:
-            broken[name] = str(error)
+            broken[name] = error.message
     return Catalog({name: found[name] for name in sorted(depths, key=depths.__getitem__)}, broken)
 
 

@@ -67,7 +67,7 @@ def load_yaml(text: str, model: type[M], name: str) -> M:
         mark = error.problem_mark or error.context_mark
         place = f"{name}, line {mark.line + 1}" if mark else name
         remedy = "Indent with spaces, and quote values that hold `: ` or start with a symbol."
-        raise UsageError(f"{place} is not valid YAML: {error.problem}", remedy) from error
+        raise UsageError(f"{place} is not valid YAML", remedy, quote=str(error.problem)) from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise UsageError(f"{name} is not valid YAML", "Save it as plain text, and check its escapes.") from error
     if len(documents) > 1 or (documents and not isinstance(documents[0], yaml.MappingNode)):

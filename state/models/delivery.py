@@ -3,6 +3,7 @@
 from typing import Literal
 
 from state.models.base import Model, Moment
+from state.models.message_field import MessageText
 
 DeliveryStatus = Literal["local-only", "delivered", "delivery-failed"]
 
@@ -26,5 +27,5 @@ class Delivery(Model):
     state: Literal["pending", "delivered", "void"] = "pending"
     attempts: int = 0
     tried_at: Moment | None = None
-    error: str = ""
+    error: MessageText = ""
     claim: DeliveryClaim | None = None

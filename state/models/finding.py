@@ -6,6 +6,7 @@ from pydantic import Field
 
 from state.models.base import Model, Moment
 from state.models.issue import Kind
+from state.models.message_field import MessageText
 from state.models.reading import Failure, FailureClass, Tally
 from state.models.receipt import Verdict
 from state.models.work import Work
@@ -122,7 +123,7 @@ class Finding(Model):
     episode: int = 1
     """0 for a failure that came and went before any run could list it."""
     state: State = "inbox"
-    note: str = ""
+    note: MessageText = ""
     """Why it is in this state."""
     changed_at: Moment
     kind: Kind = "bug"

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from gateways.message import edited
 from state.models.base import Model, Moment
 from state.models.finding import Finding, State
 from state.models.ledger import LaneToClean, Ledger
+from state.models.message_field import MessageText
 from state.models.receipt import Verdict
 
 MOST_STEPS, MOST_STEPS_EACH, MOST_DRAFTS = 3000, 30, 500
@@ -20,7 +22,7 @@ class HistoryStep(Model):
     episode: int = 1
     at: Moment
     what: State | Literal["red"]
-    note: str = ""
+    note: MessageText = ""
     """For `red`, the first red commit."""
 
 
@@ -87,7 +89,7 @@ def _steps(old: Finding | None, new: Finding) -> Iterator[HistoryStep]:
 
 
 def _arrival(finding: Finding) -> HistoryStep:
-    note = finding.note[:_LONGEST_NOTE]
+    note = edited(finding.note, lambda text: text[:_LONGEST_NOTE])
     return HistoryStep(
         finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state, note=note
     )

@@ -4,6 +4,7 @@ import hashlib
 from typing import Literal
 
 from state.models.base import Model
+from state.models.message_field import MessageText
 from state.models.reading import Tally
 
 Verdict = Literal["proven", "suspect", "unverified", "rejected"]
@@ -25,7 +26,7 @@ class Check(Model):
     """A stable id, such as `red-on-base`."""
     result: Literal["ok", "unverified", "suspect", "rejected"]
     """The worst result among the checks is the verdict."""
-    detail: str = ""
+    detail: MessageText = ""
     """One sentence. It may quote outside text, so it is escaped when shown."""
     path: str | None = None
     line: int | None = None

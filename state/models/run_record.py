@@ -9,6 +9,7 @@ from pydantic import Field
 from state.models.approval import Approval, ApprovalRequest
 from state.models.base import Model, Moment
 from state.models.delivery import Delivery, DeliveryStatus
+from state.models.message_field import MessageText
 
 TRIAGE = "triage"
 """The built-in routine."""
@@ -37,7 +38,7 @@ STATUS_OF_TRIAGE: dict[TriageStatus, RunStatus] = {
 class SourceStatus(Model):
     name: str
     status: Literal["ok", "failed", "skipped"]
-    detail: str = ""
+    detail: MessageText = ""
 
 
 class Usage(Model):
@@ -92,8 +93,8 @@ class RunEnding(Model):
     run_id: str
     status: RunStatus = "running"
     triage_status: TriageStatus | None = None
-    reason: str = ""
-    errors: tuple[str, ...] = ()
+    reason: MessageText = ""
+    errors: tuple[MessageText, ...] = ()
     sources: tuple[SourceStatus, ...] = ()
     items: int = 0
     attempts: int = 0

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from state.models.base import Model, Moment
+from state.models.message_field import MessageText
 from state.models.receipt import Receipt, Verdict
 
 OUT_OF_TIME = "Time ran out."
@@ -55,10 +56,10 @@ class LaneResult(Model):
     receipt: Receipt | None = None
     stop: Literal["done", "stalled", "deferred"] = "done"
     """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
-    note: str = ""
+    note: MessageText = ""
     ran_out_of_time: bool = Field(default_factory=lambda fields: fields.get("note") == OUT_OF_TIME, exclude=True)
     """Format 1 has no key for this, so a stored result takes it from the note."""
-    error: str = ""
+    error: MessageText = ""
     """What went wrong with the run itself, such as a bad key."""
     idle_attempts: int | None = Field(default=None, ge=0)
     """Attempts in this round since the last that made progress."""

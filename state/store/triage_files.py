@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from state.models.issue import Issue
 from state.models.ledger import Ledger
+from state.models.message_field import dump_with_quotes
 from state.models.run_record import STATUS_OF_TRIAGE, TRIAGE, RunRecord
 from state.models.triage_state import TriageState
 from state.store import loop_state
 from state.store.commit import ISSUES_FILE, LEDGER_FILE, PAGE_FILE, RUNS_FILE
 from state.store.versions import Json, from_lines, from_versioned, to_lines, to_versioned
 
-_RUN_FIELDS = {"run_id", "started_at", "ended_at", "sources", "errors", "usage"}
+_RUN_FIELDS = {"run_id", "reason", "started_at", "ended_at", "sources", "errors", "usage"}
 
 
 def from_files(files: Mapping[str, bytes]) -> TriageState:
@@ -55,7 +56,7 @@ def read_runs(content: bytes) -> tuple[RunRecord, ...]:
 
 def write_runs(runs: Iterable[RunRecord]) -> str:
     def line(run: RunRecord) -> Json:
-        fields = run.model_dump(mode="json", include=_RUN_FIELDS, exclude_defaults=True)
-        return {"run_id": run.run_id, "status": run.triage_status, "summary": run.reason, **fields}
+        fields = dump_with_quotes(run, include=_RUN_FIELDS, exclude_defaults=True)
+        return {"run_id": run.run_id, "status": run.triage_status, "summary": fields.pop("reason", ""), **fields}
 
     return to_lines(RunRecord, map(line, runs))

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from gateways.errors import DawnpatrolError
 from state.models.base import Model
+from state.models.message_field import dump_with_quotes, load_with_quotes
 
 M = TypeVar("M", bound=Model)
 Json = dict[str, Any]
@@ -30,7 +31,7 @@ def version_of(model: type[Model]) -> int:
 
 def to_versioned(value: Model) -> str:
     """Write a value as a JSON file that starts with its format version."""
-    content = {"version": version_of(type(value)), **value.model_dump(mode="json", exclude_defaults=True)}
+    content = {"version": version_of(type(value)), **dump_with_quotes(value, exclude_defaults=True)}
     return "{\n" + ",\n".join(f" {_encode(key)}: {_laid_out(part)}" for key, part in content.items()) + "\n}\n"
 
 
@@ -60,13 +61,14 @@ def refusing_damage(ref_name: str) -> Iterator[None]:
     try:
         yield
     except NewerFormatError as error:
-        raise DawnpatrolError(f"The state in {ref_name} is too new: {error}", "Upgrade dawnpatrol.") from error
+        raise DawnpatrolError(f"The state in {ref_name} is too new", "Upgrade dawnpatrol.", quote=str(error)) from error
     except (ValueError, RecursionError) as error:
         remedy = (
             "Reset that ref to its last good commit, or delete it: lanes and vetoes are rebuilt from the PRs, "
             "but routines lose their checkpoints, approvals and queue."
         )
-        raise DawnpatrolError(f"The state in {ref_name} is damaged, and was left as it is: {error}", remedy) from error
+        cause = f"The state in {ref_name} is damaged, and was left as it is"
+        raise DawnpatrolError(cause, remedy, quote=str(error)) from error
 
 
 def _migrated(model: type[M], data: Json, version: object, name: str) -> M:
@@ -80,7 +82,7 @@ def _migrated(model: type[M], data: Json, version: object, name: str) -> M:
     except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{name} does not have the shape of format {version}") from error
     try:
-        return model.model_validate(data)
+        return load_with_quotes(model, data)
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"{name}, at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error

@@ -48,7 +48,7 @@ def _message_unless_fatal(error: DawnpatrolError) -> str:
     # With wrong usage or a bad token, every other source would fail too.
     if isinstance(error, UsageError) or getattr(error, "status", None) == 401:
         raise error
-    return str(error)
+    return error.message
 
 
 def with_notices(summary: str, notices: Iterable[str]) -> str:

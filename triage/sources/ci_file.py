@@ -31,7 +31,8 @@ class CiFiles:
             readings.append(reading := read_file(path, self.patterns))
             if reading.outcome not in ("failed", "passed"):
                 detail = "; ".join(reading.notices) or "it shows neither a failure nor a pass"
-                raise DawnpatrolError(f"Cannot tell a result from {path}: {detail}", "Give a whole log or test report.")
+                remedy = "Give a whole log or test report."
+                raise DawnpatrolError(f"Cannot tell a result from {path}", remedy, quote=detail)
         # A file does not say which commit it is from.
         label = ", ".join(path.name for path in self.paths)
         return local_run(self.name, stored, now, readers.combine(readings), label, commit=None)

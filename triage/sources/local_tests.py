@@ -81,7 +81,7 @@ class LocalTests:
         remedy = "Fix `test` in .github/dawnpatrol.yml, or install what it needs."
         if could_not_start(code, opening, in_fresh_checkout=False):
             output = one_line(opening.decode(errors="replace"))
-            raise DawnpatrolError(f"The test command `{self.command}` cannot start: {output}", remedy)
+            raise DawnpatrolError(f"The test command `{self.command}` cannot start", remedy, quote=output)
         if code == PYTEST_FOUND_NO_TESTS and wrote_report:
             raise DawnpatrolError(f"The test command `{self.command}` found no tests", remedy)
 

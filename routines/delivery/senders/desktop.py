@@ -31,7 +31,7 @@ def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | No
     if done.code:
         reason = "it gave no answer" if done.timed_out else one_line(done.error_text) or f"exit code {done.code}"
         remedy = "Log in to a desktop on this machine and run `dawnpatrol deliver`, or choose another target."
-        raise DawnpatrolError(f"{argv[0]} could not show the notification: {reason}", remedy)
+        raise DawnpatrolError(f"{argv[0]} could not show the notification", remedy, quote=reason)
 
 
 def _command(title: str, text: str) -> list[str]:

@@ -75,6 +75,18 @@ def test_a_title_from_an_earlier_failures_log_is_not_shown(project):
     assert report(project, "--with-logs")[0]["findings"][0]["title"] == states.QUOTED
 
 
+def test_own_words_with_a_colon_are_shown_whole_and_a_sources_output_is_not(project):
+    source = f"echo 'a: {states.QUOTED} It said: {states.QUOTED}' >&2; exit 3"
+    routine = f'---\nrun: echo hello\nsources:\n  feed:\n    run: "{source}"\n  prose:\n    run: echo hello\n---\n'
+    project.commit({".github/routines/note.md": routine})
+    project.run("run", "note", expect=None)
+    facts, text = report(project)
+    feed, prose = (need["detail"] for need in facts["needs"] if need["kind"] == "source")
+    assert (feed, states.QUOTED in text) == ("Source `feed` exited with 3.", False)
+    assert prose.endswith('one JSON object: {"items": [{"id": ...}], "checkpoint": ...}.')
+    assert f"It said: a: {states.QUOTED} It said: " in report(project, "--with-logs")[1]
+
+
 def test_what_a_failed_notifier_said_is_shown_only_if_asked(project, tmp_path):
     notifier = tmp_path / "notifier" / "notify-send"
     notifier.parent.mkdir()
