@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from os.path import commonprefix
-from typing import Self
+from typing import Concatenate, ParamSpec, Self
 
 _SAID = " It said: "
+P = ParamSpec("P")
 
 
 class Message(str):
@@ -59,13 +60,13 @@ def read_undeclared(text: str) -> Message:
     return Message(text, len(without_output.partition(": ")[0]), len(without_output))
 
 
-def edited(text: str, edit: Callable[[str], str]) -> str:
+def edited(text: str, edit: Callable[Concatenate[str, P], str], *args: P.args, **kwargs: P.kwargs) -> str:
     """Shorten or mask text, and keep the positions if it is a `Message`."""
-    result = edit(text)
+    result = edit(text, *args, **kwargs)
     if not isinstance(text, Message):
         return result
 
     def moved(position: int) -> int:
-        return len(commonprefix([result, edit(text[:position])]))  # noqa: RUF071 (these are not paths)
+        return len(commonprefix([result, edit(text[:position], *args, **kwargs)]))  # noqa: RUF071 (not paths)
 
     return Message(result, moved(text.quote_at), moved(text.output_at))

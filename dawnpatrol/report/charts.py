@@ -6,7 +6,7 @@ from datetime import UTC, date, timedelta
 from statistics import median
 
 from dawnpatrol.report.facts import Chart, Column, Series, Tone
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import is_unmeasured, tone_of
 from state.markup import count
 from state.models.history import Draft
@@ -14,7 +14,7 @@ from state.models.run_record import RunRecord
 
 DAYS, MOST_DRAFTS = 28, 30
 _OUTCOMES: dict[Tone, str] = {"good": "Done", "quiet": "Quiet", "info": "Waiting", "warn": "Degraded", "bad": "Failed"}
-_FATES: dict[str, Series] = {
+_DRAFT_ENDINGS: dict[str, Series] = {
     "merged": Series(name="Merged", tone="good"),
     "closed": Series(name="Closed unmerged", tone="warn"),
     "reaped": Series(name="No longer needed", tone="quiet"),
@@ -22,7 +22,7 @@ _FATES: dict[str, Series] = {
 _Days = dict[date, list[RunRecord]]
 
 
-def charts_of(records: Records) -> list[Chart]:
+def charts_of(records: StoredRecords) -> list[Chart]:
     days, drafts = _by_day(records.runs), records.history.drafts
     return [_runs(days), _spend(records, days), _red_to_draft(drafts), _merged(records, drafts)]
 
@@ -34,7 +34,7 @@ def hours_in_words(hours: float) -> str:
 
 
 def _by_day(runs: Sequence[RunRecord]) -> _Days:
-    """Up to the last run, so that an old state still shows something."""
+    """Group runs by day. The period ends at the last run, so that an old state still shows something."""
     if not runs:
         return {}
     last = runs[-1].started_at.astimezone(UTC).date()
@@ -63,7 +63,7 @@ def _runs(days: _Days) -> Chart:
     )
 
 
-def _spend(records: Records, days: _Days) -> Chart:
+def _spend(records: StoredRecords, days: _Days) -> Chart:
     runs = [run for day in days.values() for run in day]
     costs, unmeasured = [run.cost for run in runs if run.cost is not None], sum(map(is_unmeasured, runs))
     in_period = (spend for spend in records.ledger.spending if not days or spend.at.astimezone(UTC).date() >= min(days))
@@ -113,7 +113,7 @@ def _red_to_draft(drafts: Sequence[Draft]) -> Chart:
     )
 
 
-def _merged(records: Records, drafts: Sequence[Draft]) -> Chart:
+def _merged(records: StoredRecords, drafts: Sequence[Draft]) -> Chart:
     followed = {finding.lane.pr for finding in records.ledger.live if finding.lane}
     undecided = Counter(draft.pr in followed for draft in drafts if draft.fate == "open")
     settled = [draft for draft in drafts if draft.fate != "open"]
@@ -140,6 +140,6 @@ def _merged(records: Records, drafts: Sequence[Draft]) -> Chart:
         headline=f"{merged / len(settled):.0%} merged",
         sample=len(settled),
         caption=f"{merged} of {count(len(settled), 'draft')} that ended.{uncounted}",
-        series=tuple(_FATES.values()),
+        series=tuple(_DRAFT_ENDINGS.values()),
         columns=tuple(columns),
     )

@@ -25,7 +25,7 @@ def _block(text: str) -> str:
 
 
 def _web_address(url: str | None) -> str | None:
-    """Another system chooses its own URL, so anything but a plain web address is left out."""
+    """Keep only a plain web address, since another system chooses the URL."""
     is_plain = url and re.fullmatch(r"https?://[^\s/@\\]+(/\S{0,2000})?", url) and printable(url) == url
     return url if is_plain else None
 
@@ -37,8 +37,8 @@ Basis = Literal["observed", "inferred", "not checked"]
 Tone = Literal["good", "warn", "bad", "info", "quiet"]
 
 
-class Claim(Model):
-    """A statement, and how it is known."""
+class Fact(Model):
+    """One line of a report, and how it is known."""
 
     text: Line
     basis: Basis = "observed"
@@ -47,7 +47,7 @@ class Claim(Model):
     at: datetime | None = None
 
 
-class Need(Model):
+class NeedFacts(Model):
     """Something that waits for a person."""
 
     kind: Literal[
@@ -69,8 +69,8 @@ class FindingFacts(Model):
     state: State
     episode: int
     changed_at: datetime
-    evidence: tuple[Claim, ...]
-    history: tuple[Claim, ...]
+    evidence: tuple[Fact, ...]
+    history: tuple[Fact, ...]
     excerpt: Block = ""
 
 
@@ -82,7 +82,7 @@ class LaneFacts(Model):
     url: Url
     status: Line
     verdict: Verdict | None
-    receipt: tuple[Claim, ...]
+    receipt: tuple[Fact, ...]
     attempts: tuple[Line, ...]
     cost: Line
     log: Block = ""
@@ -104,8 +104,8 @@ class RoutineFacts(Model):
     next_at: datetime | None
     runs: tuple[RunFacts, ...]
     """Newest first."""
-    sources: tuple[Claim, ...]
-    deliveries: tuple[Claim, ...]
+    sources: tuple[Fact, ...]
+    deliveries: tuple[Fact, ...]
     output: Block = ""
 
 
@@ -133,16 +133,16 @@ class Chart(Model):
     columns: tuple[Column, ...] = ()
 
 
-class Report(Model):
+class ReportFacts(Model):
     project: Line
     url: Url
     generated_at: datetime
     state_at: datetime | None
-    """Of the newest thing on record. None where nothing has run."""
+    """When the newest thing on record happened. None where nothing has run."""
     triaged_at: datetime | None
     with_logs: bool
     with_output: bool
-    needs: tuple[Need, ...]
+    needs: tuple[NeedFacts, ...]
     need_count: int
     not_checked: tuple[Line, ...]
     states: dict[State, int]

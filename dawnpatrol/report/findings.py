@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dawnpatrol.report.facts import Basis, Claim, FindingFacts, Tone
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.facts import Basis, Fact, FindingFacts, Tone
+from dawnpatrol.report.records import StoredRecords
 from state.markup import count, first_few
 from state.models.finding import Finding, IssueLink, Problem
 from state.models.history import Draft, HistoryStep
@@ -25,14 +25,14 @@ _STEPS: dict[str, tuple[str, Tone]] = {
     "passed": ("Passed", "good"),
     "gone": ("Gone", "quiet"),
 }
-_FATES: dict[str, tuple[str, Tone]] = {
+_DRAFT_ENDINGS: dict[str, tuple[str, Tone]] = {
     "merged": ("merged", "good"),
     "closed": ("closed unmerged", "warn"),
     "reaped": ("closed by dawnpatrol, as no longer needed", "quiet"),
 }
 
 
-def findings_in(records: Records) -> list[FindingFacts]:
+def findings_in(records: StoredRecords) -> list[FindingFacts]:
     steps: dict[str, list[HistoryStep]] = defaultdict(list)
     drafts: dict[str, list[Draft]] = defaultdict(list)
     for step in records.history.steps:
@@ -59,8 +59,8 @@ def findings_in(records: Records) -> list[FindingFacts]:
     ]
 
 
-def title_of(records: Records, finding: Finding) -> str:
-    """A failure's own title is a line of its log, unless it only names a test."""
+def title_of(records: StoredRecords, finding: Finding) -> str:
+    """Return a title that is safe to show. A failure's own title may be a line of its log."""
     problem, title = finding.problem, finding.title or (finding.problem.title if finding.problem else "")
     from_issues = (records.issues[number].title for number in finding.issues if number in records.issues)
     # One whose episode began again keeps its last failure's title, until it has a new failure or an issue.
@@ -71,12 +71,12 @@ def title_of(records: Records, finding: Finding) -> str:
         return f"Finding {finding.id}"
     if tests := problem.tests:
         return f"{tests[0]}{' and others fail' if tests[1:] else ' fails'}"
-    where = next((f" in {seen.label}" for seen in problem.red or problem.job_results), "")
+    where = next((f" in {job.label}" for job in problem.red or problem.job_results), "")
     return f"{_CLASSES.get(problem.failure_class, 'A')} failure{where}"
 
 
-def _worth_listing(records: Records) -> list[Finding]:
-    """In rank order. What someone has acted on is not crowded out by a backlog."""
+def _worth_listing(records: StoredRecords) -> list[Finding]:
+    """Pick the findings to list, in rank order. Those that someone has acted on go before the backlog."""
     live = records.ledger.live
     kept = {f.id for f in sorted(live, key=lambda f: f.state == "inbox")[:MOST_LIVE]}
     ended = [f for f in records.ledger.findings if not f.is_live and f.episode]
@@ -84,74 +84,72 @@ def _worth_listing(records: Records) -> list[Finding]:
     return [*(finding for finding in live if finding.id in kept), *ended[:MOST_ENDED]]
 
 
-def _evidence(records: Records, finding: Finding) -> Iterator[Claim]:
+def _evidence(records: StoredRecords, finding: Finding) -> Iterator[Fact]:
     if finding.problem:
         yield from _failure(finding, finding.problem)
     for place, link in enumerate(finding.links[:_MOST_NAMED]):
         yield _issue(records, link, is_joined=bool(finding.problem or place))
     if finding.links[_MOST_NAMED:]:
-        yield Claim(text=f"Joined with {count(len(finding.links) - _MOST_NAMED, 'more issue')}", basis="inferred")
+        yield Fact(text=f"Joined with {count(len(finding.links) - _MOST_NAMED, 'more issue')}", basis="inferred")
     if not finding.problem:
-        yield Claim(text=f"Taken for a {finding.kind}", basis="inferred")
+        yield Fact(text=f"Taken for a {finding.kind}", basis="inferred")
     for number in finding.possibly_same[:_MOST_NAMED]:
-        yield Claim(text=f"Possibly the same as issue {number}", basis="inferred", url=records.link("issues", number))
+        yield Fact(text=f"Possibly the same as issue {number}", basis="inferred", url=records.link("issues", number))
 
 
-def _failure(finding: Finding, problem: Problem) -> Iterator[Claim]:
+def _failure(finding: Finding, problem: Problem) -> Iterator[Fact]:
     job_results = problem.red or problem.job_results
-    for seen in job_results[:_MOST_NAMED]:
-        is_red = finding.is_live and seen.outcome == "red"
-        yield Claim(text=f"{'Red' if is_red else 'Was red'} in {seen.label}", url=seen.url)
+    for job in job_results[:_MOST_NAMED]:
+        is_red = finding.is_live and job.outcome == "red"
+        yield Fact(text=f"{'Red' if is_red else 'Was red'} in {job.label}", url=job.url)
     if job_results[_MOST_NAMED:]:
-        yield Claim(text=f"And in {count(len(job_results) - _MOST_NAMED, 'more job')}")
+        yield Fact(text=f"And in {count(len(job_results) - _MOST_NAMED, 'more job')}")
     if tests := problem.tests:
-        yield Claim(text=f"{'Tests' if tests[1:] else 'Test'}: {first_few(tests, 3)}")
+        yield Fact(text=f"{'Tests' if tests[1:] else 'Test'}: {first_few(tests, 3)}")
     if problem.unread:
-        yield Claim(text="Its log could not be had", basis="not checked")
+        yield Fact(text="Its log could not be had", basis="not checked")
     elif problem.failure_class in _CLASSES:
-        yield Claim(text=f"Class of failure: {problem.failure_class}", basis="inferred")
+        yield Fact(text=f"Class of failure: {problem.failure_class}", basis="inferred")
     if finding.flaky:
-        yield Claim(text=f"Flaky: {finding.flaky}", basis="inferred")
+        yield Fact(text=f"Flaky: {finding.flaky}", basis="inferred")
 
 
-def _issue(records: Records, link: IssueLink, *, is_joined: bool) -> Claim:
+def _issue(records: StoredRecords, link: IssueLink, *, is_joined: bool) -> Fact:
     url = records.link("issues", link.number)
     if not is_joined:
-        return Claim(text=f"Reported in issue {link.number}", url=url)
+        return Fact(text=f"Reported in issue {link.number}", url=url)
     if link.by_person:
-        return Claim(text=f"A maintainer joined issue {link.number}", url=url)
+        return Fact(text=f"A maintainer joined issue {link.number}", url=url)
     # The reason for a join may quote the log.
     why = link.why if records.with_logs else "names the test" if link.names_test else ""
-    return Claim(text=f"Joined with issue {link.number}{f', which {why}' if why else ''}", basis="inferred", url=url)
+    return Fact(text=f"Joined with issue {link.number}{f', which {why}' if why else ''}", basis="inferred", url=url)
 
 
 def _history(
-    records: Records, finding: Finding, steps: Sequence[HistoryStep], drafts: Sequence[Draft]
-) -> tuple[Claim, ...]:
+    records: StoredRecords, finding: Finding, steps: Sequence[HistoryStep], drafts: Sequence[Draft]
+) -> tuple[Fact, ...]:
     states = [step.what for step in steps if step.finding == finding.id and step.what != "red"]
     if states[-1:] != [finding.state]:
         now = HistoryStep(finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state)
         steps = [*steps, now.but(note=finding.note)]
-    claims = [_step(records, step) for step in steps]
+    facts = [_step(records, step) for step in steps]
     for draft in drafts:
         url, holds = records.link("pull", draft.pr), f"a patch ({draft.verdict})" if draft.verdict else "a hand-over"
         if draft.opened_at:
-            claims.append(
-                Claim(text=f"Draft {draft.pr} opened, with {holds}", at=draft.opened_at, url=url, tone="info")
-            )
-        if draft.closed_at and draft.fate in _FATES:
-            words, tone = _FATES[draft.fate]
-            claims.append(Claim(text=f"Draft {draft.pr} {words}", at=draft.closed_at, url=url, tone=tone))
+            facts.append(Fact(text=f"Draft {draft.pr} opened, with {holds}", at=draft.opened_at, url=url, tone="info"))
+        if draft.closed_at and draft.fate in _DRAFT_ENDINGS:
+            words, tone = _DRAFT_ENDINGS[draft.fate]
+            facts.append(Fact(text=f"Draft {draft.pr} {words}", at=draft.closed_at, url=url, tone=tone))
     # GitHub's times have no fractions, so ours are compared without them.
-    return tuple(sorted(claims, key=lambda claim: int((claim.at or records.now).timestamp())))
+    return tuple(sorted(facts, key=lambda fact: int((fact.at or records.now).timestamp())))
 
 
-def _step(records: Records, step: HistoryStep) -> Claim:
+def _step(records: StoredRecords, step: HistoryStep) -> Fact:
     words, tone = _STEPS[step.what]
     if step.what == "red":
         again = f" again (episode {step.episode})" if step.episode > 1 else ""
         text = words + again + (f" on {step.note[:7]}" if step.note else "")
-        return Claim(text=text, at=step.at, tone=tone, url=records.link("commit", step.note))
+        return Fact(text=text, at=step.at, tone=tone, url=records.link("commit", step.note))
     basis: Basis = "inferred" if step.what == "gone" else "observed"
     note = records.own_words(step.note)
-    return Claim(text=f"{words}: {note}" if note else words, at=step.at, tone=tone, basis=basis)
+    return Fact(text=f"{words}: {note}" if note else words, at=step.at, tone=tone, basis=basis)

@@ -1,4 +1,4 @@
-"""From the stored state to the facts of a report."""
+"""Turn the stored state into the facts of a report."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,24 +6,24 @@ from datetime import datetime
 
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.report.charts import charts_of
-from dawnpatrol.report.facts import Report
+from dawnpatrol.report.facts import ReportFacts
 from dawnpatrol.report.findings import findings_in
-from dawnpatrol.report.heartbeat import heartbeat_of
+from dawnpatrol.report.heartbeat import check_heartbeats
 from dawnpatrol.report.lanes import lanes_in
 from dawnpatrol.report.needs import first_of_each_kind, needs_in
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import routines_in
 from routines.runner.outbox import Outbox
 
 
-def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags: str) -> Report:
-    """`flags` point a suggested command at the same state."""
-    records = Records.read(context, with_logs=with_logs)
+def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags: str) -> ReportFacts:
+    """Gather a report's facts. `flags` are added to each suggested command, to point it at the same state."""
+    records = StoredRecords.read(context, with_logs=with_logs)
     repository, address = context.repository.get(), context.address.get()
-    heartbeat = heartbeat_of(context, records)
+    heartbeat = check_heartbeats(context, records)
     needs = needs_in(records, heartbeat.needs)
     read_in_full = (run for run in records.triages if run.triage_status in ("empty", "worked", "unchanged"))
-    return Report(
+    return ReportFacts(
         project=address.full_name if address else repository.main_root.name,
         url=records.web_url,
         generated_at=records.now,
@@ -46,18 +46,14 @@ def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags:
     )
 
 
-def _moments(records: Records) -> Iterator[datetime | None]:
-    yield from (said.at for said in records.ledger.commands)
+def _moments(records: StoredRecords) -> Iterator[datetime | None]:
+    yield from (command.at for command in records.ledger.commands)
     for run in records.runs:
-        yield from (
-            run.started_at,
-            run.ended_at,
-            run.approval.at if run.approval else None,
-        )
+        yield from (run.started_at, run.ended_at, run.approval.at if run.approval else None)
         yield from (delivery.tried_at for delivery in run.deliveries)
 
 
-def _not_checked(records: Records) -> Iterator[str]:
+def _not_checked(records: StoredRecords) -> Iterator[str]:
     last = next((run for run in reversed(records.triages) if run.sources), None)
     if last is None:
         yield "CI and issues: no triage has read them."

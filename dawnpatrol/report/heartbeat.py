@@ -1,4 +1,4 @@
-"""Whether runs still come, judged as `doctor` judges it, but from the stored state alone."""
+"""Check that scheduled runs still start, as `doctor` does, but from the stored state alone."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,21 +9,21 @@ from dawnpatrol.doctor.heartbeat import check_heartbeat, next_due
 from dawnpatrol.doctor.result import CannotCheckError
 from dawnpatrol.doctor.schedules import check_schedules
 from dawnpatrol.doctor.workflow import has_triage_workflow, needed_files
-from dawnpatrol.report.facts import Need
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.facts import NeedFacts
+from dawnpatrol.report.records import StoredRecords
 from gateways.errors import DawnpatrolError
 
 
 @dataclass
-class Heartbeat:
-    needs: list[Need] = field(default_factory=list)
+class HeartbeatChecks:
+    needs: list[NeedFacts] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     workflow_due: datetime | None = None
     """When the triage workflow's schedule next fires."""
 
 
-def heartbeat_of(context: DoctorContext, records: Records) -> Heartbeat:
-    found, checks = Heartbeat(), {"routines": check_schedules}
+def check_heartbeats(context: DoctorContext, records: StoredRecords) -> HeartbeatChecks:
+    found, checks = HeartbeatChecks(), {"routines": check_schedules}
     if records.web_url and has_triage_workflow(context.root):
         with suppress(CannotCheckError, DawnpatrolError):
             schedules = [entry for file in needed_files(context) for entry in file.schedules]
@@ -38,8 +38,9 @@ def heartbeat_of(context: DoctorContext, records: Records) -> Heartbeat:
             continue
         if result.status == "problem":
             title, detail = f"The heartbeat of {subject} seems dead", result.detail.rpartition("seems dead: ")[2]
-            need = Need(kind="heartbeat", title=title, detail=detail, basis="inferred", command="dawnpatrol doctor")
-            found.needs.append(need)
+            found.needs.append(
+                NeedFacts(kind="heartbeat", title=title, detail=detail, basis="inferred", command="dawnpatrol doctor")
+            )
         elif result.status != "ok":
             found.not_checked.append(f"The heartbeat of {subject}: {result.detail}")
     return found

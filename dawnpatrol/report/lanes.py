@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from dawnpatrol.report.facts import Claim, LaneFacts, Tone
+from dawnpatrol.report.facts import Fact, LaneFacts, Tone
 from dawnpatrol.report.findings import title_of
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.records import StoredRecords
 from lanes.publish.receipt_text import cost_text
 from state.models.finding import Finding, Lane
 from state.models.receipt import Check, Receipt
@@ -20,17 +20,17 @@ _REPRODUCED = {
 }
 
 
-def lanes_in(records: Records) -> list[LaneFacts]:
+def lanes_in(records: StoredRecords) -> list[LaneFacts]:
     lanes = [(finding, finding.lane) for finding in records.ledger.live if finding.lane]
     return [_lane(records, finding, lane) for finding, lane in lanes[:MOST_LANES]]
 
 
-def objection(records: Records, check: Check) -> str:
+def objection(records: StoredRecords, check: Check) -> str:
     place = f" ({check.path}{f':{check.line}' if check.line else ''})" if check.path else ""
     return records.own_words(check.detail or check.name).rstrip(".") + place
 
 
-def _lane(records: Records, finding: Finding, lane: Lane) -> LaneFacts:
+def _lane(records: StoredRecords, finding: Finding, lane: Lane) -> LaneFacts:
     result = finding.work.result
     return LaneFacts(
         finding=finding.id,
@@ -55,40 +55,40 @@ def _status(lane: Lane) -> str:
     return "under way" if not lane.finished else "refused" if lane.pr_refused else "no draft"
 
 
-def _receipt(records: Records, finding: Finding, lane: Lane) -> Iterator[Claim]:
+def _receipt(records: StoredRecords, finding: Finding, lane: Lane) -> Iterator[Fact]:
     result = finding.work.result
     if result and result.reproduced in _REPRODUCED:
-        yield Claim(text=_REPRODUCED[result.reproduced])
+        yield Fact(text=_REPRODUCED[result.reproduced])
     elif lane.finished and not (result and result.receipt):
-        yield Claim(text="No run of the failing check in this lane is on record", basis="not checked")
+        yield Fact(text="No run of the failing check in this lane is on record", basis="not checked")
     if result and result.culprit:
         commit = result.culprit.commit
         text = f"Bisected to {commit[:7]}: {result.culprit.subject}"
-        yield Claim(text=text, basis="inferred", url=records.link("commit", commit))
+        yield Fact(text=text, basis="inferred", url=records.link("commit", commit))
     if result and result.receipt:
         yield from _verification(records, result.receipt)
     elif lane.has_patch:
-        yield Claim(text="Its receipt is not in the state; see the draft", basis="not checked")
+        yield Fact(text="Its receipt is not in the state; see the draft", basis="not checked")
     if lane.has_patch and lane.pushed:
         waits = ", and its CI waits for approval" if lane.ci == "awaits-approval" else ""
-        yield Claim(text=f"The verifier does not run the CI jobs themselves{waits}", basis="not checked")
+        yield Fact(text=f"The verifier does not run the CI jobs themselves{waits}", basis="not checked")
     if lane.taken_over:
-        yield Claim(text="A person's commits on the branch", basis="not checked")
+        yield Fact(text="A person's commits on the branch", basis="not checked")
 
 
-def _verification(records: Records, receipt: Receipt) -> Iterator[Claim]:
+def _verification(records: StoredRecords, receipt: Receipt) -> Iterator[Fact]:
     for check in receipt.objections[:_MOST_OBJECTIONS]:
         tone: Tone = "quiet" if check.result == "unverified" else "warn"
-        yield Claim(text=objection(records, check), basis="not checked" if tone == "quiet" else "inferred", tone=tone)
+        yield Fact(text=objection(records, check), basis="not checked" if tone == "quiet" else "inferred", tone=tone)
     if receipt.before:
-        yield Claim(text=f"On the base {receipt.base[:7]}: {records.own_words(receipt.before)}")
+        yield Fact(text=f"On the base {receipt.base[:7]}: {records.own_words(receipt.before)}")
     if receipt.after:
-        yield Claim(text=f"With the patch: {records.own_words(receipt.after)}")
+        yield Fact(text=f"With the patch: {records.own_words(receipt.after)}")
     for when, tally in (("before", receipt.suite_before), ("after", receipt.suite_after)):
         if tally:
-            yield Claim(text=f"Suite {when}: {tally.passed} passed, {tally.failed} failed, {tally.skipped} skipped")
+            yield Fact(text=f"Suite {when}: {tally.passed} passed, {tally.failed} failed, {tally.skipped} skipped")
     if not receipt.confined:
-        yield Claim(text="It ran without a sandbox, so tampering with this receipt is possible", basis="not checked")
+        yield Fact(text="It ran without a sandbox, so tampering with this receipt is possible", basis="not checked")
 
 
 def _log(result: LaneResult) -> str:

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
-from dawnpatrol.report.facts import Need
+from dawnpatrol.report.facts import NeedFacts
 from dawnpatrol.report.findings import title_of
 from dawnpatrol.report.lanes import objection
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import note_on, tone_of
 from state.config.routine_files import path_of
 from state.markup import count
@@ -17,24 +17,24 @@ from state.models.finding import Finding, Lane
 from state.models.run_record import TRIAGE
 
 MOST_OF_A_KIND = 15
-_ORDER = get_args(Need.model_fields["kind"].annotation)
+_ORDER = get_args(NeedFacts.model_fields["kind"].annotation)
 _TO_REVIEW = {
     "proven": "Proven: the check fails on the base and passes with the patch.",
     "unverified": "Unverified: no existing check could judge this patch.",
 }
 
 
-def needs_in(records: Records, heartbeat: Iterable[Need]) -> list[Need]:
-    about_findings = (need for finding in records.ledger.live if (need := _about(records, finding)))
-    found = [*_pause(records), *heartbeat, *_troubles(records), *_approvals(records), *_deliveries(records)]
+def needs_in(records: StoredRecords, heartbeat: Iterable[NeedFacts]) -> list[NeedFacts]:
+    about_findings = (need for finding in records.ledger.live if (need := _need_for(records, finding)))
+    found = [*_pause(records), *heartbeat, *_failures(records), *_approvals(records), *_deliveries(records)]
     return sorted([*found, *about_findings], key=lambda need: _ORDER.index(need.kind))
 
 
-def first_of_each_kind(needs: Iterable[Need]) -> Iterator[Need]:
-    seen: Counter[str] = Counter()
+def first_of_each_kind(needs: Iterable[NeedFacts]) -> Iterator[NeedFacts]:
+    counts: Counter[str] = Counter()
     for need in needs:
-        seen[need.kind] += 1
-        if seen[need.kind] <= MOST_OF_A_KIND:
+        counts[need.kind] += 1
+        if counts[need.kind] <= MOST_OF_A_KIND:
             yield need
 
 
@@ -42,23 +42,23 @@ def _command(*words: str) -> str:
     return shlex.join(["dawnpatrol", *words])
 
 
-def _pause(records: Records) -> Iterator[Need]:
+def _pause(records: StoredRecords) -> Iterator[NeedFacts]:
     title = "Triage is paused"
-    switches = [said for said in records.ledger.commands if said.verb in ("pause", "resume")]
-    said = max(switches, key=lambda said: said.at, default=None)
+    switches = [command for command in records.ledger.commands if command.verb in ("pause", "resume")]
+    switch = max(switches, key=lambda command: command.at, default=None)
     last = records.triages[-1] if records.triages else None
-    if said and records.ledger.paused:
-        detail = f"{said.by} paused it. CI is not read until it resumes."
-        yield Need(kind="pause", title=title, detail=detail, since=said.at, command=_command("resume"))
-    elif last and last.triage_status == "paused" and not (said and said.at > last.started_at):
+    if switch and records.ledger.paused:
+        detail = f"{switch.by} paused it. CI is not read until it resumes."
+        yield NeedFacts(kind="pause", title=title, detail=detail, since=switch.at, command=_command("resume"))
+    elif last and last.triage_status == "paused" and not (switch and switch.at > last.started_at):
         detail = "Its last run ended as paused. See whether DAWNPATROL_PAUSED is set."
-        yield Need(kind="pause", title=title, detail=detail, since=last.started_at)
+        yield NeedFacts(kind="pause", title=title, detail=detail, since=last.started_at)
 
 
-def _troubles(records: Records) -> Iterator[Need]:
+def _failures(records: StoredRecords) -> Iterator[NeedFacts]:
     for name, error in records.catalog.broken.items():
         title, detail = f"{path_of(name)} is not valid", records.own_words(error)
-        yield Need(kind="failure", title=title, detail=detail, command=_command("doctor"))
+        yield NeedFacts(kind="failure", title=title, detail=detail, command=_command("doctor"))
     for name in records.catalog.routines:
         runs = records.runs_by_routine[name]
         last = next((run for run in runs if run.status not in ("locked", "skipped", "running")), None)
@@ -68,34 +68,36 @@ def _troubles(records: Records) -> Iterator[Need]:
         for source in last.sources:
             if source.status == "failed":
                 title, detail = f"{name} could not read {source.name}", records.own_words(source.detail)
-                yield Need(kind="source", title=title, detail=detail, since=last.started_at, command=again)
+                yield NeedFacts(kind="source", title=title, detail=detail, since=last.started_at, command=again)
         if tone_of(last) in ("bad", "warn") and not last.missing:
             title = f"The last run of {name} ended as {last.triage_status or last.status}"
-            yield Need(kind="failure", title=title, detail=note_on(records, last), since=last.started_at, command=again)
+            yield NeedFacts(
+                kind="failure", title=title, detail=note_on(records, last), since=last.started_at, command=again
+            )
 
 
-def _approvals(records: Records) -> Iterator[Need]:
+def _approvals(records: StoredRecords) -> Iterator[NeedFacts]:
     for run in records.routine_state.runs:
         if run.approval_request and run.awaits_approval:
-            terms = run.approval_request.scope
-            to = ", ".join(recipient.label for recipient in terms.recipients) or "the next stage"
-            yield Need(
+            scope = run.approval_request.scope
+            to = ", ".join(recipient.label for recipient in scope.recipients) or "the next stage"
+            yield NeedFacts(
                 kind="approval",
-                title=f"{run.routine}: {terms.subject or 'its output waits for approval'}",
+                title=f"{run.routine}: {scope.subject or 'its output waits for approval'}",
                 detail=f"Once approved, it goes to {to}. {run.approval_request.voided}",
                 since=run.approval_request.requested_at,
                 command=_command("approve", run.run_id),
             )
 
 
-def _deliveries(records: Records) -> Iterator[Need]:
+def _deliveries(records: StoredRecords) -> Iterator[NeedFacts]:
     failed: dict[tuple[str, str], list[Delivery]] = defaultdict(list)
     for run in records.routine_state.runs:
         for delivery in run.pending:
             if delivery.error:
                 failed[run.routine, delivery.label].append(delivery)
     for (routine, label), deliveries in failed.items():
-        yield Need(
+        yield NeedFacts(
             kind="delivery",
             title=f"{count(len(deliveries), 'message')} from {routine} did not reach {label}",
             detail=records.own_words(deliveries[-1].error),
@@ -104,12 +106,12 @@ def _deliveries(records: Records) -> Iterator[Need]:
         )
 
 
-def _about(records: Records, finding: Finding) -> Need | None:
+def _need_for(records: StoredRecords, finding: Finding) -> NeedFacts | None:
     lane = finding.lane
     is_ready = finding.state == "awaiting-review" and lane is not None and lane.is_open
     if not is_ready and finding.state != "stalled":
         return None
-    return Need.model_validate(
+    return NeedFacts.model_validate(
         {
             "title": title_of(records, finding),
             "finding": finding.id,
@@ -120,11 +122,11 @@ def _about(records: Records, finding: Finding) -> Need | None:
     )
 
 
-def _stall(records: Records, finding: Finding) -> dict[str, object]:
+def _stall(records: StoredRecords, finding: Finding) -> dict[str, object]:
     return {"kind": "stalled", "detail": records.own_words(finding.note), "command": _command("retry", finding.id)}
 
 
-def _review(records: Records, finding: Finding, lane: Lane) -> dict[str, object]:
+def _review(records: StoredRecords, finding: Finding, lane: Lane) -> dict[str, object]:
     if lane.pr_refused:
         url = records.link("compare", f"{lane.branch}?expand=1")
         return {"kind": "refused", "detail": lane.pr_refused, "url": url, "link": "Open it by hand"}

@@ -1,4 +1,4 @@
-"""A report as one HTML page that loads nothing and runs nothing."""
+"""Render a report as one HTML page that loads nothing and runs nothing."""
 
 import base64
 import hashlib
@@ -11,14 +11,14 @@ import jinja2
 from markupsafe import Markup, escape
 
 from dawnpatrol.report.charts import hours_in_words
-from dawnpatrol.report.facts import Chart, Report
+from dawnpatrol.report.facts import Chart, ReportFacts
 from state.markup import count
 from state.models.finding import BLOCKED, ENDED, OPEN
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def render(report: Report) -> str:
+def render(report: ReportFacts) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -38,18 +38,18 @@ def render(report: Report) -> str:
 
 
 def _breakable(text: str) -> Markup:
-    """A path or a test's id wraps at its joints, not within a word."""
+    """Let a path or a test's id wrap after `/` and `::`, and not within a word."""
     return Markup("<wbr>").join(re.split(r"(?<=\w/)|(?<=::)", text))
 
 
 def _prose(text: str) -> Markup:
-    """Our messages put commands between backticks."""
+    """Show what stands between backticks as code."""
     parts = enumerate(re.split(r"`([^`]+)`", text))
     return escape("").join(Markup("<code>{}</code>").format(part) if n % 2 else _breakable(part) for n, part in parts)
 
 
 def _moment(when: datetime, year: int | None = None) -> str:
-    """The year is left out if it is the one given."""
+    """Format a time in UTC, without the year if it is `year`."""
     when = when.astimezone(UTC)
     return f"{when.day} {when:%b}{'' if when.year == year else f' {when.year}'}, {when:%H:%M}"
 
@@ -59,7 +59,7 @@ def _amount(value: float, unit: str) -> str:
 
 
 def _top(chart: Chart) -> float:
-    """A round end for the axis, whose half is round too."""
+    """Return a round end for the axis, whose half is round too."""
     highest = max(sum(column.values) for column in chart.columns)
     least = {"count": 2, "dollars": 0.02, "hours": 1}[chart.unit]
     if highest <= least:

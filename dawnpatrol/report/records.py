@@ -1,4 +1,4 @@
-"""The stored state as a report needs it. It is read through git alone, and nothing is written."""
+"""Read the stored state for a report, through git alone. Nothing is written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from state.store.triage_store import load_history
 
 
 @dataclass(frozen=True)
-class Records:
+class StoredRecords:
     now: datetime
     web_url: str | None
     ledger: Ledger
@@ -32,7 +32,7 @@ class Records:
     with_logs: bool
 
     @classmethod
-    def read(cls, context: DoctorContext, *, with_logs: bool) -> "Records":
+    def read(cls, context: DoctorContext, *, with_logs: bool) -> "StoredRecords":
         # Each is asked for in turn, so that a failure is told with its own cause.
         repository, _, address = context.repository.get(), context.config.get(), context.address.get()
         if address:
@@ -57,12 +57,12 @@ class Records:
 
     @cached_property
     def runs(self) -> list[RunRecord]:
-        """Of every routine, oldest first."""
+        """The runs of every routine, oldest first."""
         return in_one_list(self.triages, self.routine_state)
 
     @cached_property
     def runs_by_routine(self) -> dict[str, list[RunRecord]]:
-        """Newest first, with an entry also for a routine that has never run."""
+        """Each routine's runs, newest first. A routine that has never run has an entry too."""
         found: dict[str, list[RunRecord]] = {name: [] for name in (*self.catalog.routines, *self.catalog.broken)}
         for run in reversed(self.runs):
             found.setdefault(run.routine, []).append(run)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from dawnpatrol.report.facts import Claim, RoutineFacts, RunFacts, Tone
-from dawnpatrol.report.records import Records
+from dawnpatrol.report.facts import Fact, RoutineFacts, RunFacts, Tone
+from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.views.run_view import status_of
 from gateways.files import decode
 from routines.runner.outbox import Outbox
@@ -23,8 +23,8 @@ _TONES: dict[str, Tone] = {
 }
 
 
-def routines_in(records: Records, workflow_due: datetime | None, outbox: Outbox | None) -> list[RoutineFacts]:
-    """Outputs are read only from an outbox that is given."""
+def routines_in(records: StoredRecords, workflow_due: datetime | None, outbox: Outbox | None) -> list[RoutineFacts]:
+    """Describe each routine. Without an `outbox`, no output is shown."""
     with_file = len(records.catalog.routines) + len(records.catalog.broken)
     found = []
     for name, runs in list(records.runs_by_routine.items())[: with_file + _MOST_WITHOUT_FILE]:
@@ -54,13 +54,13 @@ def is_unmeasured(run: RunRecord) -> bool:
     return run.cost is None and run.attempts > 0 and (run.routine == TRIAGE or run.agent is not None)
 
 
-def note_on(records: Records, run: RunRecord) -> str:
+def note_on(records: StoredRecords, run: RunRecord) -> str:
     if run.triage_status == "degraded":
         return f"Could not read {', '.join(run.missing)}" if run.missing else "Time ran out"
     return records.own_words(run.withdrawn or (run.errors[0] if run.errors else run.reason))
 
 
-def _schedule(records: Records, name: str, workflow_due: datetime | None) -> tuple[str, datetime | None]:
+def _schedule(records: StoredRecords, name: str, workflow_due: datetime | None) -> tuple[str, datetime | None]:
     routine = records.catalog.routines.get(name)
     if routine is None:
         return "Its file is not valid" if name in records.catalog.broken else "It has no file here", None
@@ -76,7 +76,7 @@ def _schedule(records: Records, name: str, workflow_due: datetime | None) -> tup
     return words[0].upper() + words[1:], cron.next_after(records.now) if cron else None
 
 
-def _run(records: Records, run: RunRecord) -> RunFacts:
+def _run(records: StoredRecords, run: RunRecord) -> RunFacts:
     return RunFacts(
         run_id=run.run_id,
         at=run.started_at,
@@ -87,23 +87,23 @@ def _run(records: Records, run: RunRecord) -> RunFacts:
     )
 
 
-def _sources(records: Records, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Claim]:
+def _sources(records: StoredRecords, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Fact]:
     last = next((run for run in runs if run.sources), None)
     read = {source.name: source for source in last.sources} if last else {}
     for name, source in read.items():
         detail = records.own_words(source.detail)
         if source.status == "ok":
-            yield Claim(text=f"{name}: {detail or 'read'}")
+            yield Fact(text=f"{name}: {detail or 'read'}")
         elif source.status == "failed":
-            yield Claim(text=f"{name} could not be read. {detail}", basis="not checked", tone="bad")
+            yield Fact(text=f"{name} could not be read. {detail}", basis="not checked", tone="bad")
         else:
-            yield Claim(text=f"{name} was skipped: {detail}", basis="not checked")
+            yield Fact(text=f"{name} was skipped: {detail}", basis="not checked")
     for name in routine.sources if routine else ():
         if name not in read:
-            yield Claim(text=f"{name} has not been read yet", basis="not checked")
+            yield Fact(text=f"{name} has not been read yet", basis="not checked")
 
 
-def _deliveries(records: Records, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Claim]:
+def _deliveries(records: StoredRecords, routine: Routine | None, runs: Sequence[RunRecord]) -> Iterator[Fact]:
     deliveries = [delivery for run in runs for delivery in run.deliveries if delivery.state != "void"]
     targets = {delivery.fingerprint: delivery.label for delivery in deliveries}
     targets |= {target.fingerprint: target.label for target in (routine.deliver if routine else ())}
@@ -113,9 +113,9 @@ def _deliveries(records: Records, routine: Routine | None, runs: Sequence[RunRec
         error = next((delivery.error for delivery in own if delivery.state == "pending" and delivery.error), "")
         if own:
             text = f"{label}: {arrived} of {count(len(own), 'message')} delivered"
-            yield Claim(text=f"{text}. {records.own_words(error)}" if error else text, tone="bad" if error else "quiet")
+            yield Fact(text=f"{text}. {records.own_words(error)}" if error else text, tone="bad" if error else "quiet")
         else:
-            yield Claim(text=f"{label}: nothing sent yet", basis="not checked")
+            yield Fact(text=f"{label}: nothing sent yet", basis="not checked")
 
 
 def _output(outbox: Outbox, run: RunRecord) -> str:

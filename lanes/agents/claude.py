@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-from gateways.message import with_output
+from gateways.message import quoting, with_output
 from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
@@ -132,7 +132,7 @@ def _missing_tool(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str |
     offered = [str(tool) for tool in as_list(start.get("tools"))]
     for name in (re.sub(r"(?s)\(.*|__\*$", "", rule) for rule in rules):
         if not any(tool == name or tool.startswith(f"{name}__") for tool in offered):
-            return f"{_TITLE} has no tool `{name}`. Check `tools`. It had: {', '.join(offered) or 'none'}."
+            return quoting(f"{_TITLE} has no tool `{name}`. Check `tools`. It had", f"{', '.join(offered) or 'none'}.")
     return None
 
 

@@ -65,7 +65,7 @@ def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> Lane
     if isinstance(error, OutOfTimeError):
         return replace(status, note=OUT_OF_TIME, ran_out_of_time=True)
     if isinstance(error, SetupError):
-        return replace(status, note=edited(error.message, lambda text: one_line(text, 400)))
+        return replace(status, note=edited(error.message, one_line, 400))
     return replace(status, note="The lane could not be worked.", error=quoting(f"Finding {finding.id}", str(error)))
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gateways.message import Message, quoting
+from gateways.message import Message, edited, quoting
 from lanes.core.context import RepoContext
 from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
 from routines.core.job_files import ForgeryError
@@ -25,14 +25,15 @@ def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifa
         why = quoting(f"Finding {name}: refused its result", str(error))
         return lost.but(note="Its result was refused.", error=why)
     if result is None:
-        return lost.but(note="Its job died.", error=f"Finding {name}: its work job ended without a result.")
+        why = Message(f"Finding {name}: its work job ended without a result.")
+        return lost.but(note="Its job died.", error=why)
     result = result.but(
         base=handoff.base,
         receipt=None,
         attempts=result.attempts[:_MOST_ATTEMPTS],
         files={path[:300]: blob[:64] for path, blob in list(result.files.items())[:_MOST_FILES]},
-        error=one_line(result.error, 600),
-        note=one_line(result.note, 600),
+        error=edited(result.error, one_line, 600),
+        note=edited(result.note, one_line, 600),
     )
     if not result.patch_base64:
         return result

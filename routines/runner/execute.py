@@ -153,7 +153,7 @@ class Execution:
         return self._save(self._filter_output(ran.text))
 
     def _why_stopped(self, stop: str, text: str) -> str:
-        quote = edited(text, lambda part: redact(part, (*self._secrets, *self._routine.env)))
+        quote = edited(text, redact, (*self._secrets, *self._routine.env))
         if stop in _CAPS:
             return with_output(f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.", quote)
         return with_output("The agent failed.", quote) if stop == "crashed" else quote

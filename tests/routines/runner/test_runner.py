@@ -203,7 +203,7 @@ def test_with_github_state_is_shared_and_outputs_are_not(hosted):
     runs = []
     for files in ({}, {"../fine": ""}, {"../fine": ""}):
         clone = hosted.clone()
-        clone.write({"../words": "private words"} | files)
+        clone.write({"../words": "private words: It said: private words"} | files)
         runs.append(clone.run("run", "digest", "--json", expect=None).json)
 
     assert [(run["status"], output_of(run)[0]) for run in runs] == [("failed", "1"), ("done", "1"), ("done", "0")]
