@@ -30,7 +30,8 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
     obstacle = _move_worktree(context, lane.branch, head) if with_worktree else None
     if obstacle and not hosting:
         # The patch stays in the ledger, so the next run only has to put it in place.
-        raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}: {obstacle}", "Commit or move your changes.")
+        remedy = "Commit or move your changes."
+        raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}", remedy, quote=obstacle)
 
     verdict = None
     if head.has_patch:

@@ -29,5 +29,5 @@ def is_reached(task: LoopTask) -> bool:
         raise DawnpatrolError("The --until command ran out of time", "Make it quicker, or raise --timeout.")
     if done.code in process.CANNOT_START:
         remedy = "Give a command that exits 0 when the goal is reached."
-        raise UsageError(f"The --until command could not start: {done.error_text}", remedy)
+        raise UsageError("The --until command could not start", remedy, quote=done.error_text)
     return done.code == 0
