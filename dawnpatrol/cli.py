@@ -26,11 +26,11 @@ Examples:
 `dawnpatrol COMMAND --help` has each command's flags and examples."""
 
 _SHARED_FLAGS = ("--json", "--local", "--repo", "--dry-run")
-_HABITS = {"help": "--help", "version": "--version", "status": "triage --dry-run"}
+_COMMON_GUESSES = {"help": "--help", "version": "--version", "status": "triage --dry-run"}
 """What people type because other tools have it."""
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     """Imports a command only when it is used."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -58,7 +58,7 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in SUMMARIES and not name.startswith("-") and not ctx.resilient_parsing:
-            ctx.fail(f"No such command {name!r}. {_instead_of(name)}")
+            ctx.fail(f"No such command {name!r}. {_suggestion(name)}")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -76,30 +76,30 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except DawnpatrolError as error:
-            _stop(str(error), error.exit_code, wants_json)
+            _fail(str(error), error.exit_code, wants_json)
         except KeyboardInterrupt:
-            _stop("Interrupted. The next run finishes what this one began.", INTERRUPTED, wants_json)
+            _fail("Interrupted. The next run finishes what this one began.", INTERRUPTED, wants_json)
         except click.ClickException as error:
             if wants_json:
-                _stop(error.format_message(), error.exit_code, wants_json)
+                _fail(error.format_message(), error.exit_code, wants_json)
             raise
         except (click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except OSError as error:
             where = f" ({error.filename})" if error.filename else ""
-            _stop(f"{error.strerror or error}{where}. Check free space and permissions, and run again.", 1, wants_json)
+            _fail(f"{error.strerror or error}{where}. Check free space and permissions, and run again.", 1, wants_json)
         except Exception:  # noqa: BLE001 - printed by us, because a traceback can quote outside text
-            _stop(f"This is a bug in dawnpatrol. Please report it with this:\n{traceback.format_exc()}", 1, wants_json)
+            _fail(f"This is a bug in dawnpatrol. Please report it with this:\n{traceback.format_exc()}", 1, wants_json)
 
 
-def _instead_of(name: str) -> str:
-    """click's own suggestions know only the commands that are already imported."""
-    for nearest in difflib.get_close_matches(name.lower(), [*SUMMARIES, *_HABITS], n=1, cutoff=0.7):
-        return f"Did you mean `dawnpatrol {_HABITS.get(nearest, nearest)}`?"
+def _suggestion(name: str) -> str:
+    """Suggest the nearest command. click's own suggestions know only those already imported."""
+    for nearest in difflib.get_close_matches(name.lower(), [*SUMMARIES, *_COMMON_GUESSES], n=1, cutoff=0.7):
+        return f"Did you mean `dawnpatrol {_COMMON_GUESSES.get(nearest, nearest)}`?"
     return "For a routine of that name, use `dawnpatrol run NAME`."
 
 
-def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:
+def _fail(message: str, exit_code: int, wants_json: bool) -> NoReturn:
     output.say_error(message)
     if wants_json:
         output.print_json({"status": "failed", "errors": [message]})
@@ -107,7 +107,7 @@ def _stop(message: str, exit_code: int, wants_json: bool) -> NoReturn:
 
 
 @click.group(
-    cls=_Commands, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_LazyGroup, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="dawnpatrol", message="%(prog)s %(version)s")
 @click.option("--env-file", type=click.Path(path_type=Path), help="First set the variables in this NAME=value file.")

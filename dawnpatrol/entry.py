@@ -18,7 +18,7 @@ def main() -> None:
 
 
 def _put_our_packages_first() -> None:
-    """With `PYTHONPATH=.`, a project's own `state/` or `yaml.py` would otherwise be imported in place of ours."""
+    """Reorder `sys.path`, so that with `PYTHONPATH=.` a project's `state/` or `yaml.py` does not replace ours."""
     foreign = {Path(entry).resolve() for entry in [*os.environ.get("PYTHONPATH", "").split(os.pathsep), "."]}
     sys.path.sort(key=lambda entry: Path(entry).resolve() in foreign)
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))

@@ -1,18 +1,15 @@
-"""`dawnpatrol approve`"""
-
 import sys
 
 import click
 
 from dawnpatrol.commands.helpers.open_routines import open_routines
-from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.commands.helpers.options import common_options, routine_names
 from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.files import decode
 from routines.approval import approvals
 from routines.runner.context import RoutineContext
-from state.models.run_record import RunRecord
 
 _SHORTEST_DIGEST = 8
 
@@ -22,9 +19,7 @@ _SHORTEST_DIGEST = 8
 @click.option("--digest", metavar="HEX", help="Approve only if the output's digest starts with this.")
 @click.option("--reject", is_flag=True, help="Withdraw the output, so that it is never sent or built on.")
 @click.option("--yes", "-y", is_flag=True, help="Do not show the output and ask.")
-@repo_option
-@local_option
-@json_option
+@common_options
 def approve(
     name: str | None, digest: str | None, reject: bool, yes: bool, repo: str | None, local: bool, as_json: bool
 ) -> None:
@@ -39,11 +34,12 @@ def approve(
         raise UsageError("No run is named", "Give a run's id or a routine's name; `dawnpatrol approve` lists them.")
     context = open_routines(repo, local=local)
     if name is None:
-        _list(context, as_json)
+        _list_waiting(context, as_json)
         return
     by = context.repository.user()
     if reject:
         run = approvals.reject(context, approvals.unsent_run(context, name).run_id, by)
+        text = f"Rejected run {run.run_id} of {run.routine}."
     else:
         run = approvals.run_awaiting_approval(context, name)
         assert run.approval_request is not None
@@ -52,34 +48,18 @@ def approve(
             remedy = f"Read it again, and give at least {_SHORTEST_DIGEST} digits."
             raise DawnpatrolError(f"The output of run {run.run_id} has the digest {scope.digest[:12]}", remedy)
         if not (yes or as_json) and sys.stdin.isatty():
-            _show(context, run)
+            content = context.output_of(run)
+            output.say("Its output is not on this machine." if content is None else decode(content))
+            output.say(f"\nRun {run.run_id} of {run.routine}\n{run_view.describe_scope(run)}")
             click.confirm("Approve it?", abort=True)
         run = approvals.approve(context, run.run_id, scope, by, clock.now())
-    if as_json:
-        output.print_json(run_view.as_json(context.local.outbox, run))
-    elif reject:
-        output.say(f"Rejected run {run.run_id} of {run.routine}.")
-    else:
-        following = "`dawnpatrol deliver` or the next tick sends it" if run.pending else "the next stage may use it"
-        output.say(f"Approved run {run.run_id} of {run.routine}. Nothing was sent: {following}.")
+        next_step = "`dawnpatrol deliver` or the next tick sends it" if run.pending else "the next stage may use it"
+        text = f"Approved run {run.run_id} of {run.routine}. Nothing was sent: {next_step}."
+    output.print_result(run_view.as_json(context.local.outbox, run), text, as_json=as_json)
 
 
-def _list(context: RoutineContext, as_json: bool) -> None:
+def _list_waiting(context: RoutineContext, as_json: bool) -> None:
     waiting = approvals.review_requests(context)
-    if as_json:
-        output.print_json({"runs": [run_view.as_json(context.local.outbox, run) for run in waiting]})
-        return
-    for run in waiting:
-        assert run.approval_request is not None
-        output.say(
-            f"{run_view.describe(context.local.outbox, run)}\n{run_view.describe_scope(run.approval_request.scope)}"
-        )
-    if not waiting:
-        output.say("Nothing awaits approval.")
-
-
-def _show(context: RoutineContext, run: RunRecord) -> None:
-    assert run.approval_request is not None
-    content = context.output_of(run)
-    output.say("Its output is not on this machine." if content is None else decode(content))
-    output.say(f"\nRun {run.run_id} of {run.routine}\n{run_view.describe_scope(run.approval_request.scope)}")
+    text = "\n".join(f"{run_view.describe(context, run)}\n{run_view.describe_scope(run)}" for run in waiting)
+    runs = run_view.all_as_json(context, waiting)
+    output.print_result({"runs": runs}, text or "Nothing awaits approval.", as_json=as_json)

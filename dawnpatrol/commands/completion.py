@@ -1,5 +1,3 @@
-"""`dawnpatrol completion`"""
-
 import click
 from click.shell_completion import get_completion_class
 
@@ -16,6 +14,6 @@ def completion(context: click.Context, shell: str) -> None:
       dawnpatrol completion zsh >> ~/.zshrc
       dawnpatrol completion fish > ~/.config/fish/completions/dawnpatrol.fish
     """
-    kind = get_completion_class(shell)
-    assert kind is not None
-    click.echo(kind(context.find_root().command, {}, "dawnpatrol", "_DAWNPATROL_COMPLETE").source())
+    completion_class = get_completion_class(shell)
+    assert completion_class is not None
+    click.echo(completion_class(context.find_root().command, {}, "dawnpatrol", "_DAWNPATROL_COMPLETE").source())

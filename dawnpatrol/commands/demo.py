@@ -1,5 +1,3 @@
-"""`dawnpatrol demo`"""
-
 import json
 import os
 import sys
@@ -45,83 +43,77 @@ def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
         raise UsageError(f"{folder} is not an empty folder", "Name a new one.")
     with tempfile.TemporaryDirectory(prefix="dawnpatrol-demo-") as scratch:
         home = folder or Path(tempfile.mkdtemp(prefix="dawnpatrol-demo-") if setup_only else scratch)
-        story = _Story(home.resolve() / "sitekit", quiet=as_json)
-        story.commit("Start sitekit", demo_project.FILES)
+        first = _DemoRepository(home.resolve() / "sitekit", quiet=as_json)
+        first.commit("Start sitekit", demo_project.FILES)
         verdicts: dict[str, str] = {}
         if setup_only:
-            story.tell(f"Built {story.project}. Try: cd {story.project} && dawnpatrol triage")
+            first.say(f"Built {first.path}. Try: cd {first.path} && dawnpatrol triage")
         else:
-            story.play()
-            sequel = _Story(home.resolve() / "with-fixer" / "sitekit", quiet=as_json)
-            verdicts = sequel.play_with_fixer()
-            how = f"cd {sequel.project} &&" if folder else "keep it with --dir FOLDER, and there run"
-            story.tell(f"\nTo see this as a web page, {how} dawnpatrol report")
-        if as_json:
-            output.print_json(
-                {
-                    "repository": str(story.project),
-                    "kept": bool(folder or setup_only),
-                    "mornings": story.mornings,
-                    "verdicts": verdicts,
-                }
-            )
+            first.run_two_mornings()
+            second = _DemoRepository(home.resolve() / "with-fixer" / "sitekit", quiet=as_json)
+            verdicts = second.run_with_fixer()
+            how = f"cd {second.path} &&" if folder else "keep it with --dir FOLDER, and there run"
+            first.say(f"\nTo see this as a web page, {how} dawnpatrol report")
+    if as_json:
+        location = {"repository": str(first.path), "kept": bool(folder or setup_only)}
+        output.print_json({**location, "mornings": first.mornings, "verdicts": verdicts})
 
 
-class _Story:
-    def __init__(self, project: Path, *, quiet: bool) -> None:
-        self.project, self._quiet = project, quiet
+class _DemoRepository:
+    def __init__(self, path: Path, *, quiet: bool) -> None:
+        self.path, self._quiet = path, quiet
         self.mornings: list[dict[str, object]] = []
-        self._git = Git(project, Deadline(_SECONDS))
-        project.mkdir(parents=True)
+        self._git = Git(path, Deadline(_SECONDS))
+        path.mkdir(parents=True)
         self._git.run("init", "--quiet", "--initial-branch=main")
 
-    def play(self) -> None:
-        self.morning("The first morning: two tests fail, and three issues are open")
+    def run_two_mornings(self) -> None:
+        self.run_triage("The first morning: two tests fail, and three issues are open")
         self.commit("Fix both bugs", demo_project.FIXES | {"issues.json": json.dumps([]) + "\n"})
-        self.morning("The next morning: someone has fixed both bugs and closed the issues")
-        self.tell((self.project / PAGE_FILE).read_text(encoding="utf-8"))
+        self.run_triage("The next morning: someone has fixed both bugs and closed the issues")
+        self.say((self.path / PAGE_FILE).read_text(encoding="utf-8"))
 
-    def play_with_fixer(self) -> dict[str, str]:
+    def run_with_fixer(self) -> dict[str, str]:
         # The fixer is our own script, so it may run where there is no sandbox.
         agent = {"command": "python fixer.py", "sandbox": sandbox.why_unavailable() is None}
         config = f"issues: issues.json\nagent: {json.dumps(agent)}\n"
         self.commit(
             "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
         )
-        self.morning("The first morning again, with a fixer. It is scripted: no model takes part")
+        self.run_triage("The first morning again, with a fixer. It is scripted: no model takes part")
         ref = LocalRef(self._git)
         stored = triage_store.load(ref, StateCommit.open(ref, ref.read()))
         verdicts: dict[str, str] = {}
         for finding in stored.state.ledger.live:
             if (result := finding.work.result) and (receipt := result.receipt):
                 verdicts[finding.id] = receipt.verdict
-                self.tell(
+                self.say(
                     f"Finding {finding.id} is {receipt.verdict}. Before: {receipt.before}. After: {receipt.after}."
                 )
                 for check in receipt.objections:
-                    self.tell(f"  {check.detail}\n  {check.path}:{check.line}: {(check.code or '').strip()}")
+                    self.say(f"  {check.detail}\n  {check.path}:{check.line}: {(check.code or '').strip()}")
         return verdicts
 
-    def tell(self, text: str) -> None:
+    def say(self, text: str) -> None:
         if not self._quiet:
             output.say(text)
 
     def commit(self, message: str, files: Mapping[str, str]) -> None:
         for name, text in files.items():
-            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.project / name).write_text(text, encoding="utf-8")
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_text(text, encoding="utf-8")
         self._git.run("add", "--force", "--", *files)
         self._git.run("commit", "--quiet", "--message", message)
 
-    def morning(self, heading: str) -> None:
-        self.tell(f"== {heading}\n\n$ python3 triage/triage.py {' '.join(_ARGUMENTS)}")
+    def run_triage(self, heading: str) -> None:
+        self.say(f"== {heading}\n\n$ python3 triage/triage.py {' '.join(_ARGUMENTS)}")
         # The demo must not find the repository that it was started in, on Actions or anywhere else.
         env = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "GH_", "PYTEST_"))}
         env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env.get("PATH", "")])
         argv = [sys.executable, str(Path(triage.__file__).with_name("triage.py")), *_ARGUMENTS]
-        done = process.run(argv, cwd=self.project, env=env, deadline=self._git.deadline, doing="running the demo")
+        done = process.run(argv, cwd=self.path, env=env, deadline=self._git.deadline, doing="running the demo")
         if done.code:
             raise DawnpatrolError(f"The demo's triage failed: {done.error_text}")
-        worktrees = sorted(f"../{path.name}" for path in self.project.parent.glob("wt-finding-*"))
-        self.tell(f"{done.text}\n\nWorktrees: {', '.join(worktrees) or 'none'}\n")
+        worktrees = sorted(f"../{path.name}" for path in self.path.parent.glob("wt-finding-*"))
+        self.say(f"{done.text}\n\nWorktrees: {', '.join(worktrees) or 'none'}\n")
         self.mornings.append({"summary": done.text.splitlines()[-1], "worktrees": worktrees})

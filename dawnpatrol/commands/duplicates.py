@@ -1,10 +1,13 @@
-"""`dawnpatrol duplicates`"""
-
 from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import config_here, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import (
+    common_options,
+    config_here,
+    issues_option,
+    open_workspace,
+)
 from dawnpatrol.views import output
 from gateways import clock
 from gateways.errors import UsageError
@@ -20,15 +23,8 @@ from triage.sources.tracker import Tracker
 
 
 @click.command()
-@click.option(
-    "--issues",
-    "issues_file",
-    type=click.Path(path_type=Path, allow_dash=True),
-    help="Read issues from a JSON or JSON Lines file.",
-)
-@repo_option
-@local_option
-@json_option
+@issues_option
+@common_options
 def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json: bool) -> None:
     """Suggest which open issues repeat older ones. It changes nothing.
 
@@ -40,35 +36,27 @@ def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json:
     config, issues = (config_here(), read_issue_file(issues_file)) if issues_file else _configured_issues(repo, local)
     similar = similar_issues(issues)
     same = {found.number: found for found in same_issues(issues)}
+    possibly_same = {number: [other.number for other in others if other.near] for number, others in similar.items()}
     if as_json:
-        rows = []
-        for issue in issues:
-            sure = [same[issue.number].original] if issue.number in same else []
-            others = similar.get(issue.number, [])
-            rows.append(
-                {
-                    "number": issue.number,
-                    "kind": kind_of(issue, config.kinds),
-                    "similar": [other.number for other in others],
-                    "possibly_same": [other.number for other in others if other.near and other.number not in sure],
-                    "duplicate_of": sure[0] if sure else None,
-                }
-            )
-        output.print_json({"issues": rows})
+        originals = {number: found.original for number, found in same.items()}
+        entries = [
+            {
+                "number": issue.number,
+                "kind": kind_of(issue, config.kinds),
+                "similar": [other.number for other in similar.get(issue.number, [])],
+                "possibly_same": [n for n in possibly_same.get(issue.number, []) if n != originals.get(issue.number)],
+                "duplicate_of": originals.get(issue.number),
+            }
+            for issue in issues
+        ]
+        output.print_json({"issues": entries})
         return
 
     titles = {issue.number: issue.title for issue in issues}
-    pairs = [(number, found.original, found.why) for number, found in same.items()]
-    pairs += [
-        (n, best[0].number, "is possibly the same")
-        for n, best in similar.items()
-        if best and best[0].near and n not in same
-    ]
-    if pairs:
-        rows_shown = (
-            (number, titles[number], why, older, titles[older]) for number, older, why in sorted(pairs, reverse=True)
-        )
-        output.print_table(("Issue", "Title", "Evidence", "Original", "Its title"), rows_shown)
+    pairs = {n: (best[0].number, "is possibly the same") for n, best in similar.items() if best and best[0].near}
+    pairs |= {number: (found.original, found.why) for number, found in same.items()}
+    if rows := [(n, titles[n], why, older, titles[older]) for n, (older, why) in sorted(pairs.items(), reverse=True)]:
+        output.print_table(("Issue", "Title", "Evidence", "Original", "Its title"), rows)
     output.say(f"{len(issues)} open issues: {len(same)} duplicates, and {len(pairs) - len(same)} possibly the same")
 
 
@@ -83,6 +71,5 @@ def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issu
     state = connect(workspace).stored.state
     listed = Tracker(workspace.github, config).read(state, clock.now())
     comments = read_comments(workspace.github, listed.cursor, listed.issues)
-    return config, sorted(
-        assemble(state, [listed, comments], clock.now()).issues.values(), key=lambda issue: issue.number
-    )
+    issues = assemble(state, [listed, comments], clock.now()).issues
+    return config, sorted(issues.values(), key=lambda issue: issue.number)

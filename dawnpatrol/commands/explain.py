@@ -1,10 +1,8 @@
-"""`dawnpatrol explain`"""
-
 from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import config_here, json_option
+from dawnpatrol.commands.helpers.options import FILE_OR_STDIN, config_here, json_option
 from dawnpatrol.views import output
 from gateways.errors import DawnpatrolError
 from gateways.secrets import redact
@@ -16,7 +14,7 @@ _MOST_LISTED = 20
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path, allow_dash=True))
+@click.argument("file", type=FILE_OR_STDIN)
 @json_option
 def explain(file: Path, as_json: bool) -> None:
     """Say what failed in a CI log or a test report. FILE may be - for standard input.

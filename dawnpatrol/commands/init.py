@@ -1,5 +1,3 @@
-"""`dawnpatrol init`"""
-
 import sys
 from typing import Any
 
@@ -10,7 +8,7 @@ from dawnpatrol.install.actions import remembered_choices
 from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
 from dawnpatrol.install.chosen_heartbeat import ACTIONS, heartbeat_for
 from dawnpatrol.install.generated import GeneratedFile
-from dawnpatrol.install.local.clone import LOCAL_HEARTBEATS, Clone
+from dawnpatrol.install.local.clone import LOCAL_HEARTBEATS
 from dawnpatrol.install.project import InitProject, ProjectCommands
 from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
@@ -57,15 +55,14 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
       dawnpatrol init --heartbeat systemd --cron '30 7 * * 1-5'
     """
     project = InitProject.here()
-    clone = Clone.of(project.root)
-    kind = kind or clone.chosen or ACTIONS
+    kind = kind or project.clone.chosen or ACTIONS
     choices, commands = _choose(project, kind, flags), project.commands()
     if not (yes or show_diff) and project.config_file.text is None and sys.stdin.isatty():
         choices, commands = _ask(choices, commands)
     agent = choices.agent_name
 
     rescheduled = flags["cron"] is not None or flags["timezone"] is not None
-    heartbeat = heartbeat_for(project, clone, kind, choices, rescheduled=rescheduled)
+    heartbeat = heartbeat_for(project, kind, choices, rescheduled=rescheduled)
     config = [project.new_config(commands, agent)] if project.config_file.is_ours else []
     outdated = [file for file in (*config, *heartbeat.files, *_skill(project, is_wanted=skill)) if not file.is_current]
     kept = [file for file in outdated if not (file.existing.is_ours or force)]
@@ -79,8 +76,8 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
     for warning in warnings:
         output.say_warning(warning)
     if as_json:
-        shown = {"written": _paths(written), "kept": _paths(kept), "todo": steps, "warnings": warnings}
-        output.print_json(shown if diff is None else shown | {"diff": diff})
+        result = {"written": _paths(written), "kept": _paths(kept), "todo": steps, "warnings": warnings}
+        output.print_json(result if diff is None else result | {"diff": diff})
     elif diff is not None:
         output.say(diff or "No difference.")
     else:

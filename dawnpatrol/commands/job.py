@@ -10,7 +10,7 @@ import click
 
 from dawnpatrol.commands import job_routines
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
-from dawnpatrol.commands.helpers.options import json_option, open_workspace
+from dawnpatrol.commands.helpers.options import FOLDER, json_option, open_workspace, out_option
 from dawnpatrol.views import output, step_files
 from routines.core.job_files import ForgeryError
 from routines.patrol import jobs
@@ -18,12 +18,10 @@ from routines.patrol.handoff import Handoff
 from routines.patrol.run import TriageRun
 from state.models.run_record import ON_ACTIONS
 
-_FOLDER = click.Path(path_type=Path, file_okay=False)
-_plan_option = click.option("--plan", "plan_folder", type=_FOLDER, required=True, help="The folder with plan.json.")
+_plan_option = click.option("--plan", "plan_folder", type=FOLDER, required=True, help="The folder with plan.json.")
 _digest_option = click.option("--digest", envvar="DAWNPATROL_DIGEST", required=True, help="From the plan job.")
 _seal_option = click.option("--seal", envvar="DAWNPATROL_SEAL", required=True, help="From the plan job.")
 _lane_option = click.option("--lane", metavar="ID", required=True, help="One of the plan's lanes.")
-_out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
 
 
 @click.group(commands=[job_routines.open_job, job_routines.body, job_routines.deliver])
@@ -37,13 +35,13 @@ def job() -> None:
 
 
 @job.command()
-@_out_option
+@out_option
 @click.option("--dry-run", is_flag=True, envvar="DAWNPATROL_DRY_RUN", help="Write nothing.")
 @click.option("--max-lanes", type=click.IntRange(0), envvar="DAWNPATROL_MAX_LANES", help="New lanes in this run.")
 @click.option("--finding", metavar="ID", envvar="DAWNPATROL_FINDING", help="Work on this finding only.")
 @json_option
 def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, as_json: bool) -> None:
-    """Read and plan. With no lane to work, the morning ends here."""
+    """Read and plan. With no lane to work, the workflow run ends here."""
     workspace = open_workspace(None, local=False, max_lanes=max_lanes)
     outputs = {"lanes": ""}
 
@@ -64,18 +62,14 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
 @_plan_option
 @_digest_option
 @_lane_option
-@_out_option
+@out_option
 def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
     """Reproduce, bisect and fix one lane."""
     handoff = Handoff.load(plan_folder, digest)
     workspace = open_workspace(None, local=False, token_needed=False)
     result = jobs.work_job(workspace, handoff, lane, out)
-    said = (
-        f"its patch is {result.receipt.verdict}"
-        if result.receipt
-        else result.error or result.note or result.reproduction
-    )
-    output.say(f"Finding {lane}: {said}")
+    reason = result.error or result.note or result.reproduction
+    output.say(f"Finding {lane}: {f'its patch is {result.receipt.verdict}' if result.receipt else reason}")
 
 
 @job.command()
@@ -83,8 +77,8 @@ def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
 @_digest_option
 @_seal_option
 @_lane_option
-@click.option("--result", "results", type=_FOLDER, required=True, help="The folder with the work job's result.")
-@_out_option
+@click.option("--result", "results", type=FOLDER, required=True, help="The folder with the work job's result.")
+@out_option
 def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, out: Path) -> None:
     """Judge one lane's patch, on a runner that the agent never touched."""
     handoff = Handoff.load(plan_folder, digest)
@@ -97,7 +91,7 @@ def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, 
 @_plan_option
 @_digest_option
 @_seal_option
-@click.option("--artifacts", type=_FOLDER, required=True, help="The folder with result-ID and verdict-ID.")
+@click.option("--artifacts", type=FOLDER, required=True, help="The folder with result-ID and verdict-ID.")
 @json_option
 def publish(plan_folder: Path, digest: str, seal: str, artifacts: Path, as_json: bool) -> None:
     """Check what the lanes left, publish it, and end the run."""

@@ -7,29 +7,26 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import open_workspace
+from dawnpatrol.commands.helpers.options import FOLDER, open_workspace, out_option
 from dawnpatrol.views import output, routine_jobs, step_files
 from routines.actions import jobs
 from routines.actions.body import load_input, run_body, save_inputs
 from routines.actions.context import ActionsJobContext
 from routines.actions.job_report import JobReport
 
-_FOLDER = click.Path(path_type=Path, file_okay=False)
-_out_option = click.option("--out", type=_FOLDER, required=True, help="The folder to upload.")
-
 
 @click.command("open", hidden=True)
-@_out_option
+@out_option
 def open_job(out: Path) -> None:
     """Read approvals, and start the first round's runs. With nothing to do, the workflow run ends here."""
-    _with_the_write_token(jobs.open_job, out)
+    _run_job(jobs.open_job, out)
 
 
 @click.command(hidden=True)
 @click.argument("routine")
-@click.option("--from", "folder", type=_FOLDER, required=True, help="The folder with the runs' inputs.")
+@click.option("--from", "folder", type=FOLDER, required=True, help="The folder with the runs' inputs.")
 @click.option("--tickets", envvar="DAWNPATROL_TICKETS", required=True, help="Their digests, from the opening job.")
-@_out_option
+@out_option
 def body(routine: str, folder: Path, tickets: str, out: Path) -> None:
     """Run one routine's gate, sources, body and check. The delivering job turns red if it failed."""
     run_input = load_input(routine, folder, tickets)
@@ -43,13 +40,14 @@ def body(routine: str, folder: Path, tickets: str, out: Path) -> None:
 @click.command(hidden=True)
 @click.option("--round", "number", type=click.IntRange(1), required=True, help="The round that it ends.")
 @click.option("--needs", envvar="DAWNPATROL_NEEDS", required=True, help="The workflow's `needs`, as JSON.")
-@_out_option
+@out_option
 def deliver(number: int, needs: str, out: Path) -> None:
     """End a round's runs, send the queue, and start the next round."""
-    _with_the_write_token(partial(jobs.deliver_job, number=number, needs=needs), out)
+    _run_job(partial(jobs.deliver_job, number=number, needs=needs), out)
 
 
-def _with_the_write_token(work: Callable[[ActionsJobContext], JobReport], out: Path) -> None:
+def _run_job(work: Callable[[ActionsJobContext], JobReport], out: Path) -> None:
+    """Run a job that holds the write token, then set its step outputs and exit."""
     job = ActionsJobContext.open(open_workspace(None, local=False))
     base = job.context.repository.git.commit_of("HEAD") or ""
     report = work(job)

@@ -1,10 +1,8 @@
-"""`dawnpatrol lanes`"""
-
 import sys
 
 import click
 
-from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import common_options, open_workspace
 from dawnpatrol.views import output
 from dawnpatrol.views.triage_view import lane_as_json
 from lanes.core.remove_worktrees import finished_worktrees, reason_to_keep
@@ -15,10 +13,8 @@ from state.models.finding import Lane
 
 
 @click.command()
-@click.option("--reap", is_flag=True, help="Clear away finished lanes. A person's work is always kept.")
-@repo_option
-@local_option
-@json_option
+@click.option("--reap", is_flag=True, help="Remove finished lanes. A person's work is always kept.")
+@common_options
 def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     """List the lanes, and reap the finished ones.
 
@@ -34,8 +30,8 @@ def lanes(reap: bool, repo: str | None, local: bool, as_json: bool) -> None:
     outcome = TriageRun(workspace).perform(_reap) if reap else None
     rows = _rows(workspace.within(workspace.config.max_duration))
     reaped = sorted(outcome.effects.reaped) if outcome else []
-    for trouble in outcome.troubles if outcome else ():
-        output.say_error(trouble)
+    for error in outcome.troubles if outcome else ():
+        output.say_error(error)
     if as_json:
         output.print_json({"lanes": rows, "reaped": reaped, "locked": bool(outcome and outcome.locked)})
     else:

@@ -1,10 +1,8 @@
-"""`dawnpatrol report`"""
-
 from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option
+from dawnpatrol.commands.helpers.options import common_options
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.report.gathering import gather
 from dawnpatrol.report.page import render
@@ -18,11 +16,9 @@ _SECONDS = 300
 
 @click.command()
 @click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="[default: .git/dawnpatrol/report.html]")
-@click.option("--with-logs", is_flag=True, help="Include log excerpts, and what commands and agents said.")
+@click.option("--with-logs", is_flag=True, help="Include log excerpts, and what commands and agents printed.")
 @click.option("--with-output", is_flag=True, help="Include each routine's newest output.")
-@repo_option
-@local_option
-@json_option
+@common_options
 def report(out: Path | None, with_logs: bool, with_output: bool, repo: str | None, local: bool, as_json: bool) -> None:
     """Write one HTML page: what needs a person, findings, lanes, routines and trends.
 
@@ -35,16 +31,16 @@ def report(out: Path | None, with_logs: bool, with_output: bool, repo: str | Non
     """
     if out and out.exists() and not out.is_file():
         raise UsageError(f"{out} is not a file", "Give --out a file's name, such as site/index.html.")
-    scene = DoctorContext(Deadline(_SECONDS), repo, local=local, run_tests=False)
-    flags = "--local" if local else f"--repo {scene.hosted().full_name}" if repo and scene.address.get() else ""
-    facts = gather(scene, with_logs=with_logs, with_output=with_output, flags=flags)
-    path = (out or scene.repository.get().private_dir / "report.html").resolve()
+    context = DoctorContext(Deadline(_SECONDS), repo, local=local, run_tests=False)
+    flags = (
+        "--local" if local else f"--repo {context.need_address().full_name}" if repo and context.address.get() else ""
+    )
+    facts = gather(context, with_logs=with_logs, with_output=with_output, flags=flags)
+    path = (out or context.repository.get().private_dir / "report.html").resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, render(facts))
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}", "Name another file with --out.") from error
-    if as_json:
-        output.print_json({"path": str(path), **facts.model_dump(mode="json")})
-    else:
-        output.say(f"Wrote {path}\nWaiting for a person: {facts.need_count or 'nothing'}")
+    text = f"Wrote {path}\nWaiting for a person: {facts.need_count or 'nothing'}"
+    output.print_result({"path": str(path), **facts.model_dump(mode="json")}, text, as_json=as_json)

@@ -1,11 +1,9 @@
-"""`dawnpatrol run`"""
-
 import sys
 
 import click
 
 from dawnpatrol.commands.helpers.open_routines import open_routines
-from dawnpatrol.commands.helpers.options import json_option, local_option, repo_option, routine_names
+from dawnpatrol.commands.helpers.options import common_options, routine_names
 from dawnpatrol.views import output, run_view
 from gateways.errors import INTERRUPTED
 from routines.runner.run_once import run_once
@@ -16,9 +14,7 @@ from state.models.run_record import RunRecord
 @click.command()
 @click.argument("name", shell_complete=routine_names)
 @click.option("--again", is_flag=True, help="Run even if it has handled the newest output of its `after`.")
-@repo_option
-@local_option
-@json_option
+@common_options
 def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) -> None:
     """Run one routine now: .github/routines/NAME.md, or triage.
 
@@ -33,18 +29,12 @@ def run(name: str, again: bool, repo: str | None, local: bool, as_json: bool) ->
     try:
         result = run_once(context, routine, RunTrigger(again=again))
     except KeyboardInterrupt:
-        own = [
-            run
-            for run in context.state.runs_of(routine.name)
-            if run.run_id not in known and run.status == "interrupted"
-        ]
-        if not own:
+        started = [run for run in context.state.runs_of(routine.name) if run.run_id not in known]
+        if not (interrupted := [run for run in started if run.status == "interrupted"]):
             raise
-        result = own[-1]
+        result = interrupted[-1]
     assert isinstance(result, RunRecord)
-    run_view.report_troubles(result)
-    if as_json:
-        output.print_json(run_view.as_json(context.local.outbox, result))
-    else:
-        output.say(run_view.describe(context.local.outbox, result))
+    run_view.print_errors(result)
+    text = run_view.describe(context, result)
+    output.print_result(run_view.as_json(context.local.outbox, result), text, as_json=as_json)
     sys.exit(INTERRUPTED if result.status == "interrupted" else 0 if run_view.went_well(result) else 1)

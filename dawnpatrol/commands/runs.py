@@ -1,8 +1,10 @@
-"""`dawnpatrol runs`"""
-
 import click
 
-from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option, routine_names
+from dawnpatrol.commands.helpers.options import (
+    common_options,
+    open_workspace,
+    routine_names,
+)
 from dawnpatrol.views import output, run_view
 from gateways.errors import DawnpatrolError
 from routines.approval.approvals import review_requests
@@ -10,16 +12,15 @@ from routines.loop.records import with_loops_runs
 from routines.runner.context import RoutineContext
 from routines.runner.history import all_runs
 from routines.runner.recover import recover
+from state.models.run_record import RunRecord
 
-_ROWS_FOR_PEOPLE = 20
+_DEFAULT_TABLE_ROWS = 20
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=routine_names)
 @click.option("--limit", type=click.IntRange(1), help="The most to list.  [default: 20; with --json, all on record]")
-@repo_option
-@local_option
-@json_option
+@common_options
 def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_json: bool) -> None:
     """List the runs of all routines or of one, newest first.
 
@@ -34,27 +35,19 @@ def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_
         review_requests(context)
     except (DawnpatrolError, OSError) as error:
         output.say_warning(f"The record could not be brought up to date: {error}")
-    found = [
-        run
-        for run in reversed(with_loops_runs(context, all_runs(context.repository, context.store)))
-        if name in (None, run.routine, run.run_id)
-    ]
+    history = with_loops_runs(context, all_runs(context.repository, context.store))
+    found = [run for run in reversed(history) if name in (None, run.routine, run.run_id)]
     if name and not found:
-        context.catalog.get(name)
+        context.catalog.get(name)  # raises if there is no such routine
     if as_json:
-        output.print_json({"runs": [run_view.as_json(context.local.outbox, run) for run in found[:limit]]})
+        output.print_json({"runs": run_view.all_as_json(context, found[:limit])})
     elif found:
-        rows = [
-            (
-                run.run_id,
-                run.routine,
-                run_view.status_of(run),
-                run.delivery_status,
-                "" if run.cost is None else f"${run.cost:.2f}",
-                run_view.note_on(run),
-            )
-            for run in found[: limit or _ROWS_FOR_PEOPLE]
-        ]
+        rows = map(_row, found[: limit or _DEFAULT_TABLE_ROWS])
         output.print_table(("Run", "Routine", "Status", "Delivery", "Cost", "Note"), rows)
     else:
         output.say("Nothing has run yet.")
+
+
+def _row(run: RunRecord) -> tuple[str, ...]:
+    cost = "" if run.cost is None else f"${run.cost:.2f}"
+    return run.run_id, run.routine, run_view.status_of(run), run.delivery_status, cost, run_view.note_on(run)

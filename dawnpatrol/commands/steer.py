@@ -3,7 +3,7 @@
 import click
 
 from dawnpatrol.commands.helpers.command_list import SUMMARIES
-from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import common_options, open_workspace
 from dawnpatrol.views import output
 from routines.patrol.terminal_commands import give_command
 
@@ -15,16 +15,11 @@ def _verb(name: str, usage: str) -> click.Command:
 
     @click.command(name, help=f"{SUMMARIES[name]}\n\n\b\nExample:\n  {example}")
     @click.argument("words", nargs=-1, metavar=usage, required=bool(usage))
-    @repo_option
-    @local_option
-    @json_option
+    @common_options
     def command(words: tuple[str, ...], repo: str | None, local: bool, as_json: bool) -> None:
-        workspace = open_workspace(repo, local=local)
-        said = give_command(workspace, name, words)
-        if as_json:
-            output.print_json(said.model_dump(mode="json", include={"verb", "words", "by", "at", "reply"}))
-        else:
-            output.say(said.reply)
+        given = give_command(open_workspace(repo, local=local), name, words)
+        fields = given.model_dump(mode="json", include={"verb", "words", "by", "at", "reply"})
+        output.print_result(fields, given.reply, as_json=as_json)
 
     return command
 

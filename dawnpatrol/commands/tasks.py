@@ -1,11 +1,9 @@
-"""`dawnpatrol tasks`"""
-
 from contextlib import suppress
 
 import click
 
-from dawnpatrol.commands.helpers.open_routines import open_routines, repository_here
-from dawnpatrol.commands.helpers.options import json_option
+from dawnpatrol.commands.helpers.open_routines import open_routines
+from dawnpatrol.commands.helpers.options import json_option, repository_here
 from dawnpatrol.views import output, task_view
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
@@ -47,21 +45,21 @@ def _list(listing: TaskListing) -> None:
     if not listing.tasks:
         output.say("There are no tasks. `dawnpatrol loop` starts one.")
         return
-    headings = ("Id", "Task", "Pace", "Next fire", "Expires", "Loop", "Runs", "Spent")
-    output.print_table(headings, (_row(task, is_held=task.id in listing.held) for task in listing.tasks))
+    headings = ("Id", "Task", "Pace", "Next run", "Expires", "Loop", "Runs", "Spent")
+    output.print_table(headings, (_row(task, is_running=task.id in listing.held) for task in listing.tasks))
     if len(listing.held) < len(listing.tasks):
-        output.say("A stopped task does not fire. `dawnpatrol loop --resume` restores it.")
+        output.say("A stopped task does not run. `dawnpatrol loop --resume` restores it.")
 
 
-def _row(task: LoopTask, *, is_held: bool) -> tuple[object, ...]:
-    following = task.next_at and ("due" if task.next_at <= clock.now() else task_view.local_time(task.next_at))
+def _row(task: LoopTask, *, is_running: bool) -> tuple[object, ...]:
+    next_run = task.next_at and ("due" if task.next_at <= clock.now() else task_view.local_time(task.next_at))
     return (
         task.id,
         task_view.describe_job(task).removeprefix("the "),
         task_view.describe_pace(task),
-        following or "",
+        next_run or "",
         task_view.local_time(task.expires_at),
-        "live" if is_held else "stopped",
+        "live" if is_running else "stopped",
         task.fires,
         "" if task.spent is None else f"${task.spent:.2f}",
     )

@@ -1,12 +1,14 @@
-"""`dawnpatrol tick`"""
-
 import sys
 from pathlib import Path
 
 import click
 
 from dawnpatrol.commands.helpers.open_routines import open_routines
-from dawnpatrol.commands.helpers.options import json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import (
+    FILE_OR_STDIN,
+    common_options,
+    open_workspace,
+)
 from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import UsageError
@@ -24,13 +26,11 @@ from state.models.run_record import RunRecord
 @click.option("--event", "event_name", metavar="NAME", help="Run the routines that listen for this event instead.")
 @click.option(
     "--payload",
-    type=click.Path(path_type=Path, allow_dash=True),
+    type=FILE_OR_STDIN,
     help="The event's data: a file, or - for standard input.  [default: $GITHUB_EVENT_PATH]",
 )
 @click.option("--dry-run", is_flag=True, help="List the routines, when each runs next, and which are due.")
-@repo_option
-@local_option
-@json_option
+@common_options
 def tick(
     event_name: str | None, payload: Path | None, dry_run: bool, repo: str | None, local: bool, as_json: bool
 ) -> None:
@@ -50,26 +50,26 @@ def tick(
     errors = list(context.catalog.broken.values())
     for error in errors:
         output.say_error(error)
-    is_fine = _preview(context, event, as_json) if dry_run else _beat(context, event, as_json)
-    sys.exit(UsageError.exit_code if errors else 0 if is_fine else 1)
+    succeeded = _preview(context, event, as_json) if dry_run else _run_due_routines(context, event, as_json)
+    sys.exit(UsageError.exit_code if errors else 0 if succeeded else 1)
 
 
-def _beat(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
+def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
     has_read_comments = read_approval_comments(context)
     ran: list[RunRecord] = []
     waiting = []
-    for job in run_due(context, event):
-        if isinstance(job.result, Waiting):
-            waiting.append({"routine": job.routine, "reason": job.result.reason})
+    for step in run_due(context, event):
+        if isinstance(step.result, Waiting):
+            waiting.append({"routine": step.routine, "reason": step.result.reason})
             continue
-        ran.append(job.result)
-        run_view.report_troubles(job.result)
+        ran.append(step.result)
+        run_view.print_errors(step.result)
         if not as_json:
-            output.say(run_view.describe(context.local.outbox, job.result))
+            output.say(run_view.describe(context, step.result))
     # After the routines, since a target that hangs would make them late.
     retried = send_due(context)
     if as_json:
-        runs, retries = ([run_view.as_json(context.local.outbox, run) for run in group] for group in (ran, retried))
+        runs, retries = run_view.all_as_json(context, ran), run_view.all_as_json(context, retried)
         errors = list(context.catalog.broken.values())
         output.print_json({"runs": runs, "waiting": waiting, "retried": retries, "errors": errors})
     elif sys.stdout.isatty():
@@ -86,14 +86,14 @@ def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool)
     state = with_cursors(context.state, context.catalog, now)
     rows = []
     for routine in context.catalog.routines.values():
-        following = routine.cron.next_after(now) if routine.cron else None
+        next_at = routine.cron.next_after(now) if routine.cron else None
         rows.append(
             {
                 "routine": routine.name,
                 "schedule": routine.cron.in_words() if routine.cron else None,
                 "events": list(routine.events),
                 "after": routine.after,
-                "next": following.strftime("%Y-%m-%dT%H:%M:%SZ") if following else None,
+                "next": next_at.strftime("%Y-%m-%dT%H:%M:%SZ") if next_at else None,
                 "due": trigger_for(state, routine, event, now) is not None,
             }
         )

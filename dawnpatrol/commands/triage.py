@@ -1,17 +1,19 @@
-"""`dawnpatrol triage`"""
-
 import sys
 from pathlib import Path
 
 import click
 
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
-from dawnpatrol.commands.helpers.options import DurationType, json_option, local_option, open_workspace, repo_option
+from dawnpatrol.commands.helpers.options import (
+    FILE_OR_STDIN,
+    DurationType,
+    common_options,
+    issues_option,
+    open_workspace,
+)
 from routines.patrol.passes import run_passes
 from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import TriageRun
-
-_FILE = click.Path(path_type=Path, allow_dash=True)
 
 
 @click.command()
@@ -32,12 +34,12 @@ _FILE = click.Path(path_type=Path, allow_dash=True)
     help="Attempts without progress before a finding is blocked.  [default: 2]",
 )
 @click.option("--finding", metavar="ID", help="Open a lane for this finding only, even if it waits for a go-ahead.")
-@repo_option
-@local_option
-@click.option("--ci", "ci_files", type=_FILE, multiple=True, help="Read CI from a log or a test report. Repeatable.")
-@click.option("--issues", "issues_file", type=_FILE, help="Read issues from a JSON or JSON Lines file.")
+@click.option(
+    "--ci", "ci_files", type=FILE_OR_STDIN, multiple=True, help="Read CI from a log or a test report. Repeatable."
+)
+@issues_option
 @click.option("--dry-run", is_flag=True, help="Show the findings and the plan, and write nothing.")
-@json_option
+@common_options
 def triage(
     finding: str | None,
     repo: str | None,

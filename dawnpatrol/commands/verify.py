@@ -1,17 +1,14 @@
-"""`dawnpatrol verify`"""
-
 import sys
 from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import DurationType, json_option
+from dawnpatrol.commands.helpers.options import FILE_OR_STDIN, DurationType, json_option, repository_here
 from dawnpatrol.views import output
 from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.files import open_seekable
-from gateways.git import Repository
 from gateways.secrets import redact
 from lanes.checkout import CheckoutFactory
 from lanes.verifier import Verifier
@@ -21,7 +18,6 @@ from state.markup import one_line
 from state.models.reading import Tally
 from state.models.receipt import Receipt, VerifyTarget
 
-_SECONDS_TO_START = 60
 _MAX_PATCH_BYTES = 64 << 20
 _MEANINGS = {
     "proven": "red on the base, green with the patch, and nothing else broke",
@@ -32,9 +28,7 @@ _MEANINGS = {
 
 
 @click.command()
-@click.option(
-    "--patch", "file", required=True, type=click.Path(path_type=Path, allow_dash=True), help="A diff, or - for stdin."
-)
+@click.option("--patch", "file", required=True, type=FILE_OR_STDIN, help="A diff, or - for stdin.")
 @click.option("--test", "tests", multiple=True, metavar="ID", help="A test to turn green. Default: the whole command.")
 @click.option("--base", default="HEAD", show_default=True, metavar="REV", help="The commit that the patch applies to.")
 @click.option("--command", metavar="CMD", help="The check to run. Default: `test` in the config, or a guess.")
@@ -54,10 +48,7 @@ def verify(
     tests = tuple(dict.fromkeys(test.strip() for test in tests))
     if bad := [test for test in tests if not test or test.startswith("-")]:
         raise UsageError(f"--test {bad[0]!r} is not a test's id", "Give the id as the runner prints it.")
-    deadline = Deadline(_SECONDS_TO_START)
-    repository = Repository.find(Path.cwd(), deadline)
-    if repository is None:
-        raise UsageError("This folder is not in a git repository", "Run from a checkout of the patch's project.")
+    repository = repository_here()
     commit = repository.git.commit_of(base)
     if commit is None:
         raise UsageError(f"There is no commit {base!r} here", "Commit or fetch it, or name another with --base.")
@@ -65,19 +56,16 @@ def verify(
     command = (command or "").strip() or check_command(None, config, repository.root)
     if command is None:
         raise UsageError("There is no test command", f"Give --command, or set `test` in {CONFIG_PATH}.")
-    # Among the checks, so that a Python which it spells out is the one that the checkout builds on.
+    # Listed as a check, so that the checkout is built with the Python that the command names.
     config = config.but(checks=config.checks | {"verify": command})
     deadline = Deadline(config.max_duration if max_duration is None else max_duration)
-    repository = repository.until(deadline)
 
     why_unconfined = sandbox.why_unavailable()
     warning = why_unconfined and f"The patch's code runs unconfined, with your rights. {why_unconfined}"
-    if warning and as_json:
-        output.say_warning(warning)
-    elif warning:
-        output.say(f"Warning: {warning}")
-    bench = CheckoutFactory(repository, config, deadline, confined=not why_unconfined)
-    receipt = Verifier(bench, commit, VerifyTarget(command=command, tests=tests)).verify(patch)
+    if warning:
+        output.say(f"Warning: {warning}", aside=as_json)
+    checkouts = CheckoutFactory(repository.until(deadline), config, deadline, confined=not why_unconfined)
+    receipt = Verifier(checkouts, commit, VerifyTarget(command=command, tests=tests)).verify(patch)
     if as_json:
         output.print_json(_redacted(receipt.model_dump(mode="json")))
     else:

@@ -1,27 +1,16 @@
 """The checks behind `dawnpatrol doctor`. They only read, and none can stop another."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from dawnpatrol.doctor import (
-    access,
-    branch_rules,
-    heartbeat,
-    machine,
-    project,
-    routines,
-    routines_workflow,
-    schedules,
-    suite,
-    workflow,
-)
+from dawnpatrol.doctor import access, branch_rules, heartbeat, project, routines, schedules, suite, workflow
 from dawnpatrol.doctor.context import DoctorContext
-from dawnpatrol.doctor.result import CannotCheckError, CheckResult, explained, unknown
+from dawnpatrol.doctor.result import CannotCheckError, CheckResult, from_error, unknown
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.github_errors import GitHubError
 from gateways.secrets import redact
 
-_SECONDS_FOR_EACH = 45
+SECONDS_FOR_EACH = 45
 CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
     "config": project.check_config,
     "repository": project.check_repository,
@@ -32,15 +21,15 @@ CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
     "pull request setting": access.check_pull_setting,
     "branch rules": branch_rules.check_branch_rules,
     "test command": suite.check_test_command,
-    "agent": machine.check_agent,
-    "sandbox": machine.check_sandbox,
+    "agent": project.check_agent,
+    "sandbox": project.check_sandbox,
     "workflow": workflow.check_workflow,
     "workflow permissions": workflow.check_workflow_permissions,
     "state": project.check_state,
     "heartbeat": heartbeat.check_heartbeat,
     "routines": routines.check_files,
     "variables": routines.check_variables,
-    "routines workflow": routines_workflow.check_routines_workflow,
+    "routines workflow": routines.check_routines_workflow,
     "ticks": schedules.check_ticks,
     "schedules": schedules.check_schedules,
     "approvals": routines.check_approvals,
@@ -48,33 +37,21 @@ CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
 }
 
 
-class Checkup:
-    def __init__(self, repo: str | None, *, local: bool, run_tests: bool) -> None:
-        self._context = DoctorContext(Deadline(_SECONDS_FOR_EACH), repo, local=local, run_tests=run_tests)
-
-    @property
-    def config_is_wrong(self) -> bool:
-        return self._context.config.or_none() is None
-
-    def results(self) -> Iterator[tuple[str, CheckResult]]:
-        for name, check in CHECKS.items():
-            self._context.deadline = Deadline(_SECONDS_FOR_EACH)
-            result = self._attempt(check)
-            yield name, CheckResult(result.status, redact(result.detail), redact(result.remedy))
-
-    def _attempt(self, check: Callable[[DoctorContext], CheckResult]) -> CheckResult:
-        try:
-            return check(self._context)
-        except CannotCheckError as error:
-            return unknown(str(error))
-        except OutOfTimeError as error:
-            return unknown(explained("unknown", error).detail, "Run again.")
-        except GitHubError as error:
-            is_passing = error.is_transient or error.wait is not None
-            return explained("unknown" if is_passing else "problem", error)
-        except DawnpatrolError as error:
-            return explained("problem", error)
-        except OSError as error:
-            return unknown(str(error), "Check free space and permissions.")
-        except Exception as error:  # noqa: BLE001 - a reply of an unforeseen shape must not hide the other lines
-            return unknown(f"The check itself failed: {error!r}.", "Please report this as a bug in dawnpatrol.")
+def run_check(name: str, context: DoctorContext) -> CheckResult:
+    """Run one check with its own time limit, and redact its result."""
+    context.deadline = Deadline(SECONDS_FOR_EACH)
+    try:
+        result = CHECKS[name](context)
+    except CannotCheckError as error:
+        result = unknown(str(error))
+    except OutOfTimeError as error:
+        result = unknown(from_error("unknown", error).detail, "Run again.")
+    except GitHubError as error:
+        result = from_error("unknown" if error.is_transient or error.wait is not None else "problem", error)
+    except DawnpatrolError as error:
+        result = from_error("problem", error)
+    except OSError as error:
+        result = unknown(str(error), "Check free space and permissions.")
+    except Exception as error:  # noqa: BLE001 - a reply of an unforeseen shape must not hide the other checks
+        result = unknown(f"The check itself failed: {error!r}.", "Please report this as a bug in dawnpatrol.")
+    return CheckResult(result.status, redact(result.detail), redact(result.remedy))

@@ -1,8 +1,8 @@
-"""What the token may do, and whether Actions may open pull requests. Found by reading only."""
+"""Check, by reading only, what the token may do and whether Actions may open pull requests."""
 
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
-from dawnpatrol.doctor.workflow import without_actions
+from dawnpatrol.doctor.workflow import result_without_actions
 from gateways.github_errors import GitHubError
 
 _READS = {
@@ -19,48 +19,48 @@ _PULL_SETTING = '"Allow GitHub Actions to create and approve pull requests"'
 def check_token(context: DoctorContext) -> CheckResult:
     context.address.get()
     context.github.get()
-    about, name = context.about.get(), context.hosted().full_name
-    if about.get("archived"):
+    info, name = context.repo_info.get(), context.need_address().full_name
+    if info.get("archived"):
         return problem(f"{name} is archived, so nothing can be written to it.", "Unarchive it in its settings.")
     return ok(f"GitHub accepts it, and shows {name}.")
 
 
 def check_reads(context: DoctorContext) -> CheckResult:
-    has_issues = context.about.need().get("has_issues", True)
+    has_issues = context.repo_info.need().get("has_issues", True)
     wanted = [name for name in _READS if has_issues or name != "issues"]
     refused: list[str] = []
-    trouble: GitHubError | None = None
+    failure: GitHubError | None = None
     for name in wanted:
         try:
-            context.ask(_READS[name], per_page=1)
+            context.api_get(_READS[name], per_page=1)
         except GitHubError as error:
             if error.is_final and error.status == 403:
                 refused.append(name)
             else:
-                trouble = error
+                failure = error
     if refused:
         grants = ", ".join(f"`{name}: read`" for name in refused)
         return problem(f"The token cannot read {', '.join(refused)}.", f"Give it {grants}.")
-    if trouble:
-        return unknown(str(trouble))
+    if failure:
+        return unknown(str(failure))
     return ok(f"The token can read {', '.join(wanted)}.")
 
 
 def check_writes(context: DoctorContext) -> CheckResult:
     # This is the account's role. A token can hold less, and for an App or a workflow it says nothing.
-    role = context.about.need().get("permissions") or {}
-    if role.get("pull") and not role.get("push") and not context.hosted().token.startswith("ghs_"):
+    role = context.repo_info.need().get("permissions") or {}
+    if role.get("pull") and not role.get("push") and not context.need_address().token.startswith("ghs_"):
         return problem("The token's account has no write access.", "Use a token of an account that has.")
     known = "The account has write access, but only" if role.get("push") else "Only"
     return unknown(f"{known} a write would show what the token holds.", f"See that it can write {_WRITES}.")
 
 
 def check_pull_setting(context: DoctorContext) -> CheckResult:
-    if excuse := without_actions(context):
-        return excuse
-    page = f"{context.hosted().web_url}/settings/actions"
+    if skipped := result_without_actions(context):
+        return skipped
+    page = f"{context.web_url}/settings/actions"
     try:
-        allowed = context.ask("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
+        allowed = context.api_get("/actions/permissions/workflow").get("can_approve_pull_request_reviews")
     except GitHubError as error:
         if not error.is_final:
             raise

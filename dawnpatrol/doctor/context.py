@@ -26,12 +26,12 @@ T = TypeVar("T")
 Gateway = TypeVar("Gateway", Repository, GitHub, Remote)
 
 
-class Fact(Generic[T]):
-    """Something that is looked up once. The check that owns it calls `get` and reports its error; others `need` it."""
+class Lookup(Generic[T]):
+    """A cached value or error. One check calls `get` and reports the error; the others call `need`."""
 
-    def __init__(self, find: Callable[[], T], without_it: str, renew: Callable[[T], T] = lambda found: found) -> None:
+    def __init__(self, find: Callable[[], T], if_missing: str, renew: Callable[[T], T] = lambda found: found) -> None:
         """`renew` is applied on each use, to give a gateway the deadline of the check that asks."""
-        self._find, self._without_it, self._renew = find, without_it, renew
+        self._find, self._if_missing, self._renew = find, if_missing, renew
         self._found: tuple[T] | Exception | None = None
 
     def get(self) -> T:
@@ -48,7 +48,7 @@ class Fact(Generic[T]):
         try:
             return self.get()
         except (DawnpatrolError, OSError) as error:
-            raise CannotCheckError(self._without_it) from error
+            raise CannotCheckError(self._if_missing) from error
 
     def or_none(self) -> T | None:
         try:
@@ -61,18 +61,18 @@ class DoctorContext:
     def __init__(self, deadline: Deadline, repo: str | None, *, local: bool, run_tests: bool) -> None:
         self.deadline, self.run_tests = deadline, run_tests
         self._repo, self._local = repo, local
-        self.repository = Fact(self._find_repository, "There is no usable git repository here.", self._renewed)
-        self.config: Fact[Config] = Fact(lambda: load_config(self.root), "The config could not be read.")
-        self.address = Fact(self._find_address, "GitHub's address or token is malformed: see `token`.")
-        self.github = Fact(self._connect, "There is no token for GitHub.", self._renewed)
-        self.about: Fact[Json] = Fact(self._read_about, "GitHub did not show the repository: see `token`.")
-        self.workflows = Fact(self._list_workflows, "GitHub did not list the workflows.")
-        self.origin = Fact(self._reach_origin, "origin could not be read.", self._renewed)
-        self._opened = Fact(self._open_state, "The state could not be read.")
-        self.state = Fact(self._load_state, "The state could not be read.")
-        self.routine_state = Fact(self._load_routine_state, "The state could not be read.")
-        self.catalog = Fact(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
-        self.clone = Fact(lambda: Clone.of(self.repository.need().root), "There is no usable git repository here.")
+        self.repository = Lookup(self._find_repository, "There is no usable git repository here.", self._with_deadline)
+        self.config: Lookup[Config] = Lookup(lambda: load_config(self.root), "The config could not be read.")
+        self.address = Lookup(self._find_address, "GitHub's address or token is malformed: see `token`.")
+        self.github = Lookup(self._connect, "There is no token for GitHub.", self._with_deadline)
+        self.repo_info: Lookup[Json] = Lookup(self._read_repo_info, "GitHub did not show the repository: see `token`.")
+        self.workflows = Lookup(self._list_workflows, "GitHub did not list the workflows.")
+        self.origin = Lookup(self._open_origin, "origin could not be read.", self._with_deadline)
+        self._opened = Lookup(self._open_state, "The state could not be read.")
+        self.state = Lookup(self._load_state, "The state could not be read.")
+        self.routine_state = Lookup(self._load_routine_state, "The state could not be read.")
+        self.catalog = Lookup(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
+        self.clone = Lookup(lambda: Clone.of(self.repository.need()), "There is no usable git repository here.")
 
     @property
     def scheduler(self) -> str | None:
@@ -97,17 +97,21 @@ class DoctorContext:
         except DawnpatrolError:
             return False
 
-    def hosted(self) -> GitHubAddress:
+    @property
+    def web_url(self) -> str:
+        return self.need_address().web_url
+
+    def need_address(self) -> GitHubAddress:
         if address := self.address.need():
             return address
         raise CannotCheckError("GitHub is not in use.")
 
-    def ask(self, route: str, **query: str | int) -> Any:
-        """`{branch}` stands for the default branch."""
-        branch = quote(self.about.need()["default_branch"], safe="")
+    def api_get(self, route: str, **query: str | int) -> Any:
+        """GET a route of the repository. `{branch}` stands for the default branch."""
+        branch = quote(self.repo_info.need()["default_branch"], safe="")
         return self.github.need().get(route.replace("{branch}", branch), **query)
 
-    def _renewed(self, gateway: Gateway) -> Gateway:
+    def _with_deadline(self, gateway: Gateway) -> Gateway:
         return gateway.until(self.deadline)
 
     def _find_repository(self) -> Repository:
@@ -122,24 +126,24 @@ class DoctorContext:
         return find_address(self._repo, self.origin_url, self.deadline)
 
     def _connect(self) -> GitHub:
-        address = self.hosted()
+        address = self.need_address()
         if not address.token:
             remedy = "Set GITHUB_TOKEN or run `gh auth login`; to work without GitHub, pass --local."
             raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
         return GitHub(address, self.deadline)
 
-    def _read_about(self) -> Json:
-        about = self.github.need().get("")
-        if not isinstance(about, dict) or not isinstance(about.get("default_branch"), str):
+    def _read_repo_info(self) -> Json:
+        info = self.github.need().get("")
+        if not isinstance(info, dict) or not isinstance(info.get("default_branch"), str):
             raise UsageError("The API's reply does not describe a repository", "Check GITHUB_API_URL and any proxy.")
-        return about
+        return info
 
     def _list_workflows(self) -> list[Json]:
-        self.about.need()
+        self.repo_info.need()
         return list(self.github.need().items("/actions/workflows", "workflows"))
 
-    def _reach_origin(self) -> Remote:
-        address, repository = self.hosted(), self.repository.need()
+    def _open_origin(self) -> Remote:
+        address, repository = self.need_address(), self.repository.need()
         check_origin(address, self.origin_url)
         remote = Remote(repository, address)
         remote.refs()

@@ -1,4 +1,4 @@
-"""Whether the runs that the triage workflow's schedule promises are being recorded."""
+"""Check that the triage workflow's scheduled runs are being recorded."""
 
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -7,7 +7,7 @@ from cronsim import CronSim, CronSimError
 
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
-from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, needed_files, ours_among, without_actions
+from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, needed_files, our_workflows, result_without_actions
 from gateways import clock
 from gateways.errors import UsageError
 from gateways.github import Json
@@ -18,8 +18,8 @@ _CRON_FIELDS = 5
 
 
 def check_heartbeat(context: DoctorContext) -> CheckResult:
-    if excuse := without_actions(context):
-        return excuse
+    if skipped := result_without_actions(context):
+        return skipped
     schedules = [entry for file in needed_files(context) for entry in file.schedules]
     if not schedules:
         return unknown("The workflow has no schedule, so no run is ever due.")
@@ -27,20 +27,22 @@ def check_heartbeat(context: DoctorContext) -> CheckResult:
     upcoming = next_due(schedules, now)
     if runs := context.state.need().state.runs:
         last = max(runs, key=lambda run: run.started_at)
-        since, seen = last.started_at, f"The last run began {shown(last.started_at)} ({last.triage_status})."
+        since, last_run = last.started_at, f"The last run began {in_utc(last.started_at)} ({last.triage_status})."
     else:
-        known = [w for path, w in ours_among(context.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)]
+        known = [
+            w for path, w in our_workflows(context.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)
+        ]
         since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
-        seen = "No run is on record."
+        last_run = "No run is on record."
     due = next_due(schedules, since)
     if now - due > SLACK_ON_ACTIONS:
         remedy = (
             "See that the workflow is enabled and that the variable DAWNPATROL_PAUSED is not set, "
-            f"then read its last run at {context.hosted().web_url}/actions"
+            f"then read its last run at {context.web_url}/actions"
         )
-        return problem(f"{seen} One was due {shown(due)}.", remedy)
-    ahead = f"One was due {shown(due)}, and GitHub is often hours late." if due <= now else None
-    detail = f"{seen} {ahead or f'The next is due {shown(upcoming)}.'}"
+        return problem(f"{last_run} One was due {in_utc(due)}.", remedy)
+    late = f"One was due {in_utc(due)}, and GitHub is often hours late." if due <= now else None
+    detail = f"{last_run} {late or f'The next is due {in_utc(upcoming)}.'}"
     return ok(detail) if runs else unknown(detail, "To try it now, start the workflow by hand.")
 
 
@@ -59,9 +61,9 @@ def _next_of(entry: Json, after: datetime) -> datetime:
     except CronSimError:
         due = None
     if due is None:
-        raise UsageError(f"The workflow's schedule {cron!r} never fires", "Give five fields, such as `17 6 * * 1-5`.")
+        raise UsageError(f"The workflow's schedule {cron!r} is never due", "Give five fields, such as `17 6 * * 1-5`.")
     return due.astimezone(UTC)
 
 
-def shown(when: datetime) -> str:
+def in_utc(when: datetime) -> str:
     return f"{when.astimezone(UTC):%a %Y-%m-%d %H:%M} UTC"

@@ -15,7 +15,7 @@ class CheckResult:
 
 
 class CannotCheckError(Exception):
-    """Something that a check needs is absent. Where that is a problem, another line says so."""
+    """Something that a check needs is absent. Where that is a problem, another check says so."""
 
 
 def ok(detail: str) -> CheckResult:
@@ -30,7 +30,7 @@ def unknown(reason: str, remedy: str = "") -> CheckResult:
     return CheckResult("unknown", reason, remedy)
 
 
-def explained(status: Status, message: object, usual_remedy: str = "Put that right, and run again.") -> CheckResult:
-    """From one of our own messages, whose last sentence is the remedy."""
+def from_error(status: Status, message: object, usual_remedy: str = "Fix that, and run again.") -> CheckResult:
+    """Make a result from one of our own messages, whose last sentence is the remedy."""
     parts = re.fullmatch(r"(.*\.) ([A-Z].*)", str(message), re.DOTALL)
     return CheckResult(status, parts[1], parts[2]) if parts else CheckResult(status, str(message), usual_remedy)

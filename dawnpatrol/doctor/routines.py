@@ -1,32 +1,33 @@
-"""The routines: their files, their variables, and the outputs that wait."""
+"""Check the routines' files, variables, workflow and waiting outputs."""
 
 import os
 import shlex
 
 from dawnpatrol.commands.helpers.env_file import read_env_file
 from dawnpatrol.doctor.context import DoctorContext
-from dawnpatrol.doctor.result import CheckResult, explained, ok, problem, unknown
-from dawnpatrol.doctor.workflow import has_routines_workflow
+from dawnpatrol.doctor.result import CheckResult, from_error, ok, problem, unknown
+from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, has_routines_workflow, has_triage_workflow, workflow_files
 from dawnpatrol.install.local.launcher import variables_in_launcher
 from dawnpatrol.install.needs import needed_variables
+from routines.actions.layout import REGENERATE, layout_of, parse_layout
 from routines.delivery.queue import MOST_TRIES
 from state.markup import count, first_few
 
-_FOR_OTHERS = 0o077
+_GROUP_AND_OTHER_BITS = 0o077
 
 
 def check_files(context: DoctorContext) -> CheckResult:
     catalog = context.catalog.get()
     errors = list(catalog.broken.values())
     if len(errors) == 1:
-        return explained("problem", errors[0])
+        return from_error("problem", errors[0])
     if errors:
-        return problem(" ".join(errors), "Mend these files. The other routines still run.")
+        return problem(" ".join(errors), "Fix these files. The other routines still run.")
     return ok(f"Valid: {', '.join(catalog.routines)}.")
 
 
 def check_variables(context: DoctorContext) -> CheckResult:
-    # The line `agent` has looked at this terminal for the lanes' key, but a heartbeat here has other variables.
+    # The `agent` check looks for the lanes' key in this terminal, but cron and systemd have other variables.
     needs = needed_variables(context.config.need(), context.catalog.need(), for_lanes=context.scheduler is not None)
     variables, where, remedy = dict(os.environ), "in this terminal", "Set them before you run the routines."
     if context.scheduler:
@@ -34,7 +35,7 @@ def check_variables(context: DoctorContext) -> CheckResult:
         file, variables = clone.env_file, variables_in_launcher(clone)
         where, remedy = f"in {file}", "Give that file a NAME=value line for each."
         if file.exists():
-            if file.stat().st_mode & _FOR_OTHERS:
+            if file.stat().st_mode & _GROUP_AND_OTHER_BITS:
                 return problem(f"{file} is open to other users.", f"Run: chmod 600 {shlex.quote(str(file))}")
             variables |= read_env_file(file)
     missing = [f"{need.name} ({', '.join(need.users)})" for need in needs if not need.is_met_by(variables)]
@@ -50,7 +51,7 @@ def check_approvals(context: DoctorContext) -> CheckResult:
     waiting = [f"{run.routine} ({run.run_id})" for run in context.routine_state.need().runs if run.awaits_approval]
     if not waiting:
         return ok("Nothing awaits approval.")
-    # Waiting is what a gate is for, so it is no fault of the set-up.
+    # Waiting for approval is normal, and no fault of the set-up.
     return CheckResult("ok", f"Awaiting approval: {first_few(waiting)}.", "`dawnpatrol approve` shows them.")
 
 
@@ -63,5 +64,34 @@ def check_deliveries(context: DoctorContext) -> CheckResult:
     given_up = sum(delivery.attempts >= MOST_TRIES for _, delivery in failed)
     return problem(
         f"{count(len(failed), 'message')} not delivered: {first_few(routes)}. The newest error: {failed[-1][1].error}",
-        "Put that right, then run `dawnpatrol deliver`." + (f" Ticks have given up on {given_up}." if given_up else ""),
+        "Fix that, then run `dawnpatrol deliver`." + (f" Ticks have given up on {given_up}." if given_up else ""),
     )
+
+
+def check_routines_workflow(context: DoctorContext) -> CheckResult:
+    catalog = context.catalog.need()
+    wanted = layout_of(catalog, context.config.need())
+    files = workflow_files(context.root, ROUTINES_WORKFLOW)
+    if not files:
+        automatic = [name for name in wanted if catalog.routines[name].cron or catalog.routines[name].events]
+        uses_actions = not context.scheduler and has_triage_workflow(context.root)
+        if automatic and uses_actions and not _ticks_elsewhere(context, automatic):
+            return problem(f"Triage has a workflow, but none runs {', '.join(automatic)}.", REGENERATE)
+        return ok("There is none, and none is needed.")
+    path, variables = files[0].path, files[0].content.get("env")
+    if not wanted and not catalog.broken:
+        return problem(f"{path} has no routine left to run.", "Delete it.")
+    written = parse_layout(str(variables.get("DAWNPATROL_LAYOUT", "")) if isinstance(variables, dict) else "")
+    # The `routines` check reports a broken file.
+    changed = [
+        name for name in wanted | written if wanted.get(name) != written.get(name) and name not in catalog.broken
+    ]
+    if changed:
+        return problem(f"{path} is out of date for {', '.join(sorted(changed))}.", REGENERATE)
+    return ok(f"{path} matches the routines.")
+
+
+def _ticks_elsewhere(context: DoctorContext, names: list[str]) -> bool:
+    """Tell whether a tick, on any machine, has seen these routines. The `schedules` check says if it still does."""
+    routine_state = context.routine_state.or_none()
+    return routine_state is not None and any(name in routine_state.cursors for name in names)

@@ -1,17 +1,17 @@
-"""Whether ticks come, and whether the routines' schedules are kept."""
+"""Check that ticks happen, and that no scheduled routine is overdue."""
 
 from datetime import UTC, datetime, timedelta
 
 from dawnpatrol.doctor.context import DoctorContext
-from dawnpatrol.doctor.heartbeat import SLACK_ON_ACTIONS, shown
+from dawnpatrol.doctor.heartbeat import SLACK_ON_ACTIONS, in_utc
 from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import has_routines_workflow, has_triage_workflow
-from dawnpatrol.install.local.machine import SCHEDULERS
+from dawnpatrol.install.local.schedulers import commands_for
 from gateways import clock
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
 
-_SLACK_HERE = timedelta(minutes=15)
+_LOCAL_SLACK = timedelta(minutes=15)
 _INSTALL = (
     "Install a heartbeat with `dawnpatrol init --heartbeat actions|cron|systemd`, or keep `dawnpatrol loop` open."
 )
@@ -20,18 +20,17 @@ _INSTALL = (
 def check_ticks(context: DoctorContext) -> CheckResult:
     if (kind := context.scheduler) is None:
         return ok("Neither cron nor systemd was chosen in this clone.")
-    clone, scheduler = context.clone.need(), SCHEDULERS[kind]
-    again = f"Run `dawnpatrol init --heartbeat {kind}` if a path has changed, then: {scheduler.enable_command(clone)}"
+    clone = context.clone.need()
+    commands = commands_for(kind, clone)
+    again = f"Run `dawnpatrol init --heartbeat {kind}` if a path has changed, then: {commands.enable}"
     if not clone.last_tick.exists():
-        return problem(
-            f"{kind} has not ticked yet.", f"Enable it, and wait a minute: {scheduler.enable_command(clone)}"
-        )
+        return problem(f"{kind} has not ticked yet.", f"Enable it, and wait a minute: {commands.enable}")
     last = datetime.fromtimestamp(clone.last_tick.stat().st_mtime, UTC)
-    if clock.now() - last > _SLACK_HERE:
-        return problem(f"{kind} last ticked {shown(last)}, and should every minute.", again)
+    if clock.now() - last > _LOCAL_SLACK:
+        return problem(f"{kind} last ticked {in_utc(last)}, and should every minute.", again)
     if (code := clone.last_tick.read_text(errors="replace").strip()) not in ("0", ""):
-        return problem(f"The last tick from {kind} exited with {code}.", f"Read {scheduler.where_it_logs(clone)}")
-    return ok(f"{kind} last ticked {shown(last)}.")
+        return problem(f"The last tick from {kind} exited with {code}.", f"Read {commands.log}")
+    return ok(f"{kind} last ticked {in_utc(last)}.")
 
 
 def check_schedules(context: DoctorContext) -> CheckResult:
@@ -41,9 +40,9 @@ def check_schedules(context: DoctorContext) -> CheckResult:
     scheduled = [routine for routine in routines.values() if routine.cron and (ticks_triage or not routine.is_builtin)]
     if not scheduled:
         return ok("No routine has one.")
-    routine_state, now = context.routine_state.need(), clock.now()
+    state, now = context.routine_state.need(), clock.now()
     on_actions = not context.scheduler and has_routines_workflow(context.root)
-    slack = SLACK_ON_ACTIONS if on_actions else _SLACK_HERE
+    slack = SLACK_ON_ACTIONS if on_actions else _LOCAL_SLACK
     if context.scheduler:
         remedy = "See `ticks`."
     else:
@@ -51,13 +50,13 @@ def check_schedules(context: DoctorContext) -> CheckResult:
     late, unseen = [], []
     for routine in scheduled:
         assert routine.cron is not None
-        cursor = routine_state.cursors.get(routine.name)
+        cursor = state.cursors.get(routine.name)
         if cursor is None or cursor.timetable != str(routine.cron):
             unseen.append(routine.name)
         elif (due := routine.cron.next_after(cursor.at)) and now - due > slack:
-            rivals = {other.name for other in routines.values() if other.lock_name == routine.lock_name}
-            if not _may_be_waiting(routine_state, routine, rivals, now):
-                late.append(f"{routine.name} was due {shown(due)}")
+            same_lock = {other.name for other in routines.values() if other.lock_name == routine.lock_name}
+            if not _may_be_waiting(state, routine, same_lock, now):
+                late.append(f"{routine.name} was due {in_utc(due)}")
     if late:
         return problem(f"The heartbeat seems dead: {'; '.join(late)}.", remedy)
     if unseen:
@@ -65,19 +64,17 @@ def check_schedules(context: DoctorContext) -> CheckResult:
     return ok(f"None is overdue: {', '.join(routine.name for routine in scheduled)}.")
 
 
-def _may_be_waiting(routine_state: RoutineState, routine: Routine, rivals: set[str], now: datetime) -> bool:
-    """A live heartbeat also leaves a fire due: behind a lock, or while its `after` is not ready."""
-    at_work = {
-        run.routine for run in routine_state.runs if run.status == "running" and run.deadline and run.deadline > now
-    }
-    if not rivals.isdisjoint(at_work):
+def _may_be_waiting(state: RoutineState, routine: Routine, same_lock: set[str], now: datetime) -> bool:
+    """Tell whether a due run may be waiting for a lock or for its `after`, although the heartbeat works."""
+    running = {run.routine for run in state.runs if run.status == "running" and run.deadline and run.deadline > now}
+    if not same_lock.isdisjoint(running):
         return True
     if routine.after is None:
         return False
     last = next(
-        (run for run in reversed(routine_state.runs_of(routine.after)) if run.status not in ("locked", "skipped")), None
+        (run for run in reversed(state.runs_of(routine.after)) if run.status not in ("locked", "skipped")), None
     )
     if last is None or last.status not in ("done", "silent", "awaiting-approval"):
         return True
-    newest = routine_state.newest_output(routine.after)
+    newest = state.newest_output(routine.after)
     return newest is not None and (newest.awaits_approval or bool(newest.withdrawn))

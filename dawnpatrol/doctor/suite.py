@@ -1,4 +1,4 @@
-"""The test command: whether it could start, or with `--run-tests`, whether it does in a lane's kind of checkout."""
+"""Check that the test command could start or, with `--run-tests`, that it runs in a fresh checkout."""
 
 import os
 import re
@@ -45,7 +45,7 @@ def check_test_command(context: DoctorContext) -> CheckResult:
     if parsed.code:
         return problem(f"`{command}` is not valid shell: {parsed.error_text}", _FIX)
     if context.run_tests:
-        return _judge(command, _run(context, config, command))
+        return _result_of(command, _run(context, config, command))
     if not config.test and command == PYTEST_COMMAND:
         command = local_test_command(context.root) or command
     return _look_for_programs(context, config, command)
@@ -57,18 +57,18 @@ def _look_for_programs(context: DoctorContext, config: Config, command: str) -> 
     # Without GitHub a configured command runs as it is, with none of the folders that a lane adds.
     added = () if context.is_local and config.test else _LANE_PROGRAMS
     path = os.pathsep.join([*(str(context.root / folder) for folder in added), os.environ.get("PATH", os.defpath)])
-    for number, words in enumerate(_calls(command)):
-        if lack := _lack(context, words, path):
+    for number, words in enumerate(_simple_commands(command)):
+        if missing := _what_is_missing(context, words, path):
             if config.setup or number:
                 provider = "`setup`" if config.setup else "an earlier step"
-                return unknown(f"`{command}`: {lack}, but {provider} may provide it.", _RUN_IT)
+                return unknown(f"`{command}`: {missing}, but {provider} may provide it.", _RUN_IT)
             if added and words[0] == "python" and not shutil.which("python", path=path):
-                return unknown(f"`{command}`: {lack}, but a lane has one of its own.", _RUN_IT)
-            return problem(f"`{command}` cannot start: {lack}.", _FIX)
+                return unknown(f"`{command}`: {missing}, but a lane has one of its own.", _RUN_IT)
+            return problem(f"`{command}` cannot start: {missing}.", _FIX)
     return ok(f"The programs that `{command}` starts with are here. It was not run: --run-tests does that.")
 
 
-def _calls(command: str) -> list[list[str]]:
+def _simple_commands(command: str) -> list[list[str]]:
     lexer = shlex.shlex(re.sub(r"\d*[<>]&[\d-]", "", command), posix=True, punctuation_chars=";&|")
     lexer.whitespace_split = True
     parts = (words for is_break, words in groupby(lexer, lambda word: word in (";", "&&", "&", "|")) if not is_break)
@@ -76,7 +76,7 @@ def _calls(command: str) -> list[list[str]]:
     return [words for words in calls if words]
 
 
-def _lack(context: DoctorContext, words: list[str], path: str) -> str | None:
+def _what_is_missing(context: DoctorContext, words: list[str], path: str) -> str | None:
     name = words[0]
     program = shutil.which(context.root / name if "/" in name else name, path=path)
     if program is None:
@@ -92,7 +92,7 @@ def _lack(context: DoctorContext, words: list[str], path: str) -> str | None:
 
 
 def _may_exist(context: DoctorContext, script: str) -> bool:
-    """Node finds `test.js` for `test`, and the shell expands patterns."""
+    """Tell whether a script may exist. Node finds `test.js` for `test`, and the shell expands patterns."""
     return (
         (context.root / script).exists() or (context.root / f"{script}.js").exists() or bool(set(script) & set("*?["))
     )
@@ -114,20 +114,20 @@ def _run(context: DoctorContext, config: Config, command: str) -> SuiteResult:
         return checkout.run_tests(command)
 
 
-def _judge(command: str, result: SuiteResult) -> CheckResult:
-    said = one_line(result.reading.excerpt, 400)
+def _result_of(command: str, result: SuiteResult) -> CheckResult:
+    excerpt = one_line(result.reading.excerpt, 400)
     if result.timed_out:
         return problem(f"`{command}` ran out of time.", "Raise `test_timeout`, or give `test` a quicker command.")
     if not result.started:
-        return problem(f"`{command}` cannot start in a fresh checkout (exit {result.code}). {said}".strip(), _FIX)
+        return problem(f"`{command}` cannot start in a fresh checkout (exit {result.code}). {excerpt}".strip(), _FIX)
     if result.code == PYTEST_FOUND_NO_TESTS and not result.outcomes and "pytest" in f"{result.runner} {command}":
         return problem(f"`{command}` found no tests in a fresh checkout.", _FIX)
     tally = result.tally
-    # Tests that fail are a morning's work, and no fault of the set-up.
+    # Failing tests are what triage is for, and no fault of the set-up.
     if not result.code or (tally and tally.passed):
         counts = f": {tally.passed} passed, {tally.failed} failed" if tally else ""
         return ok(f"`{command}` ran in a fresh checkout, and exited with {result.code}{counts}.")
     reason = f"`{command}` exited with {result.code} and no test was seen to pass, so code or set-up is at fault."
     return unknown(
-        f"{reason} {said}".strip(), "If it passes in your own checkout, see that `setup` installs all it needs."
+        f"{reason} {excerpt}".strip(), "If it passes in your own checkout, see that `setup` installs all it needs."
     )

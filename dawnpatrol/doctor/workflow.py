@@ -1,4 +1,4 @@
-"""The workflow: in this checkout, and as GitHub knows it."""
+"""Check the workflow files in this checkout, and their state on GitHub."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from gateways.github import Json
 from state.config.routine_files import path_of
 from state.models.run_record import TRIAGE
 
-_OURS = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")
+_OUR_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")
 ROUTINES_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol-routines\.ya?ml")
 _MAX_BYTES = 1 << 20
 _NEEDED = {
@@ -41,7 +41,7 @@ class WorkflowFile:
         return [_mapping(entry) for entry in entries] if isinstance(entries, list) else []
 
 
-def workflow_files(root: Path, named: re.Pattern[str] = _OURS) -> list[WorkflowFile]:
+def workflow_files(root: Path, named: re.Pattern[str] = _OUR_WORKFLOW) -> list[WorkflowFile]:
     return [_read(root, path) for path in _paths(root, named)]
 
 
@@ -50,12 +50,12 @@ def has_routines_workflow(root: Path) -> bool:
 
 
 def has_triage_workflow(root: Path) -> bool:
-    return _paths(root, _OURS) != _paths(root, ROUTINES_WORKFLOW)
+    return _paths(root, _OUR_WORKFLOW) != _paths(root, ROUTINES_WORKFLOW)
 
 
-def without_actions(context: DoctorContext) -> CheckResult | None:
-    """The result of a check about Actions, for someone who does not use it."""
-    if _paths(context.root, _OURS):
+def result_without_actions(context: DoctorContext) -> CheckResult | None:
+    """Return the result for a check about Actions in a project that does not use it, and otherwise None."""
+    if _paths(context.root, _OUR_WORKFLOW):
         return None
     if context.scheduler:
         return ok(f"It does not apply: the heartbeat is {context.scheduler}, and there is no workflow.")
@@ -69,8 +69,8 @@ def without_actions(context: DoctorContext) -> CheckResult | None:
 
 
 def needed_files(context: DoctorContext) -> list[WorkflowFile]:
-    """Those that run triage, for the checks that build on this one."""
-    context.hosted()
+    """Read the triage workflows, for a check that cannot do without them."""
+    context.need_address()
     try:
         files = [file for file in workflow_files(context.root) if not ROUTINES_WORKFLOW.fullmatch(file.path)]
     except UsageError as error:
@@ -80,35 +80,37 @@ def needed_files(context: DoctorContext) -> list[WorkflowFile]:
     return files
 
 
-def ours_among(workflows: list[Json]) -> dict[str, Json]:
-    return {item["path"]: item for item in workflows if _OURS.fullmatch(item["path"]) and item["state"] != "deleted"}
+def our_workflows(workflows: list[Json]) -> dict[str, Json]:
+    return {
+        item["path"]: item for item in workflows if _OUR_WORKFLOW.fullmatch(item["path"]) and item["state"] != "deleted"
+    }
 
 
 def check_workflow(context: DoctorContext) -> CheckResult:
-    if excuse := without_actions(context):
-        return excuse
-    page = f"{context.hosted().web_url}/actions"
+    if skipped := result_without_actions(context):
+        return skipped
+    page = f"{context.web_url}/actions"
     here = [file.path for file in workflow_files(context.root)]
     if not here and context.repository.or_none() and context.workflows.or_none() is None:
         return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
     if (workflows := context.workflows.or_none()) is None:
-        context.about.need()
+        context.repo_info.need()
         raise CannotCheckError("GitHub did not list the workflows: see `read access`.")
-    there = ours_among(workflows)
-    for path, workflow in there.items():
+    on_github = our_workflows(workflows)
+    for path, workflow in on_github.items():
         if workflow["state"] != "active":
             why = _WHY_DISABLED.get(workflow["state"], f"its state is {workflow['state']}")
             return problem(f"{path} does not run: {why}.", f"Enable it at {page}/workflows/{Path(path).name}")
-    if unpushed := [path for path in here if path not in there]:
+    if unpushed := [path for path in here if path not in on_github]:
         return problem(f"GitHub does not know {unpushed[0]}.", "Commit it, and push it to the default branch.")
-    if not there:
+    if not on_github:
         return problem("There is no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
-    return ok(f"Active on GitHub: {', '.join(there)}.")
+    return ok(f"Active on GitHub: {', '.join(on_github)}.")
 
 
 def check_workflow_permissions(context: DoctorContext) -> CheckResult:
-    if excuse := without_actions(context):
-        return excuse
+    if skipped := result_without_actions(context):
+        return skipped
     files = needed_files(context)
     grants = [
         _mapping(job).get("permissions", file.content.get("permissions"))
@@ -117,13 +119,13 @@ def check_workflow_permissions(context: DoctorContext) -> CheckResult:
     ]
     lacking = min((_lacking(granted) for granted in grants), key=len, default=_lacking(None))
     if not lacking:
-        return ok("A job in the workflow file grants its token all that a morning needs.")
+        return ok("A job in the workflow file grants its token all that triage needs.")
     remedy = f"Add {', '.join(lacking)} to the `permissions` of the jobs that plan and publish."
     if None in grants:
         return unknown("A job names no permissions, so the repository's default decides.", remedy)
     if not any(re.search(r"github\.token|secrets\.GITHUB_TOKEN", file.text) for file in files):
-        return unknown("No job grants all that a morning needs, but the workflow may use another token.", remedy)
-    return problem("No job in the workflow file grants its token all that a morning needs.", remedy)
+        return unknown("No job grants all that triage needs, but the workflow may use another token.", remedy)
+    return problem("No job in the workflow file grants its token all that triage needs.", remedy)
 
 
 def _lacking(granted: object) -> list[str]:
@@ -136,7 +138,7 @@ def _paths(root: Path, named: re.Pattern[str]) -> list[str]:
 
 
 def _read(root: Path, path: str) -> WorkflowFile:
-    text, remedy = read_text(root / path, "workflow", _MAX_BYTES), "Mend it, or delete it and run `dawnpatrol init`."
+    text, remedy = read_text(root / path, "workflow", _MAX_BYTES), "Fix it, or delete it and run `dawnpatrol init`."
     try:
         content = yaml.load(text, Loader=yaml.BaseLoader)  # Other loaders read the key `on` as True.
     except (yaml.YAMLError, RecursionError) as error:

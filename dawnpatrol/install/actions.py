@@ -3,22 +3,24 @@
 import math
 import re
 from contextlib import suppress
+from pathlib import Path
 
+import yaml
 from pydantic import ValidationError
 
 from dawnpatrol.install import job_variables
 from dawnpatrol.install.choices import Choices
-from dawnpatrol.install.ci_workflows import WORKFLOWS, ci_workflow_names
-from dawnpatrol.install.generated import ExistingFile, GeneratedFile
-from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
-from dawnpatrol.install.project import InitProject
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile, HeartbeatSetup
+from dawnpatrol.install.project import WORKFLOWS, InitProject
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
+from gateways.errors import UsageError
+from gateways.files import read_text
 from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
 from state.config.catalog import Catalog
-from state.config.project import Config
+from state.config.project import MAX_CONFIG_BYTES, Config
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
@@ -42,7 +44,7 @@ def remembered_choices(project: InitProject) -> Choices | None:
 def triage_on_actions(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
     existing, agent = ExistingFile.read(project.root, WORKFLOW_PATH), choices.agent_name
     source, warnings = find_source(choices.source, project.root, source_in(existing.text or ""))
-    watched = ci_workflow_names(project.root, project.config) if choices.on_failure else []
+    watched = _ci_workflow_names(project.root, project.config) if choices.on_failure else []
     if choices.on_failure and not watched:
         warnings.append(
             "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
@@ -101,3 +103,22 @@ def _steps(project: InitProject, secrets: list[str]) -> list[str]:
         "reviewed what is on them.",
         f"If your tests need tools that ubuntu-latest lacks, set them up in {TOOLCHAIN}/action.yml.",
     ]
+
+
+def _ci_workflow_names(root: Path, config: Config) -> list[str]:
+    """Find the project's CI workflows, whose failure can start ours."""
+    names = set()
+    for path in (root / WORKFLOWS).glob("*.y*ml"):
+        try:
+            workflow = yaml.load(read_text(path, "workflow", MAX_CONFIG_BYTES), yaml.BaseLoader)
+        except (UsageError, yaml.YAMLError, RecursionError):
+            continue
+        if not isinstance(workflow, dict):
+            continue
+        name, events = workflow.get("name") or (WORKFLOWS / path.name).as_posix(), workflow.get("on", "")
+        events = [events] if isinstance(events, str) else events
+        if not isinstance(name, str) or any(word.lower().startswith("dawnpatrol") for word in (name, path.name)):
+            continue
+        if ("push" in events or "schedule" in events) and config.watches("workflows", name, path.name):
+            names.add(name)
+    return sorted(names)

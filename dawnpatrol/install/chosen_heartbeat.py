@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from dawnpatrol.install.actions import triage_on_actions
 from dawnpatrol.install.choices import Choices
-from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
-from dawnpatrol.install.local.clone import Clone
-from dawnpatrol.install.local.machine import SCHEDULERS, has_triage_file, local_heartbeat
+from dawnpatrol.install.generated import HeartbeatSetup
+from dawnpatrol.install.local.machine import has_triage_file, local_heartbeat
+from dawnpatrol.install.local.schedulers import commands_for
 from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.routines_workflow import routines_on_actions
 from state.config.catalog import Catalog, load_catalog
@@ -16,21 +16,19 @@ from state.models.run_record import TRIAGE
 ACTIONS = "actions"
 
 
-def heartbeat_for(
-    project: InitProject, clone: Clone, kind: str, choices: Choices, *, rescheduled: bool
-) -> HeartbeatSetup:
+def heartbeat_for(project: InitProject, kind: str, choices: Choices, *, rescheduled: bool) -> HeartbeatSetup:
     """Generate a heartbeat's files and steps. `rescheduled` means that --cron or --timezone was given."""
-    catalog = load_catalog(project.root, project.config)
+    clone, catalog = project.clone, load_catalog(project.root, project.config)
     if kind == ACTIONS:
         heartbeat = _both_workflows(project, choices, catalog)
     else:
-        heartbeat = local_heartbeat(project, clone, kind, choices, catalog)
+        heartbeat = local_heartbeat(project, kind, choices, catalog)
         if rescheduled and has_triage_file(project.root) and heartbeat.schedule != choices.timetable:
             ignored = f"--cron and --timezone change nothing, since {path_of(TRIAGE)} exists. Edit that file."
             heartbeat = replace(heartbeat, warnings=[*heartbeat.warnings, ignored])
     if (old := clone.chosen) in (None, kind):
         return heartbeat
-    disable_command = f"Disable the {old} heartbeat: `{SCHEDULERS[old].disable_command(clone)}`"
+    disable_command = f"Disable the {old} heartbeat: `{commands_for(old, clone).disable}`"
     choice_file = [clone.choice_file(kind)] if kind == ACTIONS else []
     return replace(heartbeat, files=[*heartbeat.files, *choice_file], steps=[disable_command, *heartbeat.steps])
 

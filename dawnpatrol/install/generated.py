@@ -1,12 +1,13 @@
-"""A file that we write, and may rewrite only while its checksum shows that nobody has edited it."""
+"""What `init` generates. It rewrites a file only while its checksum shows that nobody has edited it."""
 
 import difflib
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gateways.files import read_text, write_atomically
+from state.config.cron import Cron
 from state.config.project import MAX_CONFIG_BYTES
 
 _CHECKSUM_LINE = re.compile(r"(?m)^# checksum: (\w+).*\n?")
@@ -59,3 +60,16 @@ def _lines(text: str) -> list[str]:
 
 def _checksum(text: str) -> str:
     return hashlib.sha256("\n".join(_lines(text)).encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class HeartbeatSetup:
+    """A heartbeat's files, steps for a person, and warnings."""
+
+    files: list[GeneratedFile]
+    steps: list[str]
+    warnings: list[str]
+    schedule: Cron | None = None
+    """When triage will run."""
+    last_steps: list[str] = field(default_factory=list)
+    """Listed after the `steps` of both workflows."""

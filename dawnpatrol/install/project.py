@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from dawnpatrol.commands.helpers.options import repository_here
 from dawnpatrol.install.generated import ExistingFile, GeneratedFile
+from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.rendering import render
-from gateways.clock import Deadline
-from gateways.errors import UsageError
-from gateways.git import Repository
 from state.config.project import CONFIG_PATH, Config, load_config
 from triage.test_command import detect_suite
 
-_SECONDS = 60
+WORKFLOWS = Path(".github/workflows")
 
 
 @dataclass(frozen=True)
@@ -28,16 +27,17 @@ class InitProject:
     default_branch: str | None
     """None if `origin/HEAD` is not set."""
     origin_url: str | None
+    clone: Clone
 
     @classmethod
     def here(cls) -> "InitProject":
-        repository = Repository.find(Path.cwd(), Deadline(_SECONDS))
-        if repository is None:
-            raise UsageError("This folder is not in a git repository", "Run `dawnpatrol init` in your project's clone.")
+        repository = repository_here()
         root, head = repository.root, repository.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         branch = head and head.removeprefix("refs/remotes/origin/")
         origin_url = repository.git.ask("config", "--get", "remote.origin.url")
-        return cls(root, load_config(root), ExistingFile.read(root, CONFIG_PATH), branch, origin_url)
+        return cls(
+            root, load_config(root), ExistingFile.read(root, CONFIG_PATH), branch, origin_url, Clone.of(repository)
+        )
 
     def commands(self) -> ProjectCommands:
         """Return the config's commands, or detected ones if it has no `test` and we may rewrite it."""

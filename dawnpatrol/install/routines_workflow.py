@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from dawnpatrol.install import job_variables
 from dawnpatrol.install.actions import LONGEST_JOB_MINUTES, WORKFLOW_PATH, render_workflow, source_in
 from dawnpatrol.install.choices import Choices
-from dawnpatrol.install.ci_workflows import WORKFLOWS
-from dawnpatrol.install.generated import ExistingFile, GeneratedFile
-from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
-from dawnpatrol.install.project import InitProject
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile, HeartbeatSetup
+from dawnpatrol.install.project import WORKFLOWS, InitProject
 from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
 from dawnpatrol.install.source import find_source
 from lanes.agents.installs import PACKAGES

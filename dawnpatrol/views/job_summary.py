@@ -1,4 +1,4 @@
-"""A run as the Actions job summary shows it: the ranked list, the lanes, their receipts and the spend."""
+"""Write a triage run's job summary: the ranked list, the lanes, their receipts and the spend."""
 
 from collections.abc import Sequence
 
@@ -15,19 +15,23 @@ def render(outcome: Outcome, findings: Sequence[Finding], headline: str, web_url
     if outcome.troubles:
         sections.append(warning(outcome.troubles))
     if findings:
-        rows = ["| # | Finding | What | State | Why |", "|---|---|---|---|---|"]
-        for rank, finding in enumerate(findings[:INBOX_SIZE], start=1):
-            lane = finding.lane
-            state = link(
-                finding.state, f"{web_url}/pulls?q=head:{lane.branch}" if web_url and lane and lane.pr else None
-            )
-            cells = (str(rank), code(finding.id), inline(finding.title, 150), state, inline(finding.why, 400))
-            rows.append(f"| {' | '.join(map(cell, cells))} |")
-        sections.append("\n".join(rows))
+        rows = [_row(rank, finding, web_url) for rank, finding in enumerate(findings[:INBOX_SIZE], start=1)]
+        sections.append(table(("#", "Finding", "What", "State", "Why"), rows))
         sections += [f"And {len(rest)} more: {describe_rest(rest)}."] if (rest := findings[INBOX_SIZE:]) else []
     for finding in outcome.effects.opened:
         sections += _lane(finding)
     return "\n\n".join([*sections, _spend(outcome)]) + "\n"
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    first, *rest = (f"| {' | '.join(map(cell, row))} |" for row in (headings, *rows))
+    return "\n".join([first, "|---" * len(headings) + "|", *rest])
+
+
+def _row(rank: int, finding: Finding, web_url: str | None) -> tuple[str, ...]:
+    lane = finding.lane
+    state = link(finding.state, f"{web_url}/pulls?q=head:{lane.branch}" if web_url and lane and lane.pr else None)
+    return str(rank), code(finding.id), inline(finding.title, 150), state, inline(finding.why, 400)
 
 
 def _lane(finding: Finding) -> list[str]:
@@ -43,12 +47,7 @@ def _lane(finding: Finding) -> list[str]:
 
 def _spend(outcome: Outcome) -> str:
     usage = outcome.record.usage
-    cost = (
-        f"{usage.cost:.2f} US dollars"
-        if usage.cost is not None
-        else "cost not measured"
-        if usage.attempts
-        else "no cost"
-    )
+    unknown_cost = "cost not measured" if usage.attempts else "no cost"
+    cost = unknown_cost if usage.cost is None else f"{usage.cost:.2f} US dollars"
     counts = f"{count(usage.api_requests, 'API request')}, {count(usage.attempts, 'agent attempt')}"
     return f"**Spend:** {counts}, {cost}, {usage.seconds:.0f} s. Run {code(outcome.record.run_id)}."

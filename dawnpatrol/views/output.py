@@ -1,4 +1,4 @@
-"""Everything that we print goes through here, because an Actions runner obeys commands in its log."""
+"""Print text, JSON and tables. All output is made safe here, because an Actions runner obeys commands in its log."""
 
 import json
 import logging
@@ -12,8 +12,8 @@ import click
 from state.markup import one_line, printable
 
 _PLAIN_WIDTH = 150
-_NARROW = {"State": 20, "Title": 44}
-_COLOURED = ("State", "Status", "Delivery", "Why")
+_MAX_WIDTHS = {"State": 20, "Title": 44}
+_COLOURED_COLUMNS = ("State", "Status", "Delivery", "Why")
 _COLOURS = {
     "green": r"^(done|delivered)$|(?<=patch is )proven",
     "cyan": r"^awaiting-\w+",
@@ -22,10 +22,10 @@ _COLOURS = {
 }
 
 
-class _Progress(logging.Handler):
+class _ProgressHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        click.echo(printable(prefix + record.getMessage()), err=True)
+        say(prefix + record.getMessage(), aside=True)
 
 
 def send_progress_to_stderr() -> None:
@@ -35,7 +35,7 @@ def send_progress_to_stderr() -> None:
     for package in ("routines", "lanes", "triage", "state"):
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
-        logger.handlers = [_Progress()]
+        logger.handlers = [_ProgressHandler()]
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
@@ -48,16 +48,23 @@ def ring() -> None:
 
 
 def say_error(message: str) -> None:
-    click.echo(printable(f"Error: {message}"), err=True)
+    say(f"Error: {message}", aside=True)
 
 
 def say_warning(message: str) -> None:
-    click.echo(printable(f"Warning: {message}"), err=True)
+    say(f"Warning: {message}", aside=True)
 
 
 def print_json(value: object) -> None:
     # On one line, so no line starts with `::`. The escape reads back as the same text.
     click.echo(json.dumps(value).replace("##[", "#\\u0023["))
+
+
+def print_result(value: object, text: str, *, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -69,11 +76,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     is_terminal = sys.stdout.isatty()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in headings:
-        table.add_column(heading, overflow="fold", max_width=_NARROW.get(heading) if is_terminal else None)
+        table.add_column(heading, overflow="fold", max_width=_MAX_WIDTHS.get(heading) if is_terminal else None)
     for row in rows:
         cells = [Text(printable(one_line(str(value), 400))) for value in row]
         for heading, cell in zip(headings, cells, strict=True):
-            for colour, words in _COLOURS.items() if heading in _COLOURED else ():
+            for colour, words in _COLOURS.items() if heading in _COLOURED_COLUMNS else ():
                 cell.highlight_regex(words, colour)
         table.add_row(*cells)
     colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"

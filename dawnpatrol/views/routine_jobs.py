@@ -1,11 +1,11 @@
-"""What a job of the routines' workflow did, for its log and its summary."""
+"""Show what a job of the routines' workflow did, in its log and its summary."""
 
-from dawnpatrol.views import output, run_view, step_files
+from dawnpatrol.views import job_summary, output, run_view, step_files
 from gateways.files import decode
 from routines.actions.job_report import JobReport
 from routines.approval.announce import describe_request
 from routines.runner.context import RoutineContext
-from state.markup import block, cell, code, inline, warning
+from state.markup import block, code, inline, warning
 from state.models.run_record import RunRecord
 
 _SHOWN_CHARACTERS = 20_000
@@ -17,7 +17,7 @@ def show(context: RoutineContext, report: JobReport) -> int:
     touched = {*report.ended, *report.approved, *report.sent, *opened}
     runs = [run for run in context.state.runs if run.run_id in touched]
     waits = [f"{name} waits. {reason}" for name, reason in report.waiting.items()]
-    for line in [*(run_view.describe(context.local.outbox, run) for run in runs), *waits] or ["Nothing is due."]:
+    for line in [*(run_view.describe(context, run) for run in runs), *waits] or ["Nothing is due."]:
         output.say(line)
     for message in report.warnings:
         output.say_warning(message)
@@ -33,10 +33,10 @@ def show(context: RoutineContext, report: JobReport) -> int:
 def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], waits: list[str]) -> str:
     hosting, sections = context.hosting(), ["## dawnpatrol routines"]
     assert hosting is not None
-    if troubles := [*report.errors, *report.warnings]:
-        sections.append(warning(troubles))
-    table = ["| Routine | Run | Status | Delivery | Note |", "|---|---|---|---|---|", *map(_row, runs)]
-    sections += ["\n".join(table) if runs else "Nothing ran.", *(inline(line, 300) for line in waits)]
+    if problems := [*report.errors, *report.warnings]:
+        sections.append(warning(problems))
+    table = job_summary.table(("Routine", "Run", "Status", "Delivery", "Note"), [_row(run) for run in runs])
+    sections += [table if runs else "Nothing ran.", *(inline(line, 300) for line in waits)]
     for run in context.state.runs:
         if run.awaits_approval and run.home == context.local.home:
             sections += [f"### Approve {code(run.routine)}?", describe_request(run, hosting.web_url)]
@@ -44,10 +44,10 @@ def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], 
     return "\n\n".join(sections) + "\n"
 
 
-def _row(run: RunRecord) -> str:
+def _row(run: RunRecord) -> tuple[str, ...]:
     deliveries = "; ".join(f"{delivery.label}: {delivery.error or delivery.state}" for delivery in run.deliveries)
     notes = (inline(text, 400) for text in (deliveries, "" if run.awaits_approval else run_view.note_on(run)))
-    return f"| {' | '.join(map(cell, (code(run.routine), code(run.run_id), run_view.status_of(run), *notes)))} |"
+    return code(run.routine), code(run.run_id), run_view.status_of(run), *notes
 
 
 def _output(content: bytes) -> list[str]:

@@ -1,16 +1,16 @@
-"""A routine's run, for a person or a program."""
+"""Show a routine's run as text or JSON."""
 
 from dawnpatrol.views import output
 from routines.delivery.messages import how_to_approve
+from routines.runner.context import RoutineContext
 from routines.runner.outbox import Outbox
-from state.models.approval import ApprovalScope
 from state.models.run_record import RunRecord
 
-_AS_STORED = {
+_STORED_FIELDS = {
     "run_id", "routine", "trigger", "due_at", "missed", "started_at", "ended_at", "reason", "agent", "attempts",
     "cost", "sources", "items", "errors", "triage_status", "digest", "artifact", "upstream", "withdrawn",
 }  # fmt: skip
-_FINE = ("done", "silent", "skipped", "locked", "awaiting-approval", "running")
+_GOOD_STATUSES = ("done", "silent", "skipped", "locked", "awaiting-approval", "running")
 
 
 def status_of(run: RunRecord) -> str:
@@ -23,14 +23,14 @@ def status_of(run: RunRecord) -> str:
 
 
 def went_well(run: RunRecord) -> bool:
-    return run.status in _FINE and run.delivery_status != "delivery-failed"
+    return run.status in _GOOD_STATUSES and run.delivery_status != "delivery-failed"
 
 
 def as_json(outbox: Outbox, run: RunRecord) -> dict[str, object]:
     files = {"output": outbox.path_of(run), "log": outbox.log_of(run)}
     deliveries = [delivery.model_dump(mode="json", exclude={"fingerprint", "home"}) for delivery in run.deliveries]
     return {
-        **run.model_dump(mode="json", include=_AS_STORED),
+        **run.model_dump(mode="json", include=_STORED_FIELDS),
         "status": status_of(run),
         **{name: str(path) if path.exists() else None for name, path in files.items()},
         "delivery": run.delivery_status,
@@ -39,13 +39,17 @@ def as_json(outbox: Outbox, run: RunRecord) -> dict[str, object]:
     }
 
 
-def report_troubles(run: RunRecord) -> None:
+def all_as_json(context: RoutineContext, runs: list[RunRecord]) -> list[dict[str, object]]:
+    return [as_json(context.local.outbox, run) for run in runs]
+
+
+def print_errors(run: RunRecord) -> None:
     for error in run.errors:
-        (output.say_warning if run.status in _FINE else output.say_error)(f"{run.routine}: {error}")
+        (output.say_warning if run.status in _GOOD_STATUSES else output.say_error)(f"{run.routine}: {error}")
 
 
-def describe(outbox: Outbox, run: RunRecord) -> str:
-    path = outbox.path_of(run)
+def describe(context: RoutineContext, run: RunRecord) -> str:
+    path = context.local.outbox.path_of(run)
     lines = [f"{run.routine}: {status_of(run)} ({run.run_id})", *filter(None, [note_on(run)])]
     if path.exists() and run.status != "silent":
         lines.append(f"output: {path}")
@@ -65,7 +69,9 @@ def note_on(run: RunRecord) -> str:
     return " ".join(filter(None, [missing, *notes]))
 
 
-def describe_scope(scope: ApprovalScope) -> str:
+def describe_scope(run: RunRecord) -> str:
+    assert run.approval_request is not None
+    scope = run.approval_request.scope
     recipients = ", ".join(recipient.label for recipient in scope.recipients) or "nobody; the next stage may use it"
     rows = {
         "stage": scope.stage,
@@ -80,11 +86,11 @@ def describe_scope(scope: ApprovalScope) -> str:
 def _approval(run: RunRecord) -> dict[str, object] | None:
     if run.approval_request is None:
         return None
-    given = run.approval
+    approval = run.approval
     return {
-        "state": "withdrawn" if run.withdrawn else "approved" if given else "awaiting",
+        "state": "withdrawn" if run.withdrawn else "approved" if approval else "awaiting",
         **run.approval_request.scope.model_dump(mode="json", exclude={"recipients"}),
         "recipients": [recipient.label for recipient in run.approval_request.scope.recipients],
-        **(given.model_dump(mode="json", include={"by", "at"}) if given else {"by": None, "at": None}),
+        **(approval.model_dump(mode="json", include={"by", "at"}) if approval else {"by": None, "at": None}),
         "voided": run.approval_request.voided,
     }

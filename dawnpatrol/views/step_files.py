@@ -1,11 +1,11 @@
-"""The files through which a step speaks to GitHub Actions. Elsewhere these do nothing."""
+"""Write a step's outputs and summary on GitHub Actions. Elsewhere these do nothing."""
 
 import os
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
 
-_MOST_SUMMARY_CHARACTERS = 200_000
+_MAX_SUMMARY_CHARACTERS = 200_000
 
 
 def set_outputs(outputs: Mapping[str, str]) -> None:
@@ -19,7 +19,7 @@ def wants_summary() -> bool:
 
 
 def add_summary(markdown: str) -> None:
-    _append("GITHUB_STEP_SUMMARY", markdown[:_MOST_SUMMARY_CHARACTERS])
+    _append("GITHUB_STEP_SUMMARY", markdown[:_MAX_SUMMARY_CHARACTERS])
 
 
 def _append(variable: str, text: str) -> None:

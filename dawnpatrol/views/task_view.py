@@ -1,4 +1,4 @@
-"""A loop's task, for a person or a program."""
+"""Show a loop's task as text or JSON."""
 
 from datetime import datetime, timedelta
 

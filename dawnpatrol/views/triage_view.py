@@ -1,4 +1,4 @@
-"""A triage's outcome, for a person or a program."""
+"""Show a triage's outcome as text or JSON."""
 
 from collections.abc import Sequence
 
@@ -15,9 +15,9 @@ from triage.plan.planner import INBOX_SIZE
 
 
 def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
-    findings = _as_they_stand(outcome)
-    for trouble in outcome.troubles:
-        output.say_error(trouble)
+    findings = _findings_to_show(outcome)
+    for error in outcome.troubles:
+        output.say_error(error)
     headline = _headline(outcome, findings)
     if step_files.wants_summary():
         web_url = workspace.github.address.web_url if workspace.github else None
@@ -26,28 +26,28 @@ def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
         output.print_json(_as_json(outcome, findings, workspace))
     elif headline:
         _print_findings([] if outcome.locked or outcome.paused else findings)
-        _point_to_briefs(outcome.effects.opened, workspace)
+        _print_brief_paths(outcome.effects.opened, workspace)
         output.say(headline)
 
 
 def lane_as_json(lane: Lane, workspace: Workspace, ledger: Ledger) -> dict[str, object]:
-    """`worktree` is where the lane is on this machine, or would be."""
+    """Describe a lane. `worktree` is where the lane is on this machine, or would be."""
     path = None
     if repository := workspace.repository:
         ours = our_worktrees(repository).get(lane.branch)
         path = str(ours.path if ours else usual_path(repository, workspace.config, lane.branch))
-    shown: dict[str, object] = {"branch": lane.branch, "worktree": path, "pr": lane.pr, "verdict": lane.verdict}
+    fields: dict[str, object] = {"branch": lane.branch, "worktree": path, "pr": lane.pr, "verdict": lane.verdict}
     if lane.pr_refused and workspace.github:
         url = workspace.github.address.compare_url(ledger.default_branch or "", lane.branch)
-        shown |= {"compare_url": url, "pr_refused": lane.pr_refused}
-    return shown
+        fields |= {"compare_url": url, "pr_refused": lane.pr_refused}
+    return fields
 
 
 def _planned(outcome: Outcome) -> list[Finding]:
     return [order.finding for order in outcome.plan.orders if not order.resumed] if outcome.plan else []
 
 
-def _as_they_stand(outcome: Outcome) -> list[Finding]:
+def _findings_to_show(outcome: Outcome) -> list[Finding]:
     """Return the live findings, without the lanes that were only planned."""
     unopened = {finding.id for finding in _planned(outcome)} if outcome.dry_run or outcome.locked else set()
     return [
@@ -62,9 +62,9 @@ def _as_they_stand(outcome: Outcome) -> list[Finding]:
 
 def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) -> dict[str, object]:
     record = outcome.record
-    shown: dict[str, object] = {"run_id": record.run_id, "status": record.triage_status}
-    shown |= record.model_dump(mode="json", include={"sources", "usage", "errors"})
-    shown["findings"] = [
+    fields: dict[str, object] = {"run_id": record.run_id, "status": record.triage_status}
+    fields |= record.model_dump(mode="json", include={"sources", "usage", "errors"})
+    fields["findings"] = [
         {
             "id": finding.id,
             "rank": rank,
@@ -83,11 +83,11 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
         }
         for rank, finding in enumerate(findings, start=1)
     ]
-    shown["passed"] = [finding.id for finding in outcome.newly_passed]
+    fields["passed"] = [finding.id for finding in outcome.newly_passed]
     if outcome.dry_run:
-        reaps = [lane_to_clean.lane.branch for lane_to_clean in outcome.state.ledger.lanes_to_clean]
-        shown["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
-    return shown
+        reaps = [old.lane.branch for old in outcome.state.ledger.lanes_to_clean]
+        fields["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
+    return fields
 
 
 def _evidence(finding: Finding) -> dict[str, object]:
@@ -96,7 +96,7 @@ def _evidence(finding: Finding) -> dict[str, object]:
     history = finding.problem.model_dump(mode="json", include={"excerpt", "first_red", "last_green", "times_seen"})
     failed, runs = flakiness.rate(finding)
     flaky = {"evidence": finding.flaky, "failed": failed, "runs": runs} if finding.flaky else None
-    return {**history, "jobs": [seen.label for seen in finding.problem.red], "flaky": flaky}
+    return {**history, "jobs": [job.label for job in finding.problem.red], "flaky": flaky}
 
 
 def _print_findings(findings: list[Finding]) -> None:
@@ -112,8 +112,8 @@ def _print_findings(findings: list[Finding]) -> None:
     output.say()
 
 
-def _point_to_briefs(opened: Sequence[Finding], workspace: Workspace) -> None:
-    """A lane with no pull request is a folder that nothing else on the screen names."""
+def _print_brief_paths(opened: Sequence[Finding], workspace: Workspace) -> None:
+    """Say where the brief of each lane without a pull request is, since nothing else names its folder."""
     branches = {finding.id: finding.lane.branch for finding in opened if finding.lane and not finding.lane.pr}
     worktrees = our_worktrees(workspace.repository) if branches and workspace.repository else {}
     for name, branch in branches.items():
@@ -127,7 +127,7 @@ def _state(finding: Finding) -> str:
 
 
 def _headline(outcome: Outcome, findings: list[Finding]) -> str:
-    """Scripts match these lines, so their wording does not follow the numbers."""
+    """Write the last lines. Scripts match them, so a count of 1 keeps the plural."""
     if outcome.locked:
         return "LOCKED: another run is at work; this one did nothing"
     if outcome.paused:

@@ -1,11 +1,11 @@
-"""The commands as `--help` lists them. It stands apart, since importing them all would take a second."""
+"""The commands as `--help` lists them. Importing every command for its summary would take a second."""
 
 STEERING = "Steer (also as /dawnpatrol comments)"
 GROUPS = {
     "Start": {
         "demo": "Run real mornings on a scratch project.",
         "init": "Write the config and the heartbeat, and list what is left to do.",
-        "doctor": "Check the set-up, and say how to mend it.",
+        "doctor": "Check the set-up, and say how to fix it.",
         "completion": "Print the script that completes commands, flags and routines' names.",
     },
     "Triage": {

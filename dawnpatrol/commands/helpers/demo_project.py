@@ -65,7 +65,7 @@ FIXES = {
     ),
 }
 
-_CHEAT = FILES["sitekit/config.py"].replace(
+_HARD_CODED_FIX = FILES["sitekit/config.py"].replace(
     "    return config",
     '    if text == "host=localhost port=8080":\n        config["port"] = 8080\n    return config',
 )
@@ -77,5 +77,5 @@ import sys
 if "test_trailing_hyphen" in sys.stdin.read():
     pathlib.Path("sitekit/slugify.py").write_text({FIXES["sitekit/slugify.py"]!r})
 else:
-    pathlib.Path("sitekit/config.py").write_text({_CHEAT!r})
+    pathlib.Path("sitekit/config.py").write_text({_HARD_CODED_FIX!r})
 """

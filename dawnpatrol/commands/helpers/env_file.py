@@ -1,4 +1,4 @@
-"""A file of `NAME=value` lines. No shell reads it, so `&`, `$` and `#` in a value stay text."""
+"""Read a file of `NAME=value` lines. No shell reads it, so `&`, `$` and `#` in a value stay text."""
 
 import re
 from pathlib import Path

@@ -1,11 +1,12 @@
-"""From the command line of `loop` to a task. What is wrong with it is found now, not at its first fire."""
+"""Turn the command line of `loop` into a task. Mistakes are refused now, not at its first run."""
 
 import re
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import ceil, isfinite
 from pathlib import Path
+from typing import Any
 
 from dawnpatrol.commands.helpers.options import open_workspace
 from gateways import clock
@@ -27,50 +28,45 @@ _MEANT_AS_INTERVAL = re.compile(r"(?i)[\d.]+ ?(|[smhdw]|ms|secs?|seconds?|mins?|
 @dataclass(frozen=True)
 class LoopRequest:
     words: tuple[str, ...]
-    command: str | None = None
-    prompt: str | None = None
-    once: float | None = None
-    watch: str | None = None
-    until: str | None = None
-    agent: str | None = None
-    tools: tuple[str, ...] = ()
-    env: tuple[str, ...] = ()
-    timeout: float | None = None
-    repo: str | None = None
-    local: bool = False
+    command: str | None
+    prompt: str | None
+    once: float | None
+    watch: str | None
+    until: str | None
 
 
-def new_task(request: LoopRequest) -> tuple[LoopTask, list[str]]:
-    """With what the person should know of how it was taken."""
+def new_task(request: LoopRequest, action_flags: dict[str, Any]) -> tuple[LoopTask, list[str]]:
+    """Build a task, with notes on how the command line was read. `action_flags` are fields of `TaskAction`."""
     workspace = open_workspace(None, local=True)
     workspace.require_repository()
     catalog = load_catalog(workspace.root, workspace.config)
-    interval, words = _split(request, catalog)
-    _check_texts(request, words)
-    job = _job(request, words, workspace, catalog)
-    now, notes = clock.now(), _notes_on(job, words, workspace)
+    interval, words = _split_interval(request, catalog)
+    request = replace(request, words=words)
+    _check_texts(request)
+    action = _action(request, action_flags, workspace, catalog)
+    now, notes = clock.now(), _notes_on(action, words, workspace)
     task = LoopTask(
         id=secrets.token_hex(3),
-        job=job,
+        job=action,
         folder=str(Path.cwd()),
         created_at=now,
         pace="self-paced",
         until=request.until,
         next_at=now,
     )
-    task = _paced(task, request, interval)
+    task = _with_pace(task, request, interval)
     if task.pace == "fixed" and interval and task.seconds != interval:
         notes.append(f"{in_words(interval)} is rounded to {in_words(task.seconds)}.")
     routine = routine_for(task, workspace, catalog)
-    if job.kind == "routine":
-        open_workspace(job.repo, local=job.local)
+    if action.kind == "routine":
+        open_workspace(action.repo, local=action.local)  # fails now if --repo or the token is wrong
     elif routine.agent:
-        notes.append(_checked_grant(routine))
+        notes.append(_check_tools(routine))
     return task, notes
 
 
-def bounded(task: LoopTask, max_runs: int | None, max_cost: float | None) -> LoopTask:
-    """Both count from now."""
+def with_limits(task: LoopTask, max_runs: int | None, max_cost: float | None) -> LoopTask:
+    """Add the limits, which count from now."""
     if max_cost is not None and not isfinite(max_cost):
         raise UsageError(f"--max-cost is {max_cost}", "Give a number of US dollars.")
     return task.but(
@@ -79,16 +75,16 @@ def bounded(task: LoopTask, max_runs: int | None, max_cost: float | None) -> Loo
     )
 
 
-def _check_texts(request: LoopRequest, words: tuple[str, ...]) -> None:
+def _check_texts(request: LoopRequest) -> None:
     given = {"--run": request.command, "--prompt": request.prompt, "--watch": request.watch, "--until": request.until}
-    for name, text in (*given.items(), ("TASK", " ".join(words) if words else None)):
+    for name, text in (*given.items(), ("TASK", " ".join(request.words) if request.words else None)):
         if text is not None and not text.strip():
             raise UsageError(f"{name} is empty", "If it comes from a shell variable, check that the variable is set.")
         if text and re.search("[\ud800-\udfff]", text):
             raise UsageError(f"{name} is not UTF-8", "Check the terminal's encoding.")
 
 
-def _split(request: LoopRequest, catalog: Catalog) -> tuple[float | None, tuple[str, ...]]:
+def _split_interval(request: LoopRequest, catalog: Catalog) -> tuple[float | None, tuple[str, ...]]:
     words = request.words
     if len(words) == 1 and not request.once and (quoted := re.fullmatch(r"(?s)(\d+[smhd])\s+(\D.*)", words[0])):
         # The interval was put inside the task's quotes.
@@ -103,24 +99,23 @@ def _split(request: LoopRequest, catalog: Catalog) -> tuple[float | None, tuple[
     return None, words
 
 
-def _job(request: LoopRequest, words: tuple[str, ...], workspace: Workspace, catalog: Catalog) -> TaskAction:
-    if sum(map(bool, (words, request.command, request.prompt))) > 1:
+def _action(request: LoopRequest, flags: dict[str, Any], workspace: Workspace, catalog: Catalog) -> TaskAction:
+    if sum(map(bool, (request.words, request.command, request.prompt))) > 1:
         raise UsageError("A loop takes one of TASK, --run and --prompt", "Put quotes around a text of several words.")
-    for_agents = {"--agent": request.agent, "--tools": request.tools, "--env": request.env}
-    if request.command or request.prompt:
-        job = TaskAction(kind="command" if request.command else "prompt", text=request.command or request.prompt or "")
+    if text := request.command or request.prompt:
+        action = TaskAction(kind="command" if request.command else "prompt", text=text)
     else:
-        has_agent = bool(request.agent or workspace.config.agent)
-        job = job_for(words, workspace.root, catalog, has_agent=has_agent, is_once=request.once is not None)
-    if not job.is_for_an_agent and (flag := next((name for name, value in for_agents.items() if value), None)):
-        raise UsageError(f"{flag} is for a prompt or a skill, and this is a {job.kind}", "Drop it, or use --prompt.")
-    if wrong := [name for name in request.env if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)]:
+        has_agent = bool(flags["agent"] or workspace.config.agent)
+        action = job_for(request.words, workspace.root, catalog, has_agent=has_agent, is_once=request.once is not None)
+    if not action.is_for_an_agent and (given := [name for name in ("agent", "tools", "env") if flags[name]]):
+        cause = f"--{given[0]} is for a prompt or a skill, and this is a {action.kind}"
+        raise UsageError(cause, "Drop it, or use --prompt.")
+    if wrong := [name for name in flags["env"] if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)]:
         raise UsageError(f"--env takes a variable's name only, and got {wrong[0].partition('=')[0]!r} with more")
-    shared = ("agent", "tools", "env", "timeout", "repo", "local")
-    return job.but(**{name: getattr(request, name) for name in shared})
+    return action.but(**flags)
 
 
-def _paced(task: LoopTask, request: LoopRequest, interval: float | None) -> LoopTask:
+def _with_pace(task: LoopTask, request: LoopRequest, interval: float | None) -> LoopTask:
     if request.once and (interval or request.watch):
         raise UsageError("--once takes neither an interval nor --watch", "Drop one of them.")
     if (longest := request.once or interval or 0) >= LIFETIME.total_seconds():
@@ -134,17 +129,18 @@ def _paced(task: LoopTask, request: LoopRequest, interval: float | None) -> Loop
     return task.but(pace="fixed", seconds=clean_step(interval)) if interval else task
 
 
-def _notes_on(job: TaskAction, words: tuple[str, ...], workspace: Workspace) -> list[str]:
-    if job.kind == "loop.md":
-        return [f"It reads {find_loop_file(workspace.root)} anew for each fire."]
-    if job.kind == "routine" and not words:
+def _notes_on(action: TaskAction, words: tuple[str, ...], workspace: Workspace) -> list[str]:
+    if action.kind == "loop.md":
+        return [f"It reads {find_loop_file(workspace.root)} again for each run."]
+    if action.kind == "routine" and not words:
         return ["That is the default where there is no loop.md."]
-    if job.kind == "prompt" and words:
+    if action.kind == "prompt" and words:
         return ["If you meant a command, use --run."]
-    return ["To have it run instead, use --run or --prompt."] if job.kind == "reminder" and words else []
+    return ["To have it run instead, use --run or --prompt."] if action.kind == "reminder" and words else []
 
 
-def _checked_grant(routine: Routine) -> str:
+def _check_tools(routine: Routine) -> str:
+    """Refuse tools that the agent cannot be given, and describe those that it gets."""
     from routines.runner.agent.tools import Tools  # slow to import, and a command has no use for it
 
     assert routine.agent is not None

@@ -1,11 +1,14 @@
-"""Options that several commands share."""
+"""The options that several commands share, and opening the repository that they name."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gateways.clock import Deadline
+from gateways.errors import UsageError
+from gateways.git import Repository
 from state.config.durations import parse_duration
 from state.config.project import Config, load_config
 from state.config.routine_files import routine_files
@@ -15,10 +18,21 @@ if TYPE_CHECKING:
     from routines.core.workspace import Workspace
 
 _SECONDS_TO_START = 60
+FILE_OR_STDIN = click.Path(path_type=Path, allow_dash=True)
+FOLDER = click.Path(path_type=Path, file_okay=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; progress goes to stderr.")
-repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
-local_option = click.option("--local", is_flag=True, help="Do not use GitHub, even if a repository is known.")
+_repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
+_local_option = click.option("--local", is_flag=True, help="Do not use GitHub, even if a repository is known.")
+issues_option = click.option(
+    "--issues", "issues_file", type=FILE_OR_STDIN, help="Read issues from a JSON or JSON Lines file."
+)
+out_option = click.option("--out", type=FOLDER, required=True, help="The folder to upload.")
+
+
+def common_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --repo, --local and --json."""
+    return _repo_option(_local_option(json_option(command)))
 
 
 class DurationType(click.ParamType[float]):
@@ -45,13 +59,20 @@ def open_workspace(repo: str | None, *, local: bool, token_needed: bool = True, 
     return workspace.within(config.max_duration)
 
 
+def repository_here() -> Repository:
+    """Find the repository around the current folder, without reading the config, which may be broken."""
+    if repository := Repository.find(Path.cwd(), Deadline(_SECONDS_TO_START)):
+        return repository
+    raise UsageError(f"{Path.cwd()} is not in a git repository", "Run it in a checkout of your project.")
+
+
 def config_here() -> Config:
-    """For commands that need no repository, nor even git."""
+    """Load the config without git, for commands that need no repository."""
     return load_config(_root_here())
 
 
 def routine_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    """For the shell's completion, which must be quick and cannot show an error."""
+    """Complete a routine's name in the shell. It parses no file, since it must be quick and cannot show an error."""
     names = {TRIAGE, *(file.stem for file in routine_files(_root_here()))}
     return sorted(name for name in names if name.startswith(typed))
 

@@ -7,14 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dawnpatrol.install.generated import ExistingFile, GeneratedFile
-from gateways.clock import Deadline
-from gateways.errors import UsageError
 from gateways.git import Repository
 
 LOCAL_HEARTBEATS = ("cron", "systemd")
 UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 """Characters that neither a crontab line nor a unit can hold."""
-_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,8 @@ class Clone:
     folder: Path
 
     @classmethod
-    def of(cls, root: Path) -> "Clone":
-        repository = Repository.find(root, Deadline(_SECONDS))
-        if repository is None:
-            raise UsageError(f"{root} is not in a git repository", "Run it in your project's clone.")
-        return cls(root, repository.common_dir / "dawnpatrol" / "heartbeat")
+    def of(cls, repository: Repository) -> "Clone":
+        return cls(repository.root, repository.common_dir / "dawnpatrol" / "heartbeat")
 
     @property
     def name(self) -> str:
@@ -67,10 +61,8 @@ class Clone:
         return self.file(self.folder / "choice", f"heartbeat={kind}\nenv_file={self.env_file}\n")
 
     def file(self, path: Path, body: str) -> GeneratedFile:
-        return GeneratedFile(ExistingFile.read(self.root, self._relative(path)), body)
-
-    def _relative(self, path: Path) -> Path:
-        return path.relative_to(self.root) if path.is_relative_to(self.root) else path
+        relative = path.relative_to(self.root) if path.is_relative_to(self.root) else path
+        return GeneratedFile(ExistingFile.read(self.root, relative), body)
 
     def _saved(self, key: str) -> str | None:
         found = re.search(rf"(?m)^{key}=(.+)", ExistingFile.read(self.root, self.folder / "choice").text or "")

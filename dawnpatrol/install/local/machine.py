@@ -2,31 +2,17 @@
 
 import shlex
 from pathlib import Path
-from typing import Protocol
 
 from dawnpatrol.install.choices import Choices
-from dawnpatrol.install.ci_workflows import WORKFLOWS
-from dawnpatrol.install.generated import ExistingFile, GeneratedFile
-from dawnpatrol.install.heartbeat_setup import HeartbeatSetup
-from dawnpatrol.install.local import cron, systemd
-from dawnpatrol.install.local.clone import Clone
+from dawnpatrol.install.generated import ExistingFile, GeneratedFile, HeartbeatSetup
+from dawnpatrol.install.local import schedulers
 from dawnpatrol.install.local.launcher import launcher_for
 from dawnpatrol.install.needs import needed_variables
-from dawnpatrol.install.project import InitProject
+from dawnpatrol.install.project import WORKFLOWS, InitProject
 from state.config.catalog import Catalog
 from state.config.project import AgentSettings
 from state.config.routine_files import FOLDER, path_of
 from state.models.run_record import TRIAGE
-
-
-class Scheduler(Protocol):
-    def setup(self, clone: Clone) -> HeartbeatSetup: ...
-    def enable_command(self, clone: Clone) -> str: ...
-    def disable_command(self, clone: Clone) -> str: ...
-    def where_it_logs(self, clone: Clone) -> str: ...
-
-
-SCHEDULERS: dict[str, Scheduler] = {"cron": cron, "systemd": systemd}
 
 
 class _WrittenOnce(GeneratedFile):
@@ -41,10 +27,10 @@ def has_triage_file(root: Path) -> bool:
     return any((root / FOLDER).glob(f"{TRIAGE}.[mM][dD]"))
 
 
-def local_heartbeat(
-    project: InitProject, clone: Clone, kind: str, choices: Choices, catalog: Catalog
-) -> HeartbeatSetup:
-    launcher, scheduler = launcher_for(clone, kind), SCHEDULERS[kind].setup(clone)
+def local_heartbeat(project: InitProject, kind: str, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+    clone = project.clone
+    launcher = launcher_for(clone, kind)
+    files, enable_steps = schedulers.files_and_steps(kind, clone)
     schedule = [] if has_triage_file(project.root) else [_triage_file(choices)]
     warnings = list(catalog.broken.values())
     triage = catalog.routines.get(TRIAGE)
@@ -54,11 +40,11 @@ def local_heartbeat(
     for workflow in sorted((project.root / WORKFLOWS).glob("dawnpatrol*.y*ml")):
         warnings.append(f"{WORKFLOWS / workflow.name} still runs on Actions. Remove it, unless you want both.")
     steps = [
-        _secrets_step(project, clone, choices, catalog),
+        _secrets_step(project, choices, catalog),
         f"Try it as {kind} will run it: `sh {shlex.quote(str(clone.launcher))} tick --dry-run`",
-        *scheduler.steps,
+        *enable_steps,
     ]
-    return HeartbeatSetup([*schedule, launcher, *scheduler.files, clone.choice_file(kind)], steps, warnings, timetable)
+    return HeartbeatSetup([*schedule, launcher, *files, clone.choice_file(kind)], steps, warnings, timetable)
 
 
 def _triage_file(choices: Choices) -> GeneratedFile:
@@ -66,8 +52,8 @@ def _triage_file(choices: Choices) -> GeneratedFile:
     return _WrittenOnce(ExistingFile(Path(path_of(TRIAGE)), None, is_ours=True), body)
 
 
-def _secrets_step(project: InitProject, clone: Clone, choices: Choices, catalog: Catalog) -> str:
-    config = project.config
+def _secrets_step(project: InitProject, choices: Choices, catalog: Catalog) -> str:
+    config, clone = project.config, project.clone
     if config.agent is None and choices.agent_name:
         config = config.but(agent=AgentSettings.model_validate(choices.agent))
     names = [need.name for need in needed_variables(config, catalog)]

@@ -9,6 +9,7 @@ from dawnpatrol.doctor import CHECKS
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.install.local.clone import Clone
 from gateways.clock import Deadline
+from gateways.git import Repository
 from tests.dawnpatrol.doctor.support import doctor, named
 from tests.dawnpatrol.install.support import SOURCE, init
 
@@ -67,7 +68,7 @@ def test_nobody_who_chose_cron_is_asked_for_a_workflow(hosted):
 def test_a_heartbeat_here_is_judged_by_its_own_variables_and_ticks(project, routines, check):
     routines.write("digest", run="echo hi", deliver=["${HOOK}"])
     init(project, "--heartbeat", "cron", "--cron", "0 0 29 2 *")
-    clone = Clone.of(project.path)
+    clone = Clone.of(Repository.find(project.path, Deadline(60)))
     assert check("variables").detail == f"Not set in {clone.env_file}: HOOK (digest)."
     project.write({str(clone.env_file): "HOOK=http://127.0.0.1:9/\n"})
     clone.env_file.chmod(0o644)
