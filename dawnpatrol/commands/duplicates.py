@@ -2,12 +2,7 @@ from pathlib import Path
 
 import click
 
-from dawnpatrol.commands.helpers.options import (
-    common_options,
-    config_here,
-    issues_option,
-    open_workspace,
-)
+from dawnpatrol.commands.helpers.options import common_options, config_here, issues_option, open_workspace
 from dawnpatrol.views import output
 from gateways import clock
 from gateways.errors import UsageError

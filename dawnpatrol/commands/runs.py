@@ -1,10 +1,6 @@
 import click
 
-from dawnpatrol.commands.helpers.options import (
-    common_options,
-    open_workspace,
-    routine_names,
-)
+from dawnpatrol.commands.helpers.options import common_options, open_workspace, routine_names
 from dawnpatrol.views import output, run_view
 from gateways.errors import DawnpatrolError
 from routines.approval.approvals import review_requests

@@ -4,11 +4,7 @@ from pathlib import Path
 import click
 
 from dawnpatrol.commands.helpers.open_routines import open_routines
-from dawnpatrol.commands.helpers.options import (
-    FILE_OR_STDIN,
-    common_options,
-    open_workspace,
-)
+from dawnpatrol.commands.helpers.options import FILE_OR_STDIN, common_options, open_workspace
 from dawnpatrol.views import output, run_view
 from gateways import clock
 from gateways.errors import UsageError
@@ -50,11 +46,11 @@ def tick(
     errors = list(context.catalog.broken.values())
     for error in errors:
         output.say_error(error)
-    succeeded = _preview(context, event, as_json) if dry_run else _run_due_routines(context, event, as_json)
-    sys.exit(UsageError.exit_code if errors else 0 if succeeded else 1)
+    code = _preview(context, event, as_json) if dry_run else _run_due_routines(context, event, as_json)
+    sys.exit(UsageError.exit_code if errors else code)
 
 
-def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
+def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> int:
     has_read_comments = read_approval_comments(context)
     ran: list[RunRecord] = []
     waiting = []
@@ -78,10 +74,10 @@ def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_js
         if not ran and not waiting:
             output.say("Nothing is due. --dry-run shows when each routine runs next.")
     is_sent = all(run.delivery_status != "delivery-failed" for run in retried)
-    return has_read_comments and is_sent and all(map(run_view.went_well, ran))
+    return 0 if has_read_comments and is_sent and all(map(run_view.went_well, ran)) else 1
 
 
-def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> bool:
+def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> int:
     now = clock.now()
     state = with_cursors(context.state, context.catalog, now)
     rows = []
@@ -105,4 +101,4 @@ def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool)
             for row in rows
         ]
         output.print_table(("Routine", "Schedule", "Next", "Due"), table)
-    return True
+    return 0

@@ -1,9 +1,9 @@
 """Check that the triage workflow's scheduled runs are being recorded."""
 
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfoNotFoundError
 
-from cronsim import CronSim, CronSimError
+from cronsim import CronSimError
 
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
@@ -11,6 +11,7 @@ from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, needed_files, our_work
 from gateways import clock
 from gateways.errors import UsageError
 from gateways.github import Json
+from state.config.cron import Cron
 
 # Users have reported scheduled runs that began 19 hours late.
 SLACK_ON_ACTIONS = timedelta(hours=20)
@@ -29,9 +30,8 @@ def check_heartbeat(context: DoctorContext) -> CheckResult:
         last = max(runs, key=lambda run: run.started_at)
         since, last_run = last.started_at, f"The last run began {in_utc(last.started_at)} ({last.triage_status})."
     else:
-        known = [
-            w for path, w in our_workflows(context.workflows.need()).items() if not ROUTINES_WORKFLOW.fullmatch(path)
-        ]
+        workflows = our_workflows(context.workflows.need())
+        known = [workflow for path, workflow in workflows.items() if not ROUTINES_WORKFLOW.fullmatch(path)]
         since = min((datetime.fromisoformat(workflow["created_at"]) for workflow in known), default=now)
         last_run = "No run is on record."
     due = next_due(schedules, since)
@@ -53,16 +53,14 @@ def next_due(schedules: list[Json], after: datetime) -> datetime:
 def _next_of(entry: Json, after: datetime) -> datetime:
     cron, zone = str(entry.get("cron", "")), entry.get("timezone")
     try:
-        start = after.astimezone(ZoneInfo(str(zone)) if zone else UTC)
-    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        raise UsageError(f"The workflow's time zone {zone!r} is unknown", "Give one such as Europe/Berlin.") from error
-    try:
-        due = next(CronSim(cron, start), None) if len(cron.split()) == _CRON_FIELDS else None
+        due = Cron(cron, str(zone or "UTC")).next_after(after) if len(cron.split()) == _CRON_FIELDS else None
     except CronSimError:
         due = None
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise UsageError(f"The workflow's time zone {zone!r} is unknown", "Give one such as Europe/Berlin.") from error
     if due is None:
         raise UsageError(f"The workflow's schedule {cron!r} is never due", "Give five fields, such as `17 6 * * 1-5`.")
-    return due.astimezone(UTC)
+    return due
 
 
 def in_utc(when: datetime) -> str:

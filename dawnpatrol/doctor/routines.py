@@ -8,7 +8,7 @@ from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CheckResult, from_error, ok, problem, unknown
 from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, has_routines_workflow, has_triage_workflow, workflow_files
 from dawnpatrol.install.local.launcher import variables_in_launcher
-from dawnpatrol.install.needs import needed_variables
+from dawnpatrol.install.needs import is_set, needed_variables
 from routines.actions.layout import REGENERATE, layout_of, parse_layout
 from routines.delivery.queue import MOST_TRIES
 from state.markup import count, first_few
@@ -38,9 +38,9 @@ def check_variables(context: DoctorContext) -> CheckResult:
             if file.stat().st_mode & _GROUP_AND_OTHER_BITS:
                 return problem(f"{file} is open to other users.", f"Run: chmod 600 {shlex.quote(str(file))}")
             variables |= read_env_file(file)
-    missing = [f"{need.name} ({', '.join(need.users)})" for need in needs if not need.is_met_by(variables)]
+    missing = [f"{name} ({', '.join(users)})" for name, users in needs.items() if not is_set(name, variables)]
     if not missing:
-        return ok(f"Set {where}: {', '.join(need.name for need in needs)}." if needs else "No routine needs any.")
+        return ok(f"Set {where}: {', '.join(needs)}." if needs else "No routine needs any.")
     detail = f"Not set {where}: {', '.join(missing)}."
     if not context.scheduler and has_routines_workflow(context.root):
         return unknown(detail, "On Actions, see that each is a repository secret.")
@@ -83,10 +83,8 @@ def check_routines_workflow(context: DoctorContext) -> CheckResult:
         return problem(f"{path} has no routine left to run.", "Delete it.")
     written = parse_layout(str(variables.get("DAWNPATROL_LAYOUT", "")) if isinstance(variables, dict) else "")
     # The `routines` check reports a broken file.
-    changed = [
-        name for name in wanted | written if wanted.get(name) != written.get(name) and name not in catalog.broken
-    ]
-    if changed:
+    names = (wanted | written).keys() - catalog.broken.keys()
+    if changed := [name for name in names if wanted.get(name) != written.get(name)]:
         return problem(f"{path} is out of date for {', '.join(sorted(changed))}.", REGENERATE)
     return ok(f"{path} matches the routines.")
 

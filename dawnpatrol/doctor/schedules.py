@@ -71,10 +71,8 @@ def _may_be_waiting(state: RoutineState, routine: Routine, same_lock: set[str], 
         return True
     if routine.after is None:
         return False
-    last = next(
-        (run for run in reversed(state.runs_of(routine.after)) if run.status not in ("locked", "skipped")), None
-    )
-    if last is None or last.status not in ("done", "silent", "awaiting-approval"):
+    ran = [run for run in state.runs_of(routine.after) if run.status not in ("locked", "skipped")]
+    if not ran or ran[-1].status not in ("done", "silent", "awaiting-approval"):
         return True
     newest = state.newest_output(routine.after)
     return newest is not None and (newest.awaits_approval or bool(newest.withdrawn))

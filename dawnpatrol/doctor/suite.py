@@ -84,18 +84,16 @@ def _what_is_missing(context: DoctorContext, words: list[str], path: str) -> str
     is_python = re.fullmatch(r"python[\d.]*", name.rpartition("/")[2])
     if is_python and len(words) > 2 and words[1] == "-m":
         module = words[2].partition(".")[0]
-        return (
-            f"`{name}` has no module {module}" if _start(context, [program, "-c", _FIND_MODULE, module]).code else None
-        )
+        is_missing = _start(context, [program, "-c", _FIND_MODULE, module]).code
+        return f"`{name}` has no module {module}" if is_missing else None
     is_script = (is_python or name in ("sh", "bash", "node")) and words[1:] and not words[1].startswith(("-", "<", ">"))
     return f"there is no file {words[1]}" if is_script and not _may_exist(context, words[1]) else None
 
 
 def _may_exist(context: DoctorContext, script: str) -> bool:
     """Tell whether a script may exist. Node finds `test.js` for `test`, and the shell expands patterns."""
-    return (
-        (context.root / script).exists() or (context.root / f"{script}.js").exists() or bool(set(script) & set("*?["))
-    )
+    is_pattern = bool(set(script) & set("*?["))
+    return any((context.root / name).exists() for name in (script, f"{script}.js")) or is_pattern
 
 
 def _start(context: DoctorContext, argv: list[str]) -> process.Finished:
@@ -128,6 +126,5 @@ def _result_of(command: str, result: SuiteResult) -> CheckResult:
         counts = f": {tally.passed} passed, {tally.failed} failed" if tally else ""
         return ok(f"`{command}` ran in a fresh checkout, and exited with {result.code}{counts}.")
     reason = f"`{command}` exited with {result.code} and no test was seen to pass, so code or set-up is at fault."
-    return unknown(
-        f"{reason} {excerpt}".strip(), "If it passes in your own checkout, see that `setup` installs all it needs."
-    )
+    remedy = "If it passes in your own checkout, see that `setup` installs all it needs."
+    return unknown(f"{reason} {excerpt}".strip(), remedy)

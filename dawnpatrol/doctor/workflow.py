@@ -81,9 +81,8 @@ def needed_files(context: DoctorContext) -> list[WorkflowFile]:
 
 
 def our_workflows(workflows: list[Json]) -> dict[str, Json]:
-    return {
-        item["path"]: item for item in workflows if _OUR_WORKFLOW.fullmatch(item["path"]) and item["state"] != "deleted"
-    }
+    ours = (item for item in workflows if _OUR_WORKFLOW.fullmatch(item["path"]))
+    return {item["path"]: item for item in ours if item["state"] != "deleted"}
 
 
 def check_workflow(context: DoctorContext) -> CheckResult:
@@ -91,9 +90,9 @@ def check_workflow(context: DoctorContext) -> CheckResult:
         return skipped
     page = f"{context.web_url}/actions"
     here = [file.path for file in workflow_files(context.root)]
-    if not here and context.repository.or_none() and context.workflows.or_none() is None:
-        return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
     if (workflows := context.workflows.or_none()) is None:
+        if not here and context.repository.or_none():
+            return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
         context.repo_info.need()
         raise CannotCheckError("GitHub did not list the workflows: see `read access`.")
     on_github = our_workflows(workflows)

@@ -19,7 +19,6 @@ from gateways.files import read_text
 from gateways.github_address import locate
 from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
-from state.config.catalog import Catalog
 from state.config.project import MAX_CONFIG_BYTES, Config
 
 WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
@@ -41,7 +40,7 @@ def remembered_choices(project: InitProject) -> Choices | None:
     return None
 
 
-def triage_on_actions(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+def triage_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetup:
     existing, agent = ExistingFile.read(project.root, WORKFLOW_PATH), choices.agent_name
     source, warnings = find_source(choices.source, project.root, source_in(existing.text or ""))
     watched = _ci_workflow_names(project.root, project.config) if choices.on_failure else []
@@ -50,7 +49,7 @@ def triage_on_actions(project: InitProject, choices: Choices, catalog: Catalog) 
             "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
         )
     secrets = _secrets(project, agent)
-    delivery = job_variables.for_triage(catalog, project.config)
+    delivery = job_variables.for_triage(project.catalog, project.config)
     workflow = render_workflow(
         "workflow.yml",
         project,

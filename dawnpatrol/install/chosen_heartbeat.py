@@ -9,7 +9,6 @@ from dawnpatrol.install.local.machine import has_triage_file, local_heartbeat
 from dawnpatrol.install.local.schedulers import commands_for
 from dawnpatrol.install.project import InitProject
 from dawnpatrol.install.routines_workflow import routines_on_actions
-from state.config.catalog import Catalog, load_catalog
 from state.config.routine_files import path_of
 from state.models.run_record import TRIAGE
 
@@ -18,11 +17,11 @@ ACTIONS = "actions"
 
 def heartbeat_for(project: InitProject, kind: str, choices: Choices, *, rescheduled: bool) -> HeartbeatSetup:
     """Generate a heartbeat's files and steps. `rescheduled` means that --cron or --timezone was given."""
-    clone, catalog = project.clone, load_catalog(project.root, project.config)
+    clone = project.clone
     if kind == ACTIONS:
-        heartbeat = _both_workflows(project, choices, catalog)
+        heartbeat = _both_workflows(project, choices)
     else:
-        heartbeat = local_heartbeat(project, kind, choices, catalog)
+        heartbeat = local_heartbeat(project, kind, choices)
         if rescheduled and has_triage_file(project.root) and heartbeat.schedule != choices.timetable:
             ignored = f"--cron and --timezone change nothing, since {path_of(TRIAGE)} exists. Edit that file."
             heartbeat = replace(heartbeat, warnings=[*heartbeat.warnings, ignored])
@@ -33,11 +32,11 @@ def heartbeat_for(project: InitProject, kind: str, choices: Choices, *, reschedu
     return replace(heartbeat, files=[*heartbeat.files, *choice_file], steps=[disable_command, *heartbeat.steps])
 
 
-def _both_workflows(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
-    triage = triage_on_actions(project, choices, catalog)
-    routines = routines_on_actions(project, choices, catalog)
+def _both_workflows(project: InitProject, choices: Choices) -> HeartbeatSetup:
+    triage = triage_on_actions(project, choices)
+    routines = routines_on_actions(project, choices)
     warnings = [*triage.warnings, *routines.warnings]
-    if (own := catalog.routines.get(TRIAGE)) and own.is_builtin:
+    if (own := project.catalog.routines.get(TRIAGE)) and own.is_builtin:
         instead = {
             "schedule": f"Triage runs at {choices.timetable}: set that with --cron and --timezone.",
             "events": "To start triage when CI fails, use --on-failure.",

@@ -7,6 +7,7 @@ from dawnpatrol.commands.helpers.options import repository_here
 from dawnpatrol.install.generated import ExistingFile, GeneratedFile
 from dawnpatrol.install.local.clone import Clone
 from dawnpatrol.install.rendering import render
+from state.config.catalog import Catalog, load_catalog
 from state.config.project import CONFIG_PATH, Config, load_config
 from triage.test_command import detect_suite
 
@@ -23,6 +24,7 @@ class ProjectCommands:
 class InitProject:
     root: Path
     config: Config
+    catalog: Catalog
     config_file: ExistingFile
     default_branch: str | None
     """None if `origin/HEAD` is not set."""
@@ -35,9 +37,8 @@ class InitProject:
         root, head = repository.root, repository.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
         branch = head and head.removeprefix("refs/remotes/origin/")
         origin_url = repository.git.ask("config", "--get", "remote.origin.url")
-        return cls(
-            root, load_config(root), ExistingFile.read(root, CONFIG_PATH), branch, origin_url, Clone.of(repository)
-        )
+        config, config_file = load_config(root), ExistingFile.read(root, CONFIG_PATH)
+        return cls(root, config, load_catalog(root, config), config_file, branch, origin_url, Clone.of(repository))
 
     def commands(self) -> ProjectCommands:
         """Return the config's commands, or detected ones if it has no `test` and we may rewrite it."""

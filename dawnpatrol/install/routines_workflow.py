@@ -12,7 +12,6 @@ from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
 from dawnpatrol.install.source import find_source
 from lanes.agents.installs import PACKAGES
 from routines.actions.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
-from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.config.routine_files import path_of
 
@@ -43,9 +42,10 @@ class _BodyJob:
         return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, LONGEST_JOB_MINUTES)
 
 
-def routines_on_actions(project: InitProject, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
+def routines_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetup:
     """Generate the routines' workflow. A project whose only routine is triage gets none."""
-    config, existing = project.config, ExistingFile.read(project.root, ROUTINES_WORKFLOW_PATH)
+    config, catalog = project.config, project.catalog
+    existing = ExistingFile.read(project.root, ROUTINES_WORKFLOW_PATH)
     routines = own_routines(catalog)
     warnings = [f"`{name}` is left out of the workflow. {error}" for name, error in catalog.broken.items()]
     if not routines:

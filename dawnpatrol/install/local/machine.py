@@ -9,7 +9,6 @@ from dawnpatrol.install.local import schedulers
 from dawnpatrol.install.local.launcher import launcher_for
 from dawnpatrol.install.needs import needed_variables
 from dawnpatrol.install.project import WORKFLOWS, InitProject
-from state.config.catalog import Catalog
 from state.config.project import AgentSettings
 from state.config.routine_files import FOLDER, path_of
 from state.models.run_record import TRIAGE
@@ -27,8 +26,8 @@ def has_triage_file(root: Path) -> bool:
     return any((root / FOLDER).glob(f"{TRIAGE}.[mM][dD]"))
 
 
-def local_heartbeat(project: InitProject, kind: str, choices: Choices, catalog: Catalog) -> HeartbeatSetup:
-    clone = project.clone
+def local_heartbeat(project: InitProject, kind: str, choices: Choices) -> HeartbeatSetup:
+    clone, catalog = project.clone, project.catalog
     launcher = launcher_for(clone, kind)
     files, enable_steps = schedulers.files_and_steps(kind, clone)
     schedule = [] if has_triage_file(project.root) else [_triage_file(choices)]
@@ -40,7 +39,7 @@ def local_heartbeat(project: InitProject, kind: str, choices: Choices, catalog: 
     for workflow in sorted((project.root / WORKFLOWS).glob("dawnpatrol*.y*ml")):
         warnings.append(f"{WORKFLOWS / workflow.name} still runs on Actions. Remove it, unless you want both.")
     steps = [
-        _secrets_step(project, choices, catalog),
+        _secrets_step(project, choices),
         f"Try it as {kind} will run it: `sh {shlex.quote(str(clone.launcher))} tick --dry-run`",
         *enable_steps,
     ]
@@ -52,11 +51,11 @@ def _triage_file(choices: Choices) -> GeneratedFile:
     return _WrittenOnce(ExistingFile(Path(path_of(TRIAGE)), None, is_ours=True), body)
 
 
-def _secrets_step(project: InitProject, choices: Choices, catalog: Catalog) -> str:
+def _secrets_step(project: InitProject, choices: Choices) -> str:
     config, clone = project.config, project.clone
     if config.agent is None and choices.agent_name:
         config = config.but(agent=AgentSettings.model_validate(choices.agent))
-    names = [need.name for need in needed_variables(config, catalog)]
+    names = list(needed_variables(config, project.catalog))
     if config.github:
         names.append("GITHUB_TOKEN (with GitHub, unless `gh auth token` works without a login session)")
     file, folder = (shlex.quote(str(path)) for path in (clone.env_file, clone.env_file.parent))
