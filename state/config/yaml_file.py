@@ -117,8 +117,8 @@ def _explain(error: ErrorDetails, model: type[BaseModel], name: str) -> UsageErr
     wanted = (
         error["msg"].removeprefix("Value error, ").replace("Input should", "It should").partition(" or instance")[0]
     )
-    shown = "" if key in _MAY_HOLD_CREDENTIALS else f": {str(error['input'])[:80]!r}"
-    return UsageError(f"{name} has a wrong value for `{key}`{shown}", f"{wanted}.")
+    shown = None if key in _MAY_HOLD_CREDENTIALS else repr(str(error["input"])[:80])
+    return UsageError(f"{name} has a wrong value for `{key}`", f"{wanted}.", quote=shown)
 
 
 def _keys_at(model: type[BaseModel], path: list[str]) -> list[str]:
