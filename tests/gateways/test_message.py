@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import pytest
 
 from gateways.errors import DawnpatrolError
@@ -50,3 +52,7 @@ def test_nothing_that_follows_a_quotation_is_shown():
 def test_an_edit_never_moves_quoted_text_into_own_words(edit, own_words):
     message = quoting("Held:     a secret", "private")
     assert (edited(message, edit), edited(message, edit).own_words) == (edit(str(message)), own_words)
+
+
+def test_a_copy_keeps_the_positions():
+    assert deepcopy(with_output("Held: it failed.", "private")).without_output == "Held: it failed."
