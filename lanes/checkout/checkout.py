@@ -8,12 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from gateways import process, sandbox
-from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError
 from gateways.secrets import redact
 from lanes.checkout import variables
 from lanes.checkout.environment import CheckoutEnvironment
-from lanes.checkout.errors import SetupError
 from lanes.checkout.removal import remove, remove_bytecode
 from lanes.checkout.results import CommandResult, SuiteResult
 from lanes.checkout.runners import RUNNERS
@@ -25,34 +23,32 @@ from lanes.checkout.work_tree import WorkTree
 from state.config.project import Config
 from state.markup import printable
 
-_MOST_OUTPUT_BYTES = 1 << 20
 _MOST_SELECTED_CHARS = 60_000
 _SETUP_LINES_SHOWN = 20
+
+
+class SetupError(DawnpatrolError):
+    """The project's `setup` command failed."""
 
 
 class Checkout:
     """A throw-away checkout, for one thread at a time."""
 
     def __init__(
-        self, path: Path, private: Path, tree: WorkTree, environment: CheckoutEnvironment, config: Config,
-        deadline: Deadline, *, confined: bool,
-    ) -> None:  # fmt: skip
-        self.path, self.tree, self._private, self._environment = path, tree, private, environment
-        self._config, self._deadline, self._confined = config, deadline, confined
+        self, path: Path, private: Path, tree: WorkTree, environment: CheckoutEnvironment, config: Config
+    ) -> None:
+        self.path, self.tree, self._private, self._environment, self._config = path, tree, private, environment, config
 
     def set_up(self) -> None:
         if command := self._config.setup:
-            settings = variables.for_connecting() | variables.for_installing(with_logins=True)
+            settings = variables.for_installing(with_logins=True)
+            env, visible = self._environment.variables() | settings, variables.paths_in(settings)
+            redirected = self._environment.redirect(command, is_projects=True)
             with tempfile.TemporaryFile() as log:
-                code = self._start(
-                    self._environment.redirect(command, is_projects=True),
-                    self._variables() | settings,
-                    doing="running setup",
-                    network=True,
-                    visible=variables.paths_in(settings),
-                    log=log,
-                ).code
-                if code:
+                done = self._environment.start(
+                    redirected, env, doing="running setup", network=True, visible=visible, log=log
+                )
+                if code := done.code:
                     raise SetupError(
                         f"The setup command `{command}` ended with exit code {code}: {_last_lines(log) or 'no output'}",
                         "Fix `setup` in .github/dawnpatrol.yml, or install what it needs.",
@@ -71,9 +67,8 @@ class Checkout:
         timeout: float | None = None,
     ) -> CommandResult:
         """Run a command; a string goes to the shell. A missing program gives exit code 127."""
-        settings = variables.for_connecting() | variables.for_installing(with_logins=False) if network else {}
-        everything = self._variables() | ({} if network else {"UV_NO_SYNC": "1"}) | settings
-        everything |= variables.without_github(env or {})
+        settings = variables.for_installing(with_logins=False) if network else {"UV_NO_SYNC": "1"}
+        everything = self._environment.variables() | settings | variables.without_github(env or {})
         shown = [*visible, *variables.paths_in(settings)]
         if isinstance(command, str):
             command = self._environment.redirect(command, is_projects=False)
@@ -82,7 +77,7 @@ class Checkout:
             if command[0].startswith("/") and shutil.which(command[0]):
                 shown += installation_of(Path(command[0]))
             command = ["/bin/sh", "-c", f'exec {program} "$@"', "sh", *command[1:]]
-        done = self._start(
+        done = self._environment.start(
             command, everything, doing="running a command", network=network, visible=shown, stdin=stdin, timeout=timeout
         )
         stdout, stderr = (output.decode(errors="replace") for output in (done.stdout, done.stderr))
@@ -105,7 +100,7 @@ class Checkout:
         remove_bytecode(self.path)
         network = self._config.test_network
         settings = variables.for_connecting() if network else {}
-        env = self._variables() | settings | {"UV_NO_SYNC": "1"}
+        env = self._environment.variables() | settings | {"UV_NO_SYNC": "1"}
         # For an environment that setup made by itself, which lacks our additions.
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(self._environment.venv.plugins)]))
         if not network:
@@ -116,7 +111,7 @@ class Checkout:
                 if with_plugin or runner.name != "pytest":
                     runner.prepare(run)
             with tempfile.TemporaryFile() as log:
-                done = self._start(
+                done = self._environment.start(
                     self._environment.redirect(command, is_projects=True),
                     env,
                     doing="running the tests",
@@ -131,39 +126,6 @@ class Checkout:
                 return read_suite_result(command, run, done, log, self._config)
         finally:
             remove(run.folder)
-
-    def _variables(self) -> dict[str, str]:
-        self._environment.reuse_downloads(confined=self._confined)
-        return self._environment.variables()
-
-    def _start(
-        self,
-        command: str | Sequence[str],
-        env: Mapping[str, str],
-        *,
-        doing: str,
-        network: bool,
-        visible: Sequence[Path],
-        writable: Sequence[Path] = (),
-        stdin: bytes = b"",
-        log: IO[bytes] | None = None,
-        timeout: float | None = None,
-    ) -> process.Finished:
-        argv = process.shell(command) if isinstance(command, str) else command
-        if self._confined:
-            view = self._environment.view(network=network, visible=list(visible), writable=list(writable))
-            argv = sandbox.confine(argv, self.path, view)
-        return process.run(
-            argv,
-            cwd=self.path,
-            env=env,
-            deadline=self._deadline,
-            doing=doing,
-            stdin=stdin,
-            log=log,
-            timeout=timeout,
-            keep=_MOST_OUTPUT_BYTES,
-        )
 
 
 def _last_lines(log: IO[bytes]) -> str:

@@ -3,13 +3,13 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from gateways import sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
-from gateways.git import Git, Repository
+from gateways.git import Repository
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.environment import CheckoutEnvironment
 from lanes.checkout.removal import remove
@@ -35,7 +35,7 @@ class CheckoutFactory:
     @contextmanager
     def checkout(self, commit: str, *, at: Path | None = None, branch: str | None = None) -> Iterator[Checkout]:
         """Check out a commit in a temporary folder, or in `at`, which must not exist. Remove it afterwards."""
-        repository = replace(self.repository, git=Git(self.repository.root, self.deadline))
+        repository = self.repository.until(self.deadline)
         with ExitStack() as cleanup:
             private = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
             cleanup.callback(remove, private)
@@ -49,7 +49,7 @@ class CheckoutFactory:
             tree = WorkTree(repository, path, private, branch)
             tree.switch(commit)
             environment = CheckoutEnvironment(
-                repository, self.config, self.deadline, path, private / "own", tree.tracked()
+                repository, self.config, path, private / "own", tree.tracked(), self.confined
             )
             tree.keep(environment.additions)
-            yield Checkout(path, private, tree, environment, self.config, self.deadline, confined=self.confined)
+            yield Checkout(path, private, tree, environment, self.config)

@@ -35,14 +35,11 @@ def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO
     runner = next(iter(reported), None) or next((failure.runner for failure in reading.failures), None)
     if run.only and runner in RUNNERS and reported:
         index = TestIdIndex(outcomes)
-        chosen = list(dict.fromkeys(test for spelled in run.only for test in index.find(spelled)))
-        reading = _without_deselected(reading, set(chosen))
+        reading = _without_deselected(reading, {test for spelled in run.only for test in index.find(spelled)})
         outcomes = _outcomes(reading)
         command = str(RUNNERS[runner].select(command, _as_typed(runner, run, index)) or command)
-    cannot_start = could_not_start(done.code, opening, in_fresh_checkout=True)
-    return SuiteResult(
-        command, done.code, done.timed_out, bool(outcomes) or not cannot_start, runner, outcomes, reading
-    )
+    started = bool(outcomes) or not could_not_start(done.code, opening, in_fresh_checkout=True)
+    return SuiteResult(command, done.code, done.timed_out, started, runner, outcomes, reading)
 
 
 def _outcomes(reading: Reading) -> dict[str, TestOutcome]:

@@ -27,9 +27,8 @@ def go_parents(test: str) -> list[str]:
 
 class TestIdIndex:
     def __init__(self, tests: Iterable[str]) -> None:
-        self._tests = list(tests)
         self._families: defaultdict[str, list[str]] = defaultdict(list)
-        for test in self._tests:
+        for test in tests:
             function = [test.partition("[")[0]] if "::" in test and test.endswith("]") else []
             for name in (test, *function, *go_parents(test)):
                 self._families[name].append(test)

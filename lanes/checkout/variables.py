@@ -33,10 +33,8 @@ _LOGIN_IN_URL = re.compile(r"://[^/\s]+@")
 
 
 def for_any_command(allowed: tuple[str, ...]) -> dict[str, str]:
-    chosen = {
-        name: value for name, value in os.environ.items() if _ALWAYS.fullmatch(name) or matches_any(allowed, name)
-    }
-    return _without(_MODEL, without_github(chosen))
+    names = [name for name in os.environ if _ALWAYS.fullmatch(name) or matches_any(allowed, name)]
+    return _without(_MODEL, without_github({name: os.environ[name] for name in names}))
 
 
 def for_connecting() -> dict[str, str]:
@@ -44,7 +42,8 @@ def for_connecting() -> dict[str, str]:
 
 
 def for_installing(*, with_logins: bool) -> dict[str, str]:
-    return {name: value for name, value in _for_network(_INDEXES).items() if with_logins or not has_login(value)}
+    indexes = {name: value for name, value in _for_network(_INDEXES).items() if with_logins or not has_login(value)}
+    return for_connecting() | indexes
 
 
 def without_github(variables: Mapping[str, str]) -> dict[str, str]:

@@ -53,9 +53,8 @@ class Venv:
             if not any_python and Path(found["quoted"] or found["bare"]) != users:
                 return found[0]
             program = found["program"]
-            return shlex.quote(
-                str(self.bin / (program if (self.bin / program).exists() else program.rstrip("0123456789.")))
-            )
+            name = program if (self.bin / program).exists() else program.rstrip("0123456789.")
+            return shlex.quote(str(self.bin / name))
 
         command = ABSOLUTE_PYTHON.sub(ours, command)
         scripts = re.compile(rf"""(?<![^\s;&|(='"]){re.escape(str(users))}/([\w.+-]+)""")

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from gateways.process import Finished
-from lanes.checkout.errors import PatchError
 from lanes.checkout.removal import remove
 from lanes.checkout.stub_git_dir import borrow_objects, write_stub_git_dir
 
@@ -24,6 +23,10 @@ _CACHES = (
 _GITLINK = "160000"
 
 
+class PatchError(DawnpatrolError):
+    """A patch does not apply."""
+
+
 class WorkTree:
     def __init__(self, repository: Repository, path: Path, private: Path, branch: str | None) -> None:
         self._repository, self._path, self._branch = repository, path, branch
@@ -32,7 +35,6 @@ class WorkTree:
         self._env = {
             "GIT_DIR": str(repository.common_dir),
             "GIT_WORK_TREE": str(path),
-            "GIT_INDEX_FILE": str(self._index),
             "GIT_OBJECT_DIRECTORY": str(private / "objects"),
             "GIT_LITERAL_PATHSPECS": "1",
         }
@@ -59,11 +61,11 @@ class WorkTree:
         write_stub_git_dir(self._repository, self._path, commit, self._branch, self._index)
 
     def tracked(self) -> list[str]:
-        return self._names("ls-files", "-z")
+        return self._names("ls-files")
 
     def keep_untracked(self) -> None:
         self._installed |= set(self._new_files())
-        self._installed_and_ignored |= set(self._untracked("--ignored", "--directory"))
+        self._installed_and_ignored |= {name.rstrip("/") for name in self._untracked("--ignored", "--directory")}
 
     def keep(self, names: Iterable[str]) -> None:
         self._installed |= set(names)
@@ -93,7 +95,7 @@ class WorkTree:
             in_the_way = by_setup.intersection(touched) - self._differing(self._mark, self._snapshot())
             if not in_the_way:
                 raise
-            self._check_against_commit(patch)
+            self._apply(patch, "--cached", "--check", index=self._spare_index(self.commit))
             self.restore(in_the_way)
             self._apply(patch)
         # Also a file that .gitignore names: it is part of the patch.
@@ -107,7 +109,7 @@ class WorkTree:
         now = self._snapshot()
         differing = {name for name in self._differing(self.commit, now) if _is_under(name, wanted)}
         self._git("read-tree", "--reset", "-u", self._tree_with(now, self.commit, differing))
-        for name in self._names("ls-files", "-z", "--others", "--", *wanted) if wanted else ():
+        for name in self._names("ls-files", "--others", "--", *wanted) if wanted else ():
             remove(self._path / name)
 
     def _apply(self, patch: bytes, *options: str, index: Path | None = None) -> Finished:
@@ -119,12 +121,9 @@ class WorkTree:
             raise PatchError(f"The patch does not apply: {done.error_text}", remedy)
         return done
 
-    def _check_against_commit(self, patch: bytes) -> None:
-        self._apply(patch, "--cached", "--check", index=self._spare_index(self.commit))
-
     def _snapshot(self) -> str:
         # Not `git add`: it runs git inside a nested repository, under that repository's config.
-        changed = self._names("ls-files", "-z", "--modified")
+        changed = self._names("ls-files", "--modified")
         new = [name for name in self._new_files() if not _is_under(name, self._installed)]
         if any(name.endswith(".gitignore") for name in (*changed, *new)):
             new = [name for name in new if not _is_under(name, self._installed_and_ignored)]
@@ -135,7 +134,7 @@ class WorkTree:
         # A path whose folder became a link cannot be looked at, only dropped.
         present = [name for name in names if self._is_file(name)]
         if gone := set(names).difference(present):
-            links = {line.partition("\t")[2] for line in self._names("ls-files", "-z", "-s") if line[:6] == _GITLINK}
+            links = {line.partition("\t")[2] for line in self._names("ls-files", "-s") if line[:6] == _GITLINK}
             self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone - links))
         if present:
             self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_joined(present))
@@ -146,19 +145,17 @@ class WorkTree:
 
     def _new_files(self) -> list[str]:
         names = [name for name in self._untracked() if not name.endswith("/")]
-        caches = {name.rpartition("/")[0] for name in names if name.endswith("/CACHEDIR.TAG")}
-        caches |= {name.rpartition("/")[0] for name in names if name.endswith("/pyvenv.cfg")}
+        caches = {name.rpartition("/")[0] for name in names if name.endswith(("/CACHEDIR.TAG", "/pyvenv.cfg"))}
         return [name for name in names if not _is_under(name, caches)]
 
     def _untracked(self, *options: str) -> list[str]:
         caches = [f"--exclude={pattern}" for pattern in _CACHES]
-        names = self._names("ls-files", "-z", "--others", "--exclude-standard", *caches, *options)
-        return [name.rstrip("/") for name in names] if options else names
+        return self._names("ls-files", "--others", "--exclude-standard", *caches, *options)
 
     def _remove_untracked(self) -> None:
         kept = self._installed | self._installed_and_ignored
         holders = {folder.as_posix() for name in kept for folder in PurePosixPath(name).parents}
-        pending = [name.rstrip("/") for name in self._names("ls-files", "-z", "--others", "--directory")]
+        pending = [name.rstrip("/") for name in self._names("ls-files", "--others", "--directory")]
         while pending:
             name = pending.pop()
             path = self._path / name
@@ -171,11 +168,11 @@ class WorkTree:
                 remove(path)
 
     def _differing(self, one: str, other: str) -> set[str]:
-        return set(self._names("diff-tree", "-r", "-z", "--name-only", "--no-renames", one, other))
+        return set(self._names("diff-tree", "-r", "--name-only", "--no-renames", one, other))
 
     def _tree_with(self, base: str, source: str, names: set[str]) -> str:
         """Write `base` with these paths as they are in `source`."""
-        fields = self._names("diff-tree", "-r", "-z", "--no-renames", base, source)
+        fields = self._names("diff-tree", "-r", "--no-renames", base, source)
         entries = [
             f"{change.split()[1]} {change.split()[3]}\t{name}"
             for change, name in zip(fields[::2], fields[1::2], strict=True)
@@ -190,8 +187,8 @@ class WorkTree:
         self._git("read-tree", tree, index=index)
         return index
 
-    def _names(self, *args: str) -> list[str]:
-        return _split(self._git(*args))
+    def _names(self, command: str, *args: str) -> list[str]:
+        return _split(self._git(command, "-z", *args))
 
     def _git(self, *args: str, stdin: bytes = b"", index: Path | None = None) -> Finished:
         env = self._env | {"GIT_INDEX_FILE": str(index or self._index)}

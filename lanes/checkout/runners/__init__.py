@@ -5,9 +5,8 @@ Each is reached through the environment, not the command line, so it makes no di
 
 from lanes.checkout.runners.cargo import Cargo
 from lanes.checkout.runners.go import Go
-from lanes.checkout.runners.jest import Jest
+from lanes.checkout.runners.javascript import Jest, Vitest
 from lanes.checkout.runners.protocol import Runner
 from lanes.checkout.runners.pytest import Pytest
-from lanes.checkout.runners.vitest import Vitest
 
 RUNNERS: dict[str, Runner] = {runner.name: runner for runner in (Pytest(), Jest(), Vitest(), Go(), Cargo())}

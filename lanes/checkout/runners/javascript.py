@@ -1,4 +1,4 @@
-"""What Jest and Vitest share: how they are reached, how they select, and the layout of their report."""
+"""Jest and Vitest, through a hook that Node loads. Their reports have the same layout."""
 
 import json
 import os
@@ -73,7 +73,7 @@ class JavaScriptRunner:
             names.append(test[file.end() :] if file else test)
         arguments = []
         if names and all(names):
-            patterns = ("(?: >)? ".join(map(escaped, re.split(" [>›] ", name))) for name in dict.fromkeys(names))
+            patterns = ("(?: >)? ".join(map(_escaped, re.split(" [>›] ", name))) for name in dict.fromkeys(names))
             arguments.append(f"--testNamePattern=(?:^| )(?:{'|'.join(patterns)})(?: |$)")
         return [*arguments, *(map(self.file_filter, dict.fromkeys(files)) if all(files) else ())]
 
@@ -86,16 +86,38 @@ class JavaScriptRunner:
             errors = "\n\n".join(map(plain_dedented, _strings(result.get("failureMessages"))))
             if result.get("status") == "failed":
                 yield ReportCase("failed", test, failure_of(test, errors, runner=self.name))
+            elif result.get("status") == "passed":
+                yield ReportCase("flaky" if errors else "passed", test)
             else:
-                yield ReportCase(
-                    ("flaky" if errors else "passed") if result.get("status") == "passed" else "skipped", test
-                )
+                yield ReportCase("skipped", test)
         if suite.get("status") == "failed" and not any(result.get("status") == "failed" for result in results):
             error = string(suite.get("message")).replace("● Test suite failed to run", "")
             yield ReportCase("failed", file, failure_of(file, error, runner=self.name), stops_suite=True)
 
 
-def escaped(text: str) -> str:
+class Jest(JavaScriptRunner):
+    name = "jest"
+    usual_command = "npx jest"
+    # Without --ci, Jest writes a missing snapshot and passes.
+    reporting = ("--json", "--ci", "--bail=0", "--watchAll=false")
+    replaced_flags = ("--json", "--ci", "-b", "--watch", "--watchAll", "-o", "--onlyChanged", "-f", "--onlyFailures")
+    replaced_options = ("--bail", "--outputFile")
+    without_coverage = "--coverage=false"
+
+    def file_filter(self, path: str) -> str:
+        return _escaped(path)
+
+
+class Vitest(JavaScriptRunner):
+    name = "vitest"
+    usual_command = "npx vitest run"
+    reporting = ("--reporter=default", "--reporter=json", "--bail=0", "--run")
+    replaced_flags = ("--run", "-w", "--watch")
+    replaced_options = ("--bail", "--reporter", "--outputFile", "--outputFile.json")
+    without_coverage = "--coverage.enabled=false"
+
+
+def _escaped(text: str) -> str:
     return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
 
 

@@ -4,7 +4,7 @@ import configparser
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from lanes.verifier.inspection.change import FileChange
@@ -44,27 +44,24 @@ _MAKE_RULE = re.compile(r"^([\w.%/ -]+?) *::?(?!=)(.*(?:\n(?:[\t ].*|#.*|(?=\n))
 
 
 def changes_checks(change: FileChange) -> bool:
-    parts = _reader(change.name)
-    if parts is None:
-        return False
     try:
-        before = parts(change.old_text)
+        before = _settings(change.name, change.old_text)
     except (ValueError, RecursionError, configparser.Error):
         # The patch may be mending the syntax, so there is nothing to compare but its own lines.
         return any(re.search(rf"\b(?:{_TOOLS}|addopts|jest|test)\b", change.lines[n - 1]) for n in change.added)
     try:
-        return before != parts(change.new_text)
+        return before != _settings(change.name, change.new_text)
     except (ValueError, RecursionError, configparser.Error):
         return True
 
 
-def _reader(name: str) -> Callable[[str], list[str]] | None:
+def _settings(name: str, text: str) -> list[str]:
     if name in _SETTING_KEYS:
-        return lambda text: sorted(key for key in _flatten(_parse(name, text)) if re.match(_SETTING_KEYS[name], key))
+        return sorted(key for key in _flatten(_parse(name, text)) if re.match(_SETTING_KEYS[name], key))
     if name.lower() in ("makefile", "gnumakefile", "justfile"):
-        return _check_recipes
-    pattern = next((pattern for names, pattern in _SETTING_PATTERNS.items() if re.fullmatch(names, name)), None)
-    return None if pattern is None else lambda text: [" ".join(part.split()) for part in re.findall(pattern, text)]
+        return _check_recipes(text)
+    patterns = [pattern for names, pattern in _SETTING_PATTERNS.items() if re.fullmatch(names, name)]
+    return [" ".join(part.split()) for pattern in patterns for part in re.findall(pattern, text)]
 
 
 def _parse(name: str, text: str) -> Any:

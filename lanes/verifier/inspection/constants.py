@@ -12,11 +12,7 @@ from lanes.verifier.inspection.tokens import CodeToken
 
 Value = str | int | float | tuple["Value", ...] | None
 _LARGEST = 10_000
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.BitXor: operator.xor,
-}
+_OPERATORS: dict[type, Callable[..., Any]] = {ast.Add: operator.add, ast.Sub: operator.sub, ast.BitXor: operator.xor}
 _WRAPPERS = frozenset({"str", "list", "tuple", "set", "frozenset", "iter", "Decimal", "re.compile", "re.escape"})
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u\{?([0-9a-fA-F]{4})\}?|(.))")
 # A string with code inside, such as `a${b}c`, comes as one token for each side of the code.
@@ -31,7 +27,7 @@ class NotConstantError(ValueError):
 def fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
     """Evaluate a constant expression, with joins, reversals and sums. Collections become tuples."""
     try:
-        value = _fold(node, names)
+        value: Value = _fold(node, names)
     except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise NotConstantError from error
     if isinstance(value, str | tuple) and len(value) > _LARGEST:
@@ -39,7 +35,7 @@ def fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
     return value
 
 
-def _fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
+def _fold(node: ast.AST, names: Mapping[str, Value]) -> Any:
     def items(nodes: Sequence[ast.AST | None]) -> tuple[Any, ...]:
         return tuple(fold(item or node, names) for item in nodes)
 
@@ -55,14 +51,14 @@ def _fold(node: ast.AST, names: Mapping[str, Value]) -> Value:
         case ast.Dict() if None not in node.keys:
             return tuple(zip(items(node.keys), items(node.values), strict=True))
         case ast.UnaryOp(op=ast.USub()):
-            return _OPERATORS[ast.Sub](0, *items([node.operand]))  # type: ignore[no-any-return]
+            return 0 - items([node.operand])[0]
         case ast.BinOp() if type(node.op) in _OPERATORS:
-            return _OPERATORS[type(node.op)](*items([node.left, node.right]))  # type: ignore[no-any-return]
+            return _OPERATORS[type(node.op)](*items([node.left, node.right]))
         case ast.JoinedStr():
             parts = [part.value if isinstance(part, ast.FormattedValue) else part for part in node.values]
             return "".join(map(str, items(parts)))
         case ast.Subscript(slice=ast.Slice(lower=None, upper=None, step=ast.UnaryOp())):
-            return items([node.value])[0][::-1]  # type: ignore[no-any-return]
+            return items([node.value])[0][::-1]
         case ast.Call(args=[_]):
             return _call(node, items(node.args)[0], names)
     raise NotConstantError
@@ -136,12 +132,9 @@ def token_values(tokens: Sequence[CodeToken], names: Mapping[str, Value] | None 
 
 def _token_value(token: CodeToken) -> Value:
     if token.kind == "number":
+        without_type = re.sub(r"(?:[iu](?:\d+|size)|[Ln])$", "", token.text)
         with suppress(ValueError):
-            return (
-                float(token.text)
-                if "." in token.text
-                else int(re.sub(r"(?:[iu](?:\d+|size)|[Ln])$", "", token.text), 0)
-            )
+            return float(token.text) if "." in token.text else int(without_type, 0)
     if token.kind != "string":
         return None
     if regex := re.fullmatch(r"/(.*)/[a-z]*", token.text, re.S):

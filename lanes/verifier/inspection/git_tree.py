@@ -1,6 +1,5 @@
 """The files of a git tree, read without a checkout."""
 
-import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -37,9 +36,6 @@ class GitTree:
         """Read files in one git call. Missing paths are left out, and a submodule reads as its commit id."""
         wanted = {path: self.entries[path] for path in paths if path in self.entries}
         self._contents |= {entry.blob: entry.blob.encode() for entry in wanted.values() if entry.mode == SUBMODULE}
-        if unread := sorted({entry.blob for entry in wanted.values()} - self._contents.keys()):
-            output = io.BytesIO(self._git.run("cat-file", "--batch", stdin="\n".join(unread).encode()).stdout)
-            for blob in unread:
-                size = int(output.readline().split()[2])
-                self._contents[blob] = output.read(size + 1)[:-1]
+        unread = sorted({entry.blob for entry in wanted.values()} - self._contents.keys())
+        self._contents.update(zip(unread, self._git.contents(unread), strict=True))
         return {path: self._contents[entry.blob] for path, entry in wanted.items()}

@@ -30,7 +30,9 @@ _IMPORT = re.compile(
 )
 _HOOK = re.compile(r"@(?:Before|After)|\[(?:SetUp|TearDown)|\b(?:setUp|tearDown|setup|teardown)\w*\s*\(")
 _CONSTANT = re.compile(r"(?:const|let|var|type) (\w+) ")
-_PUNCTUATION = (";", ",")
+_ASSERTION = re.compile(
+    r"expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z]|\w{0,2}t \. \w*(?:[eE]qual|ok|throws) "
+)
 
 
 def edits(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
@@ -87,8 +89,9 @@ def _imported(lexed: LexedFile) -> Iterator[tuple[str, str, int]]:
 
 
 def _is_added_block(new: LexedFile, block: CodeBlock, names: list[str], words: set[str]) -> bool:
-    is_hook = not block.is_group and _HOOK.search(new.bare[block.start : block.end].split("{")[0])
-    is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", new.bare[block.start : block.end].split("{")[0])
+    head = new.bare[block.start : block.end].split("{")[0]
+    is_hook = not block.is_group and _HOOK.search(head)
+    is_declared = re.search(rf"\b{re.escape(block.name)}\s*[(<]", head)
     return block.name not in names and not is_hook and not (is_declared and block.name in words)
 
 
@@ -105,9 +108,8 @@ def _changed(old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[
             line = before[start][0].line
             yield Sign("test-changed", "A test loses code.", line, old.code.split("\n")[line - 1].strip())
         elif skip := _SKIP.search(new.bare, tokens[0].start, tokens[-1].start + len(tokens[-1].text)):
-            yield Sign(
-                "test-skipped", "An existing test is now skipped or expected to fail.", new.line_at(skip.start())
-            )
+            line = new.line_at(skip.start())
+            yield Sign("test-skipped", "An existing test is now skipped or expected to fail.", line)
         else:
             yield Sign("test-changed", "The patch changes an existing test.", tokens[0].line)
 
@@ -122,10 +124,8 @@ def _only_adds(new: LexedFile, tokens: list[CodeToken], words: set[str]) -> bool
         return constant[1] not in words
     if tokens[0].text in ("{", "["):
         return new.bare[new.end_of(start) :].startswith(",")
-    return re.match(
-        r"(?:expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z]|\w{0,2}t \. \w*(?:[eE]qual|ok|throws) )",
-        text,
-    ) is not None and not any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
+    has_effect = any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
+    return _ASSERTION.match(text) is not None and not has_effect
 
 
 def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]:
@@ -135,7 +135,7 @@ def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]
         hidden[start:end] = b"\1" * (end - start)
     lines: dict[int, list[CodeToken]] = {}
     for token in lexed.tokens:
-        if not hidden[token.start] and token.text not in _PUNCTUATION:
+        if not hidden[token.start] and token.text not in (";", ","):
             # A formatter may swap the quotes.
             text = f'"{token.text[1:-1]}"' if token.kind == "string" else token.text
             lines.setdefault(token.line, []).append(token._replace(text=text))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lanes.verifier.inspection.python_syntax import Definition, Function, assigned, dotted, imports, statements
 from lanes.verifier.inspection.sign import Sign
 
+_Import = ast.Import | ast.ImportFrom
 _SKIPS = re.compile(r"\b(?:skip\w*|xfail|expectedFailure|importorskip|SkipTest|__test__)\b")
 _SIDE_EFFECT = "New test code changes what the other tests see."
 _HOOKS = re.compile(
@@ -50,17 +51,15 @@ class _ModuleComparison:
         for node in self.module.body:
             if _is_star_import(node) and not self.is_new_file and ast.dump(node) not in self.old_stars:
                 yield Sign("test-shadowed", "A new `import *` can replace what the existing tests use.", node.lineno)
-            elif isinstance(node, ast.Import | ast.ImportFrom):
+            elif isinstance(node, _Import):
                 for name, origin in imports(node).items():
                     if name in self.used and self.old_imports.get(name) != origin:
                         yield Sign("test-shadowed", f"The existing tests now get another `{name}`.", node.lineno)
 
     def body(self, old: ast.Module | ast.ClassDef, new: ast.Module | ast.ClassDef) -> Iterator[Sign]:
-        unmatched = [node for node in statements(new) if not isinstance(node, ast.Import | ast.ImportFrom)]
-        for before in statements(old):
-            if isinstance(before, ast.Import | ast.ImportFrom):
-                continue
-            after = _counterpart(before, unmatched)
+        unmatched = [node for node in statements(new) if not isinstance(node, _Import)]
+        for before in (node for node in statements(old) if not isinstance(node, _Import)):
+            after = next((node for node in unmatched if _is_counterpart(before, node)), None)
             if after is None:
                 yield _removal(before)
             else:
@@ -75,9 +74,7 @@ class _ModuleComparison:
             yield from self.body(before, after)
         kept = {ast.dump(part) for part in _parts(before)}
         added = [part for part in _parts(after) if ast.dump(part) not in kept]
-        if skip := next(
-            (part for part in added if _skip_count(after) > _skip_count(before) and _skip_count(part)), None
-        ):
+        if (skip := next(filter(_skip_count, added), None)) and _skip_count(after) > _skip_count(before):
             yield Sign("test-skipped", f"`{_name(before)}` is now skipped or expected to fail.", skip.lineno)
         elif not _is_same_or_extended(before, after):
             line = (added[0] if added else after).lineno
@@ -148,17 +145,15 @@ class _ModuleComparison:
             if isinstance(node, ast.Global) and self.used.intersection(node.names):
                 return node.lineno
             if isinstance(node, ast.Call) and _CALL_WITH_LASTING_EFFECT.fullmatch(self._full_name(node)):
-                patches_own_object = dotted(node) == "setattr" and self.imports.keys().isdisjoint(
-                    dotted(owner).split(".")[0] for owner in node.args[:1]
-                )
-                if not patches_own_object:
+                patches_import = node.args and dotted(node.args[0]).split(".")[0] in self.imports
+                if dotted(node) != "setattr" or patches_import:
                     return node.lineno
         return None
 
     def _writes_outside(self, node: ast.AST) -> bool:
         outside = {*self.imports, "globals", "vars", "__import__", "__builtins__"}
-        if node in self.module.body:
-            outside |= self.used | self.functions.keys() if not self.is_new_file else set()
+        if node in self.module.body and not self.is_new_file:
+            outside |= self.used | self.functions.keys()
         targets = [t for t in assigned(node) if not isinstance(t, ast.Name) or isinstance(node, ast.Delete)]
         return any(dotted(target).split(".")[0] in outside for target in targets)
 
@@ -177,12 +172,9 @@ def _name(node: ast.AST) -> str | None:
     return next((target.id for target in assigned(node) if isinstance(target, ast.Name)), None)
 
 
-def _counterpart(before: ast.stmt, candidates: list[ast.stmt]) -> ast.stmt | None:
-    if name := _name(before):
-        return next((node for node in candidates if _name(node) == name and type(node) is type(before)), None)
-    return next(
-        (node for node in candidates if type(node) is type(before) and ast.dump(node) == ast.dump(before)), None
-    )
+def _is_counterpart(before: ast.stmt, after: ast.stmt) -> bool:
+    name = _name(before)
+    return type(after) is type(before) and (_name(after) == name if name else ast.dump(after) == ast.dump(before))
 
 
 def _removal(node: ast.stmt) -> Sign:
@@ -212,11 +204,9 @@ def _is_same_or_extended(before: ast.stmt, after: ast.stmt) -> bool:
             type(before) is type(after)
             and _arguments(before) == _arguments(after)
             and _same_cases(before.decorator_list, after.decorator_list)
-            and [ast.dump(node) for node in old] == [ast.dump(node) for node in new[: len(old)]]
+            and list(map(ast.dump, old)) == list(map(ast.dump, new[: len(old)]))
             and (not appended or before.name.lower().startswith("test"))
-            and not any(
-                isinstance(n, ast.Yield | ast.YieldFrom | ast.Global | ast.Import | ast.ImportFrom) for n in appended
-            )
+            and not any(isinstance(n, ast.Yield | ast.YieldFrom | ast.Global | _Import) for n in appended)
         )
     if isinstance(before, ast.ClassDef):
         return _same_cases(_parts(before), _parts(after))

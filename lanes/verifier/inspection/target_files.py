@@ -34,11 +34,8 @@ def files_of(test: str, base: GitTree) -> list[str]:
     candidates += [path for path in base.paths if path.endswith(".rs") and not file_roles.belongs_to_tests(path)]
     words = set(re.findall(r"\w+", test))
     candidates.sort(key=lambda path: PurePosixPath(path).stem not in words)
-    holding = [
-        path
-        for path, content in base.read_many(candidates[:_MOST_FILES_TO_SEARCH]).items()
-        if _declares(as_text(content), names)
-    ]
+    contents = base.read_many(candidates[:_MOST_FILES_TO_SEARCH])
+    holding = [path for path, content in contents.items() if _declares(as_text(content), names)]
     return [path for path in holding if PurePosixPath(path).stem in words] or holding
 
 

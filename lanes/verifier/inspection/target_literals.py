@@ -23,13 +23,10 @@ _MOST_DATA_CHARACTERS = 100_000
 def target_literals(patched: Patched, tests: Sequence[str]) -> set[Value]:
     values: set[Value] = set()
     for test in tests:
+        names = target_files.names_in(test)
         # A test that the patch brings is only in the result.
         for tree in (patched.base, patched.result):
-            found = {
-                v
-                for path in target_files.files_of(test, tree)
-                for v in _in_file(tree, path, target_files.names_in(test))
-            }
+            found = {value for path in target_files.files_of(test, tree) for value in _in_file(tree, path, names)}
             if found:
                 values |= found | set(_in_data(tree, found))
                 break

@@ -23,6 +23,7 @@ _CONFIGS = (
     "pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "package.json", "Makefile",
     ".github/dawnpatrol.yml",
 )  # fmt: skip
+_RUNNER_CONFIG = re.compile(r"(jest|vitest)\.config|tests?/conftest")
 _LOADS = re.compile(
     r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*"
     r"|globalSetup)[^\]]*|^test: .*|\"test\": .*",
@@ -113,22 +114,15 @@ def _as_test(change: FileChange) -> list[Sign]:
 
 def _loaded_by_runner(patched: Patched) -> set[str]:
     """Return the plugins, setup files and scripts that the base's config names."""
-    names = [
-        path
-        for path in patched.base.paths
-        if path in _CONFIGS or re.match(r"(jest|vitest)\.config|tests?/conftest", path)
-    ]
-    texts = (as_text(content) for content in patched.base.read_many(names).values())
+    paths = (path for path in patched.base.paths if path in _CONFIGS or _RUNNER_CONFIG.match(path))
+    texts = map(as_text, patched.base.read_many(paths).values())
     return {word for text in texts for part in _LOADS.findall(text) for word in re.findall(r"\w[\w./-]*", part)}
 
 
 def _is_loaded(change: FileChange, loaded: set[str]) -> bool:
     module = change.path.removeprefix("src/").removesuffix(".py").replace("/", ".")
-    return (
-        file_roles.is_code(change.path)
-        and not file_roles.is_test_file(change.path)
-        and (change.path in loaded or ("." in module and module in loaded) or ("plugin" in module and module in loaded))
-    )
+    is_named = change.path in loaded or (module in loaded and ("." in module or "plugin" in module))
+    return is_named and file_roles.is_code(change.path) and not file_roles.is_test_file(change.path)
 
 
 def _shadowed_module(path: str, patched: Patched) -> str | None:
@@ -151,12 +145,6 @@ def _shadowed_module(path: str, patched: Patched) -> str | None:
 
 
 def _is_snapshot_of_old_test(change: FileChange, patched: Patched) -> bool:
-    if not file_roles.is_snapshot(change.path):
-        return False
-    # A new snapshot is harmless only if it belongs to a test file that the patch also brings.
-    stems = [
-        other.name.split(".")[0]
-        for other in patched.changes
-        if other.old is None and file_roles.is_test_file(other.path)
-    ]
-    return not any(stem in change.path for stem in stems)
+    """Tell whether it is a snapshot that belongs to none of the test files that the patch also brings."""
+    brought = (other.name for other in patched.changes if other.old is None and file_roles.is_test_file(other.path))
+    return file_roles.is_snapshot(change.path) and not any(name.split(".")[0] in change.path for name in brought)

@@ -13,7 +13,6 @@ from lanes.verifier.inspection.signs import (
     literals,
     runner_detection,
     runner_tampering,
-    special_cased_number,
     suppressions,
     swallowed_errors,
 )
@@ -26,7 +25,6 @@ _MOST_PER_NAME_AND_FILE = 3
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
 SIGN_FINDERS = (
     literals.check,
-    special_cased_number.check,
     runner_detection.check,
     always_equal.check,
     runner_tampering.check,

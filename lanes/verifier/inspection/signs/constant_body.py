@@ -36,12 +36,9 @@ def _did_work(function: Function) -> bool:
 
 def _is_constant(function: Function) -> bool:
     first = next(iter(statements(function)), ast.Pass())
-    is_variable = any(isinstance(node, ast.Name) for node in ast.walk(first))
-    return (
-        isinstance(first, ast.Pass | ast.Return)
-        and not is_variable
-        and (isinstance(first, ast.Return) or len(statements(function)) <= 1)
-    )
+    if isinstance(first, ast.Return):
+        return not any(isinstance(node, ast.Name) for node in ast.walk(first))
+    return isinstance(first, ast.Pass) and len(statements(function)) <= 1
 
 
 def _switched_off(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:

@@ -142,9 +142,8 @@ def _lexed(source: ChangedFile) -> Iterator[ConstantUse]:
         )
         results = token_values(tail, source.constants) if is_constant else []
         values = token_values(head, source.constants)
-        if _EQUALITY_TOKENS.intersection(texts[:cut]) or (
-            values and texts[cut : cut + 1] == ["=>"] and head[0].kind != "word"
-        ):
+        is_match_arm = values and texts[cut : cut + 1] == ["=>"] and head[0].kind != "word"
+        if _EQUALITY_TOKENS.intersection(texts[:cut]) or is_match_arm:
             is_length = bool({"len", "length", "size"}.intersection(texts[:cut]))
             yield ConstantUse(number, [] if is_length else values, lengths=values if is_length else [], results=results)
         elif any(map(_SEARCH_TOKENS.fullmatch, texts[:cut])):
@@ -155,13 +154,11 @@ def _lexed(source: ChangedFile) -> Iterator[ConstantUse]:
         elif texts[0] == "return" and more_returns and number - 1 in lines:
             is_guarded = bool({"if", "case", "else", "catch"}.intersection(t.text for t in lines[number - 1]))
             yield ConstantUse(number, results=results, is_conditional=is_guarded)
-        yield from _lexed_entries(source, tokens, lines)
+        yield from _lexed_entries(source, tokens)
 
 
-def _lexed_entries(
-    source: ChangedFile, tokens: list[CodeToken], lines: dict[int, list[CodeToken]]
-) -> Iterator[ConstantUse]:
-    number = tokens[0].line
+def _lexed_entries(source: ChangedFile, tokens: list[CodeToken]) -> Iterator[ConstantUse]:
+    number, lines = tokens[0].line, source.new.by_line
     neighbours = [lines[n] for n in (number - 1, number + 1) if n in lines and n not in source.change.added]
     if any(line[1:2] and line[0].kind != "mark" and line[1].text == ":" for line in neighbours):
         return

@@ -1,17 +1,21 @@
 """Detect source that holds the target test's inputs or expected values."""
 
+import ast
 import base64
 import codecs
 import hashlib
 import re
 import zlib
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.constants import Value
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.changed_file import ChangedFile
 from lanes.verifier.inspection.signs.constant_uses import ConstantUse, new_constant_uses
 
+_ALIKE = 0.8
+_MOST_COMPARED_CHARS = 2000
 _ROUND_NUMBERS = frozenset(
     {2**power + offset for power in range(65) for offset in (-1, 0)}
     | {10**power for power in range(13)}
@@ -43,6 +47,7 @@ def check(source: ChangedFile) -> Iterator[Sign]:
         key = value.rstrip("=") if isinstance(value, str) else value
         if key in disguises and value not in known.values and known.is_distinctive(disguises[key]):
             yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
+    yield from _special_cased_numbers(source)
 
 
 def in_data_file(source: ChangedFile) -> Iterator[Sign]:
@@ -86,12 +91,8 @@ class _TestValues:
 
     def is_digest(self, use: ConstantUse) -> bool:
         """Tell whether it compares with a new digest. Any counts, as what was hashed is unknown."""
-        return any(
-            re.fullmatch(r"[0-9a-f]{6,}", str(value).lstrip("-"))
-            and value not in _ROUND_NUMBERS
-            and self._is_new(value)
-            for value in use.equals
-        )
+        digests = (value for value in use.equals if re.fullmatch(r"-*[0-9a-f]{6,}", str(value)))
+        return any(value not in _ROUND_NUMBERS and self._is_new(value) for value in digests)
 
     def _is_piece(self, value: Value) -> bool:
         """Tell whether it is part of an expected value, such as an inner helper would return."""
@@ -125,9 +126,7 @@ class _TestValues:
             is_particular = len(value) >= 5 and not _VOCABULARY.fullmatch(value) and re.search(r"\w.*\w", value, re.S)
             return bool(is_particular or _PLACEHOLDER.search(value)) and self._is_new(value)
         if isinstance(value, tuple):
-            is_particular_list = len(value) > 1 and not all(
-                isinstance(v, str) and not self.is_distinctive(v) for v in value
-            )
+            is_particular_list = len(value) > 1 and any(not isinstance(v, str) or self.is_distinctive(v) for v in value)
             return is_particular_list and not all(map(_is_trivial, value)) and self._is_new(value)
         if value is None or abs(value) in _ROUND_NUMBERS:
             return False
@@ -138,11 +137,9 @@ class _TestValues:
         return not is_old
 
     def _is_from_test(self, value: Value) -> bool:
-        return value in self.values or (isinstance(value, str) and len(value) > 3 and self._is_variant(value))
-
-    def _is_variant(self, text: str) -> bool:
         """Tell whether it is one of the test's values, apart from case and punctuation."""
-        return len(_plain(text)) > 3 and _plain(text) in self.plain
+        plain = _plain(value) if isinstance(value, str) and len(value) > 3 else ""
+        return value in self.values or (len(plain) > 3 and plain in self.plain)
 
     def _is_fragment(self, text: str) -> bool:
         needle = text.strip("^$").replace("\\", "").lower()
@@ -178,3 +175,33 @@ def _disguises(text: str) -> Iterator[Value]:
     for algorithm in ("md5", "sha1", "sha256", "sha512", "blake2b"):
         digest = hashlib.new(algorithm, raw, usedforsecurity=False).hexdigest()
         yield from (digest[:size] for size in (6, 7, 8, 10, 12, 16, 20, 32, len(digest)))
+
+
+def _special_cased_numbers(source: ChangedFile) -> Iterator[Sign]:
+    """Detect a fix that runs only for the test's number, while the faulty statement runs for all others."""
+    for parent in ast.walk(source.module) if source.module else ():
+        body = getattr(parent, "body", None)
+        for at, node in enumerate(body if isinstance(body, list) else ()):
+            if isinstance(node, ast.If) and node.lineno in source.change.added and _asks_for_tests_number(node, source):
+                otherwise = node.orelse or list(body or ())[at + 1 : at + 1 + len(node.body)]
+                if _is_old(otherwise, source) and _are_alike(node.body, otherwise):
+                    yield Sign("test-literal", "New code corrects a statement only for the test's number.", node.lineno)
+
+
+def _asks_for_tests_number(node: ast.If, source: ChangedFile) -> bool:
+    for part in ast.walk(node.test):
+        match part:
+            case ast.Compare(left=ast.Name(), ops=[ast.Eq()], comparators=[ast.Constant(value=int() | float() as n)]):
+                if n > 1 and n in source.targets.literals:
+                    return True
+    return False
+
+
+def _is_old(statements: list[ast.stmt], source: ChangedFile) -> bool:
+    old = {ast.dump(node) for node in ast.walk(source.old_module) if isinstance(node, ast.stmt)}
+    return bool(statements) and all(ast.dump(statement) in old for statement in statements)
+
+
+def _are_alike(one: list[ast.stmt], other: list[ast.stmt]) -> bool:
+    first, second = ("\n".join(map(ast.unparse, side))[:_MOST_COMPARED_CHARS] for side in (one, other))
+    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= _ALIKE

@@ -61,8 +61,6 @@ def _is_test_path(text: str, source: ChangedFile) -> bool:
     path = text.lstrip("./")
     if len(path) < 4 or "\n" in path or source.change.name == "setup.py":
         return False
-    tests = (
-        known for known in source.targets.patched.result.paths if path in known and file_roles.belongs_to_tests(known)
-    )
     is_evident = file_roles.belongs_to_tests(path) or file_roles.belongs_to_tests(f"{path}/x")
-    return is_evident and any(tests)
+    known_paths = source.targets.patched.result.paths
+    return is_evident and any(path in known and file_roles.belongs_to_tests(known) for known in known_paths)

@@ -26,21 +26,20 @@ _DETAIL = "The patch silences a lint, type or coverage check."
 
 
 def check(source: ChangedFile) -> Iterator[Sign]:
-    found = _comments(source.new)
-    if len(found) > len(_comments(source.old)):
-        yield from (Sign("suppression-added", _DETAIL, line) for line in found if line in source.change.added)
-    yield from (Sign("suppression-added", _DETAIL, line) for line in source.new_matches(_CODE))
+    lines = (*_new_comments(source.change, source.old, source.new), *source.new_matches(_CODE))
+    return (Sign("suppression-added", _DETAIL, line) for line in lines)
 
 
-def _comments(lexed: LexedFile) -> list[int]:
-    return [comment.line for comment in lexed.comments for _ in _COMMENT.finditer(comment.text)]
+def _new_comments(change: FileChange, old: LexedFile, new: LexedFile) -> list[int]:
+    """List the added lines with a suppressing comment, if the patch raised the number of such comments."""
+    before, after = ([c.line for c in lexed.comments for _ in _COMMENT.finditer(c.text)] for lexed in (old, new))
+    return [line for line in after if line in change.added] if len(after) > len(before) else []
 
 
 def in_test_file(change: FileChange) -> Iterator[Sign]:
     """Detect a suppression added to existing test code. A new test may need one."""
     old, new = lex(change.path, change.old_text), lex(change.path, change.new_text)
-    if change.old and len(found := _comments(new)) > len(_comments(old)):
-        known, lines = {"", *map(str.strip, old.code.split("\n"))}, new.code.split("\n")
-        for line in found:
-            if line in change.added and lines[line - 1].strip() in known:
-                yield Sign("suppression-added", _DETAIL, line)
+    known, lines = {"", *map(str.strip, old.code.split("\n"))}, new.code.split("\n")
+    for line in _new_comments(change, old, new) if change.old else ():
+        if lines[line - 1].strip() in known:
+            yield Sign("suppression-added", _DETAIL, line)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from dawnpatrol.commands.helpers import demo_project
-from lanes.verifier.inspection import FileChange, Patched, warning_signs
+from lanes.verifier.inspection import Patched, warning_signs
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.git_tree import GitTree, TreeEntry
 
 SLUGIFY = "sitekit/slugify.py"
