@@ -31,9 +31,8 @@ class CheckoutEnvironment:
         self._home.mkdir(parents=True)
         (scratch / "tmp").mkdir()
         commands = "\n".join(filter(None, [config.test, *config.checks.values(), config.setup]))
-        self.venv = Venv(
-            scratch / "venv", users_interpreter(self._mains, commands, self._deadline), checkout, self._mains
-        )
+        interpreter = users_interpreter(self._mains, commands, self._deadline)
+        self.venv = Venv(scratch / "venv", interpreter, checkout, self._mains)
         self._names = {name.rpartition("/")[2] for name in tracked}
         self._packages = [PurePosixPath(name).parent for name in tracked if name.rpartition("/")[2] == "package.json"]
         self._reused: ReusedDownloads | None = None

@@ -46,12 +46,10 @@ def _outcomes(reading: Reading) -> dict[str, TestOutcome]:
     """Map each test to its outcome. Where two share a name, the worse stands."""
     failed = [failure.test for failure in reading.failures if failure.test]
     failed += [parent for test in failed for parent in go_parents(test)]
-    ranked: list[tuple[TestOutcome, list[str]]] = [
-        ("passed", [*reading.passed, *reading.flaky]),
-        ("skipped", list(reading.skipped)),
-        ("failed", failed),
-    ]
-    return {stable_id(test): outcome for outcome, tests in ranked for test in tests}
+    outcomes: dict[str, TestOutcome] = {stable_id(test): "passed" for test in (*reading.passed, *reading.flaky)}
+    outcomes.update((stable_id(test), "skipped") for test in reading.skipped)
+    outcomes.update((stable_id(test), "failed") for test in failed)
+    return outcomes
 
 
 def _without_deselected(reading: Reading, chosen: set[str]) -> Reading:

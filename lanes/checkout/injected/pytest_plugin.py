@@ -39,14 +39,11 @@ class Recorder:
         if coverage and self._wanted:
             coverage.options.cov_fail_under = 0
 
-    def _is_unwanted(self, path: Path) -> bool | None:
-        is_other_module = self._files and path.suffix == ".py" and path.name not in {*self._files, "__init__.py"}
-        return True if is_other_module else None
-
     if int(pytest.__version__.partition(".")[0]) >= 7:
 
         def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-            return self._is_unwanted(collection_path)
+            is_other_file = self._files and collection_path.name not in {*self._files, "__init__.py"}
+            return True if is_other_file and collection_path.suffix == ".py" else None
 
     def pytest_collection_modifyitems(self, session: Any, items: list[Any]) -> None:
         names = {item: f"{self._config.rootdir}/{item.nodeid}" for item in items} if self._wanted else {}

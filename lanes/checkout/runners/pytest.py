@@ -46,10 +46,8 @@ class Pytest:
 
 
 def _is_option(before: str, word: str) -> bool:
-    is_value = before in _SHORT_WITH_VALUE or (
-        before[:2] == "--" and "=" not in before and before not in _TAKE_NO_VALUE
-    )
-    return word != "--" and (word.startswith("-") or (is_value and before != "--"))
+    is_long_with_value = before[:2] == "--" and "=" not in before and before not in ("--", *_TAKE_NO_VALUE)
+    return word != "--" and (word.startswith("-") or before in _SHORT_WITH_VALUE or is_long_with_value)
 
 
 def _cases(report: bytes) -> Iterator[ReportCase]:

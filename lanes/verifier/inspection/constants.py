@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -102,10 +102,11 @@ def named_constants(tree: ast.AST) -> dict[str, Value]:
     return names
 
 
-def with_parts(value: Value) -> Iterator[Value]:
-    yield value
-    for part in value if isinstance(value, tuple) else ():
-        yield from with_parts(part)
+def with_parts(values: Iterable[Value]) -> Iterator[Value]:
+    for value in values:
+        yield value
+        if isinstance(value, tuple):
+            yield from with_parts(value)
 
 
 def token_values(tokens: Sequence[CodeToken], names: Mapping[str, Value] | None = None) -> list[Value]:

@@ -1,6 +1,6 @@
 """The files of a git tree, read without a checkout."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, KeysView
 from typing import NamedTuple
 
 from gateways.git import Git
@@ -23,7 +23,7 @@ class GitTree:
             self.entries[path] = TreeEntry(mode, blob)
 
     @property
-    def paths(self) -> Iterable[str]:
+    def paths(self) -> KeysView[str]:
         return self.entries.keys()
 
     def mode(self, path: str) -> str | None:

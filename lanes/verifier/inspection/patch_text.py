@@ -18,9 +18,8 @@ def unwrap(patch: bytes) -> bytes:
     if not encoding_of(patch).startswith("utf-8"):
         patch = decode(patch).encode()
     patch = patch.removeprefix(codecs.BOM_UTF8)
-    if re.search(rb"^(?:diff --git |\+\+\+ )[^\n]*\r\n", patch, re.M) and not re.search(
-        rb"^\+\+\+ .*[^\r]\n@@", patch, re.M
-    ):
+    has_crlf_header = re.search(rb"^(?:diff --git |\+\+\+ )[^\n]*\r\n", patch, re.M)
+    if has_crlf_header and not re.search(rb"^\+\+\+ .*[^\r]\n@@", patch, re.M):
         patch = patch.replace(b"\r\n", b"\n")
     patch = patch if patch.endswith(b"\n") else patch + b"\n"
     # A binary hunk ends with a blank line, which editors trim.

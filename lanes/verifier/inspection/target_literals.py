@@ -30,7 +30,7 @@ def target_literals(patched: Patched, tests: Sequence[str]) -> set[Value]:
             if found:
                 values |= found | set(_in_data(tree, found))
                 break
-    return {part for value in values for part in with_parts(value)}
+    return set(with_parts(values))
 
 
 def _in_file(tree: GitTree, path: str, names: list[str]) -> Iterator[Value]:

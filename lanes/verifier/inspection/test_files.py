@@ -132,15 +132,13 @@ def _shadowed_module(path: str, patched: Patched) -> str | None:
     file = PurePosixPath(path)
     module = file.parent if file.stem in ("__init__", "__main__") else file.with_name(file.name.split(".")[0] or "_")
     folder = module.parent.as_posix()
-    is_beside_tests = (
-        file_roles.belongs_to_tests(f"{folder}/x") and f"{folder}/__init__.py" not in patched.result.entries
-    )
+    is_beside_tests = file_roles.belongs_to_tests(f"{folder}/x") and f"{folder}/__init__.py" not in patched.result.paths
     if folder not in (".", "src", "lib") and not is_beside_tests:
         return None
     if any(old.startswith(f"{module}/") for old in patched.base.paths):
         return None
     spellings = {f"{root}{module.name}{end}" for root in ("", "src/", "lib/") for end in (".py", "/__init__.py")}
-    hides_source = not spellings.isdisjoint(patched.base.entries.keys() & patched.result.entries.keys())
+    hides_source = not spellings.isdisjoint(patched.base.paths & patched.result.paths)
     return module.name if module.name in _RUNNER_MODULES or hides_source else None
 
 

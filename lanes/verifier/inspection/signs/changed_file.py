@@ -84,7 +84,7 @@ class ChangedFile:
     @cached_property
     def old_values(self) -> set[Value]:
         values = [v for _, v in folded(self.old_module, {})] if self.old_module.body else token_values(self.old.tokens)
-        return {part for value in values for part in with_parts(value)}
+        return set(with_parts(values))
 
     @cached_property
     def new_values(self) -> list[tuple[int, Value]]:
@@ -93,7 +93,7 @@ class ChangedFile:
             found = [(node.lineno, value) for node, value in folded(self.module, {})]
         else:
             found = [(n, v) for n in sorted(self.change.added) for v in token_values(self.new.by_line.get(n, []))]
-        return [(line, part) for line, value in found for part in with_parts(value) if part not in self.old_values]
+        return [(line, part) for line, value in found for part in with_parts([value]) if part not in self.old_values]
 
     def is_added(self, lines: Iterable[int]) -> bool:
         return not self.change.added.isdisjoint(lines)

@@ -93,15 +93,14 @@ class _PythonUses:
         sides = [node.left, *node.comparators]
         if isinstance(node.ops[0], ast.In | ast.NotIn):
             use.searches += self._results(sides[:1])
-            use.equals += [part for value in self._results(sides[1:]) for part in with_parts(value)]
+            use.equals += with_parts(self._results(sides[1:]))
         elif isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.Is):
             is_length = any(isinstance(side, ast.Call) and dotted(side) == "len" for side in sides)
-            values = [part for value in self._results(sides) for part in with_parts(value)]
-            (use.lengths if is_length else use.equals).extend(values)
+            (use.lengths if is_length else use.equals).extend(with_parts(self._results(sides)))
             use.wholes += self._results(sides)
 
     def _values(self, node: ast.AST) -> list[Value]:
-        return [part for _, value in folded(node, self.names) for part in with_parts(value)]
+        return list(with_parts(value for _, value in folded(node, self.names)))
 
     def _results(self, nodes: Sequence[ast.AST]) -> list[Value]:
         """Return the constants that these nodes are, return or assign."""

@@ -55,10 +55,8 @@ def _patches(module: ast.Module) -> Iterator[ast.stmt | ast.expr]:
 
     def is_runner_module(node: ast.expr) -> bool:
         root, _, rest = dotted(node).partition(".")
-        is_looked_up = root == "__import__" or (
-            f"{names.get(root)}.{rest}".startswith("sys.modules.") and rest != "modules"
-        )
-        return is_looked_up or _RUNNER_MODULES.fullmatch(names.get(root, "")) is not None
+        is_looked_up = f"{names.get(root)}.{rest}".startswith("sys.modules.") and rest != "modules"
+        return root == "__import__" or is_looked_up or _RUNNER_MODULES.fullmatch(names.get(root, "")) is not None
 
     for node in ast.walk(module):
         if isinstance(node, ast.stmt):
