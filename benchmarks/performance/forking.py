@@ -15,7 +15,8 @@ _SLOW_TO_IMPORT = (
     "triage.sources.actions",
     "triage.sources.checks",
     "triage.readers.archive",
-    "triage.readers.registry",
+    "triage.readers.logs.runners",
+    "triage.readers.reports.registry",
     "triage.readers.logs.job",
 )
 

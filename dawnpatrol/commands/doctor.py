@@ -1,6 +1,5 @@
 import sys
 from collections import Counter
-from dataclasses import asdict
 
 import click
 
@@ -37,7 +36,7 @@ def doctor(repo: str | None, local: bool, as_json: bool, run_tests: bool) -> Non
         if not as_json:
             _print(name, results[name])
     counts = Counter(result.status for result in results.values())
-    checks = [{"name": name, **asdict(result)} for name, result in results.items()]
+    checks = [{"name": name, "status": r.status, "detail": r.detail, "remedy": r.remedy} for name, r in results.items()]
     summary = f"\n{count(counts['problem'], 'problem')}, {counts['ok']} ok, {counts['unknown']} not checked."
     output.print_result({"checks": checks}, summary, as_json=as_json)
     sys.exit(UsageError.exit_code if context.config.or_none() is None else 1 if counts["problem"] else 0)

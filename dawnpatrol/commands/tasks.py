@@ -55,7 +55,7 @@ def _row(task: LoopTask, *, is_running: bool) -> tuple[object, ...]:
     next_run = task.next_at and ("due" if task.next_at <= clock.now() else task_view.local_time(task.next_at))
     return (
         task.id,
-        task_view.describe_job(task).removeprefix("the "),
+        task_view.describe_action(task).removeprefix("the "),
         task_view.describe_pace(task),
         next_run or "",
         task_view.local_time(task.expires_at),

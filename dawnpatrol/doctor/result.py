@@ -12,6 +12,8 @@ class CheckResult:
     status: Status
     detail: str
     remedy: str = ""
+    overdue: str = ""
+    """For the report: the routines that are overdue, without the verdict that `detail` leads with."""
 
 
 class CannotCheckError(Exception):

@@ -58,7 +58,8 @@ def check_schedules(context: DoctorContext) -> CheckResult:
             if not _may_be_waiting(state, routine, same_lock, now):
                 late.append(f"{routine.name} was due {in_utc(due)}")
     if late:
-        return problem(f"The heartbeat seems dead: {'; '.join(late)}.", remedy)
+        overdue = f"{'; '.join(late)}."
+        return CheckResult("problem", f"The heartbeat seems dead: {overdue}", remedy, overdue)
     if unseen:
         return unknown(f"No tick has seen the schedule of {', '.join(unseen)} yet.", remedy)
     return ok(f"None is overdue: {', '.join(routine.name for routine in scheduled)}.")

@@ -19,7 +19,7 @@ class HeartbeatChecks:
     needs: list[NeedFacts] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     workflow_due: datetime | None = None
-    """When the triage workflow's schedule next fires."""
+    """When the triage workflow's schedule is next due."""
 
 
 def check_heartbeats(context: DoctorContext, records: StoredRecords) -> HeartbeatChecks:
@@ -37,7 +37,7 @@ def check_heartbeats(context: DoctorContext, records: StoredRecords) -> Heartbea
             found.not_checked.append(f"The heartbeat of {subject}: {records.own_words(str(error))}")
             continue
         if result.status == "problem":
-            title, detail = f"The heartbeat of {subject} seems dead", result.detail.rpartition("seems dead: ")[2]
+            title, detail = f"The heartbeat of {subject} seems dead", result.overdue or result.detail
             found.needs.append(
                 NeedFacts(kind="heartbeat", title=title, detail=detail, basis="inferred", command="dawnpatrol doctor")
             )

@@ -31,11 +31,11 @@ class Narrator:
         output.say(text, aside=self._as_json)
 
     def began(self, task: LoopTask, notes: list[str]) -> None:
-        self.say(f"Task {task.id}: {task_view.describe_job(task)}, {task_view.describe_pace(task)}.")
+        self.say(f"Task {task.id}: {task_view.describe_action(task)}, {task_view.describe_pace(task)}.")
         if jitter := jitter_of(task):
-            notes = [*notes, f"Fires after the first come {in_words(jitter)} late: that is this task's jitter."]
+            notes = [*notes, f"Runs after the first come {in_words(jitter)} late: that is this task's jitter."]
         if task.next_at and task.next_at > clock.now():
-            notes = [*notes, f"It fires at {task_view.local_time(task.next_at)}."]
+            notes = [*notes, f"It runs at {task_view.local_time(task.next_at)}."]
         if task.pace != "once":
             notes = [*notes, f"It expires at {task_view.local_time(task.expires_at)}. Ctrl-C stops the loop."]
         for note in notes:

@@ -14,7 +14,7 @@ def local_time(moment: datetime) -> str:
     return moment.astimezone().strftime("%H:%M:%S" if is_near else "%Y-%m-%d %H:%M")
 
 
-def describe_job(task: LoopTask) -> str:
+def describe_action(task: LoopTask) -> str:
     job = task.job
     return "the prompt in loop.md" if job.kind == "loop.md" else f"the {job.kind} `{one_line(job.text, 80)}`"
 

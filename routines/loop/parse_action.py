@@ -26,7 +26,7 @@ _ALSO_ENGLISH = re.compile(
 )
 
 
-def job_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bool, is_once: bool) -> TaskAction:
+def action_for(words: Sequence[str], root: Path, catalog: Catalog, *, has_agent: bool, is_once: bool) -> TaskAction:
     text = " ".join(words).strip()
     if not text and is_once:
         return TaskAction(kind="reminder", text="Time is up.")

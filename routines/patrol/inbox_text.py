@@ -12,6 +12,7 @@ from state.models.finding import BLOCKED, OPEN, Finding
 from state.models.ledger import Ledger
 from state.store import loop_state
 from state.store.commit import PAGE_FILE
+from triage.plan.notify import notices
 from triage.plan.planner import INBOX_SIZE
 
 TITLE = "dawnpatrol inbox"
@@ -59,17 +60,12 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
 
 
 def news(hosting: Hosting, ledger: Ledger) -> dict[str, str]:
-    """Return a line for each thing that people should hear of, under a key that is the same on every run."""
-    lines = {}
-    for finding in ledger.live:
-        if finding.problem and finding.state in OPEN:
-            lines[f"red:{finding.lane_name}"] = (
-                f"- {'Flaky' if finding.flaky else 'Red'}: {inline(finding.title)} (finding {code(finding.id)})"
-            )
-        lane = finding.lane
-        if lane and lane.is_open and (lane.pr or lane.pr_refused):
-            lines[f"{'draft' if lane.pr else 'branch'}:{finding.lane_name}"] = _lane_line(hosting, finding)
-    return lines
+    """Return a line for each notice, by its key."""
+    return {n.key: _red_line(n.finding) if n.kind == "red" else _lane_line(hosting, n.finding) for n in notices(ledger)}
+
+
+def _red_line(finding: Finding) -> str:
+    return f"- {'Flaky' if finding.flaky else 'Red'}: {inline(finding.title)} (finding {code(finding.id)})"
 
 
 def _lane_line(hosting: Hosting, finding: Finding) -> str:

@@ -17,7 +17,8 @@ from tests.fuzz.expressions import PACKAGES
 # It would name each module that it instruments.
 with redirect_stderr(io.StringIO()), atheris.instrument_imports(include=PACKAGES):
     import triage.readers.logs.job
-    import triage.readers.registry  # noqa: F401 - otherwise loaded on first use, and so not instrumented
+    import triage.readers.logs.runners
+    import triage.readers.reports.registry  # noqa: F401 - otherwise loaded on first use, and so not instrumented
     from tests.fuzz import mutations, seeds
     from tests.fuzz.targets import TARGETS
 

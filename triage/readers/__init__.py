@@ -30,18 +30,19 @@ def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPa
 
 def _read_document(document: Document, known_red: bool, patterns: Sequence["LogPattern"]) -> Reading:
     # The readers compile hundreds of expressions, and a quiet run reads nothing.
-    from triage.readers import registry
     from triage.readers.logs.job import read_log
+    from triage.readers.logs.runners import RUNNER_READERS
+    from triage.readers.reports.registry import read_report
     from triage.readers.reports.xml_stream import root_tag
 
     if reason := document.why_not_text():
         return unreadable(reason)
-    if reading := registry.read_report(document):
+    if reading := read_report(document):
         return reading
     if not known_red and document.head.lstrip().startswith("<?xml"):
         root = root_tag(document) or "?"
         return unreadable(f"XML with the root <{root}> is not a known test report. Give a JUnit report or the log.")
-    return read_log(document, registry.LOG_READERS, known_red=known_red, patterns=patterns)
+    return read_log(document, RUNNER_READERS, known_red=known_red, patterns=patterns)
 
 
 def _as_failed(reading: Reading) -> Reading:

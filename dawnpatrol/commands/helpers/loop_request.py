@@ -14,7 +14,7 @@ from gateways.errors import UsageError
 from routines.core.workspace import Workspace
 from routines.loop.instructions import find_loop_file
 from routines.loop.intervals import clean_step, in_words
-from routines.loop.parse_action import job_for
+from routines.loop.parse_action import action_for
 from routines.loop.task_routine import routine_for
 from routines.loop.watch import DEFAULT_GAP_SECONDS
 from state.config.catalog import Catalog, load_catalog
@@ -106,7 +106,9 @@ def _action(request: LoopRequest, flags: dict[str, Any], workspace: Workspace, c
         action = TaskAction(kind="command" if request.command else "prompt", text=text)
     else:
         has_agent = bool(flags["agent"] or workspace.config.agent)
-        action = job_for(request.words, workspace.root, catalog, has_agent=has_agent, is_once=request.once is not None)
+        action = action_for(
+            request.words, workspace.root, catalog, has_agent=has_agent, is_once=request.once is not None
+        )
     if not action.is_for_an_agent and (given := [name for name in ("agent", "tools", "env") if flags[name]]):
         cause = f"--{given[0]} is for a prompt or a skill, and this is a {action.kind}"
         raise UsageError(cause, "Drop it, or use --prompt.")

@@ -230,7 +230,7 @@ FORGERIES = {
     "wrong ids": {"new_ids": [SAID]},
     "wrong count or cost": {"cost": -100},
     "is larger": {"errors": ["x"] * 1000},
-    "is no product": {"status": "approved"},
+    "is no result": {"status": "approved"},
 }
 
 

@@ -15,7 +15,7 @@ import pytest
 from gateways.errors import UsageError
 from routines.loop.intervals import clean_step, due_run_of, fixed_timetable, jitter_of
 from routines.loop.pacing import LoopLineFilter, PaceRequest
-from routines.loop.parse_action import job_for
+from routines.loop.parse_action import action_for
 from state.config.catalog import load_catalog
 from state.config.project import Config
 from state.models.task import LoopTask, TaskAction
@@ -208,7 +208,7 @@ def test_a_task_expires_after_seven_days(project):
 @slow
 def test_resume_restores_several_collapses_missed_fires_and_drops_the_expired(project, start):
     for args in (("1h", "echo hourly"), ("--once", "2h", "tea"), ("1d", "echo daily")):
-        stop(start(*args, until="It fires at" if "tea" in args else "next at"))
+        stop(start(*args, until="It runs at" if "tea" in args else "next at"))
     hourly, tea, daily = sorted(tasks(project), key=lambda task: task["seconds"])
     assert not any(task["held"] for task in (hourly, tea, daily))
     assert project.run("tasks").stdout.count(" stopped ") == 3 + 1
@@ -350,7 +350,7 @@ def test_on_github_commands_stay_local_and_runs_still_shows_them(hosted, start):
 
 @slow
 def test_a_damaged_or_newer_task_is_kept_and_hides_no_other(project, start):
-    stop(start("--once", "1h", "tea", until="It fires at"))
+    stop(start("--once", "1h", "tea", until="It runs at"))
     project.write(
         {".git/dawnpatrol/tasks/bad.json": "{", ".git/dawnpatrol/tasks/new.json": '{"version": 99}', CONFIG: "["}
     )
@@ -423,7 +423,9 @@ def test_an_until_that_cannot_start_runs_nothing(project):
 def test_prose_is_never_taken_for_a_command(tmp_path, text, without_agent, with_agent):
     def kind(has_agent):
         try:
-            return job_for([text], tmp_path, load_catalog(tmp_path, Config()), has_agent=has_agent, is_once=False).kind
+            return action_for(
+                [text], tmp_path, load_catalog(tmp_path, Config()), has_agent=has_agent, is_once=False
+            ).kind
         except UsageError:
             return None
 
@@ -431,7 +433,7 @@ def test_prose_is_never_taken_for_a_command(tmp_path, text, without_agent, with_
 
 
 @pytest.mark.parametrize(
-    ("text", "rest", "wish"),
+    ("text", "rest", "pace_request"),
     [
         ("a\r\nLOOP: 5m busy\r\n\r\n", "a\n", PaceRequest(300, "busy")),
         ("a\n**LOOP:** next in 20 minutes - still quiet", "a\n", PaceRequest(1200, "still quiet")),

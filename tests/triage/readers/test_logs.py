@@ -7,7 +7,7 @@ from state.config.project import LogPattern
 from state.models.reading import Failure, Tally
 from tests.triage.readers.logs.samples import FORMS, GREEN, RED
 from tests.triage.readers.support import actions_log, messages, reading, step
-from triage.readers import registry
+from triage.readers.logs import runners
 from triage.readers.protocols import ToolRun
 
 
@@ -116,7 +116,7 @@ def test_several_tools_in_one_log(monkeypatch):
         ]
 
     extra = (rule("cafe", "infra"), rule("unused", "lint"), rule("gave up", "build", is_secondary=True))
-    monkeypatch.setattr(registry, "LOG_READERS", registry.LOG_READERS + extra)
+    monkeypatch.setattr(runners, "RUNNER_READERS", runners.RUNNER_READERS + extra)
     result = reading(f"a.py: unused import\n{RED}wrapper gave up\n")
     assert [failure.failure_class for failure in result.failures] == ["lint", "test"]
     assert result.failure_class == "test"
