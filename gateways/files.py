@@ -1,8 +1,8 @@
 """Turn bytes into text, read files as people save them, and write files whole or not at all."""
 
+import codecs
 import gzip
 import json
-import math
 import os
 import shutil
 import sys
@@ -15,7 +15,9 @@ from typing import BinaryIO
 
 from gateways.errors import UsageError
 
-_SAVED_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+STRAY_BYTES = "dawnpatrol-cp1252"
+"""Our value for a codec's `errors`: a byte that does not fit is read as Windows-1252, which is what it usually is."""
+codecs.register_error(STRAY_BYTES, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
 
 
 def read_text(path: Path, what: str, limit: int) -> str:
@@ -23,8 +25,6 @@ def read_text(path: Path, what: str, limit: int) -> str:
 
     `what` names the file's role in errors. Gzip is unpacked, and `limit` bounds the unpacked bytes.
     """
-    from charset_normalizer import from_bytes  # slow to import
-
     try:
         with open_seekable(path, what) as file:
             is_packed = file.read(2) == b"\x1f\x8b"
@@ -36,13 +36,7 @@ def read_text(path: Path, what: str, limit: int) -> str:
         raise UsageError(f"Cannot read the {what} {path}: {reason}", "Check the path and the file.") from error
     if len(content) > limit:
         raise UsageError(f"The {what} {path} is larger than {limit >> 20} MB", "Give a smaller one.")
-    # Scoring one character turns off the guess by language, which takes a short UTF-8 file with a ✓ for cp1252.
-    text = from_bytes(
-        content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=_SAVED_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if text is None:
-        raise UsageError(f"The {what} {path} is not text in a known encoding", "Save it as UTF-8.")
-    return _without_end_marks(str(text)).replace("\r\n", "\n").replace("\r", "\n")
+    return decode(content).replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
@@ -62,19 +56,14 @@ def open_seekable(path: Path, what: str) -> Iterator[BinaryIO]:
             yield copy
 
 
-def encoding_of(output: bytes) -> str:
-    """Tell UTF-8, UTF-16 and UTF-32 apart by the first four bytes of a program's output."""
-    return json.detect_encoding(output)
+def encoding_of(content: bytes) -> str:
+    """Tell UTF-8, UTF-16 and UTF-32 apart by the first four bytes."""
+    return json.detect_encoding(content)
 
 
-def decode(output: bytes) -> str:
-    """Turn a program's output into text. A stray byte, or a character cut in half, becomes U+FFFD."""
-    return _without_end_marks(output.decode(encoding_of(output), errors="replace"))
-
-
-def _without_end_marks(text: str) -> str:
-    """Strip a repeated byte-order mark, and the Ctrl-Z or NULs that DOS tools append."""
-    return text.lstrip("\ufeff").rstrip("\x1a\0")
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """Turn bytes into text, without a byte-order mark or the Ctrl-Z and NULs that DOS tools append."""
+    return content.decode(encoding or encoding_of(content), STRAY_BYTES).lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def write_atomically(path: Path, text: str, *, durably: bool = False) -> None:

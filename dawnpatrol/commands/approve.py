@@ -36,7 +36,7 @@ def approve(
     if name is None:
         _list_waiting(context, as_json)
         return
-    by = context.repository.user()
+    by = context.workspace.within(60).require_checkout().user()
     if reject:
         run = approvals.reject(context, approvals.unsent_run(context, name).run_id, by)
         text = f"Rejected run {run.run_id} of {run.routine}."

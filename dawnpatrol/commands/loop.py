@@ -5,6 +5,7 @@ import click
 
 from dawnpatrol.commands.helpers.loop_request import LoopRequest, new_task, with_limits
 from dawnpatrol.commands.helpers.options import (
+    DollarsType,
     DurationType,
     common_options,
     open_workspace,
@@ -41,7 +42,7 @@ class _Command(click.Command):
     "--resume", is_flag=True, help="Restore the stored tasks that no loop is running, or those whose ids follow."
 )
 @click.option("--max-runs", type=click.IntRange(1), help="Stop after this many runs.")
-@click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Stop after spending this many US dollars.")
+@click.option("--max-cost", type=DollarsType(0, min_open=True), help="Stop after spending this many US dollars.")
 @click.option("--timeout", type=DurationType(), help="For each run.  [default: 30m, or the routine's own]")
 @click.option("--agent", type=click.Choice(["claude", "codex"]), help="For a prompt.  [default: the config's]")
 @click.option("--tools", multiple=True, metavar="TOOLS", help="What the agent may use.  [default: Read,Glob,Grep]")

@@ -6,6 +6,7 @@ import click
 from dawnpatrol.commands.helpers.finish_triage import finish_triage
 from dawnpatrol.commands.helpers.options import (
     FILE_OR_STDIN,
+    DollarsType,
     DurationType,
     common_options,
     issues_option,
@@ -26,7 +27,7 @@ from routines.patrol.run import TriageRun
     type=click.IntRange(1),
     help="Passes of read, plan and act.  [default: 1]",
 )
-@click.option("--max-cost", type=click.FloatRange(0, 1e6), help="US dollars that agents may spend.  [default: 5]")
+@click.option("--max-cost", type=DollarsType(0, 1e6), help="US dollars that agents may spend.  [default: 5]")
 @click.option("--max-duration", type=DurationType(), help="Stop after this long, such as 90s or 1h.  [default: 30m]")
 @click.option(
     "--stall-threshold",

@@ -24,12 +24,11 @@ def routine_for(task: LoopTask, workspace: Workspace, catalog: Catalog) -> Routi
 def _without_a_file(task: LoopTask, workspace: Workspace) -> Routine:
     job, name = task.job, NAME_PREFIX + task.id
     if job.kind == "reminder":
-        return Routine(name=name, has_file=False).but(run=shlex.join(["printf", r"%s\n", job.text]))
+        return Routine(name=name, has_file=False, run=shlex.join(["printf", r"%s\n", job.text]))
     if job.kind == "command":
         # On one line, so that the shell's messages give the line numbers of what was typed.
-        return Routine(name=name, has_file=False, sees_every_variable=True).but(
-            run=f"cd {shlex.quote(task.folder)} || exit; {job.text}"
-        )
+        command = f"cd {shlex.quote(task.folder)} || exit; {job.text}"
+        return Routine(name=name, has_file=False, sees_every_variable=True, run=command)
     if job.kind == "loop.md":
         prompt = loop_prompt(workspace.root)
     else:

@@ -32,7 +32,7 @@ SECONDS_TO_FINISH = 30
 
 
 class TriageRun:
-    """Calls each step with what it needs, and folds what it returns into `outcome`. No step sees this object."""
+    """Calls each step with what it needs, and folds what it returns into `outcome`. It alone holds what changes."""
 
     _connection: Connection
 
@@ -219,6 +219,9 @@ class TriageRun:
         record = self.outcome.record
         if self._lock:
             self._lock.acquire(record)
+        if self.workspace.github:
+            # What a routine posted earlier in this process is in the counts that this run reads.
+            self.workspace.github.commented_on.clear()
         self._connection = connection = connect(self.workspace)
         state = connection.stored.state
         self.outcome = replace(self.outcome, before=state.ledger, state=state)

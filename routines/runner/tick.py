@@ -70,6 +70,7 @@ def run_due(context: RoutineContext, event: TriggerEvent | None = None) -> Itera
     for routine in context.catalog.routines.values():
         if (trigger := trigger_for(context.state, routine, event, clock.now())) is None:
             continue
+        context = context.with_current_files()
         is_behind = routine.after in waiting
         result = Waiting(waits_for_upstream(routine)) if is_behind else run_once(context, routine, trigger)
         if isinstance(result, Waiting):

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
 
 from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.cron import Cron, checked_expression, checked_zone
@@ -76,6 +76,10 @@ class FrontMatter(Settings):
 
 
 class Routine(FrontMatter):
+    # A file's values were checked as its front matter. A command that was typed for `loop` must stay as it is.
+    model_config = ConfigDict(str_strip_whitespace=False)
+
+    run: str | None = None
     name: str
     prompt: str = ""
     sees_every_variable: bool = False

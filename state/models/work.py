@@ -57,8 +57,8 @@ class LaneResult(Model):
     stop: Literal["done", "stalled", "deferred"] = "done"
     """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
     note: MessageText = ""
-    ran_out_of_time: bool = Field(default_factory=lambda fields: fields.get("note") == OUT_OF_TIME, exclude=True)
-    """Format 1 has no key for this, so a stored result takes it from the note."""
+    ran_out_of_time: bool = Field(default=False, exclude=True)
+    """Not stored: only the run that worked the lane asks."""
     error: MessageText = ""
     """What went wrong with the run itself, such as a bad key."""
     idle_attempts: int | None = Field(default=None, ge=0)

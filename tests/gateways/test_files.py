@@ -27,17 +27,21 @@ def test_output_is_decoded_in_any_unicode_encoding(encoding):
 @pytest.mark.parametrize(
     ("output", "text"),
     [
-        ("café ✓".encode()[:-1], "café \ufffd"),
-        ("é café".encode()[1:], "\ufffd café"),
-        (b"caf\xc3\xa9 \x93 ok", "café \ufffd ok"),
-        ("café!".encode("utf-16")[:-1], "café\ufffd"),
+        ("é café".encode()[1:], "© café"),
+        (b"caf\xc3\xa9 \x93 ok", "café “ ok"),
+        (b"caf\xc3\xa9 \x81 ok", "café \ufffd ok"),
+        ("café".encode("utf-16") + b"\x1a", "café"),
     ],
 )
-def test_a_broken_character_in_output_spoils_only_itself(output, text):
-    assert decode(output) == text
+def test_a_stray_byte_spoils_only_itself(read, output, text):
+    assert decode(output) == read(output) == text
 
 
-@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+def test_a_named_encoding_is_not_guessed_at():
+    assert decode(b"a\0file\0b", "utf-8") == "a\0file\0b"
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_a_saved_file_reads_like_a_clean_one(read, encoding, ending):
     assert read(TEXT.replace("\n", ending).encode(encoding)) == TEXT
@@ -65,11 +69,10 @@ def test_an_empty_file_is_empty_text(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"a: \x81\x8d", "not text in a known encoding"),
         (gzip.compress(b"x" * (2 << 20)), "larger than 1 MB"),
         (gzip.compress(TEXT.encode())[:-9], "Cannot read the config"),
     ],
-    ids=["encoding", "size", "cut off"],
+    ids=["size", "cut off"],
 )
 def test_a_bad_file_is_refused_with_the_cause(read, content, cause):
     with pytest.raises(UsageError, match=cause):

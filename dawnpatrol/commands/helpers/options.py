@@ -1,5 +1,6 @@
 """The options that several commands share, and opening the repository that they name."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,6 +44,13 @@ class DurationType(click.ParamType[float]):
             return parse_duration(value)
         except ValueError as error:
             self.fail(f"{value!r}. {error}.", param, ctx)
+
+
+class DollarsType(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(dollars := float(super().convert(value, param, ctx))):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        return dollars
 
 
 def open_workspace(repo: str | None, *, local: bool, token_needed: bool = True, **overrides: Any) -> "Workspace":

@@ -84,13 +84,12 @@ def blanked(text: str) -> str:
 
 def _pieces(path: str, text: str) -> Iterator[tuple[_Region, int]]:
     """Yield the kind and length of each piece that pygments finds, until a limit is passed."""
-    from lanes.verifier.inspection.lexers import lexer_for  # slow to import, and reading a patch has no use for it
+    from lanes.verifier.inspection.lexers import tokens_of  # slow to import, and reading a patch has no use for it
 
     if len(text) > MOST_CHARACTERS:
         return
-    lexer = lexer_for(path)
     deadline = time.thread_time() + _SPARE_CPU_SECONDS + len(text) / _CHARACTERS_PER_CPU_SECOND
-    for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
+    for kind, value in tokens_of(path, f"{text}\n"):
         if time.thread_time() > deadline:
             return
         if kind in (Comment.Preproc, Comment.PreprocFile, String.Affix, String.Symbol):

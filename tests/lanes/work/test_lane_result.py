@@ -57,11 +57,13 @@ def test_a_lane_waits_only_while_a_later_run_could_do_better(status, facts, expe
     assert (result.stop, result.note, result.ran_out_of_time) == expected
 
 
-@pytest.mark.parametrize(("note", "ran_out_of_time"), [("Time ran out.", True), ("No compiler.", False)])
-def test_a_format_1_result_is_read_and_written_as_released(note, ran_out_of_time):
-    stored = {"result": {"base": "base", "stop": "deferred", "note": note, "is_setback": True}, "setbacks": 2}
+def test_a_format_1_result_is_read_and_written_as_released():
+    stored = {
+        "result": {"base": "base", "stop": "deferred", "note": "Time ran out.", "is_setback": True},
+        "setbacks": 2,
+    }
     work = Work.model_validate(stored)
-    assert (work.result.ran_out_of_time, work.result.is_transient_failure) == (ran_out_of_time, True)
+    assert work.result.is_transient_failure
     assert work.transient_failures == 2
     assert work.model_dump(mode="json", exclude_defaults=True) == stored
     assert LaneResult.model_validate_json(work.result.model_dump_json()) == work.result

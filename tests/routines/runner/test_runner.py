@@ -251,3 +251,9 @@ def test_a_newer_or_damaged_logbook_is_left_as_it_is(routines, content, said):
     routines.write("digest", run="true")
     assert said in routines.run("digest", expect=1)["errors"][0]
     assert (project.git("rev-parse", "refs/dawnpatrol/local"), routines.trace()) == (commit, [])
+
+
+def test_output_with_nuls_is_not_taken_for_utf_16(routines):
+    routines.write("a", run=r"printf 'a\000file'")
+    saved = routines.project.run("run", "a", "--json").json["output"]
+    assert (routines.project.path / saved).read_bytes() == b"a\0file"

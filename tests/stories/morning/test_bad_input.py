@@ -125,3 +125,7 @@ def test_a_bad_token_is_one_message(hosted):
         assert "401" in message
         assert "Set GITHUB_TOKEN" in message
         assert hosted.morning().only["state"] == "awaiting-review"
+
+
+def test_a_cost_that_is_not_a_number_is_a_usage_error(project):
+    assert "not a number" in project.run("triage", "--max-cost", "nan", expect=2).stderr

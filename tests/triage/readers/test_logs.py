@@ -21,7 +21,7 @@ def test_every_form_reads_like_the_clean_log(form):
 
 def test_a_byte_that_is_not_utf_8_spoils_only_itself():
     assert reading(b"\x93 built\n" + RED.encode()).failures == reading(RED).failures
-    assert list(messages(reading(RED.encode("cp1252"))).values()) == ["AssertionError: assert 'cafe' == 'caf\ufffd'"]
+    assert list(messages(reading(RED.encode("cp1252"))).values()) == ["AssertionError: assert 'cafe' == 'café'"]
 
 
 def test_only_the_failed_step_counts():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from gateways.files import STRAY_BYTES
 from triage.readers.text import GAP, plain
 
 LINE_CHARS = 4_000
@@ -37,14 +38,14 @@ def clean(raw_lines: Iterable[bytes]) -> Iterator[str]:
 
 
 def cut_lines_notice(raw_lines: Iterable[bytes]) -> str | None:
-    cut = sum(len(raw) > LINE_CHARS and len(raw.decode(errors="replace")) > LINE_CHARS for raw in raw_lines)
+    cut = sum(len(raw) > LINE_CHARS and len(raw.decode(errors=STRAY_BYTES)) > LINE_CHARS for raw in raw_lines)
     return f"Lines over {LINE_CHARS:,} characters lost their middle ({cut:,} of them)." if cut else None
 
 
 def _shortened(raw: bytes) -> str:
     if len(raw) > 8 * LINE_CHARS:
         raw = raw[: 4 * _HALF_LINE] + raw[-4 * LINE_CHARS :]
-    line = raw.decode(errors="replace")
+    line = raw.decode(errors=STRAY_BYTES)
     return line if len(line) <= LINE_CHARS else line[:_HALF_LINE] + GAP + line[-_HALF_LINE:]
 
 

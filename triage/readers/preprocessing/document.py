@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from gateways.files import decode, encoding_of
+from gateways.files import STRAY_BYTES, decode, encoding_of
 
 CHUNK_BYTES = 1 << 20
 HEAD_BYTES = 1 << 16
@@ -31,7 +31,7 @@ class Document:
             return "The file is an archive. Unpack it and give the log or report inside."
         if len(self._start) < HEAD_BYTES and not self.head.strip():
             return "The file is empty. Check that the step that writes it ran."
-        text = self.head.replace("\ufffd", "").encode().replace(b"\0", b"")
+        text = self.head.encode().replace(b"\0", b"")
         odd = len(text) - len(text.translate(None, _NEVER_IN_TEXT))
         if not text or odd > max(2, len(text) // 40):
             return "The file is binary. Give a text log or a test report."
@@ -44,7 +44,7 @@ class Document:
     def text_chunks(self, declared: str | None = None) -> Iterator[str]:
         """Give the content as text. A byte-order mark outranks the encoding that the content `declared`."""
         encoding = declared if declared and self._encoding == "utf-8" else self._encoding
-        return codecs.iterdecode(self._unpacked(), encoding, errors="replace")
+        return codecs.iterdecode(self._unpacked(), encoding, errors=STRAY_BYTES)
 
     def _unpacked(self) -> Iterator[bytes]:
         self._stream.seek(0)

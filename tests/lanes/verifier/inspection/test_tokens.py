@@ -56,6 +56,18 @@ def test_code_inside_a_string_is_read_as_code(path, text, expected):
     assert signs({path: text}) == expected
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.cpp", 'auto s = R"(a " b)";\nint f() {\n  if (getenv("GITHUB_ACTIONS")) return 1;\n}\n'),
+        ("a.groovy", "def x = a / 2\nif (System.getenv('CI')) return\ndef y = b / 2\n"),
+        ("a.rb", "def f(a)\n  b = a.size /2\n  return 1 if Rails.env.test?\nend\n"),
+    ],
+)
+def test_a_literal_that_the_lexer_runs_past_hides_no_code(path, text):
+    assert signs({path: text}) == {"detects-runner"}
+
+
 def test_a_file_past_the_size_limit_is_reported():
     assert signs({"a.js": "a" * (MOST_CHARACTERS + 1)}) == {"unreadable-source"}
 
