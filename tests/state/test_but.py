@@ -34,8 +34,9 @@ def test_the_config_digest_is_the_released_one():
 
 
 @pytest.mark.slow
-def test_mypy_sees_a_wrong_field_or_value():
+def test_mypy_sees_a_wrong_field_or_value(tmp_path):
     lines = ["f.but(state='inbox')", "f.but(stat='inbox')", "f.but(state='new')", "f.with_lane(pr='7')"]
-    program = "from state.models.finding import Finding\nf: Finding\n" + "\n".join(lines)
-    said = subprocess.run([sys.executable, "-m", "mypy", "-c", program], cwd=CHECKOUT, capture_output=True, text=True)
+    program = tmp_path / "program.py"
+    program.write_text("from state.models.finding import Finding\nf: Finding\n" + "\n".join(lines))
+    said = subprocess.run([sys.executable, "-m", "mypy", program], cwd=CHECKOUT, capture_output=True, text=True)
     assert [line.split(":")[1] for line in said.stdout.splitlines() if ": error:" in line] == ["4", "5", "6"]

@@ -393,8 +393,8 @@ def test_a_closed_hub_answers_no_kept_connection(clone):
         ("PATCH", "/pulls/1", {"draft": False}, "'draft' was unexpected"),
     ],
 )
-def test_the_contract_catches_a_wrong_request(clone, method, path, body, error_text):
-    with pytest.raises(AssertionError, match=error_text), FakeGitHub(clone.origin) as hub:
+def test_the_contract_catches_a_wrong_request(clone, method, path, body, complaint):
+    with pytest.raises(AssertionError, match=complaint), FakeGitHub(clone.origin) as hub:
         Client(hub).request(method, path, json=body)
 
 
@@ -406,11 +406,11 @@ def test_the_contract_catches_a_wrong_request(clone, method, path, body, error_t
         (routing.Reply(202, {}), "undocumented status 202"),
     ],
 )
-def test_the_contract_catches_a_wrong_reply(clone, monkeypatch, reply, error_text):
+def test_the_contract_catches_a_wrong_reply(clone, monkeypatch, reply, complaint):
     route, _ = routing.find_route("GET", "/repos/acme/widgets/collaborators/x/permission")
     monkeypatch.setattr(route, "handler", lambda *_: reply)
     for _ in range(2):  # What was wrong once is not remembered as valid.
-        with pytest.raises(AssertionError, match=error_text), FakeGitHub(clone.origin) as hub:
+        with pytest.raises(AssertionError, match=complaint), FakeGitHub(clone.origin) as hub:
             Client(hub).get("/collaborators/x/permission")
 
 
@@ -418,8 +418,8 @@ def test_the_contract_catches_a_wrong_reply(clone, monkeypatch, reply, error_tex
     "path, complaint",
     [("/releases", "unknown route"), ("/issues", "ZeroDivisionError"), ("/actions/runs?actor=x", "cannot filter")],
 )
-def test_unknown_routes_and_crashes_fail_even_without_the_contract(clone, monkeypatch, path, error_text):
+def test_unknown_routes_and_crashes_fail_even_without_the_contract(clone, monkeypatch, path, complaint):
     monkeypatch.delenv("DAWNPATROL_OPENAPI")
-    with pytest.raises(AssertionError, match=error_text), FakeGitHub(clone.origin) as hub:
+    with pytest.raises(AssertionError, match=complaint), FakeGitHub(clone.origin) as hub:
         hub.before("GET", "/issues", lambda: 1 / 0)
         Client(hub).get(path)
