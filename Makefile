@@ -1,6 +1,6 @@
 PYTHON ?= python3
 # More than the cores of a small machine, since many tests wait on a clock.
-WORKERS ?= 4
+WORKERS ?= 3
 PYTEST_FLAGS ?= -m "not slow"
 BIN := .venv/bin
 READY := .venv/.ready
