@@ -1,7 +1,7 @@
 """What the sources read, as plain values, and the one function that puts it together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -49,8 +49,14 @@ class SuiteRun:
     run_count: int = 1
     """This run, plus the unread red runs just before it."""
     names_every_job: bool = True
-    elsewhere: str = ""
+    off_branch: str = ""
     """Set when what ran was not a commit of the default branch, such as "with uncommitted changes"."""
+
+    @classmethod
+    def of_one_job(cls, suite: str, job: CiJob, commit: str | None, at: datetime, mark: CheckMark) -> "SuiteRun":
+        """Make the run that a check's new mark stands for."""
+        run = cls(suite, mark.run, commit, at, (job,), green=job.result == "green", red_since=at, first_red=commit)
+        return replace(run, last_green=mark.last_green, last_green_at=mark.last_green_at)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,9 @@ from gateways.message import quoting, with_output
 from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
-from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.output import as_cost, as_list, json_lines, output_tail
-from lanes.agents.protocol import AgentRun, Workdir
+from lanes.agents.protocol import AgentRun, AgentStop, Workdir, launch, timed_out
 from lanes.checkout import CommandResult
 from state.config.project import AgentSettings
 
@@ -20,6 +19,7 @@ _NAME, _TITLE = "claude", "Claude Code"
 _READ_TOOLS = ("Read", "Glob", "Grep")
 _FILE_TOOLS = (*_READ_TOOLS, "Edit", "Write")
 _CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_CAPS: dict[str, AgentStop] = {"error_max_turns": "turn-cap", "error_max_budget_usd": "cost-cap"}
 _FLAGS = (
     *("--print", "--no-session-persistence"),
     # Without these it runs the repository's hooks and MCP servers.
@@ -76,10 +76,8 @@ class ClaudeCode:
     def _from_result(self, result: dict[str, Any]) -> AgentRun:
         cost = as_cost(result.get("total_cost_usd"))
         message = str(result.get("result") or "\n".join(map(str, as_list(result.get("errors")))))
-        if result.get("subtype") == "error_max_turns":
-            return AgentRun("turn-cap", message, cost)
-        if result.get("subtype") == "error_max_budget_usd":
-            return AgentRun("cost-cap", message, cost)
+        if cap := _CAPS.get(str(result.get("subtype"))):
+            return AgentRun(cap, message, cost)
         # A refused request also has the subtype `success`.
         if not result.get("is_error"):
             return AgentRun("done", message, cost)
@@ -138,7 +136,7 @@ def _missing_tool(events: list[dict[str, Any]], rules: tuple[str, ...]) -> str |
 
 def _without_result(finished: CommandResult, seconds: float) -> AgentRun:
     if finished.timed_out:
-        return AgentRun("timed-out", out_of_time(_TITLE, seconds))
+        return timed_out(_TITLE, seconds)
     message = output_tail(f"{finished.stdout}\n{finished.stderr}")
     if not 0 <= finished.code <= 128:  # A signal, as Python or as a shell reports it.
         return AgentRun("crashed", f"{_TITLE} was killed (exit {finished.code}). {message}".strip())

@@ -13,10 +13,9 @@ from gateways.message import Message, with_output
 from lanes.agents.environment import ENDPOINT, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
-from lanes.agents.launch import launch, out_of_time
 from lanes.agents.outages import api_outage
 from lanes.agents.output import json_lines, output_tail
-from lanes.agents.protocol import AgentRun, Workdir
+from lanes.agents.protocol import AgentRun, Workdir, launch, timed_out
 from lanes.checkout import CommandResult
 from state.config.project import AgentSettings
 
@@ -53,10 +52,10 @@ class Codex:
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
             return not_installed(_NAME)
-        return None if credential_in(self._environment(), _NAME) else no_key(_NAME, _TITLE)
+        return None if credential_in(environment_for([_NAME], self._settings.env), _NAME) else no_key(_NAME, _TITLE)
 
     def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
-        program, env = find_program(_NAME), self._environment()
+        program, env = find_program(_NAME), environment_for([_NAME], self._settings.env)
         key = credential_in(env, _NAME)
         if program is None:
             return AgentRun("unavailable", not_installed(_NAME))
@@ -69,9 +68,8 @@ class Codex:
         own_config = ["--ignore-user-config"]
         if self._extras and self._extras.connectors:
             if old := next((server.name for server in self._extras.connectors if server.transport == "sse"), None):
-                return AgentRun(
-                    "unavailable", f"{_TITLE} cannot use `sse`, as the MCP server `{old}` does. Use `http`."
-                )
+                problem = f"{_TITLE} cannot use `sse`, as the MCP server `{old}` does. Use `http`."
+                return AgentRun("unavailable", problem)
             env["CODEX_HOME"] = _home_with_connectors(self._extras, self._settings.env)
             own_config, needs = [], [*needs, *self._extras.needs]
         # Where its sandbox cannot start, it pays for a whole conversation, changes nothing and reports success.
@@ -83,19 +81,11 @@ class Codex:
         finished = launch(workdir, command, brief, env, needs, deadline.remaining)
         return _outcome(finished, key, seconds)
 
-    def _environment(self) -> dict[str, str]:
-        return environment_for([_NAME], self._settings.env)
-
 
 def _provider(endpoint: str, key: str) -> dict[str, object]:
     """Configure a provider of our own, since the built-in one's retries cannot be set."""
-    fields = {
-        "name": "dawnpatrol",
-        "base_url": endpoint,
-        "env_key": key,
-        "request_max_retries": _RETRIES,
-        "stream_max_retries": _RETRIES,
-    }
+    retries = {"request_max_retries": _RETRIES, "stream_max_retries": _RETRIES}
+    fields = {"name": "dawnpatrol", "base_url": endpoint, "env_key": key, **retries}
     return {"model_provider": "dawnpatrol"} | {f"model_providers.dawnpatrol.{name}": fields[name] for name in fields}
 
 
@@ -128,9 +118,8 @@ def _outcome(finished: CommandResult, key: str, seconds: float) -> AgentRun:
     events = json_lines(finished.stdout)
     kinds = [event.get("type") for event in events]
     if "turn.completed" in kinds:
-        messages = [
-            item for item in _event_fields(events, "item.completed", "item") if item.get("type") == "agent_message"
-        ]
+        items = _event_fields(events, "item.completed", "item")
+        messages = [item for item in items if item.get("type") == "agent_message"]
         return AgentRun("done", str(messages[-1].get("text", "")) if messages else "")
     if failures := _event_fields(events, "turn.failed", "error"):
         message = str(failures[-1].get("message", ""))
@@ -138,7 +127,7 @@ def _outcome(finished: CommandResult, key: str, seconds: float) -> AgentRun:
             return AgentRun("unavailable", outage.explain(_TITLE, message, key=key, endpoint=ENDPOINT[_NAME]))
         return AgentRun("crashed", output_tail(message))
     if finished.timed_out:
-        return AgentRun("timed-out", out_of_time(_TITLE, seconds))
+        return timed_out(_TITLE, seconds)
     if "turn.started" in kinds:
         return AgentRun("crashed", f"{_TITLE} ended early (exit {finished.code}). {_stderr_tail(finished)}".strip())
     return AgentRun("unavailable", _cannot_start(finished))
@@ -154,9 +143,8 @@ def _cannot_start(finished: CommandResult) -> Message:
 
 
 def _stderr_tail(finished: CommandResult) -> str:
-    return output_tail(
-        "\n".join(line for line in finished.stderr.splitlines() if not line.startswith("WARNING: proceeding"))
-    )
+    lines = (line for line in finished.stderr.splitlines() if not line.startswith("WARNING: proceeding"))
+    return output_tail("\n".join(lines))
 
 
 def _event_fields(events: list[dict[str, Any]], kind: str, field: str) -> list[dict[str, Any]]:

@@ -3,11 +3,10 @@
 from gateways.message import Message, with_output
 from gateways.process import CANNOT_START
 from lanes.agents.environment import CREDENTIALS, environment_for
-from lanes.agents.launch import launch, out_of_time
-from lanes.agents.named_files import files_named_by, words_of
+from lanes.agents.installs import files_named_by, words_of
 from lanes.agents.outages import plain_outage
 from lanes.agents.output import as_cost, output_tail
-from lanes.agents.protocol import AgentRun, Workdir
+from lanes.agents.protocol import AgentRun, Workdir, launch, timed_out
 from lanes.checkout import CommandResult
 from triage.readers.reports.lines import json_object
 
@@ -33,7 +32,7 @@ class CommandAgent:
         finished = launch(workdir, self._command, brief, env, files_named_by(words_of(self._command), env), seconds)
         cost = _reported_cost(finished.stdout)
         if finished.timed_out:
-            return AgentRun("timed-out", out_of_time(_TITLE, seconds), cost)
+            return timed_out(_TITLE, seconds, cost)
         if finished.code == 0:
             return AgentRun("done", _without_cost_line(finished.stdout), cost)
         message = output_tail(f"{finished.stdout}\n{finished.stderr}")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lanes.agents.named_files import files_named_by
+from lanes.agents.installs import files_named_by
 from lanes.checkout.toolchains import installation_of
 
 

@@ -1,4 +1,4 @@
-"""What every agent offers, and what it needs from its working directory."""
+"""What every agent offers, and how its program is started in a working directory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 from gateways.message import edited
 from gateways.secrets import redact
+from lanes.agents.environment import certificate_paths
 from lanes.checkout import CommandResult
 
 AgentStop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
@@ -51,3 +52,15 @@ class Agent(Protocol):
     def run(
         self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False
     ) -> AgentRun: ...
+
+
+def launch(
+    workdir: Workdir, command: str | list[str], brief: str, env: Mapping[str, str], needs: list[Path], seconds: float
+) -> CommandResult:
+    visible = [*needs, *certificate_paths(env)]
+    stdin = brief.encode(errors="replace")
+    return workdir.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)
+
+
+def timed_out(title: str, seconds: float, cost: float | None = None) -> AgentRun:
+    return AgentRun("timed-out", f"{title} was stopped after {seconds:.0f} s.", cost)

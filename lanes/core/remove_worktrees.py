@@ -18,12 +18,8 @@ _DISPOSABLE = {
 def finished_worktrees(context: RepoContext, ledger: Ledger) -> list[Worktree]:
     """List our worktrees with no open lane. Looks on disk, since another machine may have ended the lane."""
     active = {finding.lane.branch for finding in ledger.live if finding.lane and finding.lane.is_open}
-    ours = (
-        tree
-        for tree in our_worktrees(context.repository).values()
-        if tree.ownership.hosted == (context.hosting is not None)
-    )
-    return [worktree for worktree in ours if worktree.ownership.branch not in active]
+    trees, hosted = our_worktrees(context.repository), context.hosting is not None
+    return [tree for branch, tree in trees.items() if tree.ownership.hosted == hosted and branch not in active]
 
 
 def remove_worktree(repository: Repository, worktree: Worktree) -> str | None:
@@ -71,13 +67,10 @@ def _changed_file(git: Git) -> str | None:
     for entry in filter(None, listing.text.split("\0")):
         status, name = entry[:2], entry[3:]
         parts = PurePosixPath(name).parts
-        is_disposable = name == BRIEF_FILE or any(
-            part in _DISPOSABLE or part.endswith((".egg-info", ".pyc")) for part in parts
-        )
-        if status not in ("??", "!!") or not is_disposable:
+        is_cache = any(part in _DISPOSABLE or part.endswith((".egg-info", ".pyc")) for part in parts)
+        if status not in ("??", "!!") or not (is_cache or name == BRIEF_FILE):
             return name
     # `git status` misses edits in files that are marked as unchanged.
-    hidden = (
-        entry for entry in git.run("ls-files", "-v", "-z").text.split("\0") if entry[:1].islower() or entry[:1] == "S"
-    )
+    entries = git.run("ls-files", "-v", "-z").text.split("\0")
+    hidden = (entry for entry in entries if entry[:1].islower() or entry[:1] == "S")
     return next((entry[2:] for entry in hidden if (git.directory / entry[2:]).exists()), None)

@@ -1,6 +1,6 @@
 """What the steps of a lane return. `lanes/work/lane_result.py` joins them into a LaneResult."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from state.models.receipt import Receipt
@@ -42,3 +42,15 @@ class LaneStatus:
     is_transient_failure: bool = False
     idle_attempts: int | None = None
     other_cost: float = 0
+
+
+@dataclass
+class LaneProgress:
+    """The status and the attempts, kept as they come so that an error loses none."""
+
+    status: LaneStatus = field(default_factory=LaneStatus)
+    tried: list[Proposal] = field(default_factory=list)
+
+    @property
+    def has_patch(self) -> bool:
+        return any(each.attempt.outcome in ("proven", "unverified") for each in self.tried)

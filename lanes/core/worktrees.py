@@ -1,6 +1,9 @@
 """Make and find lane worktrees. A path that is not our worktree is never reused or removed."""
 
 import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -73,6 +76,37 @@ def our_worktrees(repository: Repository) -> dict[str, Worktree]:
 def usual_path(repository: Repository, config: Config, branch: str) -> Path:
     root = repository.main_root / Path(config.worktree_root).expanduser()
     return root.resolve() / f"wt-finding-{branch.rpartition('finding-')[2]}"
+
+
+@contextmanager
+def lane_path(context: RepoContext, branch: str) -> Iterator[Path | None]:
+    """Reserve the worktree's path for a fixer. Yields None if it is taken, or in the checkout that a sandbox hides."""
+    path = usual_path(context.repository, context.config, branch)
+    if path.exists() or path.is_symlink() or path.is_relative_to(context.repository.main_root):
+        yield None
+        return
+    marker = _markers(context) / path.name
+    marker.write_text(str(path), errors="surrogateescape")
+    try:
+        yield path
+    finally:
+        marker.unlink()
+
+
+def clear_abandoned(context: RepoContext) -> None:
+    """Remove what a killed run left. A path counts as ours only while its `.git` borrows our objects."""
+    for marker in _markers(context).iterdir():
+        path = Path(marker.read_text(errors="surrogateescape"))
+        alternates = path / ".git/objects/info/alternates"
+        if alternates.is_file() and str(context.repository.common_dir) in alternates.read_text(errors="replace"):
+            shutil.rmtree(path, ignore_errors=True)
+        marker.unlink()
+
+
+def _markers(context: RepoContext) -> Path:
+    folder = context.repository.private_dir / "scratch"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def ensure_worktree(context: RepoContext, branch: str, head: OurCommit) -> Worktree | None:

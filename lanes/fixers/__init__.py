@@ -1,7 +1,17 @@
-"""The ways to make a patch, cheapest first. Each takes a FixTask and yields Proposals."""
+"""The ways to make a patch."""
 
-from lanes.fixers.agent import agent_proposals
-from lanes.fixers.command import command_proposals
-from lanes.fixers.revert import revert_proposals
+import time
 
-FIXERS = (command_proposals, agent_proposals, revert_proposals)
+from lanes.fixers.agent import try_agent
+from lanes.fixers.command import try_commands
+from lanes.fixers.revert import try_revert
+from lanes.fixers.task import FixTask
+
+
+def try_fixers(task: FixTask) -> None:
+    """Try the fixers, cheapest first, until a patch holds or the lane has to wait for a later run."""
+    for fixer in (try_commands, try_agent, try_revert):
+        task.attempt_began = time.monotonic()
+        fixer(task)
+        if task.progress.has_patch or task.progress.status.stop == "deferred":
+            return

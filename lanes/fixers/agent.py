@@ -8,7 +8,7 @@ from gateways.message import Message
 from lanes.agents import agent_for
 from lanes.core.step_results import LaneStatus, Proposal
 from lanes.fixers.agent_brief import agent_brief
-from lanes.fixers.protocol import FixTask, Proposals
+from lanes.fixers.task import FixTask
 from state.markup import count, one_line
 from state.models.receipt import Receipt
 from state.models.work import OUT_OF_TIME, Attempt
@@ -18,47 +18,47 @@ _SHARE_OF_TIME_LEFT = 0.8
 _NOTES = {"turn-cap": "It reached its turn cap.", "cost-cap": "It reached its cost cap."}
 
 
-def agent_proposals(task: FixTask) -> Proposals:
-    settings, order, budget = task.context.config.agent, task.order, task.budget
+def try_agent(task: FixTask) -> None:
+    settings, order, budget, progress = task.context.config.agent, task.order, task.budget, task.progress
     if settings is None or (order.finding.problem and task.reproduction.reproduced != "fails"):
         return
     if order.finding.problem is None and not order.issues:
-        yield LaneStatus(note=Message("No agent was run: the issue was edited after the go-ahead."))
+        progress.status = LaneStatus(note=Message("No agent was run: the issue was edited after the go-ahead."))
         return
-    if settings.sandbox and not task.checkouts.confined:
+    if settings.sandbox and not task.verifier.checkouts.confined:
         remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined. Then say retry."
-        yield LaneStatus(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
+        progress.status = LaneStatus(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
         return
     agent = agent_for(settings)
     if order.grant.attempts and (problem := agent.why_not_ready()):
         budget.agent_error = problem
     tries: list[Proposal] = []
-    yield (status := _check_caps(task, tries))
-    if status.stop != "done":
+    progress.status = _check_caps(task, tries)
+    if progress.status.stop != "done":
         return
     with task.checkout() as checkout:
-        while (status := _check_caps(task, tries)).stop == "done":
-            yield status
+        while not progress.has_patch:
+            progress.status = _check_caps(task, tries)
+            if progress.status.stop != "done":
+                return
             brief = agent_brief(task, tries, builds_on_draft=task.reset_checkout(checkout))
             dollars = min(order.grant.dollars - _spent(tries), budget.dollars)
-            seconds = task.checkouts.deadline.remaining * _SHARE_OF_TIME_LEFT
+            seconds = task.verifier.checkouts.deadline.remaining * _SHARE_OF_TIME_LEFT
             run = agent.run(checkout, brief, dollars=dollars, seconds=seconds)
             budget.pay(run.cost or 0)
             if run.stop == "unavailable":
                 budget.agent_error = run.text
-                yield replace(_check_caps(task, tries), other_cost=run.cost or 0)
+                progress.status = replace(_check_caps(task, tries), other_cost=run.cost or 0)
                 return
             try:
                 patch = b"" if run.stop == "timed-out" else checkout.tree.changes()
             except (DawnpatrolError, OSError):
-                yield replace(status, other_cost=run.cost or 0)  # It was paid for.
+                progress.status = replace(progress.status, other_cost=run.cost or 0)  # It was paid for.
                 raise
             note = one_line(run.text, 300) if run.stop == "crashed" else _NOTES.get(run.stop, "")
             outcome = run.stop if run.stop in ("timed-out", "crashed") else "no-change"
             attempt = Attempt(fixer=settings.label, by_agent=True, outcome=outcome, note=note, cost=run.cost)
-            receipt = yield Proposal(attempt, patch)
-            tries.append(Proposal(attempt, patch, receipt))
-        yield status
+            tries.append(task.submit(attempt, patch))
 
 
 def _check_caps(task: FixTask, tries: list[Proposal]) -> LaneStatus:

@@ -1,7 +1,7 @@
 """Write an agent's prompt. Code enforces the rules; stating them only saves attempts."""
 
 from lanes.core.step_results import Proposal
-from lanes.fixers.protocol import FixTask
+from lanes.fixers.task import FixTask
 from state.markup import quoted, shortened
 
 _MOST_CHARACTERS = 4000
@@ -37,11 +37,8 @@ def agent_brief(task: FixTask, tries: list[Proposal], *, builds_on_draft: bool) 
         change = task.context.repository.git.diff(f"{culprit.commit}^", culprit.commit)
         parts += [f"## It broke in commit {culprit.commit[:12]}", _fenced(change.decode(errors="replace"))]
     if revision := finding.work.revision:
-        parts += [
-            "## This is a revision",
-            _REVISION_REQUESTS[revision.kind],
-            *([_fenced(revision.text)] if revision.text else []),
-        ]
+        parts += ["## This is a revision", _REVISION_REQUESTS[revision.kind]]
+        parts += [_fenced(revision.text)] if revision.text else []
         if task.draft_patch:
             where = "It is already applied." if builds_on_draft else "It is not applied."
             parts += [f"This is the patch. {where}", _fenced(task.draft_patch.decode(errors="replace"))]

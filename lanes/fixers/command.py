@@ -1,7 +1,6 @@
 """Run a configured command, such as a formatter or a lock-file update."""
 
-from lanes.core.step_results import Proposal
-from lanes.fixers.protocol import FixTask, Proposals
+from lanes.fixers.task import FixTask
 from state.config.project import FixCommand, matches_any
 from state.markup import one_line
 from state.models.finding import Problem
@@ -9,7 +8,7 @@ from state.models.work import Attempt
 from triage.findings.fingerprint import without_matrix_cell
 
 
-def command_proposals(task: FixTask) -> Proposals:
+def try_commands(task: FixTask) -> None:
     problem, config = task.order.finding.problem, task.context.config
     if (revision := task.order.finding.work.revision) and revision.kind == "review":
         return
@@ -24,7 +23,9 @@ def command_proposals(task: FixTask) -> Proposals:
         if done.code != 0 and not patch:
             note = one_line((done.stderr or done.stdout)[-300:], 300)
             attempt = attempt.but(outcome="timed-out" if done.timed_out else "crashed", note=note)
-        yield Proposal(attempt, patch)
+        task.submit(attempt, patch)
+        if task.progress.has_patch:
+            return
 
 
 def _applies(command: FixCommand, problem: Problem) -> bool:

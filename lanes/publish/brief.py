@@ -37,9 +37,8 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
         opening = ["**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."]
         evidence = ["## What was tried", *_what_was_tried(result)]
     closes = order.may_close if lane.verdict == "proven" else ()
-    references = [
-        f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in finding.issues[:_MOST_REFERENCES]
-    ]
+    numbers = finding.issues[:_MOST_REFERENCES]
+    references = [f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in numbers]
     if finding.earlier_pr:
         references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
     sections = [
@@ -67,10 +66,8 @@ def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
     problem = order.finding.problem
     sections = []
     if problem:
-        sections += [
-            "## What fails",
-            "\n".join(f"- {fact}" for fact in _facts(problem, order.finding.work.result, web_url)),
-        ]
+        facts = _facts(problem, order.finding.work.result, web_url)
+        sections += ["## What fails", "\n".join(f"- {fact}" for fact in facts)]
         sections.append(block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired.")
     for issue in order.issues[:1]:
         body = shortened(issue.body, _MOST_ISSUE_CHARACTERS).strip()

@@ -7,7 +7,7 @@ from lanes.core.commits import fetch_our_commit
 from lanes.publish.drafts import close_draft
 from state.models.finding import Lane
 from state.models.ledger import LaneToClean
-from triage.sources.pulls import pulls_from
+from triage.sources.pulls import first_pull_from
 
 log = logging.getLogger(__name__)
 
@@ -18,11 +18,7 @@ def close_lane(hosting: Hosting, to_clean: LaneToClean) -> Lane:
     if lane.taken_over or (lane.finished and not lane.pushed):
         return lane
     # Read afresh: a person may have pushed since the plan was made.
-    pull = (
-        hosting.github.find(f"/pulls/{lane.pr}")
-        if lane.pr
-        else next(iter(pulls_from(hosting.github, lane.branch)), None)
-    )
+    pull = hosting.github.find(f"/pulls/{lane.pr}") if lane.pr else first_pull_from(hosting.github, lane.branch)
     ref = f"refs/heads/{lane.branch}"
     head = hosting.remote.commit_at(ref)
     ours = fetch_our_commit(hosting, head) if head else None

@@ -1,6 +1,7 @@
 """Open and close draft pull requests, each once only."""
 
 import logging
+from functools import partial
 
 from gateways import clock
 from gateways.github import Json
@@ -14,7 +15,7 @@ from state.models.finding import Finding, Lane
 from state.models.ledger import LaneToClean
 from triage.findings.match_logless_failures import job_keys
 from triage.sources.payloads import parse_time
-from triage.sources.pulls import pulls_from
+from triage.sources.pulls import first_pull_from
 
 log = logging.getLogger(__name__)
 
@@ -82,9 +83,7 @@ def close_draft(hosting: Hosting, to_clean: LaneToClean, pull: Json) -> Lane:
 
 
 def _create(hosting: Hosting, branch: str, title: str, body: str) -> Json:
-    def find_existing() -> Json | None:
-        return next(iter(pulls_from(hosting.github, branch)), None)
-
+    find_existing = partial(first_pull_from, hosting.github, branch)
     request = {"title": title, "body": body, "head": branch, "base": hosting.guard.default_branch, "draft": True}
     try:
         return hosting.github.create(hosting.guard, "/pulls", request, find_existing)
@@ -101,9 +100,8 @@ def _add_labels_and_reviewers(hosting: Hosting, config: Config, number: int) -> 
         requests.append((f"/issues/{number}/labels", {"labels": list(config.labels)}))
     for reviewer in config.reviewers:
         organization, _, name = reviewer.removeprefix("@").rpartition("/")
-        requests.append(
-            (f"/pulls/{number}/requested_reviewers", {"team_reviewers" if organization else "reviewers": [name]})
-        )
+        field = "team_reviewers" if organization else "reviewers"
+        requests.append((f"/pulls/{number}/requested_reviewers", {field: [name]}))
     for route, body in requests:
         try:
             hosting.github.write(hosting.guard, "POST", route, body)

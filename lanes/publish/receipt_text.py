@@ -65,9 +65,8 @@ def cost_text(result: LaneResult) -> str:
     unmeasured = sum(attempt.by_agent and attempt.cost is None for attempt in result.attempts)
     if result.cost is None:
         return "not measured" if unmeasured else "nothing; no agent was used"
-    return f"{result.cost:.2f} US dollars" + (
-        f", and {count(unmeasured, 'attempt')} not measured" if unmeasured else ""
-    )
+    rest = f", and {count(unmeasured, 'attempt')} not measured" if unmeasured else ""
+    return f"{result.cost:.2f} US dollars{rest}"
 
 
 def _objection(check: Check) -> str:
@@ -85,6 +84,5 @@ def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) ->
         tests = list(dict.fromkeys(re.split(r"::| > ", test)[0] for test in tests))[: _MOST_NAMED_TESTS * 5]
     words = [f"--test={test}" for test in tests] or ([f"--command={result.command}"] if result.command else [])
     base = shlex.quote(receipt.base[:12])
-    return commands(
-        defused(f"git diff --binary {base} HEAD | dawnpatrol verify --base {base} --patch - {shlex.join(words)}")
-    )
+    line = f"git diff --binary {base} HEAD | dawnpatrol verify --base {base} --patch - {shlex.join(words)}"
+    return commands(defused(line))

@@ -6,16 +6,16 @@ from gateways.hosting import Hosting
 from state.models.finding import Finding
 from triage.plan.claims import CLAIM_LAPSES_AFTER
 from triage.sources.payloads import issue_from
-from triage.sources.pulls import pulls_from
+from triage.sources.pulls import first_pull_from
 
 
 def reason_not_to_publish(hosting: Hosting, finding: Finding, now: datetime) -> str | None:
     lane = finding.lane
     assert lane is not None
-    pulls = pulls_from(hosting.github, lane.branch)
+    pull = first_pull_from(hosting.github, lane.branch)
     # A lane whose own record says closed is one whose snooze is over.
-    if pulls and pulls[0]["state"] != "open" and lane.pr_state != "closed":
-        return f"PR {pulls[0]['number']} was closed meanwhile"
+    if pull and pull["state"] != "open" and lane.pr_state != "closed":
+        return f"PR {pull['number']} was closed meanwhile"
     for number in finding.issues[:3]:
         item = hosting.github.find(f"/issues/{number}")
         if item is None or "pull_request" in item:

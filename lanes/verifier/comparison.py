@@ -1,7 +1,6 @@
 """Check that all that passed on the base still runs and passes."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gateways.message import quoting
@@ -30,9 +29,12 @@ class Comparison:
             return [Check(name=NAME, result="unverified", detail=f"The whole suite {why}, so it was not compared.")]
         failing = self._newly_failing(before, after)
         broken = self._not_flaky(failing)
-        objections = [*self._check_broken(broken, after), *self._check_lost(before, after, bool(broken))]
-        if objections := objections or list(self._check_exit_code(before, after)):
-            return objections
+        if broken:
+            why = f"The patch breaks {count(len(broken), 'test')} that passed on the base"
+            detail: str = quoting(why, f"{listed(broken)}.")
+            return [Check(name=NAME, result="rejected", detail=detail, code=error_in(after, broken[0]))]
+        if objection := self._check_lost(before, after) or self._check_exit_code(before, after):
+            return [objection]
         passed = tests_with(before, "passed")
         detail = f"{count(len(passed), 'test')} passed on the base, and none broke or vanished."
         if not passed:
@@ -43,9 +45,8 @@ class Comparison:
 
     def _newly_failing(self, before: SuiteResult, after: SuiteResult) -> list[str]:
         # An id can hold an address or a time, so an unknown one is judged by its siblings.
-        green = set(map(without_parameters, tests_with(before, "passed"))) - set(
-            map(without_parameters, tests_with(before, "failed"))
-        )
+        green = {without_parameters(test) for test in tests_with(before, "passed")}
+        green -= {without_parameters(test) for test in tests_with(before, "failed")}
         return [
             test
             for test in tests_with(after, "failed")
@@ -66,16 +67,10 @@ class Comparison:
         base_again = self.baseline.suite(self.command, 1)
         return [test for test in failing if base_again.outcomes.get(test) != "failed"]
 
-    def _check_broken(self, broken: list[str], after: SuiteResult) -> Iterator[Check]:
-        if broken:
-            why = f"The patch breaks {count(len(broken), 'test')} that passed on the base"
-            detail = quoting(why, f"{listed(broken)}.")
-            yield Check(name=NAME, result="rejected", detail=detail, code=error_in(after, broken[0]))
-
-    def _check_lost(self, before: SuiteResult, after: SuiteResult, is_decided: bool) -> Iterator[Check]:
+    def _check_lost(self, before: SuiteResult, after: SuiteResult) -> Check | None:
         lost = [test for test in tests_with(before, "passed") if after.outcomes.get(test) not in ("passed", "failed")]
-        if not lost or is_decided:
-            return
+        if not lost:
+            return None
         base_again = self.baseline.suite(self.command, 1)
         was, now = (Counter(map(without_parameters, tests_with(run, "passed"))) for run in (before, after))
 
@@ -84,21 +79,20 @@ class Comparison:
             return test not in base_again.outcomes and now[family] >= was[family]
 
         lost = [t for t in lost if not is_renamed_by_itself(t) and base_again.outcomes.get(t) != "skipped"]
-        if lost:
-            why = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run"
-            detail = quoting(why, f"{listed(lost)}.")
-            yield Check(name="nothing-vanished", result="rejected", detail=detail, code=error_in(after))
+        if not lost:
+            return None
+        why = f"With the patch, {count(len(lost), 'test')} that passed on the base did not run"
+        detail = quoting(why, f"{listed(lost)}.")
+        return Check(name="nothing-vanished", result="rejected", detail=detail, code=error_in(after))
 
-    def _check_exit_code(self, before: SuiteResult, after: SuiteResult) -> Iterator[Check]:
+    def _check_exit_code(self, before: SuiteResult, after: SuiteResult) -> Check | None:
         """Object to a failure that names no test: the command may do more than run tests."""
         if is_green(after) or tests_with(after, "failed"):
-            return
-        if is_green(before) and any(is_green(self.checkout.run_tests(self.command)) for _ in range(self.reruns)):
-            return
-        detail = f"With the patch, `{self.command}` exits with {after.code} and names no failing test. "
-        detail += (
-            "It passed on the base." if is_green(before) else "It failed on the base too, so that may be new or old."
-        )
-        yield Check(
-            name=NAME, result="rejected" if is_green(before) else "unverified", detail=detail, code=error_in(after)
-        )
+            return None
+        detail = f"With the patch, `{self.command}` exits with {after.code} and names no failing test."
+        if not is_green(before):
+            detail += " It failed on the base too, so that may be new or old."
+            return Check(name=NAME, result="unverified", detail=detail, code=error_in(after))
+        if any(is_green(self.checkout.run_tests(self.command)) for _ in range(self.reruns)):
+            return None
+        return Check(name=NAME, result="rejected", detail=f"{detail} It passed on the base.", code=error_in(after))

@@ -88,9 +88,8 @@ class PatchRuns:
         detector = RewriteDetector(checkout, self.patched, self.target.tests)
         if failure := self._set_up(checkout):
             return [failure], suites
-        target_runs = self._try_target(
-            checkout, is_first=under_base_tests is None, is_final=is_final, retry=retry_target
-        )
+        is_first = under_base_tests is None
+        target_runs = self._try_target(checkout, is_first=is_first, is_final=is_final, retry=retry_target)
         if target_runs:
             checks.append(target_runs.check)
             self.checks.append(target_runs.check)
@@ -102,12 +101,11 @@ class PatchRuns:
             log.info("Comparing the whole suite with the base: %s", command)
             known = target_runs.whole_suite if target_runs and command == self.command else None
             after = suites[command] = known or checkout.run_tests(command)
-            compared = self._compare(
-                checkout, command, after, (under_base_tests or {}).get(command, after), is_final=is_final
-            )
+            without = (under_base_tests or {}).get(command, after)
+            compared = self._compare(checkout, command, after, without, is_final=is_final)
             checks += compared
             self.checks += compared
-        if under_base_tests is None:
+        if is_first:
             checks.append(tests_not_rewritten(detector, self.baseline, self.command))
         return checks, suites
 

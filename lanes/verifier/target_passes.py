@@ -31,9 +31,8 @@ def try_target(
             summary, check = objection
             return TargetRuns(check, summary if number == 1 else f"{summary} on run {number} of {times}")
     summary = f"passed {times} of {count(times, 'run')}"
-    return TargetRuns(
-        Check(name=_NAME, result="ok", detail=f"It {summary} with the patch."), summary, None if only else run
-    )
+    check = Check(name=_NAME, result="ok", detail=f"It {summary} with the patch.")
+    return TargetRuns(check, summary, None if only else run)
 
 
 def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Check]:

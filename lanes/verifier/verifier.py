@@ -23,7 +23,7 @@ class Verifier:
     """Judges any number of patches against one base. Its runs of the base are made once."""
 
     def __init__(self, checkouts: CheckoutFactory, base: str, target: VerifyTarget) -> None:
-        self._checkouts, self._base, self._target = checkouts, base, target
+        self.checkouts, self.base, self._target = checkouts, base, target
         self._baseline = Baseline(checkouts, base)
         self._reproduction: Reproduction | None = None
 
@@ -36,16 +36,16 @@ class Verifier:
         receipt = Receipt(
             verdict="rejected",
             checks=(),
-            base=self._base,
+            base=self.base,
             patch_digest=patch_digest(patch),
-            confined=self._checkouts.confined,
+            confined=self.checkouts.confined,
             platform=f"{platform.system()} {platform.machine()}",
             before="not run",
             after="not run",
         )
         try:
             with self._baseline.shared_checkout():
-                receipt = self._judge(read_patch(self._checkouts.repository.git, self._base, patch), receipt)
+                receipt = self._judge(read_patch(self.checkouts.repository.git, self.base, patch), receipt)
         except (BadPatchError, PatchError) as error:
             receipt = receipt.but(checks=(Check(name="applies", result="rejected", detail=error.message),))
         results = {check.result for check in receipt.checks}
@@ -61,18 +61,18 @@ class Verifier:
         command = self._target.command
         if command is None:
             return Reproduction("cannot-run", _NO_COMMAND)
-        log.info("Running it on the base, %s", self._base[:12])
+        log.info("Running it on the base, %s", self.base[:12])
         try:
             checkout = self._baseline.checkout()
         except SetupError as error:
             return Reproduction("cannot-run", quoting("On the base", str(error)), command)
-        reproduction, suite = reproduce(checkout, command, self._target.tests, self._checkouts.config.verify_runs)
+        reproduction, suite = reproduce(checkout, command, self._target.tests, self.checkouts.config.verify_runs)
         if suite:
             self._baseline.remember(command, suite)
         return reproduction
 
     def _judge(self, patched: Patched, receipt: Receipt) -> Receipt:
-        config, target = self._checkouts.config, self._target
+        config, target = self.checkouts.config, self._target
         if refusals := forbidden(patched, config):
             return receipt.but(checks=tuple(refusals))
         test_files = changed_test_files(patched, target.tests)

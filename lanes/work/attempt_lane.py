@@ -10,13 +10,13 @@ from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import fetch_our_commit
 from lanes.core.context import RepoContext
 from lanes.core.shared_budget import SharedBudget
-from lanes.core.step_results import Bisection, LaneReproduction, LaneStatus, Proposal
-from lanes.fixers.protocol import FixTask
+from lanes.core.step_results import Bisection, LaneProgress, LaneReproduction, LaneStatus
+from lanes.fixers import try_fixers
+from lanes.fixers.task import FixTask
 from lanes.verifier import Verifier
 from lanes.work.find_culprit import find_culprit
 from lanes.work.lane_result import lane_result, limit_retries
 from lanes.work.reproduce import involved_files, reproduce, target_for_patches
-from lanes.work.try_fixers import try_fixers
 from state.markup import one_line
 from state.models.finding import Finding
 from state.models.receipt import VerifyTarget
@@ -32,31 +32,26 @@ def attempt_lane(
     had_full_time = deadline.remaining >= config.max_lane_duration - 1
     checkouts = CheckoutFactory.for_lanes(context.repository, config, deadline)
     verifier = Verifier(checkouts, base, target)
-    reproduction, bisection, status = LaneReproduction(), Bisection(), LaneStatus()
-    tried: list[Proposal] = []
+    reproduction, bisection, progress = LaneReproduction(), Bisection(), LaneProgress()
     try:
         reproduction = reproduce(config, finding, target, verifier)
         if reproduction.reproduced == "cannot-run":
-            status = LaneStatus("deferred", "The check could not be run.", is_transient_failure=True)
+            progress.status = LaneStatus("deferred", "The check could not be run.", is_transient_failure=True)
         if finding.problem and reproduction.reproduced == "fails":
             bisection = find_culprit(context, checkouts, finding.problem, target)
         if (patch_target := target_for_patches(target, reproduction)) != target:
             verifier = Verifier(checkouts, base, patch_target)
-        draft = _draft_patch(context, finding)
-        task = FixTask(context, checkouts, budget, order, base, target, reproduction, bisection.culprit, draft)
-        for value in try_fixers(task, verifier):
-            if isinstance(value, LaneStatus):
-                status = value
-            else:
-                tried.append(value)
+        culprit, draft = bisection.culprit, _draft_patch(context, finding)
+        try_fixers(FixTask(context, verifier, budget, order, target, reproduction, culprit, draft, progress))
     except (DawnpatrolError, OSError) as error:
-        status = _deferred_by(error, status, finding)
-    result = lane_result(base, reproduction, bisection, tried, status)
+        progress.status = _deferred_by(error, progress.status, finding)
+    result = lane_result(base, reproduction, bisection, progress.tried, progress.status)
     result = limit_retries(
         result, finding.work.transient_failures, has_fixer=config.has_fixer, had_full_time=had_full_time
     )
     if result.stop == "stalled":
-        result = result.but(files=involved_files(context.repository.git, base, finding, (each.patch for each in tried)))
+        patches = (each.patch for each in progress.tried)
+        result = result.but(files=involved_files(context.repository.git, base, finding, patches))
     return result.but(seconds=round(time.monotonic() - began, 1))
 
 

@@ -35,9 +35,8 @@ def _bisect(context: RepoContext, checkouts: CheckoutFactory, problem: Problem, 
     except DawnpatrolError as error:
         return Bisection(detail=f"Not bisected: {error}")
     if suspects is None:
-        return Bisection(
-            detail=f"Not bisected: the last green commit is not among the {2**steps} before the first red one."
-        )
+        why = f"the last green commit is not among the {2**steps} before the first red one"
+        return Bisection(detail=f"Not bisected: {why}.")
 
     with checkouts.checkout(bad) as checkout:
         low, high = 0, len(suspects) - 1

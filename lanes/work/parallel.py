@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from gateways import process
 from gateways.clock import Deadline
 from lanes.core.context import RepoContext
-from lanes.core.scratch import clear_abandoned
 from lanes.core.shared_budget import SharedBudget
 from lanes.core.step_results import Bisection, LaneStatus
+from lanes.core.worktrees import clear_abandoned
 from lanes.work.lane_result import lane_result
 from lanes.work.reproduce import reproduce_without_a_run, target_of
 from state.models.work import LaneResult
@@ -26,7 +26,12 @@ def work_lanes(context: RepoContext, orders: Sequence[LaneOrder], base: str, dol
 
     def work_one(order: LaneOrder) -> LaneResult:
         deadlines.append(deadline := Deadline(min(shared.remaining, context.config.max_lane_duration)))
-        return _work_lane(context, order, base, budget, deadline)
+        target = target_of(context, order.finding)
+        if not context.config.has_fixer and (reproduction := reproduce_without_a_run(order.finding, target)):
+            return lane_result(base, reproduction, Bisection(), (), LaneStatus())
+        from lanes.work.attempt_lane import attempt_lane  # slow to import, and not needed if nothing is run
+
+        return attempt_lane(context, order, target, base, budget, deadline)
 
     with ThreadPoolExecutor(context.config.parallel_lanes) as pool:
         try:
@@ -36,14 +41,3 @@ def work_lanes(context: RepoContext, orders: Sequence[LaneOrder], base: str, dol
                 deadline.cancel()
             process.end_all()
             raise
-
-
-def _work_lane(
-    context: RepoContext, order: LaneOrder, base: str, budget: SharedBudget, deadline: Deadline
-) -> LaneResult:
-    target = target_of(context, order.finding)
-    if not context.config.has_fixer and (reproduction := reproduce_without_a_run(order.finding, target)):
-        return lane_result(base, reproduction, Bisection(), (), LaneStatus())
-    from lanes.work.attempt_lane import attempt_lane  # slow to import, and a lane that runs nothing has no use for it
-
-    return attempt_lane(context, order, target, base, budget, deadline)

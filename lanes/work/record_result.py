@@ -45,13 +45,8 @@ def record_result(ledger: Ledger, order: LaneOrder, result: LaneResult, now: dat
         reopened = transitions.apply(finding.with_lane(finished=False), "retried", now)
         return ledger.replacing(transitions.apply(reopened, "lane-started", now))
     is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
-    if (
-        hosted
-        and is_unconfirmed
-        and finding.problem
-        and finding.problem.times_seen < 2
-        and not (finding.lane.head or finding.work.go is not None)
-    ):
+    is_seen_once = finding.problem is not None and finding.problem.times_seen < 2
+    if hosted and is_unconfirmed and is_seen_once and not finding.lane.head and finding.work.go is None:
         finding = transitions.apply(finding.but(lane=None), "lane-dropped", now)
     return ledger.replacing(finding)
 

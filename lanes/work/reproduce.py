@@ -71,9 +71,8 @@ def involved_files(git: Git, base: str, finding: Finding, patches: Iterable[byte
     """Return the blob ids of the files that the failure names or is named after, or that an attempt touched."""
     failures = finding.problem.failures if finding.problem else ()
     text = "\n".join([finding.title, *(f"{failure.test} {failure.detail}" for failure in failures)])
-    text += "\n".join(
-        line.decode(errors="replace") for patch in patches for line in re.findall(rb"(?m)^--- a/.*", patch)
-    )
+    headers = (line for patch in patches for line in re.findall(rb"(?m)^--- a/.*", patch))
+    text += b"\n".join(headers).decode(errors="replace")
     words = {word for token in re.findall(r"\w+", text) for word in (token, *token.split("_"))}
     blobs = git.blobs(base)
     named = [path for path in blobs if PurePosixPath(path).name in text and path in text]

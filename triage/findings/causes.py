@@ -125,11 +125,8 @@ def _error_key(failure: Failure, job: str) -> str:
     if missing := _missing_key(failure):
         return missing
     # Compilers word one mistake differently, but agree on the file and the name.
-    if (
-        failure.failure_class == "build"
-        and (file := source_file(failure))
-        and (names := _SYMBOL.findall(failure.message))
-    ):
+    file = source_file(failure) if failure.failure_class == "build" else None
+    if file and (names := _SYMBOL.findall(failure.message)):
         return digest("build", file, names[0])
     message = without_volatile_parts(failure.message)
     return digest("error", message, job) if _UNINFORMATIVE.search(message) else digest("error", message)

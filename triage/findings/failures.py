@@ -64,7 +64,7 @@ def _track_run(findings: FindingSet, run: SuiteRun) -> None:
     for finding, red in _red_job_results(findings, run.suite):
         if all(job.name != red.job for job in run.jobs):
             _replace_job_result(findings, finding, red, after_job_vanished(red, run))
-    for finding in findings.with_problems() if not run.elsewhere else ():
+    for finding in findings.with_problems() if not run.off_branch else ():
         assert finding.problem is not None
         was_here = any(outcome.suite == run.suite for outcome in finding.ci_outcomes)
         is_clear = run.green and was_here and all(red.suite != run.suite for red in finding.problem.red)
@@ -92,11 +92,8 @@ def _note_same_commit_pass(findings: FindingSet, name: str, failed: JobResult, r
 
 def _record_retried(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
     """Mark as flaky the tests that the runner retried until they passed. Return their findings' ids."""
-    retried = (
-        [Failure(test=test, message="Failed, then passed on a retry") for test in job.reading.flaky]
-        if job.reading
-        else []
-    )
+    tests = job.reading.flaky if job.reading else ()
+    retried = [Failure(test=test, message="Failed, then passed on a retry") for test in tests]
     names = set()
     for cause in causes.group(retried, job.name):
         finding = _finding_for(findings, cause, findings.named(*cause.keys))
@@ -202,7 +199,7 @@ def _updated_problem(
         spelled_as_in_reports=cause.failures[0].runner == "pytest"
         or bool(job.reading and job.reading.names_every_test),
         outcome=outcome,
-        note=f"seen {run.elsewhere}" if run.elsewhere else "",
+        note=f"seen {run.off_branch}" if run.off_branch else "",
     )
     sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
     whole_excerpt = redact(job.reading.excerpt) if job.reading else ""

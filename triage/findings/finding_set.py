@@ -66,7 +66,7 @@ class FindingSet:
         return self.put(transitions.apply(finding, event, self.now, note))
 
     def end(self, finding: Finding, outcome: Literal["passed", "gone"], reason: str) -> Finding:
-        """End the episode, and leave its lane to be reaped."""
+        """End the episode, and leave its lane to be cleaned up."""
         if not finding.lane and not finding.problem and finding.episode > 1:
             # An issue that was merely listed again has not used up a branch name.
             finding = finding.but(episode=finding.episode - 1)
@@ -77,9 +77,8 @@ class FindingSet:
             finding = finding.but(earlier_pr=finding.lane.pr or finding.earlier_pr, lane=None)
         if finding.id in self.new_ids:
             finding, outcome = finding.but(episode=0), "gone"
-        return self.apply_event(
-            finding.but(flaky="", work=Work()), "ran-green" if outcome == "passed" else "vanished", reason
-        )
+        event: Event = "ran-green" if outcome == "passed" else "vanished"
+        return self.apply_event(finding.but(flaky="", work=Work()), event, reason)
 
     def start_next_episode(self, finding: Finding) -> Finding:
         if finding.episode == 0:

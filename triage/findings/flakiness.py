@@ -18,9 +18,8 @@ def with_outcome(finding: Finding, outcome: CiOutcome) -> Finding:
     latest = next((known for known in reversed(finding.ci_outcomes) if known.suite == outcome.suite), None)
     if latest and latest.run == outcome.run:
         return finding
-    ci_outcomes = (*(known for known in finding.ci_outcomes if outcome.at - known.at < CLEAN_FOR), outcome)[
-        -_MOST_OUTCOMES:
-    ]
+    recent = (known for known in finding.ci_outcomes if outcome.at - known.at < CLEAN_FOR)
+    ci_outcomes = (*recent, outcome)[-_MOST_OUTCOMES:]
     results = [known.result for known in ci_outcomes if known.suite == outcome.suite]
     flaky = finding.flaky
     if results[-_BROKEN_AFTER:] == ["failed"] * _BROKEN_AFTER:

@@ -14,11 +14,8 @@ def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
     for known in findings:
         if any(number not in issues for number in (*known.issues, *known.possibly_same)):
             links = tuple(link for link in known.links if link.number in issues)
-            findings.put(
-                known.but(
-                    links=links, possibly_same=tuple(number for number in known.possibly_same if number in issues)
-                )
-            )
+            possibly_same = tuple(number for number in known.possibly_same if number in issues)
+            findings.put(known.but(links=links, possibly_same=possibly_same))
     linked = {number for finding in findings if finding.is_live for number in finding.issues}
     for number, issue in issues.items():
         finding = findings.named(str(number))
@@ -38,11 +35,8 @@ def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
         link = (link or IssueLink(number=number)).but(
             text_digest=issue.text_digest, updated_at=issue.updated_at, still_matches=still_matches
         )
-        findings.put(
-            finding.but(
-                links=with_link(finding.links, link if finding.problem else link.but(why="", still_matches=True))
-            )
-        )
+        link = link if finding.problem else link.but(why="", still_matches=True)
+        findings.put(finding.but(links=with_link(finding.links, link)))
     findings.has_tracked_issues = True
 
 

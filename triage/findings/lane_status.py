@@ -93,9 +93,8 @@ def _lane_from_marker(findings: FindingSet, finding: Finding, pull: LanePull, *,
     marker = pull.marker
     if marker.episode > finding.episode:
         earlier = finding.lane.pr if finding.lane else finding.earlier_pr
-        finding = findings.apply_event(
-            finding.but(episode=marker.episode, lane=None, earlier_pr=earlier), "later-episode"
-        )
+        later = finding.but(episode=marker.episode, lane=None, earlier_pr=earlier)
+        finding = findings.apply_event(later, "later-episode")
     last_green = finding.problem.last_green_at if finding.problem else None
     green_since = last_green is not None and pull.closed_at is not None and last_green > pull.closed_at
     was_red = not all(name.isdigit() for name in (marker.id, *marker.aliases))
@@ -115,11 +114,9 @@ def _lane_from_marker(findings: FindingSet, finding: Finding, pull: LanePull, *,
         pr_opened_at=pull.opened_at,
     )
     finding = findings.put(finding.but(lane=lane))
-    return (
-        findings.apply_event(finding, "gave-up", "its attempts were used up")
-        if marker.stalled and lane.finished
-        else finding
-    )
+    if marker.stalled and lane.finished:
+        return findings.apply_event(finding, "gave-up", "its attempts were used up")
+    return finding
 
 
 def _follow_pull(findings: FindingSet, finding: Finding, pull: LanePull) -> None:

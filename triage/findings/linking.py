@@ -19,9 +19,8 @@ def join(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
             _join_one(findings, name, link, issues[link.number])
         red = findings.named(name)
         assert red is not None
-        findings.remove(
-            red := red.but(possibly_same=tuple(number for number in match.possibly_same if number not in red.issues))
-        )
+        red = red.but(possibly_same=tuple(number for number in match.possibly_same if number not in red.issues))
+        findings.remove(red)
         findings.put(_without_lapsed_links(red))
 
 
@@ -99,7 +98,5 @@ def _join_one(findings: FindingSet, name: str, link: Link, issue: Issue) -> None
     kept, merged = (other, red) if (other.lane or fresh) and not red.lane else (red, other)
     findings.remove(merged)
     links = (*red.links, *(known for known in other.links if known.number not in red.issues))
-    findings.put(
-        kept.but(problem=red.problem, ci_outcomes=red.ci_outcomes, flaky=red.flaky, links=links),
-        [merged.id, *merged.aliases],
-    )
+    kept = kept.but(problem=red.problem, ci_outcomes=red.ci_outcomes, flaky=red.flaky, links=links)
+    findings.put(kept, [merged.id, *merged.aliases])

@@ -36,9 +36,8 @@ def match_drafts_to_failures(findings: FindingSet, evidence: Evidence) -> None:
         if is_first:
             findings.remove(failure)
         links = (*marked.links, *(failure.links if is_first else ()))
-        findings.put(
-            marked.but(problem=failure.problem, ci_outcomes=failure.ci_outcomes, links=links), sorted(failure.names)
-        )
+        matched = marked.but(problem=failure.problem, ci_outcomes=failure.ci_outcomes, links=links)
+        findings.put(matched, sorted(failure.names))
 
 
 def _is_about(pull: LanePull, finding: Finding) -> bool:

@@ -32,9 +32,8 @@ def join(findings: FindingSet, members: Sequence[Finding]) -> Finding:
             link.but(by_person=True, still_matches=True, why=link.why or "was joined by a maintainer") for link in links
         )
         is_bundle = kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem)
-        kept = findings.put(
-            kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle), [other.id, *other.aliases]
-        )
+        joined = kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle)
+        kept = findings.put(joined, [other.id, *other.aliases])
     return kept
 
 

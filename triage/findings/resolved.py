@@ -20,8 +20,8 @@ def after_job(finding: Finding, red: JobResult, run: SuiteRun, job: CiJob) -> Jo
         later = red.but(outcome="passed") if job.result == "green" else _after_other_error(finding, red, reading)
     if later.outcome == "red":
         return later
-    if run.elsewhere:
-        return red.but(green_elsewhere=True, note=f"no longer fails {run.elsewhere}")
+    if run.off_branch:
+        return red.but(green_elsewhere=True, note=f"no longer fails {run.off_branch}")
     if later.outcome == "gone":
         return later
     return red.but(outcome="passed", note=f"ran green on {run.commit[:7]}" if run.commit else "ran green")
@@ -34,9 +34,8 @@ def after_job_vanished(red: JobResult, run: SuiteRun) -> JobResult:
     cells = [job for job in run.jobs if without_matrix_cell(job.name) == name]
     if not run.names_every_job or any(job.result == "inconclusive" for job in cells):
         return red
-    return red.but(
-        outcome="gone", note="its job was removed or filtered out" if red.job else "the workflow starts again"
-    )
+    note = "its job was removed or filtered out" if red.job else "the workflow starts again"
+    return red.but(outcome="gone", note=note)
 
 
 def _after_tests(red: JobResult, job: CiJob, reading: Reading) -> JobResult:
@@ -51,11 +50,8 @@ def _after_tests(red: JobResult, job: CiJob, reading: Reading) -> JobResult:
         return red.but(note="the test is skipped now, not fixed", green_elsewhere=False)
     if tests <= passed:
         return red.but(outcome="passed")
-    if (
-        reading.names_every_test
-        and red.spelled_as_in_reports
-        and (job.result == "green" or _only_tests_failed(reading))
-    ):
+    ran_to_end = job.result == "green" or _only_tests_failed(reading)
+    if reading.names_every_test and red.spelled_as_in_reports and ran_to_end:
         return red.but(outcome="passed") if tests & passed else red.but(outcome="gone", note="the test was removed")
     before, now = red.tally, reading.tally
     if before and now and now.skipped > before.skipped:

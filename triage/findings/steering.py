@@ -40,21 +40,19 @@ class Steering:
         return (*switch, *done[-_MOST_COMMANDS_KEPT:])
 
     def _answered(self, command: Command) -> Command:
+        if command.verb in ("pause", "resume"):
+            return answer_pause_or_resume(command)
         try:
-            return (
-                answer_pause_or_resume(command)
-                if command.verb in ("pause", "resume")
-                else command.but(reply=self._carry_out(command))
-            )
+            return command.but(reply=self._carry_out(command))
         except _RefusedError as refusal:
-            return command.but(reply=str(refusal), refused=True)
+            return command.but(reply=f"Nothing was done. {refusal}", refused=True)
 
     def _carry_out(self, command: Command) -> str:
         if command.verb not in VERBS:
-            raise _RefusedError(f"Nothing was done. The commands are {', '.join(VERBS)}.")
+            raise _RefusedError(f"The commands are {', '.join(VERBS)}.")
         names, span = _arguments(command)
         if command.verb == "snooze" and command.thread and not span and any(word.isdigit() for word in command.words):
-            raise _RefusedError("Nothing was done. Say for how long, with a unit, such as 7d.")
+            raise _RefusedError("Say for how long, with a unit, such as 7d.")
         if command.verb == "split":
             return self._split(names[0] if names else str(command.thread))
         if len(names) < (2 if command.verb == "join" else 1):
@@ -73,7 +71,7 @@ class Steering:
         finding = next((f for f in live if name in f.names), None) or next(by_thread, None)
         if finding is None:
             named = f"{name} is no open finding. " if name != "None" else ""
-            raise _RefusedError(f"Nothing was done. {named}Name one by its id, as the inbox shows it.")
+            raise _RefusedError(f"{named}Name one by its id, as the inbox shows it.")
         return finding
 
     def _go(self, finding: Finding, command: Command) -> str:
@@ -109,9 +107,8 @@ class Steering:
             ended = self.findings.end(finding, "gone", "its pull request was merged")
             finding = self.findings.start_next_episode(ended).but(problem=finding.problem)
         elif lane and lane.pr_state == "closed":
-            finding = self.findings.apply_event(
-                self.findings.apply_event(finding.with_lane(finished=False), "reopened"), "retried"
-            )
+            reopened = self.findings.apply_event(finding.with_lane(finished=False), "reopened")
+            finding = self.findings.apply_event(reopened, "retried")
         self.findings.put(finding.but(work=finding.work.but(requested=finding.lane is not None, go=go)))
         return "is tried again"
 
@@ -120,7 +117,7 @@ class Steering:
         try:
             until = command.at + timedelta(seconds=parse_duration(span))
         except ValueError as error:
-            raise _RefusedError(f"Nothing was done. {error}.") from error
+            raise _RefusedError(f"{error}.") from error
         snoozed = self.findings.apply_event(finding, "snoozed", f"snoozed by {command.by} until {until:%Y-%m-%d}")
         if snoozed.state != "snoozed":
             return f"is {snoozed.state} already"
@@ -138,15 +135,13 @@ class Steering:
     def _join(self, named: list[Finding]) -> str:
         distinct = list({finding.id: finding for finding in named}.values())
         if len(distinct) < 2:
-            raise _RefusedError("Nothing was done. They are one finding already.")
+            raise _RefusedError("They are one finding already.")
         return f"They are now finding {regrouping.join(self.findings, distinct).id}."
 
     def _split(self, name: str) -> str:
         finding = self._finding(name)
         if not regrouping.split(self.findings, finding, name):
-            raise _RefusedError(
-                f"Nothing was done. Name an issue or failure that is joined with another in finding {finding.id}."
-            )
+            raise _RefusedError(f"Name an issue or failure that is joined with another in finding {finding.id}.")
         return f"{name} stands apart from the next run on, and is not joined with it again."
 
 
@@ -159,7 +154,7 @@ def _arguments(command: Command) -> tuple[list[str], str | None]:
         elif command.verb == "snooze" and word[:1].isdigit():
             span = word
         elif any(map(str.isdigit, word)) or command.thread is None:
-            raise _RefusedError(f"Nothing was done. {word} is not a finding's id.")
+            raise _RefusedError(f"{word} is not a finding's id.")
         else:
             break
     return names, span

@@ -74,7 +74,7 @@ def _failure_keys(findings: FindingSet) -> set[object]:
 def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
     """Keep the live findings, and the latest ended ones without their details, so that a return is recognised."""
     ended = [
-        finding.but(problem=_without_details(finding))
+        finding.but(problem=finding.problem and _without_details(finding.problem))
         for finding in findings
         if not finding.is_live
         and (finding.problem or finding.earlier_pr or finding.links or finding.ci_outcomes)
@@ -84,8 +84,6 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
     return (*(finding for finding in findings if finding.is_live), *ended[:_MOST_ENDED])
 
 
-def _without_details(finding: Finding) -> Problem | None:
-    if finding.problem is None:
-        return None
-    job_results = tuple(job.but(tests=job.tests[:3]) for job in finding.problem.job_results[:1])
-    return finding.problem.but(failures=(), excerpt="", job_results=job_results)
+def _without_details(problem: Problem) -> Problem:
+    job_results = tuple(job.but(tests=job.tests[:3]) for job in problem.job_results[:1])
+    return problem.but(failures=(), excerpt="", job_results=job_results)

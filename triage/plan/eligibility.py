@@ -61,7 +61,7 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
     return "waits for a go-ahead"
 
 
-def evidence_of(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
+def evidence_digest(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
     """Digest what could make another try end otherwise: the way it fails, the reports, and the settings."""
     settings = config.model_dump_json(include=_FIXING_SETTINGS)
     facts = [finding.problem.signature] if finding.problem else [issue.text_digest for issue in trusted]
@@ -76,7 +76,9 @@ def has_new_evidence(finding: Finding, trusted: Sequence[Issue], config: Config)
         return False
     if work.revision:
         return not work.deferred
-    return not finding.lane.has_patch and (work.files_changed or work.evidence != evidence_of(finding, trusted, config))
+    if finding.lane.has_patch:
+        return False
+    return work.files_changed or work.evidence != evidence_digest(finding, trusted, config)
 
 
 def has_deferred_work(finding: Finding, config: Config, now: datetime) -> bool:

@@ -56,28 +56,22 @@ def for_lane(
     lane = finding.lane
     if not (lane and lane.is_open and finding.state in ("awaiting-review", "stalled")):
         return Step(finding)
-    is_asked = finding.work.requested or (is_named and config.has_fixer and not lane.has_patch)
-    again = _to_work_again(finding, trusted, config, now, is_asked=is_asked) if may_start else None
+    again = None
+    if may_start and (finding.problem or trusted):
+        is_asked = finding.work.requested or (is_named and config.has_fixer and not lane.has_patch)
+        if is_asked or eligibility.has_new_evidence(finding, trusted, config):
+            again = finding.but(work=finding.work.next_round())
+        elif eligibility.has_deferred_work(finding, config, now):
+            again = finding
     if again and not budget.must_wait(again):
         return Step(again.with_lane(finished=False), "rework")
     # Resuming brings a named lane's worktree to this machine, and tries a refused draft again.
     return Step(finding, "resume" if is_named or lane.pr_refused else None)
 
 
-def _to_work_again(
-    finding: Finding, trusted: Sequence[Issue], config: Config, now: datetime, *, is_asked: bool
-) -> Finding | None:
-    """Return the finding in the round to be worked, or None if there is no reason to work it."""
-    if not finding.problem and not trusted:
-        return None
-    if is_asked or eligibility.has_new_evidence(finding, trusted, config):
-        return finding.but(work=finding.work.next_round())
-    return finding if eligibility.has_deferred_work(finding, config, now) else None
-
-
 def started(finding: Finding, trusted: Sequence[Issue], config: Config, now: datetime) -> Finding:
     """Move a finding to `working`, and record the evidence that its lane starts from."""
-    evidence = eligibility.evidence_of(finding, trusted, config)
+    evidence = eligibility.evidence_digest(finding, trusted, config)
     # A bug with no failing check and no agent has nothing to reproduce and no one to fix it.
     due = finding.problem is not None or config.agent is not None
     finding = finding.but(work=finding.work.but(due=due, evidence=evidence, files_changed=False, requested=False))

@@ -13,7 +13,6 @@ from state.models.work import LaneGrant
 from triage.plan import eligibility, next_step, rank
 from triage.plan.budget import Budget
 from triage.plan.claims import Claims
-from triage.plan.why import explained
 
 INBOX_SIZE = 20
 _KEPT_FOR_RED_CI = 2
@@ -77,7 +76,9 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limit
         trusted = [issue for issue in linked if eligibility.is_trusted(issue, finding, ledger, config)]
         if is_shown or finding.lane or (may_start and len(unknown) < INBOX_SIZE):
             unknown |= _people_to_look_up(finding, linked, claims, ledger, config, is_shown=is_shown)
-        finding = _with_recorded_evidence(finding, trusted, config)
+        if finding.lane and not finding.work.evidence:
+            # A lane that was rebuilt from its marker gets today's evidence, so that only a change is paid for.
+            finding = finding.but(work=finding.work.but(evidence=eligibility.evidence_digest(finding, trusted, config)))
 
         if finding.state == "inbox":
             has_room = may_start and _has_room(finding, open_lanes, len(opened_today), config)
@@ -93,7 +94,7 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limit
         if step.action == "open":
             open_lanes += 1
             opened_today.append(now)
-        findings.append(explained(finding, issues, trusted, config, step.reason_to_wait))
+        findings.append(rank.explained(finding, issues, trusted, config, step.reason_to_wait))
         if step.action and not limits.blind:
             orders.append(_order(findings[-1], trusted, ledger, budget, resumed=step.action == "resume"))
 
@@ -109,13 +110,6 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limit
 def explain_again(ledger: Ledger, issues: Mapping[int, Issue], config: Config, now: datetime) -> Ledger:
     """Rank and explain the findings as they now stand, and order nothing."""
     return make_plan(ledger, issues, config, PlanLimits(0, blind=True), now).ledger
-
-
-def _with_recorded_evidence(finding: Finding, trusted: list[Issue], config: Config) -> Finding:
-    """Give today's evidence to a lane that was rebuilt from its marker, so that only a change is paid for."""
-    if not finding.lane or finding.work.evidence:
-        return finding
-    return finding.but(work=finding.work.but(evidence=eligibility.evidence_of(finding, trusted, config)))
 
 
 def _has_room(finding: Finding, open_lanes: int, opened_today: int, config: Config) -> bool:

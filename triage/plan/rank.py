@@ -1,7 +1,7 @@
 """The order of the findings, and the reason for each place."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from state.config.project import Config, matches_any
@@ -46,15 +46,11 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
         where = jobs[0].label + (f" and {count(len(jobs) - 1, 'more job')}" if jobs[1:] else "")
         if finding.flaky:
             failed, runs = flakiness.rate(finding)
-            facts = [
-                f"flaky in {where}: failed in {failed} of {count(runs, 'run')} ({failed / max(runs, 1):.0%})",
-                finding.flaky,
-            ]
+            share = f"{failed} of {count(runs, 'run')} ({failed / max(runs, 1):.0%})"
+            facts = [f"flaky in {where}: failed in {share}", finding.flaky]
         else:
-            facts = [
-                f"red in {where} since {problem.since:%Y-%m-%d}",
-                *{job.note: None for job in jobs if job.note},
-            ]
+            notes = dict.fromkeys(job.note for job in jobs if job.note)
+            facts = [f"red in {where} since {problem.since:%Y-%m-%d}", *notes]
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
         facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]
@@ -82,3 +78,31 @@ def _most_urgent(labels: tuple[str, ...], priority_labels: tuple[str, ...]) -> t
     else:
         levels = [[label for label in labels if pattern.search(label)] for pattern in _PRIORITIES]
     return next(((level, found[0]) for level, found in enumerate(levels) if found), (len(levels), ""))
+
+
+def explained(
+    finding: Finding, issues: Mapping[int, Issue], trusted: Sequence[Issue], config: Config, reason_to_wait: str
+) -> Finding:
+    """Return the finding with its `title` and `why` brought up to date."""
+    if finding.problem:
+        title = trusted[0].title if trusted else finding.problem.title
+    else:
+        title = issues[finding.issues[0]].title if finding.links else finding.title
+    status = finding.note or reason_to_wait or _lane_note(finding)
+    why = "; ".join(filter(None, [*reasons(finding, issues, config), status]))
+    return finding if (title, why) == (finding.title, finding.why) else finding.but(title=title, why=why)
+
+
+def _lane_note(finding: Finding) -> str:
+    lane, result = finding.lane, finding.work.result
+    if lane is None:
+        return ""
+    if lane.pr_state == "merged":
+        return "its PR was merged; " + ("waits for CI" if finding.problem else "close the issue if that was all")
+    if lane.pr_refused:
+        return "pushed, but GitHub refused the draft"
+    if lane.has_patch:
+        return f"its patch is {lane.verdict}"
+    if result and result.reproduced not in (None, "fails"):
+        return result.reproduction.rstrip(".")
+    return result.note.rstrip(".") if result else ""

@@ -94,11 +94,8 @@ class Actions:
             name, path = item.get("name") or "", item.get("path") or ""
             file = PurePosixPath(path).name
             ours = path in own_paths or file.startswith("dawnpatrol") or name.lower().startswith("dawnpatrol")
-            if (
-                item.get("state", "active") == "active"
-                and not ours
-                and self.config.watches("workflows", name, file, path)
-            ):
+            is_active = item.get("state", "active") == "active"
+            if is_active and not ours and self.config.watches("workflows", name, file, path):
                 watched[item["id"]] = name or file
         return watched
 
@@ -153,6 +150,5 @@ def _next_cursor(listed_runs: list[WorkflowRun], since: datetime | None) -> date
     newest = max(filter(None, [since, *(run.created_at for run in listed_runs)]), default=None)
     if newest is None:
         return None
-    return min(
-        [newest, *(run.created_at for run in listed_runs if run.pending and newest - run.created_at < _LONGEST_PENDING)]
-    )
+    pending = (run.created_at for run in listed_runs if run.pending and newest - run.created_at < _LONGEST_PENDING)
+    return min([newest, *pending])

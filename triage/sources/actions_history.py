@@ -32,15 +32,9 @@ def worth_reading(new_runs: Sequence[WorkflowRun], now: datetime, *, first_look:
 
 
 def mark_after(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
-    new = WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=run.result == "red")
-    if mark:
-        new = new.but(
-            last_green=mark.last_green,
-            last_green_at=mark.last_green_at,
-            greens=mark.greens,
-            has_reports=mark.has_reports,
-        )
-    mark = new
+    red = run.result == "red"
+    mark = mark or WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red)
+    mark = mark.but(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red, log_pending=False)
     if mark.red:
         return mark
     greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]

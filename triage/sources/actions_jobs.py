@@ -49,9 +49,8 @@ class JobReader:
 
     def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[CiJob, ...]:
         if run_is_red and not any(map(_is_red, items)):
-            return _job_for_whole_run(self.workflow, run), *(
-                CiJob(item["name"], self.workflow, "inconclusive") for item in items
-            )
+            inconclusive = (CiJob(item["name"], self.workflow, "inconclusive") for item in items)
+            return _job_for_whole_run(self.workflow, run), *inconclusive
         jobs = []
         for item in items:
             name, red = item["name"], _is_red(item)

@@ -77,9 +77,8 @@ class NewRunsReader:
             return is_newest and self._may_read_detail
         # A green run's reports show skipped and flaky tests. One look at a new workflow tells whether it has any.
         known_to_have = bool(self.config.artifacts) or (mark is not None and mark.has_reports)
-        return (known_to_have and (is_newest or bool(jobs))) or (
-            is_newest and self._may_read_detail and (mark is None or bool(jobs))
-        )
+        may_look = is_newest and self._may_read_detail and (mark is None or bool(jobs))
+        return may_look or (known_to_have and (is_newest or bool(jobs)))
 
 
 def _suite_runs(

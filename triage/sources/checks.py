@@ -3,7 +3,6 @@
 import io
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
 from urllib.parse import quote
 
 from gateways.github import GitHub, Json
@@ -13,23 +12,18 @@ from state.models.ledger import CheckMark
 from state.models.reading import Reading
 from state.models.triage_state import TriageState
 from triage import readers
-from triage.evidence import CiJob, CiRead, SuiteRun
+from triage.evidence import CiJob, CiRead, JobStatus, SuiteRun
 from triage.sources.payloads import parse_time
 
 _RETIRED_AFTER = timedelta(days=14)
 """A check that is absent from the head may only be slow, so it stays red this long."""
-_RESULTS: dict[object, Literal["red", "green"]] = {
-    "failure": "red",
-    "timed_out": "red",
-    "error": "red",
-    "success": "green",
-}
+_RESULTS: dict[object, JobStatus] = {"failure": "red", "timed_out": "red", "error": "red", "success": "green"}
 
 
 @dataclass(frozen=True)
 class _CheckResult:
     name: str
-    result: Literal["red", "green"] | None
+    result: JobStatus | None
     run: str
     commit: str | None
     url: str | None
@@ -103,20 +97,7 @@ def _new_results(
                 mark = mark.but(last_green=check.commit, last_green_at=at)
             reading = _read_text(check, config) if check.result == "red" and check.text.strip() else None
             job = CiJob(check.name, check.name, check.result, check.url, reading)
-            runs.append(
-                SuiteRun(
-                    suite=suite,
-                    run=check.run,
-                    commit=check.commit,
-                    at=at,
-                    jobs=(job,),
-                    green=check.result == "green",
-                    red_since=at,
-                    first_red=check.commit,
-                    last_green=mark.last_green,
-                    last_green_at=mark.last_green_at,
-                )
-            )
+            runs.append(SuiteRun.of_one_job(suite, job, check.commit, at, mark))
         marks[suite] = mark
     for suite, mark in stored.items():
         if suite.startswith(prefix) and suite not in latest:

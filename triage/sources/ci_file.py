@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -35,7 +35,7 @@ class CiFiles:
                 raise DawnpatrolError(f"Cannot tell a result from {path}", remedy, quote=detail)
         # A file does not say which commit it is from.
         label = ", ".join(path.name for path in self.paths)
-        return local_run(self.name, stored, now, readers.combine(readings), label, commit=None)
+        return local_run(self.name, stored, now, readers.combine(readings), label, commit=None, off_branch="")
 
 
 def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
@@ -49,35 +49,17 @@ def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
 
 
 def local_run(
-    source: str,
-    stored: TriageState,
-    now: datetime,
-    reading: Reading,
-    label: str,
-    commit: str | None,
-    elsewhere: str = "",
+    source: str, stored: TriageState, now: datetime, reading: Reading, label: str, commit: str | None, off_branch: str
 ) -> CiRead:
     """Make one run of the local suite from a reading."""
     red = reading.outcome == "failed"
     mark = stored.ledger.checks.get(LOCAL_SUITE) or CheckMark(run="")
     # The same result on the same commit is the same run, however often it is read.
     failing = sorted(failure.test or failure.failure_class for failure in reading.failures)
-    run = hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12]
+    mark = mark.but(run=hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12])
     if not red and commit and commit != mark.last_green:
         mark = mark.but(last_green=commit, last_green_at=now)
     job = CiJob("tests", label, "red" if red else "green", reading=reading)
-    suite_run = SuiteRun(
-        suite=LOCAL_SUITE,
-        run=run,
-        commit=commit,
-        at=now,
-        jobs=(job,),
-        green=not red,
-        red_since=now,
-        first_red=commit,
-        last_green=mark.last_green,
-        last_green_at=mark.last_green_at,
-        elsewhere=elsewhere,
-    )
-    detail = with_notices(f"{count(len(reading.failures), 'failure')} in {label} {elsewhere}".strip(), reading.notices)
-    return CiRead(source, detail, runs=(suite_run,), checks={LOCAL_SUITE: mark.but(run=run)})
+    suite_run = replace(SuiteRun.of_one_job(LOCAL_SUITE, job, commit, now, mark), off_branch=off_branch)
+    detail = with_notices(f"{count(len(reading.failures), 'failure')} in {label} {off_branch}".strip(), reading.notices)
+    return CiRead(source, detail, runs=(suite_run,), checks={LOCAL_SUITE: mark})

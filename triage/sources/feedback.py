@@ -1,7 +1,7 @@
 """Read what came back on our drafts: a writer's review, a new CI failure, or a conflict."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -13,7 +13,7 @@ from state.markup import count, shortened
 from state.models.finding import DraftCi, Finding
 from state.models.ledger import Ledger
 from state.models.work import Revision
-from triage.evidence import DraftFeedback, FeedbackRead, LanePull, SuiteRun
+from triage.evidence import CiJob, DraftFeedback, FeedbackRead, LanePull, SuiteRun
 from triage.findings import causes
 from triage.findings.fingerprint import without_matrix_cell
 from triage.sources import until_failure
@@ -115,21 +115,18 @@ class Feedback:
         if not self.config.watches("workflows", name, PurePosixPath(path).name, path):
             return []
         known = {name for finding in ledger.live if finding.problem for name in finding.names}
-        known |= {
-            key
-            for run in runs
-            for job in run.jobs
-            for cause in causes.group(
-                job.reading.failures if job.reading else (), f"{run.suite} {without_matrix_cell(job.name)}"
-            )
-            for key in cause.keys
-        }
-        run = WorkflowRun.parse(item, "").as_red()
+        known |= {key for run in runs for job in run.jobs for cause in _causes(job, run.suite) for key in cause.keys}
+        # `parse` gives a result only to the default branch's runs.
+        run = replace(WorkflowRun.parse(item, ""), result="red")
         jobs = JobReader(self.github, self.config, name, now).attempts(run, after=run.attempt)[run.attempt]
         return [
             f"{job.label}: {cause.title}\n{cause.failures[0].detail or cause.failures[0].message}"
             for job in jobs
-            if job.result == "red" and job.reading
-            for cause in causes.group(job.reading.failures, f"workflow:{run.workflow} {without_matrix_cell(job.name)}")
+            if job.result == "red"
+            for cause in _causes(job, f"workflow:{run.workflow}")
             if not known.intersection(cause.keys) and cause.failures[0].failure_class != "infra"
         ]
+
+
+def _causes(job: CiJob, suite: str) -> list[causes.Cause]:
+    return causes.group(job.reading.failures if job.reading else (), f"{suite} {without_matrix_cell(job.name)}")

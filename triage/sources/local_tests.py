@@ -33,14 +33,14 @@ class LocalTests:
 
     def read(self, stored: TriageState, now: datetime) -> CiRead:
         git = self.repository.git
-        commit, elsewhere = git.commit_of("HEAD"), ""
+        commit, off_branch = git.commit_of("HEAD"), ""
         changes = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").text.split("\0")
         # Most checkouts have untracked reports and notes. Only untracked code can change the result.
         if any(entry and (not entry.startswith("??") or entry.endswith(_CODE)) for entry in changes):
-            commit, elsewhere = None, "with uncommitted changes"
+            commit, off_branch = None, "with uncommitted changes"
         elif commit != git.commit_of(f"refs/heads/{self.default_branch}"):
-            commit, elsewhere = None, f"away from {self.default_branch}"
-        return local_run(self.name, stored, now, self._run(), "the test command", commit, elsewhere)
+            commit, off_branch = None, f"away from {self.default_branch}"
+        return local_run(self.name, stored, now, self._run(), "the test command", commit, off_branch)
 
     def _run(self, *, with_report: bool = True) -> Reading:
         with tempfile.TemporaryDirectory(prefix="dawnpatrol-") as folder, tempfile.TemporaryFile() as log:
@@ -89,9 +89,7 @@ class LocalTests:
 def _with_report(log: Reading, report: Reading) -> Reading:
     """Add the report's passed and skipped tests to the log's reading, and the tracebacks that `--tb=no` hides."""
     traces = {failure.test: failure for failure in report.failures if failure.test}
-    failures = tuple(
-        traces.get(failure.test or "", failure) if not failure.detail else failure for failure in log.failures
-    )
+    failures = tuple(failure if failure.detail else traces.get(failure.test or "", failure) for failure in log.failures)
     if traces and not any(failure.test for failure in failures):
         return report
     # A command that runs pytest twice leaves a report of the second session only.

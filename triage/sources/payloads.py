@@ -39,6 +39,7 @@ def is_bot(user: object) -> bool:
 
 def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
     comments = item.get("comments")
+    newest_first = reversed(comments) if isinstance(comments, list) else ()
     return Issue(
         number=number,
         title=_text(item["title"], _MAX_TITLE_CHARACTERS).strip(),
@@ -51,7 +52,7 @@ def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
         comments=len(comments) if isinstance(comments, list) else _whole(comments),
         created_at=parse_time(item.get("created_at") or item.get("createdAt")),
         updated_at=parse_time(item.get("updated_at") or item.get("updatedAt")),
-        duplicate_of=_marked_duplicate(comments) if isinstance(comments, list) else None,
+        duplicate_of=next(filter(None, map(duplicate_named_in, newest_first)), None),
         from_file=from_file,
     )
 
@@ -60,10 +61,6 @@ def duplicate_named_in(comment: object) -> int | None:
     """Return N from a comment that starts with "Duplicate of #N", which is GitHub's own convention."""
     match = _DUPLICATE.match(str(comment.get("body"))) if isinstance(comment, dict) else None
     return int(match[1]) if match else None
-
-
-def _marked_duplicate(comments: list[object]) -> int | None:
-    return next(filter(None, map(duplicate_named_in, reversed(comments))), None)
 
 
 def _text(value: object, limit: int) -> str:

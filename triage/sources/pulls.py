@@ -96,9 +96,9 @@ class LanePulls:
         return LaneMarker(id=name, episode=max(int(episode or 1), 1), head="") if len(name) <= 20 else None
 
     def _as_listed(self, ledger: Ledger, item: Json | None) -> Json | None:
-        """Make a pull request of its entry in the issue list, which leaves a changed draft its two requests.
+        """Build a changed draft's payload from its entry in the issue list, or return None if it must be fetched.
 
-        Those go to its reviews and its CI. The entry is enough while neither branch has moved, so nothing can conflict.
+        This saves a request for its reviews or its CI. It is safe while neither branch has moved: nothing can conflict.
         """
         finding = next((f for f in ledger.findings if item and f.lane and f.lane.pr == item["number"]), None)
         if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
@@ -116,6 +116,10 @@ def pulls_from(github: GitHub, branch: str) -> list[Json]:
     items = github.items("/pulls", state="all", head=f"{github.address.owner}:{branch}")
     ours = [item for item in items if item["head"]["ref"] == branch and _is_same_repository(github, item)]
     return sorted(ours, key=lambda item: item["number"])
+
+
+def first_pull_from(github: GitHub, branch: str) -> Json | None:
+    return next(iter(pulls_from(github, branch)), None)
 
 
 def _is_same_repository(github: GitHub, item: Json) -> bool:

@@ -47,7 +47,7 @@ class Tracker:
                 raise
             drafts = _draft_numbers(stored.ledger)
             return IssuesRead(self.name, "issues are disabled", issues={}, cursor=cursor, pulls_to_read=drafts)
-        read = self._sort_items(stored, items, sweep=sweep)
+        read = self._classify_items(stored, items, sweep=sweep)
         cursor = read.cursor.but(is_cut=is_cut)
         if sweep and cursor.since:
             cursor = cursor.but(swept_at=now, writers={})
@@ -66,10 +66,8 @@ class Tracker:
         query = {"state": "all", "sort": "updated", "direction": "desc", "since": timestamp(since - _OVERLAP)}
         for page in self.github.pages("/issues", None, **query):
             items += page
-            known = (stored.issues.get(item["number"]) for item in page)
-            if all(
-                old and old.updated_at == parse_time(new["updated_at"]) for old, new in zip(known, page, strict=True)
-            ):
+            pairs = ((stored.issues.get(item["number"]), item) for item in page)
+            if all(old and old.updated_at == parse_time(new["updated_at"]) for old, new in pairs):
                 break
             if page and (parse_time(page[-1]["updated_at"]) or since) < since:
                 break
@@ -96,8 +94,8 @@ class Tracker:
                 items.append(item | {"confirmed": True})
         return items, is_cut
 
-    def _sort_items(self, stored: TriageState, items: list[Json], *, sweep: bool) -> IssuesRead:
-        """Sort the listed items into issues, inboxes, our drafts and other people's pull requests."""
+    def _classify_items(self, stored: TriageState, items: list[Json], *, sweep: bool) -> IssuesRead:
+        """Classify the listed items as issues, inboxes, our drafts or other people's pull requests."""
         cursor, inbox = stored.ledger.tracker, stored.ledger.inbox
         issues: dict[int, Issue] = {} if sweep else dict(stored.issues)
         pulls = {} if sweep else {pull.number: pull for pull in cursor.pulls}
@@ -163,9 +161,9 @@ class Tracker:
         found = re.findall(r"(?<![\w/])#(\d+)", item["title"])
         found += re.findall(_WORKS_ON.format(repo=repo), item.get("body") or "")
         numbers = tuple(sorted({int(number) for number in found if len(number) < 12}))
-        return (
-            OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at) if found else None
-        )
+        if not found:
+            return None
+        return OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at)
 
 
 def _changed_since_cursor(item: Json, cursor: TrackerCursor) -> bool:

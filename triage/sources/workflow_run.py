@@ -1,6 +1,6 @@
 """One run of a workflow, and whether it says anything about the default branch."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -28,10 +28,6 @@ class WorkflowRun:
     @property
     def order(self) -> tuple[datetime, int, int]:
         return self.created_at, self.id, self.attempt
-
-    def as_red(self) -> "WorkflowRun":
-        """Mark a lane's failed run as red. `parse` gives a result only to the default branch's runs."""
-        return replace(self, result="red")
 
     @classmethod
     def parse(cls, item: Json, branch: str) -> "WorkflowRun":

@@ -52,7 +52,7 @@ def test_a_matrix_that_is_skipped_as_a_whole_removes_no_cell():
 
 
 def test_a_pass_off_the_default_branch_is_noted_and_ends_nothing():
-    finding = after(job(SLUG), run(2, job(), commit=None, elsewhere="with uncommitted changes"))
+    finding = after(job(SLUG), run(2, job(), commit=None, off_branch="with uncommitted changes"))
     assert (finding.state, finding.problem.red[0].note) == ("inbox", "no longer fails with uncommitted changes")
 
 

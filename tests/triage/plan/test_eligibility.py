@@ -109,7 +109,7 @@ def test_a_go_ahead_gives_any_issue_a_lane_until_its_text_is_no_longer_trusted()
 
 def test_evidence_changes_with_the_failure_the_report_or_the_fixing_settings_and_with_nothing_else():
     def of(finding, trusted=(), config=DEFAULTS):
-        return eligibility.evidence_of(finding, trusted, config)
+        return eligibility.evidence_digest(finding, trusted, config)
 
     assert of(red()) != of(red(problem=problem(signature="another way")))
     assert of(red()) != of(red(), config=AGENT)
@@ -119,7 +119,7 @@ def test_evidence_changes_with_the_failure_the_report_or_the_fixing_settings_and
     assert of(reported(), [issue()]) == of(reported(), [issue(reactions=3)])
 
 
-SAME, CHANGED = Work(evidence=eligibility.evidence_of(red(), [], FIXER)), Work(evidence="older")
+SAME, CHANGED = Work(evidence=eligibility.evidence_digest(red(), [], FIXER)), Work(evidence="older")
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,9 @@ from tests.triage.plan.builders import (
     reported,
     spend,
 )
-from triage.plan.eligibility import evidence_of
+from triage.plan.eligibility import evidence_digest
 
-SAME, CHANGED = Work(evidence=evidence_of(red(), [], AGENT)), Work(evidence="older")
+SAME, CHANGED = Work(evidence=evidence_digest(red(), [], AGENT)), Work(evidence="older")
 DEFERRED, REQUESTED = SAME.but(deferred=True), SAME.but(requested=True)
 
 

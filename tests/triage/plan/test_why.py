@@ -5,7 +5,7 @@ import pytest
 from state.models.finding import CiOutcome
 from state.models.work import LaneResult, Work
 from tests.triage.plan.builders import DAY, DEFAULTS, NOW, by_number, issue, job, lane, links, problem, red, reported
-from triage.plan.why import explained
+from triage.plan.rank import explained
 
 RED = "red in CI / test since 2026-03-09"
 ISSUES = tuple(map(issue, range(1, 6)))
