@@ -87,7 +87,7 @@ class DraftFeedback:
 
 
 @dataclass(frozen=True)
-class Read:
+class SourceResult:
     """What one source returns. Subclasses add the facts, and the new cursor."""
 
     source: str
@@ -97,8 +97,11 @@ class Read:
     """A failed read holds only the workflows or drafts that it had finished."""
 
 
+Read = SourceResult
+
+
 @dataclass(frozen=True, kw_only=True)
-class CiRead(Read):
+class CiRead(SourceResult):
     runs: tuple[SuiteRun, ...] = ()
     """Oldest first within each suite."""
     removed_suites: Mapping[str, str] = field(default_factory=dict)
@@ -109,7 +112,7 @@ class CiRead(Read):
 
 
 @dataclass(frozen=True, kw_only=True)
-class IssuesRead(Read):
+class IssuesRead(SourceResult):
     issues: Mapping[int, Issue]
     """Every open issue, changed or not."""
     cursor: TrackerCursor
@@ -123,14 +126,14 @@ class IssuesRead(Read):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommentsRead(Read):
+class CommentsRead(SourceResult):
     since: datetime | None
     commands: tuple[Command, ...] = ()
     duplicate_of: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PullsRead(Read):
+class PullsRead(SourceResult):
     pulls: Mapping[int, LanePull] = field(default_factory=dict)
     missing: frozenset[int] = frozenset()
     recovered: bool = False
@@ -138,19 +141,19 @@ class PullsRead(Read):
 
 
 @dataclass(frozen=True, kw_only=True)
-class FeedbackRead(Read):
+class FeedbackRead(SourceResult):
     drafts: Mapping[str, DraftFeedback]
     """By finding id."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class FilesRead(Read):
+class FilesRead(SourceResult):
     changed: Mapping[str, bool]
     """By finding id: whether a file that its last attempt involved has changed since."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class WritersRead(Read):
+class WritersRead(SourceResult):
     writers: Mapping[str, bool]
 
 
@@ -184,12 +187,12 @@ class Evidence:
         return any(source.name == source_name and source.status == "failed" for source in self.sources)
 
 
-_R = TypeVar("_R", bound=Read)
+_R = TypeVar("_R", bound=SourceResult)
 
 
 def assemble(
     stored: TriageState,
-    reads: Sequence[Read],
+    reads: Sequence[SourceResult],
     now: datetime,
     lane_heads: Mapping[str, str] | None = None,
     *,
@@ -240,7 +243,7 @@ def assemble(
     )
 
 
-def _statuses(reads: Sequence[Read]) -> list[SourceStatus]:
+def _statuses(reads: Sequence[SourceResult]) -> list[SourceStatus]:
     """Give each source one status: that of its first read, unless a later one failed."""
     statuses: dict[str, SourceStatus] = {}
     for read in reads:

@@ -54,7 +54,9 @@ class ClaudeCode:
             return AgentRun("cost-cap", f"{_TITLE} had nothing left to spend.", 0.0)
         rules = _READ_TOOLS if read_only else self._settings.tools or _FILE_TOOLS
         output = _extras_flags(self._extras) if self._extras else ["--output-format=json"]
-        command = [str(program), *_FLAGS, *_permissions(rules), *output, *self._limits(dollars)]
+        command = [str(program), *_FLAGS, *_permissions(rules), *output, f"--max-turns={self._settings.max_turns}"]
+        command += [f"--max-budget-usd={max(dollars, 1e-6):.6f}"] if math.isfinite(dollars) else []
+        command += [f"--model={self._settings.model}"] if self._settings.model else []
         needs = [install_of(program), *(self._extras.needs if self._extras else ())]
         # A prompt whose first character is `/` would be taken for a command.
         finished = launch(workdir, command, f"\n{brief}", self._environment(), needs, seconds)
@@ -66,12 +68,6 @@ class ClaudeCode:
 
     def _environment(self) -> dict[str, str]:
         return _DEFAULTS | environment_for([_NAME], self._settings.env)
-
-    def _limits(self, dollars: float) -> list[str]:
-        flags = [f"--max-turns={self._settings.max_turns}"]
-        if math.isfinite(dollars):
-            flags.append(f"--max-budget-usd={max(dollars, 1e-6):.6f}")
-        return [*flags, f"--model={self._settings.model}"] if self._settings.model else flags
 
     def _from_result(self, result: dict[str, Any]) -> AgentRun:
         cost = as_cost(result.get("total_cost_usd"))

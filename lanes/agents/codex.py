@@ -57,10 +57,8 @@ class Codex:
     def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
         program, env = find_program(_NAME), environment_for([_NAME], self._settings.env)
         key = credential_in(env, _NAME)
-        if program is None:
-            return AgentRun("unavailable", not_installed(_NAME))
-        if key is None:
-            return AgentRun("unavailable", no_key(_NAME, _TITLE))
+        if program is None or key is None:
+            return AgentRun("unavailable", no_key(_NAME, _TITLE) if program else not_installed(_NAME))
         config = _CONFIG | _provider(env.get(ENDPOINT[_NAME], _DEFAULT_ENDPOINT), key)
         config["sandbox_mode"] = "read-only" if read_only else "workspace-write"
         options = [f"--config={name}={json.dumps(value)}" for name, value in config.items()]

@@ -1,6 +1,7 @@
-"""The repository that lanes work on, with its config and its host."""
+"""What the lanes of one run share: the repository, with its config and its host, and the money."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 
 from gateways.errors import UsageError
 from gateways.git import Repository
@@ -24,3 +25,15 @@ class RepoContext:
         if self.hosting:
             self.hosting.remote.fetch(commit)
         return commit
+
+
+@dataclass
+class SharedBudget:
+    dollars: float
+    agent_error: str = ""
+    """Once the model refuses one lane, no other asks."""
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def pay(self, dollars: float) -> None:
+        with self._lock:
+            self.dollars -= dollars

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from gateways.errors import DawnpatrolError
 from lanes.checkout import Checkout, PatchError
-from lanes.core.context import RepoContext
-from lanes.core.shared_budget import SharedBudget
+from lanes.core.context import RepoContext, SharedBudget
 from lanes.core.step_results import LaneProgress, LaneReproduction, Proposal
 from lanes.core.worktrees import lane_path
 from lanes.verifier import Verifier

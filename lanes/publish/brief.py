@@ -43,7 +43,7 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
         references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
     sections = [
         *opening,
-        *what_is_wrong(order, web_url),
+        *_what_is_wrong(order, web_url),
         *evidence,
         "## Take it over",
         commands("\n".join(_take_over_commands(finding, config, pushed=lane.pushed))),
@@ -62,7 +62,7 @@ def _what_was_tried(result: LaneResult | None) -> list[str]:
     return [*sentences, *receipt_text.attempts(result), f"Cost: {receipt_text.cost_text(result)}."]
 
 
-def what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
+def _what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
     problem = order.finding.problem
     sections = []
     if problem:

@@ -26,7 +26,9 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
     if hosting and head:
         head = _push(hosting, finding, head)
     if head is None:
-        return _taken_over(finding)
+        # The lane is left to a person. An unpushed patch remains only in the ledger's history.
+        work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
+        return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)
     obstacle = _move_worktree(context, lane.branch, head) if with_worktree else None
     if obstacle and not hosting:
         # The patch stays in the ledger, so the next run only has to put it in place.
@@ -108,10 +110,3 @@ def _move_worktree(context: RepoContext, branch: str, head: OurCommit) -> str | 
     # `--keep` carries a person's uncommitted changes along, and refuses where it would lose one.
     done = inside.attempt("reset", "--quiet", "--keep", head.id)
     return done.error_text if done.code else None
-
-
-def _taken_over(finding: Finding) -> Finding:
-    """Leave the lane to a person. An unpushed patch remains only in the ledger's history."""
-    result = finding.work.result
-    work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
-    return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)

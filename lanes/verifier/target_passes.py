@@ -27,9 +27,8 @@ def try_target(
     only = () if before.needs_suite else tests
     for number in range(1, times + 1):
         run = checkout.run_tests(command, only)
-        if objection := _objection(run, tests, before):
-            summary, check = objection
-            return TargetRuns(check, summary if number == 1 else f"{summary} on run {number} of {times}")
+        if failed := _objection(run, tests, before):
+            return failed if number == 1 else TargetRuns(failed.check, f"{failed.summary} on run {number} of {times}")
     summary = f"passed {times} of {count(times, 'run')}"
     check = Check(name=_NAME, result="ok", detail=f"It {summary} with the patch.")
     return TargetRuns(check, summary, None if only else run)
@@ -43,10 +42,10 @@ def still_red_among_others(suite: SuiteResult, before: Reproduction) -> list[Che
     return []
 
 
-def _objection(run: SuiteResult, tests: tuple[str, ...], before: Reproduction) -> tuple[str, Check] | None:
-    def found(summary: str, detail: str, is_patchs_fault: bool, test: str | None = None) -> tuple[str, Check]:
+def _objection(run: SuiteResult, tests: tuple[str, ...], before: Reproduction) -> TargetRuns | None:
+    def found(summary: str, detail: str, is_patchs_fault: bool, test: str | None = None) -> TargetRuns:
         result: Literal["rejected", "unverified"] = "rejected" if is_patchs_fault else "unverified"
-        return summary, Check(name=_NAME, result=result, detail=detail, code=error_in(run, test))
+        return TargetRuns(Check(name=_NAME, result=result, detail=detail, code=error_in(run, test)), summary)
 
     ran_on_base = before.result in ("fails", "sometimes", "passes")
     if not run.started:

@@ -8,8 +8,7 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.message import edited, quoting
 from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import fetch_our_commit
-from lanes.core.context import RepoContext
-from lanes.core.shared_budget import SharedBudget
+from lanes.core.context import RepoContext, SharedBudget
 from lanes.core.step_results import Bisection, LaneProgress, LaneReproduction, LaneStatus
 from lanes.fixers import try_fixers
 from lanes.fixers.task import FixTask

@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from gateways import process
 from gateways.clock import Deadline
-from lanes.core.context import RepoContext
-from lanes.core.shared_budget import SharedBudget
+from lanes.core.context import RepoContext, SharedBudget
 from lanes.core.step_results import Bisection, LaneStatus
 from lanes.core.worktrees import clear_abandoned
 from lanes.work.lane_result import lane_result

@@ -115,7 +115,6 @@ def _finding_for(findings: FindingSet, cause: Cause, known: Finding | None) -> F
 def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
     """Note each cause of a red job on its finding. Return those findings' ids."""
     here = [finding for finding, result in _red_job_results(findings, run.suite) if result.job == job.name]
-    stem = f"{run.suite} {without_matrix_cell(job.name)}"
     if job.reading is None or not job.reading.failures:
         if here:
             # Without a log, assume that it fails as it did.
@@ -123,7 +122,7 @@ def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]
         unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
         found = [Cause((key_of_job(run.suite, job.name),), (unread,))]
     else:
-        found = _bundled(findings, causes.group(job.reading.failures, stem))
+        found = _bundled(findings, causes.group(job.reading.failures, f"{run.suite} {without_matrix_cell(job.name)}"))
 
     owners = {cause.keys: _owners(findings, cause, here) for cause in found}
     known = {owner.id for candidates in owners.values() for owner in candidates}

@@ -1,6 +1,5 @@
 """Judge flakiness. It takes a pass on the same commit, a mark in the report, or results that keep alternating."""
 
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -21,10 +20,11 @@ def with_outcome(finding: Finding, outcome: CiOutcome) -> Finding:
     recent = (known for known in finding.ci_outcomes if outcome.at - known.at < CLEAN_FOR)
     ci_outcomes = (*recent, outcome)[-_MOST_OUTCOMES:]
     results = [known.result for known in ci_outcomes if known.suite == outcome.suite]
+    streaks = sum(failed for failed, _ in groupby(results, key=lambda result: result == "failed"))
     flaky = finding.flaky
     if results[-_BROKEN_AFTER:] == ["failed"] * _BROKEN_AFTER:
         flaky = ""
-    elif not flaky and can_be_flaky(finding) and _streaks(results) >= ALTERNATING_STREAKS:
+    elif not flaky and can_be_flaky(finding) and streaks >= ALTERNATING_STREAKS:
         flaky = "it keeps failing and passing by turns"
     return finding.but(ci_outcomes=ci_outcomes, flaky=flaky)
 
@@ -44,7 +44,3 @@ def is_clean(finding: Finding, now: datetime) -> bool:
 def rate(finding: Finding) -> tuple[int, int]:
     """Count the recent runs in which it failed at least once, and all recent runs."""
     return sum(outcome.result != "passed" for outcome in finding.ci_outcomes), len(finding.ci_outcomes)
-
-
-def _streaks(results: Sequence[str]) -> int:
-    return sum(failed for failed, _ in groupby(results, key=lambda result: result == "failed"))

@@ -1,16 +1,14 @@
 """What was spent today and what is left, for triage and for routines."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Day = Literal["utc-day", "last-24-hours"]
 """Triage counts by date, so that a morning which starts a little earlier than the last still has its whole budget."""
 
 
-@dataclass(frozen=True)
-class DailyUsage:
+class DailyUsage(NamedTuple):
     attempts: int
     dollars: float
 

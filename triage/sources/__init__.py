@@ -1,4 +1,4 @@
-"""The sources of evidence. Each returns a `Read` and changes nothing. One that fails stops no other."""
+"""The sources of evidence. Each returns a `SourceResult` and changes nothing. One that fails stops no other."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -8,12 +8,12 @@ from typing import Protocol, TypeVar
 from gateways.errors import DawnpatrolError, UsageError
 from state.markup import count, one_line
 from state.models.triage_state import TriageState
-from triage.evidence import Read
+from triage.evidence import SourceResult
 
 log = logging.getLogger(__name__)
 _MOST_NOTICES = 3
 _T = TypeVar("_T")
-_R = TypeVar("_R", bound=Read)
+_R = TypeVar("_R", bound=SourceResult)
 
 
 class Source(Protocol):
@@ -22,15 +22,15 @@ class Source(Protocol):
     @property
     def name(self) -> str: ...
 
-    def read(self, stored: TriageState, now: datetime) -> Read: ...
+    def read(self, stored: TriageState, now: datetime) -> SourceResult: ...
 
 
-def read_source(name: str, read: Callable[[], _R]) -> _R | Read:
-    """Call `read`. If it fails, return a failed `Read` with no facts and no cursor."""
+def read_source(name: str, read: Callable[[], _R]) -> _R | SourceResult:
+    """Call `read`. If it fails, return a failed `SourceResult` with no facts and no cursor."""
     try:
         return read()
     except DawnpatrolError as error:
-        return Read(name, _message_unless_fatal(error), status="failed")
+        return SourceResult(name, _message_unless_fatal(error), status="failed")
 
 
 def until_failure(steps: Iterable[_T]) -> tuple[list[_T], str]:

@@ -1,19 +1,22 @@
-"""Turn one workflow's new runs into evidence."""
+"""Choose which of a workflow's new runs to read, and turn them into evidence."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby, pairwise
 
 from gateways.github import GitHub
 from state.config.project import Config
 from state.models.finding import JobResult
 from state.models.ledger import WorkflowMark
 from triage.evidence import CiJob, SuiteRun
-from triage.sources import actions_history
+from triage.findings.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.actions_jobs import JobReader
 from triage.sources.artifacts import lacks_tests, read_reports, with_reports
 from triage.sources.workflow_run import WorkflowRun
 
+_MOST_STEPS_BACK = 8
+_MOST_GREENS = 50
 _Attempts = dict[int, tuple[CiJob, ...]]
 
 
@@ -39,9 +42,9 @@ class NewRunsReader:
         """Read the jobs, logs and reports of the runs that are worth their requests."""
         red_here = [job for job in self.red_jobs if job.suite == suite]
         reader = JobReader(self.github, self.config, name, self.now, {job.job for job in red_here if job.tests})
-        read = {run: self._attempts(reader, run, mark) for run in actions_history.must_read(new_runs, bool(red_here))}
+        read = {run: self._attempts(reader, run, mark) for run in _must_read(new_runs, bool(red_here))}
         log_pending = reader.log_pending
-        for runs in actions_history.worth_reading(new_runs, self.now, first_look=mark is None):
+        for runs in _worth_reading(new_runs, self.now, first_look=mark is None):
             if self._may_read_detail:
                 read |= {run: self._attempts(reader, run, mark) for run in runs if run not in read}
 
@@ -88,7 +91,7 @@ def _suite_runs(
     suite_runs = []
     unread_reds: list[WorkflowRun] = []
     for run in new_runs:
-        before, mark = mark, actions_history.mark_after(mark, run)
+        before, mark = mark, _mark_after(mark, run)
         # Red runs that were not read are taken to have failed like the next one that was.
         unread_reds = [*unread_reds, run] if mark.red else []
         first = unread_reds[0] if unread_reds else run
@@ -114,3 +117,32 @@ def _suite_runs(
             unread_reds = []
     assert mark is not None
     return suite_runs, mark
+
+
+def _must_read(new_runs: Sequence[WorkflowRun], has_red_finding: bool) -> list[WorkflowRun]:
+    """Pick the newest run if it is red, and the first and last green runs if they could end a finding."""
+    greens = [run for run in new_runs if run.result == "green"] if has_red_finding else []
+    return list(dict.fromkeys([*greens[:1], *greens[-1:], *(run for run in new_runs[-1:] if run.result == "red")]))
+
+
+def _worth_reading(new_runs: Sequence[WorkflowRun], now: datetime, *, first_look: bool) -> list[list[WorkflowRun]]:
+    """Pick the runs that add history, the most useful first. A past red run comes with the green one that ended it."""
+    recent = [run for run in new_runs if now - run.created_at < CLEAN_FOR]
+    streaks = [list(runs) for _, runs in groupby(recent, key=lambda run: run.result)]
+    current = streaks[-1][:-1] if streaks and streaks[-1][0].result == "red" else []
+    ended = [[red[-1], green[0]] for red, green in pairwise(streaks) if red[0].result == "red"]
+    # On the first morning, what broke and was fixed last week is left out, unless it looks flaky.
+    if first_look and sum(runs[0].result == "red" for runs in streaks) < ALTERNATING_STREAKS:
+        ended = [[red, green] for red, green in ended if red.commit == green.commit]
+    reruns = [[run] for run in recent if run.attempt > 1]
+    return [*reversed(reruns), *reversed(ended), *([run] for run in reversed(current))][:_MOST_STEPS_BACK]
+
+
+def _mark_after(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
+    red = run.result == "red"
+    mark = mark or WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red)
+    mark = mark.but(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red, log_pending=False)
+    if mark.red:
+        return mark
+    greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]
+    return mark.but(last_green=run.commit, last_green_at=run.created_at, greens=greens)

@@ -113,7 +113,7 @@ class Tracker:
                     pulls[number] = pull
             elif number == inbox.number:
                 inbox = inbox.but(closed=not is_open)
-            elif is_open and self._is_inbox(item):
+            elif is_open and is_inbox_body(item.get("body")) and may_carry_markers(self.github, self.config, item):
                 inboxes.append(number)
             elif is_open and not self._is_output(item):
                 known = stored.issues.get(number)
@@ -143,9 +143,6 @@ class Tracker:
             listed_pulls=listed_pulls,
             pulls_to_read=frozenset(pulls_to_read),
         )
-
-    def _is_inbox(self, item: Json) -> bool:
-        return is_inbox_body(item.get("body")) and may_carry_markers(self.github, self.config, item)
 
     def _is_output(self, item: Json) -> bool:
         """Recognise a routine's output issue. Any bot counts, since a routine may use an App's token of its own."""

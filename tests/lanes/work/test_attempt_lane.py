@@ -7,8 +7,7 @@ import pytest
 from gateways.clock import Deadline
 from gateways.git import Repository
 from lanes.checkout.work_tree import WorkTree
-from lanes.core.context import RepoContext
-from lanes.core.shared_budget import SharedBudget
+from lanes.core.context import RepoContext, SharedBudget
 from lanes.verifier import Verifier
 from lanes.work.attempt_lane import attempt_lane
 from state.config.project import load_config

@@ -11,14 +11,24 @@ from state.models.issue import Issue
 from state.models.ledger import Ledger, TrackerCursor
 from state.models.reading import Failure, Reading
 from state.models.triage_state import TriageState
-from triage.evidence import CiJob, CiRead, CommentsRead, IssuesRead, LanePull, PullsRead, Read, SuiteRun, assemble
+from triage.evidence import (
+    CiJob,
+    CiRead,
+    CommentsRead,
+    IssuesRead,
+    LanePull,
+    PullsRead,
+    SourceResult,
+    SuiteRun,
+    assemble,
+)
 from triage.findings.update import update_findings
 
 NOW = datetime(2026, 3, 10, 6, tzinfo=UTC)
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 CONFIG = Config()
 SLUG, PORT = "tests/test_slug.py::test_trailing_hyphen", "tests/test_config.py::test_port_is_int"
-UNREAD = Read("statuses", "GitHub answered 500.", "failed")
+UNREAD = SourceResult("statuses", "GitHub answered 500.", "failed")
 
 
 def failure(test=SLUG, message="assert 1 == 2", **changes):

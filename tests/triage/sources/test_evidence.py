@@ -23,7 +23,7 @@ from tests.triage.findings.builders import (
     run,
     with_draft,
 )
-from triage.evidence import Read, WritersRead, assemble
+from triage.evidence import SourceResult, WritersRead, assemble
 from triage.findings.update import update_findings
 from triage.plan.planner import PlanLimits, make_plan
 
@@ -81,7 +81,7 @@ def test_the_order_of_the_reads_does_not_matter():
 
 
 def test_a_failed_read_keeps_its_cursor_while_the_others_move():
-    evidence = assemble(STORED, [Read("actions", "Down.", "failed"), listed(since=NOW)], NOW)
+    evidence = assemble(STORED, [SourceResult("actions", "Down.", "failed"), listed(since=NOW)], NOW)
     assert (evidence.degraded, evidence.ledger.actions, evidence.ledger.tracker.since) == (
         True,
         STORED.ledger.actions,
@@ -91,7 +91,7 @@ def test_a_failed_read_keeps_its_cursor_while_the_others_move():
 
 def test_unread_comments_keep_the_issues_and_their_cursor_but_not_the_inboxes():
     edited = replace(listed(issue(1, body="Edited"), since=NOW), inbox_closed=True, inboxes=(5,))
-    evidence = assemble(STORED, [edited, Read("comments", "Down.", "failed")], NOW)
+    evidence = assemble(STORED, [edited, SourceResult("comments", "Down.", "failed")], NOW)
     assert (evidence.issues, evidence.ledger.tracker) == (STORED.issues, STORED.ledger.tracker)
     assert (evidence.ledger.inbox.closed, evidence.inboxes) == (True, [5])
 
@@ -99,8 +99,9 @@ def test_unread_comments_keep_the_issues_and_their_cursor_but_not_the_inboxes():
 def test_a_source_that_is_read_twice_has_one_status_and_a_failure_wins():
     def statuses(second):
         return [
-            (source.status, source.detail) for source in assemble(STORED, [Read("pulls", "first"), second], NOW).sources
+            (source.status, source.detail)
+            for source in assemble(STORED, [SourceResult("pulls", "first"), second], NOW).sources
         ]
 
-    assert statuses(Read("pulls", "second")) == [("ok", "first")]
-    assert statuses(Read("pulls", "second", "failed")) == [("failed", "second")]
+    assert statuses(SourceResult("pulls", "second")) == [("ok", "first")]
+    assert statuses(SourceResult("pulls", "second", "failed")) == [("failed", "second")]
