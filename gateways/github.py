@@ -51,6 +51,7 @@ class _Connection:
     requests_made: int = 0
     writes_made: int = 0
     commented_on: list[int] = field(default_factory=list)
+    """The thread of each comment that we posted, until triage has counted it."""
 
     @cached_property
     def requester(self) -> "Requester":
@@ -73,6 +74,7 @@ class GitHub:
     def __init__(self, address: GitHubAddress, deadline: Deadline, connection: _Connection | None = None) -> None:
         self.address, self._deadline = address, deadline
         self._connection = connection or _Connection(address)
+        self.commented_on = self._connection.commented_on
 
     def until(self, deadline: Deadline) -> "GitHub":
         """Return a client on the same connection that obeys another deadline."""
@@ -85,11 +87,6 @@ class GitHub:
     @property
     def writes_made(self) -> int:
         return self._connection.writes_made
-
-    @property
-    def commented_on(self) -> list[int]:
-        """The thread of each comment that we posted, until triage has counted it."""
-        return self._connection.commented_on
 
     def get_ready(self) -> None:
         """Import the transport in the background, while the caller waits for git."""

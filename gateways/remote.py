@@ -8,7 +8,6 @@ from gateways.clock import Deadline
 from gateways.git import GitError, Repository, invoke_git
 from gateways.github_address import GitHubAddress
 from gateways.guard import Guard
-from gateways.message import quoting
 
 # A helper keeps the token out of the process list and out of .git/config.
 _CREDENTIAL_HELPER = (
@@ -82,18 +81,15 @@ class Remote:
         # The push may have landed with only its reply lost.
         current = self.commit_at(ref)
         if current == old != new:
-            raise GitError(
-                quoting(f"Could not push {ref}", done.error_text),
-                "The token needs `contents: write`, and branch rules must let it push there.",
-            )
+            remedy = "The token needs `contents: write`, and branch rules must let it push there."
+            raise GitError(f"Could not push {ref}", remedy, quote=done.error_text)
         return current == new
 
     def _run(self, *args: str) -> process.Finished:
         done = self._attempt(*args)
         if done.code:
-            raise GitError(
-                quoting("Could not read from origin", done.error_text), "Check that `git fetch origin` works here."
-            )
+            remedy = "Check that `git fetch origin` works here."
+            raise GitError("Could not read from origin", remedy, quote=done.error_text)
         return done
 
     def _attempt(self, *args: str) -> process.Finished:

@@ -128,14 +128,10 @@ def _merged(records: StoredRecords, drafts: Sequence[Draft]) -> Chart:
         return chart
     merged = sum(draft.fate == "merged" for draft in settled)
     groups = {
-        "With a patch": Counter(draft.fate for draft in settled if draft.verdict),
-        "Hand-overs": Counter(draft.fate for draft in settled if not draft.verdict),
+        "With a patch": Counter[str](draft.fate for draft in settled if draft.verdict),
+        "Hand-overs": Counter[str](draft.fate for draft in settled if not draft.verdict),
     }
-    columns = (
-        Column(label=label, values=(fates["merged"], fates["closed"], fates["reaped"]))
-        for label, fates in groups.items()
-        if fates
-    )
+    columns = (Column(label=label, values=tuple(n[end] for end in _DRAFT_ENDINGS)) for label, n in groups.items() if n)
     return chart.but(
         headline=f"{merged / len(settled):.0%} merged",
         sample=len(settled),

@@ -8,9 +8,8 @@ from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.report.charts import charts_of
 from dawnpatrol.report.facts import ReportFacts
 from dawnpatrol.report.findings import findings_in
-from dawnpatrol.report.heartbeat import check_heartbeats
 from dawnpatrol.report.lanes import lanes_in
-from dawnpatrol.report.needs import first_of_each_kind, needs_in
+from dawnpatrol.report.needs import check_heartbeats, first_of_each_kind, needs_in
 from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import routines_in
 from routines.runner.outbox import Outbox

@@ -3,17 +3,27 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
 from typing import get_args
 
-from dawnpatrol.report.facts import NeedFacts
+from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.doctor.heartbeat import check_heartbeat, next_due
+from dawnpatrol.doctor.result import CannotCheckError
+from dawnpatrol.doctor.schedules import check_schedules
+from dawnpatrol.doctor.workflow import has_triage_workflow, needed_files
+from dawnpatrol.report.facts import Basis, NeedFacts
 from dawnpatrol.report.findings import title_of
 from dawnpatrol.report.lanes import objection
 from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import note_on, tone_of
+from gateways.errors import DawnpatrolError
 from state.config.routine_files import path_of
 from state.markup import count
 from state.models.delivery import Delivery
-from state.models.finding import Finding, Lane
+from state.models.finding import Finding
 from state.models.run_record import TRIAGE
 
 MOST_OF_A_KIND = 15
@@ -111,35 +121,53 @@ def _need_for(records: StoredRecords, finding: Finding) -> NeedFacts | None:
     is_ready = finding.state == "awaiting-review" and lane is not None and lane.is_open
     if not is_ready and finding.state != "stalled":
         return None
-    return NeedFacts.model_validate(
-        {
-            "title": title_of(records, finding),
-            "finding": finding.id,
-            "since": finding.changed_at,
-            **({"url": records.link("pull", lane.pr), "link": f"Draft {lane.pr}"} if lane and lane.pr else {}),
-            **(_review(records, finding, lane) if lane and is_ready else _stall(records, finding)),
-        }
-    )
-
-
-def _stall(records: StoredRecords, finding: Finding) -> dict[str, object]:
-    return {"kind": "stalled", "detail": records.own_words(finding.note), "command": _command("retry", finding.id)}
-
-
-def _review(records: StoredRecords, finding: Finding, lane: Lane) -> dict[str, object]:
+    need = partial(NeedFacts, title=title_of(records, finding), finding=finding.id, since=finding.changed_at)
+    if lane and lane.pr:
+        need = partial(need, url=records.link("pull", lane.pr), link=f"Draft {lane.pr}")
+    if not (lane and is_ready):
+        return need(kind="stalled", detail=records.own_words(finding.note), command=_command("retry", finding.id))
     if lane.pr_refused:
         url = records.link("compare", f"{lane.branch}?expand=1")
-        return {"kind": "refused", "detail": lane.pr_refused, "url": url, "link": "Open it by hand"}
-    where = {} if lane.pr else {"command": _command("lanes")}
+        return need(kind="refused", detail=lane.pr_refused, url=url, link="Open it by hand")
+    command = "" if lane.pr else _command("lanes")
     if lane.verdict == "suspect":
         receipt = finding.work.result.receipt if finding.work.result else None
         signs = [objection(records, c) for c in (receipt.checks if receipt else ()) if c.result == "suspect"]
         detail = " ".join(["The check passes, but the patch may be gaming it.", *(f"{sign}." for sign in signs[:1])])
-        return {"kind": "suspect", "basis": "inferred", "detail": detail, **where}
+        return need(kind="suspect", basis="inferred", detail=detail, command=command)
     detail = _TO_REVIEW.get(lane.verdict or "", "A hand-over: it holds a brief, and no patch.")
-    return {
-        "kind": "draft",
-        "basis": "not checked" if lane.verdict == "unverified" else "observed",
-        "detail": detail,
-        **where,
-    }
+    basis: Basis = "not checked" if lane.verdict == "unverified" else "observed"
+    return need(kind="draft", basis=basis, detail=detail, command=command)
+
+
+@dataclass
+class HeartbeatChecks:
+    needs: list[NeedFacts] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
+    workflow_due: datetime | None = None
+    """When the triage workflow's schedule is next due."""
+
+
+def check_heartbeats(context: DoctorContext, records: StoredRecords) -> HeartbeatChecks:
+    """Check that scheduled runs still start, as `doctor` does, but from the stored state alone."""
+    found, checks = HeartbeatChecks(), {"routines": check_schedules}
+    if records.web_url and has_triage_workflow(context.root):
+        with suppress(CannotCheckError, DawnpatrolError):
+            schedules = [entry for file in needed_files(context) for entry in file.schedules]
+            found.workflow_due = next_due(schedules, records.now) if schedules else None
+        # With no run on record, that check would ask GitHub for the workflow's age.
+        checks |= {"triage": check_heartbeat} if records.triages else {}
+    for subject, check in checks.items():
+        try:
+            result = check(context)
+        except (CannotCheckError, DawnpatrolError) as error:
+            found.not_checked.append(f"The heartbeat of {subject}: {records.own_words(str(error))}")
+            continue
+        if result.status == "problem":
+            title, detail = f"The heartbeat of {subject} seems dead", result.overdue or result.detail
+            found.needs.append(
+                NeedFacts(kind="heartbeat", title=title, detail=detail, basis="inferred", command="dawnpatrol doctor")
+            )
+        elif result.status != "ok":
+            found.not_checked.append(f"The heartbeat of {subject}: {result.detail}")
+    return found

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -10,11 +11,11 @@ from gateways.errors import DawnpatrolError
 from routines.actions.artifact import OUTPUT_FILE
 from routines.actions.layout import job_of
 from routines.core.job_files import read_checked, write_job_file
-from routines.core.run_directory import RunDirectory
+from routines.core.locks import RunDirectory
 from routines.core.workspace import Workspace
 from routines.runner.execute import Execution
+from routines.runner.inputs import RunInput, RunResult
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
-from routines.runner.run_input import RunInput, RunResult
 from state.config.catalog import load_catalog
 from state.models.message_field import to_job_json
 
@@ -54,12 +55,9 @@ def run_body(workspace: Workspace, run_input: RunInput, out: Path) -> tuple[RunR
     # Actions turns a missing secret into an empty variable, which `${NAME?}` would take for set.
     for name in [name for name in routine.env if os.environ.get(name) == ""]:
         del os.environ[name]
-    directory = RunDirectory(repository, run.run_id)
-    directory.claim()
-    try:
+    with closing(RunDirectory(repository, run.run_id)) as directory:
+        directory.claim()
         result = Execution(workspace, routine, run_input, directory.path).carry_out()
-    finally:
-        directory.release()
     digest, outbox = write_job_file(out / RESULT_FILE, to_job_json(result)), Outbox(repository)
     for name, path in ((OUTPUT_FILE, outbox.path_of(run)), (_LOG_FILE, outbox.log_of(run))):
         if path.is_file():

@@ -60,16 +60,12 @@ def read_workflow_event() -> WorkflowEvent:
     action = _text(payload, "action")
     if name == "repository_dispatch":
         return WorkflowEvent(names=(action,), payload=payload.get("client_payload") if action else None)
-    comment = _text(payload, "comment", "body")
+    comment, issue = _text(payload, "comment", "body"), _text(payload, "issue", "body")
     # With a person's token our own posts are events too, and a routine that answered them would never stop.
-    if noticed_keys(comment) or (name == "issues" and _is_our_issue(_text(payload, "issue", "body"))):
+    if noticed_keys(comment) or (name == "issues" and (is_output_body(issue) or is_inbox_body(issue))):
         return WorkflowEvent()
     approves = any(verb == APPROVE for verb, *_ in commands_in(comment))
     return WorkflowEvent(approves=approves, names=(f"{name}.{action}", name), payload=payload)
-
-
-def _is_our_issue(body: str) -> bool:
-    return is_output_body(body) or is_inbox_body(body)
 
 
 def _text(payload: Any, *path: str) -> str:

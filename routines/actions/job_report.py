@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from routines.runner.run_input import RunInput
+from routines.runner.inputs import RunInput
 
 
 @dataclass(frozen=True)

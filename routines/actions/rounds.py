@@ -10,7 +10,7 @@ from routines.actions.collect import collect_earlier
 from routines.actions.context import ActionsJobContext
 from routines.actions.job_report import JobReport
 from routines.runner.chain import NotReady, upstream_for
-from routines.runner.run_input import RunInput
+from routines.runner.inputs import RunInput
 from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
 from routines.runner.tick import trigger_for, waits_for_upstream
 from state.config.routine import Routine

@@ -27,14 +27,10 @@ _ABOUT = (
 def announce_requests(context: RoutineContext) -> list[str]:
     """Announce the new requests, and return any error. The next job tries a failed one again."""
     for run in context.state.runs:
-        if (
-            run.home == context.local.home
-            and run.awaits_approval
-            and run.approval_request
-            and not run.approval_request.is_announced
-        ):
+        request = run.approval_request
+        if request and not request.is_announced and run.awaits_approval and run.home == context.local.home:
             try:
-                _announce(context, run, run.approval_request)
+                _announce(context, run, request)
             except DawnpatrolError as error:
                 return [f"Nobody was told that run {run.run_id} awaits approval: {error}"]
     return []

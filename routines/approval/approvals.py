@@ -5,7 +5,7 @@ from datetime import datetime
 
 from gateways import clock
 from gateways.errors import DawnpatrolError, UsageError
-from routines.approval.validity import reviewed, withdrawn
+from routines.approval.validity import revalidated, withdrawn
 from routines.delivery.messages import with_output_for
 from routines.runner.context import RoutineContext
 from routines.runner.shell import RUN_VARIABLE
@@ -26,7 +26,7 @@ def review_requests(context: RoutineContext) -> list[RunRecord]:
         newest = {run.routine: run for run in state.runs if run.has_output}.values()
         for run in state.runs:
             if (run.approval_request or run.upstream) and (run.awaits_approval or run.pending or run in newest):
-                state = state.with_run(reviewed(context.local, state, run, now))
+                state = state.with_run(revalidated(context.local, state, run, now))
         return state
 
     context.store.update(review, "Review the approval requests")
@@ -49,12 +49,9 @@ def run_awaiting_approval(context: RoutineContext, name: str) -> RunRecord:
 
 def unsent_run(context: RoutineContext, name: str) -> RunRecord:
     """Find a run that can still be rejected: one that awaits approval, or is approved or queued."""
-    unsent = [run for run in context.state.runs if name in (run.run_id, run.routine) and run.has_output]
-    if found := [
-        run
-        for run in unsent
-        if run.delivery_status != "delivered" and (run.pending or (run.approval_request and not run.withdrawn))
-    ]:
+    named = [run for run in context.state.runs if name in (run.run_id, run.routine) and run.has_output]
+    unsent = [run for run in named if run.delivery_status != "delivered"]
+    if found := [run for run in unsent if run.pending or (run.approval_request and not run.withdrawn)]:
         return found[-1]
     raise DawnpatrolError(f"Nothing of `{name}` waits to be approved or sent", "`dawnpatrol runs` lists the runs.")
 
@@ -67,7 +64,7 @@ def approve(context: RoutineContext, run_id: str, seen: ApprovalScope, by: str, 
     now = clock.now()
 
     def approved(state: RoutineState, run: RunRecord) -> RunRecord:
-        run = reviewed(context.local, state, run, now)
+        run = revalidated(context.local, state, run, now)
         if not run.awaits_approval or run.approval_request is None or run.approval_request.scope != seen:
             return run
         request = run.approval_request.but(approval=Approval(scope=seen, by=by, at=at), voided="")

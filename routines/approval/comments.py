@@ -76,14 +76,9 @@ def _why_not(catalog: Catalog, run: RunRecord | None, command: CommentCommand) -
     if run.withdrawn:
         return f"Run {code(run.run_id)} was withdrawn: {inline(run.withdrawn)}"
     # Times are in whole seconds. Within one, only the id of a run that was offered once shows which came first.
-    is_unmistakable = (
-        command.words == [run.run_id]
-        and run.approval_request.requested_at == run.ended_at
-        and not run.approval_request.voided
-    )
-    if command.at < run.approval_request.requested_at or (
-        command.at == run.approval_request.requested_at and not is_unmistakable
-    ):
+    offered_at = run.approval_request.requested_at
+    is_unmistakable = command.words == [run.run_id] and offered_at == run.ended_at and not run.approval_request.voided
+    if command.at < offered_at or (command.at == offered_at and not is_unmistakable):
         return f"Run {code(run.run_id)} was offered, or changed, after this comment. Read it, then write a new one."
     if run.routine not in catalog.routines:
         return f"The file of {code(run.routine)} is missing or wrong. Mend it, then write a new comment."

@@ -4,11 +4,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from gateways.errors import DawnpatrolError
-from routines.core.job_files import digest_of
 from routines.runner.local_routines import LocalRoutines
 from state.config.delivery_target import DeliveryTarget, filled_in
 from state.config.routine import Routine
 from state.models.approval import ApprovalRequest, ApprovalScope, Recipient
+from state.models.base import short_digest
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord, UpstreamRef
 
@@ -17,7 +17,7 @@ _NOT_IN_DIGEST = {"scope": {"recipients": {"__all__": {"value"}}}}
 """Left out of an approval's digest: an address that is filled in later does not make it another approval."""
 
 
-def reviewed(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
+def revalidated(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
     """Bring a run up to date: withdraw it if its upstream output changed, and void an approval whose scope did."""
     if run.withdrawn or not run.has_output:
         return run
@@ -62,7 +62,7 @@ def has_been_used(state: RoutineState, run: RunRecord) -> bool:
 
 def upstream_ref(run: RunRecord, digest: str) -> UpstreamRef:
     approval = run.approval
-    approval_digest = digest_of(approval.model_dump_json(exclude=_NOT_IN_DIGEST).encode())[:16] if approval else None
+    approval_digest = short_digest(approval.model_dump_json(exclude=_NOT_IN_DIGEST)) if approval else None
     return UpstreamRef(routine=run.routine, run_id=run.run_id, digest=digest, approval=approval_digest)
 
 
@@ -102,7 +102,7 @@ def _why_stale(local: LocalRoutines, state: RoutineState, upstream: UpstreamRef,
     used = state.find(upstream.run_id) or newest
     if newest is None or used is None or set(map(local.current_digest, (newest, used))) != {upstream.digest}:
         return f"The output of `{upstream.routine}` changed after this was built on it."
-    used = reviewed(local, state, used, now)
+    used = revalidated(local, state, used, now)
     if used.withdrawn:
         return f"The output of `{upstream.routine}` that this was built on was withdrawn."
     if used.awaits_approval or upstream_ref(used, upstream.digest).approval != upstream.approval:
@@ -145,7 +145,7 @@ def _scope_of(local: LocalRoutines, routine: Routine, run: RunRecord, digest: st
 
 def _address_digest(target: DeliveryTarget, run: RunRecord) -> str | None:
     with suppress(DawnpatrolError):
-        return digest_of(f"{run.run_id} {filled_in(target.address)}".encode(errors="replace"))[:16]
+        return short_digest(f"{run.run_id} {filled_in(target.address)}")
     return None
 
 

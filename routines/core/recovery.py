@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from gateways.git import Repository
-from routines.core.run_directory import ENDING_FILE, RUNNING, RunDirectory
+from routines.core.locks import ENDING_FILE, RUNNING, RunDirectory
 from state.models.run_record import RunRecord
 from state.store.triage_files import read_runs
 
@@ -26,10 +26,8 @@ def abandoned_runs(
             if is_dead_elsewhere(run):
                 yield run, None
         elif directory.claim():
-            try:
+            with closing(directory):
                 yield run, directory
-            finally:
-                directory.release()
 
 
 def triage_directory(repository: Repository, run_id: str) -> RunDirectory:

@@ -1,11 +1,13 @@
-"""Queue a run's deliveries, and build the message that each one stands for."""
+"""Queue a run's deliveries, and build each one's message. Its words are plain text, which the sender escapes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from routines.core.job_files import digest_of
-from routines.delivery.senders.protocol import OutgoingMessage
 from state.config.delivery_target import DeliveryTarget
+from state.markup import one_line
 from state.models.delivery import Delivery
 from state.models.run_record import RunRecord
 
@@ -14,6 +16,48 @@ _EVENT_FIELDS = {
     "status", "trigger", "due_at", "missed", "started_at", "ended_at", "reason", "agent", "attempts", "cost",
     "sources", "items", "errors", "digest", "triage_status",
 }  # fmt: skip
+
+
+@dataclass(frozen=True)
+class OutgoingMessage:
+    key: str
+    """Identifies the message, and is the same on every retry."""
+    routine: str
+    run_id: str
+    created_at: datetime
+    subject: str
+    """May be empty."""
+    text: str
+    """Outside text."""
+    missing: tuple[str, ...] = ()
+    """Sources that could not be read, which whoever reads the text must be told."""
+    fields: Mapping[str, object] = field(default_factory=dict)
+    """More for a program to read, such as `type` and `status`."""
+
+
+def headline(message: OutgoingMessage) -> str:
+    return one_line(": ".join(filter(None, [message.routine, message.subject.strip()])))
+
+
+def missing_notice(message: OutgoingMessage) -> str:
+    if not message.missing:
+        return ""
+    return one_line(f"Incomplete, as these sources could not be read: {', '.join(message.missing)}", 1000)
+
+
+def cut_notice(message: OutgoingMessage) -> str:
+    return f"Cut to fit. The whole text is in the output of run {message.run_id}."
+
+
+def fitted(text: str, render: Callable[[str], str], max_bytes: int) -> tuple[str, bool]:
+    """Render as much of the text as fits in `max_bytes` bytes, and say whether it was cut.
+
+    Cut before rendering, which keeps every escape and fence whole. Bytes bound any count of characters.
+    """
+    kept = text[:max_bytes]
+    while (size := len((rendered := render(kept)).encode())) > max_bytes:
+        kept = kept[: len(kept) * max_bytes // size]
+    return rendered, len(kept) < len(text)
 
 
 def with_output_for(run: RunRecord, targets: Iterable[DeliveryTarget]) -> RunRecord:

@@ -9,7 +9,7 @@ from filelock import Timeout
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
-from routines.approval.validity import reviewed
+from routines.approval.validity import revalidated
 from routines.core.locks import lock_named
 from routines.delivery.send_one import send_one, target_of
 from routines.runner.context import RoutineContext
@@ -33,11 +33,8 @@ _IsWanted = Callable[[RunRecord, Delivery], bool]
 
 def send_due(context: RoutineContext, run_ids: Collection[str] | None = None) -> list[RunRecord]:
     """Send this clone's deliveries whose back-off is over. Returns the runs whose deliveries it tried."""
-    now = clock.now()
-    return _send(
-        context,
-        lambda run, delivery: (run_ids is None or run.run_id in run_ids) and _is_due(context.local.home, delivery, now),
-    )
+    home, now = context.local.home, clock.now()
+    return _send(context, lambda run, item: (run_ids is None or run.run_id in run_ids) and _is_due(home, item, now))
 
 
 def has_due(context: RoutineContext, run_ids: Collection[str]) -> bool:
@@ -81,9 +78,8 @@ def _send(context: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = Fal
             down: set[str] = set()
             for run_id, delivery in wanted():
                 # Unasked, a target that has just failed is left alone: each try at one that hangs takes its time.
-                if (is_asked or delivery.fingerprint not in down) and not _try(
-                    context, run_id, delivery.key, is_wanted
-                ):
+                may_try = is_asked or delivery.fingerprint not in down
+                if may_try and not _try(context, run_id, delivery.key, is_wanted):
                     down.add(delivery.fingerprint)
     except Timeout:
         log.warning("Another command is still delivering, so this one left the queue to it")
@@ -91,13 +87,13 @@ def _send(context: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = Fal
 
 
 def _claimed(context: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -> tuple[RunRecord, Delivery | None]:
-    """Claim a delivery. Returns the run as reviewed, and the delivery if the stored claim is ours."""
+    """Claim a delivery. Returns the run as revalidated, and the delivery if the stored claim is ours."""
     ours: Delivery | None = None
 
     def claim(state: RoutineState, run: RunRecord) -> RunRecord:
         nonlocal ours
         now = clock.now()
-        run = reviewed(context.local, state, run, now)
+        run = revalidated(context.local, state, run, now)
         free = (d for d in run.pending if d.key == key and not _is_claimed_elsewhere(context.local.home, d, now))
         ours = next((delivery for delivery in free if is_wanted(run, delivery)), None)
         if ours is None or not context.local.uses_github:

@@ -5,8 +5,7 @@ from gateways.errors import DawnpatrolError
 from gateways.files import decode
 from routines.approval.validity import is_approved_address, why_not_approved
 from routines.core.job_files import digest_of
-from routines.delivery.messages import event_message, output_message
-from routines.delivery.senders.protocol import OutgoingMessage
+from routines.delivery.messages import OutgoingMessage, event_message, output_message
 from routines.runner.context import RoutineContext
 from routines.runner.local_routines import LocalRoutines
 from state.config.delivery_target import DeliveryTarget
@@ -22,22 +21,23 @@ def target_of(local: LocalRoutines, run: RunRecord, delivery: Delivery) -> Deliv
     if delivery.carries == "output":
         is_there = run.routine in local.catalog.routines or run.routine in local.catalog.broken
         targets = local.catalog.get(run.routine).deliver if is_there else ()
-    taken = {other.fingerprint for other in run.deliveries if other.carries == delivery.carries}
+    alike = [other for other in run.deliveries if other.carries == delivery.carries]
+    taken = {other.fingerprint for other in alike}
     same = (target for target in targets if target.fingerprint == delivery.fingerprint)
     new = (t for t in targets if t.fingerprint not in taken and t.kind == delivery.label.partition(" ")[0])
-    gone = [
-        d
-        for d in run.deliveries
-        if d.carries == delivery.carries and all(t.fingerprint != d.fingerprint for t in targets)
-    ]
+    gone = [other for other in alike if all(target.fingerprint != other.fingerprint for target in targets)]
     corrected = dict(zip((d.key for d in gone), new, strict=False)) if delivery.home == local.home else {}
     return next(same, None) or corrected.get(delivery.key)
 
 
 def send_one(context: RoutineContext, run: RunRecord, delivery: Delivery, target: DeliveryTarget) -> None:
-    if delivery.carries == "event":
-        _send(context, target, event_message(run, delivery))
-        return
+    from routines.delivery.senders import send  # slow to import, and most ticks send nothing
+
+    message = event_message(run, delivery) if delivery.carries == "event" else _output(context, run, delivery, target)
+    send(target, message, context.hosting(_SECONDS_TO_SEND), Deadline(_SECONDS_TO_SEND))
+
+
+def _output(context: RoutineContext, run: RunRecord, delivery: Delivery, target: DeliveryTarget) -> OutgoingMessage:
     if (content := context.output_of(run)) is None:
         raise DawnpatrolError("Its output is not on this machine", "Run `dawnpatrol deliver` where it was made.")
     digest, way_out = digest_of(content), f"or drop it: dawnpatrol approve {run.run_id} --reject"
@@ -48,10 +48,4 @@ def send_one(context: RoutineContext, run: RunRecord, delivery: Delivery, target
     if not is_approved_address(run, target):
         raise DawnpatrolError("This is not the address that was approved", "Check the target's variable.")
     subject = run.approval_request.scope.subject if run.approval_request else run.subject
-    _send(context, target, output_message(run, delivery, subject, decode(content)))
-
-
-def _send(context: RoutineContext, target: DeliveryTarget, message: OutgoingMessage) -> None:
-    from routines.delivery.senders import send  # slow to import, and most ticks send nothing
-
-    send(target, message, context.hosting(_SECONDS_TO_SEND), Deadline(_SECONDS_TO_SEND))
+    return output_message(run, delivery, subject, decode(content))

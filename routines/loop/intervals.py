@@ -32,14 +32,6 @@ class Every:
         return self.start + self.jitter + steps * self.step
 
 
-@dataclass(frozen=True)
-class At:
-    moment: datetime
-
-    def next_after(self, moment: datetime) -> datetime | None:
-        return self.moment if moment < self.moment else None
-
-
 def clean_step(seconds: float) -> int:
     """Round to the nearest interval that divides an hour or a day, or is whole days. A tie goes to the longer."""
     whole = math.ceil(seconds / MINUTE) * MINUTE
@@ -57,10 +49,9 @@ def fixed_timetable(task: LoopTask) -> Every:
 
 
 def due_run_of(task: LoopTask, now: datetime) -> DueRun | None:
-    if task.next_at is None:
-        return None
-    timetable = fixed_timetable(task) if task.pace == "fixed" else At(task.next_at)
-    return latest_due(timetable, task.next_at - timedelta(seconds=1), now)
+    if task.next_at and task.pace == "fixed":
+        return latest_due(fixed_timetable(task), task.next_at - timedelta(seconds=1), now)
+    return DueRun(task.next_at, 0) if task.next_at and task.next_at <= now else None
 
 
 def in_words(seconds: float) -> str:

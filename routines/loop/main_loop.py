@@ -6,10 +6,9 @@ from typing import Literal, Protocol
 
 from gateways import clock, process
 from gateways.errors import DawnpatrolError, UsageError
-from routines.loop import goal
 from routines.loop.intervals import due_run_of, fixed_timetable
 from routines.loop.pacing import next_delay
-from routines.loop.run_task import Opener, TaskRun
+from routines.loop.run_task import Opener, TaskRun, is_goal_reached
 from routines.loop.task_store import WATCHER_VARIABLE, TaskStore
 from routines.loop.watch import WatchTrigger
 from routines.runner.timetable import DueRun
@@ -130,7 +129,7 @@ class Loop:
 
     def _has_reached_goal(self, live: LiveTask) -> bool:
         try:
-            if goal.is_reached(live.task):
+            if is_goal_reached(live.task):
                 self._end(live, "goal", "The --until command exited with 0.")
         except DawnpatrolError as error:
             if isinstance(error, UsageError) and not live.task.fires:

@@ -1,11 +1,14 @@
-"""Run a task once, through the runner."""
+"""Run a task once, through the runner, and check its goal."""
 
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from gateways.errors import DawnpatrolError
+from gateways import process
+from gateways.clock import Deadline
+from gateways.errors import DawnpatrolError, UsageError
 from routines.approval.check_comments import read_approval_comments
 from routines.core.workspace import Workspace
 from routines.delivery.queue import send_due
@@ -25,6 +28,7 @@ from state.models.task import NAME_PREFIX, LoopTask
 
 Opener = Callable[[str | None, bool], Workspace]
 """From `--repo` and `--local`, for the current folder."""
+_SECONDS_FOR_GOAL = 1800
 
 
 @dataclass
@@ -97,3 +101,25 @@ def _with_spending(task: LoopTask, state: RoutineState) -> LoopTask:
     if not new:
         return task
     return task.but(spent=round((task.spent or 0) + sum(new), 6), counted=tuple(run.run_id for run in paid))
+
+
+def is_goal_reached(task: LoopTask) -> bool:
+    """Run the --until command, and return whether it succeeded. Raises if it cannot start or times out."""
+    if task.until is None:
+        return False
+    seconds = task.job.timeout or _SECONDS_FOR_GOAL
+    done = process.run(
+        process.shell(task.until),
+        cwd=Path(task.folder),
+        env=os.environ,
+        deadline=Deadline(2 * seconds),
+        timeout=seconds,
+        doing="running --until",
+        keep=2000,
+    )
+    if done.timed_out:
+        raise DawnpatrolError("The --until command ran out of time", "Make it quicker, or raise --timeout.")
+    if done.code in process.CANNOT_START:
+        remedy = "Give a command that exits 0 when the goal is reached."
+        raise UsageError("The --until command could not start", remedy, quote=done.error_text)
+    return done.code == 0

@@ -14,7 +14,7 @@ from lanes.publish.notices import notify_once
 from lanes.publish.publish_lane import publish
 from lanes.publish.recheck import reason_not_to_publish
 from lanes.work.record_result import after_publishing, record_result
-from routines.patrol.effects import Effects
+from routines.patrol.outcome import Effects
 from state.markup import inline
 from state.models.command import Command
 from state.models.finding import Finding
@@ -117,11 +117,8 @@ def answer_commands(hosting: Hosting, ledger: Ledger) -> tuple[Ledger, Effects]:
 
 def _publish_lane(repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool) -> Finding:
     """Publish one lane, unless a person said no or took the work while it was being worked."""
-    if (
-        order.finding.work.due
-        and repo.hosting
-        and (objection := reason_not_to_publish(repo.hosting, finding, clock.now()))
-    ):
+    was_worked = order.finding.work.due
+    if was_worked and repo.hosting and (objection := reason_not_to_publish(repo.hosting, finding, clock.now())):
         log.info("Finding %s was not published: %s", finding.id, objection)
         return finding
     return after_publishing(publish(repo, order.but(finding=finding), base, with_worktree=with_worktree), clock.now())

@@ -15,7 +15,7 @@ from triage.plan.planner import LaneOrder
 _MOST_ATTEMPTS, _MOST_FILES = 30, 50
 
 
-def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
+def read_lane_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
     """Read a lane's result. Its finding, branch and base come from the plan, and its verdict from the verify job."""
     name = order.finding.id
     lost = LaneResult(base=handoff.base, stop="deferred", abandoned=True)
@@ -39,16 +39,14 @@ def checked_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifa
         return result
     without_patch = result.but(patch_base64="")
     try:
-        receipt = _receipt_for(
-            repo, handoff, name, result, read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict), seal
-        )
+        verdict = read_file(artifacts / f"verdict-{name}" / VERDICT_FILE, SealedVerdict)
+        receipt = _receipt_for(repo, handoff, name, result, verdict, seal)
     except (ForgeryError, BadPatchError, ValueError) as error:
         note = quoting("Its patch was refused", str(error))
         return without_patch.but(stop="deferred", note=note, error=Message(f"Finding {name}: ") + note)
     if receipt.verdict == "rejected":
-        return without_patch.but(
-            stop="stalled", note=quoting("The verify job rejected its patch", receipt.objections[-1].detail)
-        )
+        note = quoting("The verify job rejected its patch", receipt.objections[-1].detail)
+        return without_patch.but(stop="stalled", note=note)
     return result.but(receipt=receipt, stop="done")
 
 

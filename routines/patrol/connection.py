@@ -13,7 +13,7 @@ from state.store.triage_store import StoredTriage
 
 
 @dataclass(frozen=True)
-class Connection:
+class StartingState:
     """The stored state and the branches, as they were when a command began."""
 
     stored: StoredTriage
@@ -25,11 +25,11 @@ class Connection:
     default_head: str | None = None
 
 
-def connect(workspace: Workspace) -> Connection:
+def connect(workspace: Workspace) -> StartingState:
     repository, config, github = workspace.repository, workspace.config, workspace.github
     if repository is None:
         branch = github.get("")["default_branch"] if github else "main"
-        return Connection(StoredTriage(StateCommit(), TriageState()), branch)
+        return StartingState(StoredTriage(StateCommit(), TriageState()), branch)
 
     if github:
         github.get_ready()
@@ -46,7 +46,7 @@ def connect(workspace: Workspace) -> Connection:
     heads = {name: commit for name, commit in branches.items() if name.startswith(config.lane_prefix)}
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
     default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
-    return Connection(stored, branch, ref, heads, refs.head_branch, default_head)
+    return StartingState(stored, branch, ref, heads, refs.head_branch, default_head)
 
 
 def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:

@@ -1,6 +1,5 @@
 """The one inbox issue: found by its marker, edited in place, and left closed once a person closes it."""
 
-import hashlib
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from routines.core.marked_issue import find_or_create
 from routines.patrol import inbox_text
 from state.config.project import Config
 from state.markers import is_inbox_body
+from state.models.base import short_digest
 from state.models.ledger import Inbox, Ledger
 from triage.sources.payloads import is_bot
 from triage.sources.people import may_carry_markers
@@ -39,7 +39,9 @@ class InboxUpdate:
             return False
         if inbox.number is None and not self.listed and not self.ledger.live:
             return False
-        return bool(self.listed) or inbox.body_digest != _digest(self._body()) or bool(inbox.number and self._news())
+        return (
+            bool(self.listed) or inbox.body_digest != short_digest(self._body()) or bool(inbox.number and self._news())
+        )
 
     def carry_out(self) -> Ledger:
         ledger, body = self.ledger, self._body()
@@ -49,16 +51,16 @@ class InboxUpdate:
             if error.status != 410:
                 raise
             log.info("Issues are disabled, so there is no inbox")
-            return ledger.but(inbox=Inbox(body_digest=_digest(body)))
+            return ledger.but(inbox=Inbox(body_digest=short_digest(body)))
         number = item["number"]
         if item["state"] != "open":
             return ledger.but(inbox=ledger.inbox.but(number=number, closed=True))
         if (item.get("body") or "").strip() != body.strip():
-            self._write("PATCH", f"/issues/{number}", {"body": body})
+            self.hosting.github.write(self.hosting.guard, "PATCH", f"/issues/{number}", {"body": body})
         if news := self._news():
             notify_once(self.hosting, number, news, "New since the last run:")
         announced = tuple(inbox_text.news(self.hosting, self.ledger))
-        return ledger.but(inbox=Inbox(number=number, body_digest=_digest(body), announced=announced))
+        return ledger.but(inbox=Inbox(number=number, body_digest=short_digest(body), announced=announced))
 
     def _body(self) -> str:
         return inbox_text.body(self.hosting, self.config, self.ledger, self.troubles)
@@ -79,7 +81,7 @@ class InboxUpdate:
         for surplus in by_age[1:]:
             if surplus["state"] == "open":
                 closing = {"state": "closed", "state_reason": "not_planned", "body": _SURPLUS.format(**by_age[0])}
-                self._write("PATCH", f"/issues/{surplus['number']}", closing)
+                self.hosting.github.write(self.hosting.guard, "PATCH", f"/issues/{surplus['number']}", closing)
         return by_age[0]
 
     def _search(self, body: str, *, closed_too: bool = True) -> list[Json]:
@@ -96,10 +98,3 @@ class InboxUpdate:
             if (is_bot(item.get("user")) and item["body"].strip() == body.strip())
             or may_carry_markers(github, self.config, item)
         ]
-
-    def _write(self, method: str, route: str, body: Json) -> None:
-        self.hosting.github.write(self.hosting.guard, method, route, body)
-
-
-def _digest(body: str) -> str:
-    return hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16]

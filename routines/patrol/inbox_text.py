@@ -29,11 +29,8 @@ _MOST_BRIEF_CHARACTERS = 4000
 def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[str]) -> str:
     open_findings = [finding for finding in ledger.findings if finding.state in OPEN]
     blocked = [finding for finding in ledger.findings if finding.state in BLOCKED]
-    lanes = [
-        finding
-        for finding in ledger.live
-        if finding.state in ("awaiting-review", "working", "stalled") and finding.lane and finding.lane.is_open
-    ]
+    started = (finding for finding in ledger.live if finding.state in ("awaiting-review", "working", "stalled"))
+    lanes = [finding for finding in started if finding.lane and finding.lane.is_open]
     sections = [INBOX_MARKER]
     if troubles:
         sections.append(warning(troubles, "The last run did not do everything, so this list may be out of date."))
@@ -42,13 +39,13 @@ def body(hosting: Hosting, config: Config, ledger: Ledger, troubles: Sequence[st
         briefs = [finding for finding in lanes if finding.problem and finding.lane and not finding.lane.pr]
         sections += [_folded_brief(finding, config) for finding in briefs[:_MOST_BRIEFS]]
     if open_findings:
-        table = "\n\n".join(_table(hosting, open_findings))
+        table = _table(hosting, open_findings)
         heading = f"<b>{count(len(open_findings), 'open finding')}</b>, in rank order"
         sections.append(f"<details{'' if lanes else ' open'}><summary>{heading}</summary>\n\n{table}\n\n</details>")
     elif not troubles:
         sections.append("Nothing is open today.")
     if blocked:
-        table = "\n\n".join(_table(hosting, blocked))
+        table = _table(hosting, blocked)
         sections.append(f"<details><summary>{len(blocked)} blocked</summary>\n\n{table}\n\n</details>")
     sections.append(_HOW_TO_STEER)
     state_url = f"{hosting.web_url}/blob/{config.state_ref.removeprefix('refs/heads/')}/{PAGE_FILE}"
@@ -88,7 +85,7 @@ def _folded_brief(finding: Finding, config: Config) -> str:
     return "\n\n".join([f"<details><summary>Brief for finding {finding.id}</summary>", *parts, "</details>"])
 
 
-def _table(hosting: Hosting, findings: Sequence[Finding]) -> list[str]:
+def _table(hosting: Hosting, findings: Sequence[Finding]) -> str:
     rows = ["| Finding | What | State | Why |", "|---|---|---|---|"]
     for finding in findings[:INBOX_SIZE]:
         issue = finding.issues[0] if finding.issues else None
@@ -96,7 +93,7 @@ def _table(hosting: Hosting, findings: Sequence[Finding]) -> list[str]:
         state = finding.state + (f" (#{finding.lane.pr})" if finding.lane and finding.lane.pr else "")
         rows.append(f"| {name} | {cell(inline(finding.title, 150))} | {state} | {cell(inline(finding.why, 400))} |")
     rest = findings[INBOX_SIZE:]
-    return ["\n".join(rows), *([f"And {len(rest)} more: {loop_state.describe_rest(rest)}."] if rest else [])]
+    return "\n".join(rows) + (f"\n\nAnd {len(rest)} more: {loop_state.describe_rest(rest)}." if rest else "")
 
 
 def _without_backlink(hosting: Hosting, text: str, number: int) -> str:

@@ -8,16 +8,9 @@ from lanes.work.parallel import work_lanes
 from lanes.work.reproduce import target_for_patches, target_of
 from routines.core.job_files import ForgeryError
 from routines.core.workspace import Workspace
-from routines.patrol.check_results import checked_result
-from routines.patrol.effects import Effects
-from routines.patrol.handoff import (
-    RESULT_FILE,
-    VERDICT_FILE,
-    Handoff,
-    SealedVerdict,
-    read_file,
-    write_file,
-)
+from routines.patrol.check_results import read_lane_result
+from routines.patrol.handoff import RESULT_FILE, VERDICT_FILE, Handoff, SealedVerdict, read_file, write_file
+from routines.patrol.outcome import Effects
 from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import TriageRun
 from state.models.work import LaneResult
@@ -79,7 +72,7 @@ def publish_job(run: TriageRun, handoff: Handoff, artifacts: Path, seal: str) ->
     run.resume()
     run.note(Effects(errors=handoff.record.errors))
     repo = _repo_at_base(run.workspace, handoff)
-    results = {order.finding.id: checked_result(repo, handoff, order, artifacts, seal) for order in handoff.orders}
+    results = {order.finding.id: read_lane_result(repo, handoff, order, artifacts, seal) for order in handoff.orders}
     run.record_results(handoff.orders, results)
     _read_again_and_finish(run)
 

@@ -1,16 +1,52 @@
-"""How a triage went: its status, and its line in the record."""
+"""How a triage went: what its steps did, its status, and its line in the record."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from gateways.errors import DawnpatrolError, OutOfTimeError
 from routines.core.recovery import as_interrupted
-from routines.patrol.effects import Effects
 from state.markup import inline
 from state.models.finding import Finding
 from state.models.ledger import Ledger
 from state.models.run_record import RunRecord, SourceStatus, TriageStatus, Usage
 from state.models.triage_state import TriageState
+from state.models.work import LaneResult
 from triage.plan.planner import Plan
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What a step did. Each step returns its own, and the run adds them up."""
+
+    opened: tuple[Finding, ...] = ()
+    reaped: frozenset[str] = frozenset()
+    """Branches."""
+    kept: frozenset[str] = frozenset()
+    """Branches whose worktree had to stay. They do not count as reaped, even if their draft was closed."""
+    results: tuple[LaneResult, ...] = ()
+    overshoot: float = 0
+    errors: tuple[str, ...] = ()
+    out_of_time: bool = False
+
+    @classmethod
+    def of_error(cls, error: DawnpatrolError) -> "Effects":
+        return cls(out_of_time=True) if isinstance(error, OutOfTimeError) else cls(errors=(error.message,))
+
+    def __add__(self, later: "Effects") -> "Effects":
+        return Effects(
+            opened=self.opened + later.opened,
+            reaped=(self.reaped | later.reaped) - later.kept,
+            kept=self.kept | later.kept,
+            results=self.results + later.results,
+            overshoot=self.overshoot + later.overshoot,
+            errors=tuple(dict.fromkeys(self.errors + later.errors)),
+            out_of_time=self.out_of_time or later.out_of_time,
+        )
+
+    @property
+    def cost(self) -> float | None:
+        costs = [result.cost for result in self.results if result.cost is not None]
+        return round(sum(costs), 6) if costs else None
 
 
 @dataclass(frozen=True)
@@ -34,18 +70,20 @@ class Outcome:
     failure_code: int = 1
 
     @property
+    def unread(self) -> list[SourceStatus]:
+        return [source for source in self.sources if source.status == "failed"]
+
+    @property
     def has_read_everything(self) -> bool:
-        return not self.paused and all(source.status != "failed" for source in self.sources)
+        return not self.paused and not self.unread
 
     @property
     def degraded(self) -> bool:
-        return self.effects.out_of_time or any(source.status == "failed" for source in self.sources)
+        return self.effects.out_of_time or bool(self.unread)
 
     @property
     def troubles(self) -> list[str]:
-        unread = [
-            f"Could not read {source.name}: {source.detail}" for source in self.sources if source.status == "failed"
-        ]
+        unread = [f"Could not read {source.name}: {source.detail}" for source in self.unread]
         unfinished = ["Time ran out. The next run finishes the work."] if self.effects.out_of_time else []
         return [*self.effects.errors, *unread] or unfinished
 
@@ -66,11 +104,8 @@ class Outcome:
             return "degraded"
         if not self.state.ledger.live:
             return "empty"
-        return (
-            "worked"
-            if self.effects.reaped or self.effects.results or differs(self.before, self.state.ledger)
-            else "unchanged"
-        )
+        has_worked = self.effects.reaped or self.effects.results or differs(self.before, self.state.ledger)
+        return "worked" if has_worked else "unchanged"
 
     @property
     def exit_code(self) -> int:
@@ -91,7 +126,7 @@ class Outcome:
         if status == "failed":
             return f"failed: {inline(self.effects.errors[0], 300)}"
         if status == "degraded":
-            unread = ", ".join(source.name for source in self.sources if source.status == "failed")
+            unread = ", ".join(source.name for source in self.unread)
             return f"degraded: {f'could not read {unread}' if unread else 'out of time'} -> nothing resolved"
         if self.plan is None:
             return f"reaped {', '.join(sorted(self.effects.reaped))}" if self.effects.reaped else ""

@@ -1,8 +1,7 @@
 """A triage in one process: passes of read, plan and act."""
 
 from gateways.errors import DawnpatrolError
-from routines.patrol.effects import Effects
-from routines.patrol.outcome import differs
+from routines.patrol.outcome import Effects, differs
 from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import SECONDS_TO_FINISH, TriageRun
 from triage.plan.planner import Plan, PlanLimits

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from gateways import clock
 from gateways.errors import UsageError
 from routines.core.workspace import Workspace
-from routines.patrol.connection import Connection
+from routines.patrol.connection import StartingState
 from state.models.triage_state import TriageState
 from triage.evidence import Evidence, IssuesRead, Read, assemble
 from triage.findings.steering import answer_pause_or_resume
@@ -48,9 +48,9 @@ class Sources:
     involved_files: Source | None = None
 
 
-def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFiles) -> Sources:
+def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFiles) -> Sources:
     """Choose the sources from the config and the command line. Most are imported only if used."""
-    config, github, branch = workspace.config, workspace.github, connection.default_branch
+    config, github, branch = workspace.config, workspace.github, start.default_branch
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
     files: list[Source] = []
     ci: list[Source] = []
@@ -83,9 +83,7 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFi
         )
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
     tracker = Tracker(github, config) if github and not issues_file else None
-    pulls = (
-        LanePulls(github, workspace.guard(branch), connection.lane_heads, connection.default_head) if github else None
-    )
+    pulls = LanePulls(github, workspace.guard(branch), start.lane_heads, start.default_head) if github else None
     sources = Sources(tracker, files, pulls, ci)
     if config.has_fixer and github:
         from triage.sources.feedback import Feedback
@@ -100,20 +98,19 @@ def choose_sources(workspace: Workspace, connection: Connection, inputs: InputFi
 
 
 def read_and_plan(
-    workspace: Workspace, connection: Connection, stored: TriageState, sources: Sources, limits: PlanLimits
+    workspace: Workspace, start: StartingState, stored: TriageState, sources: Sources, limits: PlanLimits
 ) -> tuple[Evidence, Plan]:
     """Read and plan. Permissions and earlier drafts are looked up only where the plan depends on them."""
     config, github, now = workspace.config, workspace.github, clock.now()
     if github:
-        ledger = stored.ledger.but(default_branch=connection.default_branch, remote_head=connection.remote_head)
+        ledger = stored.ledger.but(default_branch=start.default_branch, remote_head=start.remote_head)
         stored = replace(stored, ledger=ledger)
-    evidence_from = partial(assemble, stored, now=now, lane_heads=connection.lane_heads, hosted=github is not None)
+    evidence_from = partial(assemble, stored, now=now, lane_heads=start.lane_heads, hosted=github is not None)
 
     paused_by_variable = os.environ.get("DAWNPATROL_PAUSED", "").strip().lower() in ("1", "true", "yes", "on")
     # These come first, because only they can bring a `resume`.
-    reads = (
-        _read_issues_and_comments(sources.tracker, stored, now) if sources.tracker and not paused_by_variable else []
-    )
+    tracker = None if paused_by_variable else sources.tracker
+    reads = _read_issues_and_comments(tracker, stored, now) if tracker else []
     evidence = evidence_from(reads)
     if paused_by_variable or evidence.ledger.paused:
         # Only the commands are kept. The cursors stay, so that nothing from the pause is missed.
@@ -152,10 +149,8 @@ def read_and_plan(
 def _read_issues_and_comments(tracker: Tracker, stored: TriageState, now: datetime) -> list[Read]:
     listed = read_source(tracker.name, partial(tracker.read, stored, now))
     so_far = assemble(stored, [listed], now)
-    return [
-        listed,
-        read_source("comments", partial(read_comments, tracker.github, so_far.ledger.tracker, so_far.issues)),
-    ]
+    comments = read_source("comments", partial(read_comments, tracker.github, so_far.ledger.tracker, so_far.issues))
+    return [listed, comments]
 
 
 def _read_the_rest(sources: Sources, stored: TriageState, now: datetime, listed: IssuesRead | None) -> list[Read]:

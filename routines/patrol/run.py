@@ -2,29 +2,30 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+
+from filelock import Timeout
 
 from gateways import clock
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.hosting import Hosting
 from gateways.message import quoting
 from lanes.core.context import RepoContext
-from routines.core.recovery import abandoned_triages
+from routines.core.locks import lock_named
+from routines.core.recovery import abandoned_triages, triage_directory
 from routines.core.workspace import Workspace
 from routines.patrol import apply_plan
-from routines.patrol.connection import Connection, connect
-from routines.patrol.effects import Effects
+from routines.patrol.connection import StartingState, connect
 from routines.patrol.inbox import InboxUpdate
-from routines.patrol.local_page import write_loop_state
-from routines.patrol.outcome import Outcome
+from routines.patrol.outcome import Effects, Outcome
 from routines.patrol.read_and_plan import InputFiles, choose_sources, read_and_plan
-from routines.patrol.run_lock import LockedError, RunLock
-from routines.patrol.state_writer import StateWriter
+from routines.patrol.state_writer import LockedError, StateWriter, write_loop_state
 from state.models.ledger import Ledger
 from state.models.run_record import TRIAGE, RunRecord, Usage, new_run_id
 from state.models.triage_state import TriageState
 from state.models.work import LaneResult
+from state.store.triage_files import write_runs
 from triage.plan.planner import LaneOrder, Plan, PlanLimits, explain_again
 
 SECONDS_TO_FINISH = 30
@@ -34,7 +35,7 @@ SECONDS_TO_FINISH = 30
 class TriageRun:
     """Calls each step with what it needs, and folds what it returns into `outcome`. It alone holds what changes."""
 
-    _connection: Connection
+    _start: StartingState
 
     def __init__(self, workspace: Workspace, *, dry_run: bool = False, resuming: RunRecord | None = None) -> None:
         """`resuming` is the record of a run that an earlier job, or the runner, began."""
@@ -44,18 +45,19 @@ class TriageRun:
         self.outcome = Outcome(record.with_triage_status("running", ""), dry_run, passes=record.usage.passes)
         self._used_before = record.usage
         self._began = time.monotonic() - (now - record.started_at).total_seconds()
-        self._lock = None if dry_run else RunLock(workspace.require_repository(), record.run_id)
+        self._directory = None if dry_run else triage_directory(workspace.require_repository(), record.run_id)
+        self._locks = ExitStack()
         self._writer: StateWriter | None = None
         self._inboxes: Sequence[int] = ()
 
     @property
     def repo(self) -> RepoContext:
-        return self.workspace.repo_context(self._connection.default_branch)
+        return self.workspace.repo_context(self._start.default_branch)
 
     def perform(self, steps: Callable[["TriageRun"], None]) -> Outcome:
         """Take the lock, open the state, call `steps`, and store the ending."""
         try:
-            self._attempt(lambda: self._begin_and(steps))
+            self._attempt(lambda: self._open_and_run(steps))
         except BaseException as error:
             # Our own bug or a signal: the record is still written before it goes on up.
             self.note(Effects(errors=(quoting(type(error).__name__, str(error)),)))
@@ -69,19 +71,17 @@ class TriageRun:
                 self._end()
             return self.outcome
         finally:
-            if self._lock:
-                self._lock.release()
+            self._locks.close()
 
     def plan(self, files: InputFiles, limits: PlanLimits) -> Plan:
-        """Read the sources, update the findings and plan."""
-        sources = choose_sources(self.workspace, self._connection, files)
-        evidence, plan = read_and_plan(self.workspace, self._connection, self.outcome.state, sources, limits)
+        sources = choose_sources(self.workspace, self._start, files)
+        evidence, plan = read_and_plan(self.workspace, self._start, self.outcome.state, sources, limits)
         state = replace(self.outcome.state, ledger=plan.ledger, issues=evidence.issues)
         self.outcome = replace(
             self.outcome, state=state, plan=plan, sources=tuple(evidence.sources), paused=evidence.paused
         )
         # By the next pass, the default branch may have moved.
-        self._connection, self._inboxes = replace(self._connection, default_head=None), evidence.inboxes
+        self._start, self._inboxes = replace(self._start, default_head=None), evidence.inboxes
         return plan
 
     def count_pass(self) -> None:
@@ -113,16 +113,16 @@ class TriageRun:
 
     def record_results(self, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult]) -> None:
         hosted = self.workspace.github is not None
-        self._take(*apply_plan.record_results(self.outcome.state.ledger, orders, results, hosted=hosted))
+        self._update_ledger(*apply_plan.record_results(self.outcome.state.ledger, orders, results, hosted=hosted))
         if any(result.attempts for result in results.values()):
             self.save()
 
     def publish(self, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool) -> None:
         state = self.outcome.state
         ledger, effects = apply_plan.publish_lanes(self.repo, state.ledger, orders, base, with_worktrees=with_worktrees)
-        self._take(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
+        self._update_ledger(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
         heads = {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
-        self._connection = replace(self._connection, lane_heads=self._connection.lane_heads | heads)
+        self._start = replace(self._start, lane_heads=self._start.lane_heads | heads)
 
     def finish_pass(self) -> None:
         """Remove finished worktrees, answer commands, and bring the inbox up to date."""
@@ -132,7 +132,7 @@ class TriageRun:
             return
         if apply_plan.unanswered_commands(self.outcome.state.ledger):
             self._before_first_effect()
-            self._take(*apply_plan.answer_commands(hosting, self.outcome.state.ledger))
+            self._update_ledger(*apply_plan.answer_commands(hosting, self.outcome.state.ledger))
         if not self.outcome.paused:
             self._update_inbox(hosting)
         while hosting.github.commented_on:
@@ -182,7 +182,7 @@ class TriageRun:
             stopped_by=self.outcome.stopped_by,
         )
 
-    def _take(self, ledger: Ledger, effects: Effects) -> None:
+    def _update_ledger(self, ledger: Ledger, effects: Effects) -> None:
         self.outcome = replace(self.outcome, state=replace(self.outcome.state, ledger=ledger))
         self.note(effects)
 
@@ -192,7 +192,7 @@ class TriageRun:
         if update.is_due:
             self._before_first_effect()
             try:
-                self._take(update.carry_out(), Effects())
+                self._update_ledger(update.carry_out(), Effects())
             except DawnpatrolError as error:
                 # When GitHub cannot be read, that it cannot be written either is no second fault.
                 self.note(Effects() if outcome.degraded else Effects.of_error(error))
@@ -215,33 +215,43 @@ class TriageRun:
             return True
         return False
 
-    def _begin_and(self, steps: Callable[["TriageRun"], None]) -> None:
+    def _open_and_run(self, steps: Callable[["TriageRun"], None]) -> None:
         record = self.outcome.record
-        if self._lock:
-            self._lock.acquire(record)
+        if self._directory:
+            self._directory.claim()
+            self._locks.callback(self._directory.close)
+            try:
+                self._locks.enter_context(lock_named(self.workspace.require_checkout(), TRIAGE))
+            except Timeout:
+                raise LockedError from None
+            self._directory.keep(write_runs([record]))
         if self.workspace.github:
             # What a routine posted earlier in this process is in the counts that this run reads.
             self.workspace.github.commented_on.clear()
-        self._connection = connection = connect(self.workspace)
-        state = connection.stored.state
+        self._start = start = connect(self.workspace)
+        state = start.stored.state
         self.outcome = replace(self.outcome, before=state.ledger, state=state)
-        if self._lock and connection.ref:
+        if self._directory and start.ref:
             earlier = abandoned_triages(self.workspace.require_checkout(), state.runs)
             self.outcome = replace(self.outcome, earlier=tuple(earlier))
-            self._writer = StateWriter(connection.ref, connection.stored, record, earlier)
+            self._writer = StateWriter(start.ref, start.stored, record, earlier)
         steps(self)
 
     def _end(self) -> None:
         self.allow_finishing()
         self.outcome = outcome = self.outcome.concluded(clock.now(), self.usage())
         writer, self._writer = self._writer, None
-        if self._lock is None:
+        if self._directory is None:
             return
         if outcome.handed_on:
-            self._lock.forget([*outcome.earlier, outcome.record])
+            self._remove_directories()
             return
-        self._lock.keep(outcome.record)
+        self._directory.keep(write_runs([outcome.record]))
         if writer:
             stored = writer.end(outcome.state, outcome.record, self.workspace.deadline)
-            self._lock.forget([*outcome.earlier, outcome.record])
+            self._remove_directories()
             write_loop_state(self.workspace.require_checkout(), stored)
+
+    def _remove_directories(self) -> None:
+        for stored in (*self.outcome.earlier, self.outcome.record):
+            triage_directory(self.workspace.require_checkout(), stored.run_id).remove()

@@ -1,14 +1,23 @@
 """Save one triage's state: before its first effect, after work that it paid for, and at its end."""
 
+import logging
 from collections.abc import Sequence
 
+from gateways import clock
 from gateways.clock import Deadline
-from routines.patrol.run_lock import LockedError
-from state.models.run_record import RunRecord
+from gateways.files import write_atomically
+from gateways.git import Repository
+from state.models.run_record import RunRecord, new_run_id
 from state.models.triage_state import TriageState
-from state.store import triage_store
-from state.store.commit import StateRef
+from state.store import loop_state, triage_store
+from state.store.commit import PAGE_FILE, StateRef
 from state.store.triage_store import Merge, StoredTriage
+
+log = logging.getLogger(__name__)
+
+
+class LockedError(Exception):
+    """Another run has the lock, or saved first. This one has had no effect."""
 
 
 class StateWriter:
@@ -41,3 +50,17 @@ class StateWriter:
 
 def _refuse(ours: TriageState, base: TriageState, theirs: TriageState) -> TriageState:
     raise LockedError
+
+
+def write_loop_state(repository: Repository, state: TriageState) -> None:
+    """Write the copy of `LOOP_STATE.md` at the repository's root, which git never sees."""
+    name = PAGE_FILE
+    path = repository.main_root / name
+    if repository.git.at(repository.main_root).ask("ls-files", "--", name):
+        log.warning("%s is tracked by git, so it was left as it is. Untrack it: git rm --cached %s", name, name)
+        return
+    if path.is_file() and not path.read_bytes().startswith(loop_state.HEADER.encode()):
+        kept = path.rename(path.with_name(f"LOOP_STATE.{new_run_id(clock.now())}.md"))
+        log.warning("%s was not written by dawnpatrol, so it was kept as %s", name, kept.name)
+    repository.hide_from_status(name)
+    write_atomically(path, loop_state.render(state.ledger, state.runs))

@@ -8,7 +8,7 @@ from gateways import clock
 from gateways.errors import UsageError
 from routines.core.workspace import Workspace
 from routines.patrol.connection import connect
-from routines.patrol.local_page import write_loop_state
+from routines.patrol.state_writer import write_loop_state
 from state.models.command import Command
 from state.models.triage_state import TriageState
 from state.store import triage_store
@@ -30,9 +30,9 @@ def give_command(workspace: Workspace, verb: str, words: Sequence[str]) -> Comma
             raise UsageError(ledger.commands[-1].reply, "`dawnpatrol triage` lists the findings.")
         return replace(state, ledger=explain_again(ledger, state.issues, config, command.at))
 
-    connection = connect(workspace)
-    assert connection.ref is not None
-    subject, ours = f"Record a {verb} from the terminal", applied_to(connection.stored.state)
-    stored = triage_store.save(connection.ref, connection.stored, ours, subject, lambda _, __, won: applied_to(won))
+    start = connect(workspace)
+    assert start.ref is not None
+    subject, ours = f"Record a {verb} from the terminal", applied_to(start.stored.state)
+    stored = triage_store.save(start.ref, start.stored, ours, subject, lambda _, __, won: applied_to(won))
     write_loop_state(repository, stored.state)
     return stored.state.ledger.commands[-1]

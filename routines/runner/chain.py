@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from routines.approval.validity import has_been_used, reviewed, upstream_ref, why_not_approved
+from routines.approval.validity import has_been_used, revalidated, upstream_ref, why_not_approved
 from routines.runner.local_routines import LocalRoutines
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
@@ -34,7 +34,7 @@ def upstream_for(
     is_settled = turns[-1] == name
     if (newest := state.newest_output(name)) is None:
         return NotReady("skipped", f"`{name}` has had nothing to say.", is_settled)
-    newest = reviewed(local, state, newest, now)
+    newest = revalidated(local, state, newest, now)
     if newest.withdrawn:
         return NotReady("failed", f"Held: the output of `{name}` was withdrawn. {newest.withdrawn}")
     if newest.awaits_approval:
@@ -67,7 +67,7 @@ def rewound(local: LocalRoutines, state: RoutineState, routine: str, now: dateti
     for run in reversed(state.runs_of(routine)):
         if run.rewind is None:
             continue
-        run = reviewed(local, state, run, now)
+        run = revalidated(local, state, run, now)
         is_used = has_been_used(state, run)
         if run.withdrawn and run.rewind and not is_used:
             progress, taken = state.progress_of(routine), set(run.rewind.handled)

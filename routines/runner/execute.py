@@ -12,9 +12,8 @@ from gateways.message import Message, as_message, edited, with_output
 from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
 from routines.core.workspace import Workspace
-from routines.runner.inputs import BodyInput
+from routines.runner.inputs import BodyInput, RunInput, RunResult
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
-from routines.runner.run_input import RunInput, RunResult
 from routines.runner.shell import Shell
 from routines.runner.sources import read_sources
 from state.config.routine import Routine
@@ -63,10 +62,8 @@ class Execution:
             self._steps()
         except _EndedError:
             pass
-        except OutOfTimeError as error:
-            self._note_failure("timed-out", error.message)
         except DawnpatrolError as error:
-            self._note_failure("failed", error.message)
+            self._note_failure("timed-out" if isinstance(error, OutOfTimeError) else "failed", error.message)
         except OSError as error:
             self._note_failure("failed", f"{error.strerror or error}. Check free space and permissions.")
         except Exception as error:
@@ -75,7 +72,7 @@ class Execution:
         finally:
             if self._shell.log:
                 with suppress(OSError):
-                    self._outbox.save_log(self._input.run, self._shell.log)
+                    self._outbox.write(self._outbox.log_of(self._input.run), self._shell.log)
         return self.result
 
     def _steps(self) -> None:

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from gateways import clock
 from gateways.message import as_message
-from routines.approval.validity import reviewed
+from routines.approval.validity import revalidated
 from routines.delivery.messages import with_event_for, with_output_for
 from routines.runner.context import RoutineContext
+from routines.runner.inputs import RunResult
 from routines.runner.local_routines import LocalRoutines
-from routines.runner.run_input import RunResult
 from state.models.routine_state import RoutineState
 from state.models.run_record import Progress, RunRecord
 
@@ -64,7 +64,7 @@ def with_ended_run(local: LocalRoutines, state: RoutineState, run: RunRecord, no
 def _with_output_queued(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
     if run.text is None:
         local.catalog.get(run.routine)  # Without its file, nothing says where it goes or whether it needs approval.
-    run = reviewed(local, state, run, now)
+    run = revalidated(local, state, run, now)
     if run.withdrawn:
         return run.but(status="failed", reason=run.withdrawn, errors=(*run.errors, run.withdrawn))
     if run.approval_request:

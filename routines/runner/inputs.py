@@ -1,10 +1,10 @@
-"""What a body is given. All of it is outside text."""
+"""What goes into a run and what comes out. Both serialize, so that the body can run in a job of its own."""
 
 import json
 from typing import Any
 
 from state.models.base import Model
-from state.models.run_record import SourceStatus
+from state.models.run_record import Progress, RunEnding, RunRecord, SourceStatus
 
 DEEPEST = 200
 """Python reads JSON nearly as deep as its stack allows, and could then fail to write it."""
@@ -32,6 +32,8 @@ class Upstream(Model):
 
 
 class BodyInput(Model):
+    """What a body is given. All of it is outside text."""
+
     routine: str
     run_id: str
     mode: str = ""
@@ -47,3 +49,22 @@ class BodyInput(Model):
     def as_json(self) -> str:
         # pydantic's own writer refuses the lone surrogates that outside JSON can hold.
         return json.dumps(self.model_dump(), ensure_ascii=False)
+
+
+class RunInput(Model):
+    """All that executing a run needs from the state."""
+
+    run: RunRecord
+    progress: Progress = Progress()
+    upstream: Upstream | None = None
+    event: TriggerEvent | None = None
+    refusal: str = ""
+    """Why its body may not start, should its gate and sources find work."""
+
+
+class RunResult(RunEnding):
+    """How a run ended, and how far its sources were read. The latter counts only if it ended well."""
+
+    checkpoints: dict[str, str] = {}
+    new_ids: tuple[str, ...] = ()
+    known_ids: tuple[str, ...] = ()

@@ -26,11 +26,8 @@ class Outbox:
 
     def save(self, run: RunRecord, text: str) -> str:
         """Write a run's output, and return its digest."""
-        self._write(self.path_of(run), text)
+        self.write(self.path_of(run), text)
         return digest_of(text.encode(errors="replace"))
-
-    def save_log(self, run: RunRecord, text: str) -> None:
-        self._write(self.log_of(run), text)
 
     def read(self, run: RunRecord) -> bytes | None:
         try:
@@ -44,7 +41,7 @@ class Outbox:
             if file.stem not in on_record and time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                 file.unlink(missing_ok=True)
 
-    def _write(self, path: Path, text: str) -> None:
+    def write(self, path: Path, text: str) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, text, durably=True)

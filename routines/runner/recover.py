@@ -8,12 +8,12 @@ from gateways import clock, process
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from routines.approval.validity import withdrawn
+from routines.core.locks import RunDirectory
 from routines.core.recovery import abandoned_runs
-from routines.core.run_directory import RunDirectory
 from routines.delivery.queue import send_due
 from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run, with_result
-from routines.runner.run_input import RunResult
+from routines.runner.inputs import RunResult
 from routines.runner.shell import RUN_VARIABLE
 from state.models.message_field import from_job_json
 from state.models.routine_state import RoutineState

@@ -6,8 +6,8 @@ from routines.delivery.queue import send_due
 from routines.patrol.outcome import Outcome
 from routines.runner.context import RoutineContext
 from routines.runner.finish import with_result
+from routines.runner.inputs import RunResult
 from routines.runner.recover import recover
-from routines.runner.run_input import RunResult
 from routines.runner.triage_output import save_triage_output
 from state.config.catalog import load_catalog
 from state.models.routine_state import RoutineState

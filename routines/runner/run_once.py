@@ -1,19 +1,18 @@
 """One run in one process, from its lock to its delivery. It ends on the record whatever happens in between."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from filelock import Timeout
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
-from routines.core.locks import lock_named
-from routines.core.run_directory import RunDirectory
+from routines.core.locks import RunDirectory, lock_named
 from routines.delivery.queue import send_due
 from routines.runner.context import RoutineContext
 from routines.runner.execute import Execution
 from routines.runner.finish import finish_run
+from routines.runner.inputs import RunInput
 from routines.runner.recover import recover
-from routines.runner.run_input import RunInput
 from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
 from state.config.routine import Routine
 from state.models.message_field import to_job_json
@@ -45,14 +44,11 @@ def _run_with_lock(context: RoutineContext, routine: Routine, trigger: RunTrigge
     # The lock's last holder may have been killed since this command began, and have left its body running.
     context.store.refresh()
     recover(context)
-    directory = RunDirectory(context.repository, run_id)
-    directory.claim()
-    try:
+    with closing(RunDirectory(context.repository, run_id)) as directory:
+        directory.claim()
         started = start_run(context, routine, trigger, run_id)
         result = _execute(context, routine, trigger, started, directory) if isinstance(started, RunInput) else started
         directory.remove()
-    finally:
-        directory.release()
     context.local.outbox.sweep(routine.name, {run.run_id for run in context.state.runs})
     return result
 

@@ -1,6 +1,5 @@
 """Read a routine's sources, each from its own checkpoint, and keep the items that are new."""
 
-import hashlib
 import json
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,6 +13,7 @@ from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
 from state.config.routine import Routine
 from state.markup import count
+from state.models.base import short_digest
 from state.models.run_record import Progress, SourceStatus
 
 LONGEST_CHECKPOINT = 4096
@@ -37,7 +37,8 @@ class NewItems:
 
     def add(self, source: str, item: Item) -> bool:
         """Add an item, unless an earlier run handled it. One without an id is always new."""
-        key = None if item.get("id") in (None, "") else _key(item["id"])
+        # A digest is stored in place of the id, which can itself be private.
+        key = None if item.get("id") in (None, "") else short_digest(_as_text(item["id"]))
         if key is not None and key in self.handled:
             self.known.append(key)
             return False
@@ -97,8 +98,3 @@ def _parse(role: str, printed: bytes, secrets: tuple[str, ...]) -> tuple[list[It
 def _as_text(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
     return text.encode(errors="backslashreplace").decode()
-
-
-def _key(item_id: object) -> str:
-    """Return the digest that is stored in place of an id, which can itself be private."""
-    return hashlib.sha256(_as_text(item_id).encode()).hexdigest()[:16]

@@ -14,8 +14,7 @@ from routines.runner.budget import RoutineGrant, grant_for
 from routines.runner.chain import NotReady, rewound, upstream_for
 from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run, with_ended_run
-from routines.runner.inputs import TriggerEvent, Upstream
-from routines.runner.run_input import RunInput, RunResult
+from routines.runner.inputs import RunInput, RunResult, TriggerEvent, Upstream
 from routines.runner.timetable import DueRun
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
@@ -82,8 +81,13 @@ def start_run(
         return state.with_run(run.but(upstream=upstream, granted=grant.dollars, deadline=deadline))
 
     read_upstream = cache(partial(_read_upstream, context))
-    if due and (outage := _outage_in(read_upstream, upstream_for(local, context.state, routine, now, again=False))):
-        return outage
+    if due and isinstance(ref := upstream_for(local, context.state, routine, now, again=False), UpstreamRef):
+        try:
+            read_upstream(ref)
+        except DawnpatrolError as error:
+            # A scheduled run stays due while GitHub cannot give the upstream's artifact.
+            if isinstance(error, GitHubError):
+                return Waiting(str(error))
     context.store.update(started, f"Begin {run_id}")
     run = context.state.find(run_id)
     if run is None or run.status != "running":
@@ -122,16 +126,6 @@ def _new_run(home: str, routine: Routine, trigger: RunTrigger, run_id: str, now:
         subject=routine.subject,
         agent=routine.agent.name or "command" if routine.agent else None,
     )
-
-
-def _outage_in(read: Callable[[UpstreamRef], Upstream], upstream: UpstreamRef | NotReady | None) -> Waiting | None:
-    """Keep a scheduled run due while GitHub cannot give the upstream's artifact."""
-    try:
-        if isinstance(upstream, UpstreamRef):
-            read(upstream)
-    except DawnpatrolError as error:
-        return Waiting(str(error)) if isinstance(error, GitHubError) else None
-    return None
 
 
 def _not_run(run: RunRecord, why: NotReady, trigger: RunTrigger) -> RunRecord:

@@ -32,28 +32,19 @@ def with_cursors(state: RoutineState, catalog: Catalog, now: datetime, lookback:
     return state
 
 
-def scheduled_run_of(state: RoutineState, routine: Routine, now: datetime) -> DueRun | None:
-    cursor = state.cursors.get(routine.name)
-    return latest_due(routine.cron, cursor.at, now, routine.name) if routine.cron and cursor else None
-
-
 def trigger_for(state: RoutineState, routine: Routine, event: TriggerEvent | None, now: datetime) -> RunTrigger | None:
     """Say why a routine runs in this tick, if it does. With an event only its listeners run; without, what is due."""
     if event:
         return RunTrigger(_EVENT + event.name, event=event) if event.name in routine.events else None
-    if due := scheduled_run_of(state, routine, now):
+    cursor = state.cursors.get(routine.name)
+    if routine.cron and cursor and (due := latest_due(routine.cron, cursor.at, now, routine.name)):
         return RunTrigger("schedule", due)
     last = next((run for run in reversed(state.runs_of(routine.name)) if run.status != "locked"), None)
-    if (
-        last
-        and last.trigger.startswith(_EVENT)
-        and last.status == "awaiting-approval"
-        and last.approval_request is None
-    ):
+    was_held = last and last.status == "awaiting-approval" and last.approval_request is None
+    if last and was_held and last.trigger.startswith(_EVENT):
         # The event came while the stage before it awaited approval. Its payload was not stored.
-        return RunTrigger(
-            last.trigger, DueRun(last.started_at, 0), TriggerEvent(name=last.trigger.removeprefix(_EVENT))
-        )
+        event = TriggerEvent(name=last.trigger.removeprefix(_EVENT))
+        return RunTrigger(last.trigger, DueRun(last.started_at, 0), event)
     return None
 
 

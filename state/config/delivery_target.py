@@ -1,6 +1,5 @@
 """Where an output goes. An address may be a credential, so state holds only a target's label and fingerprint."""
 
-import hashlib
 import os
 import re
 from typing import Literal, Self, get_args
@@ -9,6 +8,7 @@ from pydantic import model_validator
 
 from gateways.errors import DawnpatrolError
 from state.config.base import Settings
+from state.models.base import short_digest
 
 TargetKind = Literal["webhook", "slack", "issue", "desktop"]
 _KINDS: tuple[TargetKind, ...] = get_args(TargetKind)
@@ -68,7 +68,7 @@ class DeliveryTarget(Settings):
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(f"{self.kind} {self.address}".encode(errors="replace")).hexdigest()[:16]
+        return short_digest(f"{self.kind} {self.address}")
 
 
 def filled_in(text: str) -> str:
@@ -78,6 +78,17 @@ def filled_in(text: str) -> str:
         remedy = "Set it (on Actions, as a repository secret), then run `dawnpatrol deliver`."
         raise DawnpatrolError(f"The variable {missing[0]} is not set", remedy)
     return _VARIABLE.sub(lambda found: os.environ[found[1] or found[2]].strip(), text)
+
+
+def token_of(target: DeliveryTarget) -> str | None:
+    """Read a target's token from the environment. An error names the variable, never its value."""
+    if not target.token:
+        return None
+    token = filled_in(target.token)
+    if not re.fullmatch(r"[!-~]+", token):
+        cause = f"{target.token} holds spaces or other characters that no token has"
+        raise DawnpatrolError(cause, "Set it to the token alone, without `Bearer`.")
+    return token
 
 
 def _variables_in(text: str) -> tuple[str, ...]:

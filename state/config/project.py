@@ -1,6 +1,5 @@
 """`.github/dawnpatrol.yml`. Every key is optional."""
 
-import hashlib
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +11,7 @@ from gateways.files import read_text
 from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.delivery_target import DeliveryTarget
 from state.config.yaml_file import load_yaml
+from state.models.base import short_digest
 
 CONFIG_PATH = Path(".github/dawnpatrol.yml")
 MAX_CONFIG_BYTES = 1 << 20
@@ -178,9 +178,7 @@ class Config(Limits):
     @property
     def digest(self) -> str:
         """A hash of the keys whose change means that evidence already read must be judged again."""
-        return hashlib.sha256(
-            self.model_dump_json(include={"only", "ignore", "patterns", "kinds"}).encode()
-        ).hexdigest()[:12]
+        return short_digest(self.model_dump_json(include={"only", "ignore", "patterns", "kinds"}))[:12]
 
     def watches(self, what: Literal["workflows", "jobs", "labels"], *names: str) -> bool:
         """Apply `only` and `ignore`. `names` are the spellings of one workflow or job, or the labels of one issue."""

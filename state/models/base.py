@@ -1,5 +1,6 @@
 """The base of every value that moves through the pipeline."""
 
+import hashlib
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
@@ -21,3 +22,7 @@ class Model(BaseModel):
         if unknown := changes.keys() - self.__dict__.keys():
             raise TypeError(f"{type(self).__name__} has no field {sorted(unknown)}")
         return self.model_validate(self.__dict__ | changes, strict=True)
+
+
+def short_digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

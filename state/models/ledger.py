@@ -107,11 +107,8 @@ class Ledger(Model):
 
     @property
     def paused(self) -> bool:
-        switches = sorted(
-            (command for command in self.commands if command.verb in ("pause", "resume")),
-            key=lambda command: command.at,
-        )
-        return bool(switches) and switches[-1].verb == "pause"
+        switches = [command for command in self.commands if command.verb in ("pause", "resume")]
+        return bool(switches) and sorted(switches, key=lambda command: command.at)[-1].verb == "pause"
 
     @property
     def live(self) -> list[Finding]:

@@ -1,6 +1,5 @@
 """Store a `Message` as a plain string, with its positions in a table under a key of its own in the same file."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
@@ -8,7 +7,7 @@ from pydantic import NonNegativeInt, PlainSerializer, SerializationInfo, Validat
 from pydantic_core import to_json
 
 from gateways.message import Message, read_undeclared
-from state.models.base import Model
+from state.models.base import Model, short_digest
 
 M = TypeVar("M", bound=Model)
 
@@ -37,19 +36,15 @@ def from_job_json(model: type[M], content: bytes) -> M:
     return model.model_validate_json(content, context=_Positions.model_validate_json(content).quotes)
 
 
-def _key(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-
-
 def _read(value: object, as_text: Callable[[object], str], info: ValidationInfo) -> str:
     text = value if isinstance(value, Message) else as_text(value)
-    positions = info.context and info.context.get(_key(text))
+    positions = info.context and info.context.get(short_digest(text))
     return Message(text, *positions) if positions else text
 
 
 def _write(text: str, info: SerializationInfo) -> str:
     if info.context is not None and isinstance(text, Message) and vars(text) != vars(read_undeclared(text)):
-        info.context[_key(text)] = (text.quote_at, text.output_at)
+        info.context[short_digest(text)] = (text.quote_at, text.output_at)
     return str(text)
 
 

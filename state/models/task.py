@@ -14,8 +14,6 @@ Kind = Literal["routine", "skill", "prompt", "loop.md", "command", "reminder"]
 
 
 class TaskAction(Model):
-    """What a task does."""
-
     kind: Kind
     text: str = ""
     agent: str | None = None

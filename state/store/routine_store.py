@@ -41,11 +41,14 @@ class RoutineStore:
 
     def update_run(self, run_id: str, change: Callable[[RoutineState, RunRecord], RunRecord], verb: str) -> RunRecord:
         """Store a change to one run, and return that run as stored."""
-        self.update(lambda state: state.with_run(change(state, _require(state, run_id))), f"{verb} {run_id}")
+        self.update(lambda state: state.with_run(change(state, self.require(run_id))), f"{verb} {run_id}")
         return self.require(run_id)
 
     def require(self, run_id: str) -> RunRecord:
-        return _require(self.state, run_id)
+        if run := self.state.find(run_id):
+            return run
+        remedy = "If the state was deleted, run the routine again."
+        raise DawnpatrolError(f"Run {run_id} is no longer in the state", remedy)
 
     def triage_runs(self) -> tuple[RunRecord, ...]:
         """Read the runs that triage stored in the same commit."""
@@ -61,9 +64,3 @@ class RoutineStore:
             with refusing_damage(ref.name):
                 self.state = RoutineState() if content is None else from_versioned(RoutineState, content, ROUTINES_FILE)
         self._commit = commit
-
-
-def _require(state: RoutineState, run_id: str) -> RunRecord:
-    if run := state.find(run_id):
-        return run
-    raise DawnpatrolError(f"Run {run_id} is no longer in the state", "If the state was deleted, run the routine again.")

@@ -10,8 +10,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from gateways.secrets import environment_without_credentials
-from routines.delivery.senders.protocol import OutgoingMessage
-from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
+from routines.delivery.messages import OutgoingMessage, cut_notice, fitted, headline, missing_notice
 from state.config.delivery_target import DeliveryTarget
 from state.markup import one_line, printable
 

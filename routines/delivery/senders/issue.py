@@ -15,10 +15,8 @@ from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from lanes.publish.notices import items_with_marker, notify_once
 from routines.core.marked_issue import find_or_create
-from routines.delivery.senders.credentials import token_of
-from routines.delivery.senders.protocol import OutgoingMessage
-from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
-from state.config.delivery_target import DeliveryTarget, filled_in
+from routines.delivery.messages import OutgoingMessage, cut_notice, fitted, headline, missing_notice
+from state.config.delivery_target import DeliveryTarget, filled_in, token_of
 from state.markers import OUTPUT_MARKER, notice_marker
 from state.markup import block, defused, inline, one_line, printable
 from triage.sources.payloads import parse_time

@@ -5,9 +5,8 @@ import re
 
 from gateways.clock import Deadline
 from gateways.hosting import Hosting
-from routines.delivery.senders.protocol import OutgoingMessage
+from routines.delivery.messages import OutgoingMessage, cut_notice, fitted, headline, missing_notice
 from routines.delivery.senders.webhook import post_json
-from routines.delivery.senders.wording import cut_notice, fitted, headline, missing_notice
 from state.config.delivery_target import DeliveryTarget
 from state.markup import printable
 

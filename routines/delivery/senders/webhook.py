@@ -7,9 +7,8 @@ from gateways import http
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
-from routines.delivery.senders.credentials import token_of, url_of
-from routines.delivery.senders.protocol import OutgoingMessage
-from state.config.delivery_target import DeliveryTarget
+from routines.delivery.messages import OutgoingMessage
+from state.config.delivery_target import WEB_URL, DeliveryTarget, filled_in, token_of
 from triage.sources.payloads import timestamp
 
 
@@ -29,7 +28,10 @@ def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | No
 
 
 def post_json(target: DeliveryTarget, key: str, body: Mapping[str, object], deadline: Deadline) -> None:
-    url = url_of(target)
+    url = filled_in(target.address)
+    if not WEB_URL.fullmatch(url):
+        remedy = "Give it in full, starting with https://, with no quotes or spaces."
+        raise DawnpatrolError(f"The address of {target.label} is not a URL", remedy)
     headers = {"Content-Type": "application/json", "Idempotency-Key": key}
     if token := token_of(target):
         headers["Authorization"] = f"Bearer {token}"

@@ -35,14 +35,11 @@ class RoutinePlace:
     scratch: Path
     confined: bool
     edits: bool
+    unreadable = (".git", _SECRETS_FILE)
 
     @property
     def path(self) -> Path:
         return self.repository.root
-
-    @property
-    def unreadable(self) -> list[str]:
-        return [".git", _SECRETS_FILE]
 
     @property
     def unwritable(self) -> list[str]:
@@ -69,10 +66,12 @@ class RoutinePlace:
             readable += toolchains.installation_of(Path(command[0]))
             command = f"exec {shlex.join(command)}"
         argv = process.shell(command)
+        folders = {"HOME": str(self.scratch / "home"), "TMPDIR": str(self.scratch / "tmp")}
+        names = {"DAWNPATROL_ROUTINE": self.routine.name, "DAWNPATROL_RUN_ID": self.run_id}
         done = process.run(
             sandbox.confine(argv, self.path, self._view(readable, network)) if self.confined else argv,
             cwd=self.path,
-            env=inherited | dict(env or {}) | self._own_variables(),
+            env=inherited | dict(env or {}) | folders | names,
             deadline=self.deadline,
             doing="running the agent",
             stdin=stdin,
@@ -83,14 +82,6 @@ class RoutinePlace:
             raise DawnpatrolError(f"The agent printed more than {_MOST_OUTPUT_BYTES >> 20} MB", "Make it print less.")
         stdout, stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
         return CommandResult(done.code, stdout, stderr, done.timed_out)
-
-    def _own_variables(self) -> dict[str, str]:
-        return {
-            "HOME": str(self.scratch / "home"),
-            "TMPDIR": str(self.scratch / "tmp"),
-            "DAWNPATROL_ROUTINE": self.routine.name,
-            "DAWNPATROL_RUN_ID": self.run_id,
-        }
 
     def _view(self, readable: list[Path], network: bool) -> sandbox.SandboxMounts:
         root, git = self.path, self.repository.common_dir
