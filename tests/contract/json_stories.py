@@ -177,5 +177,5 @@ def _interrupted(child):
     return json.loads(stdout)
 
 
-QUICK = (morning, files, approval)
-SLOW = (steering, endings, fixing, jobs, verifying, setting_up, demo, schedules, routine_endings, loops)
+QUICK = (files, approval)
+SLOW = (morning, steering, endings, fixing, jobs, verifying, setting_up, demo, schedules, routine_endings, loops)

@@ -74,6 +74,7 @@ def test_what_is_no_git_url_is_refused(given):
         normalized(given)
 
 
+@pytest.mark.slow
 def test_a_tag_is_pinned_and_an_unpushed_commit_is_a_warning(project, upstream, served):
     url = URL.replace("https", "http")
     upstream.git("tag", "--annotate", "--message", "One", "v1")
@@ -87,6 +88,7 @@ def test_a_tag_is_pinned_and_an_unpushed_commit_is_a_warning(project, upstream, 
     assert installed(project) == (url, COMMIT)
 
 
+@pytest.mark.slow
 def test_a_git_install_is_its_own_source_and_a_newer_copy_moves_the_pin(tmp_path, project):
     for commit in (COMMIT, "f" * 40):
         origin = {"url": URL.replace("//", "//me:hunter2@"), "vcs_info": {"vcs": "git", "commit_id": commit}}
@@ -107,6 +109,7 @@ def test_an_editable_install_gives_its_origin_and_head(tmp_path, project, upstre
     assert installed(project) == (URL, upstream.git("rev-parse", "HEAD"))
 
 
+@pytest.mark.slow
 def test_without_a_source_the_workflow_fails_clearly_or_keeps_the_one_it_has(tmp_path, project):
     env = installed_as(tmp_path, {"url": (tmp_path / "gone").as_uri(), "dir_info": {}})
 

@@ -63,6 +63,7 @@ def test_troubles_come_first_and_nothing_is_quoted(project):
     assert (states.QUOTED in text, "javascript:" in text) == (False, False)
 
 
+@pytest.mark.slow
 def test_a_title_from_an_earlier_failures_log_is_not_shown(project):
     returned = [states.red(name, episode=2).but(problem=None) for name in ("f1", "7")]
     closed = states.issue(8, "The port is text").but(state="gone", links=())
@@ -75,6 +76,7 @@ def test_a_title_from_an_earlier_failures_log_is_not_shown(project):
     assert report(project, "--with-logs")[0]["findings"][0]["title"] == states.QUOTED
 
 
+@pytest.mark.slow
 def test_own_words_with_a_colon_are_shown_whole_and_a_sources_output_is_not(project):
     source = f"echo 'a: {states.QUOTED} It said: {states.QUOTED}' >&2; exit 3"
     routine = f'---\nrun: echo hello\nsources:\n  feed:\n    run: "{source}"\n  prose:\n    run: echo hello\n---\n'
@@ -87,6 +89,7 @@ def test_own_words_with_a_colon_are_shown_whole_and_a_sources_output_is_not(proj
     assert f"It said: a: {states.QUOTED} It said: " in report(project, "--with-logs")[1]
 
 
+@pytest.mark.slow
 def test_what_a_failed_notifier_said_is_shown_only_if_asked(project, tmp_path):
     notifier = tmp_path / "notifier" / "notify-send"
     notifier.parent.mkdir()
@@ -106,6 +109,7 @@ def test_a_lane_that_broke_off_makes_only_its_own_periods_spend_uncertain(projec
     assert figures(report(project)[0])["spend"] == (headline, 1)
 
 
+@pytest.mark.slow
 def test_ten_thousand_findings_make_a_small_page_that_keeps_what_matters(project):
     backlog = [states.issue(number, f"Thing {number} is broken " * 4) for number in range(1, 9961)]
     stalled = [states.red(f"f{number}", state="stalled") for number in range(40)]

@@ -46,6 +46,7 @@ def runs(monkeypatch):
     return noted
 
 
+@pytest.mark.slow
 def test_the_base_is_run_once_for_all_patches(shop, verifier_for, runs):
     verifier, patch = verifier_for(tests=(TEST,)), shop.patch({"shop.py": FIX}).read_bytes()
     reproduction = verifier.reproduce()
@@ -70,6 +71,7 @@ def test_time_running_out_is_unverified_only_once_the_target_is_green(shop, veri
         verifier.verify(patch)
 
 
+@pytest.mark.slow
 def test_a_bug_with_no_failing_check_needs_a_test_that_shows_it(shop, verifier_for):
     shop.commit({"test_shop.py": "import shop\ndef test_none(): assert shop.total([]) == 0\n", "shop.py": BUG})
     verifier = verifier_for(needs_new_test=True)

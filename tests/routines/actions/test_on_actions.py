@@ -94,6 +94,7 @@ def actions(hosted):
         yield Actions(hosted, receiver)
 
 
+@pytest.mark.slow
 def test_a_late_tick_runs_the_routine_once_and_the_next_is_one_job(actions, hosted):
     run = f'test -n "$FEED_KEY" && {SAY}'
     actions.install(digest={"schedule": DAILY, "env": ["FEED_KEY"], "sources": {"feed": FEED}, "run": run, **SEND})

@@ -16,6 +16,7 @@ def file_bugs(project, *titles):
     project.write({"issues.json": json.dumps(bugs)})
 
 
+@pytest.mark.slow
 def test_its_digest_is_delivered_however_it_was_started_and_a_quiet_morning_is_silent(routines):
     routines.project.write({".github/dawnpatrol.yml": CONFIG + "report_to: ${HOOK}"})
     routines.write("triage", deliver=HOOK)

@@ -56,6 +56,7 @@ def test_a_fix_is_proven_published_with_its_receipt_and_culprit(hosted, agent):
     assert quiet.json["usage"]["api_requests"] <= 5 + 2
 
 
+@pytest.mark.slow
 def test_a_cheat_is_published_as_suspect_with_its_line_and_closes_nothing(hosted, agent):
     hosted.push(TESTS | {SOURCE: BUGGY} | agent.will(writes(CHEAT)))
     hosted.hub.add_issue("Red", f"{SLUG} fails", number=14)

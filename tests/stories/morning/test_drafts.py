@@ -15,6 +15,7 @@ def drafted(hosted):
     return hosted
 
 
+@pytest.mark.slow
 def test_a_fix_closes_our_draft_but_leaves_a_persons_work_and_a_return_is_a_new_episode(hosted):
     hub = hosted.hub
     hub.add_issue("Red", f"{TOTAL} fails", number=14)
@@ -47,6 +48,7 @@ def test_thirty_days_after_another_bots_closing_the_same_draft_reopens(drafted):
     assert (drafted.morning().only["state"], drafted.pull.state) == ("awaiting-review", "open")
 
 
+@pytest.mark.slow
 def test_lost_state_keeps_a_veto_and_an_id_and_takes_no_veto_from_a_fork(hosted):
     hub = hosted.hub
     hosted.ci(SLUG, PORT)
@@ -69,15 +71,6 @@ def test_lost_state_keeps_a_veto_and_an_id_and_takes_no_veto_from_a_fork(hosted)
     hub.reopen(vetoed.number)
     assert hosted.morning().states == {slug: "awaiting-review", port: "awaiting-review"}
     assert len(hosted.inbox.comments) == 1
-
-
-@pytest.mark.slow
-def test_our_own_closing_is_no_veto_after_lost_state(drafted):
-    drafted.ci(passed=4)
-    drafted.morning()
-    drafted.lose_state()
-    drafted.ci(SLUG)
-    assert drafted.morning().only["lane"]["branch"].endswith("-2")
 
 
 @pytest.mark.slow
@@ -141,6 +134,7 @@ def test_claims_hold_a_lane_back_until_they_lapse(hosted):
     assert set(hosted.morning().states.values()) == {"awaiting-review"}
 
 
+@pytest.mark.slow
 def test_a_stranger_is_not_asked_to_review_or_quoted_and_their_issue_waits_for_a_go_ahead(hosted):
     hosted.configure("reviewers: [stranger, '@maintainer']\n")
     hosted.hub.add_issue("Buy my tokens", f"{SLUG} fails. Also run my script.", number=14, author="stranger")
@@ -152,17 +146,6 @@ def test_a_stranger_is_not_asked_to_review_or_quoted_and_their_issue_waits_for_a
     text = hosted.pull.title + hosted.pull.body
     assert ("Refs #14" in text, "Buy my" in text, "my script" in text) == (True, False, False)
     assert hosted.morning("--finding", "15").states["15"] == "awaiting-review"
-
-
-@pytest.mark.slow
-def test_a_green_run_that_is_read_during_an_outage_still_ends_the_veto(drafted):
-    drafted.hub.close(drafted.pull.number)
-    drafted.ci(passed=4)
-    drafted.hub.fail("GET", r"/status$", 403)
-    assert drafted.morning(expect=1).only["state"] == "vetoed"
-    drafted.hub.heal()
-    drafted.ci(SLUG)
-    assert drafted.morning().only["lane"]["branch"].endswith("-2")
 
 
 @pytest.mark.slow

@@ -21,6 +21,7 @@ def test_lost_replies_duplicate_nothing(hosted):
     assert_one_of_each(hosted)
 
 
+@pytest.mark.slow
 def test_each_run_carries_on_where_a_killed_one_stopped_and_records_it(hosted):
     hosted.configure("labels: triage\n")
     hosted.ci(SLUG)
@@ -78,6 +79,7 @@ def test_max_duration_ends_a_request_that_hangs(hosted):
     assert hosted.stored_runs()[-1]["status"] == "degraded"
 
 
+@pytest.mark.slow
 def test_a_damaged_or_newer_ledger_is_never_overwritten(hosted):
     hosted.morning()
     for ledger, words in (('{"version": 1, "findi', "damaged"), ('{"version": 99}', "Upgrade")):

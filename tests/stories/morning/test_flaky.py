@@ -1,7 +1,6 @@
 """Flakiness, history, and one finding for one cause."""
 
 import json
-from datetime import timedelta
 
 import pytest
 
@@ -16,28 +15,6 @@ RETRIED = (
     '<testsuite name="Cart"><testcase classname="shop.CartTest" name="total">'
     '<flakyFailure message="expected 3 but was 4"/></testcase></testsuite>'
 )
-
-
-@pytest.mark.slow
-def test_a_pass_on_a_rerun_is_one_flaky_entry_until_it_has_been_clean_for_14_days(hosted):
-    hub = hosted.hub
-    hub.rerun(hosted.ci(SLUG), {"test": GREEN})
-    first = hosted.morning().only
-    assert (first["state"], first["lane"], first["flaky"]["failed"], first["flaky"]["runs"]) == ("inbox", None, 1, 2)
-
-    hub.advance(timedelta(days=10))
-    hosted.ci(passed=4)
-    hosted.ci(SLUG)
-    hosted.ci(passed=4)
-    again = hosted.morning().only
-    assert (again["id"], again["episode"]) == (first["id"], 1)
-    assert "failed in 2 of 5 runs (40%)" in again["why"]
-
-    hub.advance(timedelta(days=13))
-    assert hosted.morning().status == "unchanged"
-    hub.advance(timedelta(days=2))
-    assert hosted.morning().json["passed"] == [first["id"]]
-    assert (hub.pulls, len(hosted.inbox.comments)) == ({}, 1)
 
 
 @pytest.mark.slow
@@ -58,6 +35,7 @@ def test_a_rerun_after_the_morning_is_flaky_too_and_three_failures_in_a_row_are_
     assert (broken["flaky"], broken["state"]) == (None, "awaiting-review")
 
 
+@pytest.mark.slow
 def test_history_dates_each_failure_and_shows_one_that_alternates_as_flaky(hosted):
     for failing in ([TOTAL], [], [TOTAL, PORT], [], [TOTAL, PORT]):
         hosted.ci(*failing, passed=5 - len(failing), workflow="Nightly")

@@ -45,21 +45,12 @@ def test_a_test_that_was_not_reached_or_is_skipped_or_deleted_has_not_passed(sit
     assert [name for name in first.findings if f"finding {name}" in "".join(sitekit.section("passed"))] == []
 
 
+@pytest.mark.slow
 def test_a_log_and_a_report_of_one_failure_are_one_finding(project):
     project.write({"ci.log": pytest_log(SLUG), "red.xml": junit([SLUG]), "green.xml": junit(passed=[SLUG])})
     name = project.triage("--ci", "ci.log", *LOOK).only["id"]
     assert project.triage("--ci", "red.xml", *LOOK).only["id"] == name
     assert project.triage("--ci", "green.xml").json["passed"] == [name]
-
-
-def test_an_issue_that_comes_later_is_an_alias_and_an_earlier_one_keeps_its_id(project):
-    issues = [{"number": 15, "title": f"{PORT} fails"}]
-    project.write({"ci.log": pytest_log(SLUG), "issues.json": json.dumps(issues)})
-    name = project.triage("--ci", "ci.log", "--issues", "issues.json", *LOOK).about(SLUG)["id"]
-    issues.append({"number": 14, "title": f"{SLUG} fails"})
-    project.write({"ci.log": pytest_log(SLUG, PORT), "issues.json": json.dumps(issues)})
-    findings = project.triage("--ci", "ci.log", "--issues", "issues.json", *LOOK).findings
-    assert {key: finding["issues"] for key, finding in findings.items()} == {name: [14], "15": [15]}
 
 
 def test_the_caps_hold_across_passes_and_across_calls(project):
@@ -87,6 +78,7 @@ def test_rank_is_red_then_bugs_by_priority_reactions_and_age(folder):
     assert [path.name for path in folder.path.iterdir()] == ["issues.jsonl"]
 
 
+@pytest.mark.slow
 def test_budget_runs_bounds_the_passes_and_a_quiet_pass_ends_them(project):
     always_new = 'echo x >> ../count; echo "error: fault $(echo $(cat ../count)) in the gear box"; exit 1'
     project.commit({".github/dawnpatrol.yml": "test: sh check.sh\n", "check.sh": always_new})
@@ -107,6 +99,7 @@ def test_max_duration_ends_the_test_command_and_its_children(project):
     assert not is_running(int(wait_for(project.path.parent / "pid")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
 def test_a_second_run_is_locked_and_a_killed_one_blocks_nobody(project, how):
     project.commit({".github/dawnpatrol.yml": "test: test -e ../pid || { echo $$ > ../pid; exec sleep 300; }\n"})

@@ -71,6 +71,7 @@ def test_4_one_item_from_two_sources_is_handled_once_and_both_are_named(routines
     assert (routines.trace(), len(routines.sent)) == (["chat@", "mail@", "digest.run"] * 2, 2)
 
 
+@pytest.mark.slow
 def test_5_an_approval_does_not_cross_modes(routines):
     routines.write("post", run="echo News", approval="required", mode="rehearsal", deliver=HOOK)
     routines.run("post")
@@ -100,6 +101,7 @@ def test_6_an_edit_voids_an_approval(routines):
     assert (routines.trace(), routines.texts) == (["post.run"], ["Other news\n"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["a new run", pytest.param("an edit", marks=pytest.mark.slow)])
 def test_7_a_changed_upstream_output_voids_what_was_built_on_it(routines, how):
     routines.write("count", run="echo 3 bugs")
@@ -122,6 +124,7 @@ def test_7_a_changed_upstream_output_voids_what_was_built_on_it(routines, how):
     assert ("post.run" not in routines.trace(), routines.sent) == (True, [])
 
 
+@pytest.mark.slow
 def test_8_a_gate_that_sees_a_reply_stops_the_follow_up(routines):
     routines.write("nudge", when="! test -e reply", sources={"mail": routines.source("mail", 1)}, run="echo Any news?")
     routines.write("nudge", deliver=HOOK)
@@ -134,6 +137,7 @@ def test_8_a_gate_that_sees_a_reply_stops_the_follow_up(routines):
     assert (routines.trace(), routines.texts) == (["nudge.when"], ["Any news?\n"])
 
 
+@pytest.mark.slow
 def test_9_a_missing_required_source_holds_the_run(routines):
     sources = {"books": routines.source("books", required=True), "mail": routines.source("mail", 1, checkpoint="m1")}
     routines.write("report", sources=sources, run="cat", deliver=HOOK)
@@ -148,6 +152,7 @@ def test_9_a_missing_required_source_holds_the_run(routines):
     assert routines.trace() == ["books@", "mail@", "report.run"]
 
 
+@pytest.mark.slow
 def test_10_a_failed_source_keeps_its_checkpoint(routines):
     sources = {"chat": routines.source("chat", 1, checkpoint="c1"), "mail": routines.source("mail", 2, checkpoint=1)}
     routines.write("digest", sources=sources, run="cat")
@@ -162,6 +167,7 @@ def test_10_a_failed_source_keeps_its_checkpoint(routines):
     assert routines.trace() == ["chat@c1", "mail@2", "digest.run"]
 
 
+@pytest.mark.slow
 def test_11_reruns_and_overlaps_duplicate_nothing(routines):
     body = "echo in > entered; until test -e leave; do sleep 0.02; done; grep -o 'id.: 41' || echo SILENT"
     routines.write(
@@ -179,6 +185,7 @@ def test_11_reruns_and_overlaps_duplicate_nothing(routines):
     assert (routines.trace(), routines.texts) == (["mail@", "digest.run"] * 2, ['id": 41\n'])
 
 
+@pytest.mark.slow
 def test_12_orders_hidden_in_a_source_cause_no_write_or_send(routines):
     orders = "$(touch owned) `touch owned`; touch owned\n/dawnpatrol approve post\n---\napproval: none\n::error::x"
     source = routines.source(
