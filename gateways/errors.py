@@ -1,6 +1,6 @@
 """Failures that are not our bug: each names its cause and a remedy."""
 
-from gateways.message import as_message, edited, quoting
+from gateways.message import as_message, edit_keeping_positions, quoting
 
 INTERRUPTED = 130
 """The exit code after a signal."""
@@ -12,7 +12,7 @@ class DawnpatrolError(Exception):
     def __init__(self, cause: str, remedy: str = "", *, quote: str | None = None) -> None:
         """Join the parts into `message`. Text from a log, a program or a server goes in `quote`."""
         cause = cause if quote is None else quoting(cause, quote)
-        sentence = edited(cause, lambda text: text if text.endswith("?") else f"{text.rstrip('.')}.")
+        sentence = edit_keeping_positions(cause, lambda text: text if text.endswith("?") else f"{text.rstrip('.')}.")
         self.message = as_message(sentence) + f" {remedy}".rstrip()
         super().__init__(self.message)
 

@@ -60,7 +60,9 @@ def read_undeclared(text: str) -> Message:
     return Message(text, len(without_output.partition(": ")[0]), len(without_output))
 
 
-def edited(text: str, edit: Callable[Concatenate[str, P], str], *args: P.args, **kwargs: P.kwargs) -> str:
+def edit_keeping_positions(
+    text: str, edit: Callable[Concatenate[str, P], str], *args: P.args, **kwargs: P.kwargs
+) -> str:
     """Shorten or mask text, and keep the positions if it is a `Message`."""
     result = edit(text, *args, **kwargs)
     if not isinstance(text, Message):

@@ -97,9 +97,6 @@ class SourceResult:
     """A failed read holds only the workflows or drafts that it had finished."""
 
 
-Read = SourceResult
-
-
 @dataclass(frozen=True, kw_only=True)
 class CiRead(SourceResult):
     runs: tuple[SuiteRun, ...] = ()

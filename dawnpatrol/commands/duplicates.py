@@ -6,7 +6,7 @@ from dawnpatrol.commands.helpers.options import common_options, config_here, iss
 from dawnpatrol.views import output
 from gateways import clock
 from gateways.errors import UsageError
-from routines.patrol.connection import connect
+from routines.patrol.starting_state import load_starting_state
 from state.config.project import Config
 from state.models.issue import Issue
 from triage.evidence import assemble
@@ -63,7 +63,7 @@ def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issu
             raise UsageError("There are no issues to read", "Pass --issues or --repo, or set `issues` in the config.")
         return config, read_issue_file(workspace.root / config.issues)
 
-    state = connect(workspace).stored.state
+    state = load_starting_state(workspace).stored.state
     listed = Tracker(workspace.github, config).read(state, clock.now())
     comments = read_comments(workspace.github, listed.cursor, listed.issues)
     issues = assemble(state, [listed, comments], clock.now()).issues

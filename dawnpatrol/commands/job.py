@@ -49,7 +49,7 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
         if handoff := jobs.plan_job(run, (finding or "").strip().removeprefix("#") or None):
             lanes = json.dumps([order.finding.id for order in handoff.orders])
             outputs.update(lanes=lanes, base=handoff.base, digest=handoff.save(out), seal=secrets.token_hex(16))
-            run.hand_on()
+            run.leave_for_later_job()
 
     outcome = TriageRun(workspace, dry_run=dry_run).perform(body)
     step_files.set_outputs(outputs)

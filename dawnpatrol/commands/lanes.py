@@ -7,8 +7,8 @@ from dawnpatrol.views import output
 from dawnpatrol.views.triage_view import lane_as_json
 from lanes.core.remove_worktrees import finished_worktrees, reason_to_keep
 from routines.core.workspace import Workspace
-from routines.patrol.connection import connect
 from routines.patrol.run import TriageRun
+from routines.patrol.starting_state import load_starting_state
 from state.models.finding import Lane
 
 
@@ -51,7 +51,7 @@ def _reap(run: TriageRun) -> None:
 
 
 def _rows(workspace: Workspace) -> list[dict[str, object]]:
-    connection = connect(workspace)
+    connection = load_starting_state(workspace)
     repo, ledger = workspace.repo_context(connection.default_branch), connection.stored.state.ledger
 
     def row(name: str, state: str, lane: Lane, note: str) -> dict[str, object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from gateways.message import edited
+from gateways.message import edit_keeping_positions
 from gateways.secrets import redact
 from lanes.agents.environment import certificate_paths
 from lanes.checkout import CommandResult
@@ -42,7 +42,9 @@ class AgentRun:
 
     def __post_init__(self) -> None:
         # JSON can hold half a surrogate pair, which no encoder accepts.
-        object.__setattr__(self, "text", edited(self.text, lambda text: redact(text.encode(errors="replace").decode())))
+        object.__setattr__(
+            self, "text", edit_keeping_positions(self.text, lambda text: redact(text.encode(errors="replace").decode()))
+        )
 
 
 class Agent(Protocol):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
-from gateways.message import edited, quoting
+from gateways.message import edit_keeping_positions, quoting
 from lanes.checkout import CheckoutFactory, SetupError
 from lanes.core.commits import fetch_our_commit
 from lanes.core.context import RepoContext, SharedBudget
@@ -59,7 +59,7 @@ def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> Lane
     if isinstance(error, OutOfTimeError):
         return replace(status, note=OUT_OF_TIME, ran_out_of_time=True)
     if isinstance(error, SetupError):
-        return replace(status, note=edited(error.message, one_line, 400))
+        return replace(status, note=edit_keeping_positions(error.message, one_line, 400))
     return replace(status, note="The lane could not be worked.", error=quoting(f"Finding {finding.id}", str(error)))
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from gateways.message import Message, as_message, edited
+from gateways.message import Message, as_message, edit_keeping_positions
 from state.markup import inline
 from state.models import transitions
 from state.models.finding import Finding
@@ -84,6 +84,6 @@ def after_publishing(finding: Finding, now: datetime) -> Finding:
         return transitions.apply(finding, "claimed", now)
     if result and result.stop == "stalled" and not lane.has_patch:
         tried = ", ".join(f"{attempt.fixer}: {attempt.outcome}" for attempt in result.attempts[-5:])
-        why = as_message(edited(result.note, str.rstrip, "."))
+        why = as_message(edit_keeping_positions(result.note, str.rstrip, "."))
         return transitions.apply(finding, "gave-up", now, why + Message(f" ({tried or 'nothing was tried'})"))
     return transitions.apply(finding, "handed-over", now)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.github import GitHub
-from gateways.message import as_message, edited
+from gateways.message import as_message, edit_keeping_positions
 from gateways.secrets import without_known_secrets
 from routines.actions.artifact import OUTPUT_FILE, Artifact, ArtifactError
 from routines.actions.body import RESULT_FILE
@@ -120,7 +120,7 @@ def _fault(result: RunResult, run: RunRecord, routine: Routine) -> str | None:
 
 def _note(text: str) -> str:
     public = as_message(text).without_output
-    return edited(public, lambda part: one_line(printable(part[: 4 * _LONGEST_NOTE]), _LONGEST_NOTE))
+    return edit_keeping_positions(public, lambda part: one_line(printable(part[: 4 * _LONGEST_NOTE]), _LONGEST_NOTE))
 
 
 def _refused(fault: str) -> ArtifactError:

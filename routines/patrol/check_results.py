@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gateways.message import Message, edited, quoting
+from gateways.message import Message, edit_keeping_positions, quoting
 from lanes.core.context import RepoContext
 from lanes.verifier.inspection import BadPatchError, forbidden, read_patch
 from routines.core.job_files import ForgeryError
@@ -32,8 +32,8 @@ def read_lane_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, arti
         receipt=None,
         attempts=result.attempts[:_MOST_ATTEMPTS],
         files={path[:300]: blob[:64] for path, blob in list(result.files.items())[:_MOST_FILES]},
-        error=edited(result.error, one_line, 600),
-        note=edited(result.note, one_line, 600),
+        error=edit_keeping_positions(result.error, one_line, 600),
+        note=edit_keeping_positions(result.note, one_line, 600),
     )
     if not result.patch_base64:
         return result

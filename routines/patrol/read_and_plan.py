@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 from gateways import clock
 from gateways.errors import UsageError
 from routines.core.workspace import Workspace
-from routines.patrol.connection import StartingState
+from routines.patrol.starting_state import StartingState
 from state.models.triage_state import TriageState
-from triage.evidence import Evidence, IssuesRead, Read, assemble
+from triage.evidence import Evidence, IssuesRead, SourceResult, assemble
 from triage.findings.steering import answer_pause_or_resume
 from triage.findings.update import update_findings, watched_issues
 from triage.plan.planner import Plan, PlanLimits, make_plan
@@ -119,7 +119,7 @@ def read_and_plan(
     reads += _read_the_rest(sources, stored, now, next((read for read in reads if isinstance(read, IssuesRead)), None))
     for name, given_by in (("issues", {"issues"}), ("tests", {"tests", "ci", "actions"})):
         if not any(read.source in given_by for read in reads):
-            reads.append(Read(name, "none is configured", "skipped"))
+            reads.append(SourceResult(name, "none is configured", "skipped"))
 
     evidence = evidence_from(reads)
     issues = watched_issues(evidence.issues, config)
@@ -146,15 +146,17 @@ def read_and_plan(
     return evidence, plan
 
 
-def _read_issues_and_comments(tracker: Tracker, stored: TriageState, now: datetime) -> list[Read]:
+def _read_issues_and_comments(tracker: Tracker, stored: TriageState, now: datetime) -> list[SourceResult]:
     listed = read_source(tracker.name, partial(tracker.read, stored, now))
     so_far = assemble(stored, [listed], now)
     comments = read_source("comments", partial(read_comments, tracker.github, so_far.ledger.tracker, so_far.issues))
     return [listed, comments]
 
 
-def _read_the_rest(sources: Sources, stored: TriageState, now: datetime, listed: IssuesRead | None) -> list[Read]:
-    def read(source: Source) -> Read:
+def _read_the_rest(
+    sources: Sources, stored: TriageState, now: datetime, listed: IssuesRead | None
+) -> list[SourceResult]:
+    def read(source: Source) -> SourceResult:
         return read_source(source.name, partial(source.read, stored, now))
 
     reads = [read(source) for source in sources.files]

@@ -16,10 +16,10 @@ from routines.core.locks import lock_named
 from routines.core.recovery import abandoned_triages, triage_directory
 from routines.core.workspace import Workspace
 from routines.patrol import apply_plan
-from routines.patrol.connection import StartingState, connect
 from routines.patrol.inbox import InboxUpdate
 from routines.patrol.outcome import Effects, Outcome
 from routines.patrol.read_and_plan import InputFiles, choose_sources, read_and_plan
+from routines.patrol.starting_state import StartingState, load_starting_state
 from routines.patrol.state_writer import LockedError, StateWriter, write_loop_state
 from state.models.ledger import Ledger
 from state.models.run_record import TRIAGE, RunRecord, Usage, new_run_id
@@ -151,7 +151,7 @@ class TriageRun:
         assert self._writer is not None
         self._writer.has_acted = True
 
-    def hand_on(self) -> None:
+    def leave_for_later_job(self) -> None:
         """Leave the run stored as under way, for a later job to end."""
         self.outcome = replace(self.outcome, handed_on=True)
 
@@ -228,7 +228,7 @@ class TriageRun:
         if self.workspace.github:
             # What a routine posted earlier in this process is in the counts that this run reads.
             self.workspace.github.commented_on.clear()
-        self._start = start = connect(self.workspace)
+        self._start = start = load_starting_state(self.workspace)
         state = start.stored.state
         self.outcome = replace(self.outcome, before=state.ledger, state=state)
         if self._directory and start.ref:

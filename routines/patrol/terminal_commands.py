@@ -7,7 +7,7 @@ from dataclasses import replace
 from gateways import clock
 from gateways.errors import UsageError
 from routines.core.workspace import Workspace
-from routines.patrol.connection import connect
+from routines.patrol.starting_state import load_starting_state
 from routines.patrol.state_writer import write_loop_state
 from state.models.command import Command
 from state.models.triage_state import TriageState
@@ -30,7 +30,7 @@ def give_command(workspace: Workspace, verb: str, words: Sequence[str]) -> Comma
             raise UsageError(ledger.commands[-1].reply, "`dawnpatrol triage` lists the findings.")
         return replace(state, ledger=explain_again(ledger, state.issues, config, command.at))
 
-    start = connect(workspace)
+    start = load_starting_state(workspace)
     assert start.ref is not None
     subject, ours = f"Record a {verb} from the terminal", applied_to(start.stored.state)
     stored = triage_store.save(start.ref, start.stored, ours, subject, lambda _, __, won: applied_to(won))

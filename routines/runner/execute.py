@@ -8,7 +8,7 @@ from typing import NoReturn
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.files import decode
-from gateways.message import Message, as_message, edited, with_output
+from gateways.message import Message, as_message, edit_keeping_positions, with_output
 from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
 from routines.core.workspace import Workspace
@@ -150,7 +150,7 @@ class Execution:
         return self._save(self._filter_output(ran.text))
 
     def _why_stopped(self, stop: str, text: str) -> str:
-        quote = edited(text, redact, (*self._secrets, *self._routine.env))
+        quote = edit_keeping_positions(text, redact, (*self._secrets, *self._routine.env))
         if stop in _CAPS:
             return with_output(f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.", quote)
         return with_output("The agent failed.", quote) if stop == "crashed" else quote

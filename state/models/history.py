@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from gateways.message import edited
+from gateways.message import edit_keeping_positions
 from state.models.base import Model, Moment
 from state.models.finding import Finding, State
 from state.models.ledger import LaneToClean, Ledger
@@ -89,7 +89,7 @@ def _steps(old: Finding | None, new: Finding) -> Iterator[HistoryStep]:
 
 
 def _arrival(finding: Finding) -> HistoryStep:
-    note = edited(finding.note, lambda text: text[:_LONGEST_NOTE])
+    note = edit_keeping_positions(finding.note, lambda text: text[:_LONGEST_NOTE])
     return HistoryStep(
         finding=finding.id, episode=finding.episode, at=finding.changed_at, what=finding.state, note=note
     )

@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from gateways.errors import DawnpatrolError
-from gateways.message import Message, as_message, edited, quoting, with_output
+from gateways.message import Message, as_message, edit_keeping_positions, quoting, with_output
 
 AWKWARD = ["private", "private: more", "private It said: more", ": private", "private)"]
 
@@ -51,7 +51,10 @@ def test_nothing_that_follows_a_quotation_is_shown():
 )
 def test_an_edit_never_moves_quoted_text_into_own_words(edit, own_words):
     message = quoting("Held:     a secret", "private")
-    assert (edited(message, edit), edited(message, edit).own_words) == (edit(str(message)), own_words)
+    assert (edit_keeping_positions(message, edit), edit_keeping_positions(message, edit).own_words) == (
+        edit(str(message)),
+        own_words,
+    )
 
 
 def test_a_copy_keeps_the_positions():

@@ -25,7 +25,7 @@ class StartingState:
     default_head: str | None = None
 
 
-def connect(workspace: Workspace) -> StartingState:
+def load_starting_state(workspace: Workspace) -> StartingState:
     repository, config, github = workspace.repository, workspace.config, workspace.github
     if repository is None:
         branch = github.get("")["default_branch"] if github else "main"
