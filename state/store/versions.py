@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -47,12 +47,17 @@ def to_lines(model: type[Model], entries: Iterable[Json]) -> str:
     return "".join(json.dumps(version | entry, ensure_ascii=False, separators=(",", ":")) + "\n" for entry in entries)
 
 
-def from_lines(model: type[M], content: bytes, name: str, prepare: Callable[[Json], Json] = dict) -> list[M]:
+def from_lines(model: type[M], content: bytes, name: str, prepare: Callable[[Json], Json] | None = None) -> list[M]:
     """Read JSON Lines of this or any older format. Raises ValueError for damage."""
-    entries = [json.loads(line) for line in content.split(b"\n") if line.strip()]
+    lines = [line for line in content.split(b"\n") if line.strip()]
+    if prepare is None and version_of(model) == 1:
+        # A quiet run reads thousands of issues, and this is several times as fast. The slow way words any error.
+        with suppress(ValidationError):
+            return [model.model_validate_json(line) for line in lines]
+    entries = [json.loads(line) for line in lines]
     if not all(isinstance(entry, dict) for entry in entries):
         raise ValueError(f"{name} has a line that is not an object")
-    return [_migrated(model, prepare(entry), entry.get("version", 1), name) for entry in entries]
+    return [_migrated(model, (prepare or dict)(entry), entry.get("version", 1), name) for entry in entries]
 
 
 @contextmanager
