@@ -27,6 +27,10 @@ class CiJob:
     url: str | None = None
     reading: Reading | None = None
     """None where there was no log to read."""
+    steps: Mapping[str, Literal["passed", "failed", "skipped"]] = field(default_factory=dict)
+    """How each step ended, by name and in order. Empty where the source does not say."""
+    is_quality_gate: bool = False
+    """It judges coverage or code quality. It is listed, and gets no lane."""
 
 
 @dataclass(frozen=True)
