@@ -316,6 +316,46 @@ def test_a_rerun_keeps_its_id_and_its_history(hub, api):
     assert api.get(f"{path}/attempts/3").status_code == 404
 
 
+def test_jobs_have_chosen_steps_and_may_share_a_name(hub, api):
+    steps = {"Build": "success", "Test": "skipped"}
+    run = hub.add_run(jobs={"a": Job(steps=steps, name="test"), "b": Job("failure", name="test")})
+    first, second = api.get(f"/actions/runs/{run.id}/jobs").json()["jobs"]
+    assert (first["name"], second["name"]) == ("test", "test")
+    assert {step["name"]: step["conclusion"] for step in first["steps"][1:-1]} == steps
+
+
+def test_a_job_that_exceeds_its_time_limit_ends_cancelled(hub, api):
+    run = hub.add_run(jobs={"test": Job.timed_out("collected 3 items", limit=90)})
+    [job] = api.get(f"/actions/runs/{run.id}/jobs").json()["jobs"]
+    assert (job["conclusion"], api.get(f"/actions/runs/{run.id}").json()["conclusion"]) == ("cancelled", "cancelled")
+    lasted = datetime.fromisoformat(job["completed_at"]) - datetime.fromisoformat(job["started_at"])
+    assert lasted == timedelta(minutes=90, seconds=15)
+    notes = [note["message"] for note in api.get(f"/check-runs/{job['id']}/annotations").json()]
+    assert notes == ["The job has exceeded the maximum execution time of 1h30m0s", "The operation was canceled."]
+    assert "##[error]The operation was canceled." in api.get(f"/actions/jobs/{job['id']}/logs").text
+
+
+def test_artifacts_are_dated_by_their_attempt(hub, api):
+    run = hub.add_run(conclusion="failure", artifacts={"first": b"1"})
+    hub.rerun(run, {"test": Job()}, artifacts={"second": b"2"})
+    first, second = api.get(f"/actions/runs/{run.id}/artifacts").json()["artifacts"]
+    assert first["created_at"] < api.get(f"/actions/runs/{run.id}").json()["run_started_at"] <= second["created_at"]
+
+
+@pytest.mark.parametrize(("old", "states"), [("deleted", ["deleted", "active"]), ("gone", ["active"])])
+def test_a_workflow_whose_file_is_renamed_gets_a_new_id(hub, api, old, states):
+    before = hub.add_run("CI")
+    hub.rename_workflow("CI", ".github/workflows/tests.yml", old=old)
+    assert hub.add_run("CI").workflow.id != before.workflow.id
+    assert [workflow["state"] for workflow in api.get("/actions/workflows").json()["workflows"]] == states
+
+
+def test_a_list_can_come_back_empty_once(hub, api):
+    hub.add_run()
+    hub.list_nothing("/actions/workflows$")
+    assert [api.get("/actions/workflows").json()["total_count"] for _ in range(2)] == [0, 1]
+
+
 def test_logs_come_from_a_host_that_refuses_the_token(hub, api):
     long_log = ("x" * 1023 + "\n") * 2100
     run = hub.add_run(jobs={"a": Job(log=long_log), "b": Job(log_status=410), "c": Job(log_status=404)})

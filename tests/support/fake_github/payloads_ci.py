@@ -85,12 +85,12 @@ def job_as_check(hub, run, job):
     )
 
 
-def _progress(status, conclusion, started_at):
+def _progress(status, conclusion, started_at, minutes=0):
     return {
         "status": status,
         "conclusion": conclusion,
         "started_at": iso(started_at),
-        "completed_at": iso(started_at) if status == "completed" else None,
+        "completed_at": iso(started_at + timedelta(seconds=round(minutes * 60))) if status == "completed" else None,
     }
 
 
@@ -102,7 +102,8 @@ def _steps(job):
     if conclusion is None:
         steps += [(job.outcome.step, "in_progress", None)]
     else:
-        steps += [(job.outcome.step, "completed", conclusion), ("Complete job", "completed", "success")]
+        chosen = job.outcome.steps or {job.outcome.step: conclusion}
+        steps += [(name, "completed", result) for name, result in (chosen | {"Complete job": "success"}).items()]
     return [
         {"number": number, "name": name, **_progress(status, result, job.started_at)}
         for number, (name, status, result) in enumerate(steps, 1)
@@ -113,7 +114,7 @@ def job(hub, run, attempt, job):
     check = job_as_check(hub, run, job)
     return {
         **ids("CR", job.id),
-        **_progress(check.status, check.conclusion, job.started_at),
+        **_progress(check.status, check.conclusion, job.started_at, job.outcome.minutes),
         **dict.fromkeys(["runner_id", "runner_name", "runner_group_id", "runner_group_name"]),
         "name": job.name,
         "run_id": run.id,
@@ -128,6 +129,20 @@ def job(hub, run, attempt, job):
         "html_url": check.details_url,
         "run_url": api_url(hub, f"/actions/runs/{run.id}"),
         "check_run_url": api_url(hub, f"/check-runs/{job.id}"),
+    }
+
+
+def annotation(hub, run, message):
+    return {
+        **dict.fromkeys(["start_column", "end_column"]),
+        "path": ".github",
+        "start_line": 1,
+        "end_line": 1,
+        "annotation_level": "failure",
+        "title": "",
+        "message": message,
+        "raw_details": "",
+        "blob_href": web_url(hub, f"/blob/{run.sha}/.github"),
     }
 
 
@@ -154,9 +169,9 @@ def artifact(hub, run, artifact):
         "url": url,
         "archive_download_url": f"{url}/zip",
         "expired": False,
-        "created_at": iso(run.created_at),
-        "updated_at": iso(run.created_at),
-        "expires_at": iso(run.created_at + timedelta(days=90)),
+        "created_at": iso(artifact.created_at),
+        "updated_at": iso(artifact.created_at),
+        "expires_at": iso(artifact.created_at + timedelta(days=90)),
         "workflow_run": {"id": run.id, "head_branch": run.branch, "head_sha": run.sha},
     }
 

@@ -69,6 +69,26 @@ class Job:
     log: str | bytes = ""
     log_status: int = 200
     step: str = "Run tests"
+    steps: dict[str, str] | None = None
+    """Each step's conclusion, in order, in place of the one `step`."""
+    name: str | None = None
+    """In place of its key among the run's jobs, so that two jobs can share a name."""
+    minutes: float = 0
+    annotations: tuple[str, ...] = ()
+
+    @classmethod
+    def cancelled(cls, log="", *, why="The run was canceled by @maintainer.", minutes=1, **fields):
+        """Stopped while it ran. `why` is the annotation, which is all that says who stopped it."""
+        stopped = "The operation was canceled."
+        log = f"{log.rstrip()}\n##[error]{stopped}\nCleaning up orphan processes\n".lstrip("\n")
+        return cls("cancelled", log, minutes=minutes, annotations=(why, stopped), **fields)
+
+    @classmethod
+    def timed_out(cls, log="", *, limit=10, **fields):
+        """Exceeded `timeout-minutes`. GitHub calls that `cancelled`, and takes some seconds to stop the job."""
+        length = f"{limit // 60}h{limit % 60}m0s" if limit >= 60 else f"{limit}m0s"
+        why = f"The job has exceeded the maximum execution time of {length}"
+        return cls.cancelled(log, why=why, minutes=limit + 0.25, **fields)
 
 
 @dataclass
@@ -103,6 +123,7 @@ class Artifact:
     id: int
     name: str
     content: bytes
+    created_at: datetime
 
 
 @dataclass

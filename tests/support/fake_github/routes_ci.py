@@ -14,6 +14,12 @@ FILTERED_RUNS_LIMIT = 1000
 COMPARISONS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
 
+def _page(hub, request, items, render, **options):
+    if hub.empty_lists.take("GET", request.path):
+        items, options = [], options | {"total": 0}
+    return numbered_page(hub, request, items, render, **options)
+
+
 def _created_matches(created_at, query):
     low, is_range, high = query.partition("..")
     if is_range:
@@ -46,7 +52,7 @@ def _runs_page(hub, request, runs):
     runs = [run for run in runs if all(matches(run, value) for matches, value in filters)]
     runs.sort(key=lambda run: (run.created_at, run.id), reverse=True)
     reachable = runs[:FILTERED_RUNS_LIMIT] if filters else runs
-    return numbered_page(
+    return _page(
         hub, request, reachable, lambda run: payloads.run(hub, run, run.latest), key="workflow_runs", total=len(runs)
     )
 
@@ -68,13 +74,13 @@ def _jobs(attempts):
 
 
 def _jobs_page(hub, request, run, attempts):
-    return numbered_page(hub, request, _jobs(attempts), lambda pair: payloads.job(hub, run, *pair), key="jobs")
+    return _page(hub, request, _jobs(attempts), lambda pair: payloads.job(hub, run, *pair), key="jobs")
 
 
 @route("GET", "/actions/workflows")
 def list_workflows(hub, request):
     workflows = list(hub.workflows.values())
-    return numbered_page(hub, request, workflows, lambda workflow: payloads.workflow(hub, workflow), key="workflows")
+    return _page(hub, request, workflows, lambda workflow: payloads.workflow(hub, workflow), key="workflows")
 
 
 @route("GET", "/actions/runs")
@@ -127,11 +133,20 @@ def download_log(hub, request, job_id):
     return hub.storage.redirect_to(payloads.log(job), "text/plain")
 
 
+@route("GET", "/check-runs/{check_run_id}/annotations")
+def list_annotations(hub, request, check_id):
+    jobs = {str(job.id): (run, job) for run in hub.runs.values() for _, job in _jobs(run.attempts)}
+    if check_id not in jobs:
+        raise not_found()
+    run, job = jobs[check_id]
+    return _page(hub, request, job.outcome.annotations, lambda text: payloads.annotation(hub, run, text))
+
+
 @route("GET", "/actions/runs/{run_id}/artifacts")
 def list_artifacts(hub, request, run_id):
     run = _run(hub, run_id)
     artifacts = [artifact for artifact in run.artifacts if request.query.get("name") in (None, artifact.name)]
-    return numbered_page(hub, request, artifacts, lambda item: payloads.artifact(hub, run, item), key="artifacts")
+    return _page(hub, request, artifacts, lambda item: payloads.artifact(hub, run, item), key="artifacts")
 
 
 @route("GET", "/actions/artifacts/{artifact_id}/{archive_format}")
@@ -158,7 +173,7 @@ def list_check_runs(hub, request, ref):
         for check in sorted(checks, key=lambda check: -check.id)
         if request.query.get("check_name") in (None, check.name) and request.query.get("status") in (None, check.status)
     ]
-    return numbered_page(hub, request, checks, lambda check: payloads.check_run(hub, check), key="check_runs")
+    return _page(hub, request, checks, lambda check: payloads.check_run(hub, check), key="check_runs")
 
 
 @route("GET", "/commits/{ref}/status")
@@ -168,7 +183,7 @@ def get_combined_status(hub, request, ref):
         raise ApiError(404, "Ref not found")
     statuses = list({status.context.lower(): status for status in hub.statuses if status.sha == sha}.values())
     states = {status.state for status in statuses}
-    reply = numbered_page(hub, request, statuses, lambda status: payloads.status(hub, status), key="statuses")
+    reply = _page(hub, request, statuses, lambda status: payloads.status(hub, status), key="statuses")
     reply.body |= {
         "state": "failure" if states & {"error", "failure"} else "success" if states == {"success"} else "pending",
         "sha": sha,

@@ -3,7 +3,9 @@
 import io
 import re
 import zipfile
+from datetime import timedelta
 
+from .faults import Faults
 from .records import Artifact, Attempt, CheckRun, Job, JobRun, Run, Status, Workflow
 from .world import World, atomic
 
@@ -18,6 +20,21 @@ class WorldWithCI(World):
         self.runs = {}
         self.check_runs = []
         self.statuses = []
+        self.empty_lists = Faults()
+
+    def list_nothing(self, path_regex, times=1):
+        """Answers a request for a list of workflows, runs, jobs, artifacts or checks with 200 and an empty list."""
+        self.empty_lists.add("GET", path_regex, times, True)
+
+    @atomic
+    def rename_workflow(self, workflow, path, *, name=None, old="deleted"):
+        """Moves a workflow's file, which gives it a new id. The old one is listed as `deleted`, or is `gone`."""
+        before = self.workflows.pop(workflow)
+        if old != "gone":
+            before.state = old
+            self.workflows[f"{workflow} ({before.id})"] = before
+        after = self.workflows[name or workflow] = Workflow(next(self.ids), name or workflow, path, self.stamp())
+        return after
 
     def _head(self, branch=None):
         branches = self.repo.branches()
@@ -55,7 +72,9 @@ class WorldWithCI(World):
             event=event,
             fork=fork,
             created_at=created_at,
-            artifacts=[Artifact(next(self.ids), name, _packed(files)) for name, files in (artifacts or {}).items()],
+            artifacts=[
+                Artifact(next(self.ids), name, _packed(files), created_at) for name, files in (artifacts or {}).items()
+            ],
             attempts=[Attempt(1, created_at, created_at)],
         )
         self._report(run.latest, jobs or {}, status, conclusion, created_at)
@@ -64,20 +83,22 @@ class WorldWithCI(World):
 
     @atomic
     def upload(self, run, name, files, number=None):
-        """Replaces any artifact of that name, under a new id."""
-        artifact = Artifact(number or next(self.ids), name, _packed(files))
+        """Replaces any artifact of that name, under a new id. It is dated to the start of the latest attempt."""
+        artifact = Artifact(number or next(self.ids), name, _packed(files), run.latest.started_at)
         run.artifacts = [*(old for old in run.artifacts if old.name != name), artifact]
         return artifact
 
     @atomic
-    def rerun(self, run, jobs, *, status="completed", conclusion=None):
-        """Jobs that carry over get new ids, and keep their times and logs."""
-        now = self.stamp()
-        carried = {name: JobRun(next(self.ids), name, j.outcome, j.started_at) for name, j in run.latest.jobs.items()}
+    def rerun(self, run, jobs, *, status="completed", conclusion=None, artifacts=None):
+        """Jobs that carry over get new ids, and keep their times and logs. Earlier attempts' artifacts stay listed."""
+        now = max(self.stamp(), run.latest.started_at + timedelta(seconds=1))
+        carried = {key: JobRun(next(self.ids), j.name, j.outcome, j.started_at) for key, j in run.latest.jobs.items()}
         run.attempts.append(Attempt(run.latest.number + 1, now, now, jobs=carried))
         for name in jobs.keys() & carried.keys():
             carried[name].started_at = now
         self._report(run.latest, jobs, status, conclusion, now)
+        for name, files in (artifacts or {}).items():
+            self.upload(run, name, files)
         return run
 
     @atomic
@@ -88,8 +109,8 @@ class WorldWithCI(World):
         return run
 
     def _report(self, attempt, jobs, status, conclusion, when):
-        for name, outcome in jobs.items():
-            attempt.jobs.setdefault(name, JobRun(next(self.ids), name, outcome, when)).outcome = outcome
+        for key, outcome in jobs.items():
+            attempt.jobs.setdefault(key, JobRun(next(self.ids), outcome.name or key, outcome, when)).outcome = outcome
         attempt.status, attempt.updated_at = status, when
         if status == "completed":
             seen = {job.outcome.conclusion for job in attempt.jobs.values()}
