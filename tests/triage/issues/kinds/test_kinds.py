@@ -24,6 +24,9 @@ TITLES = {
         Bug: add dialog
         Why does the server crash on start?
         Login page 500s
+        Could not start
+        Flaky test: cart total
+        Data loss on export
         mean([]) divides by zero
         Trailing hyphen in slugs
         Negative stock counts in the warehouse report
@@ -40,6 +43,7 @@ TITLES = {
         feat(parser): comments
         Option to hide the sidebar
         Dark mode
+        [leak-checker] Add a summary
         CSV export
         Windows support
         Keyboard shortcuts for the editor
