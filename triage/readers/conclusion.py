@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from state.models.reading import Failure, FailureClass, Reading, Tally
 from triage.readers.excerpt import excerpt_of
+from triage.readers.time_limits import with_test_named
 
 # Earlier stages break later ones, so the earliest gives the reading its class.
 _CLASS_ORDER: tuple[FailureClass, ...] = ("infra", "dependency", "build", "test", "lint", "none")
@@ -20,7 +21,7 @@ def conclude(found: Reading) -> Reading:
         # Unicode has line breaks that survive a split on newlines.
         message = " ".join(failure.message.splitlines())
         distinct.setdefault((failure.test, message), failure.but(message=message))
-    failures = tuple(distinct.values())
+    failures = tuple(map(with_test_named, distinct.values()))
     failed = {failure.test for failure in failures}
     reading = found.but(
         flaky=_unique(found.flaky, without=failed),

@@ -9,13 +9,14 @@ from triage.readers.text import clip_line
 
 LINE_CHARS = 400
 _MOST_ERRORS_SHOWN = 7
+_EXPECTED = re.compile(r"^ *+Expected.*", re.MULTILINE)
 _NUMBERS = re.compile(r"\d+")
 
 
 def excerpt_of(failures: Sequence[Failure]) -> str:
     by_message: dict[str, Failure] = {}
     for failure in failures:
-        by_message.setdefault(failure.message, failure)
+        by_message.setdefault(_error_of(failure), failure)
     # Errors that differ only in their numbers come after one of each other kind.
     repeats: Counter[str] = Counter()
     rank = {}
@@ -32,6 +33,12 @@ def excerpt_of(failures: Sequence[Failure]) -> str:
     if hidden:
         lines.append(f"... and {hidden} more")
     return "\n".join(clip_line(line, LINE_CHARS) for line in lines)
+
+
+def _error_of(failure: Failure) -> str:
+    """Give the message, with the expected value where the message names only a matcher, as Jest's do."""
+    expected = _EXPECTED.search(failure.detail) if "expect(received)" in failure.message else None
+    return f"{failure.message} {expected[0]}" if expected else failure.message
 
 
 def _passage(failure: Failure, most_lines: int) -> list[str]:

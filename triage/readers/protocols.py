@@ -14,6 +14,12 @@ ReportReader = Callable[[Document], Reading | None]
 
 
 @dataclass(frozen=True)
+class UnfinishedTest:
+    name: str
+    runner: str
+
+
+@dataclass(frozen=True)
 class ToolRun:
     """One stretch of a log that a reader understood: a test session, a compiler error, an outage."""
 
@@ -30,6 +36,8 @@ class ToolRun:
     passed: Sequence[str] = ()
     skipped: Sequence[str] = ()
     flaky: Sequence[str] = ()
+    unfinished: UnfinishedTest | None = None
+    """A test that starts here and has no result. It is at fault only if the step was stopped."""
 
 
 LogReader = Callable[[Sequence[str]], Iterable[ToolRun]]

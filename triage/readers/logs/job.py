@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from state.config.project import LogPattern
 from state.models.reading import Failure, Reading
-from triage.readers.conclusion import conclude, total
+from triage.readers.conclusion import conclude
 from triage.readers.logs import fallback
 from triage.readers.logs.causes import StepCauses, causes_in
 from triage.readers.logs.gate import gate_failure
 from triage.readers.logs.patterns import pattern_failures
+from triage.readers.logs.runners.by_package import runs_in
+from triage.readers.logs.runners.hangs import was_silent_before_cancel, with_hung_tests
+from triage.readers.logs.runners.no_tests import tally_of
 from triage.readers.preprocessing.cleaning import clean, cut_lines_notice
 from triage.readers.preprocessing.document import Document
 from triage.readers.preprocessing.sampling import bounded_lines
@@ -22,13 +25,14 @@ def read_log(
     raw_lines, notice = bounded_lines(document, [pattern.match for pattern in patterns])
     job = parse_log(clean(raw_lines))
     red = known_red or job.red
+    cancel_is_hang = known_red or (red and was_silent_before_cancel(raw_lines))
     steps_to_check = {id(step) for step in job.steps_to_check if red or not job.green}
     runs: list[ToolRun] = []
     found: list[StepCauses] = []
     checked_steps: list[LogStep] = []
     green, looks_red, allowed_to_fail = job.green, False, set[str | None]()
     for step in job.steps:
-        step_runs = _runs_in(step.lines, readers)
+        step_runs = runs_in(step, readers)
         runs += step_runs
         if id(step) not in steps_to_check:
             allowed_to_fail.update(failure.test for run in step_runs for failure in run.failures)
@@ -38,6 +42,8 @@ def read_log(
         looks_red = looks_red or (not red and fallback.looks_red(step.lines[green_until:], after_green=green_until > 0))
         from_patterns = pattern_failures(step_runs, step.lines, patterns)
         causes = StepCauses(from_patterns) if from_patterns else causes_in(step, step_runs, red=red or looks_red)
+        if (red or looks_red) and not from_patterns:
+            causes = with_hung_tests(causes, step, step_runs, cancel_is_hang=cancel_is_hang)
         if causes.failures or step.failed:
             found.append(causes)
         checked_steps.append(step)
@@ -46,8 +52,8 @@ def read_log(
         failures = [gate]
     if not failures and (red or looks_red):
         failures = [fallback.best_guess(checked_steps or job.steps)]
-    suites = [run for run in runs if run.is_suite]
-    stopped_early = any(run.tally is None for run in suites)
+    stopped_early = any(run.is_suite and run.tally is None for run in runs)
+    hung = {run.unfinished.name for run in runs if run.unfinished} & {failure.test for failure in failures}
     reading = conclude(
         Reading(
             outcome="passed" if job.green or (green and not stopped_early) else "unknown",
@@ -56,23 +62,13 @@ def read_log(
             passed=tuple(test for run in runs for test in run.passed if test not in allowed_to_fail),
             skipped=tuple(test for run in runs for test in run.skipped),
             # A tally that counts failures which are not listed would mislead.
-            tally=None if allowed_to_fail else total([run.tally for run in suites]),
+            tally=None
+            if allowed_to_fail or hung
+            else tally_of(runs, checked_steps if failures else job.steps, failed=bool(failures)),
             notices=tuple(filter(None, [notice, cut_lines_notice(raw_lines)])),
         )
     )
     return _with_context(reading, checked_steps)
-
-
-def _runs_in(lines: Sequence[str], readers: Sequence[LogReader]) -> list[ToolRun]:
-    explained = bytearray(len(lines) + 1)
-    runs: list[ToolRun] = []
-    for reader in readers:
-        found = [run for run in reader(lines) if not explained[run.span.start]]
-        for run in found:
-            if not run.is_secondary:
-                explained[run.span.start : run.span.stop] = b"\1" * len(run.span)
-        runs += found
-    return sorted(runs, key=lambda run: run.span.start)
 
 
 def _across_steps(found: Sequence[StepCauses]) -> list[Failure]:

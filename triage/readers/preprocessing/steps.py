@@ -34,6 +34,8 @@ class LogStep:
     script: Sequence[str] = ()
     settings: Sequence[str] = ()
     """The shell, inputs and environment that the runner listed."""
+    labels: Sequence[str] = ()
+    """For each line, the package that its label named, or ""."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +99,16 @@ def _step(lines: list[str]) -> LogStep:
         is_script, script, settings = bool(shell), lines[1:shell], lines[shell or 1 : end]
         lines = lines[end + 1 :]
     lines, travis_failed = _without_travis_echo(lines)
-    lines = list(without_prefixes(line for line in lines if not line.startswith(_LAYOUT)))
+    output = [line for line in lines if not line.startswith(_LAYOUT)]
+    labels, lines = [], []
+    for label, line in without_prefixes(output, "\n".join([command, *script])):
+        labels.append(label)
+        lines.append(line)
     # Any step can print an error annotation and pass. An action that fails has no exit line, but ends on one.
     last_lines = [line for line in lines[-40:] if line]
     ends_on_error = not is_script and any(line.startswith("##[error]") for line in last_lines)
     failed = travis_failed or ends_on_error or any(map(_FAILED.match, lines))
-    return LogStep(lines, command, failed, clean_up, script, settings)
+    return LogStep(lines, command, failed, clean_up, script, settings, labels)
 
 
 def _without_travis_echo(lines: list[str]) -> tuple[list[str], bool]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from state.models.reading import Failure
 from triage.readers.logs.error_lines import states_an_error
-from triage.readers.reports import junit_dialects, junit_go, junit_pytest
+from triage.readers.reports import junit_deno, junit_dialects, junit_go, junit_pytest
 from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import main_error_line, plain_dedented
 from triage.readers.reports.xml_stream import xml_reader
@@ -33,7 +33,8 @@ def read_junit(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
     held: list[tuple[XmlElement, ReportCase]] = []
     for node in nodes:
         if node.tag == "testcase":
-            held.append((node, _case(node)))
+            if not junit_deno.only_sums_up_steps(node):
+                held.append((node, _case(node)))
             node.children.clear()
             continue
         cases = list(_without_repeats(held))
@@ -52,13 +53,14 @@ def read_junit(nodes: Iterable[XmlElement]) -> Iterator[ReportCase]:
 
 def _without_repeats(suite: list[tuple[XmlElement, ReportCase]]) -> Iterator[ReportCase]:
     """Give one suite's cases, without those that only repeat or sum up others."""
-    retried = junit_dialects.passed_on_retry(suite)
+    suite = junit_pytest.without_early_attempts(suite)
+    retried = junit_dialects.passed_on_retry(suite) | junit_go.passed_on_rerun([case for _, case in suite])
     parents = junit_go.failed_parents(case for _, case in suite)
     already_failed: set[str | None] = set()
     for node, case in suite:
         if case.test in retried:
             if case.status == "passed":
-                yield ReportCase("flaky", case.test)
+                yield ReportCase("passed" if case.test in parents else "flaky", case.test)
         elif not case.failure or (case.test not in parents and case.test not in already_failed):
             yield case
         if case.failure and junit_dialects.repeats(node, case.failure):

@@ -61,8 +61,8 @@ def may_fail(node: XmlElement) -> bool:
 
 
 def repeats(node: XmlElement, failure: Failure) -> bool:
-    """Say whether a case may recur: pytest repeats one when teardown fails too, Jest when a file does not load."""
-    return failure.runner == "pytest" or node.get("classname") == _NOT_LOADED
+    """Say whether a case may recur: in pytest's teardown, in Go's reruns, or for a file that Jest cannot load."""
+    return failure.runner in ("pytest", "go") or node.get("classname") == _NOT_LOADED
 
 
 def passed_on_retry(suite: Iterable[tuple[XmlElement, ReportCase]]) -> set[str]:

@@ -1,7 +1,8 @@
 """Go's results as JUnit converters write them, read to the same ids and errors as `go test -json`."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from triage.readers.reports.cases import CaseStatus, ReportCase, run_error
 from triage.readers.reports.failures import dotted_id
@@ -34,6 +35,15 @@ def case(node: XmlElement, status: CaseStatus, output: str) -> ReportCase:
 
 def failed_parents(cases: Iterable[ReportCase]) -> set[str]:
     return parents_of(case.test for case in cases if case.test and case.failure and case.failure.runner == "go")
+
+
+def passed_on_rerun(cases: Sequence[ReportCase]) -> set[str]:
+    """Find the tests that gotestsum ran until they passed. `-count` repeats the others too, and forgives nothing."""
+    failed = {case.test for case in cases if case.test and case.failure and case.failure.runner == "go"}
+    passes = Counter(case.test for case in cases if case.test and case.status == "passed")
+    if any(times > 1 and test not in failed and "/" not in test.rpartition(".")[2] for test, times in passes.items()):
+        return set()
+    return failed & passes.keys()
 
 
 def _is_package_crash(node: XmlElement) -> bool:

@@ -73,3 +73,19 @@ def _split_owner(dotted: str) -> tuple[str, list[str]]:
     if end < len(parts) - 1 and not _TEST_MODULE.fullmatch(parts[end - 1]):
         end = len(parts) - 1
     return "/".join(parts[:end]) + ".py", parts[end:]
+
+
+def without_early_attempts(suite: list[tuple[XmlElement, ReportCase]]) -> list[tuple[XmlElement, ReportCase]]:
+    """Keep a retried test's last case. Plugins write each earlier attempt as a pass, which the suite does not count."""
+    parent = suite[0][0].parent if suite else None
+    counted = parent.get("tests") if parent and parent.get("name") == "pytest" else ""
+    if not counted.isdecimal() or int(counted[:12]) >= len(suite):
+        return suite
+    last = {case.test: at for at, (_, case) in enumerate(suite)}
+    early = {at for at, (_, case) in enumerate(suite) if case.status == "passed" and at < last[case.test]}
+    retried = {suite[at][1].test for at in early}
+    return [
+        (node, ReportCase("flaky", case.test) if case.status == "passed" and case.test in retried else case)
+        for at, (node, case) in enumerate(suite)
+        if at not in early
+    ]

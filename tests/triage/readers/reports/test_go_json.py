@@ -58,7 +58,7 @@ def test_a_time_out_blames_the_running_test_and_not_the_waiting_one():
         go("output", None, "panic: test timed out after 1s\n"),
         go("fail"),
     )
-    assert messages(result) == {"ex.org/cart.TestSlow": "panic: test timed out after 1s"}
+    assert messages(result) == {"ex.org/cart.TestSlow": "ex.org/cart.TestSlow timed out after 1s"}
     assert not result.names_every_test
 
 

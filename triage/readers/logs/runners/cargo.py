@@ -7,6 +7,8 @@ from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _START = re.compile(r"running \d++ tests?$")
 _RESULT = re.compile(r"test (\S.*?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok$|FAILED|ignored)")
+# With one thread, a test's name is printed as it starts.
+_RUNNING = re.compile(r"test (\S++)(?: - should panic)? (?:has been running for over \d++ seconds|\.\.\.)")
 _FAILURES = re.compile(r"failures:$")
 _OUTPUT = re.compile(r"---- (.+) stdout ----$")
 _LISTED = re.compile(r" {4}(\S++|\S++ - .*\(line \d++\))$")
@@ -18,18 +20,19 @@ _NEXTEST = re.compile(
     r" *+(?P<retry>TRY \d++ )?(?P<status>PASS|LEAK|SKIP|FAIL|TIMEOUT|TMT|ABORT|ABRT|SEGV|SIG[A-Z]++|FAIL \+ LEAK)"
     r" \[[ \d.s]++\] (?:\([^()]++\) )?\S++ ++(?P<test>\S++)$"
 )
+_NEXTEST_SLOW = re.compile(r" ++SLOW \[> *+[\d.]++s\] (?:\([^()]++\) )?\S++ ++(\S++)$")
 _NEXTEST_START = re.compile(r" ++Starting \d++ tests? across ")
 _NEXTEST_SUMMARY = re.compile(r" ++Summary \[[ \d.s]++\] \d++(/\d++)? tests? run")
 
 
-@log_reader("cargo", "test result: ", " ... FAILED", " stdout ----")
+@log_reader("cargo", "test result: ", "running ", " ... FAILED", " stdout ----")
 def read_cargo(lines: Lines, results: RunCollector) -> None:
     for section in blocks(lines, _FAILURES, _SUMMARY.match):
         for block in blocks(section.body, _OUTPUT):
             results.fail(section.span, block.title[1], *_body_and_message(block.body))
     # Under --nocapture a test has no block, and its output can come between its name and its result.
     panics = {b.title[1]: [b.title[0], *b.body[:30]] for b in blocks(lines, _PANIC, lambda line: not line)}
-    listing = False
+    listing, alone = False, ""
     for at, line in enumerate(lines):
         found = _RESULT.match(line) or (_LISTED.match(line) if listing else None)
         listing = line == "failures:" or (listing and bool(found))
@@ -41,10 +44,17 @@ def read_cargo(lines: Lines, results: RunCollector) -> None:
             results.finish_summary(at, line, skipped="ignored")
         elif _START.match(line):
             results.start(at)
+        elif found := _RUNNING.match(line):
+            if " ..." in line:
+                results.ended(alone)
+                alone = found[1]
+            results.running(at, found[1])
 
 
 @log_reader("cargo", " tests across ", " test across ", " tests run: ", " test run: ")
 def read_nextest(lines: Lines, results: RunCollector) -> None:
+    for block in blocks(lines, _NEXTEST_SLOW):
+        results.running(block.at, block.title[1])
     for block in blocks(lines, _NEXTEST, _NEXTEST_SUMMARY.match):
         test, status = block.title["test"], block.title["status"]
         if status == "SKIP":

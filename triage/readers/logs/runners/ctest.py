@@ -2,7 +2,7 @@
 
 import re
 
-from triage.readers.logs.runners.blocks import Lines, blocks, first_line, starting_at
+from triage.readers.logs.runners.blocks import Lines, blocks, first_line, matching, starting_at
 from triage.readers.logs.runners.googletest import read_googletest
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
@@ -17,14 +17,18 @@ _LISTED = re.compile(r"\s++\d++ - (.+?) \(([^()]++)\)(?: {2}.*)?$")
 _ERROR_WORDS = re.compile(r"(?i)\b(?:error|failed|failure|fatal|assert\w*+|exception)\b")
 
 
-@log_reader("ctest", "% tests passed", " Test #", " Test  ", "The following tests FAILED")
+@log_reader("ctest", "% tests passed", " Test #", "Test project ", " Test  ", "The following tests FAILED")
 def read_ctest_log(lines: Lines, results: RunCollector) -> None:
     echoed: dict[str, list[str]] = {}
     for found in filter(None, map(_ECHO.match, lines)):
         echoed.setdefault(found[1], []).append(found[2])
+    for at, line in matching(_START, lines):
+        results.start(at)
+        results.running(at, line.partition(": ")[2])
     cases: dict[str, list[str]] = {}
     for block in blocks(lines, _RESULT, lambda line: _START.match(line) or _SUMMARY.match(line)):
         number, test, status = block.title.groups()
+        results.ended(test)
         if status == "Passed":
             for case in cases.pop(test, []):
                 results.flaky(block.at, case)
@@ -40,8 +44,6 @@ def read_ctest_log(lines: Lines, results: RunCollector) -> None:
     for at, line in enumerate(lines):
         if summary := _SUMMARY.match(line):
             results.finish_total(at, total=int(summary[2]), failed=int(summary[1] or 0))
-        elif _START.match(line):
-            results.start(at)
 
 
 def _take_failure(span: range, test: str, status: str, output: Lines, results: RunCollector) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import dataclass, field
 
 from triage.readers.logs.runners.blocks import Lines, first_line, indent, starting_at, until
 from triage.readers.logs.runners.results import RunCollector, count, log_reader
@@ -18,9 +19,9 @@ _TEST_FRAME = re.compile(r"[\w./-]+?\.(Test[A-Z_\d]\w*+)[(.]")
 _LOGGED = re.compile(r"\s*+(?:\S++: )?[\w./-]+\.go:\d++:(?: |$)")
 _ERROR_WORDS = re.compile(r"(?i)\b(?:got|want|expect|unexpect|fail|error|mismatch|should|race detected)")
 _CLOSING = re.compile(r"(?:FAIL|PASS)$|exit status \d|coverage: ")
-_RECAP = re.compile(r"=== (FAIL|SKIP): (\S++) (\S*+) ?(?:\(re-run \d++\) )?\(")
+_RECAP = re.compile(r"=== (FAIL|SKIP): (\S++) (\S*+) ?(?:\(re-run (\d{1,9})\) )?\(")
 _RERUN = re.compile(r"(PASS|FAIL) (\S+?\.(?:Test|Example|Fuzz)\S*+) \(re-run \d")
-_DONE = re.compile(r"DONE (\d++ runs, )?\d++ tests")
+_DONE = re.compile(r"DONE (?:(\d{1,9}) runs, )?\d++ tests")
 # Ginkgo's reader names the specs, so the one Go test that holds them all is left out.
 _GINKGO_RECAP = re.compile(r"Summarizing \d++ Failures?:")
 _MOST_LINES = 400
@@ -32,7 +33,7 @@ class _PackageResults:
     def __init__(self) -> None:
         self.output: dict[str, list[str]] = defaultdict(list)
         self.results: dict[str, tuple[str, int]] = {}
-        self.running: dict[str, None] = {}
+        self.running: dict[str, int] = {}
         self.crash: list[str] = []
         self.crashed_at = 0
         self._current = ""
@@ -45,7 +46,7 @@ class _PackageResults:
             if found[1] == "PAUSE":
                 self.running.pop(found[2], None)
             else:
-                self.running[found[2]] = None
+                self.running[found[2]] = at
         elif "--- " in line and (found := _RESULT.search(line)):
             self._current, self._depth = found[2], indent(line)
             self.crash = []
@@ -104,7 +105,9 @@ def read_go(lines: Lines, results: RunCollector) -> None:
     for at, line in enumerate(lines):
         if found := _COMPILING.match(line):
             compiled[found[1].removesuffix("_test")] = at
-        if found := _PACKAGE.match(line):
+        if line.endswith("[no tests to run]"):
+            package = _PackageResults()
+        elif found := _PACKAGE.match(line):
             if found[0].endswith("failed]"):
                 # A package also fails to build when one that it imports does.
                 start = compiled.get(found[2], next(reversed(compiled.values()), at))
@@ -120,6 +123,8 @@ def read_go(lines: Lines, results: RunCollector) -> None:
     if package.results or package.running:
         end = max([package.crashed_at + len(package.crash), *(at + 1 for _, at in package.results.values())])
         package.report("", end, results, red=True)
+        for test in _leaves(list(package.running)) if not package.crash else ():
+            results.running(package.running[test], test)
 
 
 def _finish(package: _PackageResults, at: int, results: RunCollector, *, red: bool) -> None:
@@ -134,8 +139,7 @@ def _finish(package: _PackageResults, at: int, results: RunCollector, *, red: bo
 
 def _take_gotestsum(lines: Lines, results: RunCollector) -> None:
     """Read gotestsum's recap, which repeats every failure with its package in any progress format."""
-    output: dict[str, tuple[int, list[str]]] = {}
-    reruns: dict[str, str] = {}
+    recap = _Recap()
     body: list[str] = []
     for at, line in enumerate(lines):
         if found := _RECAP.match(line):
@@ -143,28 +147,55 @@ def _take_gotestsum(lines: Lines, results: RunCollector) -> None:
             if found[1] == "SKIP":
                 results.skipped(at, test)
             else:
-                output.setdefault(test, (at, body))
+                recap.output.setdefault(test, (at, body))
+                recap.last_failed_run[test] = int(found[4] or 0) + 1
         elif found := _RERUN.match(line):
-            reruns[found[2]] = found[1]
-        elif line.startswith(("=== Errors", "=== Failed", "DONE ")):
+            recap.reruns[found[2]] = found[1]
+        elif line.startswith(("=== Errors", "=== Failed")):
             body = []
-            _finish_gotestsum(at, line, results)
+        elif done := _DONE.match(line):
+            body = []
+            recap.first_summary = recap.first_summary or line
+            # Each round of reruns ends on such a line, and only the last follows a recap.
+            if recap.output or not count(line, "failure", "failures"):
+                aborted = any("rerun aborted" in text for text in lines[at + 1 : at + 4])
+                recap.report(results, runs=0 if aborted else int(done[1] or 1), end=at)
+                recap = _Recap()
         elif not _RESULT.search(line) and not _SWITCH.match(line):
             body.append(line)
-    for test in _leaves(list(output)):
-        at, body = output[test]
-        if reruns.get(test) == "PASS":
-            results.flaky(at, test)
-        elif not any(map(_GINKGO_RECAP.match, body)):
-            results.fail(range(at, at + 1 + len(body)), test, *_body_and_message(body, test))
+    recap.report(results, runs=0, end=len(lines) - 1 if recap.first_summary else None)
 
 
-def _finish_gotestsum(at: int, line: str, results: RunCollector) -> None:
-    done = _DONE.match(line)
-    if done and (done[1] or count(line, "error", "errors")):
-        results.finish_uncounted(at)
-    elif done:
-        results.finish_summary(at, line, total="tests", failed="failure failures", skipped="skipped")
+@dataclass
+class _Recap:
+    """What one call of gotestsum says of its failures."""
+
+    output: dict[str, tuple[int, list[str]]] = field(default_factory=dict)
+    last_failed_run: dict[str, int] = field(default_factory=dict)
+    reruns: dict[str, str] = field(default_factory=dict)
+    first_summary: str = ""
+
+    def report(self, results: RunCollector, *, runs: int, end: int | None) -> None:
+        """Record the results. Each run repeats the failures of the one before, so a test that drops out has passed."""
+        cured = {
+            test
+            for test, run in self.last_failed_run.items()
+            if test and (self.reruns[test] == "PASS" if test in self.reruns else run < runs)
+        }
+        for test in _leaves(list(self.output)):
+            at, body = self.output[test]
+            if test in cured:
+                results.flaky(at, test)
+            elif not any(map(_GINKGO_RECAP.match, body)):
+                results.fail(range(at, at + 1 + len(body)), test, *_body_and_message(body, test))
+        if end is None:
+            return
+        summary = self.first_summary
+        if not runs or count(summary, "runs", "error", "errors"):
+            results.finish_uncounted(end)
+        else:
+            failed = max(count(summary, "failure", "failures") - len(cured), 0)
+            results.finish_total(end, total=count(summary, "tests"), failed=failed, skipped=count(summary, "skipped"))
 
 
 def _leaves(tests: Lines) -> list[str]:

@@ -22,7 +22,9 @@ def read_googletest(lines: Lines, results: RunCollector) -> None:
             if status == "FAILED":
                 failed += line.endswith("ms)")
                 results.fail(range(since if started else at, at + 1), test, *_body_and_message(lines[since:at][-400:]))
-            elif status != "RUN":
+            elif status == "RUN":
+                results.running(at, test)
+            else:
                 skipped += status == "SKIPPED" and line.endswith("ms)")
                 (results.passed if status == "OK" else results.skipped)(at, test)
             started, since = (test, at) if status == "RUN" else None, at + 1

@@ -8,14 +8,14 @@ from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _EVENT = re.compile(
     r"(?:> Task |(?=:))(?P<task>:\S++)"
-    r"|(?P<test>[^\s>\[][^>]*? > .+|(?:[a-z]\w*+\.)++[A-Z][\w$]*+[. ].+) (?P<status>FAILED|PASSED|SKIPPED)"
+    r"|(?P<test>[^\s>\[][^>]*? > .+|(?:[a-z]\w*+\.)++[A-Z][\w$]*+[. ].+) (?P<status>FAILED|PASSED|SKIPPED|STARTED)"
     r"(?: \([\w. ]++\))?$"
 )
 _WORKER = re.compile(r"Gradle (?:Test (?:Run|Executor)|suite|test)\b")
 _MOST_LINES_BEFORE_TRACE = 8
 
 
-@log_reader("gradle", " FAILED", " PASSED")
+@log_reader("gradle", " FAILED", " PASSED", " STARTED")
 def read_gradle(lines: Lines, results: RunCollector) -> None:
     """Read results with no tally, since Gradle counts tests only for tasks that fail."""
     task = ""
@@ -30,6 +30,10 @@ def read_gradle(lines: Lines, results: RunCollector) -> None:
             failed_in.setdefault(test, set()).add(task)
             trace = _trace(block.body)
             results.fail(block.span_with(trace), test, trace, exception_line(trace))
+        elif status == "STARTED":
+            # A suite has this event too, and with it the prefix of its tests.
+            results.ended(".".join(parts[:-1]))
+            results.running(block.at, test)
         elif status == "SKIPPED":
             results.skipped(block.at, test)
         else:

@@ -18,10 +18,11 @@ _ENTRY = re.compile(
     r" {0,3}(?P<old>[\w$]++(?:\[.*?\])?\([\w$]++\.[\w.$]++\))(?::|$)"
     r"| {0,3}(?P<owner>(?:[a-z]\w*+\.)*+[A-Z][\w$]*+)(?:>[\w$]++)?[.#](?P<method>[a-zA-Z_][\w$]*+)(?=[:(\[{ ]|->|$)"
 )
+_FORK_TIMED_OUT = re.compile(r"There was a timeout (?:or other error )?in the fork")
 _BARE = re.compile(r"[(\[{]")
 
 
-@log_reader("maven", "Tests run: ", "<<< FAILURE!", "<<< ERROR!")
+@log_reader("maven", "Tests run: ", " T E S T S", "<<< FAILURE!", "<<< ERROR!")
 def read_maven(raw: Lines, results: RunCollector) -> None:
     lines = without_prefix(_LEVEL, raw)
     found_traces = blocks(lines, _TITLE, lambda line: line.startswith(("Tests run:", "Results")))
@@ -44,6 +45,25 @@ def read_maven(raw: Lines, results: RunCollector) -> None:
             _take_summary(lines[since:at], range(at, at + 1), failed, red, results)
             results.finish_summary(at, line, total="run", failed="failures errors", skipped="skipped", labelled=True)
             failed, since = [], at
+    _take_unfinished(lines, results)
+
+
+def _take_unfinished(lines: Lines, results: RunCollector) -> None:
+    """Find the classes that started and never ended. Surefire's totals leave them out."""
+    running: dict[str, int] = {}
+    for at, line in enumerate(lines):
+        if (found := _CLASS.match(line)) and found[1]:
+            running[found[1]] = at
+        elif line.startswith("Tests run: ") and "Time elapsed" in line:
+            # Old versions do not name the class again, nor does a class with a display name.
+            running.pop(found[2] if found and found[2] in running else next(reversed(running), ""), None)
+        elif _FORK_TIMED_OUT.search(line):
+            for test in running:
+                message = f"{test} was still running when its fork timed out"
+                results.fail(range(at, at + 1), test, [f"Running {test}", line], message)
+            running.clear()
+    for test, at in running.items():
+        results.running(at, test)
 
 
 def _trace(body: Lines) -> Lines:

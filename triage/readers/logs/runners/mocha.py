@@ -10,6 +10,10 @@ _OTHER_COUNT = re.compile(r" *+\d++ (?:pending|failing)$")
 _TITLE = re.compile(r" {0,4}(\d{1,6})\) (.*)")
 _TICK = re.compile(r" {2,}+[✓✔√] ")
 _AFTER = re.compile(r"npm (?:ERR!|error)|error Command failed|[-=]{10}|  \(Results\)| ?ELIFECYCLE|make(?:\[\d+\])?: ")
+_ANOTHER_RUN = re.compile(
+    r"> \S++@|\$ |Tests: | ++Tests  |\N{INFORMATION SOURCE} tests | ++\d++ (?:tests? )?(?:passed|failed)"
+    r"|\d++ specs?, |.{0,80}: Executed \d|Finished in |SUMMARY:"
+)
 _DEEPEST = 12
 
 
@@ -27,8 +31,20 @@ def read_mocha(lines: Lines, results: RunCollector) -> None:
                 results.fail(range(start, end + 1), test, body)
                 number += 1
         results.finish_summary(end, counts, passed="passing", failed="failing", skipped="pending")
-    if _TICK.match(lines[0]) and any(map(_PASSING.match, lines)):
-        results.start(0)
+    _mark_starts(lines, results)
+
+
+def _mark_starts(lines: Lines, results: RunCollector) -> None:
+    """Start each run at its first tick. Other runners print ticks too, so one before their summary is theirs."""
+    first_tick = None
+    for at, line in enumerate(lines):
+        if first_tick is None:
+            first_tick = at if _TICK.match(line) else None
+        elif _PASSING.match(line):
+            results.start(first_tick)
+            first_tick = None
+        elif _ANOTHER_RUN.match(line):
+            first_tick = None
 
 
 def _split(block: LogBlock) -> tuple[str | None, Lines]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from state.models.reading import Failure, Tally
 from triage.readers.logs.runners.blocks import Lines, detail_of, first_line, without_prefix
-from triage.readers.protocols import LogReader, ToolRun
+from triage.readers.protocols import LogReader, ToolRun, UnfinishedTest
 from triage.readers.text import MESSAGE_CHARS, clip_line
 
 # GitHub's problem matchers mark lines in the middle of a runner's output.
@@ -35,13 +35,22 @@ class RunCollector:
         self._starts: list[int] = []
         self._ends: dict[int, Tally | None] = {}
         self._green: set[int] = set()
+        self._running: dict[str, int] = {}
 
     def start(self, at: int) -> None:
         """Mark a run's start. From here to the summary, all output is the tests' own."""
         self._starts.append(at)
 
+    def running(self, at: int, test: str) -> None:
+        """Mark a test's start. It is unfinished until it has a result, or its run a summary."""
+        self._running[test] = at
+
+    def ended(self, test: str) -> None:
+        self._running.pop(test, None)
+
     def fail(self, span: range, test: str | None, lines: Lines, message: str | None = None) -> None:
         """Record a test's first failure. With no test, it is a file that did not load or an error between tests."""
+        self.ended(test or "")
         if test and (test, "") in self._failures:
             return
         message = clip_line((message or first_line(lines)).strip(), MESSAGE_CHARS) or f"{test or 'A test'} failed"
@@ -49,18 +58,22 @@ class RunCollector:
         self.add(span, failure)
 
     def add(self, span: range, failure: Failure) -> None:
+        self.ended(failure.test or "")
         self._failures.setdefault((failure.test, "") if failure.test else (None, failure.message), (span, failure))
 
     def failed_tests(self) -> list[str]:
         return [test for test, _ in self._failures if test]
 
     def passed(self, at: int, test: str) -> None:
+        self.ended(test)
         self._others.append((at, "passed", test))
 
     def skipped(self, at: int, test: str) -> None:
+        self.ended(test)
         self._others.append((at, "skipped", test))
 
     def flaky(self, at: int, test: str) -> None:
+        self.ended(test)
         self._failures.pop((test, ""), None)
         self._others.append((at, "flaky", test))
 
@@ -108,7 +121,12 @@ class RunCollector:
             run.spans.append(range(at, at))
         for at in self._starts:
             runs[bisect_left(ends, at)].spans.append(range(at, at))
-        return [part for run in runs if run.spans for part in _tool_runs(run)]
+        unfinished = [
+            ToolRun(range(at, at), unfinished=UnfinishedTest(test, self._runner))
+            for test, at in self._running.items()
+            if not ends or at > ends[-1]
+        ]
+        return [*(part for run in runs if run.spans for part in _tool_runs(run)), *unfinished]
 
 
 def _tool_runs(run: _CollectedRun) -> list[ToolRun]:

@@ -1,6 +1,7 @@
 """TAP in a log, as node:test, tape, node-tap and bats print it."""
 
 from collections import Counter
+from itertools import pairwise
 
 from triage.readers.logs.runners.blocks import Lines
 from triage.readers.logs.runners.results import RunCollector, log_reader
@@ -11,10 +12,16 @@ from triage.readers.reports.tap_parser import TapStream, parse_tap
 @log_reader("tap", "not ok", "TAP version ")
 def read_tap_log(lines: Lines, results: RunCollector) -> None:
     for stream in parse_tap(lines, in_log=True):
-        # Prose can start with "not ok" too.
-        is_tap = stream.has_numbers or stream.has_version or stream.planned is not None
-        if is_tap and (stream.points or stream.bail_out):
+        is_declared = stream.has_numbers or stream.has_version or stream.planned is not None
+        if (is_declared or _looks_like_points(stream, lines)) and (stream.points or stream.bail_out):
             _take_stream(stream, results)
+
+
+def _looks_like_points(stream: TapStream, lines: Lines) -> bool:
+    """Tell unnumbered points from prose that starts with "not ok": they have a dash, or stand next to each other."""
+    failed = [point for point in stream.points if not point.ok]
+    adjacent = any(one.span.stop == other.span.start for one, other in pairwise(stream.points))
+    return bool(failed) and (adjacent or any(lines[point.span.start].startswith("not ok - ") for point in failed))
 
 
 def _take_stream(stream: TapStream, results: RunCollector) -> None:

@@ -11,6 +11,7 @@ _NAME = re.compile(r"(\S++) \(([\w.<>-]++)\)")
 _RAN = re.compile(r"Ran (\d{1,12}) tests? in [\d.]++s")
 _VERDICT = re.compile(r"(?:OK|FAILED|NO TESTS RAN)(?: \(.*\))?$")
 _VERBOSE = re.compile(r"(\w++ \([\w.]++\)) \.\.\. (ok$|skipped|expected failure)")
+_STARTED = re.compile(r"(\w++ \([\w.]++\)) \.\.\.")
 _NOT_LOADED = re.compile(r"unittest\.loader\.|^Failure: ")
 _NOSE_CONTEXT = re.compile(r"test suite for <\w++ '([\w.]++)'")
 _CAPTURED = re.compile(r"-++ >> begin captured|Std(?:out|err):$")
@@ -20,18 +21,22 @@ _RESULT = re.compile(r"(?:Tests r|R)esult: FAILURE then (?:SUCCESS|FAILURE)")
 _CRASH = re.compile(r"\] (test[\w.]++) (?:crashed|timed out|failed|worker non-zero)")
 
 
-@log_reader("unittest", "\nRan ", "=====\nFAIL", "=====\nERROR", " ... ok", "esult: FAILURE")
+@log_reader("unittest", "\nRan ", "Ran 0 ", "=====\nFAIL", "=====\nERROR", " ... ok", ") ...", "esult: FAILURE")
 def read_unittest(lines: Lines, results: RunCollector) -> None:
     last_failed: dict[str, int] = {}
     for block in blocks(lines, _TITLE, lambda line: line.startswith("=" * 70) or _RAN.match(line)):
         if block.at and lines[block.at - 1].endswith("=" * 70) and (test := _take_failure(block, results)):
             last_failed[test] = block.at
-    rerun_at = None
+    rerun_at, running = None, ""
     for at, line in enumerate(lines):
+        if running and (_STARTED.match(line) or line == "ok"):
+            results.ended(running)
         if ran := _RAN.match(line):
             _finish(at, int(ran[1]), lines[at + 1 : at + 6], results)
         elif found := _VERBOSE.match(line):
             (results.passed if found[2] == "ok" else results.skipped)(at, _test_id(found[1]))
+        elif (found := _STARTED.match(line)) and not line.endswith(("FAIL", "ERROR")):
+            results.running(at, running := _test_id(found[1]))
         elif "Re-running" in line and _RERUN.search(line):
             rerun_at = at
         elif rerun_at is not None and _RESULT.match(line):

@@ -42,7 +42,7 @@ SAMPLES = {
         """,
         {
             "b.TestBoom": "panic: nil map",
-            "c.TestSlow": "panic: test timed out after 1s",
+            "c.TestSlow": "c.TestSlow timed out after 1s",
             "d.TestRace": "testing.go:1465: race detected",
             "d.TestSame": "Should be true",
         },

@@ -5,11 +5,19 @@ import sys
 import pytest
 
 from state.models.reading import Tally
-from tests.triage.readers.logs.runners import samples_compiled, samples_javascript, samples_jvm, samples_scripting
+from tests.triage.readers.logs.runners import (
+    samples_bun_deno_swift_dart,
+    samples_compiled,
+    samples_javascript,
+    samples_jvm,
+    samples_scripting,
+)
 from tests.triage.readers.support import actions_log, messages, reading, step
 from triage.readers.logs.runners import RUNNER_READERS
+from triage.readers.logs.runners.mocha import read_mocha
 
 SAMPLES = samples_compiled.SAMPLES | samples_javascript.SAMPLES | samples_jvm.SAMPLES | samples_scripting.SAMPLES
+SAMPLES |= samples_bun_deno_swift_dart.SAMPLES
 each_sample = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 GREEN = {
     "unittest": "..\nRan 2 tests in 0.001s\n\nOK",
@@ -65,6 +73,25 @@ def test_a_deep_stack_leaves_its_cause_in_the_excerpt():
     title = "[ERROR] shop.CartTest.adds -- Time elapsed: 0.01 s <<< ERROR!"
     result = red_job([title, "shop.Broken: wrapped", *frames, "Caused by: java.io.IOException: closed", *frames])
     assert "Caused by: java.io.IOException: closed" in result.excerpt
+
+
+def test_what_mochas_tests_print_is_no_error_of_the_step():
+    noise = "curl: (6) Could not resolve host: registry.example"
+    lines = ["", "  cart", "    ✔ adds", noise, "    ✔ retries", "  2 passing (3ms)"]
+    assert [run.span for run in read_mocha(lines)] == [range(2, 6)]
+
+
+def test_mocha_does_not_start_at_another_runners_tick():
+    jest = ["PASS a.test.js", "  ✓ adds", "Test Suites: 1 passed, 1 total", "Tests:       1 passed, 1 total"]
+    assert reading("\n".join([*jest, "  cart", "    ✔ signs", "  1 passing (3ms)"])).tally == Tally(passed=2)
+
+
+@pytest.mark.parametrize(
+    ("lines", "failing"),
+    [(["not ok - adds"], "adds"), (["ok starts", "not ok adds"], "adds"), (["not ok to deploy today"], None)],
+)
+def test_tap_needs_no_numbers(lines, failing):
+    assert list(messages(red_job(lines))) == [failing]
 
 
 def test_the_real_unittest(tmp_path):

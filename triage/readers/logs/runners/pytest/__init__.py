@@ -1,5 +1,6 @@
 """pytest's terminal output."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,7 +8,8 @@ from state.models.reading import Tally
 from triage.readers.logs.runners.pytest.failures import failures_of
 from triage.readers.logs.runners.pytest.session import PytestSession
 from triage.readers.logs.runners.pytest.splitting import sessions_in
-from triage.readers.protocols import ToolRun
+from triage.readers.logs.runners.pytest.stack_dumps import timed_out_test
+from triage.readers.protocols import ToolRun, UnfinishedTest
 
 
 def read_pytest(lines: Sequence[str]) -> list[ToolRun]:
@@ -18,11 +20,16 @@ def read_pytest(lines: Sequence[str]) -> list[ToolRun]:
             runs[-1] = _after_green_rerun(runs[-1], run)
             run = replace(run, tally=Tally())
         runs.append(run)
+        for test, at in session.unfinished.items() if session.counts is None else ():
+            runs.append(ToolRun(range(at, at), unfinished=UnfinishedTest(test, "pytest")))
     return runs
 
 
 def _run_of(session: PytestSession) -> ToolRun:
     failures = failures_of(session)
+    if session.dump and session.counts is None:
+        running = next(iter(session.unfinished)) if len(session.unfinished) == 1 else None
+        failures += filter(None, [timed_out_test(session.dump, session.root, running)])
     tally = _tally(session)
     passed = session.tests("PASSED", "XPASS")
     # A session that died has not explained the lines after its start.
@@ -35,8 +42,22 @@ def _run_of(session: PytestSession) -> ToolRun:
         tally=tally,
         passed=passed,
         skipped=session.tests("SKIPPED", "XFAIL"),
-        flaky=session.tests("RERUN") if tally else [*filter(set(passed).__contains__, session.tests("RERUN"))],
+        flaky=_flaky(session, passed, ran_to_end=bool(tally)),
     )
+
+
+def _flaky(session: PytestSession, passed: Sequence[str], *, ran_to_end: bool) -> list[str]:
+    """List the retried tests. A plugin's report gives bare names, which get the fullest id that the log shows."""
+    if reruns := session.tests("RERUN"):
+        return reruns if ran_to_end else [*filter(set(passed).__contains__, reruns)]
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for test in passed:
+        by_name[test.rpartition("::")[2]].append(test)
+    file = next(iter(session.retried_files)) if len(session.retried_files) == 1 else ""
+    return [
+        by_name[name][0] if len(by_name[name]) == 1 else f"{file}::{name}" if file else name
+        for name in session.passed_on_retry
+    ]
 
 
 def _tally(session: PytestSession) -> Tally | None:

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from triage.readers.logs.runners.pytest.node_ids import split_summary, title_of
+from triage.readers.logs.runners.pytest.stack_dumps import DUMP_OPENING
 
 _BANNER = re.compile(r"=++ (.+) =+$")
 _TITLE = re.compile(r"_++ (?!_ |_$)(.+) _+$")
 _AFTER_TRACEBACK = re.compile(r"-++ (?:(?P<captured>Captured )|generated |Generated |coverage: )")
 _STOPPED = re.compile(r"!++ .{0,40}?(?:stopping after|Interrupt|Exit\b|session-timeout)|INTERNALERROR>")
-_STATUS = r"(?P<status>PASSED|(?:SUB)?FAIL(?:ED)?|ERROR|SKIPPED|XFAIL|XPASS|RERUN|xfail)(?![A-Za-z])"
+_STATUS = r"(?P<status>PASSED|(?:SUB)?FAIL(?:ED)?|ERROR|SKIPPED|XFAIL|XPASS|RERUN|RETRY|xfail)(?![A-Za-z])"
 _TEST = r"(?P<test>[^\s:]++::[^\s\[]++(?:\[.*?\])?)(?: <- \S++)?"
 _VERBOSE = re.compile(rf"{_TEST} {_STATUS}")
 _STARTED = re.compile(rf"{_TEST}(?: |$)")
@@ -18,11 +19,18 @@ _WORKER = re.compile(rf"\[gw\d++\] (?:\[[ \d/%]++\] )?{_STATUS}(?P<rest>.*)")
 _SUMMARY = re.compile(rf"{_STATUS}(?P<rest>.*)")
 _SUBTEST_LABEL = re.compile(r"[\[(].*?[\])] (?=[^\s:]++::)")
 _FILE_PROGRESS = re.compile(r"(\S+\.py) [.sxXRu]*+[FE]")
-_SPELLINGS = {"FAIL": "FAILED", "SUBFAIL": "FAILED", "SUBFAILED": "FAILED", "xfail": "XFAIL"}
+_SPELLINGS = {"FAIL": "FAILED", "SUBFAIL": "FAILED", "SUBFAILED": "FAILED", "xfail": "XFAIL", "RETRY": "RERUN"}
 _TRACEBACK_SECTIONS = {"FAILURES": "FAILED", "ERRORS": "ERROR"}
 _SUMMARY_SECTIONS = ("short test summary info", "rerun test summary info")
 _OTHER_SECTIONS = ("PASSES", "XFAILURES", "XPASSES", "RERUNS", "warnings summary")
 _PROGRESS = "progress"
+# The reports of pytest-retry and flaky, which name a test without its file or class.
+_RETRY_REPORT = re.compile(r"=++ the following tests were retried =++$|===Flaky Test Report===$")
+_ATTEMPT = re.compile(
+    r"\t?(\S.*?) (?:(failed) (?:on attempt \d|\(\d++ runs remaining)|passed (?:on attempt \d|\d++ out of .*Success!))"
+)
+_RETRIES = "retries"
+_DOTS = re.compile(r"(?:(\S+\.py) )?([.sxXRuFE]++)(?: ++\[[ \d/%]++\])?$")
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,14 @@ class PytestSession:
         self._titles: set[str] = set()
         self._traceback: list[str] | None = None
         self._running: str | None = None
+        self.unfinished: dict[str, int] = {}
+        """The tests that have no result yet, and the line where each started."""
+        self.dump: list[str] = []
+        """What follows a time-out's first line, unless the session went on."""
+        self.passed_on_retry: list[str] = []
+        self.retried_files: set[str] = set()
+        self._failed_an_attempt: set[str] = set()
+        self._file = ""
 
     def tests(self, *statuses: str) -> list[str]:
         return [result.test for result in self.results if result.status in statuses]
@@ -79,6 +95,8 @@ class PytestSession:
         known = len(self.results) + len(self.tracebacks)
         if _STOPPED.match(line):
             self.stopped_early, self._traceback = True, None
+        elif _RETRY_REPORT.match(line):
+            self._section, self._traceback, self.in_captured_output = _RETRIES, None, False
         elif banner := _BANNER.match(line):
             self._enter(banner[1])
         elif self._section in _TRACEBACK_SECTIONS:
@@ -86,7 +104,10 @@ class PytestSession:
         elif self._section in _SUMMARY_SECTIONS:
             self._take_summary(line)
         elif self._section == _PROGRESS:
-            self._take_progress(line)
+            self._take_progress(at, line)
+            self._take_dump(line)
+        elif self._section == _RETRIES:
+            self._take_attempt(line)
         elif line.startswith("-") and " Captured " in line:
             self.in_captured_output = True
         if len(self.results) + len(self.tracebacks) > known or line.startswith("E  "):
@@ -120,7 +141,27 @@ class PytestSession:
             if ("::" in test and not test.startswith("[")) or is_file or is_folder:
                 self._record(found["status"], test, message, in_summary=True)
 
-    def _take_progress(self, line: str) -> None:
+    def _take_attempt(self, line: str) -> None:
+        if found := _ATTEMPT.match(line):
+            if found[2]:
+                self._failed_an_attempt.add(found[1])
+            elif found[1] in self._failed_an_attempt:
+                self.passed_on_retry.append(found[1])
+
+    def _take_dump(self, line: str) -> None:
+        # faulthandler prints its stacks and lets the test go on.
+        if _DOTS.match(line):
+            self.dump = []
+        elif "Timeout" in line and DUMP_OPENING.search(line) and not line.startswith("+"):
+            self.dump = [line]
+        elif self.dump or DUMP_OPENING.search(line):
+            self.dump.append(line)
+
+    def _take_progress(self, at: int, line: str) -> None:
+        if dots := _DOTS.match(line):
+            self._file = dots[1] or self._file
+            if "R" in dots[2]:
+                self.retried_files.add(self._file)
         if found := _WORKER.match(line):
             self._record(found["status"], _after_status(found).partition(" <- ")[0])
         elif "::" in line and (found := _VERBOSE.match(line)):
@@ -129,6 +170,7 @@ class PytestSession:
         elif "::" in line and (found := _STARTED.match(line)) and ".py::" in found["test"]:
             # Under -s or live logging, the test's own output comes between its name and its result.
             self._running = found["test"]
+            self.unfinished[found["test"]] = at
         elif self._running and (found := _LONE_STATUS.match(line)):
             self._record(found["status"], self._running)
         elif found := _FILE_PROGRESS.match(line):
@@ -142,6 +184,8 @@ class PytestSession:
 
     def _record(self, status: str, test: str, message: str = "", *, in_summary: bool = False) -> None:
         if test:
+            self.unfinished.pop(test, None)
+            self.dump = []
             if status == "FAILED":
                 self._titles.add(title_of(test))
             status = _SPELLINGS.get(status, status)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from triage.readers.logs.runners.pytest.session import PytestSession
+from triage.readers.logs.runners.pytest.stack_dumps import DUMP_OPENING
 
 _HEADER = re.compile(r"(?<!=)=++ test session starts =++$")
 _COUNT = r"\d++ (?:subtests )?[a-z-]++"
@@ -15,6 +16,7 @@ _FOOTER = re.compile(
 _RESULT_WORDS = re.compile(r"\b(?:x?passed|x?failed|skipped|deselected|errors?|warnings?|no tests ran)\b")
 _QUIET_PROGRESS = re.compile(r"[.FEsxXRu,-]++ ++\[ *+\d+%\]$")
 _REPORT_OPENING = re.compile(r"=++ (?:FAILURES|ERRORS|short test summary info) =++$")
+_QUIET_DUMP = re.compile(rf"[.FEsxXR]*+\+*?(?:{DUMP_OPENING.pattern})")
 # With -q, or where the log's start is lost, there is no header.
 _FIRST_RESULT = re.compile(r"(?:FAILED|ERROR) [^\s:]+\.py::|[^\s:]+\.py::\S|\[gw\d++\] (?:\[|[A-Z]{4})")
 
@@ -41,7 +43,9 @@ def sessions_in(lines: Sequence[str]) -> Iterator[PytestSession]:
         elif session or _opens_session(line):
             session = session or PytestSession(at)
             session.take(at, line)
-    if session and (session.start in headers or session.results or session.tracebacks):
+    if session and (
+        session.start in headers or session.results or session.tracebacks or session.dump or session.unfinished
+    ):
         yield session
 
 
@@ -51,6 +55,8 @@ def _footer(line: str) -> re.Match[str] | None:
 
 
 def _opens_session(line: str) -> bool:
+    if "Timeout" in line and _QUIET_DUMP.match(line):
+        return True
     return bool(_REPORT_OPENING.match(line) or _QUIET_PROGRESS.match(line) or _FIRST_RESULT.match(line))
 
 

@@ -1,0 +1,43 @@
+"""Swift Testing, whose lines open with a symbol that differs by platform."""
+
+import re
+
+from triage.readers.logs.runners.blocks import Lines, until
+from triage.readers.logs.runners.results import RunCollector, log_reader
+
+_SYMBOL = r"(?:[^\w\s]{1,2} ++)?"
+_EVENT = re.compile(
+    rf'{_SYMBOL}Test (?:"(?P<title>.+?)"|(?P<function>[^\s(]++\([\w:]*+\)|`[^`]++`\([\w:]*+\)))'
+    r"(?: \(aka '[^']*+'\))?(?: with \d++ test cases?)? "
+    r"(?P<event>started|passed|failed|skipped|was cancelled|recorded an issue)(?P<rest>.*)"
+)
+_ISSUE = re.compile(r" at \S+:\d++:\d++: (.*)")
+_START = re.compile(rf"{_SYMBOL}Test run started\.")
+_END = re.compile(rf"{_SYMBOL}Test run with (\d{{1,12}}) tests?(?: in \d++ suites?)? (?:passed|failed) after ")
+_COMMENT = ("↳", "±", "\U00100135", "\U0010017a", " ")
+
+
+@log_reader("swift-testing", "Test run started.", "Test run with ", " recorded an issue")
+def read_swift_testing(lines: Lines, results: RunCollector) -> None:
+    """Read the results. Tests run in parallel and their lines name no suite, so an id is the test's name alone."""
+    failed = skipped = 0
+    for at, line in enumerate(lines):
+        if found := _EVENT.match(line):
+            test, event = found["title"] or found["function"].removesuffix("()"), found["event"]
+            if event == "started":
+                results.running(at, test)
+            elif event == "passed":
+                results.passed(at, test)
+            elif event in ("skipped", "was cancelled"):
+                skipped += 1
+                results.skipped(at, test)
+            else:
+                failed += event == "failed"
+                comments = until(lines[at + 1 : at + 30], lambda text: not text.startswith(_COMMENT))
+                issue = _ISSUE.search(found["rest"])
+                results.fail(range(at, at + 1 + len(comments)), test, [line, *comments], issue and issue[1])
+        elif _START.match(line):
+            results.start(at)
+        elif found := _END.match(line):
+            results.finish_total(at, total=int(found[1]), failed=failed, skipped=skipped)
+            failed = skipped = 0
