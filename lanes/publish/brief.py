@@ -12,6 +12,10 @@ _CI_AWAITS_APPROVAL = (
     "**CI on this draft awaits approval**, because a workflow token opened it. Read the patch first, then press "
     '"Approve workflows to run".'
 )
+_NO_RECEIPT = (
+    "**This patch has no receipt:** it was lost, or the default branch was rewritten since. "
+    "Check the patch with `dawnpatrol verify`."
+)
 _MOST_REFERENCES = 5
 _MOST_ISSUE_CHARACTERS = 3000
 
@@ -32,7 +36,7 @@ def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits
         evidence += [_CI_AWAITS_APPROVAL] if ci_awaits_approval else []
         evidence += ["## What was tried", *receipt_text.attempts(result)]
     elif lane.has_patch:
-        opening, evidence = ["**This patch's receipt was lost.** Check it with `dawnpatrol verify`."], []
+        opening, evidence = [_NO_RECEIPT], []
     else:
         opening = ["**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."]
         evidence = ["## What was tried", *_what_was_tried(result)]

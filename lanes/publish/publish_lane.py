@@ -9,11 +9,16 @@ from lanes.core.worktrees import ensure_worktree, our_worktrees
 from lanes.publish import brief
 from lanes.publish.drafts import open_draft
 from lanes.publish.notices import notify_once
-from state.models.finding import Finding
+from state.models.finding import Finding, Lane
+from state.models.receipt import Verdict
+from state.models.work import LaneResult
 from triage.plan.planner import LaneOrder
 
 
-def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree: bool = True) -> Finding:
+def publish(
+    context: RepoContext, order: LaneOrder, base: str, *, with_worktree: bool = True, cut_again: bool = False
+) -> Finding:
+    """With `cut_again`, our commit on the branch is replaced, even by an empty one."""
     finding, git = order.finding, context.repository.git
     lane, result = finding.lane, finding.work.result
     assert lane is not None
@@ -21,10 +26,11 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
         # An earlier run may have made the patch, on a commit that this shallow clone lacks.
         context.hosting.remote.fetch(result.base)
     local = git.commit_of(f"refs/heads/{lane.branch}")
-    head = _wanted_commit(git, finding, local, base, may_be_private=context.hosting is not None and not lane.pushed)
+    may_be_private = context.hosting is not None and not lane.pushed
+    head = _wanted_commit(git, finding, local, base, may_be_private=may_be_private, cut_again=cut_again)
     hosting = context.hosting if context.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
     if hosting and head:
-        head = _push(hosting, finding, head)
+        head = _push(hosting, finding, head, replaces=cut_again or bool(result and result.patch_base64))
     if head is None:
         # The lane is left to a person. An unpushed patch remains only in the ledger's history.
         work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
@@ -35,9 +41,7 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
         remedy = "Commit or move your changes."
         raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}", remedy, quote=obstacle)
 
-    verdict = None
-    if head.has_patch:
-        verdict = result.receipt.verdict if result and result.receipt else lane.verdict or "unverified"
+    verdict = _verdict(lane, result) if head.has_patch else None
     changed = head.id != lane.head
     finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
     finding = finding.with_lane(ci=None) if changed else finding
@@ -59,8 +63,17 @@ def publish(context: RepoContext, order: LaneOrder, base: str, *, with_worktree:
     return finding.with_lane(finished=True).but(work=work)
 
 
+def _verdict(lane: Lane, result: LaneResult | None) -> Verdict:
+    if result and result.receipt:
+        return result.receipt.verdict
+    # A patch that moved to another base is not proven there.
+    if result and result.patch_base64 and lane.verdict == "proven":
+        return "unverified"
+    return lane.verdict or "unverified"
+
+
 def _wanted_commit(
-    git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool
+    git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool, cut_again: bool
 ) -> OurCommit | None:
     """Choose or make the branch's commit. Return None if the local branch is a person's."""
     ours = read_our_commit(git, local) if local else None
@@ -70,17 +83,18 @@ def _wanted_commit(
     if result and result.patch_base64:
         return patch_commit(git, result.base, result.patch, finding)
     # A lane from a run without GitHub may sit on commits that their author has not published.
-    if ours and not (may_be_private and git.ask("merge-base", "--is-ancestor", ours.base, base) is None):
+    is_private = ours and may_be_private and git.ask("merge-base", "--is-ancestor", ours.base, base) is None
+    if ours and not is_private and not cut_again:
         return ours
     return hand_over_commit(git, base, finding)
 
 
-def _push(hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | None:
+def _push(hosting: Hosting, finding: Finding, wanted: OurCommit, *, replaces: bool) -> OurCommit | None:
     """Push, and return our commit that the remote branch ends up with, or None if it is a person's."""
-    lane, result = finding.lane, finding.work.result
+    lane = finding.lane
     assert lane is not None
-    ref, is_new_patch = f"refs/heads/{lane.branch}", bool(result and result.patch_base64)
-    if lane.pr and lane.head and not is_new_patch:
+    ref = f"refs/heads/{lane.branch}"
+    if lane.pr and lane.head and not replaces:
         # GitHub reopens a pull request only at the commit where it was closed.
         wanted = fetch_our_commit(hosting, lane.head) or wanted
     elif lane.pr and lane.head and lane.pr_state == "closed":
@@ -94,7 +108,7 @@ def _push(hosting: Hosting, finding: Finding, wanted: OurCommit) -> OurCommit | 
             return wanted
         if old := hosting.remote.commit_at(ref):
             there = fetch_our_commit(hosting, old)
-            if there is None or not is_new_patch or there.seal == wanted.seal:
+            if there is None or not replaces or there.seal == wanted.seal:
                 return there
     return None
 

@@ -7,8 +7,9 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.message import edit_keeping_positions, quoting
 from lanes.checkout import CheckoutFactory, SetupError
-from lanes.core.commits import fetch_our_commit
+from lanes.core.commits import fetch_our_commit, read_our_commit
 from lanes.core.context import RepoContext, SharedBudget
+from lanes.core.cut_again import is_after_cutting_again
 from lanes.core.step_results import Bisection, LaneProgress, LaneReproduction, LaneStatus
 from lanes.fixers import try_fixers
 from lanes.fixers.task import FixTask
@@ -19,7 +20,7 @@ from lanes.work.reproduce import involved_files, reproduce, target_for_patches
 from state.markup import one_line
 from state.models.finding import Finding
 from state.models.receipt import VerifyTarget
-from state.models.work import OUT_OF_TIME, LaneResult
+from state.models.work import OUT_OF_TIME, Attempt, LaneResult
 from triage.plan.planner import LaneOrder
 
 
@@ -41,7 +42,9 @@ def attempt_lane(
         if (patch_target := target_for_patches(target, reproduction)) != target:
             verifier = Verifier(checkouts, base, patch_target)
         culprit, draft = bisection.culprit, _draft_patch(context, finding)
-        try_fixers(FixTask(context, verifier, budget, order, target, reproduction, culprit, draft, progress))
+        task = FixTask(context, verifier, budget, order, target, reproduction, culprit, draft, progress)
+        if not (is_after_cutting_again(finding.work.revision) and _draft_still_holds(task)):
+            try_fixers(task)
     except (DawnpatrolError, OSError) as error:
         progress.status = _deferred_by(error, progress.status, finding)
     result = lane_result(base, reproduction, bisection, progress.tried, progress.status)
@@ -54,6 +57,13 @@ def attempt_lane(
     return result.but(seconds=round(time.monotonic() - began, 1))
 
 
+def _draft_still_holds(task: FixTask) -> bool:
+    """Verify the draft's own patch on the new base, which costs nothing."""
+    task.attempt_began = time.monotonic()
+    attempt = Attempt(fixer="the same patch on the rewritten branch", outcome="no-change")
+    return task.submit(attempt, task.draft_patch).attempt.outcome in ("proven", "unverified", "suspect")
+
+
 def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> LaneStatus:
     status = replace(status, stop="deferred", is_transient_failure=True, ran_out_of_time=False)
     if isinstance(error, OutOfTimeError):
@@ -64,11 +74,12 @@ def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> Lane
 
 
 def _draft_patch(context: RepoContext, finding: Finding) -> bytes:
-    lane = finding.lane
-    if not (finding.work.revision and context.hosting and lane and lane.has_patch and lane.head):
+    lane, git, hosting = finding.lane, context.repository.git, context.hosting
+    if not (finding.work.revision and lane and lane.has_patch and lane.head):
         return b""
-    ours = fetch_our_commit(context.hosting, lane.head)
+    ours = fetch_our_commit(hosting, lane.head) if hosting else read_our_commit(git, lane.head)
     if ours is None:
         return b""
-    context.hosting.remote.fetch(ours.base)
-    return context.repository.git.diff(ours.base, ours.id)
+    if hosting:
+        hosting.remote.fetch(ours.base)
+    return git.diff(ours.base, ours.id)

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from gateways.message import Message, as_message, edit_keeping_positions
+from lanes.core.cut_again import is_after_cutting_again
 from state.markup import inline
 from state.models import transitions
 from state.models.finding import Finding
@@ -63,7 +64,8 @@ def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding
     )
     attempts = (*(earlier.attempts if earlier else ()), *result.attempts)[-_MOST_ATTEMPTS_SHOWN:]
     if work.revision and not deferred:
-        reason = _REVISION_REASONS[work.revision.kind]
+        is_rewritten = is_after_cutting_again(work.revision)
+        reason = "a force-push to the default branch" if is_rewritten else _REVISION_REASONS[work.revision.kind]
         if result.receipt:
             reply = f"Revised after {reason}. The new patch is **{result.receipt.verdict}**: see its receipt above."
         else:

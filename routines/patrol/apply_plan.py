@@ -8,6 +8,7 @@ from gateways import clock
 from gateways.errors import DawnpatrolError
 from gateways.hosting import Hosting
 from lanes.core.context import RepoContext
+from lanes.core.cut_again import commit_on_dropped_base, ready_to_cut_again
 from lanes.core.remove_worktrees import finished_worktrees, remove_worktree
 from lanes.publish.close_lane import close_lane
 from lanes.publish.notices import notify_once
@@ -59,7 +60,7 @@ def record_results(
 
 
 def publish_lanes(
-    repo: RepoContext, ledger: Ledger, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool
+    repo: RepoContext, ledger: Ledger, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool, cut_again: bool
 ) -> tuple[Ledger, Effects]:
     effects = Effects()
     # A pause, or another command from the terminal, may have been stored while the lanes were worked.
@@ -70,7 +71,7 @@ def publish_lanes(
         if not finding or not finding.lane or finding.work.due or finding.state not in _PUBLISHABLE:
             continue
         try:
-            published = _publish_lane(repo, order, finding, base, with_worktree=with_worktrees)
+            published = _publish_lane(repo, order, finding, base, with_worktree=with_worktrees, cut_again=cut_again)
         except DawnpatrolError as error:
             effects += Effects.of_error(error)
             continue
@@ -80,6 +81,12 @@ def publish_lanes(
             log.info("%s holds %s%s", lane.branch, holds, f", as draft PR {lane.pr}" if lane.pr else "")
             effects += Effects(opened=(published,))
     return ledger, effects
+
+
+def reopen_lanes_on_dropped_bases(repo: RepoContext, findings: Sequence[Finding], base: str) -> list[Finding]:
+    """Return those of the findings whose lane must be cut again from `base`, ready to publish."""
+    commits = ((finding, commit_on_dropped_base(repo, finding, base)) for finding in findings)
+    return [ready_to_cut_again(repo, finding, old, base, clock.now()) for finding, old in commits if old]
 
 
 def remove_worktrees(repo: RepoContext, ledger: Ledger) -> Effects:
@@ -115,10 +122,13 @@ def answer_commands(hosting: Hosting, ledger: Ledger) -> tuple[Ledger, Effects]:
     return ledger, effects
 
 
-def _publish_lane(repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool) -> Finding:
+def _publish_lane(
+    repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool, cut_again: bool
+) -> Finding:
     """Publish one lane, unless a person said no or took the work while it was being worked."""
-    was_worked = order.finding.work.due
-    if was_worked and repo.hosting and (objection := reason_not_to_publish(repo.hosting, finding, clock.now())):
+    is_new = order.finding.work.due or cut_again
+    if is_new and repo.hosting and (objection := reason_not_to_publish(repo.hosting, finding, clock.now())):
         log.info("Finding %s was not published: %s", finding.id, objection)
         return finding
-    return after_publishing(publish(repo, order.but(finding=finding), base, with_worktree=with_worktree), clock.now())
+    published = publish(repo, order.but(finding=finding), base, with_worktree=with_worktree, cut_again=cut_again)
+    return after_publishing(published, clock.now())

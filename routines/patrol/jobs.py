@@ -91,11 +91,12 @@ def _read_again_and_finish(run: TriageRun) -> None:
 
 
 def _publish_and_finish(run: TriageRun, plan: Plan) -> None:
-    if plan.orders:
-        try:
+    try:
+        if plan.orders:
             run.publish(plan.orders, run.repo.base(), with_worktrees=False)
-        except DawnpatrolError as error:
-            run.note(Effects.of_error(error))
+        run.cut_lanes_again(with_worktrees=False)
+    except DawnpatrolError as error:
+        run.note(Effects.of_error(error))
     run.finish_pass()
 
 

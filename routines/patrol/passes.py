@@ -13,19 +13,23 @@ def run_passes(run: TriageRun, files: InputFiles | None = None, only: str | None
     new_lanes = config.max_lanes
     while True:
         start = run.outcome.state
-        dollars = config.max_cost - (run.outcome.effects.cost or 0)
-        seconds = run.workspace.deadline.remaining + SECONDS_TO_FINISH
-        plan = run.plan(files or InputFiles(), PlanLimits(new_lanes, dollars, seconds, run.outcome.record.run_id, only))
+        plan = run.plan(files or InputFiles(), _limits(run, new_lanes, only))
         run.count_pass()
         new_lanes -= sum(not order.resumed for order in plan.orders)
         if run.outcome.dry_run or (run.outcome.passes > 1 and plan.orders and not run.reserve(start)):
             return
         run.begin(plan)
-        if plan.orders:
-            try:
+        try:
+            if plan.orders:
                 _work_and_publish(run, plan)
-            except DawnpatrolError as error:
-                run.note(Effects.of_error(error))
+            if (moved := run.cut_lanes_again(with_worktrees=True)) and not run.outcome.stopped_by:
+                # A patch that moved is verified again, and one that could not move is made again.
+                plan = run.plan_for(moved, _limits(run, new_lanes, only))
+                new_lanes -= sum(not order.resumed for order in plan.orders)
+                if any(order.finding.work.due for order in plan.orders):
+                    _work_and_publish(run, plan)
+        except DawnpatrolError as error:
+            run.note(Effects.of_error(error))
         run.finish_pass()
         outcome, has_time = run.outcome, run.workspace.deadline.remaining > 0
         if outcome.troubles or outcome.stopped_by or outcome.paused or not differs(start.ledger, outcome.state.ledger):
@@ -33,6 +37,12 @@ def run_passes(run: TriageRun, files: InputFiles | None = None, only: str | None
         if outcome.passes == config.max_runs or not has_time:
             run.stop_for("budget-runs" if has_time else "max-duration")
             return
+
+
+def _limits(run: TriageRun, new_lanes: int, only: str | None) -> PlanLimits:
+    dollars = run.workspace.config.max_cost - (run.outcome.effects.cost or 0)
+    seconds = run.workspace.deadline.remaining + SECONDS_TO_FINISH
+    return PlanLimits(new_lanes, dollars, seconds, run.outcome.record.run_id, only)
 
 
 def _work_and_publish(run: TriageRun, plan: Plan) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import reduce
 
 from filelock import Timeout
 
@@ -12,6 +13,7 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.hosting import Hosting
 from gateways.message import quoting
 from lanes.core.context import RepoContext
+from lanes.core.cut_again import lanes_to_check
 from routines.core.locks import lock_named
 from routines.core.recovery import abandoned_triages, triage_directory
 from routines.core.workspace import Workspace
@@ -26,7 +28,8 @@ from state.models.run_record import TRIAGE, RunRecord, Usage, new_run_id
 from state.models.triage_state import TriageState
 from state.models.work import LaneResult
 from state.store.triage_files import write_runs
-from triage.plan.planner import LaneOrder, Plan, PlanLimits, explain_again
+from triage.plan.planner import LaneOrder, Plan, PlanLimits, explain_again, make_plan
+from triage.sources.pulls import OverlongPull
 
 SECONDS_TO_FINISH = 30
 """For publishing and recording, after the deadline."""
@@ -49,6 +52,7 @@ class TriageRun:
         self._locks = ExitStack()
         self._writer: StateWriter | None = None
         self._inboxes: Sequence[int] = ()
+        self._overlong_heads: set[str] = set()
 
     @property
     def repo(self) -> RepoContext:
@@ -82,6 +86,7 @@ class TriageRun:
         )
         # By the next pass, the default branch may have moved.
         self._start, self._inboxes = replace(self._start, default_head=None), evidence.inboxes
+        self._overlong_heads = {pull.head for pull in evidence.pulls.values() if isinstance(pull, OverlongPull)}
         return plan
 
     def count_pass(self) -> None:
@@ -117,12 +122,39 @@ class TriageRun:
         if any(result.attempts for result in results.values()):
             self.save()
 
-    def publish(self, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool) -> None:
+    def publish(self, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool, cut_again: bool = False) -> None:
         state = self.outcome.state
-        ledger, effects = apply_plan.publish_lanes(self.repo, state.ledger, orders, base, with_worktrees=with_worktrees)
+        ledger, effects = apply_plan.publish_lanes(
+            self.repo, state.ledger, orders, base, with_worktrees=with_worktrees, cut_again=cut_again
+        )
         self._update_ledger(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
         heads = {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
         self._start = replace(self._start, lane_heads=self._start.lane_heads | heads)
+
+    def cut_lanes_again(self, *, with_worktrees: bool) -> set[str]:
+        """Move the lanes whose base was dropped from the default branch to its head. Returns their findings' ids."""
+        doubtful = lanes_to_check(self.outcome.state.ledger, self._overlong_heads, self._start.lane_heads)
+        if not doubtful or not self.outcome.has_read_everything:
+            return set()
+        base = self.repo.base()
+        if not (reopened := apply_plan.reopen_lanes_on_dropped_bases(self.repo, doubtful, base)):
+            return set()
+        self._before_first_effect()
+        self._update_ledger(reduce(Ledger.replacing, reopened, self.outcome.state.ledger), Effects())
+        names = {finding.id for finding in reopened}
+        self.publish(self.plan_for(names, PlanLimits(0)).orders, base, with_worktrees=with_worktrees, cut_again=True)
+        return names
+
+    def plan_for(self, names: set[str], limits: PlanLimits) -> Plan:
+        """Plan for these findings alone, on what was already read, and store that so that any run can finish it."""
+        ledger, issues = self.outcome.state.ledger, self.outcome.state.issues
+        chosen = ledger.but(findings=tuple(finding for finding in ledger.live if finding.id in names))
+        plan = make_plan(chosen, issues, self.workspace.config, limits, clock.now())
+        if plan.orders:
+            ledger = reduce(Ledger.replacing, plan.ledger.findings, ledger).but(spending=plan.ledger.spending)
+            self._update_ledger(ledger, Effects())
+            self.save()
+        return plan
 
     def finish_pass(self) -> None:
         """Remove finished worktrees, answer commands, and bring the inbox up to date."""

@@ -22,6 +22,12 @@ class Hosted:
         self.maintainer.git("push", "--quiet", "origin", "main")
         return commit
 
+    def force_push_to(self, commit):
+        """Drop every later commit from main."""
+        self.maintainer.git("reset", "--quiet", "--hard", commit)
+        self.maintainer.git("push", "--quiet", "--force", "origin", "main")
+        return commit
+
     def configure(self, text):
         self.push({".github/dawnpatrol.yml": text})
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
+from gateways import clock
 from gateways.github import GitHub, Json
 from gateways.guard import Guard
 from state.markers import LaneMarker
@@ -15,6 +16,13 @@ from triage.sources.payloads import is_bot, login, parse_time
 
 _RECOVERY_PAGES = 3
 """Older vetoes are found by branch, before a lane is opened."""
+_SECONDS_BEFORE_ASKING_AGAIN = (1, 2, 3)
+"""GitHub starts to work out `mergeable` only when it is first asked after a push."""
+
+
+@dataclass(frozen=True)
+class OverlongPull(LanePull):
+    """Proposes more than one commit. If its head is still ours, the default branch has lost the lane's base."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +61,35 @@ class LanePulls:
                 for pull in filter(None, (self._parse(ledger, item) for item in page)):
                     unread.discard(pull.number)
                     yield pull.number, pull
+        undecided = []
         for number in sorted(unread):
             as_listed = self._as_listed(ledger, listed.listed_pulls.get(number)) if listed else None
             if not (item := as_listed or self.github.find(f"/pulls/{number}")):
                 yield number, None
             elif found := self._parse(ledger, item):
                 yield found.number, found
+                if self._may_hide_conflict(ledger, item):
+                    undecided.append(number)
+        yield from self._asked_again(ledger, undecided)
+
+    def _may_hide_conflict(self, ledger: Ledger, item: Json) -> bool:
+        """Tell whether `mergeable` is still unknown for a patch of ours that the default branch has moved past."""
+        finding = next((f for f in ledger.live if f.lane and f.lane.pr == item["number"]), None)
+        if item.get("mergeable", True) is not None or item["state"] != "open" or not finding or not finding.lane:
+            return False
+        lane, work = finding.lane, finding.work
+        has_moved = work.result is None or work.result.base != (self.default_head or item["base"]["sha"])
+        return lane.has_patch and lane.head == item["head"]["sha"] and has_moved and work.revision is None
+
+    def _asked_again(self, ledger: Ledger, numbers: list[int]) -> Iterator[tuple[int, LanePull]]:
+        """Yield the drafts whose `mergeable` comes in time. They share each wait."""
+        for seconds in _SECONDS_BEFORE_ASKING_AGAIN:
+            if not numbers:
+                return
+            clock.pause(seconds)
+            items = [item for number in numbers if (item := self.github.find(f"/pulls/{number}"))]
+            numbers = [item["number"] for item in items if self._may_hide_conflict(ledger, item)]
+            yield from ((pull.number, pull) for item in items if (pull := self._parse(ledger, item)))
 
     def _parse(self, ledger: Ledger, item: Json) -> LanePull | None:
         """Return None for a pull request that is not ours."""
@@ -72,7 +103,8 @@ class LanePulls:
         if item["state"] == "closed" and not merged and not marker.closed_by_us:
             # Only the issue view of a pull request says who closed it.
             closer = (self.github.find(f"/issues/{item['number']}") or {}).get("closed_by")
-        return LanePull(
+        is_overlong = item.get("commits", 1) > 1 and item["base"]["ref"] == self.guard.default_branch
+        return (OverlongPull if is_overlong else LanePull)(
             number=item["number"],
             branch=item["head"]["ref"],
             head=item["head"]["sha"],

@@ -72,7 +72,6 @@ def test_a_workflow_that_is_ignored_by_its_file_name_starts_none(hosted, agent):
 def test_a_conflict_is_fixed_again_on_the_new_base(patched):
     hosted = patched(writes(GOOD.replace("lower", "casefold")))
     main = hosted.push({SOURCE: BUGGY.replace("lower", "casefold")})
-    hosted.hub.mergeable(hosted.pull)
     hosted.morning()
     assert hosted.origin.git("rev-parse", f"{hosted.pull.head}^") == main
     assert "casefold" in source_on_the_draft(hosted)

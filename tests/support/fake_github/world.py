@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 from functools import wraps
 from itertools import count
@@ -47,7 +48,8 @@ class World:
         self._deleted = set()
         self._last_number = 0
         self._seen_branches = {}
-        self._mergeability_asked = set()
+        self.asks_before_mergeable = 1
+        self._mergeability_asked = Counter()
 
     @property
     def now(self):
@@ -251,9 +253,9 @@ class World:
     def mergeable(self, pull):
         """None at the first asking for a pair of commits, which only starts GitHub working it out."""
         question = (pull.number, pull.base_sha, pull.head_sha)
-        if pull.state == "open" and question in self._mergeability_asked:
+        if pull.state == "open" and self._mergeability_asked[question] >= self.asks_before_mergeable:
             return self.repo.merged_tree(pull.base_sha, pull.head_sha) is not None
-        self._mergeability_asked.add(question)
+        self._mergeability_asked[question] += 1
         return None
 
     @atomic
