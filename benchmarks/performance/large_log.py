@@ -31,6 +31,8 @@ SHAPES = {
     "100 kB lines": lambda w: f"{STAMP} {' '.join(w.name() for _ in range(6000))}\n",
     "one line": lambda w: f"{w.name()} ",
 }
+BASELINE_STOPS_EARLY = ("all open with error", "100 kB lines")
+"""The loop leaves each of these lines at its first match, and so searches little of the log. They have no target."""
 
 
 def write_log(path, shape, megabytes):
@@ -67,7 +69,8 @@ def measure(folder):
         if timing.seconds > CLOSE * baseline.seconds:
             timing, baseline = interleaved(ROUNDS, *contenders)
         peaks.append(timing.megabytes)
-        yield ratio(f"Time, to the loop's: {'from a pipe' if source == '-' else shape}", timing, baseline, 1)
+        most = None if shape in BASELINE_STOPS_EARLY else 1
+        yield ratio(f"Time, to the loop's: {'from a pipe' if source == '-' else shape}", timing, baseline, most)
     yield Figure("Peak MB, worst shape", round(max(peaks)), 150)
 
     smaller = {size: folder / f"{size}.log" for size in (20, 100)}

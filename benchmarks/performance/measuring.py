@@ -23,17 +23,17 @@ class Timing:
 class Figure:
     name: str
     value: float
-    most: float
+    most: float | None
+    """None for a figure that is only reported."""
     detail: str = ""
 
     @property
     def is_met(self):
-        return self.value <= self.most
+        return self.most is None or self.value <= self.most
 
     def __str__(self):
-        return (
-            f"{self.name} | {round(self.value, 2):g} | {self.most:g} | {'yes' if self.is_met else 'NO'} | {self.detail}"
-        )
+        target = "none | -" if self.most is None else f"{self.most:g} | {'yes' if self.is_met else 'NO'}"
+        return f"{self.name} | {round(self.value, 2):g} | {target} | {self.detail}"
 
 
 def timed(command, project, stdin=subprocess.DEVNULL):
