@@ -97,6 +97,22 @@ class Git:
         parents = ["-p", parent] if parent else []
         return self.run("commit-tree", tree, *parents, stdin=message.encode()).text
 
+    def write_pack(self, prefix: Path, objects: Sequence[str]) -> Path:
+        """Copy objects into one new pack, and return its index. An object's id may be followed by its file's name."""
+        # A limit on the size would split the pack. Each thread, and each end of a chain, costs a whole copy of a file.
+        options = ("--quiet", "--delta-base-offset", "--threads=1", "--window=10", "--depth=250")
+        args = ("-c", "pack.packSizeLimit=0", "pack-objects", *options, str(prefix))
+        done = invoke_git(self, args, stdin="".join(f"{line}\n" for line in objects).encode(errors="replace"))
+        if done.code:
+            raise GitError("git pack-objects failed", "Fix what git names, and run again.", quote=done.error_text)
+        return prefix.with_name(f"{prefix.name}-{done.text}.idx")
+
+    def objects_in_pack(self, index: Path) -> set[str]:
+        done = invoke_git(self, ("show-index",), stdin=index.read_bytes())
+        if done.code:
+            raise GitError(f"git cannot read {index}", "Run `git fsck`.", quote=done.error_text)
+        return {line.split()[1] for line in done.text.splitlines()}
+
 
 @dataclass(frozen=True)
 class Repository:

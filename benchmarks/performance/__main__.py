@@ -7,9 +7,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.performance import aged_state, first_morning, large_log, unchanged_morning
+from benchmarks.performance import aged_state, first_morning, large_log, lasting_clone, unchanged_morning
 
-ROWS = {"unchanged": unchanged_morning, "first": first_morning, "log": large_log, "aged": aged_state}
+ROWS = {
+    "unchanged": unchanged_morning,
+    "first": first_morning,
+    "log": large_log,
+    "aged": aged_state,
+    "lasting": lasting_clone,
+}
 
 
 def main():

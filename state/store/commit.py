@@ -10,6 +10,7 @@ from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git, GitError
 from gateways.guard import Guard
 from gateways.remote import Remote
+from state.store.packing import note_save
 
 LOCAL_REF = "refs/dawnpatrol/local"
 PAGE_FILE, LEDGER_FILE, ISSUES_FILE, RUNS_FILE = "LOOP_STATE.md", "ledger.json", "issues.jsonl", "runs.jsonl"
@@ -126,6 +127,7 @@ def commit_files(
         commit = base.with_files(ref.git, files, subject)
         assert commit.id is not None
         if ref.swap(base.id, commit.id):
+            note_save(ref.git, base.id, commit.id)
             return commit
         time.sleep(random.uniform(0, _PAUSE_SECONDS * tries))
         base = StateCommit.open(ref, ref.read())
