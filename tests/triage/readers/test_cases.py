@@ -1,11 +1,13 @@
 """Whole logs and reports, in `cases/`. Those of Swift, Dart and Flutter are typed, and the rest are tools' output."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
 
 from state.models.reading import Tally
+from tests.fuzz.invariants import is_sound
 from tests.triage.readers.support import messages, reading
 
 FOLDER = Path(__file__).with_name("cases")
@@ -53,3 +55,11 @@ def test_one_name_in_two_packages_is_two_failures():
 def test_denos_log_and_report_give_the_same_ids():
     log, report = case("deno.log"), case("deno-steps.xml")
     assert (set(messages(log)), log.passed) == (set(messages(report)), report.passed)
+
+
+@pytest.mark.parametrize("name", [expected["file"] for expected in CASES])
+def test_a_damaged_file_gives_a_sound_reading(name):
+    chance, lines = random.Random(name), (FOLDER / name).read_bytes().splitlines()
+    for _ in range(10):
+        kept = [line[: chance.choice([None] * 9 + [chance.randrange(80)])] for line in lines if chance.random() < 0.9]
+        is_sound(reading(b"\n".join(kept), known_red=chance.random() < 0.5))

@@ -65,6 +65,12 @@ def test_crates_are_packages():
     assert list(messages(red_job(map(crate.format, ("cart", "auth"))))) == ["cart > works", "auth > works"]
 
 
+def test_swift_tests_of_one_name_differ_by_their_file():
+    test = "✘ Test adds() recorded an issue at {0}.swift:3:1: no {0}\n✘ Test adds() failed after 0.1 seconds."
+    result = red_job(map(test.format, ("Cart", "Auth")))
+    assert messages(result) == {"Cart.swift > adds": "no Cart", "Auth.swift > adds": "no Auth"}
+
+
 def test_a_name_that_fails_in_one_package_keeps_its_id():
     result = red_job(interleaved(*LABELS["turbo"], titles=("adds", "signs")))
     assert list(messages(result)) == ["api > adds", "api > signs"]

@@ -24,6 +24,8 @@ def job(output, *, failed=False):
         'No projects matched the filters in "/src"',
         "[INFO] No tests to run.",
         "[INFO] Tests are skipped.",
+        "bun test v1.5.0 (9749a871a)\nNo tests found!",
+        "error: No test modules found",
         "No tests were found!!!",
         "No tests executed!",
         "No test is available in shop.dll. Make sure that test discoverer & executors are registered",
@@ -45,6 +47,7 @@ def test_a_run_with_no_tests_counts_zero(output):
         ("=== no tests ran in 0.01s ===\nok  \tshop\t0.1s", None),
         ("No tests found, exiting with code 0\n  2 passing (1ms)", Tally(passed=2)),
         ("compiled", None),
+        ("✅ links\n5 tests passed, 0 failed.", None),
     ],
 )
 def test_an_empty_package_does_not_speak_for_the_others(output, tally):

@@ -14,6 +14,7 @@ _HEADING = re.compile(
 )
 # Turborepo and Yarn head a package's output with little more than its name, so the next line must confirm it.
 _CONFIRMATION = ("cache miss", "cache hit", "cache bypass", "yarn run v")
+_OPENINGS = (">", "#", ":", " ", "✅", "❌", "🔁", "⏩", "lerna", "make", "gmake", *_CONFIRMATION)
 _BARE_HEADING = re.compile(rf"(?:##\[group\]|::group::|> )?({_NAME})(?::[\w:-]++)?$")
 
 
@@ -21,7 +22,7 @@ def package_starts(lines: Sequence[str], labels: Sequence[str]) -> list[tuple[in
     """List the lines at which the package changes. A line's own label outranks the heading above it."""
     starts, heading = [(0, "")], ""
     for at, (line, label) in enumerate(zip(lines, labels, strict=True)):
-        if not label:
+        if not label and line.startswith(_OPENINGS):
             confirms = at and line.startswith(_CONFIRMATION)
             if found := _BARE_HEADING.match(lines[at - 1]) if confirms else _HEADING.match(line):
                 heading = found[found.lastindex or 0]

@@ -72,7 +72,8 @@ def after_label(line: str) -> str:
 
 
 def _announced(lines: Sequence[str], script: str) -> set[str]:
-    labels = {found[found.lastindex or 0] for found in map(_ANNOUNCEMENT.match, lines) if found}
+    likely = (line for line in lines if ": " in line or "$ " in line or line.startswith((">", "[", "lerna ")))
+    labels = {found[found.lastindex or 0] for found in map(_ANNOUNCEMENT.match, likely) if found}
     text = "\n".join(lines)
     if "Attaching to " in text:
         for line in lines:

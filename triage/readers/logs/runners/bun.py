@@ -12,7 +12,7 @@ _RESULT = re.compile(
 )
 _RECAP = re.compile(r"\d++ tests? (?:failed|skipped|todo):$")
 _COUNT = re.compile(r" *+\d++ (?:pass|fail|skip|todo)$")
-_END = re.compile(r"Ran \d++ tests? across \d++ files?\.|Bailed out after \d")
+_END = re.compile(r"Ran \d++ tests? across \d++ files?\.|Bailed out after \d|No tests found!")
 _UNHANDLED = "# Unhandled error between tests"
 _ERROR = re.compile(r"(?:error|\w*(?:Error|Exception)): ")
 _CARET = re.compile(r" *+\^$")
@@ -41,7 +41,7 @@ def read_bun(lines: Lines, results: RunCollector) -> None:
         elif _COUNT.match(line):
             counts += f" {line}"
         elif _END.match(line):
-            if counts and line.startswith("Ran "):
+            if line.startswith("No tests") or (counts and line.startswith("Ran ")):
                 results.finish_summary(at, counts, passed="pass", failed="fail", skipped="skip todo")
             else:
                 results.finish_uncounted(at)

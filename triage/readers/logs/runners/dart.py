@@ -45,8 +45,9 @@ def read_dart(lines: Lines, results: RunCollector) -> None:
 
 @log_reader("dart", " tests passed", " test passed")
 def read_dart_on_actions(lines: Lines, results: RunCollector) -> None:
-    # Many scripts print these symbols, so only the summary shows whose they are.
-    ends = [at for at, line in enumerate(lines) if _SUMMARY.match(line) and (", " in line or "🎉" in line)]
+    # Many scripts print such a summary, so it needs one of the reporter's own marks too.
+    has_failure = any("❌ " in line and " (failed" in line for line in lines)
+    ends = [at for at, line in enumerate(lines) if _SUMMARY.match(line) and (has_failure or "🎉" in line)]
     if not ends:
         return
     for block in blocks(lines[: ends[-1]], _ON_ACTIONS, lambda line: line == "::endgroup::" or _SUMMARY.match(line)):

@@ -14,7 +14,7 @@ _NONE_RAN = re.compile(
     r"|No tests match|No test (?:is available in|matches the given)|No specs found|Tests are skipped\.$"
     r"|No tasks were (?:run|executed)|No projects (?:matched the filters|with target \S++ were run)"
     r"|None of the (?:selected )?packages has a \"test|lerna success run No packages found with the lifecycle script"
-    r"|Executed 0 tests, |Tests  no tests$|✘ Couldn.t find any files to test"
+    r"|Executed 0 tests, |0 tests passed\.$|Tests  no tests$|✘ Couldn.t find any files to test"
     r"|(?:\?|ok) ++\t.*\[no test(?: files|s to run)\]$|> Task \S*:\w*[tT]est (?:NO-SOURCE|SKIPPED)$)"
 )
 _OF_ONE_MODULE = re.compile(r"No tests to run|Tests are skipped|\[no test|> Task ")

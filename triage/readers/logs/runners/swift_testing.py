@@ -1,6 +1,7 @@
 """Swift Testing, whose lines open with a symbol that differs by platform."""
 
 import re
+from collections import defaultdict
 
 from triage.readers.logs.runners.blocks import Lines, until
 from triage.readers.logs.runners.results import RunCollector, log_reader
@@ -11,7 +12,7 @@ _EVENT = re.compile(
     r"(?: \(aka '[^']*+'\))?(?: with \d++ test cases?)? "
     r"(?P<event>started|passed|failed|skipped|was cancelled|recorded an issue)(?P<rest>.*)"
 )
-_ISSUE = re.compile(r" at \S+:\d++:\d++: (.*)")
+_ISSUE = re.compile(r" at (\S+):\d++:\d++: (.*)")
 _START = re.compile(rf"{_SYMBOL}Test run started\.")
 _END = re.compile(rf"{_SYMBOL}Test run with (\d{{1,12}}) tests?(?: in \d++ suites?)? (?:passed|failed) after ")
 _COMMENT = ("↳", "±", "\U00100135", "\U0010017a", " ")
@@ -19,11 +20,18 @@ _COMMENT = ("↳", "±", "\U00100135", "\U0010017a", " ")
 
 @log_reader("swift-testing", "Test run started.", "Test run with ", " recorded an issue")
 def read_swift_testing(lines: Lines, results: RunCollector) -> None:
-    """Read the results. Tests run in parallel and their lines name no suite, so an id is the test's name alone."""
+    """Read the results. Tests run in parallel and their lines name no suite, so an id is the test's name alone.
+
+    A name that fails in several files gets the file in front.
+    """
+    files: dict[str, set[str]] = defaultdict(set)
+    for event_line in filter(None, map(_EVENT.match, lines)):
+        if place := _ISSUE.search(event_line["rest"]):
+            files[_name(event_line)].add(place[1])
     failed = skipped = 0
     for at, line in enumerate(lines):
         if found := _EVENT.match(line):
-            test, event = found["title"] or found["function"].removesuffix("()"), found["event"]
+            test, event = _name(found), found["event"]
             if event == "started":
                 results.running(at, test)
             elif event == "passed":
@@ -35,9 +43,16 @@ def read_swift_testing(lines: Lines, results: RunCollector) -> None:
                 failed += event == "failed"
                 comments = until(lines[at + 1 : at + 30], lambda text: not text.startswith(_COMMENT))
                 issue = _ISSUE.search(found["rest"])
-                results.fail(range(at, at + 1 + len(comments)), test, [line, *comments], issue and issue[1])
+                results.ended(test)
+                if issue or not files[test]:
+                    test = f"{issue[1]} > {test}" if issue and len(files[test]) > 1 else test
+                    results.fail(range(at, at + 1 + len(comments)), test, [line, *comments], issue and issue[2])
         elif _START.match(line):
             results.start(at)
         elif found := _END.match(line):
             results.finish_total(at, total=int(found[1]), failed=failed, skipped=skipped)
             failed = skipped = 0
+
+
+def _name(event: re.Match[str]) -> str:
+    return event["title"] or event["function"].removesuffix("()")

@@ -33,9 +33,9 @@ def read_unittest(lines: Lines, results: RunCollector) -> None:
             results.ended(running)
         if ran := _RAN.match(line):
             _finish(at, int(ran[1]), lines[at + 1 : at + 6], results)
-        elif found := _VERBOSE.match(line):
+        elif ") ..." in line and (found := _VERBOSE.match(line)):
             (results.passed if found[2] == "ok" else results.skipped)(at, _test_id(found[1]))
-        elif (found := _STARTED.match(line)) and not line.endswith(("FAIL", "ERROR")):
+        elif ") ..." in line and (found := _STARTED.match(line)) and not line.endswith(("FAIL", "ERROR")):
             results.running(at, running := _test_id(found[1]))
         elif "Re-running" in line and _RERUN.search(line):
             rerun_at = at
