@@ -5,7 +5,10 @@ description: >-
 
 inputs:
   token:
-    description: Needs actions, checks and statuses to read, and contents, issues and pull-requests to write.
+    description: Pushes, and writes issues and drafts. Needs contents, issues and pull-requests to write.
+    default: ${{ github.token }}
+  read-token:
+    description: Reads CI and issues. Needs actions, checks and statuses too. What it may not read is read with `token`.
     default: ${{ github.token }}
   dry-run:
     description: With `true`, show the plan and write nothing.
@@ -70,6 +73,7 @@ runs:
         exit "$code"
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
+        DAWNPATROL_READ_TOKEN: ${{ inputs.read-token }}
         DRY_RUN: ${{ inputs.dry-run }}
         MAX_LANES: ${{ inputs.max-lanes }}
         MAX_OPEN_PRS: ${{ inputs.max-open-prs }}

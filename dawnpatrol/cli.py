@@ -13,6 +13,7 @@ import click
 
 from dawnpatrol.commands.helpers.command_list import GROUPS, STEERING, SUMMARIES
 from dawnpatrol.commands.helpers.env_file import read_env_file
+from dawnpatrol.commands.helpers.repeated_options import refuse_repeated_options
 from dawnpatrol.views import output
 from gateways.errors import INTERRUPTED, DawnpatrolError
 
@@ -45,6 +46,8 @@ class _LazyGroup(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            refuse_repeated_options(self, args, None)
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
@@ -59,7 +62,10 @@ class _LazyGroup(click.Group):
         name = args[0]
         if name not in SUMMARIES and not name.startswith("-") and not ctx.resilient_parsing:
             ctx.fail(f"No such command {name!r}. {_suggestion(name)}")
-        return super().resolve_command(ctx, args)
+        found, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeated_options(command, rest, ctx)
+        return found, command, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, summaries in GROUPS.items():

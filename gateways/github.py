@@ -2,83 +2,54 @@
 
 import importlib
 import json
+import logging
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import IO, TYPE_CHECKING, Any
+from dataclasses import replace
+from functools import partial
+from typing import IO, Any
+from urllib.parse import urlsplit
 
 from gateways import clock, http
 from gateways.clock import Deadline
-from gateways.github_address import GitHubAddress
+from gateways.errors import UsageError
+from gateways.github_address import GitHubAddress, is_full_name
+from gateways.github_connection import MOVED, Connection, Reply
 from gateways.github_errors import GitHubError, error_for
 from gateways.guard import Guard
 from gateways.message import quoting
 from gateways.secrets import redact
 
-if TYPE_CHECKING:
-    from github.Requester import Requester
+log = logging.getLogger(__name__)
 
 PAGE_SIZE = 100
 _NEXT_LINK = re.compile(r'<([^>]+)>; *rel="next"')
 _PAUSES_BETWEEN_TRIES = (0.3, 1.0)
 _LONGEST_RATE_LIMIT_WAIT = 90
+_MOST_REDIRECTS = 3
 # GitHub allows 80 writes a minute and asks for a second between many. An ordinary morning makes fewer than this.
 _UNPACED_WRITES = 20
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class _Reply:
-    status: int
-    headers: Mapping[str, str]
-    text: str
-
-    def json(self) -> Any:
-        try:
-            return json.loads(self.text or "null", object_hook=_with_names_redacted)
-        except ValueError:
-            raise GitHubError(0, "GitHub's reply is not JSON", "Check GITHUB_API_URL and any proxy.") from None
-
-
-@dataclass
-class _Connection:
-    """The transport and its counts, which all copies of one `GitHub` share."""
-
-    address: GitHubAddress
-    requests_made: int = 0
-    writes_made: int = 0
-    commented_on: list[int] = field(default_factory=list)
-    """The thread of each comment that we posted, until triage has counted it."""
-
-    @cached_property
-    def requester(self) -> "Requester":
-        from github import Auth, Github  # slow to import, and many commands make no request
-
-        return Github(
-            auth=Auth.Token(self.address.token),
-            base_url=self.address.api_url,
-            user_agent="dawnpatrol",
-            timeout=http.TIMEOUT_SECONDS,
-            retry=None,
-            seconds_between_requests=None,
-            seconds_between_writes=None,
-        ).requester
-
-
 class GitHub:
     """A client for one repository. Every route is relative to it."""
 
-    def __init__(self, address: GitHubAddress, deadline: Deadline, connection: _Connection | None = None) -> None:
-        self.address, self._deadline = address, deadline
-        self._connection = connection or _Connection(address)
+    def __init__(self, address: GitHubAddress, deadline: Deadline, connection: Connection | None = None) -> None:
+        self._deadline = deadline
+        self._connection = connection or Connection(address)
         self.commented_on = self._connection.commented_on
 
     def until(self, deadline: Deadline) -> "GitHub":
         """Return a client on the same connection that obeys another deadline."""
         return GitHub(self.address, deadline, self._connection)
+
+    @property
+    def address(self) -> GitHubAddress:
+        """Has the repository's new name, once GitHub has redirected from an old one."""
+        return self._connection.address
 
     @property
     def requests_made(self) -> int:
@@ -93,7 +64,18 @@ class GitHub:
         threading.Thread(target=importlib.import_module, args=["github"]).start()
 
     def get(self, route: str, **query: str | int) -> Any:
-        return self._send("GET", self._path(route), query).json()
+        return _json_in(self._send("GET", self._path(route), query))
+
+    def describe(self) -> Json:
+        """Get the repository itself. If it was renamed or transferred, use its new name from now on."""
+        info, old = self.get(""), self.address
+        if not isinstance(info, dict) or not isinstance(info.get("default_branch"), str):
+            raise UsageError("The API's reply does not describe a repository", "Check GITHUB_API_URL and any proxy.")
+        name = str(info.get("full_name"))
+        if is_full_name(name) and name.lower() != old.full_name.lower():
+            self._connection.address = replace(old, full_name=name)
+            log.warning("%s %s", *self.address.move_notice(old.full_name))
+        return info
 
     def find(self, route: str) -> Json | None:
         """Get one item, or None if it was deleted or moved away."""
@@ -116,7 +98,7 @@ class GitHub:
         parameters = {**query, "per_page": PAGE_SIZE}
         while url:
             reply = self._send("GET", url, parameters)
-            yield reply.json()
+            yield _json_in(reply)
             following = _NEXT_LINK.search(reply.headers.get("link", ""))
             url, parameters = following[1] if following else None, {}
 
@@ -150,7 +132,7 @@ class GitHub:
             clock.pause(min(1.0, self._deadline.remaining))
         self._connection.writes_made += 1
         safe = {name: redact(value) if name in ("title", "body") else value for name, value in body.items()}
-        return self._send(method, self._path(route), {}, safe).json()
+        return _json_in(self._send(method, self._path(route), {}, safe))
 
     def create(self, guard: Guard, route: str, body: Json, look: Callable[[], Json | None]) -> Json:
         """POST once only: after a lost reply, `look` says whether the thing exists before we send again."""
@@ -171,12 +153,15 @@ class GitHub:
     def _path(self, route: str) -> str:
         return f"/repos/{self.address.full_name}{route}"
 
-    def _send(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None = None) -> _Reply:
-        pauses = iter(_PAUSES_BETWEEN_TRIES)
+    def _send(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None = None) -> Reply:
+        pauses, redirects_left = iter(_PAUSES_BETWEEN_TRIES), _MOST_REDIRECTS
         while True:
-            reply = self._deadline.call("waiting for GitHub", lambda: self._exchange(method, url, query, body))
+            reply = self._exchange(method, url, query, body)
             if 200 <= reply.status < 300 or (method == "GET" and reply.status in (302, 307)):
                 return reply
+            if reply.status in (307, MOVED) and "location" in reply.headers and redirects_left:
+                url, redirects_left = self._after_redirect(method, url, reply.headers["location"]), redirects_left - 1
+                continue
             error = error_for(method, url, reply.status, reply.headers, reply.text)
             # A rate limit refuses a request before it has any effect, so even a POST may be sent again.
             may_repeat = error.wait is not None or (error.is_transient and method != "POST")
@@ -188,13 +173,41 @@ class GitHub:
                 raise error
             clock.pause(pause)
 
-    def _exchange(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None) -> _Reply:
-        self._connection.requests_made += 1
-        headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-        try:
-            return _Reply(*self._connection.requester.requestJson(method, url, dict(query), headers, body))
-        except (OSError, RuntimeError) as error:
-            return _Reply(0, {}, type(error).__name__)
+    def _exchange(self, method: str, url: str, query: Mapping[str, str | int], body: Json | None) -> Reply:
+        def send_with(token: str) -> Reply:
+            exchange = partial(self._connection.exchange, token, method, url, query, body)
+            return self._deadline.call("waiting for GitHub", exchange)
+
+        if method != "GET" or not self.address.read_token:
+            return send_with(self.address.token)
+        reply = send_with(self.address.read_token)
+        # A job that brings a token of its own may have granted the workflow's nothing.
+        if reply.status == 403 and (second := send_with(self.address.token)).status < 400:
+            return second
+        return reply
+
+    def _after_redirect(self, method: str, url: str, location: str) -> str:
+        """Return the URL to ask next. A write is only ever repeated under this repository's new name."""
+        api, target = urlsplit(self.address.api_url), urlsplit(location)
+        if (target.scheme, target.netloc.lower()) != (api.scheme, api.netloc.lower()):
+            cause = quoting("GitHub's API redirected to another server, which gets no token", target.netloc)
+            raise GitHubError(MOVED, cause, "Set GITHUB_API_URL to the API's present address.")
+        old = self._path("")
+        if url.startswith(f"{old}/"):
+            # An issue that was transferred redirects too, so the repository itself is asked.
+            self.describe()
+            if self._path("") != old:
+                return self._path(url.removeprefix(old))
+        if method != "GET":
+            raise GitHubError(410, f"{url} has moved to another repository", "Use an issue of this one.")
+        return location
+
+
+def _json_in(reply: Reply) -> Any:
+    try:
+        return json.loads(reply.text or "null", object_hook=_with_names_redacted)
+    except ValueError:
+        raise GitHubError(0, "GitHub's reply is not JSON", "Check GITHUB_API_URL and any proxy.") from None
 
 
 def _with_names_redacted(item: Json) -> Json:

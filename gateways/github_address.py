@@ -23,6 +23,8 @@ class GitHubAddress:
     api_url: str
     server_url: str
     token: str = field(repr=False)
+    read_token: str = field(default="", repr=False)
+    """For the API's reads, where that is another token: on Actions, the workflow's own."""
 
     @property
     def owner(self) -> str:
@@ -32,6 +34,13 @@ class GitHubAddress:
     def web_url(self) -> str:
         return f"{self.server_url}/{self.full_name}"
 
+    def move_notice(self, old_name: str) -> tuple[str, str]:
+        """Say that the repository has this name now, and how to stop using the old one."""
+        return (
+            f"{old_name} was renamed or transferred, and is now {self.full_name}.",
+            f"Use the new name in origin (git remote set-url origin {self.web_url}), --repo and GITHUB_REPOSITORY.",
+        )
+
     def compare_url(self, base: str, branch: str) -> str:
         """Return the page where a person can open the pull request by hand."""
         return f"{self.web_url}/compare/{base}...{branch}?expand=1"
@@ -39,8 +48,11 @@ class GitHubAddress:
 
 def find_address(given: str | None, origin_url: str | None, deadline: Deadline) -> GitHubAddress | None:
     """Find the repository and its token. Returns None for no repository, and an empty token if none is found."""
-    address = locate(given, origin_url)
-    return address and replace(address, token=_find_token(urlsplit(address.server_url).hostname or "", deadline))
+    if (address := locate(given, origin_url)) is None:
+        return None
+    token = _find_token(urlsplit(address.server_url).hostname or "", deadline)
+    read_token = _checked(os.environ.get("DAWNPATROL_READ_TOKEN", ""), "DAWNPATROL_READ_TOKEN")
+    return replace(address, token=token, read_token="" if read_token == token else read_token)
 
 
 def locate(given: str | None, origin_url: str | None) -> GitHubAddress | None:
@@ -57,9 +69,13 @@ def locate(given: str | None, origin_url: str | None) -> GitHubAddress | None:
     if not name:
         return None
     name = repository_in(name, host) or name
-    if not re.fullmatch(_FULL_NAME, name, re.ASCII):
+    if not is_full_name(name):
         raise UsageError(f"{name!r} is not a GitHub repository", "Give it as OWNER/NAME.")
     return GitHubAddress(name, api_url, server_url, "")
+
+
+def is_full_name(name: str) -> bool:
+    return re.fullmatch(_FULL_NAME, name, re.ASCII) is not None
 
 
 def repository_in(clone_url: str | None, host: str) -> str | None:
@@ -79,7 +95,11 @@ def _find_token(host: str, deadline: Deadline) -> str:
         argv = ["gh", "auth", "token", "--hostname", host]
         done = process.run(argv, cwd=Path.cwd(), env=os.environ, deadline=deadline, doing="asking gh for a token")
         token = "" if done.code else done.text
+    return _checked(token, "The GitHub token")
+
+
+def _checked(token: str, name: str) -> str:
     token = token.strip()
     if not re.fullmatch(r"[!-~]*", token):
-        raise UsageError("The GitHub token holds spaces or other characters that no token has", "Copy it again.")
+        raise UsageError(f"{name} holds spaces or other characters that no token has", "Copy it again.")
     return token

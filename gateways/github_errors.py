@@ -15,7 +15,15 @@ _PERMISSION_FOR = {
     "/status": "statuses",
     "/pulls": "pull-requests",
     "/issues": "issues",
+    "/contents/": "contents",
+    "/git/": "contents",
 }
+FINE_GRAINED_TOKEN = "personal access token"
+"""In GitHub's refusal of one."""
+CHECKS_REMEDY = (
+    "No fine-grained token can read a private repository's checks. On Actions, run `dawnpatrol init` again, so that "
+    "the workflow's own token reads. Elsewhere, set DAWNPATROL_READ_TOKEN to a classic token or an App's."
+)
 
 
 class GitHubError(DawnpatrolError):
@@ -54,10 +62,12 @@ def error_for(method: str, url: str, status: int, headers: Mapping[str, str], te
 
 def _remedy(method: str, path: str, status: int, message: str) -> str:
     if status == 401:
-        return "Set GITHUB_TOKEN to a valid token, or run `gh auth login`."
+        return "Set GITHUB_TOKEN to a valid token (on Actions, renew DAWNPATROL_TOKEN), or run `gh auth login`."
     if status >= 500:
         return "Run again later."
     scope = next((name for part, name in _PERMISSION_FOR.items() if part in path), None)
+    if status == 403 and scope == "checks" and FINE_GRAINED_TOKEN in message:
+        return CHECKS_REMEDY
     if status == 403 and scope and "not permitted to create" not in message:
         return f"Give the token the permission `{scope}: {'read' if method == 'GET' else 'write'}`."
     return "Check the repository's name, and that the token can see it." if status == 404 else ""

@@ -8,6 +8,8 @@ from gateways.clock import Deadline
 from gateways.git import GitError, Repository, invoke_git
 from gateways.github_address import GitHubAddress
 from gateways.guard import Guard
+from gateways.push_errors import config_key_for, push_error
+from gateways.ref_names import colliding, collision_error, patterns_around
 
 # A helper keeps the token out of the process list and out of .git/config.
 _CREDENTIAL_HELPER = (
@@ -79,10 +81,12 @@ class Remote:
         if done.code == 0:
             return True
         # The push may have landed with only its reply lost.
-        current = self.commit_at(ref)
+        nearby = self.refs(*patterns_around(ref)).commits
+        current = nearby.get(ref)
         if current == old != new:
-            remedy = "The token needs `contents: write`, and branch rules must let it push there."
-            raise GitError(f"Could not push {ref}", remedy, quote=done.error_text)
+            if other := colliding(ref, nearby):
+                raise collision_error(ref, other, config_key_for(guard, ref), "on origin")
+            raise push_error(guard, ref, done, self.address.web_url)
         return current == new
 
     def _run(self, *args: str) -> process.Finished:

@@ -41,6 +41,7 @@ jobs:
         run: dawnpatrol job plan --out "$RUNNER_TEMP/plan"
         env:
           GITHUB_TOKEN: ${{ secrets.DAWNPATROL_TOKEN || github.token }}
+          DAWNPATROL_READ_TOKEN: ${{ github.token }}
           DAWNPATROL_DRY_RUN: ${{ github.event.inputs.dry_run }}
           DAWNPATROL_MAX_LANES: ${{ github.event.inputs.max_lanes }}
           DAWNPATROL_FINDING: ${{ github.event.inputs.finding }}
@@ -141,6 +142,7 @@ jobs:
       - run: dawnpatrol job publish --plan "$RUNNER_TEMP/plan" --artifacts "$RUNNER_TEMP/artifacts"
         env:
           GITHUB_TOKEN: ${{ secrets.DAWNPATROL_TOKEN || github.token }}
+          DAWNPATROL_READ_TOKEN: ${{ github.token }}
           DAWNPATROL_DIGEST: ${{ needs.plan.outputs.digest }}
           DAWNPATROL_SEAL: ${{ needs.plan.outputs.seal }}
-# checksum: a1c97105dd3a90dc (how `dawnpatrol init` notices edits)
+# checksum: 480e2a922799e719 (how `dawnpatrol init` notices edits)

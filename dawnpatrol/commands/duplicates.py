@@ -56,7 +56,7 @@ def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json:
 
 
 def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issue]]:
-    workspace = open_workspace(repo, local=local)
+    workspace = open_workspace(repo, local=local, clone_needed=False)
     config = workspace.config
     if workspace.github is None:
         if config.issues is None:

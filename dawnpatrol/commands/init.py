@@ -38,7 +38,9 @@ _FOR_ACTIONS = ("source", "on_failure", "on_comment")
 )
 @click.option("--cron", help="When triage runs.  [default: weekdays, between 06:00 and 07:00]")
 @click.option("--timezone", metavar="ZONE", help="The schedule's zone, such as Europe/Berlin.  [default: UTC]")
-@click.option("--on-failure/--no-on-failure", default=None, help="Also run when CI fails on the default branch.")
+@click.option(
+    "--on-failure/--no-on-failure", default=None, help="Also run when CI fails or times out on the default branch."
+)
 @click.option("--on-comment/--no-on-comment", default=None, help="Also run on a maintainer's /dawnpatrol comment.")
 @click.option("--diff", "show_diff", is_flag=True, help="Show how the files differ from new ones, and write nothing.")
 @click.option("--force", is_flag=True, help="Replace files that someone has edited. Never the config or a routine.")

@@ -60,7 +60,7 @@ def triage(
       dawnpatrol triage --dry-run --ci job.log --issues issues.json
     """
     from_files = dry_run and not repo and bool(ci_files or issues_file)
-    workspace = open_workspace(repo, local=local, token_needed=not from_files, **limits)
+    workspace = open_workspace(repo, local=local, token_needed=not from_files, clone_needed=not dry_run, **limits)
     files, only = InputFiles(ci_files, issues_file), (finding or "").strip().removeprefix("#") or None
     outcome = TriageRun(workspace, dry_run=dry_run).perform(lambda run: run_passes(run, files, only))
     sys.exit(finish_triage(outcome, workspace, as_json=as_json))

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from dawnpatrol.doctor import access, branch_rules, heartbeat, project, routines, schedules, suite, workflow
+from dawnpatrol.doctor import (
+    access,
+    branch_rules,
+    heartbeat,
+    own_branches,
+    project,
+    routines,
+    schedules,
+    suite,
+    workflow,
+)
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CannotCheckError, CheckResult, from_error, unknown
 from gateways.clock import Deadline
@@ -20,6 +30,8 @@ CHECKS: dict[str, Callable[[DoctorContext], CheckResult]] = {
     "write access": access.check_writes,
     "pull request setting": access.check_pull_setting,
     "branch rules": branch_rules.check_branch_rules,
+    "branch names": own_branches.check_branch_names,
+    "push rules": own_branches.check_push_rules,
     "test command": suite.check_test_command,
     "agent": project.check_agent,
     "sandbox": project.check_sandbox,

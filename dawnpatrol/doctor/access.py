@@ -1,9 +1,14 @@
 """Check, by reading only, what the token may do and whether Actions may open pull requests."""
 
+from dataclasses import replace
+from urllib.parse import quote, urlsplit
+
 from dawnpatrol.doctor.context import DoctorContext
 from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import result_without_actions
-from gateways.github_errors import GitHubError
+from gateways.github import GitHub
+from gateways.github_address import repository_in
+from gateways.github_errors import CHECKS_REMEDY, GitHubError
 
 _READS = {
     "actions": "/actions/workflows",
@@ -19,28 +24,40 @@ _PULL_SETTING = '"Allow GitHub Actions to create and approve pull requests"'
 def check_token(context: DoctorContext) -> CheckResult:
     context.address.get()
     context.github.get()
-    info, name = context.repo_info.get(), context.need_address().full_name
+    info, address = context.repo_info.get(), context.github.get().address
+    name = address.full_name
     if info.get("archived"):
         return problem(f"{name} is archived, so nothing can be written to it.", "Unarchive it in its settings.")
+    given = context.need_address().full_name
+    cloned = context.origin.or_none() and repository_in(context.origin_url, urlsplit(address.server_url).hostname or "")
+    if old := next((other for other in (given, cloned) if other and other.lower() != name.lower()), None):
+        moved, remedy = address.move_notice(old)
+        return CheckResult("ok", f"GitHub accepts it. {moved} The old name works until someone reuses it.", remedy)
     return ok(f"GitHub accepts it, and shows {name}.")
 
 
 def check_reads(context: DoctorContext) -> CheckResult:
-    has_issues = context.repo_info.need().get("has_issues", True)
+    info = context.repo_info.need()
+    has_issues, branch = info.get("has_issues", True), quote(info["default_branch"], safe="")
+    address = replace(context.github.need().address, read_token=context.need_address().read_token)
+    github = GitHub(address, context.deadline)
     wanted = [name for name in _READS if has_issues or name != "issues"]
-    refused: list[str] = []
+    refused: dict[str, str] = {}
     failure: GitHubError | None = None
     for name in wanted:
         try:
-            context.api_get(_READS[name], per_page=1)
+            github.get(_READS[name].format(branch=branch), per_page=1)
         except GitHubError as error:
             if error.is_final and error.status == 403:
-                refused.append(name)
+                refused[name] = str(error)
             else:
                 failure = error
     if refused:
-        grants = ", ".join(f"`{name}: read`" for name in refused)
-        return problem(f"The token cannot read {', '.join(refused)}.", f"Give it {grants}.")
+        grants = ", ".join(f"`{name}: read`" for name, error in refused.items() if CHECKS_REMEDY not in error)
+        remedies = [f"Give it {grants}."] * bool(grants) + [CHECKS_REMEDY] * (
+            CHECKS_REMEDY in refused.get("checks", "")
+        )
+        return problem(f"The token cannot read {', '.join(refused)}.", " ".join(remedies))
     if failure:
         return unknown(str(failure))
     return ok(f"The token can read {', '.join(wanted)}.")

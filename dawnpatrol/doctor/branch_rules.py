@@ -18,7 +18,7 @@ def check_branch_rules(context: DoctorContext) -> CheckResult:
         try:
             results += read_rules(context, branch)
         except GitHubError as error:
-            if error.status != 403 or _NEEDS_PAID_PLAN not in str(error):
+            if not needs_paid_plan(error):
                 results.append(unknown(str(error)))
         if any(result.status == "ok" for result in results):
             break
@@ -28,6 +28,18 @@ def check_branch_rules(context: DoctorContext) -> CheckResult:
             return found
     remedy = f"Add a ruleset that requires a pull request with 1 approval, at {context.web_url}/settings/rules"
     return problem(f"No rule on {branch} needs an approving review, so any token that can push can merge.", remedy)
+
+
+def needs_paid_plan(error: GitHubError) -> bool:
+    return error.status == 403 and _NEEDS_PAID_PLAN in str(error)
+
+
+def bypass_of(context: DoctorContext, ruleset: int | None) -> str | None:
+    """Return when this token can bypass a ruleset, in GitHub's words. None if it does not say."""
+    try:
+        return context.api_get(f"/rulesets/{ruleset}").get("current_user_can_bypass") if ruleset else None
+    except GitHubError:
+        return None
 
 
 def _rulesets(context: DoctorContext, branch: str) -> list[CheckResult]:
@@ -43,10 +55,7 @@ def _effect_of(rule: Json) -> str | None:
 
 
 def _check_ruleset(context: DoctorContext, number: int | None, effect: str) -> CheckResult:
-    try:
-        bypass = context.api_get(f"/rulesets/{number}").get("current_user_can_bypass") if number else None
-    except GitHubError:
-        bypass = None
+    bypass = bypass_of(context, number)
     if bypass == "never":
         return ok(f"A ruleset {effect}, and this token cannot bypass it.")
     if bypass in ("always", "pull_requests_only", "exempt"):

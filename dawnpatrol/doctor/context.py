@@ -1,6 +1,7 @@
 """What the checks share. Each part is looked up once, and may fail without the others."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote
@@ -130,13 +131,11 @@ class DoctorContext:
         if not address.token:
             remedy = "Set GITHUB_TOKEN or run `gh auth login`; to work without GitHub, pass --local."
             raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
-        return GitHub(address, self.deadline)
+        # The checks ask what the token that writes may do.
+        return GitHub(replace(address, read_token=""), self.deadline)
 
     def _read_repo_info(self) -> Json:
-        info = self.github.need().get("")
-        if not isinstance(info, dict) or not isinstance(info.get("default_branch"), str):
-            raise UsageError("The API's reply does not describe a repository", "Check GITHUB_API_URL and any proxy.")
-        return info
+        return self.github.need().describe()
 
     def _list_workflows(self) -> list[Json]:
         self.repo_info.need()
@@ -144,7 +143,7 @@ class DoctorContext:
 
     def _open_origin(self) -> Remote:
         address, repository = self.need_address(), self.repository.need()
-        check_origin(address, self.origin_url)
+        check_origin(address, self.origin_url, self.deadline)
         remote = Remote(repository, address)
         remote.refs()
         return remote

@@ -1,6 +1,7 @@
 """Where a command runs: the repository, its config, and GitHub if that is in use."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from gateways.errors import UsageError
 from gateways.git import Repository
 from gateways.github import GitHub
 from gateways.github_address import GitHubAddress, find_address, repository_in
+from gateways.github_errors import GitHubError
 from gateways.guard import Guard
 from gateways.hosting import Hosting
 from gateways.remote import Remote
@@ -40,7 +42,7 @@ class Workspace:
             remedy = "Set GITHUB_TOKEN or run `gh auth login`. To work without GitHub, pass --local."
             raise UsageError(f"There is no token for {address.full_name} on GitHub", remedy)
         if repository:
-            check_origin(address, origin)
+            check_origin(address, origin, deadline)
         return cls(root, repository, config, GitHub(address, deadline), deadline)
 
     def within(self, seconds: float) -> "Workspace":
@@ -82,11 +84,20 @@ def find_repository(deadline: Deadline) -> Repository | None:
     return repository
 
 
-def check_origin(address: GitHubAddress, origin: str | None) -> None:
+def check_origin(address: GitHubAddress, origin: str | None, deadline: Deadline) -> None:
     """Raise unless `origin` leads to the repository at `address`."""
     if not origin:
         raise UsageError("This repository has no remote `origin`", f"Add it: git remote add origin {address.web_url}")
     cloned = repository_in(origin, urlsplit(address.server_url).hostname or "")
-    if cloned and cloned.lower() != address.full_name.lower():
-        remedy = f"Run it in a clone of {address.full_name}, or as a dry run outside any repository."
-        raise UsageError(f"origin is {cloned}, so lanes for {address.full_name} would go to the wrong place", remedy)
+    if not cloned or cloned.lower() == address.full_name.lower():
+        return
+    # One may be the other's old name.
+    with suppress(GitHubError):
+        names = (cloned, address.full_name) if address.token else ()
+        if len({GitHub(replace(address, full_name=name), deadline).describe()["id"] for name in names}) == 1:
+            return
+    remedy = (
+        f"Run it in a clone of {address.full_name}, or as a dry run outside any repository. "
+        "If the repository was renamed, give origin its new name with `git remote set-url`."
+    )
+    raise UsageError(f"origin is {cloned}, so lanes for {address.full_name} would go to the wrong place", remedy)

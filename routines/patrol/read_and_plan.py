@@ -1,5 +1,6 @@
 """Read the sources, update the findings and make the plan. Nothing is written."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from gateways import clock
 from gateways.errors import UsageError
+from gateways.ref_names import colliding, collision_error
 from routines.core.workspace import Workspace
 from routines.patrol.starting_state import StartingState
 from state.models.triage_state import TriageState
@@ -25,6 +27,8 @@ from triage.sources.tracker import Tracker
 
 if TYPE_CHECKING:
     from triage.sources.feedback import Feedback
+
+log = logging.getLogger(__name__)
 
 _MOST_LOOKUP_ROUNDS = 8
 
@@ -143,7 +147,15 @@ def read_and_plan(
     only = limits.only
     if only and not any(only in finding.names for finding in plan.ledger.live) and not evidence.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
+    _warn_of_local_collision(plan, start.local_refs)
     return evidence, plan
+
+
+def _warn_of_local_collision(plan: Plan, local_refs: Sequence[str]) -> None:
+    for ref in (f"refs/heads/{order.finding.lane.branch}" for order in plan.orders if order.finding.lane):
+        if other := colliding(ref, local_refs):
+            log.warning("%s", collision_error(ref, other, "branch_prefix", "in this clone"))
+            return
 
 
 def _read_issues_and_comments(tracker: Tracker, stored: TriageState, now: datetime) -> list[SourceResult]:

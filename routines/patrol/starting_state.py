@@ -6,6 +6,7 @@ from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from routines.core.open_state import open_state
 from routines.core.workspace import Workspace
+from state.config.project import Config
 from state.models.triage_state import TriageState
 from state.store import triage_store
 from state.store.commit import RemoteRef, StateCommit, StateRef
@@ -23,13 +24,15 @@ class StartingState:
     lane_heads: dict[str, str] = field(default_factory=dict)
     remote_head: str | None = None
     default_head: str | None = None
+    local_refs: tuple[str, ...] = ()
 
 
 def load_starting_state(workspace: Workspace) -> StartingState:
     repository, config, github = workspace.repository, workspace.config, workspace.github
     if repository is None:
-        branch = github.get("")["default_branch"] if github else "main"
-        return StartingState(StoredTriage(StateCommit(), TriageState()), branch)
+        if github:
+            return _without_clone(github, config)
+        return StartingState(StoredTriage(StateCommit(), TriageState()), "main")
 
     if github:
         github.get_ready()
@@ -46,12 +49,22 @@ def load_starting_state(workspace: Workspace) -> StartingState:
     heads = {name: commit for name, commit in branches.items() if name.startswith(config.lane_prefix)}
     heads |= {name.removeprefix("refs/heads/"): commit for name, commit in refs.commits.items()}
     default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
-    return StartingState(stored, branch, ref, heads, refs.head_branch, default_head)
+    local_refs = tuple(f"refs/heads/{name}" for name in branches)
+    return StartingState(stored, branch, ref, heads, refs.head_branch, default_head, local_refs)
+
+
+def _without_clone(github: GitHub, config: Config) -> StartingState:
+    from routines.core.without_clone import read_refs, read_state
+
+    branch = github.describe()["default_branch"]
+    lanes = read_refs(github, f"refs/heads/{config.lane_prefix}")
+    heads = {name.removeprefix("refs/heads/"): commit for name, commit in lanes.items()}
+    return StartingState(StoredTriage(StateCommit(), read_state(github, config.state_ref)), branch, lane_heads=heads)
 
 
 def _ask_default_branch(github: GitHub, remote_head: str | None) -> str:
     try:
-        return str(github.get("")["default_branch"])
+        return str(github.describe()["default_branch"])
     except GitHubError as error:
         # In an outage git still knows, and the run can end on the record as degraded.
         if remote_head and (error.is_transient or error.wait is not None):

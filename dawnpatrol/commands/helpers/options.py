@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,18 +54,28 @@ class DollarsType(click.FloatRange):
         return dollars
 
 
-def open_workspace(repo: str | None, *, local: bool, token_needed: bool = True, **overrides: Any) -> "Workspace":
-    """Open the workspace here. `overrides` are flags that stand for config keys; None means not given."""
+def open_workspace(
+    repo: str | None, *, local: bool, token_needed: bool = True, clone_needed: bool = True, **overrides: Any
+) -> "Workspace":
+    """Open the workspace here. `overrides` are flags that stand for config keys; None means not given.
+
+    A command that needs no clone, run in a folder with neither a clone nor a config, takes the config from GitHub.
+    """
     from routines.core.workspace import Workspace, find_repository  # slow to import, and `explain` has no use for it
 
     deadline = Deadline(_SECONDS_TO_START)
     repository = find_repository(deadline)
-    config = load_config(repository.root if repository else Path.cwd())
-    config = config.but(**{key: value for key, value in overrides.items() if value is not None})
+    flags = {key: value for key, value in overrides.items() if value is not None}
+    config = load_config(repository.root if repository else Path.cwd()).but(**flags)
     workspace = Workspace.open(
         repository, config.but(github=False) if local else config, deadline, repo, token_needed=token_needed
     )
-    return workspace.within(config.max_duration)
+    if workspace.github and not repository and not clone_needed:
+        from routines.core.without_clone import CONFIG_PATHS, read_config
+
+        if not any(path.exists() for path in CONFIG_PATHS):
+            workspace = replace(workspace, config=read_config(workspace.github).but(**flags))
+    return workspace.within(workspace.config.max_duration)
 
 
 def repository_here() -> Repository:

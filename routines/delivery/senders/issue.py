@@ -32,7 +32,8 @@ def send(target: DeliveryTarget, message: OutgoingMessage, hosting: Hosting | No
         raise DawnpatrolError("An issue needs GitHub, which is not in use here", remedy)
     number = _number(target)
     if token := token_of(target):
-        hosting = replace(hosting, github=GitHub(replace(hosting.github.address, token=token), deadline))
+        address = replace(hosting.github.address, token=token, read_token="")
+        hosting = replace(hosting, github=GitHub(address, deadline))
     # A marker holds only some characters, and a key may have any.
     key = "output:" + hashlib.sha256(message.key.encode(errors="replace")).hexdigest()[:24]
     try:

@@ -24,11 +24,13 @@ WANTED = {
     "dispatch": ("workflow_dispatch", {}),
     "red CI": ci(),
     "a nightly that timed out": ci(conclusion="timed_out", event="schedule"),
+    "a job past its timeout-minutes": ci(conclusion="cancelled"),
     "a command": comment(),
 }
 UNWANTED = {
     "green CI": ci(conclusion="success"),
-    "cancelled CI": ci(conclusion="cancelled"),
+    "skipped CI": ci(conclusion="skipped"),
+    "a pull request's run that was cancelled": ci(conclusion="cancelled", event="pull_request"),
     "another branch": ci(head_branch="triage/finding-1"),
     "a fork's main": ci(head_repository={"full_name": "stranger/widgets"}),
     "a pull request": ci(event="pull_request"),

@@ -40,6 +40,10 @@ class BareRepo:
                 contents[path] = path.read_bytes()
         return contents
 
+    def blob(self, sha):
+        env = {"PATH": os.environ["PATH"], "GIT_DIR": str(self.path)}
+        return subprocess.run(["git", "cat-file", "blob", sha], env=env, capture_output=True, check=True).stdout
+
     def resolve(self, ref):
         return self.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}", may_fail=True)
 

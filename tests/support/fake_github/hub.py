@@ -2,13 +2,22 @@
 
 import json
 import os
+import re
 import secrets
 import traceback
 from email.utils import format_datetime
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
-from . import routes_ci, routes_issues, routes_pulls, routes_repository, routes_settings  # noqa: F401  (they register)
+from . import (  # noqa: F401  (the routes register)
+    push_rules,
+    routes_ci,
+    routes_git,
+    routes_issues,
+    routes_pulls,
+    routes_repository,
+    routes_settings,
+)
 from .contract import load_contract
 from .errors import ApiError, not_found
 from .faults import Faults
@@ -29,6 +38,8 @@ class FakeGitHub(WorldWithCI):
         # The long form of workflow tokens, with dots and dashes.
         self.token = f"ghs_15368_{secrets.token_urlsafe(60)}.{secrets.token_urlsafe(240)}.{secrets.token_hex(54)}"
         self.accounts = {}  # Further tokens, and the login that each opens issues and comments as.
+        self.former_names = set()
+        self.push_rulesets = []
         self.rate_limit = RateLimit()
         self.requests = []
         self.violations = []  # Departures from the OpenAPI description.
@@ -62,6 +73,27 @@ class FakeGitHub(WorldWithCI):
     def writes(self):
         return [request for request in self.requests if request.method != "GET"]
 
+    def add_fine_grained_token(self, login="maintainer"):
+        """A person's token, which no permission lets read a private repository's checks."""
+        token = f"github_pat_{secrets.token_hex(41)}"
+        self.accounts[token] = login
+        return token
+
+    def move_to(self, full_name):
+        """Renames or transfers the repository. The old name redirects."""
+        self.former_names.add(self.full_name.lower())
+        self.full_name, self.owner = full_name, full_name.split("/")[0]
+
+    def restrict_pushes(self, *rules, include="*", exclude=(), bypass="never"):
+        """Adds a ruleset that is reported and enforced. A rule is its type, or GitHub's JSON for it."""
+        rules = [{"type": rule} if isinstance(rule, str) else rule for rule in rules]
+        self.push_rulesets.append({"rules": rules, "include": include, "exclude": exclude, "bypass": bypass})
+        push_rules.install(self.repo.path, self.push_rulesets)
+
+    def lift_push_restrictions(self):
+        self.push_rulesets = []
+        push_rules.install(self.repo.path, [])
+
     def fail(self, method, path_regex, status=500, *, times=None, message=None, headers=None):
         """Refuses without doing the work."""
         body = ApiError(status, message or HTTPStatus(status).phrase).body
@@ -84,8 +116,12 @@ class FakeGitHub(WorldWithCI):
         path = full_path.removeprefix(self.prefix)
         request = Request(method, path, dict(parse_qsl(query, keep_blank_values=True)), _parsed(content), headers)
         self.requests.append(request)
-        by_id = f"/repositories/{id_of(self.full_name)}/"
-        named_path = f"/repos/{self.full_name}/{path.removeprefix(by_id)}" if path.startswith(by_id) else path
+        by_id = f"/repositories/{id_of(self.full_name)}"
+        named_path = re.sub(rf"^{by_id}\b", f"/repos/{self.full_name}", path)
+        if (named := re.fullmatch(r"/repos/([^/]+/[^/]+)(.*)", path)) and named[1].lower() in self.former_names:
+            request.status = 301 if method == "GET" else 307
+            url = f"{self.url}{by_id}{named[2]}{query and '?'}{query}"
+            return Reply(request.status, {"message": "Moved Permanently", "url": url}, {"Location": url})
         route, values = find_route(method, named_path) if full_path.startswith(self.prefix) else (None, {})
         if route is None:
             self.problems.append(f"{method} {full_path}: unknown route")
@@ -130,6 +166,8 @@ class FakeGitHub(WorldWithCI):
                 raise ApiError(403, "API rate limit exceeded for installation.")
         if route is None:
             raise not_found()
+        if token.startswith("github_pat_") and self.is_private and "/check-runs" in route.template:
+            raise ApiError(403, "Resource not accessible by personal access token")
         if isinstance(request.body, bytes):
             raise ApiError(400, "Problems parsing JSON")
 

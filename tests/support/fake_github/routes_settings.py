@@ -1,6 +1,6 @@
 """Settings that only some tokens may read: Actions' permissions, rulesets and classic branch protection."""
 
-from . import payloads
+from . import payloads, push_rules
 from .errors import ApiError, not_found
 from .paging import numbered_page
 from .routing import Reply, route
@@ -26,6 +26,11 @@ def list_branch_rules(hub, request, branch):
         for number, ruleset in enumerate(hub.rulesets if branch == hub.default_branch else (), 1)
         for rule in _rules(ruleset)
     ]
+    rules += [
+        {**rule, **source, "ruleset_id": number}
+        for number, ruleset in enumerate(hub.push_rulesets, len(hub.rulesets) + 1)
+        for rule in (ruleset["rules"] if push_rules.covers(ruleset, branch) else ())
+    ]
     return numbered_page(hub, request, rules, dict)
 
 
@@ -41,12 +46,13 @@ def _rules(ruleset):
 
 @route("GET", "/rulesets/{ruleset_id}")
 def get_ruleset(hub, request, number):
-    if not 1 <= number <= len(hub.rulesets):
+    rulesets = [{"rules": _rules(each), "bypass": each.bypass} for each in hub.rulesets] + hub.push_rulesets
+    if not 1 <= number <= len(rulesets):
         raise not_found()
-    ruleset = hub.rulesets[number - 1]
+    ruleset = rulesets[number - 1]
     body = {"id": number, "name": f"Ruleset {number}", "source": hub.full_name, "enforcement": "active"}
-    bypass = {"current_user_can_bypass": ruleset.bypass} if ruleset.bypass else {}
-    return Reply(200, body | bypass | {"rules": _rules(ruleset)})
+    bypass = {"current_user_can_bypass": ruleset["bypass"]} if ruleset["bypass"] else {}
+    return Reply(200, body | bypass | {"rules": ruleset["rules"]})
 
 
 @route("GET", "/branches/{branch}")

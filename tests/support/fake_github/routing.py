@@ -70,7 +70,7 @@ def route(method, path, *, under=REPOSITORY):
 
     def group(placeholder):
         name = placeholder[1]
-        return f"(?P<{name}>{'[0-9]+' if name in NUMERIC else '.+' if name == 'ref' else '[^/]+'})"
+        return f"(?P<{name}>{'[0-9]+' if name in NUMERIC else '.+' if name in ('ref', 'path') else '[^/]+'})"
 
     def register(handler):
         template = under + path
