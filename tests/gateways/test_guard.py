@@ -129,7 +129,7 @@ def test_state_ref_cannot_name_a_branch_of_the_project(hosted, branch):
 
 
 def test_nothing_outside_the_gateways_uses_their_unguarded_parts():
-    unguarded = {"invoke_git", "_requester", "_send", "_exchange", "_attempt", "popen"}
+    unguarded = {"invoke_git", "_requester", "_connection", "_send", "_exchange", "_attempt", "popen"}
     packages = ("dawnpatrol", "routines", "lanes", "triage", "state")
     files = [path for package in packages for path in (CHECKOUT / package).rglob("*.py")]
     assert len(files) > 50
