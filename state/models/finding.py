@@ -38,6 +38,14 @@ class JobResult(Model):
     """How it ended, or why a later run did not end it."""
     green_elsewhere: bool = False
     """It ran green, but not on a commit of the default branch."""
+    steps: tuple[str, ...] = ()
+    """The job's steps in order, by which one that is renamed is found again."""
+    failed_steps: tuple[str, ...] = ()
+    no_tests_since: Moment | None = None
+    """Since when the job has been green without showing a test."""
+    is_quality_gate: bool = False
+    is_mass: bool = False
+    """So many tests failed, in different ways, that `tests` is only a sample."""
 
 
 class Problem(Model):
@@ -47,6 +55,8 @@ class Problem(Model):
     failure_class: FailureClass
     signature: str
     """Changes when the same check starts to fail in another way."""
+    output_key: str = ""
+    """Tells apart failures whose message says only that something failed."""
     failures: tuple[Failure, ...] = ()
     """A sample."""
     excerpt: str = ""
@@ -62,6 +72,15 @@ class Problem(Model):
     @property
     def red(self) -> tuple[JobResult, ...]:
         return tuple(job_result for job_result in self.job_results if job_result.outcome == "red")
+
+    @property
+    def is_quality_gate(self) -> bool:
+        jobs = self.red or self.job_results
+        return bool(jobs) and all(job.is_quality_gate for job in jobs)
+
+    @property
+    def is_mass(self) -> bool:
+        return any(job.is_mass for job in self.red)
 
     @property
     def tests(self) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ class Hosted:
     def configure(self, text):
         self.push({".github/dawnpatrol.yml": text})
 
-    def ci(self, *failing, passed=3, workflow="CI", **options):
+    def ci(self, *failing, passed=None, workflow="CI", **options):
         """A new commit, and a run in which these tests fail."""
         self.push()
         job = Job("failure" if failing else "success", pytest_log(*failing, passed=passed))

@@ -7,8 +7,9 @@ PORT = "tests/test_config.py::test_port_is_int"
 TOTAL = "tests/test_cart.py::test_total_with_discount"
 
 
-def pytest_log(*failing, passed=3, skipped=0):
-    """Each failure is a test id, or an id and its error."""
+def pytest_log(*failing, passed=None, skipped=0):
+    """Each failure is a test id, or an id and its error. By default, the rest of a suite of four pass."""
+    passed = max(4 - len(failing) - skipped, 0) if passed is None else passed
     cases = [(case, "AssertionError: assert 1 == 2") if isinstance(case, str) else case for case in failing]
     lines = ["============================= test session starts ==============================", ""]
     if cases:

@@ -2,13 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from state.markup import one_line
 from state.models.reading import Failure
 from triage.findings.fingerprint import digest, key_of_test, without_parameters, without_volatile_parts
+from triage.findings.generic_errors import output_key
 
+MOST_SEPARATE_TESTS = 30
+"""More failing tests than this in one job, with no error in common, are one mass failure."""
+_MASS_SAMPLE = 20
 _MOST_SEPARATE_ERRORS = 5
 """More errors than this from one tool are one broken build, and not so many things to do."""
 _ASSERTION = re.compile(
@@ -38,44 +43,115 @@ _DEEPEST_FRAME_FIRST = re.compile(r"(?<![\w.-])([\w.-]+\.\w{1,5}):(?:line )?(\d+
 
 @dataclass(frozen=True)
 class Cause:
-    keys: tuple[str, ...]
-    """Fingerprints that mean this cause. A new finding takes the first as its id."""
+    fingerprints: tuple[str, ...]
+    """What this cause is known by. A new finding takes the first as its id."""
     failures: tuple[Failure, ...]
+    mass_count: int = 0
+    """For a mass failure, how many tests failed. `failures` is then a sample."""
 
     @property
+    def is_mass(self) -> bool:
+        return self.mass_count > 0
+
+    @cached_property
+    def exact_key(self) -> str:
+        """The id that it takes if its first fingerprint is another failure's, as with one test name in two packages."""
+        return digest(self.fingerprints[0], self.signature, output_key(self.failures[0]))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.fingerprints, self.exact_key)
+
+    @cached_property
     def tests(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(failure.test for failure in self.failures if failure.test))
 
-    @property
+    @cached_property
     def signature(self) -> str:
+        if self.is_mass:
+            # Among so many tests, some message differs every morning.
+            return self.fingerprints[0]
         return digest(*sorted({without_volatile_parts(failure.message) for failure in self.failures}))
 
     @property
     def title(self) -> str:
         names = list(dict.fromkeys(without_parameters(test) for test in self.tests))
         message = one_line(self.failures[0].message, 120)
+        if self.is_mass:
+            return f"{self.mass_count:,} tests fail, such as {names[0]}"
         if len(names) == 1:
             return f"{names[0]} fails"
         return f"{len(names)} tests fail: {message}" if names else message
 
 
-def group(failures: Sequence[Failure], job: str) -> list[Cause]:
-    """Group failures by cause. `job` tells apart failures whose text is too vague to identify them."""
+def group(
+    failures: Sequence[Failure],
+    job: str,
+    most_separate: int = MOST_SEPARATE_TESTS,
+    stands_alone: Callable[[Cause], bool] = lambda _: False,
+) -> list[Cause]:
+    """Group failures by cause. `job` tells apart failures whose text is too vague to identify them.
+
+    Past `most_separate` causes with tests, those that do not stand alone become one mass failure.
+    """
     ordered = sorted(failures, key=lambda failure: failure.test or "")
-    return _by_test([f for f in ordered if f.test]) + _by_error([f for f in ordered if not f.test], job)
+    found = _by_test([f for f in ordered if f.test])
+    if len(found) > most_separate:
+        alone: list[Cause] = []
+        rest: list[Cause] = []
+        for cause in found:
+            (alone if stands_alone(cause) else rest).append(cause)
+        if len(rest) > most_separate:
+            found = [_mass_failure(rest, job), *alone]
+    return found + _by_error([f for f in ordered if not f.test], job)
+
+
+def is_assertion(failure: Failure) -> bool:
+    # The words of another error's message, such as a module called `async_timeout`, do not make it an assertion.
+    named_type = _EXCEPTION_TYPE.match(failure.message)
+    return _ASSERTION.search(named_type[0] if named_type else failure.message) is not None
+
+
+def have_one_error(one: Failure, other: Failure) -> bool:
+    """Compare two messages. A summary may cut one short, and a report may leave out the error's type."""
+    shorter, longer = sorted((without_volatile_parts(f.message).rstrip(".") for f in (one, other)), key=len)
+    return shorter in longer
+
+
+def _mass_failure(members: list[Cause], job: str) -> Cause:
+    by_test = {failure.test or "": failure for cause in members for failure in cause.failures}
+    # Choosing by hash spreads the sample over the suite, and keeps it as other tests come and go.
+    sample = tuple(by_test[test] for test in sorted(by_test, key=digest)[:_MASS_SAMPLE])
+    return Cause((digest("mass", job),), sample, mass_count=len(by_test))
+
+
+def _namesakes(cases: list[Failure]) -> list[list[Failure]]:
+    """Split a test's failures if one id failed with different errors, as it can in two packages."""
+    if len({failure.test for failure in cases}) > 1 or len(cases) > MOST_SEPARATE_TESTS:
+        return [cases]
+    groups: list[list[Failure]] = []
+    for failure in cases:
+        if same := next((group for group in groups if have_one_error(group[0], failure)), None):
+            same.append(failure)
+        else:
+            groups.append([failure])
+    return groups
 
 
 def _by_test(failures: list[Failure]) -> list[Cause]:
     cases: dict[str, list[Failure]] = defaultdict(list)
     for failure in failures:
         cases[key_of_test(failure.test or "")].append(failure)
+    causes = []
     tests_with: dict[tuple[str, str], list[str]] = defaultdict(list)
     for test, own in cases.items():
+        if len(namesakes := _namesakes(own)) > 1:
+            causes += [Cause((digest("tests", test),), tuple(same)) for same in namesakes]
+            continue
         errors = {_shared_error(failure) for failure in own}
         error = errors.pop() if len(errors) == 1 else None
         tests_with[error or ("", test)].append(test)
 
-    causes = []
     for (error_key, _), tests in tests_with.items():
         keys = [digest("tests", *sorted(tests)), *filter(None, [error_key])]
         members = tuple(failure for test in tests for failure in cases[test])
@@ -89,9 +165,7 @@ def _shared_error(failure: Failure) -> tuple[str, str] | None:
         return _error_key(failure, ""), ""
     if missing := _missing_key(failure):
         return missing, ""
-    # The words of another error's message, such as a module called `async_timeout`, do not make it an assertion.
-    named_type = _EXCEPTION_TYPE.match(failure.message)
-    if _ASSERTION.search(named_type[0] if named_type else failure.message) or not failure.message.strip():
+    if is_assertion(failure) or not failure.message.strip():
         return None
     if not _GENERIC_ERROR.search(failure.message) and not _UNINFORMATIVE.search(failure.message):
         return digest("error", without_volatile_parts(failure.message)), ""

@@ -6,11 +6,13 @@ from gateways.secrets import redact
 from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
 from triage.evidence import CiJob, Evidence, SuiteRun
-from triage.findings import causes, flakiness, match_logless_failures
+from triage.findings import causes, flakiness, match_logless_failures, owners
 from triage.findings.causes import Cause
 from triage.findings.finding_set import FindingSet
-from triage.findings.fingerprint import digest, key_of_job, key_of_test, without_matrix_cell
-from triage.findings.resolved import after_job, after_job_vanished
+from triage.findings.fingerprint import digest, key_of_job, without_matrix_cell
+from triage.findings.generic_errors import output_key
+from triage.findings.moves import follow_moves
+from triage.findings.resolved import JobTests, after_job, after_job_vanished
 
 _SAMPLE_FAILURES = 3
 _MOST_TESTS = 500
@@ -50,11 +52,22 @@ def end_resolved(findings: FindingSet, suite: str | None = None) -> None:
 
 def _track_run(findings: FindingSet, run: SuiteRun) -> None:
     results: dict[str, Literal["failed", "flaked", "passed"]] = {}
+    were_red = _red_job_results(findings, run.suite)
+    seen = {job.name: JobTests.of(job) for job in run.jobs}
+    found = {job.name: _causes(findings, run, job) for job in run.jobs if job.result == "red"}
+    follow_moves(findings, were_red, [(job, cause) for job in run.jobs for cause in found.get(job.name, ())], seen)
     for job in run.jobs:
-        explained = _record_red_job(findings, run, job) if job.result == "red" else set()
+        own = found.get(job.name, [])
+        explained = _record_red_job(findings, run, job, own) if job.result == "red" else set()
+        is_mass, own_tests = any(cause.is_mass for cause in own), {cause.tests for cause in own}
         for finding, red in _red_job_results(findings, run.suite):
             if red.job == job.name and finding.id not in explained:
-                later = after_job(finding, red, run, job)
+                if is_mass and owners.is_untouched(finding) and seen[job.name].has_failing(red.tests):
+                    later = red.but(outcome="gone", note="it is now part of a mass failure")
+                elif red.tests and red.tests in own_tests:
+                    later = red.but(outcome="gone", note="that error is gone; a test of that name fails with another")
+                else:
+                    later = after_job(finding, red, run, job, seen[job.name])
                 _replace_job_result(findings, finding, red, later)
                 if later.outcome == "passed":
                     results.setdefault(finding.id, "passed")
@@ -67,7 +80,9 @@ def _track_run(findings: FindingSet, run: SuiteRun) -> None:
     for finding in findings.with_problems() if not run.off_branch else ():
         assert finding.problem is not None
         was_here = any(outcome.suite == run.suite for outcome in finding.ci_outcomes)
-        is_clear = run.green and was_here and all(red.suite != run.suite for red in finding.problem.red)
+        endings = {job.outcome for job in finding.problem.job_results if job.suite == run.suite}
+        # A test that is gone has not passed, so its return is no sign of flakiness.
+        is_clear = run.green and was_here and "red" not in endings and endings != {"gone"}
         if result := results.get(finding.id, "passed" if is_clear else None):
             if not was_here:
                 earlier = (CiOutcome(suite=run.suite, run="", at=at, result="passed") for at in run.earlier_greens)
@@ -96,10 +111,10 @@ def _record_retried(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]
     retried = [Failure(test=test, message="Failed, then passed on a retry") for test in tests]
     names = set()
     for cause in causes.group(retried, job.name):
-        finding = _finding_for(findings, cause, findings.named(*cause.keys))
+        finding = _finding_for(findings, cause, findings.named(*cause.fingerprints))
         problem = _updated_problem(finding.problem, cause, run, job, alone=False, outcome="passed")
         flaky = finding.flaky or "it passed on a retry"
-        names.add(findings.put(finding.but(problem=problem, flaky=flaky), cause.keys).id)
+        names.add(findings.put(finding.but(problem=problem, flaky=flaky), cause.fingerprints).id)
     return names
 
 
@@ -112,69 +127,43 @@ def _finding_for(findings: FindingSet, cause: Cause, known: Finding | None) -> F
     return finding
 
 
-def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]:
-    """Note each cause of a red job on its finding. Return those findings' ids."""
-    here = [finding for finding, result in _red_job_results(findings, run.suite) if result.job == job.name]
+def _causes(findings: FindingSet, run: SuiteRun, job: CiJob) -> list[Cause]:
     if job.reading is None or not job.reading.failures:
+        return []
+    return owners.causes_of(findings, run, job, [finding for finding, _ in _red_in_job(findings, run, job)])
+
+
+def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob, found: list[Cause]) -> set[str]:
+    """Note each cause of a red job on its finding. Return those findings' ids."""
+    were_red = _red_in_job(findings, run, job)
+    here = [finding for finding, _ in were_red]
+    if not found:
+        # Without a log, assume that it fails as it did.
+        for same, red in were_red:
+            _replace_job_result(findings, same, red, red.but(is_quality_gate=job.is_quality_gate))
         if here:
-            # Without a log, assume that it fails as it did.
             return {finding.id for finding in here}
         unread = Failure(message=f"{without_matrix_cell(job.label)} is red, with no log", failure_class="none")
         found = [Cause((key_of_job(run.suite, job.name),), (unread,))]
-    else:
-        found = _bundled(findings, causes.group(job.reading.failures, f"{run.suite} {without_matrix_cell(job.name)}"))
 
-    owners = {cause.keys: _owners(findings, cause, here) for cause in found}
-    known = {owner.id for candidates in owners.values() for owner in candidates}
+    candidates = owners.owners_of(findings, found, here, run, job)
+    known = {owner.id for listed in candidates for owner in listed}
+    # Only a finding with no test can be continued by a cause with other keys.
+    unclaimed = {f.id: f for f in here if f.id not in known and f.problem and not f.problem.failures[0].test}
     explained: set[str] = set()
-    for cause in found:
-        finding = next((findings.named(owner.id) for owner in owners[cause.keys] if owner.id not in explained), None)
-        unclaimed = [other for other in here if other.id not in known | explained]
-        if finding and (logless := match_logless_failures.logless_finding_for(findings, finding, unclaimed)):
+    for cause, listed in zip(found, candidates, strict=True):
+        finding = next((findings.named(owner.id) for owner in listed if owner.id not in explained), None)
+        others = list(unclaimed.values())
+        if finding and (logless := match_logless_failures.logless_finding_for(findings, finding, others)):
             explained.add(finding.id)
             findings.remove(finding)
             finding = findings.put(logless, sorted(finding.names))
-        finding = finding or next((other for other in unclaimed if _is_same_failure(other, cause)), None)
+        finding = finding or next((other for other in others if owners.continues(other, cause)), None)
         finding = _finding_for(findings, cause, finding)
         problem = _updated_problem(finding.problem, cause, run, job, alone=len(found) == 1)
-        explained.add(findings.put(finding.but(problem=problem), cause.keys).id)
+        explained.add(findings.put(finding.but(problem=problem), cause.fingerprints).id)
+        unclaimed.pop(finding.id, None)
     return explained
-
-
-def _bundled(findings: FindingSet, found: list[Cause]) -> list[Cause]:
-    """Merge the causes that a maintainer joined."""
-    bundles: dict[str, Cause] = {}
-    for cause in found:
-        owner = findings.named(cause.keys[0])
-        key = owner.id if owner and owner.is_bundle else " ".join((*cause.keys, *cause.tests[:1]))
-        first = bundles.get(key)
-        bundles[key] = Cause(first.keys, first.failures + cause.failures) if first else cause
-    return list(bundles.values())
-
-
-def _owners(findings: FindingSet, cause: Cause, here: list[Finding]) -> list[Finding]:
-    """List the findings that a cause's keys name, best first."""
-    named = [(place, owner) for place, key in enumerate(cause.keys) if (owner := findings.named(key))]
-    tests = {key_of_test(test) for test in cause.tests}
-
-    def fits(owner: Finding) -> bool:
-        # One test's error is no proof that it is another test's finding, unless that is red elsewhere right now.
-        if owner.problem is None or len(tests) != 1 or tests & {key_of_test(test) for test in owner.problem.tests}:
-            return True
-        return owner.is_live and not owner.flaky and bool(owner.problem.red) and all(owner.id != f.id for f in here)
-
-    return [owner for place, owner in named if place == 0 or fits(owner)]
-
-
-def _is_same_failure(finding: Finding, cause: Cause) -> bool:
-    """Say whether a cause with new keys continues a finding of its job. An unrecognised error's wording varies."""
-    assert finding.problem is not None
-    if finding.problem.unread:
-        return True
-    old, new = finding.problem.failures[0], cause.failures[0]
-    if old.test or new.test or (old.runner, old.failure_class) != (new.runner, new.failure_class):
-        return False
-    return new.runner is None or causes.source_file(old) == causes.source_file(new)
 
 
 def _updated_problem(
@@ -199,6 +188,10 @@ def _updated_problem(
         or bool(job.reading and job.reading.names_every_test),
         outcome=outcome,
         note=f"seen {run.off_branch}" if run.off_branch else "",
+        steps=tuple(map(redact, job.steps)),
+        failed_steps=tuple(redact(name) for name, ending in job.steps.items() if ending == "failed"),
+        is_quality_gate=job.is_quality_gate,
+        is_mass=cause.is_mass,
     )
     sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
     whole_excerpt = redact(job.reading.excerpt) if job.reading else ""
@@ -207,6 +200,7 @@ def _updated_problem(
         title=redact(cause.title),
         failure_class=sample[0].failure_class,
         signature=cause.signature,
+        output_key=output_key(sample[0]),
         failures=sample,
         excerpt=whole_excerpt if alone else own_excerpt,
         unread=job.reading is None,
@@ -230,6 +224,7 @@ def _updated_problem(
         title=new.title,
         failure_class=new.failure_class,
         signature=new.signature,
+        output_key=new.output_key,
         failures=new.failures,
         excerpt=new.excerpt,
         unread=new.unread,
@@ -244,6 +239,10 @@ def _redacted(failure: Failure) -> Failure:
 def _red_job_results(findings: FindingSet, suite: str) -> list[tuple[Finding, JobResult]]:
     live = (finding for finding in findings.with_problems() if finding.is_live)
     return [(f, job) for f in live if f.problem for job in f.problem.red if job.suite == suite]
+
+
+def _red_in_job(findings: FindingSet, run: SuiteRun, job: CiJob) -> list[tuple[Finding, JobResult]]:
+    return [(finding, red) for finding, red in _red_job_results(findings, run.suite) if red.job == job.name]
 
 
 def _replace_job_result(findings: FindingSet, finding: Finding, old: JobResult, new: JobResult) -> None:

@@ -63,7 +63,10 @@ class FindingSet:
             self._owners.pop(name, None)
 
     def apply_event(self, finding: Finding, event: Event, note: str = "") -> Finding:
-        return self.put(transitions.apply(finding, event, self.now, note))
+        finding = transitions.apply(finding, event, self.now, note)
+        if finding.ignored and event in ("returned", "later-episode"):
+            finding = transitions.apply(finding, "ignored", self.now, finding.ignored)
+        return self.put(finding)
 
     def end(self, finding: Finding, outcome: Literal["passed", "gone"], reason: str) -> Finding:
         """End the episode, and leave its lane to be cleaned up."""
@@ -83,8 +86,7 @@ class FindingSet:
     def start_next_episode(self, finding: Finding) -> Finding:
         if finding.episode == 0:
             self.new_ids.add(finding.id)
-        finding = self.apply_event(finding.but(episode=finding.episode + 1, problem=None), "returned")
-        return self.apply_event(finding, "ignored", finding.ignored) if finding.ignored else finding
+        return self.apply_event(finding.but(episode=finding.episode + 1, problem=None), "returned")
 
     def must_stay_apart(self, finding: Finding, names: set[str]) -> bool:
         """Say whether a maintainer split any of these names from the finding."""

@@ -1,21 +1,54 @@
 """Decide what a later run proves about a failure that it does not show."""
 
+from dataclasses import dataclass
+
 from state.models.finding import Finding, JobResult
-from state.models.reading import Reading
+from state.models.reading import Reading, Tally
 from triage.evidence import CiJob, SuiteRun
+from triage.findings import check_ran, generic_errors
 from triage.findings.fingerprint import key_of_test, without_matrix_cell
 
 # A job that now fails at a later stage got past the earlier ones.
 _STAGES = {"none": 0, "infra": 0, "dependency": 1, "build": 2, "lint": 3, "test": 3}
 
 
-def after_job(finding: Finding, red: JobResult, run: SuiteRun, job: CiJob) -> JobResult:
+@dataclass(frozen=True)
+class JobTests:
+    """The keys of the tests that one job names."""
+
+    failed: frozenset[str]
+    passed: frozenset[str]
+    skipped: frozenset[str]
+    skipped_ids: frozenset[str]
+    only_tests_failed: bool
+
+    @classmethod
+    def of(cls, job: CiJob) -> "JobTests":
+        reading = job.reading or Reading(outcome="unknown")
+        return cls(
+            failed=frozenset(key_of_test(failure.test) for failure in reading.failures if failure.test),
+            passed=frozenset(map(key_of_test, (*reading.passed, *reading.flaky))),
+            skipped=frozenset(map(key_of_test, reading.skipped)),
+            skipped_ids=frozenset(reading.skipped),
+            only_tests_failed=all(failure.test for failure in reading.failures),
+        )
+
+    def has_failing(self, tests: tuple[str, ...]) -> bool:
+        return not self.failed.isdisjoint(map(key_of_test, tests))
+
+
+def after_job(finding: Finding, red: JobResult, run: SuiteRun, job: CiJob, seen: JobTests) -> JobResult:
     """Update a red result from a later run of its job that lacks the failure: passed, gone, or still red."""
+    assert finding.problem is not None
     if job.result == "inconclusive":
         return red
     reading = job.reading or Reading(outcome="unknown")
-    if red.tests:
-        later = _after_tests(red, job, reading)
+    named_as_passed = bool(red.tests) and seen.passed.issuperset(map(key_of_test, red.tests))
+    is_in_doubt = job.result == "green" and not named_as_passed
+    if is_in_doubt and (not_run := check_ran.without_a_run(finding.problem, red, job, run.at)):
+        later = not_run
+    elif red.tests:
+        later = _after_tests(red, job, reading, seen, is_rerun=bool(run.commit) and run.commit == red.commit)
     else:
         later = red.but(outcome="passed") if job.result == "green" else _after_other_error(finding, red, reading)
     if later.outcome == "red":
@@ -38,38 +71,50 @@ def after_job_vanished(red: JobResult, run: SuiteRun) -> JobResult:
     return red.but(outcome="gone", note=note)
 
 
-def _after_tests(red: JobResult, job: CiJob, reading: Reading) -> JobResult:
+def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *, is_rerun: bool) -> JobResult:
     tests = {key_of_test(test) for test in red.tests}
-    passed = {key_of_test(test) for test in (*reading.passed, *reading.flaky)}
-    if still := tests & {key_of_test(failure.test) for failure in reading.failures if failure.test}:
+    before, now = red.tally, reading.tally
+    # A suite that stopped early, or did not load a file, may not have reached the test.
+    ran_to_end = job.result == "green" or (now is not None and seen.only_tests_failed)
+    still = tests & seen.failed
+    if red.is_mass and job.result == "red":
+        is_over = still or ran_to_end or (before is None and seen.only_tests_failed)
+        return red.but(outcome="gone", note="few of its tests still fail; each is listed") if is_over else red
+    if still:
         if len(tests) > 1:
             return red.but(outcome="gone", note=f"that error is gone; {len(still)} of its tests fail for other reasons")
         return red.but(note="now hidden by a wider failure")
     # A parameter that was always skipped says nothing about the ones that failed.
-    if set(red.tests) & set(reading.skipped) or (tests - passed) & {key_of_test(test) for test in reading.skipped}:
+    if not seen.skipped_ids.isdisjoint(red.tests) or (tests - seen.passed) & seen.skipped:
         return red.but(note="the test is skipped now, not fixed", green_elsewhere=False)
-    if tests <= passed:
+    if tests <= seen.passed:
         return red.but(outcome="passed")
-    ran_to_end = job.result == "green" or _only_tests_failed(reading)
     if reading.names_every_test and red.spelled_as_in_reports and ran_to_end:
-        return red.but(outcome="passed") if tests & passed else red.but(outcome="gone", note="the test was removed")
-    before, now = red.tally, reading.tally
+        some_passed = tests & seen.passed
+        return red.but(outcome="passed") if some_passed else red.but(outcome="gone", note="the test was removed")
     if before and now and now.skipped > before.skipped:
         note = "it no longer fails, but more tests are skipped"
         return red.but(note=note, outcome="gone" if job.result == "green" and now.passed > before.passed else "red")
     ran_more = before and now and now.passed > before.passed
-    return red.but(outcome="passed") if job.result == "green" or (ran_more and _only_tests_failed(reading)) else red
+    if job.result != "green" and not (ran_more and ran_to_end):
+        return red
+    # A rerun of one commit may take only the tests that failed.
+    if before and now and _tests_run(now) < _tests_run(before) and not is_rerun:
+        note = f"it no longer fails, but fewer tests ran: {_tests_run(now)}, down from {_tests_run(before)}"
+        return red.but(outcome="gone", note=note)
+    return red.but(outcome="passed")
 
 
-def _only_tests_failed(reading: Reading) -> bool:
-    """Say whether the suite ran to its end and loaded every file. Otherwise it may not have reached the test."""
-    return reading.tally is not None and all(failure.test for failure in reading.failures)
+def _tests_run(tally: Tally) -> int:
+    return tally.passed + tally.failed
 
 
 def _after_other_error(finding: Finding, red: JobResult, reading: Reading) -> JobResult:
     assert finding.problem is not None
     old = finding.problem.failures[0]
     for new in reading.failures:
+        if not generic_errors.may_continue(finding, new):
+            return red.but(outcome="gone", note="its job now fails with other output")
         same_tool = new.runner is not None and new.runner == old.runner
         if same_tool or _STAGES[new.failure_class] > _STAGES[old.failure_class]:
             return red.but(outcome="gone", note="its job gets past this now, and fails on something else")

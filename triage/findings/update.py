@@ -85,5 +85,5 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
 
 
 def _without_details(problem: Problem) -> Problem:
-    job_results = tuple(job.but(tests=job.tests[:3]) for job in problem.job_results[:1])
+    job_results = tuple(job.but(tests=job.tests[:3], steps=(), failed_steps=()) for job in problem.job_results[:1])
     return problem.but(failures=(), excerpt="", job_results=job_results)

@@ -45,6 +45,8 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
     if finding.work.go:
         return "was edited after its go-ahead, and waits for another"
     if problem := finding.problem:
+        if problem.is_quality_gate:
+            return "no lane without a go-ahead: it is a quality gate"
         if finding.flaky:
             return "no lane: flaky"
         if not problem.red or all(job.green_elsewhere for job in problem.red):
@@ -73,6 +75,8 @@ def has_new_evidence(finding: Finding, trusted: Sequence[Issue], config: Config)
     assert finding.lane is not None
     work = finding.work
     if not config.has_fixer or finding.flaky or (finding.problem and not finding.problem.red):
+        return False
+    if finding.problem and finding.problem.is_quality_gate and work.go is None:
         return False
     if work.revision:
         return not work.deferred

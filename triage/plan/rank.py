@@ -17,13 +17,13 @@ _PRIORITIES = [
 
 
 def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Config) -> list[Finding]:
-    """Sort into red CI, flaky or infrastructure, bugs, the rest; then by breadth, priority, reactions, age and id."""
+    """Sort into red CI; flaky tests, outages and gates; bugs; the rest. Then by breadth, priority, reactions, age."""
 
     def place(finding: Finding) -> tuple[object, ...]:
         linked = [issues[number] for number in finding.issues]
         problem = finding.problem
         if problem:
-            tier = 1 if problem.failure_class == "infra" or finding.flaky else 0
+            tier = 1 if problem.failure_class == "infra" or finding.flaky or problem.is_quality_gate else 0
             breadth = (len(problem.red), len(problem.tests))
             age = problem.since.timestamp()
         else:
@@ -50,7 +50,10 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
             facts = [f"flaky in {where}: failed in {share}", finding.flaky]
         else:
             notes = dict.fromkeys(job.note for job in jobs if job.note)
-            facts = [f"red in {where} since {problem.since:%Y-%m-%d}", *notes]
+            what = "quality gate, red" if problem.is_quality_gate else "red"
+            facts = [f"{what} in {where} since {problem.since:%Y-%m-%d}", *notes]
+            if problem.is_mass:
+                facts.append("too many tests fail to list each; these are a sample")
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
         facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]

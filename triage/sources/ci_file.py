@@ -11,7 +11,7 @@ from gateways.files import open_seekable
 from state.config.project import LogPattern
 from state.markup import count
 from state.models.ledger import CheckMark
-from state.models.reading import Reading
+from state.models.reading import Reading, Tally
 from state.models.triage_state import TriageState
 from triage import readers
 from triage.evidence import LOCAL_SUITE, CiJob, CiRead, SuiteRun
@@ -57,7 +57,7 @@ def local_run(
     # The same result on the same commit is the same run, however often it is read.
     failing = sorted(failure.test or failure.failure_class for failure in reading.failures)
     mark = mark.but(run=hashlib.sha256(repr((commit, failing, reading.flaky)).encode()).hexdigest()[:12])
-    if not red and commit and commit != mark.last_green:
+    if not red and reading.tally != Tally() and commit and commit != mark.last_green:
         mark = mark.but(last_green=commit, last_green_at=now)
     job = CiJob("tests", label, "red" if red else "green", reading=reading)
     suite_run = replace(SuiteRun.of_one_job(LOCAL_SUITE, job, commit, now, mark), off_branch=off_branch)

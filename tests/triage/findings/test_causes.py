@@ -36,7 +36,7 @@ def filled(template, rng):
 
 
 def keys(failures):
-    return sorted(cause.keys for cause in group(failures, "job"))
+    return sorted(cause.fingerprints for cause in group(failures, "job"))
 
 
 @pytest.mark.parametrize("seed", range(25))

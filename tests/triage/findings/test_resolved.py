@@ -19,7 +19,11 @@ def after(first, later):
 @pytest.mark.parametrize(
     ("later", "state"),
     [
-        pytest.param(job(), "passed", id="green"),
+        pytest.param(job(tally=Tally(passed=4)), "passed", id="green"),
+        pytest.param(job(tally=Tally(passed=3)), "gone", id="one test fewer"),
+        pytest.param(job(tally=Tally(passed=1), passed=(SLUG,)), "passed", id="fewer tests, but named as passed"),
+        pytest.param(job(tally=Tally()), "inbox", id="a count of zero"),
+        pytest.param(job(), "inbox", id="no sign of a test"),
         pytest.param(CiJob("test", "CI / test", "green"), "passed", id="green, log unread"),
         pytest.param(CiJob("test", "CI / test", "inconclusive"), "inbox", id="job skipped"),
         pytest.param(job(skipped=(SLUG,)), "inbox", id="test skipped"),

@@ -1,0 +1,38 @@
+"""A second morning on which thousands of tests still fail, beside one with a fifth as many."""
+
+import json
+
+from benchmarks.performance.measuring import Figure, require, timed
+from benchmarks.performance.stage import staged
+from tests.support.project import COMMAND
+
+TESTS = 5_000
+ERRORS = {
+    "distinct assertions": "AssertionError: assert 'row_{number}' == 'cell_{number}'",
+    "distinct errors": "LookupError: the table table_{word} has no such column",
+    "one error": "ModuleNotFoundError: No module named 'yaml'",
+}
+_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+
+
+def second_morning(folder, tests, error):
+    failing = [
+        (f"tests/test_part{n % 50}.py::test_case_{n}", error.format(number=n, word=str(n).translate(_LETTERS)))
+        for n in range(tests)
+    ]
+    with staged(folder) as hosted:
+        for number in range(20):
+            hosted.hub.add_issue(f"Export {number} drops its last row", "It happens with any spreadsheet.")
+        listed = []
+        for _ in range(2):
+            hosted.ci(*failing)
+            timing = timed([*COMMAND, "triage", "--json", "--max-lanes=0"], hosted.clone())
+            listed.append([finding["id"] for finding in json.loads(timing.output)["findings"] if finding["tests"]])
+        require(len(listed[0]) == 1 and listed[0] == listed[1], f"The two mornings listed {listed}")
+        return timing
+
+
+def measure(folder):
+    for name, error in ERRORS.items():
+        whole, fifth = (second_morning(folder / f"{name} {tests}", tests, error) for tests in (TESTS, TESTS // 5))
+        yield Figure(f"CPU seconds: {TESTS:,} tests, {name}", whole.cpu, 10, f"{fifth.cpu:.2f} s for {TESTS // 5:,}")
