@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 
 from state.models.finding import JobResult, Problem
-from state.models.reading import Reading
+from state.models.reading import Reading, Tally
 from triage.evidence import CiJob
 
 _WAIT_FOR_TESTS = timedelta(days=14)
@@ -23,6 +23,8 @@ def without_a_run(problem: Problem, red: JobResult, job: CiJob, now: datetime) -
     """Return what becomes of a red result if the green job did not run its check. None if it did."""
     if skipped := _skipped_step(problem, red, job.steps):
         return red.but(note=f"its job is green, but skipped the step {skipped}", green_elsewhere=False)
+    if red.tests and job.reading and job.reading.tally == Tally():
+        return red.but(note="its job is green, but ran no tests", no_tests_since=None, green_elsewhere=False)
     if red.tests and job.reading and _shows_no_tests(problem, red, job.reading):
         # A wrapper may hide the output of tests that pass, and then no later log would settle it.
         since = red.no_tests_since or now
@@ -62,10 +64,8 @@ def _successors(step: str, red: JobResult, steps: Mapping[str, str]) -> list[str
 
 
 def _shows_no_tests(problem: Problem, red: JobResult, reading: Reading) -> bool:
-    if reading.passed or reading.flaky or reading.skipped:
+    if reading.tally or reading.passed or reading.flaky or reading.skipped:
         return False
-    if reading.tally:
-        return reading.tally.passed + reading.tally.failed + reading.tally.skipped == 0
     # A missing count means something only in a whole log, from a runner that counted before and always does.
     is_whole = reading.outcome != "unreadable" and not reading.notices
     return is_whole and red.tally is not None and problem.failures[0].runner not in _MAY_COUNT_ONLY_WHEN_RED

@@ -78,9 +78,9 @@ def follow_moves(
 ) -> None:
     """Where one test left a run and another came with its error, give the new test's key to the old finding."""
     came = [
-        (job, cause, _Test.of(cause.failures[0]))
+        (job, key, _Test.of(cause.failures[0]))
         for job, cause in causes
-        if len({key_of_test(test) for test in cause.tests}) == 1 and findings.named(cause.keys[0]) is None
+        if len({key_of_test(test) for test in cause.tests}) == 1 and (key := _new_key(findings, cause))
     ]
     if not came:
         return
@@ -91,15 +91,26 @@ def follow_moves(
         if len(keys) != 1 or keys & named or not (finding.problem and finding.problem.failures):
             continue
         old = _Test.of(finding.problem.failures[0])
-        for job, cause, new in came:
+        for job, key, new in came:
             if _is_moved(old, new) or (job.name == red.job and _is_renamed(old, new, red, job)):
                 likeness = (old.name == new.name, len(old.words & new.words), len(old.detail & new.detail))
-                pairs.append((likeness, finding.id, cause.keys[0]))
+                pairs.append((likeness, finding.id, key))
     followed = set()
     for _, name, key in sorted(pairs, key=lambda pair: pair[0], reverse=True):
         if name not in followed and findings.named(key) is None and (moved := findings.named(name)):
             findings.put(moved, [key])
             followed.add(name)
+
+
+def _new_key(findings: FindingSet, cause: Cause) -> str | None:
+    """Return the key that a finding needs to be given this cause. None if it has its finding."""
+    owner = findings.named(cause.keys[0])
+    if owner is None:
+        return cause.keys[0]
+    # An id loses its package's label once its namesake is fixed, and the bare id may be the namesake's.
+    if owner.problem and owner.problem.tests != cause.tests and owner.problem.signature != cause.signature:
+        return None if findings.named(cause.exact_key) else cause.exact_key
+    return None
 
 
 def _is_moved(old: _Test, new: _Test) -> bool:

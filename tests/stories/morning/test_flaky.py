@@ -66,6 +66,16 @@ def test_a_report_among_the_artifacts_names_what_the_log_does_not(hosted):
     assert (result.only["tests"], len(result.json["passed"])) == ([SLUG], 1)
 
 
+def test_a_green_job_that_ran_no_tests_is_no_pass(hosted):
+    hosted.ci(SLUG)
+    name = hosted.morning(*LOOK).only["id"]
+    hosted.push()
+    hosted.hub.add_run("CI", {"test": Job("success", " NX   No tasks were run\n")})
+    assert "ran no tests" in hosted.morning(*LOOK).findings[name]["why"]
+    hosted.ci()
+    assert hosted.morning(*LOOK).json["passed"] == [name]
+
+
 def test_an_outage_across_jobs_is_one_finding_with_no_lane(hosted):
     npm = "npm ERR! code ENOTFOUND\nnpm ERR! network request failed, reason: getaddrinfo ENOTFOUND registry.example\n"
     git = "fatal: unable to access 'https://git.example/a.git/': Could not resolve host: git.example\n"

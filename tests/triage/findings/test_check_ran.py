@@ -85,10 +85,10 @@ def test_runs_without_the_check_keep_the_draft_and_make_nothing_flaky():
     assert only(morning(stored, ci(run(9, with_steps(job(tally=Tally(passed=2)), "Unit"))))).state == "passed"
 
 
-@pytest.mark.parametrize(("days", "state"), [(13, "inbox"), (14, "gone")])
-def test_a_job_that_goes_on_showing_no_test_ends_it_without_a_pass(days, state):
-    silent = morning(red(job(SLUG, tally=COUNTED)), ci(run(2, job())))
-    assert only(morning(silent, ci(run(3, job(), at=NOW + days * DAY)))).state == state
+@pytest.mark.parametrize(("days", "tally", "state"), [(13, None, "inbox"), (14, None, "gone"), (14, Tally(), "inbox")])
+def test_a_job_that_may_hide_its_tests_ends_it_in_time_and_without_a_pass(days, tally, state):
+    silent = morning(red(job(SLUG, tally=COUNTED)), ci(run(2, job(tally=tally))))
+    assert only(morning(silent, ci(run(3, job(tally=tally), at=NOW + days * DAY)))).state == state
 
 
 def test_a_test_that_is_left_out_by_turns_is_not_flaky():

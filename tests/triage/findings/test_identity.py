@@ -3,6 +3,7 @@
 import pytest
 
 from state.models.reading import Tally
+from tests.support.project import CHECKOUT
 from tests.triage.findings.builders import (
     PORT,
     SLUG,
@@ -19,6 +20,7 @@ from tests.triage.findings.builders import (
     states,
     with_draft,
 )
+from triage import readers
 
 COMMON, OWN = "assert 1 == 2", "AssertionError: assert 'hello-' == 'hello'"
 OLD = "tests/a.py::test_trailing_hyphen"
@@ -119,6 +121,13 @@ def test_one_name_that_fails_in_two_packages_is_two_findings_that_end_apart(firs
     assert live(changes).keys() == live(rest).keys()
 
 
+def test_findings_hold_as_the_packages_labels_come_and_go():
+    cart, auth = CART.but(test=f"@shop/cart > {CART.test}"), AUTH.but(test=f"@shop/auth > {AUTH.test}")
+    both = morning(red(job(CART, tally=Tally(failed=1))), ci(run(2, job(cart, auth, tally=Tally(failed=2)))))
+    rest = morning(both, ci(run(3, job(AUTH, tally=Tally(passed=1, failed=1)))))
+    assert live(rest) == {name: error for name, error in live(both).items() if error == AUTH.message}
+
+
 def test_one_test_that_fails_in_other_words_on_another_platform_is_one_finding():
     cells = job(SLUG, name="test (ubuntu, 3.12)"), job(failure(SLUG, "OSError: locked"), name="test (windows, 3.13)")
     assert len(only(red(*cells)).problem.red) == 2
@@ -158,3 +167,12 @@ def test_a_later_episodes_draft_does_not_wake_an_ignored_finding(has_ended):
     stored = morning(ignored, ci(run(2, job()))) if has_ended else ignored
     finding = only(morning(stored, draft(only(ignored).id, marker={"episode": 2}, number=9), UNREAD))
     assert (finding.state, finding.episode, finding.lane.pr) == ("ignored", 2, 9)
+
+
+def test_a_real_log_of_two_packages_keeps_the_finding_from_before_ids_had_labels():
+    with (CHECKOUT / "tests/triage/readers/cases/same-name.log").open("rb") as log:
+        reading = readers.read(log, known_red=True)
+    cart = next(case for case in reading.failures if case.message == CART.message)
+    before = red(job(cart.but(test=CART.test)))
+    after = live(morning(before, ci(run(2, job(*reading.failures)))))
+    assert (after[only(before).id], sorted(after.values())) == (CART.message, [CART.message, AUTH.message])
