@@ -50,7 +50,8 @@ def test_a_cut_issue_says_so(tmp_path):
     (path := tmp_path / "issues.json").write_text(json.dumps(issues))
     whole, cut = read_issue_file(path)
     assert whole.body == "x" * 8000
-    assert (len(cut.body), cut.body.lstrip("x")) == (8000, " [the rest was cut]")
+    assert 7990 < len(cut.body) <= 8000
+    assert cut.body.strip("x") == "\n[...]\n"
 
 
 def test_a_payload_that_nests_too_deep_is_passed_on_as_text(tmp_path):

@@ -2,9 +2,12 @@
 
 import re
 
+from triage.readers.text import GAP
+
 TEMPLATE_COPIES = 6  # Fewer copies of a line may be duplicates that quote one error.
 _LONGEST_BODY = 65_536  # GitHub's own limit.
-_COMMENT = re.compile(r"^[ \t]*+<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+# A comment's end may have been in the part of a long body that was cut.
+_COMMENT = re.compile(rf"^[ \t]*+<!--.*?(?:-->|^{re.escape(GAP)}$|\Z)", re.DOTALL | re.MULTILINE)
 # A heading, or an item of a checklist.
 TEMPLATE_LINE = re.compile(r"(?:#{1,6} |\*\*)[A-Za-z ,'()/?:]{1,60}\**:?$|[-*] \[[ xX]\] (?:I|My|This|The)\b")
 

@@ -9,7 +9,7 @@ from triage.issues.joining.test_ids import ParsedTestId, segments
 from triage.issues.joining.vocabulary import FILLER, GENERIC_TEST_WORDS, concepts
 from triage.issues.words import split_identifier, tokens
 
-_MOST_OTHER_TESTS = 10  # Beyond this the issue is a list or a log, not a report about ours.
+_MOST_OTHER_TESTS = 10  # Beyond this the issue is a list of failures, not a report about ours.
 _MOST_MENTIONS = 20
 _CONTEXT_CHARS = 250  # Characters read on each side of a mention.
 TEST_NAME = re.compile(r"\b(?:test_\w++|test[A-Z]\w*+|Test[A-Z]\w*+)(?![.:#]{1,2}\w)")
@@ -60,7 +60,13 @@ def _names(issue_text: IssueText, name: ParsedTestId, ours: set[str], shared: bo
         # Another test's stack may run through ours, as with an inherited set-up method.
         if not (about_another and _FRAME.match(before)) and not says_it_passes(before + after)
     )
-    return named and len(set(TEST_NAME.findall(issue_text.text)) - ours) <= _MOST_OTHER_TESTS
+    return named and len(_tests_not_passing(issue_text.text) - ours) <= _MOST_OTHER_TESTS
+
+
+def _tests_not_passing(text: str) -> set[str]:
+    """Collect the tests that a text names, but for those that a verbose log lists as passing."""
+    lines = (line for line in text.splitlines() if not says_it_passes(TEST_NAME.sub("", line)))
+    return set(TEST_NAME.findall("\n".join(lines)))
 
 
 def _mentions(text: str, leaf: str) -> Iterator[tuple[str, str]]:
