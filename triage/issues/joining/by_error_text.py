@@ -9,7 +9,7 @@ from triage.issues.words import tokens
 
 _MOST_QUOTERS = 3  # An error that more issues quote has many causes.
 _PREFIX = re.compile(
-    r"(?:E +|Caused by: |\S+:\d+:? |\S+\(\d+,\d+\): |[\w.$]*(?:Error|Exception): |panic: |error\S*: )*+"
+    r"(?:E +|Caused by: |\S+:\d+:? |\S+\(\d+,\d+\): |[\w.$]*(?:Error|Exception):(?: |$)|panic: |error\S*: )*+"
 )
 COMPARISON = re.compile(r"^assert |\bexpect\(|\bexpected\b.*\b(?:but|to)\b|\bwant\b| != |DID NOT RAISE", re.IGNORECASE)
 VOLATILE = re.compile(r"\b0x[0-9a-f]+|\b[0-9a-f]{8,}\b|(?<![\w.])/[\w./-]+|\b\d+\b")

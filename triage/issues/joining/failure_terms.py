@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 from state.models.reading import Failure
@@ -47,24 +48,24 @@ class FailureTerms:
     hints: tuple[frozenset[str], ...]
     """Words of the error or the failing statement, which support other terms."""
     values: tuple[str, ...]
-    wrong_values: frozenset[str]
-    """Those of the values that only a faulty run produces."""
     required: tuple[frozenset[str], ...]
     """What a description cannot leave out: the function and the kind of fault that the test's name singles out."""
     context: frozenset[str]
     """Every concept in the test's name and its output."""
     compares_values: bool
 
+    @cached_property
+    def words(self) -> frozenset[frozenset[str]]:
+        """The words and identifiers to look for in an issue, each as a set of synonyms."""
+        keys = [symbol.key for symbol in (*self.symbols, *self.exceptions) if symbol.key]
+        parts = [word for symbol in (*self.symbols, *self.exceptions) for word in symbol.words]
+        return frozenset([*self.claims, *self.symptoms, *self.hints, *(frozenset([word]) for word in keys + parts)])
+
     def keys(self) -> set[str]:
-        symbols = (*self.symbols, *self.exceptions)
         quotable = " ".join([*self.errors, *self.values, *(name.leaf for name in self.names)])
         return {word_key(token) for token in tokens(quotable)}.union(
-            (symbol.key for symbol in symbols if symbol.key),
-            *(symbol.words for symbol in symbols),
+            *self.words,
             *(concepts(" ".join(name.owners[-2:])) for name in self.names),
-            *self.claims,
-            *self.symptoms,
-            *self.hints,
         )
 
 
@@ -99,7 +100,6 @@ def failure_terms(failures: Sequence[Failure]) -> FailureTerms:
         symptoms=tuple(symptom for symptom in shown if symptom not in claims),
         hints=tuple(frozenset([word]) for word in sorted(hinted)),
         values=_values(traces, compared),
-        wrong_values=frozenset(_unwrapped(got) for got, want in compared if _unwrapped(got) not in want),
         required=tuple(filter(None, [named_code, *(frozenset([word]) for word in sorted(named_faults))])),
         context=concepts("\n".join(everything)).union(*shown),
         compares_values=bool(compared) and not exceptions,

@@ -11,8 +11,6 @@ from triage.issues.joining.boilerplate import TEMPLATE_COPIES, TEMPLATE_LINE, wr
 from triage.issues.joining.vocabulary import spell_out, token_concepts
 from triage.issues.words import symbol_key, tokens
 
-_COMMON_FROM = 3  # A key in this many issues or fewer is rare in a tracker of any size.
-
 
 @lru_cache(maxsize=1 << 15)
 def _token_keys(token: str) -> tuple[str, ...]:
@@ -79,7 +77,5 @@ class IssueIndex:
         return [self.texts[number] for number in sorted(self.numbers_with(map(word_key, tokens(text))))]
 
     def rarity(self, count: int) -> float:
-        """Rate a key from 1, if few issues have it, down towards 0, if all do."""
-        if count <= _COMMON_FROM:
-            return 1.0
-        return 1 - math.log(count / _COMMON_FROM) / math.log(len(self.texts))
+        """Weigh a term that `count` issues have: its inverse document frequency."""
+        return math.log(1 + len(self.texts) / max(count, 1))

@@ -1,20 +1,20 @@
 """Join problems with issues by test name, error text or description, and choose among rivals."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from state.models.issue import Issue
 from state.models.reading import Failure
-from triage.issues.joining.by_description import DescriptionScore, description_scores
+from triage.issues.joining.by_description import FEWEST_TITLE_WORDS, describes, shared_words
 from triage.issues.joining.by_error_text import issues_quoting
 from triage.issues.joining.by_test_name import is_about_a_test, issues_naming
+from triage.issues.joining.contradictions import contradicts
 from triage.issues.joining.failure_terms import FailureTerms, failure_terms
 from triage.issues.joining.issue_index import IssueIndex
+from triage.issues.joining.ranking import RankedIssue, ranked_issues
 from triage.readers.text import clip_line
 
-_CLEAR_LEAD = 1.25  # The best must score this many times the next.
-_READS_ALIKE = 1.5
 _MOST_POSSIBLE = 3
 _LONGEST_QUOTE = 80
 
@@ -40,53 +40,69 @@ def match_issues(problems: Mapping[str, Sequence[Failure]], issues: Sequence[Iss
     if not problems or not issues:
         return dict.fromkeys(problems, JoinResult())
     terms = {key: failure_terms(failures) for key, failures in problems.items()}
-    index = IssueIndex(issues, frozenset().union(*(each.keys() for each in terms.values())))
-    leaves = Counter(leaf for leaf, _ in {(n.leaf, n.owners) for each in terms.values() for n in each.names})
+    return match_in_index(terms, index_for(terms.values(), issues), FEWEST_TITLE_WORDS)
+
+
+def index_for(problems: Iterable[FailureTerms], issues: Sequence[Issue]) -> IssueIndex:
+    return IssueIndex(issues, frozenset().union(*(terms.keys() for terms in problems)))
+
+
+def match_in_index(problems: Mapping[str, FailureTerms], index: IssueIndex, title_words: int) -> dict[str, JoinResult]:
+    leaves = Counter(leaf for leaf, _ in {(n.leaf, n.owners) for terms in problems.values() for n in terms.names})
     shared = {leaf for leaf, count in leaves.items() if count > 1}
-    links = {key: _stated(each, shared, index) for key, each in terms.items()}
-    scores = {key: description_scores(each, index) for key, each in terms.items()}
-    for key, scored in _described(scores, links, index).items():
-        words = clip_line(", ".join(scored.shared), _LONGEST_QUOTE)
-        links[key].append(Link(scored.number, f"describes the failure ({words})"))
-    return {key: JoinResult(tuple(links[key]), _possibly(scores[key], links[key])) for key in problems}
-
-
-def _stated(terms: FailureTerms, shared: set[str], index: IssueIndex) -> list[Link]:
-    """List the issues that name the test or quote its error."""
-    named = [issue_text.issue.number for issue_text in issues_naming(terms.names, shared, index)]
-    return [Link(number, "names the test", names_test=True) for number in named] + [
-        Link(number, f"quotes the error ({clip_line(error, _LONGEST_QUOTE)})")
-        for number, error in sorted(issues_quoting(terms, index).items())
-        if number not in named and not (terms.names and is_about_a_test(index.texts[number]))
-    ]
-
-
-def _described(
-    scores: Mapping[str, list[DescriptionScore]], links: Mapping[str, list[Link]], index: IssueIndex
-) -> dict[str, DescriptionScore]:
-    """Pair a problem with an issue where each is the other's one clear match."""
+    links: dict[str, list[Link]] = {}
+    rankings: dict[str, list[RankedIssue]] = {}
+    for key, terms in problems.items():
+        named = [text.issue.number for text in issues_naming(terms.names, shared, index)]
+        quotes = issues_quoting(terms, index)
+        rankings[key] = ranked_issues(terms, quotes, index)
+        links[key] = [Link(number, "names the test", names_test=True) for number in named] + [
+            Link(number, f"quotes the error ({clip_line(quotes[number], _LONGEST_QUOTE)})")
+            for number in _best_quoters(terms, rankings[key], quotes, named, index)
+        ]
     taken = {link.number for stated in links.values() for link in stated}
-    contenders = {
-        key: [x for x in found if not (x.ruled_out or x.number in taken or is_about_a_test(index.texts[x.number]))]
-        for key, found in scores.items()
+    described = {
+        key: [
+            ranked.number
+            for ranked in rankings[key]
+            if ranked.number not in taken and describes(index.texts[ranked.number], terms, title_words)
+        ]
+        for key, terms in problems.items()
+        if not links[key]
     }
-    candidates = {key: [x for x in found if x.describes] for key, found in contenders.items()}
-    scores_by_issue: defaultdict[int, dict[str, float]] = defaultdict(dict)
-    for key, found in candidates.items():
-        for scored in found:
-            scores_by_issue[scored.number][key] = scored.score
-    pairs = {}
-    for key, found in candidates.items():
-        if found and found[0] is contenders[key][0] and not links[key]:
-            best = found[0]
-            # One that says only part of what the test does must also stand clear of issues that are merely near.
-            rivals = [x.score for x in (found if best.covers_essentials else contenders[key])[1:]]
-            rivals += [score for other, score in scores_by_issue[best.number].items() if other != key]
-            if best.score >= _CLEAR_LEAD * max(rivals, default=0):
-                pairs[key] = best
-    return pairs
+    problems_described = Counter(number for numbers in described.values() for number in numbers)
+    for key, numbers in described.items():
+        if len(numbers) == 1 and problems_described[numbers[0]] == 1:
+            words = clip_line(", ".join(shared_words(index.texts[numbers[0]], problems[key])), _LONGEST_QUOTE)
+            links[key].append(Link(numbers[0], f"describes the failure ({words})"))
+    return {
+        key: JoinResult(tuple(links[key]), _possibly(described.get(key, ()), rankings[key], links[key]))
+        for key in problems
+    }
 
 
-def _possibly(scores: Sequence[DescriptionScore], links: Sequence[Link]) -> tuple[int, ...]:
+def _best_quoters(
+    terms: FailureTerms,
+    ranking: Sequence[RankedIssue],
+    quoters: Collection[int],
+    named: Collection[int],
+    index: IssueIndex,
+) -> list[int]:
+    """List the issues that quote the error, unless another ranks higher: one error can have several causes."""
+    if not quoters:
+        return []
+    rivals = [
+        ranked
+        for ranked in ranking
+        if ranked.number not in named and not (terms.names and is_about_a_test(index.texts[ranked.number]))
+    ]
+    best = next(
+        (r.score for r in rivals if r.number in quoters or not contradicts(index.texts[r.number].issue, terms)), 0
+    )
+    return [ranked.number for ranked in rivals if ranked.number in quoters and ranked.score == best]
+
+
+def _possibly(described: Sequence[int], ranking: Sequence[RankedIssue], links: Sequence[Link]) -> tuple[int, ...]:
     joined = {link.number for link in links}
-    return tuple(x.number for x in scores if x.score >= _READS_ALIKE and x.number not in joined)[:_MOST_POSSIBLE]
+    alike = dict.fromkeys([*described, *(ranked.number for ranked in ranking if ranked.reads_alike)])
+    return tuple(number for number in alike if number not in joined)[:_MOST_POSSIBLE]

@@ -90,11 +90,11 @@ ISSUES = {
         + slugify leaves a hyphen at the end
         + Slugs end with a dash
         + Trailing hyphen in slugs
-        + Slug has a stray "-" at the end
+        ? Slug has a stray "-" at the end
         + slugify() doesn't strip trailing dashes
         + Titles ending in punctuation give a slug that ends in a hyphen
-        + Ugly post URLs | slugify("Hello, World!") gives hello-world- here.
-        + Bad slug for titles with punctuation | A title like "Really?" ends up with a hyphen at the end of its slug.
+        ? Ugly post URLs | slugify("Hello, World!") gives hello-world- here.
+        ? Bad slug for titles with punctuation | A title like "Really?" ends up with a hyphen at the end of its slug.
         + slugify keeps the final hyphen when the text ends with an exclamation mark
         + Remove the trailing hyphen from slugs
         - Add a --version flag
@@ -110,11 +110,11 @@ ISSUES = {
     """,
     "test_port_is_int": """
         + Port from the config file is a string
-        + port is loaded as a string
+        ? port is loaded as a string
         + load_config returns the port as str instead of int
         + Config port should be an integer
         + The port setting is text, not a number
-        + Server won't start with a configured port | load_config gives '8080' for the port, and bind() wants an int.
+        ? Server won't start with a configured port | load_config gives '8080' for the port, and bind() wants an int.
         + Port isn't converted to a number when reading the config
         + config: port has the wrong type
         - Document the config file
@@ -173,8 +173,8 @@ ISSUES = {
         - Invoice PDF has no logo
     """,
     "test_expired_token_is_rejected": """
-        + Expired tokens are still accepted
-        + verify_token lets an expired token through
+        ? Expired tokens are still accepted
+        ? verify_token lets an expired token through
         - Make token expiry configurable
         - verify_token rejects tokens with padding
         - The docs site certificate has expired
@@ -196,14 +196,14 @@ ISSUES = {
         - IBAN country code XK is missing
     """,
     "jest": """
-        + Prices over 999 have no thousands separator
-        + formatPrice is missing the comma | 1234.5 is shown as $1234.50
+        ? Prices over 999 have no thousands separator
+        ? formatPrice is missing the comma | 1234.5 is shown as $1234.50
         - formatPrice puts the minus sign after the dollar
         - Support euros in formatPrice
     """,
     "go": """
         + JoinPath produces a double slash
-        + Two slashes in joined URL paths | I get api//users
+        ? Two slashes in joined URL paths | I get api//users
         - JoinPath drops the query string
         - JoinPath drops the trailing slash
     """,

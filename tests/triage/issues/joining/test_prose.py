@@ -101,7 +101,7 @@ EXAMPLE = 'For example: slugify("Hello, World!") gives hello-world- with a trail
     ("template", "copies"), [(f"<!--\n{EXAMPLE}\n-->", 1), (f"- [x] I have read this. {EXAMPLE}", 1), (EXAMPLE, 8)]
 )
 def test_a_template_is_no_evidence(problems, template, copies):
-    assert joins(problems, [issue(1, f"Odd result | {EXAMPLE}")]) == {SLUG: [1]}
+    assert match_issues(problems, [issue(1, f"Odd result | {EXAMPLE}")])[SLUG] == JoinResult(possibly_same=(1,))
     issues = [issue(n, f"Odd result | {template}\nReport {n}") for n in range(copies)]
     assert match_issues(problems, issues)[SLUG] == JoinResult()
 
@@ -115,7 +115,7 @@ def test_order_does_not_matter(problems, seed):
     assert match_issues(shuffled, chance.sample(issues, len(issues))) == match_issues(problems, issues)
 
 
-def test_a_wordy_title_joins_if_it_says_all_of_the_tests_name_and_stands_far_ahead():
+def test_a_wordy_title_joins_if_it_alone_says_all_of_the_tests_name():
     failure = Failure(test="shop.BasketTest.copiesDiscountVouchers", message="java.lang.AssertionError")
     fault = "one mutable voucher map is shared by unrelated customers, so discounts spill across tenants and regions"
     wordy = issue(1, f"Basket.copy(): {fault}")
@@ -123,3 +123,31 @@ def test_a_wordy_title_joins_if_it_says_all_of_the_tests_name_and_stands_far_ahe
     others = [issue(2, "Basket icon overlaps the menu"), issue(3, "Voucher mails lack a subject")]
     assert joins({"a": [failure]}, [wordy, *others]) == {"a": [1]}
     assert joins({"a": [failure]}, [wordy, rival]) == {}
+
+
+def test_other_faults_of_the_same_class_do_not_join_when_ours_has_no_issue():
+    failure = Failure(test="shop.BasketTest.mergesGuestVouchers", message="java.lang.AssertionError")
+    titles = ["Basket merge loses vouchers", "Guest basket vouchers never expire", "Basket.merge() drops guest notes"]
+    for title in titles:
+        assert match_issues({"a": [failure]}, [issue(1, title)])["a"] == JoinResult(possibly_same=(1,))
+    issues = [issue(n, title) for n, title in enumerate([*titles, "Basket merge loses a guest's vouchers"], 1)]
+    assert joins({"a": [failure]}, issues) == {"a": [4]}
+
+
+def test_a_crash_joins_only_the_one_issue_with_its_exception_and_function(problems):
+    java = {"java": problems["java"]}
+    ours = issue(1, "Checkout is broken | A null pointer exception in refundPayment.")
+    assert joins(java, [ours, issue(2, "NullPointerException in OrderService.cancel")]) == {"java": [1]}
+    assert joins(java, [issue(1, "Checkout is broken | TimeoutException in refundPayment.")]) == {}
+    second = issue(2, "NullPointerException in OrderService.refundPayment for gift cards")
+    assert match_issues(java, [ours, second])["java"] == JoinResult(possibly_same=(2, 1))
+
+
+def test_one_word_of_a_functions_name_does_not_name_the_code():
+    failure = Failure(
+        test="audio.MixerTest.mutesChannel",
+        message="java.lang.IllegalStateException",
+        detail="\tat audio.Mixer.createBus(Mixer.java:9)",
+    )
+    assert joins({"a": [failure]}, [issue(1, "Cannot create a muted chat channel")]) == {}
+    assert joins({"a": [failure]}, [issue(1, "createBus fails for a muted channel")]) == {"a": [1]}

@@ -131,6 +131,19 @@ def test_the_same_error_about_something_else_does_not_join():
     assert links(Failure(message="ModuleNotFoundError: No module named 'tomllib'"), "No module named 'yaml'") == ()
 
 
+def test_an_exceptions_name_is_no_error_to_quote():
+    message = "org.shop.ledger.ShardException:"
+    assert links(Failure(message=message), f"{message} while saving") == ()
+
+
+def test_an_issue_that_quotes_the_error_yields_to_one_that_is_closer_to_the_test():
+    problems = {"p": [Failure(test="shop.RefundBatchTest.testRetry", message="ledger shard is fenced")]}
+    other_cause = Issue(number=1, title="Import stops", body="It says: ledger shard is fenced")
+    closer = Issue(number=2, title="RefundBatch stops on retry", body="I get: ledger shard is fenced")
+    match = match_issues(problems, [other_cause, closer])["p"]
+    assert ([link.number for link in match.joined], match.possibly_same) == ([2], (1,))
+
+
 def test_an_error_that_many_issues_quote_does_not_join():
     message = "ledger shard is fenced"
     issues = [Issue(number=n, title="Outage", body=f"Day {n}: {message}") for n in range(5)]
