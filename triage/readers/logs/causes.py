@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from state.models.reading import Failure
 from triage.readers.logs import tools
+from triage.readers.logs.paths import with_relative_paths
 from triage.readers.logs.tools.choose_causes import choose_causes
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
 from triage.readers.preprocessing.steps import LogStep
@@ -24,7 +25,7 @@ class StepCauses:
 
 
 def causes_in(step: LogStep, runs: Sequence[ToolRun], *, red: bool) -> StepCauses:
-    reported = [reclassified(failure) for run in runs if not run.is_secondary for failure in run.failures]
+    reported = [_relative(reclassified(failure)) for run in runs if not run.is_secondary for failure in run.failures]
     hits = tools.scan(step)
     if kills := [hit for hit in hits if hit.rule.kind is RuleKind.KILL and _from_ci(hit, step.lines)]:
         kill = tools.failures_of([min(kills, key=lambda hit: _CANCELLED in step.lines[hit.at])], step.lines)
@@ -48,6 +49,14 @@ def causes_in(step: LogStep, runs: Sequence[ToolRun], *, red: bool) -> StepCause
     if secondary and not sure and not any(hit.rule.tool == "disk" for hit in causes):
         return StepCauses(secondary)
     return StepCauses(tools.failures_of(causes, step.lines), sure)
+
+
+def _relative(failure: Failure) -> Failure:
+    message = with_relative_paths(failure.message)
+    if message == failure.message:
+        return failure
+    # The excerpt looks for the message in the detail, so the two change together.
+    return failure.but(message=message, detail=with_relative_paths(failure.detail))
 
 
 def _from_ci(kill: RuleHit, lines: Sequence[str]) -> bool:

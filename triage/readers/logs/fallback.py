@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from state.models.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
-from triage.readers.logs.error_lines import ENDS_A_BUILD, STACK_FRAME, STATES_AN_ERROR, error_score
+from triage.readers.logs.error_classes import class_of_error
+from triage.readers.logs.error_lines import ENDS_A_BUILD, NAMES_A_FAULT, STACK_FRAME, STATES_AN_ERROR, error_score
 from triage.readers.logs.hints import class_of_command, says_tests_failed
+from triage.readers.logs.paths import with_relative_paths
 from triage.readers.logs.tools import is_machine_error
 from triage.readers.preprocessing.steps import LogStep
-from triage.readers.reclassify import class_of_missing_module
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
 _CLOSING_LINES = 4
@@ -26,7 +27,9 @@ _TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\bte
 _DECORATION = re.compile(r"^(?:##\[error\]|E {3,}|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*+Z?\]? )\s*+")
 _EXIT_LINE = re.compile(r"##\[error\]Process completed|The command \"|Done\. Your build|ERROR: Job failed: exit")
 _NO_PROGRAM = re.compile(r"exit(?:ed with| code) (?:127|9009)\b")
-_NOT_IMPORTED = re.compile(r"\bImportError: cannot import name|^ImportError while loading conftest")
+# `timeout` exits with 124, and a program that the machine stopped with 143.
+_STOPPED = re.compile(r"exit(?:ed with| code) (?:124|143)\b")
+_NOT_IMPORTED = re.compile(r"ImportError|No module named|Cannot find module")
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -46,8 +49,8 @@ def best_guess(steps: Sequence[LogStep]) -> Failure:
     if not lines:
         return Failure(message="The job failed and printed nothing", failure_class="build")
     return Failure(
-        message=clip_line(_message(lines, ranked, steps), MESSAGE_CHARS),
-        detail="\n".join(clip_line(line, LINE_CHARS) for line in _passages(lines, ranked)),
+        message=clip_line(with_relative_paths(_message(lines, ranked, steps)), MESSAGE_CHARS),
+        detail="\n".join(clip_line(with_relative_paths(line), LINE_CHARS) for line in _passages(lines, ranked)),
         failure_class=_likely_class(lines, ranked, steps),
     )
 
@@ -63,12 +66,12 @@ def with_more_errors(excerpt: str, steps: Sequence[LogStep]) -> str:
         if is_new and len(extra) < min(EXCERPT_LINES - len(shown) - 1, _MOST_ADDED):
             shapes.add(_shape(lines[at]))
             extra.append(at)
-    added = [clip_line(" ".join(lines[at].splitlines()), LINE_CHARS) for at in sorted(extra)]
+    added = [clip_line(with_relative_paths(" ".join(lines[at].splitlines())), LINE_CHARS) for at in sorted(extra)]
     return "\n".join([*shown, GAP, *added]) if added else excerpt
 
 
 def _shape(line: str) -> str:
-    return _NUMBERS.sub("", _undecorated(line[:200]))[:150]
+    return _NUMBERS.sub("", _undecorated(with_relative_paths(line[:400])))[:150]
 
 
 def _ranked(steps: Sequence[LogStep]) -> tuple[list[str], list[int]]:
@@ -95,18 +98,27 @@ def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[L
         return "dependency"
     if ranked and error_score(lines[ranked[0]]) > STATES_AN_ERROR and is_machine_error(lines[ranked[0]]):
         return "infra"
-    for at in ranked[:2]:
-        if missing := class_of_missing_module(lines[at][:400], "\n".join(lines[max(at - 30, 0) : at])):
-            return missing
-    if any(_NOT_IMPORTED.search(lines[at][:400]) for at in ranked[:2]):
-        return "build"
     hint = class_of_command(next((step for step in steps if step.failed), steps[-1]))
+    for at in (*ranked[:1], *(at for at in ranked[1:2] if error_score(lines[at]) >= NAMES_A_FAULT)):
+        worded = class_of_error(lines[at], "\n".join(lines[max(at - 30, 0) : at]))
+        if worded and _outranks_command(worded, hint, lines[at]):
+            return worded
     if hint in ("lint", "test"):
         return hint
+    if any(_EXIT_LINE.match(line) and _STOPPED.search(line) for line in lines[-_CLOSING_LINES:]):
+        return "infra"
     if any(_TEST_ERROR.search(lines[at][:400]) for at in ranked[:200]):
         return "test"
     crashed = any(_CRASH.search(lines[at][:400]) for at in ranked[:10])
     return "test" if crashed and any(_TESTS_RAN.search(line[:400]) for line in lines[-500:]) else hint or "build"
+
+
+def _outranks_command(worded: FailureClass, hint: FailureClass | None, line: str) -> bool:
+    """Say whether an error's words are better evidence of its class than the command that printed it."""
+    # Linters use the compilers' format, and tests provoke and quote outages.
+    if hint == "lint" and worded == "build":
+        return bool(_NOT_IMPORTED.search(line[:400]))
+    return not (hint == "test" and worded == "infra") and not _TEST_ERROR.search(line[:400])
 
 
 def _worth_showing(lines: Sequence[str]) -> list[str]:

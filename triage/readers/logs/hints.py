@@ -21,12 +21,17 @@ _COMMANDS: dict[FailureClass, str] = {
     r"|noemit|rubocop|clippy|style\b|spotless|pre-commit|spell|typos|phpcs|cs-fixer|phpstan|psalm|shellcheck"
     r"|git diff|licen[sc]e|biome|\bknip\b|(?<!-)changelog|(?<!create-)pull-request|pr-title|\bdco\b|sign-?off"
     r"|required-labels|label-check|check-labels?|commit-?(?:message|check)|\bcz check|towncrier check"
-    r"|\bcla-assistant|\bdanger\b|\bvale\b|lychee|link-?check|check-manifest|\bgo vet|\bcredo\b|dialyzer|\bxo\b",
+    r"|\bcla-assistant|\bdanger\b|\bvale\b|lychee|link-?check|check-manifest|\bgo vet|\bcredo\b|dialyzer|\bxo\b"
+    r"|\banaly[sz]e\b|\bpint\b|detekt|clang-tidy|cppcheck|codestyle|docstyle|\bbandit\b|semgrep|\bsniff|standardrb",
     "test": r"(?<![a-z])(?<!skip)(?:py|unit|nose|c|vi)?tests?(?![a-z])|\b(?:jest|mocha|r?spec|phpunit|tox|karma|e2e)\b",
     "dependency": r"\b(?:pip3?|npm|pnpm|yarn|bundle|gem|composer|poetry|conda|apt|apt-get|brew|pod|uv)\b(?: -\S+)* "
-    r"(?:install|ci|sync|update|add|audit)\b|\bgo (?:get|mod download)|\b(?:nuget|dotnet) restore|^yarn$",
+    r"(?:install|ci|sync|update|add|audit)\b|\bgo (?:get|mod download)|\b(?:nuget|dotnet) restore|^yarn$"
+    r"|^[\w-]+/setup-|\b(?:pip-|cargo |bundler?-)audit\b|\bcargo deny\b|\bpub get\b|\bdeps\.get\b|\bcpanm\b|\brustup\b",
     "infra": r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)"
-    r"|^docker (?:login|pull|push)|^actions/deploy-pages|configure-aws-credentials|^azure/login|github-actions/auth",
+    r"|^docker (?:login|pull|push)|^actions/deploy-pages|configure-aws-credentials|^azure/login|github-actions/auth"
+    r"|^(?:gh|aws|az|gcloud|gsutil|kubectl|ssh|scp|rsync|curl|wget)\s(?!.*\| *(?:ba)?sh)|\btwine upload|pypi-publish"
+    r"|\b(?:vercel|netlify|wrangler|flyctl|heroku)\b(?! build)|\bfirebase deploy"
+    r"|^[\w-]+/[\w-]*(?:gh-release|create-release|release-action|gh-pages|pages-deploy|ssh-action|scp-action)",
 }
 
 

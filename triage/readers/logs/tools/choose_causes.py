@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from triage.readers.logs.error_classes import OWN_SERVER
 from triage.readers.logs.error_lines import STACK_FRAME, STATES_AN_ERROR, error_score, states_an_error
 from triage.readers.logs.hints import class_of_command, says_tests_failed
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
+from triage.readers.logs.tools.wrappers import behind_wrapper
 from triage.readers.preprocessing.steps import LogStep
 
 _NEAR_THE_END = 45
@@ -19,7 +21,6 @@ _RETRIED = re.compile(
     r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
 )
 _NOT_FOUND_STATUS = re.compile(r"(?i)(?:code|status|with|error):? \(?(?:127|9009)\b")
-_OWN_SERVER = re.compile(r"localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0")
 _FETCHED = re.compile(
     r"\s*+(?:Successfully installed |added \d+ packages|Bundle complete|Installed \d+ packages?|Done in \d"
     r"|Status: Downloaded newer|Generating (?:optimized )?autoload|Setting up \S+ \(|.{0,200} saved \[\d)"
@@ -41,6 +42,8 @@ def choose_causes(hits: Sequence[RuleHit], step: LogStep, green_until: int, *, r
     if outages:
         worst = min((hit.rule.tool for hit in outages), key=_OUTAGE_ORDER.index)
         return [next(hit for hit in outages if hit.rule.tool == worst)]
+    if not errors and causes and causes[0].rule.failure_class == "build":
+        return [behind_wrapper(causes[0], step.lines)]
     return causes
 
 
@@ -132,7 +135,7 @@ def _explains(condition: RuleHit, causes: Sequence[RuleHit], lines: Sequence[str
     line = lines[condition.at]
     exhausted = condition.rule.tool in ("disk", "memory")
     in_tests = any(hit.rule.failure_class == "test" for hit in causes)
-    if not exhausted and (in_tests or _OWN_SERVER.search(line)):
+    if not exhausted and (in_tests or OWN_SERVER.search(line)):
         return False
     if causes and causes[-1].rule.failure_class == "dependency":
         # Some package managers report a dead network as a warning, and then say that the package does not exist.

@@ -89,7 +89,7 @@ vite = ^error during build:|^\[vite[\w:-]*\]:? (?:Rollup failed|Internal server 
     |^\[!\] (?:\(plugin \S+\) )?\w*Error:
     example = [vite]: Rollup failed to resolve import "cart" from "/w/src/main.js".
 cmake = ^CMake Error\b
-    example = CMake Error at CMakeLists.txt:3 (find_package):
+    example = CMake Error at CMakeLists.txt:3 (add_library):
 configure = ^configure: error:
     example = configure: error: no acceptable C compiler found in $PATH
 meson = meson\.build:\d+:\d+: ERROR:
@@ -114,6 +114,15 @@ docs = ^Liquid Exception:|Docusaurus found broken links|^Error: error building s
 compiler = ^[\w./\\:-]+\.(?:zig|proto|dart|d|f90|F90|ml|sol|vala|nim|cr|thrift|ts
     |scss):\d+:\d+(?:: | - )(?:[Ee]rror): \S
     example = src/main.zig:3:9: error: use of undeclared identifier 'x'
+"""
+
+_MISSING_LIBRARIES = r"""
+cmake = ^CMake Error at \S*(?:FindPackageHandleStandardArgs|FindPkgConfig)\.cmake|^CMake Error at \S+ \(find_package\)
+    example = CMake Error at CMakeLists.txt:3 (find_package):
+configure = ^configure: error: .*(?i:not found|not met|(?:could not|cannot|unable to) find|is required|please install)
+    example = configure: error: zlib not found
+meson = meson\.build:\d+:\d+: ERROR: (?:Dependency|Program) .* not found
+    example = meson.build:3:0: ERROR: Dependency "zlib" not found, tried pkgconfig
 """
 
 _TEST_VERDICTS = r"""
@@ -147,6 +156,7 @@ sbt = ^\[error\] .*Compilation failed
 """
 
 RULES = (
+    *rules_in(_MISSING_LIBRARIES, "dependency", RuleKind.ERROR),
     *rules_in(_ERRORS, "build", RuleKind.ERROR),
     *rules_in(_TEST_VERDICTS, "test", RuleKind.VERDICT),
     *rules_in(_VERDICTS, "build", RuleKind.VERDICT),

@@ -19,7 +19,7 @@ LINT = [
     ("policy", "»Commit 1a2b3c is missing a Signed-off-by line"),
     ("policy", "»##[error]Label error. Requires exactly 1 of: major, minor."),
     ("black", "»would reformat a.py\n1 file would be reformatted."),
-    ("pre-commit", "check yaml.......Passed\n»fix end of files.......Failed\n- hook id: end-of-file-fixer"),
+    ("pre-commit", "check yaml.......Passed\nfix end of files.......Failed\n- hook id: eof\n»Fixing a.md"),
     ("eslint", "/w/a.js\n  1:1  warning  Unused  no-unused-vars\n»  2:1  error  'foo' is not defined  no-undef"),
     ("prettier", "»[warn] a.js\n[warn] Code style issues found in the above file."),
     ("spotless", "Execution failed for task ':spotlessJavaCheck'.\n»> The following files had format violations:"),

@@ -18,7 +18,8 @@ def test_each_rule_is_the_one_that_reads_its_example(rule):
     failed_step = parse_log(clean(log.encode().splitlines())).steps[0]
     (line,) = [failed_step.lines[hit.at] for hit in scan(failed_step) if hit.rule is rule]
     error = line.removeprefix("##[error]").strip()
-    assert error in failure.message
+    # test_messages.py has the messages that leave out a tool's boilerplate.
+    assert error.rstrip("━ ") in failure.message or rule.tool == "pre-commit" or "goal on project" in error
     assert error in result.excerpt
 
 
