@@ -36,6 +36,14 @@ def _branch_prefix(prefix: str) -> str:
     return prefix
 
 
+def _event_name(event: str) -> str:
+    if not re.fullmatch(r"[a-z_]+", event):
+        raise ValueError("Name one event as a workflow's `on` does, such as workflow_run or repository_dispatch")
+    if event.startswith("pull_request"):
+        raise ValueError("A pull request's runs do not test the default branch. Remove this event")
+    return event
+
+
 def _regular_expression(pattern: str) -> str:
     try:
         if re.compile(pattern).search(""):
@@ -127,6 +135,8 @@ class Config(Limits):
 
     only: Filter = Filter()
     ignore: Filter = Filter()
+    events: Annotated[tuple[Annotated[str, AfterValidator(_event_name)], ...], BeforeValidator(one_or_many)] = ()
+    """Events whose runs count as CI, besides pushes, schedules, recent manual runs and the merge queue."""
     artifacts: Names | None = None
     patterns: Annotated[tuple[LogPattern, ...], BeforeValidator(one_or_many)] = ()
     kinds: KindLabels = KindLabels()

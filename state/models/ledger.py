@@ -1,5 +1,6 @@
 """Everything that one run hands to the next."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -22,6 +23,13 @@ class WorkflowMark(Model):
     greens: tuple[Moment, ...] = ()
     log_pending: bool = False
     has_reports: bool = False
+    event: str = ""
+    """What started the run. Empty where that is not known yet."""
+    started_at: Moment | None = None
+
+    @property
+    def order(self) -> tuple[datetime, int, int]:
+        return self.created_at, self.run_id, self.attempt
 
 
 class ActionsCursor(Model):
@@ -30,6 +38,16 @@ class ActionsCursor(Model):
     listed: tuple[int, ...] = ()
     """Workflows whose history has been looked at, also those that had none."""
     own_paths: tuple[str, ...] = ()
+    first_ids: dict[int, int] = {}
+    """For a workflow whose file was renamed, the id that it had first. Its mark and findings stay under that id."""
+    cancelled: dict[int, tuple[str, ...]] = {}
+    """Each workflow's latest cancelled runs that were found not to have timed out."""
+    jobless: tuple[int, ...] = ()
+    """Workflows with a run for which GitHub listed no jobs last time."""
+    queue_head: str | None = None
+    """The default branch's head when the merge queue's runs were last looked for."""
+    events: tuple[str, ...] = ()
+    """The config's `events` when the history was looked at."""
 
 
 class CheckMark(Model):
@@ -39,6 +57,8 @@ class CheckMark(Model):
     absent_since: Moment | None = None
     last_green: str | None = None
     last_green_at: Moment | None = None
+    app: str = ""
+    is_quality_gate: bool = False
 
 
 class OpenPull(Model):

@@ -2,19 +2,28 @@
 
 import re
 import tempfile
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 
-from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from state.config.project import Config
+from state.markup import count
 from state.models.reading import Failure, Reading
 from triage import readers
 from triage.evidence import CiJob, JobStatus
-from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
+from triage.sources.job_lists import JobLists
+from triage.sources.job_sample import read_sample
+from triage.sources.listed_job import ListedJob
+from triage.sources.request_reserve import keep_reserve
+from triage.sources.timeouts import as_timed_out
+from triage.sources.workflow_run import WorkflowRun
 
 MAX_LOG_BYTES = 1 << 30
+_MOST_LOGS = 300
+"""Of red jobs, and again of green ones, so that one workflow cannot use up the hour's requests."""
 _LOG_MAY_STILL_COME = timedelta(hours=1)
 _MOST_EARLIER_ATTEMPTS = 4
 _OWN_ERROR = re.compile(r"(?i)^(?!.*(\bjobs?\b|needs|required|exit code)).*(error|fatal|exception|denied|cannot)")
@@ -26,73 +35,83 @@ _GATE_NAME = re.compile(
 
 @dataclass
 class JobReader:
-    github: GitHub
+    lists: JobLists
     config: Config
     workflow: str
     now: datetime
-    had_failing_tests: set[str] = field(default_factory=set)
+    had_failing_tests: Collection[str] = ()
     """Jobs whose log is read even when green, because it may show that the test was only skipped."""
+    findings_in: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The findings that were last red in each job."""
     log_pending: bool = False
+    notices: list[str] = field(default_factory=list)
+    """One for each attempt of which some logs were left unread."""
+    _logs_read: Counter[str] = field(default_factory=Counter)
 
     def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[CiJob, ...]]:
         """Read the run's jobs, and those that failed in earlier attempts after `after`."""
-        which = "all" if run.attempt - 1 > after else "latest"
-        tries: dict[int, list[Json]] = defaultdict(list)
-        for item in self.github.items(f"/actions/runs/{run.id}/jobs", "jobs", filter=which):
-            tries[item.get("run_attempt") or run.attempt].append(item)
-        latest = {item["name"]: item for number in sorted(tries) if number <= run.attempt for item in tries[number]}
-        found = {}
+        latest = self.lists.latest(run)
+        found = {run.attempt: self._jobs(run, latest, run_is_red=run.result == "red")}
+        last_ids = {job.id for job in latest}
         for number in range(max(after + 1, run.attempt - _MOST_EARLIER_ATTEMPTS), run.attempt):
-            if rerun := [item for item in tries[number] if _is_red(item) and latest[item["name"]] is not item]:
+            if rerun := [job for job in self.lists.of_attempt(run, number) if job.is_red and job.id not in last_ids]:
                 found[number] = self._jobs(run, rerun, run_is_red=True)
-        return found | {run.attempt: self._jobs(run, list(latest.values()), run_is_red=run.result == "red")}
+        return dict(sorted(found.items()))
 
-    def _jobs(self, run: WorkflowRun, items: list[Json], *, run_is_red: bool) -> tuple[CiJob, ...]:
-        if run_is_red and not any(map(_is_red, items)):
-            inconclusive = (CiJob(item["name"], self.workflow, "inconclusive") for item in items)
+    def _jobs(self, run: WorkflowRun, listed: list[ListedJob], *, run_is_red: bool) -> tuple[CiJob, ...]:
+        if run_is_red and not any(job.is_red for job in listed):
+            inconclusive = (CiJob(job.key, self.workflow, "inconclusive") for job in listed)
             return _job_for_whole_run(self.workflow, run), *inconclusive
+        # A red job in a green run is one that the project allows to fail.
+        watched = [job for job in listed if self.config.watches("jobs", job.name) and (run_is_red or not job.is_red)]
+        red = [job for job in watched if job.is_red]
+        green = [job for job in watched if job.conclusion == "success" and job.key in self.had_failing_tests]
+        readings = read_sample(red, partial(self._reading, run), self.findings_in, _MOST_LOGS - self._logs_read["red"])
+        readings |= {job.id: self._reading(run, job) for job in green[: _MOST_LOGS - self._logs_read["green"]]}
+        unread = {job.id for job in (*red, *green)} - readings.keys()
+        if unread:
+            sampled = f"{len(readings)} of {count(len(readings) + len(unread), 'log')}"
+            self.notices.append(f"{self.workflow}: {sampled} were read, as a sample. The other jobs are not listed.")
         jobs = []
-        for item in items:
-            name, red = item["name"], _is_red(item)
-            # A red job in a green run is one that the project allows to fail.
-            if not self.config.watches("jobs", name) or (red and not run_is_red):
-                continue
-            result: JobStatus = "red" if red else "green" if item.get("conclusion") == "success" else "inconclusive"
-            wants_log = red or (result == "green" and name in self.had_failing_tests)
-            reading = self._log(run, item, red=red) if wants_log else None
-            if red and _is_summary_job(item, reading, items):
+        for job in watched:
+            reading = readings.get(job.id)
+            result: JobStatus = "red" if job.is_red else "green" if job.conclusion == "success" else "inconclusive"
+            if job.id in unread or (job.conclusion == "failure" and _is_summary_job(job, reading, listed)):
                 result = "inconclusive"
-            jobs.append(CiJob(name, f"{self.workflow} / {name}", result, item.get("html_url") or run.url, reading))
+            jobs.append(CiJob(job.key, f"{self.workflow} / {job.name}", result, job.url or run.url, reading, job.steps))
         return tuple(jobs)
 
-    def _log(self, run: WorkflowRun, item: Json, *, red: bool) -> Reading | None:
+    def _reading(self, run: WorkflowRun, job: ListedJob) -> Reading | None:
+        keep_reserve(self.lists.github)
+        self._logs_read["red" if job.is_red else "green"] += 1
+        reading = self._log(run, job)
+        return as_timed_out(reading, job, self.workflow) if job.conclusion == "timed_out" else reading
+
+    def _log(self, run: WorkflowRun, job: ListedJob) -> Reading | None:
         with tempfile.TemporaryFile() as log:
             try:
-                whole = self.github.download(f"/actions/jobs/{item['id']}/logs", log, MAX_LOG_BYTES)
+                whole = self.lists.github.download(f"/actions/jobs/{job.id}/logs", log, MAX_LOG_BYTES)
             except GitHubError as error:
                 if not error.is_missing:
                     raise
-                self.log_pending |= red and error.status == 404 and self.now - run.updated_at < _LOG_MAY_STILL_COME
+                may_come = error.status == 404 and self.now - run.updated_at < _LOG_MAY_STILL_COME
+                self.log_pending |= job.is_red and may_come
                 return None
             log.seek(0)
-            reading = readers.read(log, known_red=red, patterns=self.config.patterns)
+            reading = readers.read(log, known_red=job.is_red, patterns=self.config.patterns)
         return reading if whole else reading.but(notices=(*reading.notices, "Only the log's first gigabyte was read."))
 
 
-def _is_red(item: Json) -> bool:
-    return item.get("conclusion") in RED_CONCLUSIONS
-
-
-def _is_summary_job(item: Json, reading: Reading | None, items: list[Json]) -> bool:
+def _is_summary_job(job: ListedJob, reading: Reading | None, listed: Sequence[ListedJob]) -> bool:
     """Guess whether a job is red only because it sums up others. The API does not give `needs`."""
     tools = {failure.runner for failure in reading.failures} if reading else set()
     if tools - {None, "gate"}:
         return False
-    others = [other for other in items if other is not item and not _GATE_NAME.search(other["name"])]
+    others = [other for other in listed if other is not job and not _GATE_NAME.search(other.name)]
     if "gate" in tools:
-        return any(_is_red(other) or other.get("conclusion") == "cancelled" for other in others)
+        return any(other.is_red or other.conclusion == "cancelled" for other in others)
     has_own_error = reading is not None and any(_OWN_ERROR.search(failure.message) for failure in reading.failures)
-    return bool(_GATE_NAME.search(item["name"])) and not has_own_error and any(map(_is_red, others))
+    return bool(_GATE_NAME.search(job.name)) and not has_own_error and any(other.is_red for other in others)
 
 
 def _job_for_whole_run(workflow: str, run: WorkflowRun) -> CiJob:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby, pairwise
 
-from gateways.github import GitHub
 from state.config.project import Config
-from state.models.finding import JobResult
+from state.models.finding import Finding
 from state.models.ledger import WorkflowMark
 from triage.evidence import CiJob, SuiteRun
 from triage.findings.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.actions_jobs import JobReader
 from triage.sources.artifacts import lacks_tests, read_reports, with_reports
+from triage.sources.job_lists import JobLists
 from triage.sources.workflow_run import WorkflowRun
 
 _MOST_STEPS_BACK = 8
@@ -22,30 +22,44 @@ _Attempts = dict[int, tuple[CiJob, ...]]
 
 @dataclass(frozen=True)
 class WorkflowRead:
-    runs: list[SuiteRun]
-    mark: WorkflowMark
-    notices: list[str]
+    mark: WorkflowMark | None
+    runs: Sequence[SuiteRun] = ()
+    notices: Sequence[str] = ()
     """What was cut or left unread at a limit."""
+    jobless: bool = False
+    """GitHub listed no jobs for a run that had to be read, so nothing was."""
+    withdrawn: bool = False
+    """Its findings came from a run that does not count as CI."""
 
 
 @dataclass(frozen=True)
 class NewRunsReader:
-    github: GitHub
+    lists: JobLists
     config: Config
-    red_jobs: Sequence[JobResult]
-    """Where the live findings were last red."""
+    findings: Sequence[Finding]
+    """The live ones."""
     now: datetime
     detail_limit: int
     """Past this many requests, history and reports that only add detail are left unread."""
 
-    def read(self, suite: str, name: str, mark: WorkflowMark | None, new_runs: Sequence[WorkflowRun]) -> WorkflowRead:
-        """Read the jobs, logs and reports of the runs that are worth their requests."""
-        red_here = [job for job in self.red_jobs if job.suite == suite]
-        reader = JobReader(self.github, self.config, name, self.now, {job.job for job in red_here if job.tests})
-        read = {run: self._attempts(reader, run, mark) for run in _must_read(new_runs, bool(red_here))}
+    def read(
+        self, suite: str, name: str, mark: WorkflowMark | None, new_runs: Sequence[WorkflowRun], *, was_jobless: bool
+    ) -> WorkflowRead:
+        """Read the jobs, logs and reports of the runs that are worth their requests.
+
+        A run with no jobs is believed only if `was_jobless`: the pass before this one found such a run too.
+        """
+        reader = self._job_reader(suite, name)
+        needed = _must_read(new_runs, bool(reader.findings_in))
+        if not was_jobless and not all(map(self._is_listed, needed)):
+            notice = f"{name}: GitHub listed no jobs for its run, which is read again next time."
+            return WorkflowRead(mark, notices=[notice], jobless=True)
+        needed = [run for run in needed if run.result == "red" or self._is_listed(run)]
+        # The newest first, so that it has first call on the logs that one workflow may read.
+        read = {run: self._attempts(reader, run, mark) for run in reversed(needed)}
         log_pending = reader.log_pending
         for runs in _worth_reading(new_runs, self.now, first_look=mark is None):
-            if self._may_read_detail:
+            if self._may_read_detail(reader) and all(map(self._is_listed, runs)):
                 read |= {run: self._attempts(reader, run, mark) for run in runs if run not in read}
 
         has_reports = bool(mark and mark.has_reports)
@@ -53,34 +67,52 @@ class NewRunsReader:
         for run in dict.fromkeys([*read, new_runs[-1]]):
             jobs = read[run][run.attempt] if run in read else ()
             notices.extend(f"{job.label}: {text}" for job in jobs if job.reading for text in job.reading.notices)
-            if not self._wants_reports(jobs, mark, is_newest=run is new_runs[-1]):
+            if not self._wants_reports(reader, jobs, mark, is_newest=run is new_runs[-1]):
                 continue
-            reports, unread = read_reports(self.github, self.config, run.id)
+            reports, unread = read_reports(self.lists.github, self.config, run.id)
             notices += unread
-            if reports:
+            if reports and self._is_listed(run):
                 attempts = read.get(run) or self._attempts(reader, run, mark)
-                read[run] = attempts | {run.attempt: with_reports(attempts[run.attempt], reports)}
+                jobs = with_reports(attempts[run.attempt], reports, self.lists.latest(run), run)
+                read[run] = attempts | {run.attempt: jobs}
                 has_reports = True
         suite_runs, mark = _suite_runs(suite, mark, new_runs, read)
-        return WorkflowRead(suite_runs, mark.but(log_pending=log_pending, has_reports=has_reports), notices)
+        mark = mark.but(log_pending=log_pending, has_reports=has_reports)
+        return WorkflowRead(mark, suite_runs, [*reader.notices, *notices])
+
+    def _job_reader(self, suite: str, name: str) -> JobReader:
+        findings_in: dict[str, set[str]] = {}
+        had_failing_tests = set()
+        for finding in self.findings:
+            for job in finding.problem.red if finding.problem else ():
+                if job.suite == suite:
+                    findings_in.setdefault(job.job, set()).add(finding.id)
+                    had_failing_tests |= {job.job} if job.tests else set()
+        return JobReader(self.lists, self.config, name, self.now, had_failing_tests, findings_in)
+
+    def _is_listed(self, run: WorkflowRun) -> bool:
+        """Say whether GitHub lists the run's jobs, or the run is known to have none."""
+        return bool(self.lists.latest(run)) or run.file_is_invalid
 
     def _attempts(self, reader: JobReader, run: WorkflowRun, mark: WorkflowMark | None) -> _Attempts:
         return reader.attempts(run, after=mark.attempt if mark and mark.run_id == run.id else 0)
 
-    @property
-    def _may_read_detail(self) -> bool:
-        return self.github.requests_made < self.detail_limit
+    def _may_read_detail(self, reader: JobReader) -> bool:
+        # A matrix that had to be sampled would cost as much again for each earlier run.
+        return self.lists.github.requests_made < self.detail_limit and not reader.notices
 
-    def _wants_reports(self, jobs: tuple[CiJob, ...], mark: WorkflowMark | None, *, is_newest: bool) -> bool:
+    def _wants_reports(
+        self, reader: JobReader, jobs: tuple[CiJob, ...], mark: WorkflowMark | None, *, is_newest: bool
+    ) -> bool:
         if self.config.artifacts == ():
             return False
         if any(map(lacks_tests, jobs)):
             return True
         if any(job.result == "red" for job in jobs):
-            return is_newest and self._may_read_detail
+            return is_newest and self._may_read_detail(reader)
         # A green run's reports show skipped and flaky tests. One look at a new workflow tells whether it has any.
         known_to_have = bool(self.config.artifacts) or (mark is not None and mark.has_reports)
-        may_look = is_newest and self._may_read_detail and (mark is None or bool(jobs))
+        may_look = is_newest and self._may_read_detail(reader) and (mark is None or bool(jobs))
         return may_look or (known_to_have and (is_newest or bool(jobs)))
 
 
@@ -111,12 +143,17 @@ def _suite_runs(
                     last_green_at=before.last_green_at if before else None,
                     earlier_greens=before.greens if before else (),
                     run_count=max(len(unread_reds), 1),
-                    names_every_job=is_latest and run in read and run.conclusion != "startup_failure",
+                    names_every_job=is_latest and run in read and not _never_started(jobs),
                 )
             )
             unread_reds = []
     assert mark is not None
     return suite_runs, mark
+
+
+def _never_started(jobs: tuple[CiJob, ...]) -> bool:
+    """Say whether the run failed as a whole, and so may lack jobs that still exist."""
+    return any(not job.name for job in jobs)
 
 
 def _must_read(new_runs: Sequence[WorkflowRun], has_red_finding: bool) -> list[WorkflowRun]:
@@ -142,6 +179,7 @@ def _mark_after(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
     red = run.result == "red"
     mark = mark or WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red)
     mark = mark.but(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red, log_pending=False)
+    mark = mark.but(event=run.event, started_at=run.started_at)
     if mark.red:
         return mark
     greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]

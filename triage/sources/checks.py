@@ -1,6 +1,7 @@
 """Read other CI systems, which show only as check runs and statuses on the default branch's head."""
 
 import io
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import quote
@@ -18,6 +19,11 @@ from triage.sources.payloads import parse_time
 _RETIRED_AFTER = timedelta(days=14)
 """A check that is absent from the head may only be slow, so it stays red this long."""
 _RESULTS: dict[object, JobStatus] = {"failure": "red", "timed_out": "red", "error": "red", "success": "green"}
+_QUALITY_GATE = re.compile(
+    r"(?i)codecov|coveralls|\bsonar|codacy|code ?climate|\bqlty\b|codefactor|deepsource|deepscan|codebeat|codescene"
+    r"|scrutinizer|qodana|teamscale|\blgtm\b|quality[-_ ]gate|^(?:(?:code|diff|patch|test)[-_ ])?coverage\b"
+    r"|^code[-_ ]quality\b"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class _CheckResult:
     url: str | None
     text: str
     item: Json
+    app: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,7 @@ class CheckRuns:
                 url=item.get("html_url") or item.get("details_url"),
                 text="\n".join((item.get("output") or {}).get(part) or "" for part in ("title", "summary", "text")),
                 item=item,
+                app=(item.get("app") or {}).get("slug") or "",
             )
             for item in sorted(items, key=lambda item: item["id"])
             if (item.get("app") or {}).get("slug") != "github-actions"
@@ -87,26 +95,41 @@ def _new_results(
     """Make a run of each result that its mark does not have yet, and drop the checks that have stopped reporting."""
     runs = []
     marks: dict[str, CheckMark | None] = {}
-    latest = {prefix + check.name: check for check in checks if config.watches("jobs", check.name)}
+    latest = _by_suite(prefix, [check for check in checks if config.watches("jobs", check.name)], stored)
     for suite, check in latest.items():
-        mark = (stored.get(suite) or CheckMark(run="")).but(absent_since=None)
-        if check.result and check.run != mark.run:
+        mark = (stored.get(suite) or CheckMark(run="")).but(absent_since=None, app=check.app)
+        is_gate = any(map(_QUALITY_GATE.search, (check.name, check.app)))
+        if check.result and (check.run, is_gate) != (mark.run, mark.is_quality_gate):
             at = parse_time(check.item.get("completed_at") or check.item.get("updated_at")) or now
-            mark = mark.but(run=check.run)
+            mark = mark.but(run=check.run, is_quality_gate=is_gate)
             if check.result == "green":
                 mark = mark.but(last_green=check.commit, last_green_at=at)
             reading = _read_text(check, config) if check.result == "red" and check.text.strip() else None
-            job = CiJob(check.name, check.name, check.result, check.url, reading)
+            # A job called `coverage` may be where the tests run.
+            is_gate = is_gate and not (reading and any(failure.test for failure in reading.failures))
+            job = CiJob(check.name, check.name, check.result, check.url, reading, is_quality_gate=is_gate)
             runs.append(SuiteRun.of_one_job(suite, job, check.commit, at, mark))
         marks[suite] = mark
     for suite, mark in stored.items():
         if suite.startswith(prefix) and suite not in latest:
             absent_since = mark.absent_since or now
-            is_kept = now - absent_since < _RETIRED_AFTER and config.watches("jobs", suite.removeprefix(prefix))
+            name = suite.removeprefix(prefix).removesuffix(f" ({mark.app})")
+            is_kept = now - absent_since < _RETIRED_AFTER and config.watches("jobs", name)
             marks[suite] = mark.but(absent_since=absent_since) if is_kept else None
     removed = {suite: "its check no longer reports, or is filtered out" for suite in marks if marks[suite] is None}
     summary = f"{count(len(latest), 'check')}, {sum(check.result == 'red' for check in latest.values())} red"
     return CiRead(source, summary, runs=tuple(runs), removed_suites=removed, checks=marks)
+
+
+def _by_suite(prefix: str, checks: list[_CheckResult], stored: dict[str, CheckMark]) -> dict[str, _CheckResult]:
+    """Key the latest result of each check. Where apps share a check's name, the first keeps the name as its key."""
+    first_app = {suite: mark.app for suite, mark in stored.items() if mark.app}
+    latest: dict[str, _CheckResult] = {}
+    for check in reversed(checks):
+        plain, with_app = prefix + check.name, f"{prefix}{check.name} ({check.app})"
+        is_first = with_app not in stored and first_app.setdefault(plain, check.app) == check.app
+        latest.setdefault(plain if is_first else with_app, check)
+    return dict(reversed(latest.items()))
 
 
 def _read_text(check: _CheckResult, config: Config) -> Reading:

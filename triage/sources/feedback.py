@@ -18,9 +18,11 @@ from triage.findings import causes
 from triage.findings.fingerprint import without_matrix_cell
 from triage.sources import until_failure
 from triage.sources.actions_jobs import JobReader
+from triage.sources.job_lists import JobLists
 from triage.sources.payloads import login
 from triage.sources.people import can_write
 from triage.sources.workflow_run import RED_CONCLUSIONS, WorkflowRun
+from triage.sources.workflows import suite_of
 
 _MOST_CHARACTERS = 6000
 
@@ -104,7 +106,7 @@ class Feedback:
         if not items or any(item.get("status") != "completed" for item in items):
             return None, None
         newest = {item["workflow_id"]: item for item in sorted(items, key=lambda item: item["id"])}
-        red = (item for item in newest.values() if item.get("conclusion") in RED_CONCLUSIONS)
+        red = (item for item in newest.values() if item.get("conclusion") in (*RED_CONCLUSIONS, "cancelled"))
         text = "\n\n".join(line for item in red for line in self._new_failures(item, ledger, runs, now))
         revision = Revision(key=f"ci:{pull.head[:12]}", kind="ci", text=shortened(redact(text), _MOST_CHARACTERS))
         return revision if text else None, "settled"
@@ -116,14 +118,18 @@ class Feedback:
             return []
         known = {name for finding in ledger.live if finding.problem for name in finding.names}
         known |= {key for run in runs for job in run.jobs for cause in _causes(job, run.suite) for key in cause.keys}
-        # `parse` gives a result only to the default branch's runs.
-        run = replace(WorkflowRun.parse(item, ""), result="red")
-        jobs = JobReader(self.github, self.config, name, now).attempts(run, after=run.attempt)[run.attempt]
+        run, lists = replace(WorkflowRun.parse(item), result="red"), JobLists(self.github, {})
+        if run.conclusion == "cancelled" and not lists.timed_out(run):
+            return []
+        if not lists.latest(run) and not run.file_is_invalid:
+            return []
+        jobs = JobReader(lists, self.config, name, now).attempts(run, after=run.attempt)[run.attempt]
+        suite = suite_of(ledger.actions.first_ids.get(run.workflow, run.workflow))
         return [
             f"{job.label}: {cause.title}\n{cause.failures[0].detail or cause.failures[0].message}"
             for job in jobs
             if job.result == "red"
-            for cause in _causes(job, f"workflow:{run.workflow}")
+            for cause in _causes(job, suite)
             if not known.intersection(cause.keys) and cause.failures[0].failure_class != "infra"
         ]
 

@@ -83,6 +83,14 @@ def list_workflows(hub, request):
     return _page(hub, request, workflows, lambda workflow: payloads.workflow(hub, workflow), key="workflows")
 
 
+@route("GET", "/actions/workflows/{workflow_id}")
+def get_workflow(hub, request, workflow_id):
+    workflow = next((workflow for workflow in hub.workflows.values() if str(workflow.id) == workflow_id), None)
+    if workflow is None:
+        raise not_found()
+    return Reply(200, payloads.workflow(hub, workflow))
+
+
 @route("GET", "/actions/runs")
 def list_runs(hub, request):
     return _runs_page(hub, request, hub.runs.values())

@@ -1,0 +1,150 @@
+"""Which runs and checks count as CI, and which cancelled jobs timed out."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from pydantic import ValidationError
+
+from state.config.project import Config
+from state.models.triage_state import TriageState
+from tests.support.fake_github import Job
+from tests.support.logs import PORT, SLUG, pytest_log
+
+RED, GREEN = {"test": Job("failure", pytest_log(SLUG))}, {"test": Job("success", pytest_log(passed=4))}
+DAY = timedelta(days=1)
+QUEUE = {"event": "merge_group", "branch": "gh-readonly-queue/main/pr-7-abc"}
+
+
+def test_only_runs_of_the_branchs_own_code_count_until_the_config_lets_in_more(morning):
+    hub = morning.hub
+    for event in ("push", "schedule", "workflow_dispatch", "dynamic", "issue_comment", "workflow_run", "issues"):
+        hub.add_run(event, RED, event=event)
+    hub.add_run("old release", RED, event="workflow_dispatch", created_at=hub.now - 80 * DAY)
+    morning()
+    assert {job.label for job in morning.jobs} == {"push / test", "schedule / test", "workflow_dispatch / test"}
+    assert morning.is_quiet()
+    morning.config = Config(events=("workflow_run", "workflow_dispatch"))
+    morning()
+    assert {job.label for job in morning.jobs} == {"workflow_run / test", "old release / test"}
+
+
+@pytest.mark.parametrize("event", ["pull_request", "work*"])
+def test_the_config_refuses_an_event_that_cannot_count(event):
+    with pytest.raises(ValidationError, match="event"):
+        Config(events=(event,))
+
+
+def test_a_green_run_from_a_comment_does_not_end_a_failure(morning):
+    morning.hub.add_run("CI", RED)
+    morning()
+    morning.hub.add_run("CI", GREEN, event="issue_comment")
+    assert len(morning()) == 1
+
+
+@pytest.mark.parametrize(("pushed", "left"), [(None, []), (GREEN, []), (RED, [(SLUG,)])])
+def test_a_finding_that_an_earlier_version_made_from_a_comments_run_is_gone(morning, pushed, left):
+    if pushed:
+        morning.hub.add_run("CI", pushed)
+    morning.hub.add_run("CI", RED | {"bot": Job("failure", pytest_log(PORT))}, event="issue_comment")
+    morning.config = Config(events=("issue_comment",))
+    assert len(morning()) == 2
+    ledger, morning.config = morning.stored.ledger, Config()
+    marks = {number: mark.but(event="", started_at=None) for number, mark in ledger.actions.marks.items()}
+    morning.stored = TriageState(ledger.but(actions=ledger.actions.but(marks=marks, events=())))
+    assert [finding.problem.tests for finding in morning()] == left
+    assert morning.states.count("gone") == 2 - len(left)
+    assert morning.is_quiet()
+
+
+def test_a_red_manual_run_stops_counting_when_it_is_old(morning):
+    morning.hub.add_run("Release", RED, event="workflow_dispatch")
+    assert len(morning()) == 1
+    morning.hub.advance(15 * DAY)
+    morning()
+    assert morning.states == ["gone"]
+
+
+def test_the_merge_queue_counts_for_a_workflow_with_no_pushes_and_a_commit_that_merged(morning):
+    hub = morning.hub
+    hub.add_run("Both", GREEN)
+    hub.add_run("Both", RED, **QUEUE)
+    hub.add_run("Queue", {"test": Job("failure", pytest_log(PORT))}, **QUEUE)
+    hub.add_run("Queue", RED, sha="1" * 40, **QUEUE)
+    assert [finding.problem.tests for finding in morning()] == [(PORT,)]
+    assert morning.is_quiet()
+
+
+def test_quality_gates_are_told_from_other_checks(morning):
+    for context in ("codecov/patch", "coverage/coveralls", "codeclimate/diff-coverage", "ci/circleci: test"):
+        morning.hub.add_status(context, "failure", description="It failed")
+    morning.hub.add_check_run("Code Analysis", "failure", app="sonarqubecloud")
+    morning.hub.add_check_run("Codacy Static Code Analysis", "failure", app="other")
+    morning.hub.add_check_run("coverage", "failure", text=pytest_log(SLUG))
+    morning()
+    assert len(morning.jobs) == 7
+    assert sorted(job.name for job in morning.jobs if not job.is_quality_gate) == ["ci/circleci: test", "coverage"]
+
+
+def test_two_apps_checks_of_one_name_are_two_checks(morning):
+    morning.hub.add_check_run("build", "failure", app="one", text=pytest_log(SLUG))
+    morning.hub.add_check_run("build", "success", app="two")
+    assert len(morning()) == 1
+    assert morning.is_quiet()
+    morning.hub.add_check_run("build", "success", app="two")
+    assert len(morning()) == 1
+
+
+HUNG = Job.timed_out("Starting the server", step="Integration tests")
+SAID_IN_LOG = "##[error]The job running on runner 2 has exceeded the maximum execution time of 7 minutes."
+
+
+@pytest.mark.parametrize(
+    ("job", "refusal"),
+    [
+        (replace(HUNG, minutes=0), None),
+        (HUNG, 403),
+        (HUNG, 404),
+        (replace(HUNG, minutes=7, log=SAID_IN_LOG), 403),
+        (replace(HUNG, log_status=410), None),
+    ],
+)
+def test_a_time_out_is_red_by_its_annotation_its_duration_or_its_log(morning, job, refusal):
+    if refusal:
+        morning.hub.fail("GET", "/annotations$", refusal)
+    morning.hub.add_run("CI", GREEN)
+    morning.hub.add_run("CI", {"test": job, "all-green": Job("failure")}, conclusion="cancelled")
+    (finding,) = morning()
+    assert finding.problem.title == "CI / test timed out in the step Integration tests"
+    assert morning.is_quiet()
+
+
+def test_a_time_out_keeps_the_tests_that_its_log_names(morning):
+    morning.hub.add_run("CI", {"test": Job.timed_out(pytest_log(SLUG))})
+    assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
+
+
+@pytest.mark.parametrize(
+    ("job", "refusal"),
+    [
+        (Job.cancelled(minutes=10), None),
+        (Job.cancelled(why="Canceling since a higher priority waiting request for ci exists", minutes=10), None),
+        (Job.cancelled(minutes=7), 403),
+    ],
+)
+def test_a_cancellation_is_not_red_and_is_looked_at_once(morning, job, refusal):
+    if refusal:
+        morning.hub.fail("GET", "/annotations$", refusal)
+    morning.hub.add_run("CI", {"test": job})
+    assert morning() == []
+    assert morning.is_quiet()
+
+
+def test_without_annotations_a_failed_cell_or_a_later_run_explains_a_cancellation(morning):
+    hub, stopped = morning.hub, Job.cancelled(minutes=10.1)
+    hub.fail("GET", "/annotations$", 403)
+    hub.add_run("Matrix", {"test (1)": replace(RED["test"], minutes=10), "test (2)": stopped})
+    hub.add_run("Superseded", {"test": stopped}, created_at=hub.now - timedelta(minutes=10))
+    hub.add_run("Superseded", status="in_progress")
+    morning()
+    assert [job.label for job in morning.jobs if job.result == "red"] == ["Matrix / test (1)"]
