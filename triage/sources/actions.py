@@ -32,6 +32,8 @@ class Actions:
     github: GitHub
     config: Config
     branch: str
+    head: str | None = None
+    """The default branch's commit. Without it, the merge queue's runs are not looked for."""
     name: str = "actions"
 
     def read(self, stored: TriageState, now: datetime) -> CiRead:
@@ -59,9 +61,7 @@ class _Pass:
         self.first_ids = dict(self.cursor.first_ids)
         self.history = RunHistory(source.github, CiRule(source.branch, source.config.events, now))
         self.job_lists = JobLists(source.github, self.history.seen)
-        self.runs, self.reached_cursor = (
-            self.history.recent(self.cursor, len(self.watched)) if self.watched else ([], True)
-        )
+        self.runs, self.reached_cursor = self.history.recent(self.cursor, len(self.watched))
         self.cancelled = dict(self.cursor.cancelled)
 
     def read(self) -> CiRead:
@@ -109,7 +109,7 @@ class _Pass:
 
     def _add_queued_runs(self) -> str | None:
         """Add the merge queue's runs of the workflows that pushes do not start. Return the head that is done with."""
-        head = self.ledger.remote_head
+        head = self.source.head
         pushes = [(self._first_id(run), run.created_at) for run in self.runs if run.event == "push"]
         pushes += [(first, mark.created_at) for first, mark in self.cursor.marks.items() if mark.event in ("", "push")]
         others = self.watched.keys() - {first for first, at in pushes if self.now - at < RECENT}

@@ -59,7 +59,8 @@ def jobs_by_attempt(items: Sequence[Json], latest: int) -> dict[int, list[Listed
     attempts: dict[int, list[ListedJob]] = defaultdict(list)
     for item in {item["id"]: item for item in items}.values():
         attempts[item.get("run_attempt") or latest].append(_parse(item))
-    counts = (Counter(job.name for job in jobs) for jobs in attempts.values())
+    # Of twins that take turns to be skipped, the one that runs keeps the name.
+    counts = (Counter(job.name for job in jobs if job.conclusion != "skipped") for jobs in attempts.values())
     shared = {name for count in counts for name in count if count[name] > 1}
     return {number: _keyed(jobs, shared) for number, jobs in attempts.items()}
 
@@ -67,9 +68,10 @@ def jobs_by_attempt(items: Sequence[Json], latest: int) -> dict[int, list[Listed
 def _keyed(jobs: list[ListedJob], shared: set[str]) -> list[ListedJob]:
     keys: dict[int, str] = {}
     seen: Counter[tuple[str, str]] = Counter()
+    names = Counter(job.name for job in jobs)
     # GitHub's order changes from run to run. With the worst first, a green twin cannot pass for a red one.
     for job in sorted(jobs, key=lambda job: (not job.is_red, job.conclusion == "success", job.id)):
-        if job.name in shared:
+        if job.name in shared or (job.conclusion == "skipped" and names[job.name] > 1):
             seen[job.name, job.definition] += 1
             keys[job.id] = f"{job.name} ({job.definition}-{seen[job.name, job.definition]})"
     return [replace(job, key=keys.get(job.id, job.name)) for job in jobs]

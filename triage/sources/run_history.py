@@ -27,6 +27,8 @@ class RunHistory:
 
     def recent(self, cursor: ActionsCursor, workflows: int) -> tuple[list[WorkflowRun], bool]:
         """List all workflows' runs, newest first, and say whether they reach back to the cursor."""
+        if not workflows:
+            return [], True
         query = {"branch": self.rule.branch}
         if cursor.since:
             # A rerun keeps its place in the list, so the bound takes in the runs that we know.

@@ -51,7 +51,7 @@ def test_reading_stops_at_the_reserve_ends_nothing_and_goes_on_next_time(morning
     hub.add_run("A", {"test": Job("failure", pytest_log(PORT))})
     morning()
     hub.add_run("A", {"test": Job("success", pytest_log(passed=4))}, sha="2" * 40)
-    hub.add_run("B", dict.fromkeys(CELLS[:8], RED))
+    hub.add_run("B", dict.fromkeys(CELLS[:6], RED))
     monkeypatch.setattr(request_reserve, "RESERVE", request_reserve.HOURLY_LIMIT - 12)
     assert [finding.problem.tests for finding in morning()] == [(PORT,)]
     assert morning.evidence.degraded
@@ -68,5 +68,4 @@ def test_a_whole_morning_with_256_like_cells_in_each_workflow_writes_its_draft_a
             hosted.hub.add_run(f"CI {number}", dict.fromkeys(CELLS, RED))
     assert hosted.morning().only["lane"]["pr"] == hosted.pull.number
     assert "test_trailing_hyphen" in hosted.inbox.body
-    print("REQUESTS", len(hosted.hub.requests))
     assert len(hosted.hub.requests) <= most

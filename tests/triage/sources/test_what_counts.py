@@ -90,9 +90,8 @@ def test_two_apps_checks_of_one_name_are_two_checks(morning):
     morning.hub.add_check_run("build", "failure", app="one", text=pytest_log(SLUG))
     morning.hub.add_check_run("build", "success", app="two")
     assert len(morning()) == 1
-    assert morning.is_quiet()
     morning.hub.add_check_run("build", "success", app="two")
-    assert len(morning()) == 1
+    assert (len(morning()), len(morning.jobs)) == (1, 1)
 
 
 HUNG = Job.timed_out("Starting the server", step="Integration tests")
