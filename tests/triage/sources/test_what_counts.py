@@ -118,8 +118,9 @@ def test_a_time_out_is_red_by_its_annotation_its_duration_or_its_log(morning, jo
     assert morning.is_quiet()
 
 
-def test_a_time_out_keeps_the_tests_that_its_log_names(morning):
-    morning.hub.add_run("CI", {"test": Job.timed_out(pytest_log(SLUG))})
+def test_a_time_out_names_the_test_that_was_running(morning):
+    log = f"======== test session starts ========\ncollected 2 items\n\n{PORT} PASSED [ 50%]\n{SLUG} "
+    morning.hub.add_run("CI", {"test": Job.timed_out(log)})
     assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
 
 
