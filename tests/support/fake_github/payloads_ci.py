@@ -162,6 +162,7 @@ def log(job):
 
 def artifact(hub, run, artifact):
     url = api_url(hub, f"/actions/artifacts/{artifact.id}")
+    created_at = artifact.created_at or run.created_at
     return {
         **ids("A", artifact.id),
         "name": artifact.name,
@@ -169,9 +170,9 @@ def artifact(hub, run, artifact):
         "url": url,
         "archive_download_url": f"{url}/zip",
         "expired": False,
-        "created_at": iso(artifact.created_at),
-        "updated_at": iso(artifact.created_at),
-        "expires_at": iso(artifact.created_at + timedelta(days=90)),
+        "created_at": iso(created_at),
+        "updated_at": iso(created_at),
+        "expires_at": iso(created_at + timedelta(days=90)),
         "workflow_run": {"id": run.id, "head_branch": run.branch, "head_sha": run.sha},
     }
 

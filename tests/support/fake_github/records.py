@@ -123,7 +123,8 @@ class Artifact:
     id: int
     name: str
     content: bytes
-    created_at: datetime
+    created_at: datetime | None = None
+    """None is when its run was created."""
 
 
 @dataclass
