@@ -69,7 +69,7 @@ class Border(FakeGitHub):
     def _refusal(self, command, crossing):
         command.crossings.append(crossing)
         refusal = command.weather.before(command, crossing)
-        crossing.failed = refusal is not None and refusal.status != 410
+        crossing.failed = refusal is not None and refusal.status not in (200, 410)
         return refusal
 
     def _passed(self, command, crossing, act):

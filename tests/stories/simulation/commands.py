@@ -37,6 +37,7 @@ class Command:
     crossings: list[Crossing] = field(default_factory=list)
     process: object = None
     killed: bool = False
+    was_told_nothing: bool = False  # A list from CI came back empty, and was not.
     code: int | None = None
     stdout: str = ""
     stderr: str = ""

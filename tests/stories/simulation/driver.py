@@ -87,6 +87,8 @@ class Driver:
         world = self.world
         if world.damage:
             people.restore_the_state(world, None)
+        if world.is_ci_silent:
+            world.run_ci()
         for _ in range(_MOST_CALM_MORNINGS):
             world.next_morning()
             morning = self.run("triage")

@@ -9,6 +9,7 @@ from tests.stories.simulation import people
 from tests.support.fake_github.routing import Reply
 
 _REMOTE_KINDS = {"read": "API read", "write": "API write", "fetch": "git read", "push": "push", "webhook": "webhook"}
+_CI_LIST = re.compile(r"GET /actions/(?:.*/)?(workflows|runs|jobs)(?:\?|$)")
 OUTAGES = ("/actions/", "/issues", "/pulls", "/comments", "/commits/", "/logs", "/jobs", "POST ", "PATCH ", " /")
 
 
@@ -21,6 +22,7 @@ class Weather:
     outage: str | None = None  # Every request that has this in it fails.
     kill_at: tuple[int, str] | None = None  # Which effect, from 0, and `before` or `after` it.
     meddling: float = 0  # The chance that a person acts just before an effect.
+    empty_lists: float = 0  # The chance that a list of workflows, runs or jobs comes back empty.
     skill: float = 1
     deeds: list[str] = field(default_factory=list)
 
@@ -38,6 +40,11 @@ class Weather:
         is_out = self.outage is not None and crossing.kind in ("read", "write") and self.outage in crossing.target
         if is_out or self._is_unlucky(command, crossing):
             return self._refusal(crossing)
+        if self.empty_lists and (listed := _CI_LIST.match(crossing.target)) and self.rng.random() < self.empty_lists:
+            self._strike(f"empty list of {listed[1]}")
+            self.deeds.append(f"an empty list for {crossing.target}")
+            command.was_told_nothing = True
+            return Reply(200, {"total_count": 0, "workflow_runs" if listed[1] == "runs" else listed[1]: []})
         if self.rate and crossing.target.endswith("/logs") and self.rng.random() < 0.1:
             self.world.expired_logs.add(crossing.target)
         if crossing.target in self.world.expired_logs:
@@ -102,4 +109,5 @@ def some_weather(world, rng):
             weather.outage = rng.choice(OUTAGES)
         if rng.random() < 0.35:
             weather.kill_at = rng.choice([0, 1, 1, 2, 2, 3, 3, 4, 5, 6]), rng.choice(["before", "after"])
+    weather.empty_lists = rng.choice([0, 0, 0, 0.4])
     return weather

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.stories.simulation.world import PARTS, REWRITTEN, STATE_REF, id_of_test, part_in
+from tests.stories.simulation.world import PARTS, REWRITTEN, STATE_REF, part_in
 from tests.support.fake_github import ApiError
 
 _TITLES = ("Crash when saving", "Add a dark theme", "How do I export?", "Error on an empty upload", "Support YAML")
@@ -34,8 +34,8 @@ def file_an_issue(world, rng):
 
 def report_a_failure(world, rng):
     part = _one_of(rng, sorted(world.red - {part_in(issue.title) for issue in world.open_issues}))
-    if part and not world.setting.agent:
-        return world.hub.add_issue(f"{part} fails", f"`{id_of_test(part)}` fails on main.", labels=["bug"])
+    if part and not world.setting.agent and part != world.setting.hanging:
+        return world.hub.add_issue(f"{part} fails", f"`{world.tests[part]}` fails on main.", labels=["bug"])
     return None
 
 

@@ -19,6 +19,7 @@ class Promises:
         self.broken = []
         self.drafts = {}  # For a pull request's number, what it is about and in which episode.
         self.delivered = defaultdict(dict)  # For an item, each key that carried it and the command that first did.
+        self._seen = {}  # For a part and its episode, the last command that showed it failing.
         self._calls = []
         self._bodies, self._keys = {}, {}
         self._runs = {}
@@ -154,12 +155,24 @@ class Promises:
         # Git also knows the default branch, which is all that the repository's own page is read for.
         unread = [target for target, read in last_tries.items() if read.failed and target != "GET /"]
         self.expect(not unread, "no outage called quiet", f"{command.status}, though {unread} failed")
-        shown = str([finding.get("jobs") for finding in command.report["findings"]])
-        unseen = [part for part in self.world.red if part not in shown]
-        self.expect(not unseen, "no outage called quiet", f"{command.status}, with nothing on {unseen}")
+        self._check_red_parts(command)
         for finding in command.report["findings"]:
+            is_real = "jobs" not in finding or part_in(str(finding))
+            self.expect(is_real, "no false finding", f"{finding['id']} is about no part: {finding['title']}")
             self.world.reached[f"findings shown as {finding['state']}"] += 1
             self.world.reached["findings shown with a patch"] += bool((finding["lane"] or {}).get("verdict"))
+
+    def _check_red_parts(self, command):
+        """Where CI says nothing, a failure need not be found, but one that was known must stay."""
+        world, shown = self.world, str([finding.get("jobs") for finding in command.report["findings"]])
+        for part in sorted(world.red):
+            episode, detail = (part, world.episodes[part]), f"{command.status}, with nothing on {part}"
+            if not (world.is_ci_silent or command.was_told_nothing):
+                self.expect(part in shown, "no outage called quiet", detail)
+                self._seen[episode] = command.number
+            elif world.state_lost_at < self._seen.get(episode, 0) < command.number:
+                self.expect(part in shown, "absence resolves nothing", detail)
+                world.reached["failures kept while CI said nothing"] += 1
 
     def check_records(self):
         """Once calm commands have had the chance to record the abandoned ones."""

@@ -4,9 +4,10 @@ import random
 from datetime import timedelta
 
 from tests.stories.simulation import people
+from tests.stories.simulation.ci_changes import CI_CHANGES
 from tests.stories.simulation.driver import Story, simulation
 from tests.stories.simulation.faults import some_weather
-from tests.stories.simulation.world import Setting
+from tests.stories.simulation.world import PARTS, Setting
 
 STEPS = 24
 SCENES = ("opening", "reaping", "delivering")
@@ -20,6 +21,7 @@ def random_story(seed, steps=STEPS, **options):
         short_pages=rng.random() < 0.5,
         attempts_per_day=rng.choice([1, 2, 3, 5]),
         dollars_per_day=rng.choice([0.5, 0.75, 10]),
+        hanging=rng.choice([None, None, None, *PARTS]),
     )
     with simulation(story, setting, **options) as driver:
         for _ in range(rng.randrange(6, 14) if setting.short_pages else 1):
@@ -56,6 +58,10 @@ def _let_people_act(world, rng, log):
         (act,) = rng.choices(list(people.DAILY_LIFE), list(people.DAILY_LIFE.values()))
         if act(world, rng):
             log.append(f"{act.__name__}; red: {sorted(world.red)}")
+    if rng.random() < 0.5:
+        world.finish_ci()
+    if rng.random() < 0.25 and (change := people.meddle(world, rng, CI_CHANGES)):
+        log.append(f"{change}; red: {sorted(world.red)}")
     for _ in range(rng.choice([0, 1, 1, 2])):
         if ownership := people.meddle(world, rng, people.MEDDLING | {people.merge_a_draft: 2}):
             log.append(f"{ownership}; red: {sorted(world.red)}; vetoed: {sorted(world.vetoes)}")

@@ -19,6 +19,7 @@ STATE_REF = f"refs/heads/{STATE_BRANCH}"
 LANE_PREFIX = "refs/heads/triage/finding-"
 REWRITTEN = "Rewritten, marker and all."
 DOLLARS_PER_CALL = 0.25  # As knock.sh reports.
+_SKIPPED = Job("success", steps={"Check out": "success", "Run tests": "skipped"})
 _SOURCE = """printf '{"items": [%s], "checkpoint": "%s"}' "$(tail -n +$((${CHECKPOINT:-0} + 1)) FEED | paste -sd, -)" \
 "$(grep -c . FEED)" """
 
@@ -28,6 +29,7 @@ class Setting:
     agent: bool = False
     routine: bool = False
     short_pages: bool = False
+    hanging: str | None = None  # The part whose job times out when it is broken.
     attempts_per_day: int = 3
     dollars_per_day: float = 10
     dollars_per_run: float = 0.5
@@ -39,6 +41,9 @@ class World:
         self.order = count(1)
         self.struck, self.reached = Counter(), Counter()
         self.red, self.episodes = set(), Counter()
+        self.tests = {part: f"tests/test_{part}.py::test_{part}_works" for part in PARTS}
+        self.is_ci_silent = False  # Its newest run skipped the tests, or is the first of its name and under way.
+        self._unfinished_run = None
         self.vetoes = {}  # For a pull request's number, when a person closed it.
         self.asked_again = set()  # Those that a person reopened, or asked a retry of.
         self.commits_of_people = {}  # For a lane branch, the commit and when it was pushed.
@@ -113,13 +118,25 @@ class World:
             script += f"M 100644 inline {name}\ndata {len(text.encode())}\n{text}\n"
         return self.hub.repo.git("fast-import", "--quiet", stdin=script + "\nget-mark :1\n", may_fail=True)
 
-    def run_ci(self):
+    def start_ci(self):
+        self.hub.advance(timedelta(minutes=1))
+        self._unfinished_run = self.hub.add_run("CI", dict.fromkeys(PARTS, Job(None)), status="in_progress")
+        self.is_ci_silent = True
+
+    def finish_ci(self):
+        if run := self._unfinished_run:
+            self.hub.finish(run, {part: self._job(part) for part in PARTS})
+            self._unfinished_run, self.is_ci_silent = None, False
+
+    def run_ci(self, *, skips_tests=False):
+        self.finish_ci()
         listed = self.hub.repo.git("grep", "-l", "broken", "main", "--", "*.txt", may_fail=True) or ""
         red = {part for part in PARTS if part in listed}
         self.episodes.update(red - self.red)
         self.red = red
         self.hub.advance(timedelta(minutes=1))
-        self.hub.add_run("CI", {part: self._job(part) for part in PARTS})
+        self.hub.add_run("CI", {part: _SKIPPED if skips_tests else self._job(part) for part in PARTS})
+        self.is_ci_silent = skips_tests
         for issue in self.open_issues:
             if (part := part_in(issue.title)) and part not in red:
                 self.hub.close(issue.number)
@@ -127,9 +144,12 @@ class World:
     def _job(self, part):
         if part not in self.red:
             return Job("success", pytest_log())
+        if part == self.setting.hanging:
+            self.struck["job timed out"] += 1
+            return Job.timed_out(f"Waiting for {part} to answer")
         if self.setting.agent:  # A failure with no test to select, so that the lane needs no pytest.
             return Job("failure", f"{part}.txt:1:1: error: {part} has {PARTS[part]}\n")
-        return Job("failure", pytest_log((id_of_test(part), f"{PARTS[part]} in {part}")))
+        return Job("failure", pytest_log((self.tests[part], f"{PARTS[part]} in {part}"), passed=2))
 
     def clone(self, name, *, shallow):
         path = self.folder / name / "widgets"
@@ -161,10 +181,6 @@ class World:
 
     def pulls(self, state):
         return [pull for pull in self.hub.pulls.values() if pull.state == state and not pull.merged]
-
-
-def id_of_test(part):
-    return f"tests/test_{part}.py::test_{part}_works"
 
 
 def part_in(text):
