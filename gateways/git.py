@@ -151,10 +151,14 @@ class Repository:
 
     def guess_default_branch(self, branches: Mapping[str, str] | None = None) -> str | None:
         """Guess the default branch without GitHub. Pass `branches` to save listing them again."""
+        return self.usual_default_branch(branches) or self.git.at(self.main_root).current_branch()
+
+    def usual_default_branch(self, branches: Mapping[str, str] | None = None) -> str | None:
+        """Return the branch that `origin/HEAD` names, or one with a usual name for a default branch."""
         remote_head = self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or ""
         branches = self.git.branches() if branches is None else branches
         usual = (remote_head.removeprefix("refs/remotes/origin/"), "main", "master", "trunk")
-        return next((name for name in usual if name in branches), None) or self.git.at(self.main_root).current_branch()
+        return next((name for name in usual if name in branches), None)
 
     def user(self) -> str:
         return self.git.ask("config", "--get", "user.name") or os.environ.get("USER") or "the terminal"

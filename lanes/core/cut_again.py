@@ -30,6 +30,11 @@ def lanes_to_check(ledger: Ledger, overlong_heads: Collection[str], lane_heads: 
     ]
 
 
+def knows_default_branch(context: RepoContext) -> bool:
+    """False where it is only guessed from what is checked out. A person's `git switch` must not move the lanes."""
+    return bool(context.hosting or context.config.default_branch or context.repository.usual_default_branch())
+
+
 def commit_on_dropped_base(context: RepoContext, finding: Finding, base: str) -> OurCommit | None:
     """Return the lane's commit if it is ours and the history of `base` lacks its parent."""
     git, hosting, lane = context.repository.git, context.hosting, finding.lane

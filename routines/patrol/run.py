@@ -13,7 +13,7 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.hosting import Hosting
 from gateways.message import quoting
 from lanes.core.context import RepoContext
-from lanes.core.cut_again import lanes_to_check
+from lanes.core.cut_again import knows_default_branch, lanes_to_check
 from routines.core.locks import lock_named
 from routines.core.recovery import abandoned_triages, triage_directory
 from routines.core.workspace import Workspace
@@ -134,7 +134,7 @@ class TriageRun:
     def cut_lanes_again(self, *, with_worktrees: bool) -> set[str]:
         """Move the lanes whose base was dropped from the default branch to its head. Returns their findings' ids."""
         doubtful = lanes_to_check(self.outcome.state.ledger, self._overlong_heads, self._start.lane_heads)
-        if not doubtful or not self.outcome.has_read_everything:
+        if not doubtful or not self.outcome.has_read_everything or not knows_default_branch(self.repo):
             return set()
         base = self.repo.base()
         if not (reopened := apply_plan.reopen_lanes_on_dropped_bases(self.repo, doubtful, base)):

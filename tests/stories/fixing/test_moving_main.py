@@ -97,3 +97,13 @@ def test_a_lane_without_github_is_cut_again_in_its_worktree(project):
     assert (lane.git("rev-parse", "HEAD^"), (lane.path / "secret.txt").exists()) == (kept, False)
     project.commit({"other.txt": "More\n"})
     assert (project.triage("--ci", "ci.log").status, lane.git("rev-parse", "HEAD^")) == ("unchanged", kept)
+
+
+def test_switching_branches_moves_no_lane_where_the_default_branch_is_only_a_guess(project):
+    project.git("branch", "older", project.commit({"ci.log": pytest_log(SLUG)}))
+    project.git("branch", "--move", "develop")
+    base = project.commit({"other.txt": "More\n"})
+    branch = project.triage("--ci", "ci.log").only["lane"]["branch"]
+    project.git("switch", "--quiet", "older")
+    project.triage("--ci", "ci.log")
+    assert project.git("rev-parse", f"{branch}^") == base
