@@ -67,7 +67,9 @@ class Driver:
             clone = world.clone("laptop" if lasting else f"runner-{number}", shallow=not lasting)
             commands.append(Command(number, verb, weather, clone))
         for command in commands:
-            start = [verb, "--json"], command.folder, world.environment_of(command)
+            # A limit on the size of files would leave half-written bytecode in the checkout.
+            env = world.environment_of(command) | ({"PYTHONDONTWRITEBYTECODE": "1"} if disk else {})
+            start = [verb, "--json"], command.folder, env
             wrapper = disk and full_disk.wrapper(command.folder, disk)
             command.process = Spawned(*start, wrapper) if wrapper else self._launcher(*start)
         for command in commands:
