@@ -34,7 +34,8 @@ def _check_part(world, promises, part, findings):
     # With neither its marker nor the ledger, a draft's head is unknown, so it is taken for a person's.
     known = [number for number in ours if not (world.state_lost_at and REWRITTEN in world.hub.pulls[number].body)]
     promises.expect(len(known) <= expected, "it converges", f"PRs {known} stay open for {part}")
-    if part in world.red and not is_flaky:
+    # A time-out that names no test is listed as infrastructure, and gets no lane.
+    if part in world.red and not is_flaky and part != world.setting.hanging:
         by_people = any(pull.closed_by == "maintainer" for pull in pulls) or any(
             (finding["lane"] or {}).get("branch") in world.commits_of_people for finding in findings
         )
