@@ -70,7 +70,11 @@ def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFile
         from triage.sources.actions import Actions
         from triage.sources.checks import CheckRuns, Statuses
 
-        ci = [Actions(github, config, branch), CheckRuns(github, config, branch), Statuses(github, config, branch)]
+        ci = [
+            Actions(github, config, branch, start.default_head),
+            CheckRuns(github, config, branch),
+            Statuses(github, config, branch),
+        ]
     elif workspace.repository:
         from triage.sources.local_tests import LocalTests
         from triage.test_command import local_test_command
