@@ -7,9 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.performance import aged_state, first_morning, large_log, lasting_clone, unchanged_morning
+from benchmarks.performance import aged_state, first_morning, large_log, lasting_clone, mass_failure, unchanged_morning
 
 ROWS = {
+    "mass": mass_failure,
     "unchanged": unchanged_morning,
     "first": first_morning,
     "log": large_log,

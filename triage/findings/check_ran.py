@@ -22,7 +22,11 @@ _SUPPORTING_STEP = re.compile(r"(?i)upload|publish|report|result|cache|install|s
 def without_a_run(problem: Problem, red: JobResult, job: CiJob, now: datetime) -> JobResult | None:
     """Return what becomes of a red result if the green job did not run its check. None if it did."""
     if skipped := _skipped_step(problem, red, job.steps):
-        return red.but(note=f"its job is green, but skipped the step {skipped}", green_elsewhere=False)
+        since, note = red.no_tests_since or now, f"its job is green, but skipped the step {skipped}"
+        # Where the step is only guessed from its name or place, a wrong guess must not keep the finding for ever.
+        if skipped not in red.failed_steps and now - since >= _WAIT_FOR_TESTS:
+            return red.but(outcome="gone", note=f"{note} for {_WAIT_FOR_TESTS.days} days")
+        return red.but(note=note, no_tests_since=since, green_elsewhere=False)
     if red.tests and job.reading and job.reading.tally == Tally():
         return red.but(note="its job is green, but ran no tests", no_tests_since=None, green_elsewhere=False)
     if red.tests and job.reading and _shows_no_tests(problem, red, job.reading):
@@ -39,13 +43,14 @@ def without_a_run(problem: Problem, red: JobResult, job: CiJob, now: datetime) -
 
 def _skipped_step(problem: Problem, red: JobResult, steps: Mapping[str, str]) -> str | None:
     if red.failed_steps:
-        candidates = [_successors(step, red, steps) for step in red.failed_steps]
+        # Later ones may be steps that run only after a failure, which a green job always skips.
+        names = _successors(red.failed_steps[0], red, steps)
     elif words := _STEP_WORDS.get(problem.failure_class):
         # The step that failed was not stored, so go by the steps' names.
-        candidates = [[name for name in steps if words.search(name) and not _SUPPORTING_STEP.search(name)]]
+        names = [name for name in steps if words.search(name) and not _SUPPORTING_STEP.search(name)]
     else:
         return None
-    return next((names[0] for names in candidates if {steps[name] for name in names} == {"skipped"}), None)
+    return names[0] if {steps[name] for name in names} == {"skipped"} else None
 
 
 def _has_successors(red: JobResult, steps: Mapping[str, str]) -> bool:

@@ -29,7 +29,7 @@ def may_continue(finding: Finding, new: Failure) -> bool:
     if old is None or finding.flaky or not problem.red:
         return False
     # While a job stays red its output varies a little, and a new finding each morning would get round a veto.
-    before, now = (set(" ".join(_own_lines(failure)[-1:]).split()) for failure in (old, new))
+    before, now = (set(" ".join(_own_lines(failure)).split()) for failure in (old, new))
     return 2 * len(before & now) >= len(before | now)
 
 

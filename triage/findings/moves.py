@@ -19,7 +19,7 @@ _FILLERS = {"test", "tests", "it", "should", "a", "an", "the"}
 _COMMON_WORDS = _FILLERS | set(
     "assert assertion error exception failed failure expect expected expecting received actual got want to be equal "  # noqa: SIM905
     "equality strict strictly deep deeply values value but was is not true false none null nil undefined object "
-    "left right java lang org junit opentest j".split()
+    "left right java lang org junit opentest j timeout timed out exceeded of ms did raise".split()
 )
 _ERROR_TYPE = re.compile(r"^[\w.$]*(?:Error|Exception)(?: \[\w+\])?: ")
 _PLACE = re.compile(r"\S+\.\w{1,5}:\d+(?::\d+)?:?")
@@ -118,7 +118,9 @@ def _is_moved(old: _Test, new: _Test) -> bool:
     gained_a_prefix = new.full_name.endswith((f" {old.full_name}", f":{old.full_name}"))
     if gained_a_prefix and not old.error:
         return True
-    return (gained_a_prefix or old.name == new.name) and _fail_alike(old, new)
+    # Names such as `testEquals` recur, so a bare assertion with no values and no statement shows nothing.
+    is_bare = old.is_error_common and not old.statement and not any(map(str.isdigit, old.error))
+    return (gained_a_prefix or (old.name == new.name and not is_bare)) and _fail_alike(old, new)
 
 
 def _is_renamed(old: _Test, new: _Test, red: JobResult, job: CiJob) -> bool:

@@ -93,6 +93,9 @@ def continues(finding: Finding, cause: Cause) -> bool:
     if finding.problem.unread:
         return True
     old, new = finding.problem.failures[0], cause.failures[0]
+    if new.test and (old.test, old.runner, old.failure_class) == (None, None, "test"):
+        # No reader could name the failing test before, as in a finding that an earlier version stored.
+        return True
     if old.test or new.test or (old.runner, old.failure_class) != (new.runner, new.failure_class):
         return False
     if new.runner is None:

@@ -103,7 +103,9 @@ class LanePulls:
         if item["state"] == "closed" and not merged and not marker.closed_by_us:
             # Only the issue view of a pull request says who closed it.
             closer = (self.github.find(f"/issues/{item['number']}") or {}).get("closed_by")
-        is_overlong = item.get("commits", 1) > 1 and item["base"]["ref"] == self.guard.default_branch
+        is_overlong = (
+            item.get("commits", 1) > 1 and item.get("draft", True) and item["base"]["ref"] == self.guard.default_branch
+        )
         return (OverlongPull if is_overlong else LanePull)(
             number=item["number"],
             branch=item["head"]["ref"],

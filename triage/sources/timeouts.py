@@ -52,7 +52,7 @@ class Timeouts:
             return True
         if _STOPPED_BY_OTHERS.search(notes) or not job.steps:
             return False
-        return lasted_to_a_limit(job, jobs, self.later_runs) or self._log_says_so(job)
+        return (not notes and lasted_to_a_limit(job, jobs, self.later_runs)) or self._log_says_so(job)
 
     def _annotations(self, job: ListedJob) -> str:
         try:

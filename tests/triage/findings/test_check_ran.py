@@ -99,3 +99,16 @@ def test_a_test_that_is_left_out_by_turns_is_not_flaky():
 
 def test_a_rerun_of_only_the_failed_tests_is_flaky():
     assert only(morning(red(job(SLUG, tally=COUNTED)), ci(run(1, job(tally=Tally(passed=1)), run="1.2")))).flaky
+
+
+def test_a_step_that_runs_only_after_a_failure_need_not_run_again():
+    assert (
+        state_after(with_steps(job(SLUG), "Unit!, Dump logs!"), with_steps(UNREAD_LOG, "Unit, Dump logs?")) == "passed"
+    )
+
+
+@pytest.mark.parametrize(("later", "state"), [("Unit?", "inbox"), ("Deploy?", "gone")])
+def test_only_a_guessed_step_stops_counting_after_14_days(later, state):
+    stored = morning(red(with_steps(job(SLUG), "Unit!")), ci(run(2, with_steps(UNREAD_LOG, later))))
+    skipped_again = replace(run(3, with_steps(UNREAD_LOG, later)), at=NOW + 20 * DAY)
+    assert only(morning(stored, ci(skipped_again))).state == state

@@ -176,3 +176,23 @@ def test_a_real_log_of_two_packages_keeps_the_finding_from_before_ids_had_labels
     before = red(job(cart.but(test=CART.test)))
     after = live(morning(before, ci(run(2, job(*reading.failures)))))
     assert (after[only(before).id], sorted(after.values())) == (CART.message, [CART.message, AUTH.message])
+
+
+def test_a_veto_holds_once_a_reader_can_name_the_test():
+    vetoed = with_draft(red(job(failure(None, "2 fail", runner=None))), state="vetoed", pr_state="closed")
+    named = morning(vetoed, ci(run(2, job(failing(OLD)))))
+    assert (states(named), only(named).problem.tests) == (states(vetoed), (OLD,))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("e2e.spec.ts > login", "e2e.spec.ts > checkout", "Test timeout of 30000ms exceeded."),
+        ("a.py::test_login", "a.py::test_checkout", "Failed: DID NOT RAISE"),
+        ("a.CartTest.testEquals", "a.UserTest.testEquals", "java.lang.AssertionError"),
+    ],
+)
+def test_a_stock_message_is_no_sign_of_a_move(old, new, message):
+    first = red(job(failure(old, message), tally=Tally(passed=1, failed=1)))
+    later = job(failure(new, message), tally=Tally(passed=2, failed=1))
+    assert len(morning(first, ci(run(2, later))).ledger.findings) == 2

@@ -127,6 +127,7 @@ def test_a_time_out_names_the_test_that_was_running(morning):
 @pytest.mark.parametrize(
     ("job", "refusal"),
     [
+        (Job.cancelled(why="The operation was canceled.", minutes=5.2), None),
         (Job.cancelled(minutes=10), None),
         (Job.cancelled(why="Canceling since a higher priority waiting request for ci exists", minutes=10), None),
         (Job.cancelled(minutes=7), 403),

@@ -14,7 +14,7 @@ _OPENINGS = (_RUN, "##[section]Starting: ", *_CLEAN_UP)
 _FAILED = re.compile(
     r"##\[error\](?:Process completed with exit code|The operation was canceled|The runner has received a shutdown"
     r"|The (?:action|job|process) .{0,300}(?:timed out|exceeded the maximum|failed with exit code)"
-    r"|\S++ exited with code)"
+    r"|\S++ exited with code|Unable to process file command)"
     r"|No output has been received in the last|The job exceeded the maximum (?:time limit|log length)"
     r"|Too long with no output|The log length has exceeded the limit"
 )
