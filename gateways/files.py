@@ -61,9 +61,9 @@ def encoding_of(content: bytes) -> str:
     return json.detect_encoding(content)
 
 
-def decode(content: bytes, encoding: str | None = None) -> str:
+def decode(content: bytes, encoding: str | None = None, errors: str = STRAY_BYTES) -> str:
     """Turn bytes into text, without a byte-order mark or the Ctrl-Z and NULs that DOS tools append."""
-    return content.decode(encoding or encoding_of(content), STRAY_BYTES).lstrip("\ufeff").rstrip("\x1a\0")
+    return content.decode(encoding or encoding_of(content), errors).lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def write_atomically(path: Path, text: str, *, durably: bool = False) -> None:

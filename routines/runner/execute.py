@@ -133,7 +133,8 @@ class Execution:
     def _run_command(self, command: str) -> str:
         role = "The command"
         done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
-        text = self._save(self._filter_output(decode(done.stdout, "utf-8"))) if done.stdout or not done.code else ""
+        printed = decode(done.stdout, "utf-8", "replace")
+        text = self._save(self._filter_output(printed)) if done.stdout or not done.code else ""
         self._require_success(role, done)
         if len(done.stdout) > MOST_OUTPUT_BYTES:
             self._fail("failed", f"{role} printed over {MOST_OUTPUT_BYTES >> 20} MB. Make it print less.")

@@ -55,7 +55,7 @@ class Shell:
         return with_output(why, one_line(quote, _QUOTED_CHARACTERS)) if quote else why
 
     def _masked(self, content: bytes) -> str:
-        return redact(decode(content, "utf-8"), (*self.secrets, *self._routine.env)).strip()
+        return redact(decode(content, "utf-8", "replace"), (*self.secrets, *self._routine.env)).strip()
 
     def _environment(self, inputs: BodyInput, given: bytes) -> dict[str, str]:
         named = set(os.environ) if self._routine.sees_every_variable else {*_ALWAYS, *self._routine.env}
