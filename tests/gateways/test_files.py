@@ -56,7 +56,7 @@ def test_unicode_is_never_taken_for_cp1252_however_short_or_odd(read):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(TEXT.encode()), TEXT.encode() + b"\x1a", f"\ufeff\ufeff{TEXT}".encode()]
+    "content", [gzip.compress(TEXT.encode(), mtime=0), TEXT.encode() + b"\x1a", f"\ufeff\ufeff{TEXT}".encode()]
 )
 def test_packing_and_end_marks_are_removed(read, content):
     assert read(content) == TEXT
@@ -69,8 +69,8 @@ def test_an_empty_file_is_empty_text(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (gzip.compress(b"x" * (2 << 20)), "larger than 1 MB"),
-        (gzip.compress(TEXT.encode())[:-9], "Cannot read the config"),
+        (gzip.compress(b"x" * (2 << 20), mtime=0), "larger than 1 MB"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-9], "Cannot read the config"),
     ],
     ids=["size", "cut off"],
 )
