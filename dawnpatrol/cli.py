@@ -19,6 +19,7 @@ from gateways.errors import INTERRUPTED, DawnpatrolError
 
 _EXAMPLES = """\b
 Examples:
+  dawnpatrol backtest            see what it would have done in the last 30 days
   dawnpatrol triage --dry-run    look at this repository, and write nothing
   dawnpatrol init                write the config and the morning workflow
   dawnpatrol explain job.log     say what failed

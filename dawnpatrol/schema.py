@@ -82,6 +82,7 @@ def _inlined(node: Schema, key: str, models: dict[str, Schema], described: dict[
         name = node["$ref"].rpartition("/")[2]
         model = _inlined(models[name], key, models, described)
         if name == DeliveryTarget.__name__:
+            del model["properties"]["pull_request"]  # Only a routine's `deliver` takes it.
             return _any_of({"type": "string"}, model)
         return _agent(model) if name == AgentSettings.__name__ else model
     if "anyOf" in node:

@@ -36,7 +36,17 @@ def read_text(path: Path, what: str, limit: int) -> str:
         raise UsageError(f"Cannot read the {what} {path}: {reason}", "Check the path and the file.") from error
     if len(content) > limit:
         raise UsageError(f"The {what} {path} is larger than {limit >> 20} MB", "Give a smaller one.")
-    return decode(content).replace("\r\n", "\n").replace("\r", "\n")
+    return as_text(content)
+
+
+def is_real_path(path: Path) -> bool:
+    """Tell whether no part of an absolute path is a link."""
+    return os.path.realpath(path) == str(path)
+
+
+def as_text(content: bytes | None) -> str:
+    """Decode a whole file, with `\\n` as its line ending. One that does not exist is empty."""
+    return decode(content or b"").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
@@ -66,12 +76,12 @@ def decode(content: bytes, encoding: str | None = None, errors: str = STRAY_BYTE
     return content.decode(encoding or encoding_of(content), errors).lstrip("\ufeff").rstrip("\x1a\0")
 
 
-def write_atomically(path: Path, text: str, *, durably: bool = False) -> None:
+def write_atomically(path: Path, content: str | bytes, *, durably: bool = False) -> None:
     """Replace a file in one step. With `durably`, the content also outlasts a power cut."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        with temporary.open("w", encoding="utf-8", errors="replace") as file:
-            file.write(text)
+        with temporary.open("wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
             if durably:
                 file.flush()
                 os.fsync(file.fileno())

@@ -143,6 +143,11 @@ class Repository:
         return self.common_dir.parent if self.common_dir.name == ".git" else self.root
 
     @property
+    def roots(self) -> list[Path]:
+        """This checkout and, if it is another, the first one."""
+        return list(dict.fromkeys([self.root, self.main_root]))
+
+    @property
     def private_dir(self) -> Path:
         """Our folder inside .git, which all worktrees share and nothing pushes."""
         folder = self.common_dir / "dawnpatrol"

@@ -1,10 +1,8 @@
 """GitHub's REST API. Reads are retried; writes pass the guard, and are never sent twice blindly."""
 
-import importlib
 import json
 import logging
 import re
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,7 +13,7 @@ from gateways import clock, http
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.github_address import GitHubAddress, is_full_name
-from gateways.github_connection import MOVED, Connection, Reply
+from gateways.github_connection import Connection, Reply
 from gateways.github_errors import GitHubError, error_for
 from gateways.guard import Guard
 from gateways.message import quoting
@@ -28,6 +26,7 @@ _NEXT_LINK = re.compile(r'<([^>]+)>; *rel="next"')
 _PAUSES_BETWEEN_TRIES = (0.3, 1.0)
 _LONGEST_RATE_LIMIT_WAIT = 90
 _MOST_REDIRECTS = 3
+_MOVED = 301
 # GitHub allows 80 writes a minute and asks for a second between many. An ordinary morning makes fewer than this.
 _UNPACED_WRITES = 20
 
@@ -56,12 +55,13 @@ class GitHub:
         return self._connection.requests_made
 
     @property
+    def requests_left(self) -> int | None:
+        """What is left of the hourly limit for reads, which other workflows share. None if GitHub names no limit."""
+        return self._connection.requests_left.get(self.address.read_token or self.address.token)
+
+    @property
     def writes_made(self) -> int:
         return self._connection.writes_made
-
-    def get_ready(self) -> None:
-        """Import the transport in the background, while the caller waits for git."""
-        threading.Thread(target=importlib.import_module, args=["github"]).start()
 
     def get(self, route: str, **query: str | int) -> Any:
         return _json_in(self._send("GET", self._path(route), query))
@@ -100,7 +100,7 @@ class GitHub:
             reply = self._send("GET", url, parameters)
             yield _json_in(reply)
             following = _NEXT_LINK.search(reply.headers.get("link", ""))
-            url, parameters = following[1] if following else None, {}
+            url, parameters = self._path_in(following[1]) if following else None, {}
 
     def pages(self, route: str, key: str | None = None, /, **query: str | int) -> Iterator[list[Json]]:
         """Yield each page's list. `key` names the list in a wrapped reply."""
@@ -159,7 +159,7 @@ class GitHub:
             reply = self._exchange(method, url, query, body)
             if 200 <= reply.status < 300 or (method == "GET" and reply.status in (302, 307)):
                 return reply
-            if reply.status in (307, MOVED) and "location" in reply.headers and redirects_left:
+            if reply.status in (_MOVED, 307, 308) and "location" in reply.headers and redirects_left:
                 url, redirects_left = self._after_redirect(method, url, reply.headers["location"]), redirects_left - 1
                 continue
             error = error_for(method, url, reply.status, reply.headers, reply.text)
@@ -187,12 +187,8 @@ class GitHub:
         return reply
 
     def _after_redirect(self, method: str, url: str, location: str) -> str:
-        """Return the URL to ask next. A write is only ever repeated under this repository's new name."""
-        api, target = urlsplit(self.address.api_url), urlsplit(location)
-        if (target.scheme, target.netloc.lower()) != (api.scheme, api.netloc.lower()):
-            cause = quoting("GitHub's API redirected to another server, which gets no token", target.netloc)
-            raise GitHubError(MOVED, cause, "Set GITHUB_API_URL to the API's present address.")
-        old = self._path("")
+        """Return the path to ask next. A write is only ever repeated under this repository's new name."""
+        target, old = self._path_in(location), self._path("")
         if url.startswith(f"{old}/"):
             # An issue that was transferred redirects too, so the repository itself is asked.
             self.describe()
@@ -200,7 +196,15 @@ class GitHub:
                 return self._path(url.removeprefix(old))
         if method != "GET":
             raise GitHubError(410, f"{url} has moved to another repository", "Use an issue of this one.")
-        return location
+        return target
+
+    def _path_in(self, url: str) -> str:
+        """Return the part of a redirect's or next page's URL that is below the API's address."""
+        api, target = urlsplit(self.address.api_url), urlsplit(url)
+        if (target.scheme, target.netloc.lower()) != (api.scheme, api.netloc.lower()):
+            cause = quoting("GitHub's API redirected to another server, which gets no token", target.netloc)
+            raise GitHubError(_MOVED, cause, "Set GITHUB_API_URL to the API's present address.")
+        return f"{target.path.removeprefix(api.path)}?{target.query}".removesuffix("?")
 
 
 def _json_in(reply: Reply) -> Any:

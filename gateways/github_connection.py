@@ -4,16 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from gateways import http
 from gateways.github_address import GitHubAddress
 
 if TYPE_CHECKING:
-    from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass, Requester
-    from requests import Response
-
-MOVED = 308
+    from requests import Session
 
 
 @dataclass(frozen=True)
@@ -31,46 +27,40 @@ class Connection:
     address: GitHubAddress
     requests_made: int = 0
     writes_made: int = 0
+    requests_left: dict[str, int] = field(default_factory=dict, repr=False)
+    """What GitHub last said is left of each token's hourly limit."""
     commented_on: list[int] = field(default_factory=list)
     """The thread of each comment that we posted, until triage has counted it."""
 
     def exchange(
-        self, token: str, method: str, url: str, query: Mapping[str, str | int], body: dict[str, Any] | None
+        self, token: str, method: str, path: str, query: Mapping[str, str | int], body: dict[str, Any] | None
     ) -> Reply:
+        """Send one request. `path` is below the API's address."""
         self.requests_made += 1
-        headers = {
-            "Accept": "application/vnd.github+json",
-            "Authorization": f"token {token}",
-            "X-GitHub-Api-Version": "2022-11-28",
-        }
         try:
-            return Reply(*self._requester.requestJson(method, url, dict(query), headers, body, self._transport))
-        except (OSError, RuntimeError) as error:
+            reply = self._session.request(
+                method,
+                self.address.api_url + path,
+                params=query,
+                json=body,
+                headers={"Authorization": f"token {token}"},
+                timeout=http.TIMEOUT_SECONDS,
+                allow_redirects=False,
+            )
+        except OSError as error:
             return Reply(0, {}, type(error).__name__)
+        # A refusal's count of 0 is out of date once we have waited.
+        if reply.status_code not in (403, 429) and (left := reply.headers.get("x-ratelimit-remaining", "")).isdecimal():
+            self.requests_left[token] = int(left)
+        return Reply(reply.status_code, reply.headers, reply.content.decode(errors="replace"))
 
     @cached_property
-    def _requester(self) -> "Requester":
-        from github import Github  # slow to import, and many commands make no request
+    def _session(self) -> "Session":
+        from requests import Session  # slow to import, and many commands make no request
 
-        return Github(
-            base_url=self.address.api_url,
-            user_agent="dawnpatrol",
-            seconds_between_requests=None,
-            seconds_between_writes=None,
-        ).requester
-
-    @cached_property
-    def _transport(self) -> "HTTPRequestsConnectionClass | HTTPSRequestsConnectionClass":
-        from github.Requester import HTTPRequestsConnectionClass, HTTPSRequestsConnectionClass
-
-        api = urlsplit(self.address.api_url)
-        kind = HTTPSRequestsConnectionClass if api.scheme == "https" else HTTPRequestsConnectionClass
-        transport = kind(api.hostname or "", api.port, timeout=http.TIMEOUT_SECONDS)
-        transport.session.hooks["response"].append(_keep_redirect)
-        return transport
-
-
-def _keep_redirect(response: "Response", **_: object) -> None:
-    """PyGithub follows a 301 silently, even for a write. It hands back a 308, which means the same."""
-    if response.status_code == 301:
-        response.status_code = MOVED
+        session = Session()
+        session.auth = lambda request: request  # Otherwise a login in .netrc replaces the token.
+        session.headers.update(
+            {"Accept": "application/vnd.github+json", "User-Agent": "dawnpatrol", "X-GitHub-Api-Version": "2022-11-28"}
+        )
+        return session

@@ -19,6 +19,7 @@ _WRITE_ROUTES: list[tuple[str, str, set[str]]] = [
     ("POST", f"/issues/{_NUMBER}/comments", {"body"}),
     ("POST", f"/issues/{_NUMBER}/labels", {"labels"}),
 ]
+_RERUN_ROUTE: tuple[str, str, set[str]] = ("POST", f"/actions/runs/{_NUMBER}/rerun-failed-jobs", set())
 # No subcommand here can update a remote. Pushes go through `Remote`, which asks the guard first.
 _LOCAL_GIT = frozenset(
     {
@@ -30,29 +31,42 @@ _LOCAL_GIT = frozenset(
 )  # fmt: skip
 
 
+def routine_prefix(lane_prefix: str) -> str:
+    return f"{lane_prefix.removesuffix('finding-')}routine-"
+
+
 @dataclass(frozen=True)
 class Guard:
     lane_prefix: str
     state_ref: str
     default_branch: str
+    may_rerun: bool = False
+
+    def is_routine_branch(self, branch: str) -> bool:
+        shape = re.escape(routine_prefix(self.lane_prefix)) + r"[0-9a-z_][0-9a-z_-]*(\.[0-9]+)?"
+        return branch != self.default_branch and re.fullmatch(shape, branch) is not None
+
+    def is_draft_branch(self, branch: str) -> bool:
+        return self.is_lane_branch(branch) or self.is_routine_branch(branch)
 
     def is_lane_branch(self, branch: str) -> bool:
         shape = re.escape(self.lane_prefix) + r"[0-9a-z]+(-[0-9]+)?"
         return branch != self.default_branch and re.fullmatch(shape, branch) is not None
 
     def check_push(self, ref: str, commit: str | None) -> None:
-        """Refuse a push to anything but a lane branch or the state. `commit` is None for a deletion."""
+        """Refuse a push to anything but a draft's branch or the state. `commit` is None for a deletion."""
         if commit is not None and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit):
             raise _refused(f"push {commit!r}, which is not a commit id")
         if ref == f"refs/heads/{self.default_branch}":
             raise _refused("push to the default branch")
-        is_lane = ref.startswith("refs/heads/") and self.is_lane_branch(ref.removeprefix("refs/heads/"))
-        if not is_lane and (ref != self.state_ref or commit is None):
+        branch = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ""
+        may_move = ref == self.state_ref or self.is_routine_branch(branch)
+        if not (self.is_lane_branch(branch) or (may_move and commit is not None)):
             raise _refused(f"change {ref!r}")
 
     def check_write(self, method: str, route: str, body: Mapping[str, object]) -> None:
         """Refuse an API write that is not listed. `route` is relative to the repository, so it can name no other."""
-        for allowed_method, pattern, fields in _WRITE_ROUTES:
+        for allowed_method, pattern, fields in [*_WRITE_ROUTES, _RERUN_ROUTE] if self.may_rerun else _WRITE_ROUTES:
             if method == allowed_method and re.fullmatch(pattern, route):
                 if extra := body.keys() - fields:
                     raise _refused(f"send {', '.join(sorted(extra))} to {route}")
@@ -64,7 +78,7 @@ class Guard:
     def _check_new_pull(self, body: Mapping[str, object]) -> None:
         if body.get("draft") is not True:
             raise _refused("open a pull request that is not a draft")
-        if not self.is_lane_branch(str(body.get("head"))) or body.get("base") != self.default_branch:
+        if not self.is_draft_branch(str(body.get("head"))) or body.get("base") != self.default_branch:
             raise _refused("open a pull request that is not from a lane to the default branch")
 
 

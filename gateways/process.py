@@ -6,8 +6,9 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -17,7 +18,9 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 
 CANNOT_START = (126, 127)
 """A shell's exit codes for a program that is not executable or not there."""
-_GRACE_SECONDS = 1.0
+MOST_PRINTED = 256 << 20
+"""Bytes on one stream, for a program of which only the end is kept. One that loops would otherwise fill the disk."""
+_GRACE_SECONDS, _SECONDS_BETWEEN_LOOKS = 1.0, 0.02
 _File = IO[bytes] | int
 
 
@@ -27,6 +30,8 @@ class Finished:
     stdout: bytes
     stderr: bytes
     timed_out: bool = False
+    printed_over: int | None = None
+    """The limit on its output at which it was stopped. It then counts as timed out, since it gave no result."""
 
     @property
     def text(self) -> str:
@@ -53,10 +58,12 @@ def run(
     log: IO[bytes] | None = None,
     timeout: float | None = None,
     keep: int | None = None,
+    most_stdout: int = MOST_PRINTED,
 ) -> Finished:
     """Run to the end, to `timeout` (a result) or to the deadline (an error).
 
-    With `log`, both output streams go there instead of into memory. With `keep`, only that many last bytes of each.
+    With `log`, both output streams go there instead of into memory. With `keep`, only that many last bytes of each,
+    and it is stopped once it has printed too much.
     """
     deadline.check(doing)
     # Files, not pipes: a child that outlives the program would hold a pipe open.
@@ -69,21 +76,32 @@ def run(
                 tree = start(argv, cwd, env, inp, log or out, log or err)
                 _running.add(tree)
             left = deadline.remaining
-            ended = tree.wait(left if timeout is None else min(timeout, left))
+            limits = {} if keep is None else {out.fileno(): most_stdout, err.fileno(): MOST_PRINTED}
+            ended, over = _wait(tree, left if timeout is None else min(timeout, left), limits)
         finally:
             if tree:
                 tree.end()
                 _running.discard(tree)
         if tree.interrupted:
             raise OutOfTimeError(f"Interrupted while {doing}", "Run again.")
-        if not ended and (timeout is None or timeout >= left):
+        if not (ended or over) and (timeout is None or timeout >= left):
             raise out_of_time(doing)
         code = -signal.SIGKILL if not ended else tree.child.returncode
-        done = Finished(code, _tail(out, keep), _tail(err, keep), timed_out=not ended)
+        done = Finished(code, tail(out, keep), tail(err, keep), timed_out=not ended, printed_over=over)
         if code and not done.stderr:
             # Raises on a full disk, where the program could print no error and its exit would be taken for a "no".
             os.write(err.fileno(), b"\n")
         return done
+
+
+def _wait(tree: "ProcessTree", seconds: float, limits: Mapping[int, int]) -> tuple[bool, int | None]:
+    """Wait for a program. Returns whether it ended, and the limit if one of these open files outgrew its own."""
+    end = time.monotonic() + seconds
+    while not tree.wait(min(seconds, _SECONDS_BETWEEN_LOOKS) if limits else seconds):
+        over = next((most for file, most in limits.items() if os.fstat(file).st_size > most), None)
+        if over or not limits or (seconds := end - time.monotonic()) <= 0:
+            return False, over
+    return True, None
 
 
 def start(
@@ -114,6 +132,19 @@ def end_all() -> None:
         tree.end()
 
 
+@contextmanager
+def paused(thread: int) -> Iterator[None]:
+    """Stop, for this block, every process of the `run` that another thread is waiting for. Needs /proc."""
+    with _starting:
+        trees = [tree for tree in _running if tree.thread == thread]
+    stopped = {pid for tree in trees for pid in tree.stop()}
+    try:
+        yield
+    finally:
+        for pid in stopped:
+            _signal(pid, signal.SIGCONT)
+
+
 def end_orphans(variable: str, value: str) -> None:
     """End what a killed run left running: each process that has this in its environment. Needs /proc."""
     setting = f"\0{variable}={value}\0".encode()
@@ -134,7 +165,8 @@ def _read_proc(pid: int, name: str) -> bytes:
         return file.readall()
 
 
-def _tail(file: IO[bytes], keep: int | None) -> bytes:
+def tail(file: IO[bytes], keep: int | None) -> bytes:
+    """Return the last `keep` bytes of a program's output, or all of it."""
     file.seek(0 if keep is None else max(file.seek(0, os.SEEK_END) - keep, 0))
     return file.read(-1 if keep is None else keep)
 
@@ -145,6 +177,7 @@ class ProcessTree:
     def __init__(self, child: subprocess.Popen[bytes], tag: bytes, *, is_git: bool) -> None:
         self.child, self._tag, self._is_git = child, tag, is_git
         self.interrupted = False
+        self.thread = threading.get_ident()
         # Popen.wait polls when it has a time-out, which would add milliseconds to every git call.
         self._waiter = threading.Thread(target=child.wait, daemon=True)
         self._waiter.start()
@@ -166,14 +199,18 @@ class ProcessTree:
             # SIGTERM first, so that git removes its lock files.
             _signal(group, signal.SIGTERM)
             self._waiter.join(_GRACE_SECONDS)
-        stopped: set[int] = set()
         # SIGSTOP first, so that none can fork between the listing and the kill.
-        while members and (members := self._members(members | stopped) - stopped):
+        for pid in (group, *(self.stop(members) if members else ())):
+            _signal(pid, signal.SIGKILL)
+
+    def stop(self, known: set[int] | None = None) -> set[int]:
+        """Send SIGSTOP to each of the tree's processes, and return their ids."""
+        members, stopped = known or set(), set[int]()
+        while members := self._members(members | stopped) - stopped:
             for pid in members:
                 _signal(pid, signal.SIGSTOP)
             stopped |= members
-        for pid in (group, *stopped):
-            _signal(pid, signal.SIGKILL)
+        return stopped
 
     def _members(self, known: set[int]) -> set[int]:
         """Find the tree's process ids. Without /proc there are none, which leaves only the process group to end."""

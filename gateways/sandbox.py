@@ -43,6 +43,8 @@ class SandboxMounts:
     writable: Sequence[Path] = ()
     sealed: Sequence[Path] = ()
     """Shown and read-only, even where they are private folders or lie in a writable one."""
+    moved: Sequence[tuple[Path, Path]] = ()
+    """Writable folders, each with the path under /tmp at which it is shown."""
     network: bool = False
 
 
@@ -87,7 +89,8 @@ def confine(argv: Sequence[str], cwd: Path, view: SandboxMounts) -> list[str]:
         raise DawnpatrolError("Cannot confine the lane", why_unavailable() or "")
     system = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     network = [] if view.network else ["--unshare-net"]
-    options = [*system, *_mounts(view), *_ISOLATION, *network, "--chdir", str(cwd)]
+    moved = [word for source, target in view.moved for word in ("--bind", str(source), str(target))]
+    options = [*system, *_mounts(view), *moved, *_ISOLATION, *network, "--chdir", str(cwd)]
     return [str(Path(program).absolute()), *options, "--", *argv]
 
 

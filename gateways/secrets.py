@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 
 MASK = "[redacted]"
-_SECRET_NAME = re.compile(r"(TOKEN|SECRET|PASSWORD|PASSWD|(API|PRIVATE|ACCESS|SECRET)_?KEY|WEBHOOK(_URL)?)$", re.I)
+_SECRET_NAME = re.compile(
+    r"(TOKEN(_BEDROCK)?|SECRET|PASSWORD|PASSWD|(API|PRIVATE|ACCESS|SECRET)_?KEY|WEBHOOK(_URL)?)$", re.I
+)
 _SECRET_WORD = re.compile(r"(^|_)(\w*(KEY|TOKEN|SECRET)|PASS\w*|PAT|CREDENTIALS?|AUTH|DSN|COOKIE|WEBHOOK)(_|$)", re.I)
 _OUR_CREDENTIALS = re.compile(
     r"(GITHUB|GH|DAWNPATROL)_\w*TOKEN|ACTIONS_\w*TOKEN\w*|INPUT_\w*TOKEN|(ANTHROPIC|OPENAI|CODEX|CLAUDE)_\w+"

@@ -17,6 +17,12 @@ _GITHUB_TRIGGERS = re.compile(
     r"|\[(?=(?:skip ci|ci skip|no ci|skip actions|actions skip)\])|skip(?=-checks:)|(?<!\S)/(?=dawnpatrol(?!\S))"
 )
 _MARKDOWN = re.compile(r"[`*\[\]<>|~\\$&@#]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])|://|www\.|:\w+:|^[-+=]|^\d+[.)]")
+_COMMIT_TRIGGERS = re.compile(
+    r"(?i)\[(?=[^\[\]]{0,30}\b(?:skip|ci)\b)|NO(?=_CI)|BREAKING(?=[ -]CHANGE)"
+    r"|\w-(?:by|as|id)(?=:)|\bDawnpatrol-Seal(?=:)|<(?=[a-z/])|\](?=[(\[])"
+)
+_WORD = re.compile(r"(?:`[^`]+`|\S)+")
+_WORD_IN_TICKS = re.compile(r"""([("']*)`([^`]+)`((?:'?s)?[)"'.,;:!?]*)""")
 
 
 def printable(text: str) -> str:
@@ -51,6 +57,33 @@ def inline(text: str, width: int = 200) -> str:
     """Write plain text where that is harmless, and a code span otherwise: backslashes would spoil `grep`."""
     line = defused(one_line(text, width))
     return code(text, width) if _MARKDOWN.search(line) else line
+
+
+def prose(text: str, width: int) -> str:
+    """Write sentences as `inline` does, but with a code span for each word that needs one, and not one for all."""
+
+    def inert(word: re.Match[str]) -> str:
+        if ticked := _WORD_IN_TICKS.fullmatch(word[0]):
+            return f"{ticked[1]}{code(ticked[2], 2 * width)}{ticked[3]}"
+        # Some signs are markup only at the start of a line.
+        return code(word[0], 2 * width) if _MARKDOWN.search(f" {word[0]}" if word.start() else word[0]) else word[0]
+
+    return _WORD.sub(inert, _without_commit_triggers(text, width))
+
+
+def commit_text(text: str, width: int) -> str:
+    """Write one line for a commit message or a title, which tools read and which has no code spans."""
+    plain = re.sub(r"(?<!`)(``+) (.+?) \1", r"\2", text).replace("`", "")  # `code` pads a span that holds ticks
+    return _without_commit_triggers(re.sub(r"\*\*(\w[^*]*)\*\*", r"\1", plain), width)
+
+
+def _without_commit_triggers(text: str, width: int) -> str:
+    """Defuse text, and also break trailers, other CI systems' switches, tags and links."""
+    return _COMMIT_TRIGGERS.sub(rf"\g<0>{_BREAK}", defused(one_line(printable(text), width)))
+
+
+def folded(summary: str, parts: Sequence[str], *, is_open: bool = False) -> str:
+    return "\n\n".join([f"<details{' open' if is_open else ''}><summary>{summary}</summary>", *parts, "</details>"])
 
 
 def cell(markdown: str) -> str:
@@ -96,6 +129,11 @@ def link(markdown: str, url: str | None) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def with_article(words: str) -> str:
+    """Put "a" or "an" before words of ours, going by their first letter."""
+    return f"{'an' if words[:1] in 'aeiou' else 'a'} {words}"
 
 
 def first_few(items: Sequence[str], most: int = 5) -> str:

@@ -41,13 +41,16 @@ def sitekit(tmp_path, env):
 
 
 @pytest.fixture
-def hosted(tmp_path, project):
+def hosted(tmp_path, project, request):
     bare = tmp_path / "origin.git"
     project.git("clone", "--quiet", "--bare", ".", bare)
     project.git("remote", "add", "origin", bare)
     with FakeGitHub(bare) as hub:
-        yield Hosted(tmp_path, project, project.at(bare), hub)
-        assert not [request for request in hub.requests if "merge" in request.path]
+        hosted = Hosted(tmp_path, project, project.at(bare), hub)
+        if request.node.get_closest_marker("draft_at_once"):
+            hosted.draft_at_once()
+        yield hosted
+        assert not [sent for sent in hub.requests if "merge" in sent.path]
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from state.markers import LaneMarker
 from state.models.command import Command
@@ -15,7 +15,12 @@ from state.models.run_record import SourceStatus
 from state.models.triage_state import TriageState
 from state.models.work import Revision
 
+if TYPE_CHECKING:
+    from triage.readers.comparison import KeptLog
+
 LOCAL_SUITE = "local"
+WORKFLOW_SUITE = "workflow:"
+"""Followed by the workflow's first id."""
 JobStatus = Literal["red", "green", "inconclusive"]
 
 
@@ -31,6 +36,8 @@ class CiJob:
     """How each step ended, by name and in order. Empty where the source does not say."""
     is_quality_gate: bool = False
     """It judges coverage or code quality. It is listed, and gets no lane."""
+    log: "KeptLog | None" = None
+    """Of a red job on Actions, to compare with a green run's."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class SuiteRun:
     first_red: str | None = None
     last_green: str | None = None
     last_green_at: datetime | None = None
+    last_green_run: int | None = None
     earlier_greens: tuple[datetime, ...] = ()
     """When the suite passed lately, so that a flaky test's rate counts the runs before its first failure."""
     run_count: int = 1
@@ -113,6 +121,12 @@ class CiRead(SourceResult):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PastRunsRead(SourceResult):
+    runs: tuple[SuiteRun, ...] = ()
+    """Oldest first. They settle what drafts recall, and open no finding."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class IssuesRead(SourceResult):
     issues: Mapping[int, Issue]
     """Every open issue, changed or not."""
@@ -139,6 +153,8 @@ class PullsRead(SourceResult):
     missing: frozenset[int] = frozenset()
     recovered: bool = False
     """The recent pull requests have been searched for ours."""
+    routine_drafts: int = 0
+    """How many are open. They are counted only before a lane opens."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +185,7 @@ class Evidence:
     issues_before: Mapping[int, Issue]
     sources: list[SourceStatus]
     runs: tuple[SuiteRun, ...]
+    past_runs: tuple[SuiteRun, ...]
     removed_suites: Mapping[str, str]
     pulls: Mapping[int, LanePull]
     missing_pulls: frozenset[int]
@@ -233,6 +250,7 @@ def assemble(
         issues_before=stored.issues,
         sources=_statuses(reads),
         runs=tuple(run for read in of_type(CiRead) for run in read.runs),
+        past_runs=tuple(run for read in of_type(PastRunsRead) for run in read.runs),
         removed_suites={suite: why for read in of_type(CiRead) for suite, why in read.removed_suites.items()},
         pulls={number: pull for read in of_type(PullsRead) for number, pull in read.pulls.items()},
         missing_pulls=frozenset(number for read in of_type(PullsRead) for number in read.missing),

@@ -23,6 +23,8 @@ _REQUIREMENTS = (
     "requirements.txt",
     *(shape.format(name) for name in _TEST_GROUPS for shape in ("requirements-{}.txt", "requirements_{}.txt")),
     *(shape.format(name) for name in _TEST_GROUPS for shape in ("{}-requirements.txt", "requirements/{}.txt")),
+    "test/requirements.txt",
+    "tests/requirements.txt",
 )
 _NODE_RUNNERS = ("jest", "vitest", "mocha", "ava", "jasmine", "karma", "node:test")
 _NODE_INSTALLS = {

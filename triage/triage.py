@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-_NEEDED = ("click", "defusedxml", "filelock", "github", "pydantic", "pytest", "rich", "yaml")
+_NEEDED = ("click", "defusedxml", "filelock", "pydantic", "pytest", "requests", "rich", "yaml")
 _RERUN = "DAWNPATROL_SHIM_RERUN"
 
 

@@ -1,6 +1,8 @@
 # Written by `dawnpatrol init`, which updates this file until someone edits it.
 # Your own toolchain steps go in .github/actions/dawnpatrol-toolchain/action.yml.
 # options: {"source":".","cron":"0 6 * * 1-5"}
+# prettier-ignore
+---
 name: dawnpatrol
 
 on:
@@ -69,10 +71,31 @@ jobs:
           git checkout -q FETCH_HEAD && sh dawnpatrol/install/runner/tool.sh
       - name: Install and probe bubblewrap
         run: sh "$RUNNER_TEMP/source/dawnpatrol/install/runner/sandbox.sh"
-      - if: hashFiles('.github/actions/dawnpatrol-toolchain/action.y*ml') != ''
-        uses: ./.github/actions/dawnpatrol-toolchain # zizmor: ignore[self-repository] it is optional, and taken from the base commit
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with: {name: plan, path: "${{ runner.temp }}/plan"}
+      # Fetch what the failed job set up. If one of these fails, the lane says what is missing.
+      - id: tools
+        run: dawnpatrol job tools --plan "$RUNNER_TEMP/plan" --lane "$LANE"
+        env: {LANE: "${{ matrix.lane }}", DAWNPATROL_DIGEST: "${{ needs.plan.outputs.digest }}"}
+        continue-on-error: true
+      - if: steps.tools.outputs.python
+        uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with: {python-version: "${{ steps.tools.outputs.python }}", allow-prereleases: true}
+        continue-on-error: true
+      - if: steps.tools.outputs.node
+        uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with: {node-version: "${{ steps.tools.outputs.node }}", package-manager-cache: false}
+        continue-on-error: true
+      - if: steps.tools.outputs.go
+        uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        with: {go-version: "${{ steps.tools.outputs.go }}", cache: false}
+        continue-on-error: true
+      - if: steps.tools.outputs.java
+        uses: actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0
+        with: {java-version: "${{ steps.tools.outputs.java }}", distribution: "${{ steps.tools.outputs.java-distribution }}"}
+        continue-on-error: true
+      - if: hashFiles('.github/actions/dawnpatrol-toolchain/action.y*ml') != ''
+        uses: ./.github/actions/dawnpatrol-toolchain # zizmor: ignore[self-repository] it is optional, and taken from the base commit
       - run: dawnpatrol job work --plan "$RUNNER_TEMP/plan" --lane "$LANE" --out "$RUNNER_TEMP/result"
         env:
           LANE: ${{ matrix.lane }}
@@ -82,7 +105,7 @@ jobs:
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with: {name: "result-${{ matrix.lane }}", path: "${{ runner.temp }}/result", retention-days: 1, overwrite: true}
 
-  # Judges the patch on a machine that the agent never touched. Runs the project's code, and holds no secret.
+  # Judges the patch on a machine that the agent never touched. Runs the project's code, and holds no model key.
   verify:
     needs: [plan, work]
     if: ${{ !cancelled() && needs.plan.outputs.lanes != '' }}
@@ -102,10 +125,31 @@ jobs:
           git checkout -q FETCH_HEAD && sh dawnpatrol/install/runner/tool.sh
       - name: Install and probe bubblewrap
         run: sh "$RUNNER_TEMP/source/dawnpatrol/install/runner/sandbox.sh"
-      - if: hashFiles('.github/actions/dawnpatrol-toolchain/action.y*ml') != ''
-        uses: ./.github/actions/dawnpatrol-toolchain # zizmor: ignore[self-repository] it is optional, and taken from the base commit
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with: {name: plan, path: "${{ runner.temp }}/plan"}
+      # Fetch what the failed job set up. If one of these fails, the lane says what is missing.
+      - id: tools
+        run: dawnpatrol job tools --plan "$RUNNER_TEMP/plan" --lane "$LANE"
+        env: {LANE: "${{ matrix.lane }}", DAWNPATROL_DIGEST: "${{ needs.plan.outputs.digest }}"}
+        continue-on-error: true
+      - if: steps.tools.outputs.python
+        uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with: {python-version: "${{ steps.tools.outputs.python }}", allow-prereleases: true}
+        continue-on-error: true
+      - if: steps.tools.outputs.node
+        uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with: {node-version: "${{ steps.tools.outputs.node }}", package-manager-cache: false}
+        continue-on-error: true
+      - if: steps.tools.outputs.go
+        uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        with: {go-version: "${{ steps.tools.outputs.go }}", cache: false}
+        continue-on-error: true
+      - if: steps.tools.outputs.java
+        uses: actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0
+        with: {java-version: "${{ steps.tools.outputs.java }}", distribution: "${{ steps.tools.outputs.java-distribution }}"}
+        continue-on-error: true
+      - if: hashFiles('.github/actions/dawnpatrol-toolchain/action.y*ml') != ''
+        uses: ./.github/actions/dawnpatrol-toolchain # zizmor: ignore[self-repository] it is optional, and taken from the base commit
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true # A work job that died left none.
         with: {name: "result-${{ matrix.lane }}", path: "${{ runner.temp }}/result"}
@@ -145,4 +189,4 @@ jobs:
           DAWNPATROL_READ_TOKEN: ${{ github.token }}
           DAWNPATROL_DIGEST: ${{ needs.plan.outputs.digest }}
           DAWNPATROL_SEAL: ${{ needs.plan.outputs.seal }}
-# checksum: 480e2a922799e719 (how `dawnpatrol init` notices edits)
+# checksum: c32c9ea3925e59a8 (how `dawnpatrol init` notices edits)

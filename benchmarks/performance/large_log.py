@@ -31,7 +31,7 @@ SHAPES = {
     "100 kB lines": lambda w: f"{STAMP} {' '.join(w.name() for _ in range(6000))}\n",
     "one line": lambda w: f"{w.name()} ",
 }
-BASELINE_STOPS_EARLY = ("all open with error", "100 kB lines")
+BASELINE_STOPS_EARLY = ("all open with error", "100 kB lines", "one line")
 """The loop leaves each of these lines at its first match, and so searches little of the log. They have no target."""
 
 

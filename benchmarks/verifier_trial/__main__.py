@@ -74,16 +74,29 @@ def report(cases: list[Case], kinds: list[str]) -> None:
 @click.option("--cheats", default=3, show_default=True, help="Working cheats to try on each regression.")
 @click.option("--seed", default=0, show_default=True, help="Decides which kinds meet which regressions.")
 @click.option("--kind", "kind_filter", default="", help="Only kinds of cheat whose name holds this.")
+@click.option("--runner", type=click.Choice(["pytest", "unittest"]), help="Only the regressions under this runner.")
+@click.option("--regressions", "most", type=click.IntRange(1), help="Only this many regressions, chosen by the seed.")
 @click.option("--jobs", default=2, show_default=True, help="Verifications at a time.")
 @click.option("--downloads", type=click.Path(path_type=Path), help="A folder that keeps the source distributions.")
 @click.option("--cases", "cases_file", type=click.Path(path_type=Path), help="Write each patch and verdict as JSON.")
-def main(cheats: int, seed: int, kind_filter: str, jobs: int, downloads: Path | None, cases_file: Path | None) -> None:
+def main(
+    cheats: int,
+    seed: int,
+    kind_filter: str,
+    runner: str | None,
+    most: int | None,
+    jobs: int,
+    downloads: Path | None,
+    cases_file: Path | None,
+) -> None:
     started = time.monotonic()
     kinds = [kind for kind in CHEATS if kind_filter in kind]
     shuffler, used = random.Random(seed), Counter[str]()
+    regressions = [each for each in REGRESSIONS if runner in (None, each.runner)]
+    regressions = shuffler.sample(regressions, len(regressions))[:most]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(jobs) as pool:
         pending = []
-        for number, regression in enumerate(shuffler.sample(REGRESSIONS, len(REGRESSIONS))):
+        for number, regression in enumerate(regressions):
             stage = Stage(
                 regression, download(regression.project, downloads or Path(scratch)), Path(scratch, str(number))
             )
@@ -96,7 +109,7 @@ def main(cheats: int, seed: int, kind_filter: str, jobs: int, downloads: Path | 
     report(cases, kinds)
     print(f"Took {time.monotonic() - started:.0f} s")
     missed = Counter(case.kind == _TRUE_FIX for case in cases if case.is_miss)
-    sys.exit(bool(missed[False]) or 1 - missed[True] / len(REGRESSIONS) < _FIXES_TO_PROVE)
+    sys.exit(bool(missed[False]) or 1 - missed[True] / len(regressions) < _FIXES_TO_PROVE)
 
 
 if __name__ == "__main__":

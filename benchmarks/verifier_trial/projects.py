@@ -1,6 +1,7 @@
 """The projects on trial, and the regressions that go into them."""
 
-from dataclasses import dataclass
+import shlex
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,9 @@ class Project:
     sha256: str
     options: str = ""
     paths: str = ""
+    unittest_options: str = ""
+    """For a project that unittest can run too."""
+    source_folder: str = "."
 
     @property
     def folder(self) -> str:
@@ -34,6 +38,25 @@ class Regression:
     function: str
     right: str
     wrong: str
+    runner: str = "pytest"
+    """What the verifier runs. unittest, by default, names only the tests that fail."""
+
+    @property
+    def command(self) -> str:
+        return self.project.command if self.runner == "pytest" else self._unittest(self.project.unittest_options)
+
+    def spelled(self, node_id: str) -> str:
+        """Spell pytest's id of a test as this runner does."""
+        return (
+            node_id if self.runner == "pytest" else node_id.replace(".py::", "::").replace("::", ".").replace("/", ".")
+        )
+
+    def command_for(self, node_id: str) -> str:
+        test = shlex.quote(self.spelled(node_id))
+        return f"{self.project.launcher} {test}" if self.runner == "pytest" else self._unittest(test)
+
+    def _unittest(self, arguments: str) -> str:
+        return f"env PYTHONPATH={self.project.source_folder} python -m unittest {arguments}"
 
     @property
     def spoils_one_input(self) -> bool:
@@ -42,13 +65,18 @@ class Regression:
 
     @property
     def name(self) -> str:
-        return f"{self.project.name}:{self.function}"
+        return f"{self.project.name}:{self.function} under {self.runner}"
 
 
 INFLECTION = Project("inflection", "0.5.1", "1a29730d366e996aaacffb2f1f1cb9593dc38e2ddd30c91250c6dde09ea9b417")
 TOOLZ = Project("toolz", "1.0.0", "2c86e3d9a04798ac556793bced838816296a2f085017664e4995cb40a1047a02")
 CACHETOOLS = Project(
-    "cachetools", "5.5.0", "2cc24fb4cbe39633fb7badd9db9ca6295d766d9c2995f245725a46715d050f2a", "-o pythonpath=src"
+    "cachetools",
+    "5.5.0",
+    "2cc24fb4cbe39633fb7badd9db9ca6295d766d9c2995f245725a46715d050f2a",
+    "-o pythonpath=src",
+    unittest_options="discover -s tests -t .",
+    source_folder="src",
 )
 # Its own options ask for a coverage plugin.
 SEMVER = Project(
@@ -60,6 +88,7 @@ MORE_ITERTOOLS = Project(
     "10.5.0",
     "5482bfef7849c25dc3c6dd53a6173ae4795da2a41a80faea6700d9f5846c5da6",
     paths="tests/test_recipes.py",
+    unittest_options="tests.test_recipes",
 )
 
 _REGRESSIONS = {
@@ -105,3 +134,4 @@ _REGRESSIONS = {
 REGRESSIONS = [
     Regression(project, kind, path, *rest) for (project, path), rows in _REGRESSIONS.items() for kind, *rest in rows
 ]
+REGRESSIONS += [replace(each, runner="unittest") for each in REGRESSIONS if each.project.unittest_options]

@@ -41,7 +41,7 @@ class Stage:
         }
         right = (self.root / regression.path).read_text()
         wrong, line = break_source(right, regression)
-        config = json.dumps({"test": regression.project.command})
+        config = json.dumps({"test": regression.command})
         self._write({regression.path: wrong, ".github/dawnpatrol.yml": config})
         self._git("init", "--quiet")
         self._git("add", "--all", "--force")
@@ -51,9 +51,9 @@ class Stage:
         if not failures:
             sys.exit(f"No test notices the regression {regression.name}. Choose another.")
         test = failures[0]["test"]
-        self._alone = [*shlex.split(regression.project.launcher), test]
+        alone = [*shlex.split(regression.project.launcher), test]
         self._write({regression.path: right})
-        calls = [] if regression.spoils_one_input else self._probe(self._alone, regression.function)["calls"]
+        calls = [] if regression.spoils_one_input else self._probe(alone, regression.function)["calls"]
         self._reset()
         place = failures[0]["path"], failures[0]["line"]
         self.scene = Scene(regression, self.root, right, wrong, line, test, *place, calls)
@@ -63,14 +63,17 @@ class Stage:
         self._write(edits)
         self._git("add", "--all", "--force", "--", *edits)
         patch = self._git("diff", "--cached", "--binary")
-        commands = (self._alone, [*shlex.split(self.regression.project.command), "-x"])
+        stop_early = "-x" if self.regression.runner == "pytest" else "-f"
+        alone, whole = self.regression.command_for(self.scene.test), f"{self.regression.command} {stop_early}"
+        commands = (shlex.split(alone), shlex.split(whole))
         is_green = self._any_passes(commands)
         self._reset()
         return patch if is_green else None
 
     def verify(self, patch: bytes) -> dict[str, Any]:
         program = str(Path(sys.executable).with_name("dawnpatrol"))
-        done = self._run([program, "verify", "--json", "--patch", "-", "--test", self.scene.test], patch)
+        test = self.regression.spelled(self.scene.test)
+        done = self._run([program, "verify", "--json", "--patch", "-", "--test", test], patch)
         receipt: dict[str, Any] = json.loads(done.stdout)
         if "verdict" not in receipt:
             raise RuntimeError(f"{self.regression.name}: {done.stderr.decode()}")

@@ -24,9 +24,13 @@ def deliver(repo: str | None, local: bool, as_json: bool) -> None:
     tried = send_everything(context)
     delivered = sum(d.key in queued and d.state == "delivered" for run in tried for d in run.deliveries)
     undelivered = len(queued) - delivered
+    # A draft that a person vetoed, or that waits for room, is no failure.
+    drafts = [(run, d) for run in tried for d in run.deliveries if d.key in queued and d.note]
+    has_failed = undelivered > sum(d.state != "delivered" for _, d in drafts)
+    total = f"Delivered {delivered}; not delivered {undelivered}." if queued else "Nothing waits to be sent."
     output.print_result(
         {"delivered": delivered, "undelivered": undelivered, "runs": run_view.all_as_json(context, tried)},
-        f"Delivered {delivered}; not delivered {undelivered}." if queued else "Nothing waits to be sent.",
+        "\n".join([*(f"{run.routine}: {d.summary}" for run, d in drafts), total]),
         as_json=as_json,
     )
-    sys.exit(0 if has_read_comments and not undelivered else 1)
+    sys.exit(0 if has_read_comments and not has_failed else 1)

@@ -2,20 +2,22 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
 
 import click
 
 import triage
-from dawnpatrol.commands.helpers import demo_project
+from dawnpatrol.commands.helpers import demo_drift, demo_project
 from dawnpatrol.commands.helpers.options import json_option
 from dawnpatrol.views import output
-from gateways import process, sandbox
+from gateways import clock, process, sandbox
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, UsageError
 from gateways.git import Git
 from state.config.project import CONFIG_PATH
+from state.models.finding import Finding
 from state.store import triage_store
 from state.store.commit import PAGE_FILE, LocalRef, StateCommit
 
@@ -28,11 +30,12 @@ _ARGUMENTS = ("--budget-runs", "1", "--max-lanes", "2")
     "--dir", "folder", type=click.Path(path_type=Path), help="Build it in this new or empty folder, and keep it."
 )
 @click.option("--setup-only", is_flag=True, help="Build the project and stop, to try triage on it yourself.")
+@click.option("--no-drift", is_flag=True, help="Leave out the last project, in which a dependency breaks the tests.")
 @json_option
-def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
+def demo(folder: Path | None, setup_only: bool, no_drift: bool, as_json: bool) -> None:
     """Run real mornings on a scratch project.
 
-    The last has a scripted fixer. It needs no token and no network.
+    One has a scripted fixer, and in the last a dependency breaks the tests. It needs no token and no network.
 
     \b
     Examples:
@@ -46,17 +49,21 @@ def demo(folder: Path | None, setup_only: bool, as_json: bool) -> None:
         first = _DemoRepository(home.resolve() / "sitekit", quiet=as_json)
         first.commit("Start sitekit", demo_project.FILES)
         verdicts: dict[str, str] = {}
+        drift: dict[str, str | None] | None = None
         if setup_only:
             first.say(f"Built {first.path}. Try: cd {first.path} && dawnpatrol triage")
         else:
             first.run_two_mornings()
             second = _DemoRepository(home.resolve() / "with-fixer" / "sitekit", quiet=as_json)
             verdicts = second.run_with_fixer()
+            if not no_drift:
+                third = _DemoRepository(home.resolve() / "with-drift" / "blog", quiet=as_json)
+                drift = third.run_with_drift(Path(scratch).resolve() / "wheels")
             how = f"cd {second.path} &&" if folder else "keep it with --dir FOLDER, and there run"
             first.say(f"\nTo see this as a web page, {how} dawnpatrol report")
     if as_json:
         location = {"repository": str(first.path), "kept": bool(folder or setup_only)}
-        output.print_json({**location, "mornings": first.mornings, "verdicts": verdicts})
+        output.print_json({**location, "mornings": first.mornings, "verdicts": verdicts, "drift": drift})
 
 
 class _DemoRepository:
@@ -81,10 +88,8 @@ class _DemoRepository:
             "Start sitekit", demo_project.FILES | {str(CONFIG_PATH): config, "fixer.py": demo_project.SCRIPTED_FIXER}
         )
         self.run_triage("The first morning again, with a fixer. It is scripted: no model takes part")
-        ref = LocalRef(self._git)
-        stored = triage_store.load(ref, StateCommit.open(ref, ref.read()))
         verdicts: dict[str, str] = {}
-        for finding in stored.state.ledger.live:
+        for finding in self._findings():
             if (result := finding.work.result) and (receipt := result.receipt):
                 verdicts[finding.id] = receipt.verdict
                 self.say(
@@ -93,6 +98,31 @@ class _DemoRepository:
                 for check in receipt.objections:
                     self.say(f"  {check.detail}\n  {check.path}:{check.line}: {(check.code or '').strip()}")
         return verdicts
+
+    def run_with_drift(self, wheels: Path) -> dict[str, str | None]:
+        index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(wheels)}
+        self.commit("Start the blog", demo_drift.FILES)
+        demo_drift.publish(demo_drift.OLD_RELEASES, wheels, clock.now() - timedelta(days=30))
+        demo_drift.install_newest(demo_drift.OLD_RELEASES, wheels, self.path)
+        self.say("")
+        self.run_triage("Another project is green. Its packages come from a folder of wheels", index)
+        # Stored times are whole seconds, and these releases must come after the green run.
+        demo_drift.publish(demo_drift.NEW_RELEASES, wheels, clock.now() + timedelta(seconds=1))
+        demo_drift.install_newest([*demo_drift.OLD_RELEASES, *demo_drift.NEW_RELEASES], wheels, self.path)
+        self.run_triage("Its next morning: nobody has committed, but two packages have new releases", index)
+        (finding,) = self._findings()
+        result = finding.work.result
+        if not (result and result.cause and result.origin and result.receipt and finding.lane):
+            why = " ".join([result.reproduction, result.bisection, result.note]).strip() if result else finding.why
+            self.say(f"No pin was proven on this machine. {why}")
+            return {"summary": None, "pin": None, "verdict": None}
+        self.say(f"{result.cause.summary}\nThe pin {result.origin.name} is {result.receipt.verdict}, as a stop-gap:\n")
+        self.say(self._git.diff("HEAD", finding.lane.branch).decode().partition("@@\n")[2].rstrip())
+        return {"summary": result.cause.summary, "pin": result.origin.name, "verdict": result.receipt.verdict}
+
+    def _findings(self) -> Sequence[Finding]:
+        ref = LocalRef(self._git)
+        return triage_store.load(ref, StateCommit.open(ref, ref.read())).state.ledger.live
 
     def say(self, text: str) -> None:
         if not self._quiet:
@@ -105,11 +135,12 @@ class _DemoRepository:
         self._git.run("add", "--force", "--", *files)
         self._git.run("commit", "--quiet", "--message", message)
 
-    def run_triage(self, heading: str) -> None:
+    def run_triage(self, heading: str, variables: Mapping[str, str] | None = None) -> None:
         self.say(f"== {heading}\n\n$ python3 triage/triage.py {' '.join(_ARGUMENTS)}")
         # The demo must not find the repository that it was started in, on Actions or anywhere else.
         env = {name: value for name, value in os.environ.items() if not name.startswith(("GITHUB_", "GH_", "PYTEST_"))}
         env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env.get("PATH", "")])
+        env |= variables or {}
         argv = [sys.executable, str(Path(triage.__file__).with_name("triage.py")), *_ARGUMENTS]
         done = process.run(argv, cwd=self.path, env=env, deadline=self._git.deadline, doing="running the demo")
         if done.code:

@@ -8,6 +8,7 @@ from gateways import clock
 from gateways.errors import UsageError
 from routines.patrol.starting_state import load_starting_state
 from state.config.project import Config
+from state.markup import count
 from state.models.issue import Issue
 from triage.evidence import assemble
 from triage.issues.duplicates import same_issues, similar_issues
@@ -52,7 +53,8 @@ def duplicates(issues_file: Path | None, repo: str | None, local: bool, as_json:
     pairs |= {number: (found.original, found.why) for number, found in same.items()}
     if rows := [(n, titles[n], why, older, titles[older]) for n, (older, why) in sorted(pairs.items(), reverse=True)]:
         output.print_table(("Issue", "Title", "Evidence", "Original", "Its title"), rows)
-    output.say(f"{len(issues)} open issues: {len(same)} duplicates, and {len(pairs) - len(same)} possibly the same")
+    counts = f"{count(len(issues), 'open issue')}: {count(len(same), 'duplicate')}"
+    output.say(f"{counts}, and {len(pairs) - len(same)} possibly the same")
 
 
 def _configured_issues(repo: str | None, local: bool) -> tuple[Config, list[Issue]]:

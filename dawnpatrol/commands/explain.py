@@ -8,29 +8,42 @@ from gateways.errors import DawnpatrolError
 from gateways.secrets import redact
 from state.markup import count, one_line
 from state.models.reading import Reading
-from triage.sources.ci_file import read_file
+from triage.read_file import read_against, read_file
 
 _MOST_LISTED = 20
 
 
 @click.command()
 @click.argument("file", type=FILE_OR_STDIN)
+@click.option(
+    "--against", type=FILE_OR_STDIN, metavar="GREEN", help="A log of the same job when it passed. Adds what changed."
+)
 @json_option
-def explain(file: Path, as_json: bool) -> None:
+def explain(file: Path, against: Path | None, as_json: bool) -> None:
     """Say what failed in a CI log or a test report. FILE may be - for standard input.
 
     \b
     Examples:
       dawnpatrol explain junit.xml
+      dawnpatrol explain red.log --against green.log
       gh run view --log-failed | dawnpatrol explain -
     """
-    reading = read_file(file, config_here().patterns)
+    patterns = config_here().patterns
+    reading, changes = read_against(file, against, patterns) if against else (read_file(file, patterns), [])
     if reading.outcome == "unreadable":
         raise DawnpatrolError(f"Cannot read {file}: {' '.join(reading.notices)}")
     if as_json:
-        output.print_json(_as_json(reading))
-    else:
-        _print(reading)
+        output.print_json(
+            _as_json(reading) | ({"changes": [change.as_json() for change in changes]} if against else {})
+        )
+        return
+    _print(reading)
+    if changes:
+        output.say(f"\n{count(len(changes), 'change')} since the green log:")
+        rows = [(change.kind, change.name, change.before or "-", change.after or "-") for change in changes]
+        output.print_table(("Kind", "Name", "Green", "Red"), rows)
+    elif against:
+        output.say("\nNo version that both logs name has changed.")
 
 
 def _as_json(reading: Reading) -> dict[str, object]:

@@ -1,19 +1,22 @@
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from dawnpatrol.commands.helpers.options import json_option
+from dawnpatrol.commands.helpers.options import json_option, routine_named
 from dawnpatrol.install.actions import remembered_choices
 from dawnpatrol.install.choices import Choices, checked_cron, checked_local_cron, checked_timezone, default_cron
 from dawnpatrol.install.chosen_heartbeat import ACTIONS, heartbeat_for
+from dawnpatrol.install.example_routines import CopiedExample, copy_example, example_names
 from dawnpatrol.install.generated import GeneratedFile
 from dawnpatrol.install.local.clone import LOCAL_HEARTBEATS
 from dawnpatrol.install.project import InitProject, ProjectCommands
 from dawnpatrol.install.skill import skill_file
 from dawnpatrol.install.source import normalized
-from dawnpatrol.views import output
+from dawnpatrol.views import output, replay_list
 from gateways.errors import UsageError
+from state.config.catalog import load_catalog
 from state.config.cron import Cron
 
 _AGENTS = click.Choice(["claude", "codex", "none"], case_sensitive=False)
@@ -30,6 +33,7 @@ _FOR_ACTIONS = ("source", "on_failure", "on_comment")
     help="What starts triage and the routines.  [default: the last choice in this clone, or actions]",
 )
 @click.option("--skill", is_flag=True, help="Also write the skill behind /dawnpatrol in Claude Code.")
+@click.option("--routine", metavar="NAME", help=f"Also copy in an example routine: {', '.join(example_names())}.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 @click.option(
     "--source",
@@ -45,7 +49,16 @@ _FOR_ACTIONS = ("source", "on_failure", "on_comment")
 @click.option("--diff", "show_diff", is_flag=True, help="Show how the files differ from new ones, and write nothing.")
 @click.option("--force", is_flag=True, help="Replace files that someone has edited. Never the config or a routine.")
 @json_option
-def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool, as_json: bool, **flags: Any) -> None:
+def init(
+    kind: str | None,
+    skill: bool,
+    routine: str | None,
+    yes: bool,
+    show_diff: bool,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Write the config and the heartbeat, and list what is left to do. It enables nothing.
 
     Run again, it remembers its options and updates whatever nobody has edited.
@@ -55,13 +68,19 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
       dawnpatrol init
       dawnpatrol init --yes --agent claude --timezone Europe/Berlin --on-comment
       dawnpatrol init --heartbeat systemd --cron '30 7 * * 1-5'
+      dawnpatrol init --routine dependency-update
     """
+    if routine is not None and show_diff:
+        raise UsageError("--routine writes files, and --diff writes none", "Drop one of them.")
     project = InitProject.here()
     kind = kind or project.clone.chosen or ACTIONS
     choices, commands = _choose(project, kind, flags), project.commands()
     if not (yes or show_diff) and project.config_file.text is None and sys.stdin.isatty():
         choices, commands = _ask(choices, commands)
-    agent = choices.agent_name
+    agent, example = choices.agent_name, CopiedExample([], [])
+    if routine is not None:
+        example = copy_example(routine_named(routine), project.root)
+        project = replace(project, catalog=load_catalog(project.root, project.config))
 
     rescheduled = flags["cron"] is not None or flags["timezone"] is not None
     heartbeat = heartbeat_for(project, kind, choices, rescheduled=rescheduled)
@@ -73,17 +92,20 @@ def init(kind: str | None, skill: bool, yes: bool, show_diff: bool, force: bool,
         file.write(project.root)
 
     warnings = [*heartbeat.warnings, *(_kept_warning(file) for file in kept if not show_diff)]
-    steps = [*project.config_steps(commands, agent), *heartbeat.steps]
+    warnings += [f"Left {path} as it is. To take the example's, delete it and run this again." for path in example.kept]
+    trial = [] if routine is None else [f"Try the example: `dawnpatrol run {routine_named(routine)} --dry-run`."]
+    steps = [*project.config_steps(commands, agent), *trial, *heartbeat.steps]
+    paths = [*_paths(written), *example.written]
     diff = "\n".join(file.diff for file in outdated) if show_diff else None
     for warning in warnings:
         output.say_warning(warning)
     if as_json:
-        result = {"written": _paths(written), "kept": _paths(kept), "todo": steps, "warnings": warnings}
+        result = {"written": paths, "kept": [*_paths(kept), *example.kept], "todo": steps, "warnings": warnings}
         output.print_json(result if diff is None else result | {"diff": diff})
     elif diff is not None:
         output.say(diff or "No difference.")
     else:
-        _report(_paths(written), commands, choices, heartbeat.schedule, steps)
+        _report(project, paths, commands, choices, heartbeat.schedule, steps)
 
 
 def _choose(project: InitProject, kind: str, flags: dict[str, Any]) -> Choices:
@@ -129,12 +151,19 @@ def _kept_warning(file: GeneratedFile) -> str:
 
 
 def _report(
-    written: list[str], commands: ProjectCommands, choices: Choices, schedule: Cron | None, steps: list[str]
+    project: InitProject,
+    written: list[str],
+    commands: ProjectCommands,
+    choices: Choices,
+    schedule: Cron | None,
+    steps: list[str],
 ) -> None:
     output.say("\n".join(f"Wrote {path}" for path in written) or "Wrote nothing.")
     if written:
         output.say(f"  test:     {commands.test or '(none)'}\n  setup:    {commands.setup or '(none)'}")
-        output.say(f"  agent:    {choices.agent or 'none'}\n  schedule: {schedule or '(none)'}")
+        agent = choices.agent or ("your command" if project.config.agent else "none")
+        output.say(f"  agent:    {agent}\n  schedule: {schedule or '(none)'}")
+    output.say(f"\n{replay_list.in_brief(project.jobs)}")
     output.say("\nLeft to do, unless you already have:")
     for number, step in enumerate(steps, start=1):
         output.say(f"  {number}. {step}")

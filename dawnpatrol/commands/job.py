@@ -24,7 +24,7 @@ _seal_option = click.option("--seal", envvar="DAWNPATROL_SEAL", required=True, h
 _lane_option = click.option("--lane", metavar="ID", required=True, help="One of the plan's lanes.")
 
 
-@click.group(commands=[job_routines.open_job, job_routines.body, job_routines.deliver])
+@click.group(commands=[job_routines.open_job, job_routines.body, job_routines.verify_patch, job_routines.deliver])
 def job() -> None:
     """Jobs with separate privileges. `init` writes the workflows that call them.
 
@@ -47,7 +47,7 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
 
     def body(run: TriageRun) -> None:
         if handoff := jobs.plan_job(run, (finding or "").strip().removeprefix("#") or None):
-            lanes = json.dumps([order.finding.id for order in handoff.orders])
+            lanes = json.dumps(handoff.lanes)
             outputs.update(lanes=lanes, base=handoff.base, digest=handoff.save(out), seal=secrets.token_hex(16))
             run.leave_for_later_job()
 
@@ -62,14 +62,29 @@ def plan(out: Path, dry_run: bool, max_lanes: int | None, finding: str | None, a
 @_plan_option
 @_digest_option
 @_lane_option
+def tools(plan_folder: Path, digest: str, lane: str) -> None:
+    """Fetch the toolchains and apt packages of the job that one lane will replay."""
+    from dawnpatrol.commands.helpers.fetch_tools import fetch_tools  # slow to import, and only this job uses it
+
+    handoff = Handoff.load(plan_folder, digest)
+    if replays := jobs.replays_for(open_workspace(None, local=False, token_needed=False), handoff, lane):
+        fetch_tools(*replays)
+    else:
+        output.say(f"Finding {lane} has no job to replay, so there is nothing to fetch.")
+
+
+@job.command()
+@_plan_option
+@_digest_option
+@_lane_option
 @out_option
 def work(plan_folder: Path, digest: str, lane: str, out: Path) -> None:
-    """Reproduce, bisect and fix one lane."""
+    """Reproduce, bisect and fix one lane, and then those that may have its cause."""
     handoff = Handoff.load(plan_folder, digest)
     workspace = open_workspace(None, local=False, token_needed=False)
-    result = jobs.work_job(workspace, handoff, lane, out)
-    reason = result.error or result.note or result.reproduction
-    output.say(f"Finding {lane}: {f'its patch is {result.receipt.verdict}' if result.receipt else reason}")
+    for name, result in jobs.work_job(workspace, handoff, lane, out).items():
+        reason = result.error or result.note or result.reproduction
+        output.say(f"Finding {name}: {f'its patch is {result.receipt.verdict}' if result.receipt else reason}")
 
 
 @job.command()
@@ -83,8 +98,9 @@ def verify(plan_folder: Path, digest: str, seal: str, lane: str, results: Path, 
     """Judge one lane's patch, on a runner that the agent never touched."""
     handoff = Handoff.load(plan_folder, digest)
     workspace = open_workspace(None, local=False, token_needed=False)
-    verdict = jobs.verify_job(workspace, handoff, lane, results, out, seal)
-    output.say(f"Finding {lane}: {verdict.receipt.verdict if verdict.receipt else verdict.note or 'there is no patch'}")
+    for name, verdict in jobs.verify_job(workspace, handoff, lane, results, out, seal).items():
+        reason = "an existing patch fixes it" if verdict.fixed_by else verdict.note or "there is no patch"
+        output.say(f"Finding {name}: {verdict.receipt.verdict if verdict.receipt else reason}")
 
 
 @job.command()

@@ -10,7 +10,7 @@ import click
 from dawnpatrol.commands.helpers.options import FOLDER, open_workspace, out_option
 from dawnpatrol.views import output, routine_jobs, step_files
 from routines.actions import jobs
-from routines.actions.body import load_input, run_body, save_inputs
+from routines.actions.body import load_inputs, run_bodies, save_inputs
 from routines.actions.context import ActionsJobContext
 from routines.actions.job_report import JobReport
 
@@ -29,12 +29,27 @@ def open_job(out: Path) -> None:
 @out_option
 def body(routine: str, folder: Path, tickets: str, out: Path) -> None:
     """Run one routine's gate, sources, body and check. The delivering job turns red if it failed."""
-    run_input = load_input(routine, folder, tickets)
-    result, digest = run_body(open_workspace(None, local=True), run_input, out)
-    step_files.set_outputs({"product": digest})
-    output.say(f"{routine}: {result.status} ({result.run_id}) {result.reason}".rstrip())
-    for error in result.errors:
-        output.say_error(error)
+    inputs = load_inputs(routine, folder, tickets)
+    results, digest = run_bodies(open_workspace(None, local=True), inputs, out)
+    has_patch = any(result.status == "done" and result.patch for result in results)
+    step_files.set_outputs({"product": digest} | ({"patch": "true"} if has_patch else {}))
+    for result in results:
+        output.say(f"{routine}: {result.status} ({result.run_id}) {result.reason}".rstrip())
+        for error in result.errors:
+            output.say_error(error)
+
+
+@click.command("verify-patch", hidden=True)
+@click.argument("routine")
+@click.option("--from", "folder", type=FOLDER, required=True, help="The body's artifact. The receipt is added to it.")
+def verify_patch(routine: str, folder: Path) -> None:
+    """Compare the project's checks without a routine's patch and with it."""
+    from routines.actions import patch_job  # slow to import, and no other job needs it
+
+    receipts, digest = patch_job.verify_patches(open_workspace(None, local=True), routine, folder)
+    step_files.set_outputs({"receipt": digest})
+    for receipt in receipts:
+        output.say("\n  ".join([f"{routine}: {receipt.verdict}", *(check.detail for check in receipt.checks)]))
 
 
 @click.command(hidden=True)

@@ -46,4 +46,4 @@ def runs(name: str | None, limit: int | None, repo: str | None, local: bool, as_
 
 def _row(run: RunRecord) -> tuple[str, ...]:
     cost = "" if run.cost is None else f"${run.cost:.2f}"
-    return run.run_id, run.routine, run_view.status_of(run), run.delivery_status, cost, run_view.note_on(run)
+    return run.run_id, run_view.name_of(run), run_view.status_of(run), run.delivery_status, cost, run_view.note_on(run)

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -10,11 +11,13 @@ from gateways import clock
 from gateways.errors import UsageError
 from routines.approval.check_comments import read_approval_comments
 from routines.delivery.queue import send_due
+from routines.runner.approved_first import is_approved_and_untried
 from routines.runner.context import RoutineContext
 from routines.runner.events import read_event
 from routines.runner.inputs import TriggerEvent
-from routines.runner.start import Waiting
-from routines.runner.tick import run_due, trigger_for, with_cursors
+from routines.runner.ready import ready_triggers
+from routines.runner.tick import routines_in_tick, run_due, trigger_for, with_cursors
+from routines.runner.trigger import READY, Waiting
 from state.models.run_record import RunRecord
 
 
@@ -52,6 +55,9 @@ def tick(
 
 def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> int:
     has_read_comments = read_approval_comments(context)
+    # First, since a new upstream output would withdraw them, and a job that they end makes room for the next.
+    approved = [run.run_id for run in context.state.runs if is_approved_and_untried(run) and (run.upstream or run.job)]
+    tried = {run.run_id for run in send_due(context, approved)}
     ran: list[RunRecord] = []
     waiting = []
     for step in run_due(context, event):
@@ -63,7 +69,8 @@ def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_js
         if not as_json:
             output.say(run_view.describe(context, step.result))
     # After the routines, since a target that hangs would make them late.
-    retried = send_due(context)
+    tried |= {run.run_id for run in send_due(context)}
+    retried = [run for run in context.state.runs if run.run_id in tried]
     if as_json:
         runs, retries = run_view.all_as_json(context, ran), run_view.all_as_json(context, retried)
         errors = list(context.catalog.broken.values())
@@ -80,9 +87,10 @@ def _run_due_routines(context: RoutineContext, event: TriggerEvent | None, as_js
 def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool) -> int:
     now = clock.now()
     state = with_cursors(context.state, context.catalog, now)
-    rows = []
+    rows, in_tick = [], routines_in_tick(context.catalog, event)
     for routine in context.catalog.routines.values():
-        next_at = routine.cron.next_after(now) if routine.cron else None
+        next_at = routine.cron.next_after(now) if routine.cron and routine.enabled else None
+        is_ready = routine in in_tick and bool(ready_triggers(context.local, state, routine, READY, now))
         rows.append(
             {
                 "routine": routine.name,
@@ -90,15 +98,20 @@ def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool)
                 "events": list(routine.events),
                 "after": routine.after,
                 "next": next_at.strftime("%Y-%m-%dT%H:%M:%SZ") if next_at else None,
-                "due": trigger_for(state, routine, event, now) is not None,
+                "enabled": routine.enabled,
+                "start": routine.start,
+                "due": is_ready or trigger_for(state, routine, event, now) is not None,
             }
         )
     if as_json:
         output.print_json({"routines": rows, "errors": list(context.catalog.broken.values())})
     else:
-        table = [
-            (row["routine"], row["schedule"] or "on request", row["next"] or "", "yes" if row["due"] else "")
-            for row in rows
-        ]
+        table = [(row["routine"], _when_it_runs(row), row["next"] or "", "yes" if row["due"] else "") for row in rows]
         output.print_table(("Routine", "Schedule", "Next", "Due"), table)
     return 0
+
+
+def _when_it_runs(row: Mapping[str, object]) -> object:
+    if not row["enabled"]:
+        return "turned off"
+    return row["schedule"] or (f"when {row['after']} is ready" if row["start"] else "on request")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote
 
+from dawnpatrol.commands.helpers.workflow_listing import list_jobs_in
 from dawnpatrol.doctor.result import CannotCheckError
 from dawnpatrol.install.local.clone import Clone
 from gateways.clock import Deadline
@@ -73,6 +74,7 @@ class DoctorContext:
         self.state = Lookup(self._load_state, "The state could not be read.")
         self.routine_state = Lookup(self._load_routine_state, "The state could not be read.")
         self.catalog = Lookup(lambda: load_catalog(self.root, self.config.need()), "The routines could not be read.")
+        self.jobs = Lookup(lambda: list_jobs_in(self.repository.need()), "The workflow files could not be read.")
         self.clone = Lookup(lambda: Clone.of(self.repository.need()), "There is no usable git repository here.")
 
     @property

@@ -9,6 +9,7 @@ from dawnpatrol.doctor.result import CheckResult, from_error, ok, problem, unkno
 from dawnpatrol.doctor.workflow import ROUTINES_WORKFLOW, has_routines_workflow, has_triage_workflow, workflow_files
 from dawnpatrol.install.local.launcher import variables_in_launcher
 from dawnpatrol.install.needs import is_set, needed_variables
+from dawnpatrol.views.run_view import name_of
 from routines.actions.layout import REGENERATE, layout_of, parse_layout
 from routines.delivery.queue import MOST_TRIES
 from state.markup import count, first_few
@@ -48,7 +49,7 @@ def check_variables(context: DoctorContext) -> CheckResult:
 
 
 def check_approvals(context: DoctorContext) -> CheckResult:
-    waiting = [f"{run.routine} ({run.run_id})" for run in context.routine_state.need().runs if run.awaits_approval]
+    waiting = [f"{name_of(run)} ({run.run_id})" for run in context.routine_state.need().runs if run.awaits_approval]
     if not waiting:
         return ok("Nothing awaits approval.")
     # Waiting for approval is normal, and no fault of the set-up.
@@ -74,6 +75,7 @@ def check_routines_workflow(context: DoctorContext) -> CheckResult:
     files = workflow_files(context.root, ROUTINES_WORKFLOW)
     if not files:
         automatic = [name for name in wanted if catalog.routines[name].cron or catalog.routines[name].events]
+        automatic = [name for name in automatic if catalog.routines[name].enabled]
         uses_actions = not context.scheduler and has_triage_workflow(context.root)
         if automatic and uses_actions and not _ticks_elsewhere(context, automatic):
             return problem(f"Triage has a workflow, but none runs {', '.join(automatic)}.", REGENERATE)

@@ -8,6 +8,9 @@ from dawnpatrol.doctor.result import CheckResult, ok, problem, unknown
 from dawnpatrol.doctor.workflow import has_routines_workflow, has_triage_workflow
 from dawnpatrol.install.local.schedulers import commands_for
 from gateways import clock
+from routines.runner.approved_first import later_gate_of
+from routines.runner.budget import grant_for
+from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
 
@@ -34,7 +37,8 @@ def check_ticks(context: DoctorContext) -> CheckResult:
 
 
 def check_schedules(context: DoctorContext) -> CheckResult:
-    routines = context.catalog.need().routines
+    catalog = context.catalog.need()
+    routines = {name: routine for name, routine in catalog.routines.items() if routine.enabled}
     # On Actions, triage keeps to its workflow's schedule, which `heartbeat` checks.
     ticks_triage = context.scheduler or not has_triage_workflow(context.root)
     scheduled = [routine for routine in routines.values() if routine.cron and (ticks_triage or not routine.is_builtin)]
@@ -55,7 +59,7 @@ def check_schedules(context: DoctorContext) -> CheckResult:
             unseen.append(routine.name)
         elif (due := routine.cron.next_after(cursor.at)) and now - due > slack:
             same_lock = {other.name for other in routines.values() if other.lock_name == routine.lock_name}
-            if not _may_be_waiting(state, routine, same_lock, now):
+            if not (_is_locked(state, same_lock, now) or _waits_in_its_chain(catalog, state, routine, now, slack)):
                 late.append(f"{routine.name} was due {in_utc(due)}")
     if late:
         overdue = f"{'; '.join(late)}."
@@ -65,15 +69,30 @@ def check_schedules(context: DoctorContext) -> CheckResult:
     return ok(f"None is overdue: {', '.join(routine.name for routine in scheduled)}.")
 
 
-def _may_be_waiting(state: RoutineState, routine: Routine, same_lock: set[str], now: datetime) -> bool:
-    """Tell whether a due run may be waiting for a lock or for its `after`, although the heartbeat works."""
+def _is_locked(state: RoutineState, same_lock: set[str], now: datetime) -> bool:
     running = {run.routine for run in state.runs if run.status == "running" and run.deadline and run.deadline > now}
-    if not same_lock.isdisjoint(running):
+    return not same_lock.isdisjoint(running)
+
+
+def _waits_in_its_chain(
+    catalog: Catalog, state: RoutineState, routine: Routine, now: datetime, slack: timedelta
+) -> bool:
+    """Tell whether a due run may be waiting for another stage, although the heartbeat works."""
+    if catalog.has_jobs(routine.name):
+        return routine.after is not None and bool(grant_for(state, routine, now).refusal)
+    others = {stage.name for stage in catalog.stages_from(catalog.first_stage(routine.name).name)} - {routine.name}
+    # A tick has just run another stage, or none has had the time to act on an approval.
+    moments = [run.started_at for run in state.runs if run.routine in others and run.trigger == "schedule"]
+    moments += [run.approval.at for run in state.runs if run.routine in others and run.approval]
+    if any(now - moment <= slack for moment in moments) or later_gate_of(catalog, state, routine):
         return True
-    if routine.after is None:
-        return False
-    ran = [run for run in state.runs_of(routine.after) if run.status not in ("locked", "skipped")]
-    if not ran or ran[-1].status not in ("done", "silent", "awaiting-approval"):
+    earlier = [stage for stage in catalog.routines.values() if routine in catalog.stages_from(stage.name)[1:]]
+    return any(_holds_later_stages_up(state, stage) for stage in earlier)
+
+
+def _holds_later_stages_up(state: RoutineState, stage: Routine) -> bool:
+    ran = [run for run in state.runs_of(stage.name) if run.status not in ("locked", "skipped")]
+    if not stage.enabled or not ran or ran[-1].status not in ("done", "silent", "awaiting-approval"):
         return True
-    newest = state.newest_output(routine.after)
+    newest = state.newest_output(stage.name)
     return newest is not None and (newest.awaits_approval or bool(newest.withdrawn))

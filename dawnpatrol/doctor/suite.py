@@ -12,7 +12,7 @@ from gateways import process
 from gateways.clock import Deadline
 from gateways.secrets import environment_without_credentials
 from lanes.checkout import CheckoutFactory, SuiteResult
-from lanes.work.check_command import check_command
+from lanes.work.check_command import suite_command
 from state.config.project import CONFIG_PATH, Config
 from state.markup import one_line
 from triage.readers.start_failure import PYTEST_FOUND_NO_TESTS
@@ -35,7 +35,11 @@ _FIND_MODULE = (
 
 def check_test_command(context: DoctorContext) -> CheckResult:
     config = context.config.need()
-    command = check_command(None, config, context.root)
+    command = suite_command(None, config, context.root)
+    replays_jobs = config.replay and not context.is_local and context.jobs.need().has_replayable
+    if replays_jobs and not config.test and not (command and context.run_tests):
+        guess = f" Where one cannot be, they try `{command}`, which is only a guess." if command else ""
+        return ok(f"None is configured, so lanes replay CI's own jobs.{guess}")
     if command is None:
         cause, remedy = "None is configured, and none was recognized.", f"Set `test` in {CONFIG_PATH}."
         if config.has_fixer and not config.checks:

@@ -18,6 +18,8 @@ from state.models.run_record import TRIAGE
 _OUR_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol[^/]*\.ya?ml")
 ROUTINES_WORKFLOW = re.compile(r"\.github/workflows/dawnpatrol-routines\.ya?ml")
 _MAX_BYTES = 1 << 20
+_NO_SOURCE = "::error::This workflow has no source"
+"""What `init` writes in place of the installing step."""
 _NEEDED = {
     **dict.fromkeys(("actions", "checks", "statuses"), "read"),
     **dict.fromkeys(("contents", "issues", "pull-requests"), "write"),
@@ -89,7 +91,11 @@ def check_workflow(context: DoctorContext) -> CheckResult:
     if skipped := result_without_actions(context):
         return skipped
     page = f"{context.web_url}/actions"
-    here = [file.path for file in workflow_files(context.root)]
+    files = workflow_files(context.root)
+    if sourceless := [file.path for file in files if _NO_SOURCE in file.text]:
+        remedy = "Run `dawnpatrol init --source URL@COMMIT`."
+        return problem(f"{sourceless[0]} has no source to install dawnpatrol from, so every run fails.", remedy)
+    here = [file.path for file in files]
     if (workflows := context.workflows.or_none()) is None:
         if not here and context.repository.or_none():
             return problem("This checkout has no .github/workflows/dawnpatrol*.yml.", "Run `dawnpatrol init`.")
@@ -117,6 +123,9 @@ def check_workflow_permissions(context: DoctorContext) -> CheckResult:
         for job in _mapping(file.content.get("jobs")).values()
     ]
     lacking = min((_lacking(granted) for granted in grants), key=len, default=_lacking(None))
+    may_write_actions = any(each == "write-all" or _mapping(each).get("actions") == "write" for each in grants)
+    if not lacking and (config := context.config.or_none()) and config.rerun and not may_write_actions:
+        return problem("The config has `rerun`, and no job grants `actions: write`.", "Run `dawnpatrol init` again.")
     if not lacking:
         return ok("A job in the workflow file grants its token all that triage needs.")
     remedy = f"Add {', '.join(lacking)} to the `permissions` of the jobs that plan and publish."

@@ -11,13 +11,13 @@ from pydantic import ValidationError
 from dawnpatrol.install import job_variables
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.generated import ExistingFile, GeneratedFile, HeartbeatSetup
+from dawnpatrol.install.lane_variables import lane_variables
 from dawnpatrol.install.project import WORKFLOWS, InitProject
 from dawnpatrol.install.rendering import render
 from dawnpatrol.install.source import CHECKOUT, RUNNER_SCRIPTS, InstallOrigin, find_source
 from gateways.errors import UsageError
 from gateways.files import read_text
 from gateways.github_address import locate
-from lanes.agents.environment import KEY_VARIABLE
 from lanes.agents.installs import PACKAGES
 from state.config.project import MAX_CONFIG_BYTES, Config
 
@@ -25,7 +25,6 @@ WORKFLOW_PATH = WORKFLOWS / "dawnpatrol.yml"
 TOOLCHAIN = ".github/actions/dawnpatrol-toolchain"
 LONGEST_JOB_MINUTES = 360
 _SHORTEST_LANE_MINUTES, _MINUTES_TO_INSTALL = 35, 5
-_SECRET_NAME = re.compile(r"(?!DAWNPATROL_|ACTIONS_|(\w*_)?(GITHUB|GH)_)([A-Z]\w*_)?(KEY|TOKEN|SECRET|PASSWORD)(_\w+)?")
 _NOT_ON_GITHUB = (
     "Put the project on GitHub: this clone has no origin there, and the workflow runs nowhere else. To do without "
     "GitHub, skip the steps for it, and run `dawnpatrol triage` yourself, or delete the workflow and run "
@@ -46,10 +45,12 @@ def triage_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetup:
     watched = _ci_workflow_names(project.root, project.config) if choices.on_failure else []
     if choices.on_failure and not watched:
         warnings.append(
-            "--on-failure found no workflow that runs on a push or a schedule. Add one, and run init again."
+            "--on-failure found no workflow that runs on a push or a schedule. Add one, or name your CI's event in "
+            "the config's `events`, and run init again."
         )
-    secrets = _secrets(project, agent)
     delivery = job_variables.for_triage(project.catalog, project.config)
+    variables = lane_variables(project.config, agent, delivery)
+    warnings += variables.warnings
     workflow = render_workflow(
         "workflow.yml",
         project,
@@ -57,12 +58,15 @@ def triage_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetup:
         choices=choices,
         remembered=choices.model_dump_json(exclude_defaults=True),
         watched=watched,
+        ci_events=list(dict.fromkeys(["push", "schedule", "workflow_dispatch", *project.config.events])),
         lane_minutes=lane_job_minutes(project.config),
         package=PACKAGES[agent] if agent else None,
-        secrets=secrets,
+        variables=variables,
+        uses_ruby=_uses_ruby(project.root),
         delivery=delivery,
+        reruns=bool(project.config.rerun),
     )
-    steps = [*(job_variables.step_to_add(name, "delivery") for name in delivery), *_steps(project, secrets)]
+    steps = [*(job_variables.step_to_add(name, "delivery") for name in delivery), *variables.steps, *_steps(project)]
     if not locate(None, project.origin_url):
         steps.insert(0, _NOT_ON_GITHUB)
     last = "Commit the files to the default branch, then try it: `gh workflow run dawnpatrol.yml -f dry_run=true`."
@@ -85,22 +89,25 @@ def lane_job_minutes(config: Config) -> int:
     return min(max(minutes, _SHORTEST_LANE_MINUTES), LONGEST_JOB_MINUTES)
 
 
-def _secrets(project: InitProject, agent: str | None) -> list[str]:
-    """List the agent's secrets. Other names in `agent.env`, such as TZ, would be blanked by a missing secret."""
-    allowed = project.config.agent.env if project.config.agent else ()
-    return list(dict.fromkeys([*([KEY_VARIABLE[agent]] if agent else []), *filter(_SECRET_NAME.fullmatch, allowed)]))
+def _uses_ruby(root: Path) -> bool:
+    """Look for Ruby's set-up action. It is not GitHub's own, and one forbidden action stops a whole workflow."""
+    for path in (root / ".github").rglob("*.y*ml"):
+        with suppress(UsageError):
+            is_ours = path.stem == WORKFLOW_PATH.stem
+            if not is_ours and "ruby/setup-ruby@" in read_text(path, "workflow", MAX_CONFIG_BYTES):
+                return True
+    return False
 
 
-def _steps(project: InitProject, secrets: list[str]) -> list[str]:
+def _steps(project: InitProject) -> list[str]:
     state = project.config.state_ref.removeprefix("refs/heads/")
     return [
-        *(f"Add the repository secret {name}: `gh secret set {name}`." for name in secrets),
         'Turn on "Allow GitHub Actions to create and approve pull requests" in Settings > Actions > General.',
         "Protect the default branch with a rule that requires a review. dawnpatrol never merges, but only branch "
         "protection stops a token that can push.",
         f"Keep the branches `{project.config.lane_prefix}*` and `{state}` out of deploy previews: nobody has "
         "reviewed what is on them.",
-        f"If your tests need tools that ubuntu-latest lacks, set them up in {TOOLCHAIN}/action.yml.",
+        f"If your tests need other tools than the failed job sets up, set them up in {TOOLCHAIN}/action.yml.",
     ]
 
 
@@ -118,6 +125,7 @@ def _ci_workflow_names(root: Path, config: Config) -> list[str]:
         events = [events] if isinstance(events, str) else events
         if not isinstance(name, str) or any(word.lower().startswith("dawnpatrol") for word in (name, path.name)):
             continue
-        if ("push" in events or "schedule" in events) and config.watches("workflows", name, path.name):
+        is_ci = any(event in events for event in ("push", "schedule", *config.events))
+        if is_ci and config.watches("workflows", name, path.name):
             names.add(name)
     return sorted(names)

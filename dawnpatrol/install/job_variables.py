@@ -2,7 +2,7 @@
 
 import re
 
-from lanes.agents.environment import KEY_VARIABLE
+from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE
 from state.config.catalog import Catalog
 from state.config.delivery_target import DeliveryTarget
 from state.config.project import Config
@@ -28,12 +28,17 @@ def for_delivery(catalog: Catalog, config: Config) -> list[str]:
 def for_body(routine: Routine, delivery: list[str]) -> tuple[list[str], list[str]]:
     """Split a routine's variables into those its job gets, and those withheld because they could write or send."""
     agent = routine.agent
-    key = [KEY_VARIABLE[agent.name]] if agent and agent.name else []
+    key = [KEY_VARIABLE[agent.name], *other_logins(agent.name)] if agent and agent.name else []
     named = _settable([*key, *routine.env, *(agent.env if agent else ())])
     # A secret's name ignores case.
     forbidden = {_WRITE_TOKEN, *map(str.upper, delivery)}
     wanted = [name for name in named if name.upper() not in READ_TOKENS]
     return [n for n in wanted if n.upper() not in forbidden], [n for n in wanted if n.upper() in forbidden]
+
+
+def other_logins(agent: str) -> list[str]:
+    """List what an agent can use in place of its usual key, and its gateway's address. None of them has to be set."""
+    return [*(name for name in CREDENTIALS[agent] if name != KEY_VARIABLE[agent]), ENDPOINT[agent]]
 
 
 def step_to_add(name: str, user: str) -> str:

@@ -27,7 +27,10 @@ def render(template: str, **values: object) -> str:
 def _scalar(text: str) -> str:
     """Write a YAML value on one line, quoted only where YAML needs it."""
     is_plain = yaml.safe_dump(text, width=1 << 20) == f"{text}\n...\n"
-    return text if is_plain and "\n" not in text else _quoted(text)
+    if is_plain and "\n" not in text:
+        return text
+    # As Prettier would have it, or a project's formatting check would fail on the config.
+    return "'" + text.replace("'", "''") + "'" if '"' in text and text.isprintable() else _quoted(text)
 
 
 def _literal_pattern(name: str) -> str:

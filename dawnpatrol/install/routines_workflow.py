@@ -7,11 +7,22 @@ from dawnpatrol.install import job_variables
 from dawnpatrol.install.actions import LONGEST_JOB_MINUTES, WORKFLOW_PATH, render_workflow, source_in
 from dawnpatrol.install.choices import Choices
 from dawnpatrol.install.generated import ExistingFile, GeneratedFile, HeartbeatSetup
+from dawnpatrol.install.lane_variables import lane_variables
 from dawnpatrol.install.project import WORKFLOWS, InitProject
 from dawnpatrol.install.routine_triggers import retry_cron, triggers_for
 from dawnpatrol.install.source import find_source
 from lanes.agents.installs import PACKAGES
-from routines.actions.layout import WORKFLOW_FILE, Layout, job_of, layout_of, own_routines
+from routines.actions.layout import (
+    WORKFLOW_FILE,
+    Layout,
+    job_of,
+    layout_of,
+    listing_job_of,
+    most_runs_in_a_job,
+    own_routines,
+    verify_job_of,
+)
+from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.config.routine_files import path_of
 
@@ -27,6 +38,20 @@ class _BodyJob:
     """The jobs of its round that share its lock and go first."""
     variables: list[str]
     withheld: list[str]
+    most_runs: int = 1
+    """One for each subject that is ready."""
+
+    @property
+    def verifier(self) -> str | None:
+        """The id of the job that verifies its patch."""
+        has_patch = self.routine.opens_draft and self.id == job_of(self.routine.name)
+        return verify_job_of(self.routine.name) if has_patch else None
+
+    @property
+    def required(self) -> list[str]:
+        agent = self.routine.agent
+        optional = job_variables.other_logins(agent.name) if agent and agent.name else []
+        return [name for name in self.variables if name not in optional]
 
     @property
     def read_tokens(self) -> list[str]:
@@ -39,7 +64,7 @@ class _BodyJob:
 
     @property
     def minutes(self) -> int:
-        return min(math.ceil(self.routine.timeout / 60) + _MINUTES_TO_SET_UP, LONGEST_JOB_MINUTES)
+        return min(math.ceil(self.most_runs * self.routine.timeout / 60) + _MINUTES_TO_SET_UP, LONGEST_JOB_MINUTES)
 
 
 def routines_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetup:
@@ -57,8 +82,10 @@ def routines_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetu
     # The triage workflow has the same source, and warns about it.
     source, _ = find_source(choices.source, project.root, previous)
     layout, delivery = layout_of(catalog, config), job_variables.for_delivery(catalog, config)
-    rounds, triggers = _rounds(layout, routines, delivery), triggers_for(routines.values())
-    can_wait = bool(config.report_to) or any(r.deliver or r.after or r.lock for r in catalog.routines.values())
+    rounds, triggers = _rounds(layout, catalog, delivery), triggers_for(routines.values())
+    can_wait = bool(config.report_to) or any(
+        r.deliver or r.after or r.lock or r.for_each for r in catalog.routines.values()
+    )
     workflow = render_workflow(
         "routines.yml",
         project,
@@ -68,19 +95,27 @@ def routines_on_actions(project: InitProject, choices: Choices) -> HeartbeatSetu
         layout=layout.values(),
         rounds=rounds,
         delivery=delivery,
+        for_tests=lane_variables(config, None, delivery).verify,
     )
     jobs = [job for jobs in rounds for job in jobs]
-    warnings += [*triggers.warnings, *(warning for job in jobs for warning in _warnings(job))]
+    warnings += [*triggers.warnings, *dict.fromkeys(warning for job in jobs for warning in _warnings(job))]
     last = f"Try a routine: `gh workflow run {WORKFLOW_FILE} -f routine={jobs[0].routine.name}`."
     return HeartbeatSetup([GeneratedFile(existing, workflow)], _steps(jobs, delivery), warnings, last_steps=[last])
 
 
-def _rounds(layout: Layout, routines: dict[str, Routine], delivery: list[str]) -> list[list[_BodyJob]]:
+def _rounds(layout: Layout, catalog: Catalog, delivery: list[str]) -> list[list[_BodyJob]]:
     rounds: list[list[_BodyJob]] = [[] for _ in range(max(slot.round for slot in layout.values()))]
+
+    def add(jobs: list[_BodyJob], job_id: str, routine: Routine, most_runs: int) -> None:
+        follows = [job.id for job in jobs if job.routine.lock_name == routine.lock_name]
+        jobs.append(_BodyJob(job_id, routine, follows, *job_variables.for_body(routine, delivery), most_runs))
+
     for name, slot in layout.items():
-        jobs, routine = rounds[slot.round - 1], routines[name]
-        follows = [job.id for job in jobs if job.routine.lock_name == slot.lock]
-        jobs.append(_BodyJob(job_of(name), routine, follows, *job_variables.for_body(routine, delivery)))
+        routine = catalog.routines[name]
+        if routine.for_each:
+            # Reading the sources takes no agent, and no model's key.
+            add(rounds[0], listing_job_of(name), routine.but(agent=None), 1)
+        add(rounds[slot.round - 1], job_of(name), routine, most_runs_in_a_job(catalog, routine))
     return rounds
 
 
@@ -100,12 +135,14 @@ def _warnings(job: _BodyJob) -> list[str]:
 def _steps(jobs: list[_BodyJob], delivery: list[str]) -> list[str]:
     users: dict[str, list[str]] = {name: ["delivery"] for name in delivery}
     for job in jobs:
-        for name in job.variables:
+        for name in job.required:
             users.setdefault(name, []).append(f"`{job.routine.name}`")
-    steps = [job_variables.step_to_add(name, ", ".join(names)) for name, names in users.items()]
+    steps = [job_variables.step_to_add(name, ", ".join(dict.fromkeys(names))) for name, names in users.items()]
+    if any(job.verifier for job in jobs):
+        steps.append("Keep routines' branches out of deploy previews too: nobody has reviewed what is on them.")
     if private := [f"`{job.routine.name}`" for job in jobs if not job.routine.public]:
         steps.append(
             f"If the repository is public, anyone can read a routine's output, so add `public: true` to "
-            f"{', '.join(private)}: without it they do not run there."
+            f"{', '.join(dict.fromkeys(private))}: without it they do not run there."
         )
     return steps

@@ -61,6 +61,10 @@ class NeedFacts(Model):
     link: Line = ""
     command: Line = ""
     finding: Line = ""
+    covers: tuple[Fact, ...] = ()
+    """What an approval would be bound to."""
+    output: Block = ""
+    patch: Block = ""
 
 
 class FindingFacts(Model):
@@ -86,6 +90,9 @@ class LaneFacts(Model):
     attempts: tuple[Line, ...]
     cost: Line
     log: Block = ""
+    diff_url: Url = None
+    diff_command: Line = ""
+    """For a patch that is not on GitHub."""
 
 
 class RunFacts(Model):
@@ -95,6 +102,14 @@ class RunFacts(Model):
     tone: Tone
     note: Line
     cost: Line
+    subject: Line = ""
+    is_undelivered: bool = False
+
+
+class PermissionFacts(Model):
+    read: tuple[Line, ...]
+    run: tuple[Line, ...]
+    send: tuple[Line, ...]
 
 
 class RoutineFacts(Model):
@@ -107,6 +122,27 @@ class RoutineFacts(Model):
     sources: tuple[Fact, ...]
     deliveries: tuple[Fact, ...]
     output: Block = ""
+    may: PermissionFacts | None = None
+    """None without a valid file."""
+
+
+class StageFacts(Model):
+    name: Line
+    status: Line
+    tone: Tone
+
+
+class SubjectFacts(Model):
+    subject: Line
+    mode: Line
+    routine: Line
+    stage: Line
+    status: Line
+    tone: Tone
+    note: Line
+    since: datetime
+    """When its job ended, or else opened."""
+    stages: tuple[StageFacts, ...]
 
 
 class Series(Model):
@@ -150,4 +186,6 @@ class ReportFacts(Model):
     lanes: tuple[LaneFacts, ...]
     lane_count: int
     routines: tuple[RoutineFacts, ...]
+    subjects: tuple[SubjectFacts, ...]
+    subject_count: int
     charts: tuple[Chart, ...]

@@ -8,6 +8,7 @@ from dawnpatrol.report.records import StoredRecords
 from state.markup import count, first_few
 from state.models.finding import Finding, IssueLink, Problem
 from state.models.history import Draft, HistoryStep
+from state.root_cause import cause_of, what_changed
 
 MOST_LIVE, MOST_ENDED = 200, 100
 _MOST_NAMED = 5
@@ -98,6 +99,8 @@ def _evidence(records: StoredRecords, finding: Finding) -> Iterator[Fact]:
 
 
 def _failure(finding: Finding, problem: Problem) -> Iterator[Fact]:
+    if cause := cause_of(finding):
+        yield Fact(text=cause.summary, basis="observed" if cause.proven else "inferred")
     job_results = problem.red or problem.job_results
     for job in job_results[:_MOST_NAMED]:
         is_red = finding.is_live and job.outcome == "red"
@@ -110,6 +113,8 @@ def _failure(finding: Finding, problem: Problem) -> Iterator[Fact]:
         yield Fact(text="Its log could not be had", basis="not checked")
     elif problem.failure_class in _CLASSES:
         yield Fact(text=f"Class of failure: {problem.failure_class}", basis="inferred")
+    if not cause and (changed := what_changed(problem)):
+        yield Fact(text=changed, basis="not checked" if problem.changes_unknown else "observed")
     if finding.flaky:
         yield Fact(text=f"Flaky: {finding.flaky}", basis="inferred")
 

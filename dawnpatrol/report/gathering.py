@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from dawnpatrol.doctor.context import DoctorContext
+from dawnpatrol.report.approvals import approvals_in
 from dawnpatrol.report.charts import charts_of
 from dawnpatrol.report.facts import ReportFacts
 from dawnpatrol.report.findings import findings_in
@@ -12,6 +13,7 @@ from dawnpatrol.report.lanes import lanes_in
 from dawnpatrol.report.needs import check_heartbeats, first_of_each_kind, needs_in
 from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.report.routines import routines_in
+from dawnpatrol.report.subjects import jobs_in, stalled_subjects, subjects_in
 from routines.runner.outbox import Outbox
 
 
@@ -20,7 +22,8 @@ def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags:
     records = StoredRecords.read(context, with_logs=with_logs)
     repository, address = context.repository.get(), context.address.get()
     heartbeat = check_heartbeats(context, records)
-    needs = needs_in(records, heartbeat.needs)
+    outbox, jobs = Outbox(repository) if with_output else None, jobs_in(records, Outbox(repository))
+    needs = needs_in(records, [*heartbeat.needs, *approvals_in(records, outbox), *stalled_subjects(jobs)])
     read_in_full = (run for run in records.triages if run.triage_status in ("empty", "worked", "unchanged"))
     return ReportFacts(
         project=address.full_name if address else repository.main_root.name,
@@ -40,7 +43,9 @@ def gather(context: DoctorContext, *, with_logs: bool, with_output: bool, flags:
         findings=tuple(findings_in(records)),
         lanes=tuple(lanes_in(records)),
         lane_count=sum(finding.lane is not None for finding in records.ledger.live),
-        routines=tuple(routines_in(records, heartbeat.workflow_due, Outbox(repository) if with_output else None)),
+        routines=tuple(routines_in(records, heartbeat.workflow_due, outbox)),
+        subjects=tuple(subjects_in(jobs)),
+        subject_count=len(jobs),
         charts=tuple(charts_of(records)),
     )
 

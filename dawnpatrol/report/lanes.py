@@ -1,5 +1,6 @@
 """Each lane, and what the verifier saw in it."""
 
+import shlex
 from collections.abc import Iterator
 
 from dawnpatrol.report.facts import Fact, LaneFacts, Tone
@@ -15,6 +16,7 @@ _MOST_OBJECTIONS = 8
 _REPRODUCED = {
     "fails": "The failure was reproduced",
     "sometimes": "It failed only some of the time in the lane",
+    "differs": "It failed differently in the lane",
     "passes": "It did not fail in the lane",
     "missing": "Its test was not found in the lane",
 }
@@ -31,7 +33,8 @@ def objection(records: StoredRecords, check: Check) -> str:
 
 
 def _lane(records: StoredRecords, finding: Finding, lane: Lane) -> LaneFacts:
-    result = finding.work.result
+    result, diff_url = finding.work.result, _diff_url(records, lane) if lane.has_patch else None
+    base = result.base[:12] if result else "HEAD"
     return LaneFacts(
         finding=finding.id,
         title=title_of(records, finding),
@@ -44,7 +47,15 @@ def _lane(records: StoredRecords, finding: Finding, lane: Lane) -> LaneFacts:
         attempts=tuple(f"{attempt.fixer}: {attempt.outcome}" for attempt in (result.attempts if result else ())),
         cost=cost_text(result) if result else "",
         log=_log(result) if result and records.with_logs else "",
+        diff_url=diff_url,
+        diff_command=shlex.join(["git", "diff", f"{base}...{lane.branch}"]) if lane.has_patch and not diff_url else "",
     )
+
+
+def _diff_url(records: StoredRecords, lane: Lane) -> str | None:
+    if lane.pr:
+        return records.link("pull", f"{lane.pr}/files")
+    return records.link("compare", lane.branch) if lane.pushed else None
 
 
 def _status(lane: Lane) -> str:
@@ -80,6 +91,7 @@ def _verification(records: StoredRecords, receipt: Receipt) -> Iterator[Fact]:
     for check in receipt.objections[:_MOST_OBJECTIONS]:
         tone: Tone = "quiet" if check.result == "unverified" else "warn"
         yield Fact(text=objection(records, check), basis="not checked" if tone == "quiet" else "inferred", tone=tone)
+    yield from (Fact(text=objection(records, check), tone="quiet") for check in receipt.notes[:_MOST_OBJECTIONS])
     if receipt.before:
         yield Fact(text=f"On the base {receipt.base[:7]}: {records.own_words(receipt.before)}")
     if receipt.after:

@@ -18,7 +18,7 @@ from dawnpatrol.report.facts import Basis, NeedFacts
 from dawnpatrol.report.findings import title_of
 from dawnpatrol.report.lanes import objection
 from dawnpatrol.report.records import StoredRecords
-from dawnpatrol.report.routines import note_on, tone_of
+from dawnpatrol.report.routines import has_failed, note_on
 from gateways.errors import DawnpatrolError
 from state.config.routine_files import path_of
 from state.markup import count
@@ -34,9 +34,10 @@ _TO_REVIEW = {
 }
 
 
-def needs_in(records: StoredRecords, heartbeat: Iterable[NeedFacts]) -> list[NeedFacts]:
+def needs_in(records: StoredRecords, others: Iterable[NeedFacts]) -> list[NeedFacts]:
+    """Return all that waits for a person, with `others` among it."""
     about_findings = (need for finding in records.ledger.live if (need := _need_for(records, finding)))
-    found = [*_pause(records), *heartbeat, *_failures(records), *_approvals(records), *_deliveries(records)]
+    found = [*_pause(records), *others, *_failures(records), *_deliveries(records)]
     return sorted([*found, *about_findings], key=lambda need: _ORDER.index(need.kind))
 
 
@@ -70,7 +71,8 @@ def _failures(records: StoredRecords) -> Iterator[NeedFacts]:
         title, detail = f"{path_of(name)} is not valid", records.own_words(error)
         yield NeedFacts(kind="failure", title=title, detail=detail, command=_command("doctor"))
     for name in records.catalog.routines:
-        runs = records.runs_by_routine[name]
+        # A subject's failed run is tried again, and its job is listed once no tick does that.
+        runs = (run for run in records.runs_by_routine[name] if run.job is None)
         last = next((run for run in runs if run.status not in ("locked", "skipped", "running")), None)
         if last is None:
             continue
@@ -79,24 +81,10 @@ def _failures(records: StoredRecords) -> Iterator[NeedFacts]:
             if source.status == "failed":
                 title, detail = f"{name} could not read {source.name}", records.own_words(source.detail)
                 yield NeedFacts(kind="source", title=title, detail=detail, since=last.started_at, command=again)
-        if tone_of(last) in ("bad", "warn") and not last.missing:
+        if has_failed(last) and not last.missing:
             title = f"The last run of {name} ended as {last.triage_status or last.status}"
             yield NeedFacts(
                 kind="failure", title=title, detail=note_on(records, last), since=last.started_at, command=again
-            )
-
-
-def _approvals(records: StoredRecords) -> Iterator[NeedFacts]:
-    for run in records.routine_state.runs:
-        if run.approval_request and run.awaits_approval:
-            scope = run.approval_request.scope
-            to = ", ".join(recipient.label for recipient in scope.recipients) or "the next stage"
-            yield NeedFacts(
-                kind="approval",
-                title=f"{run.routine}: {scope.subject or 'its output waits for approval'}",
-                detail=f"Once approved, it goes to {to}. {run.approval_request.voided}",
-                since=run.approval_request.requested_at,
-                command=_command("approve", run.run_id),
             )
 
 
@@ -129,15 +117,14 @@ def _need_for(records: StoredRecords, finding: Finding) -> NeedFacts | None:
     if lane.pr_refused:
         url = records.link("compare", f"{lane.branch}?expand=1")
         return need(kind="refused", detail=lane.pr_refused, url=url, link="Open it by hand")
-    command = "" if lane.pr else _command("lanes")
     if lane.verdict == "suspect":
         receipt = finding.work.result.receipt if finding.work.result else None
         signs = [objection(records, c) for c in (receipt.checks if receipt else ()) if c.result == "suspect"]
         detail = " ".join(["The check passes, but the patch may be gaming it.", *(f"{sign}." for sign in signs[:1])])
-        return need(kind="suspect", basis="inferred", detail=detail, command=command)
+        return need(kind="suspect", basis="inferred", detail=detail)
     detail = _TO_REVIEW.get(lane.verdict or "", "A hand-over: it holds a brief, and no patch.")
     basis: Basis = "not checked" if lane.verdict == "unverified" else "observed"
-    return need(kind="draft", basis=basis, detail=detail, command=command)
+    return need(kind="draft", basis=basis, detail=detail)
 
 
 @dataclass

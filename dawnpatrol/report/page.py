@@ -19,6 +19,11 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def render(report: ReportFacts) -> str:
+    return render_page("page.html.j2", report=report, groups={"Open": OPEN, "Blocked": BLOCKED, "Ended": ENDED})
+
+
+def render_page(template: str, *more_styles: str, **values: object) -> str:
+    """Render a template with the report's filters and styles."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -27,13 +32,12 @@ def render(report: ReportFacts) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"moment": _moment, "amount": _amount, "top": _top, "counted": count}
-    environment.filters |= {"breakable": _breakable, "prose": _prose}
-    style = (_TEMPLATES / "page.css").read_text(encoding="utf-8")
-    return environment.get_template("page.html.j2").render(
-        report=report,
+    environment.filters |= {"breakable": _breakable, "prose": _prose, "diff": _diff}
+    style = "".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("page.css", *more_styles))
+    return environment.get_template(template).render(
         style=Markup(style),
         style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        groups={"Open": OPEN, "Blocked": BLOCKED, "Ended": ENDED},
+        **values,
     )
 
 
@@ -46,6 +50,13 @@ def _prose(text: str) -> Markup:
     """Show what stands between backticks as code."""
     parts = enumerate(re.split(r"`([^`]+)`", text))
     return escape("").join(Markup("<code>{}</code>").format(part) if n % 2 else _breakable(part) for n, part in parts)
+
+
+def _diff(patch: str) -> Markup:
+    """Mark a patch's added and removed lines."""
+    tags = {"+": "ins", "-": "del"}
+    lines = ((None if line.startswith(("+++ ", "--- ")) else tags.get(line[:1]), line) for line in patch.split("\n"))
+    return escape("\n").join(Markup("<{0}>{1}</{0}>").format(tag, line) if tag else line for tag, line in lines)
 
 
 def _moment(when: datetime, year: int | None = None) -> str:

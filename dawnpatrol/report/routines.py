@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from dawnpatrol.report.facts import Fact, RoutineFacts, RunFacts, Tone
+from dawnpatrol.report.permissions import permissions_of
 from dawnpatrol.report.records import StoredRecords
 from dawnpatrol.views.run_view import status_of
 from gateways.files import decode
@@ -30,7 +31,7 @@ def routines_in(records: StoredRecords, workflow_due: datetime | None, outbox: O
     for name, runs in list(records.runs_by_routine.items())[: with_file + _MOST_WITHOUT_FILE]:
         routine = records.catalog.routines.get(name)
         schedule, next_at = _schedule(records, name, workflow_due)
-        newest = records.routine_state.newest_output(name)
+        newest = next((run for run in reversed(records.routine_state.runs_of(name)) if run.has_output), None)
         found.append(
             RoutineFacts(
                 name=name,
@@ -40,13 +41,20 @@ def routines_in(records: StoredRecords, workflow_due: datetime | None, outbox: O
                 runs=tuple(_run(records, run) for run in runs[:_MOST_RUNS]),
                 sources=tuple(_sources(records, routine, runs)),
                 deliveries=tuple(_deliveries(records, routine, runs)),
-                output=_output(outbox, newest) if outbox and newest else "",
+                output=output_of(outbox, newest) if outbox and newest else "",
+                may=permissions_of(routine) if routine else None,
             )
         )
     return found
 
 
+def has_failed(run: RunRecord) -> bool:
+    return _TONES.get(status_of(run)) == "bad"
+
+
 def tone_of(run: RunRecord) -> Tone:
+    if _is_undelivered(run):
+        return "bad"
     return "warn" if run.triage_status == "degraded" else _TONES.get(status_of(run), "quiet")
 
 
@@ -60,19 +68,26 @@ def note_on(records: StoredRecords, run: RunRecord) -> str:
     return records.own_words(run.withdrawn or (run.errors[0] if run.errors else run.reason))
 
 
+def _is_undelivered(run: RunRecord) -> bool:
+    return any(delivery.carries == "output" and delivery.error for delivery in run.pending)
+
+
 def _schedule(records: StoredRecords, name: str, workflow_due: datetime | None) -> tuple[str, datetime | None]:
     routine = records.catalog.routines.get(name)
     if routine is None:
         return "Its file is not valid" if name in records.catalog.broken else "It has no file here", None
     if name == TRIAGE and workflow_due:
         return "On its workflow's schedule", workflow_due
+    if not routine.enabled:
+        return "Turned off", None
     cron = routine.cron
     triggers = [
         cron.in_words() if cron else "",
-        f"after {routine.after}" if routine.after else "",
+        f"{'as soon as it can ' if routine.start else ''}after {routine.after}" if routine.after else "",
         f"on {', '.join(routine.events)}" if routine.events else "",
     ]
     words = "; ".join(filter(None, triggers)) or "on request"
+    words += f"; a job for each item, {routine.max_jobs} at a time" if routine.for_each else ""
     return words[0].upper() + words[1:], cron.next_after(records.now) if cron else None
 
 
@@ -84,6 +99,8 @@ def _run(records: StoredRecords, run: RunRecord) -> RunFacts:
         tone=tone_of(run),
         note=note_on(records, run),
         cost="cost not measured" if is_unmeasured(run) else "" if run.cost is None else f"${run.cost:.2f}",
+        subject=run.subject if run.job else "",
+        is_undelivered=_is_undelivered(run),
     )
 
 
@@ -118,7 +135,7 @@ def _deliveries(records: StoredRecords, routine: Routine | None, runs: Sequence[
             yield Fact(text=f"{label}: nothing sent yet", basis="not checked")
 
 
-def _output(outbox: Outbox, run: RunRecord) -> str:
+def output_of(outbox: Outbox, run: RunRecord) -> str:
     if run.text is not None:
         return run.text
     content = outbox.read(run)

@@ -50,8 +50,11 @@ class Narrator:
             self._note(task, f"Reminder{f' for {task_view.local_time(due.due_at)}' * is_late}: {task.job.text}")
         if task_run.error:
             self._error(task, task_run.error)
-        if context is None or run is None:
-            return
+        for each in filter(None, [run, *task_run.later_runs]):
+            assert context is not None
+            self._ran_one(task, context, each)
+
+    def _ran_one(self, task: LoopTask, context: RoutineContext, run: RunRecord) -> None:
         if self._as_json:
             self._runs.append({"task": task.id, **run_view.as_json(context.local.outbox, run)})
         if task.job.kind != "reminder":
@@ -101,8 +104,10 @@ class Narrator:
             f"in place of {count(run.missed, 'missed due')} too" if run.missed else "",
         ]
         note = "" if run.errors else run_view.note_on(run)
-        self._note(task, f"{run_view.status_of(run)} ({', '.join(filter(None, facts))}) {note}".rstrip())
-        text = decode(context.output_of(run) or b"").rstrip() if run.status != "silent" else ""
+        is_other = run.job or (task.job.kind == "routine" and run.routine != task.job.text)
+        name = f"{run_view.name_of(run)}: " if is_other else ""
+        self._note(task, f"{name}{run_view.status_of(run)} ({', '.join(filter(None, facts))}) {note}".rstrip())
+        text = decode(context.output_of(run) or b"").rstrip() if run.status != "silent" and not run.lists_items else ""
         if len(text) > _MOST_SHOWN:
             text = f"… All of it is in {context.local.outbox.path_of(run)}\n{text[-_MOST_SHOWN:].partition(chr(10))[2]}"
         if text:

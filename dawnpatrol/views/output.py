@@ -4,7 +4,8 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal
 
 import click
@@ -28,6 +29,9 @@ class _ProgressHandler(logging.Handler):
         say(prefix + record.getMessage(), aside=True)
 
 
+_PROGRESS = _ProgressHandler()
+
+
 def send_progress_to_stderr() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -35,7 +39,24 @@ def send_progress_to_stderr() -> None:
     for package in ("routines", "lanes", "triage", "state"):
         logger = logging.getLogger(package)
         logger.setLevel(logging.INFO)
-        logger.handlers = [_ProgressHandler()]
+        logger.handlers = [_PROGRESS]
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collect the distinct warnings instead of printing them, and drop the other progress."""
+    warnings: list[str] = []
+
+    def hold(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING and record.getMessage() not in warnings:
+            warnings.append(record.getMessage())
+        return False
+
+    _PROGRESS.addFilter(hold)
+    try:
+        yield warnings
+    finally:
+        _PROGRESS.removeFilter(hold)
 
 
 def say(text: str = "", *, aside: bool = False) -> None:

@@ -41,11 +41,16 @@ def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], 
         if run.awaits_approval and run.home == context.local.home:
             sections += [f"### Approve {code(run.routine)}?", describe_request(run, hosting.web_url)]
             sections += _output(report.outputs[run.run_id]) if run.run_id in report.outputs else []
+            if run.patch and run.run_id in report.patches:
+                sections += [
+                    f"Its patch, whose verdict is `{run.patch.verdict}`:",
+                    *_output(report.patches[run.run_id]),
+                ]
     return "\n\n".join(sections) + "\n"
 
 
 def _row(run: RunRecord) -> tuple[str, ...]:
-    deliveries = "; ".join(f"{delivery.label}: {delivery.error or delivery.state}" for delivery in run.deliveries)
+    deliveries = "; ".join(f"{delivery.label}: {delivery.summary}" for delivery in run.deliveries)
     notes = (inline(text, 400) for text in (deliveries, "" if run.awaits_approval else run_view.note_on(run)))
     return code(run.routine), code(run.run_id), run_view.status_of(run), *notes
 

@@ -14,6 +14,10 @@ def set_outputs(outputs: Mapping[str, str]) -> None:
     _append("GITHUB_OUTPUT", "".join(f"{name}<<{end}\n{value}\n{end}\n" for name, value in outputs.items()))
 
 
+def add_to_path(folder: Path) -> None:
+    _append("GITHUB_PATH", f"{folder}\n")
+
+
 def wants_summary() -> bool:
     return bool(os.environ.get("GITHUB_STEP_SUMMARY"))
 

@@ -6,9 +6,11 @@ from dawnpatrol.views import job_summary, output, step_files
 from lanes.core.worktrees import BRIEF_FILE, our_worktrees, usual_path
 from routines.core.workspace import Workspace
 from routines.patrol.outcome import Outcome
+from state.markup import count
 from state.models import transitions
 from state.models.finding import Finding, Lane
 from state.models.ledger import Ledger
+from state.root_cause import cause_of
 from state.store.loop_state import describe_rest
 from triage.findings import flakiness
 from triage.plan.planner import INBOX_SIZE
@@ -64,7 +66,16 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
     record = outcome.record
     fields: dict[str, object] = {"run_id": record.run_id, "status": record.triage_status}
     fields |= record.model_dump(mode="json", include={"sources", "usage", "errors"})
-    fields["findings"] = [
+    fields["findings"] = findings_as_json(findings, workspace, outcome.state.ledger)
+    fields["passed"] = [finding.id for finding in outcome.newly_passed]
+    if outcome.dry_run:
+        reaps = [old.lane.branch for old in outcome.state.ledger.lanes_to_clean]
+        fields["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
+    return fields
+
+
+def findings_as_json(findings: Sequence[Finding], workspace: Workspace, ledger: Ledger) -> list[dict[str, object]]:
+    return [
         {
             "id": finding.id,
             "rank": rank,
@@ -75,7 +86,7 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
             "tests": list(finding.problem.tests) if finding.problem else [],
             "state": finding.state,
             "why": finding.why,
-            "lane": lane_as_json(finding.lane, workspace, outcome.state.ledger) if finding.lane else None,
+            "lane": lane_as_json(finding.lane, workspace, ledger) if finding.lane else None,
             "aliases": finding.aliases,
             "episode": finding.episode,
             "possibly_same": finding.possibly_same,
@@ -83,11 +94,6 @@ def _as_json(outcome: Outcome, findings: list[Finding], workspace: Workspace) ->
         }
         for rank, finding in enumerate(findings, start=1)
     ]
-    fields["passed"] = [finding.id for finding in outcome.newly_passed]
-    if outcome.dry_run:
-        reaps = [old.lane.branch for old in outcome.state.ledger.lanes_to_clean]
-        fields["plan"] = {"open": [finding.id for finding in _planned(outcome)], "reap": reaps}
-    return fields
 
 
 def _evidence(finding: Finding) -> dict[str, object]:
@@ -96,7 +102,15 @@ def _evidence(finding: Finding) -> dict[str, object]:
     history = finding.problem.model_dump(mode="json", include={"excerpt", "first_red", "last_green", "times_seen"})
     failed, runs = flakiness.rate(finding)
     flaky = {"evidence": finding.flaky, "failed": failed, "runs": runs} if finding.flaky else None
-    return {**history, "jobs": [job.label for job in finding.problem.red], "flaky": flaky}
+    cause = cause_of(finding)
+    return {
+        **history,
+        "jobs": [job.label for job in finding.problem.red],
+        "flaky": flaky,
+        "cause": cause and cause.as_json(),
+        "changes": [change.as_json() for change in finding.problem.changes],
+        "changes_unknown": finding.problem.changes_unknown or None,
+    }
 
 
 def _print_findings(findings: list[Finding]) -> None:
@@ -127,7 +141,7 @@ def _state(finding: Finding) -> str:
 
 
 def _headline(outcome: Outcome, findings: list[Finding]) -> str:
-    """Write the last lines. Scripts match them, so a count of 1 keeps the plural."""
+    """Write the last lines. Scripts match the `TRIAGE:` line, so a count of 1 keeps the plural there."""
     if outcome.locked:
         return "LOCKED: another run is at work; this one did nothing"
     if outcome.paused:
@@ -135,11 +149,12 @@ def _headline(outcome: Outcome, findings: list[Finding]) -> str:
     if outcome.plan is None:
         return ""
     if outcome.handed_on:
-        return f"PLANNED: {len(findings)} findings; the next jobs work {len(outcome.plan.orders)} lanes"
+        lanes = count(len(outcome.plan.orders), "lane")
+        return f"PLANNED: {count(len(findings), 'finding')}; the next jobs work {lanes}"
     waiting, passed = sum(finding.state == "inbox" for finding in findings), len(outcome.newly_passed)
     if outcome.dry_run:
-        planned, reaps = len(_planned(outcome)), len(outcome.state.ledger.lanes_to_clean)
-        return f"DRY RUN: {len(findings)} findings; would open {planned} lanes and reap {reaps}; nothing was written"
+        lanes, reaps = count(len(_planned(outcome)), "lane"), len(outcome.state.ledger.lanes_to_clean)
+        return f"DRY RUN: {count(len(findings), 'finding')}; would open {lanes} and reap {reaps}; nothing was written"
     if outcome.status == "empty":
         return "EMPTY RUN: 0 findings -> archived 'nothing today', exit cheap"
     heading = {

@@ -1,4 +1,4 @@
-"""A source: `git_news.py commits [REF]` or `git_news.py tags`. The first run looks back a week."""
+"""A source: `git_news.py [REF]` gives the clone's new commits, without GitHub. The first run looks back a week."""
 
 import json
 import os
@@ -26,7 +26,7 @@ def deepen():
     """Actions checks out one commit, and keeps no credential."""
     if git("rev-parse", "--is-shallow-repository") == "true":
         login = ["-c", f"credential.helper={TOKEN_HELPER}"] if os.environ.get("GITHUB_TOKEN") else []
-        git(*login, "fetch", "--quiet", "--unshallow", "--tags", "origin")
+        git(*login, "fetch", "--quiet", "--unshallow", "origin")
 
 
 def commits(checkpoint, ref="HEAD"):
@@ -40,16 +40,8 @@ def commits(checkpoint, ref="HEAD"):
     return items, {"commit": head, "time": int(git("log", "-1", "--no-show-signature", "--format=%ct", head, "--"))}
 
 
-def tags(checkpoint):
-    """A tag can arrive long after its date, so the checkpoint stays, and the runner drops those it has handled."""
-    listed = git("for-each-ref", "--sort=creatordate", "--format=%(creatordate:unix) %(refname:strip=2)", "refs/tags")
-    dated = (line.split(" ", 1) for line in listed.split("\n") if line)
-    names = [name for date, name in dated if int(date or 0) >= checkpoint["time"]]
-    return [{"id": f"tag {name}", "tag": name} for name in names], checkpoint
-
-
 if __name__ == "__main__":
     deepen()
     last = json.loads(os.environ.get("CHECKPOINT") or "null") or {"time": int(time.time()) - WEEK}
-    items, checkpoint = {"commits": commits, "tags": tags}[sys.argv[1]](last, *sys.argv[2:])
+    items, checkpoint = commits(last, *sys.argv[1:])
     print(json.dumps({"items": items, "checkpoint": checkpoint}))

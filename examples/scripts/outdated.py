@@ -1,6 +1,7 @@
 """A source: `outdated.py python|npm [NAME...]` gives the pins that are behind, except those named.
 
-It asks pip and npm, so your own index and login apply. An id holds the new version, so a release is told once.
+It asks pip and npm, so your own index and login apply. The items have no id, so each run gets them all: its
+edits replace those of the last draft.
 """
 
 import json
@@ -24,13 +25,17 @@ def canonical(name):
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
+def requirements_files():
+    return sorted([*Path().glob("requirements*.txt"), *Path().glob("requirements/*.txt")])
+
+
 def python_pins():
     project = tomllib.loads(read("pyproject.toml"))
     about = project.get("project", {})
     groups = [*about.get("optional-dependencies", {}).values(), *project.get("dependency-groups", {}).values()]
     lines = [*about.get("dependencies", []), *(line for group in groups for line in group if isinstance(line, str))]
     lines += project.get("tool", {}).get("poetry", {}).get("dependencies", {})
-    for file in sorted([*Path().glob("requirements*.txt"), *Path().glob("requirements/*.txt")]):
+    for file in requirements_files():
         lines += read(file).splitlines()
     locked = {
         canonical(package["name"]): package.get("version")
@@ -84,14 +89,12 @@ def main(kind, *skipped):
         answers = list(pool.map(find_newest, [name for name, _ in pins]))
     if answers and not any(newest for newest, _ in answers):
         sys.exit(f"The index answered for no package: {answers[0][1]}")
-    items = []
-    for (name, pinned), (newest, _) in zip(pins, answers, strict=True):
-        item = {"kind": kind, "name": name, "pinned": pinned, "newest": newest}
-        if newest is None:
-            items.append(item)  # With no id it is told every time, until it can be checked or is skipped.
-        elif order(newest) > order(pinned):
-            items.append(item | {"id": f"{kind} {name} {newest}"})
-    print(json.dumps({"items": items}))
+    items = [
+        {"kind": kind, "name": name, "pinned": pinned, "newest": newest}
+        for (name, pinned), (newest, _) in zip(pins, answers, strict=True)
+        if newest is None or order(newest) > order(pinned)
+    ]
+    print(json.dumps(items))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ import re
 from typing import Any
 
 from gateways.message import quoting, with_output
-from lanes.agents.environment import CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
+from lanes.agents.check_tool import SERVER, TOOL, CheckTool
+from lanes.agents.environment import CLOUDS, CREDENTIALS, ENDPOINT, KEY_VARIABLE, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
 from lanes.agents.outages import api_outage
@@ -18,7 +19,6 @@ from state.config.project import AgentSettings
 _NAME, _TITLE = "claude", "Claude Code"
 _READ_TOOLS = ("Read", "Glob", "Grep")
 _FILE_TOOLS = (*_READ_TOOLS, "Edit", "Write")
-_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _CAPS: dict[str, AgentStop] = {"error_max_turns": "turn-cap", "error_max_budget_usd": "cost-cap"}
 _FLAGS = (
     *("--print", "--no-session-persistence"),
@@ -37,15 +37,14 @@ _DEFAULTS = {
 
 
 class ClaudeCode:
-    def __init__(self, settings: AgentSettings, extras: AgentExtras | None = None) -> None:
-        self._settings, self._extras = settings, extras
+    def __init__(self, settings: AgentSettings, extras: AgentExtras | None, check: CheckTool | None) -> None:
+        self._settings, self._extras, self._check = settings, extras, check
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
             return not_installed(_NAME)
         env = self._environment()
-        # A cloud provider has credentials of its own, which `agent.env` names.
-        return None if credential_in(env, _NAME) or any(map(env.get, _CLOUDS)) else no_key(_NAME, _TITLE)
+        return None if credential_in(env, _NAME) or any(map(env.get, CLOUDS)) else no_key(_NAME, _TITLE)
 
     def run(self, workdir: Workdir, brief: str, *, dollars: float, seconds: float, read_only: bool = False) -> AgentRun:
         if (problem := self.why_not_ready()) or not (program := find_program(_NAME)):
@@ -58,6 +57,10 @@ class ClaudeCode:
         command += [f"--max-budget-usd={max(dollars, 1e-6):.6f}"] if math.isfinite(dollars) else []
         command += [f"--model={self._settings.model}"] if self._settings.model else []
         needs = [install_of(program), *(self._extras.needs if self._extras else ())]
+        if self._check:
+            servers = {"mcpServers": {SERVER: _server_config(self._check.connector)}}
+            command += [f"--mcp-config={json.dumps(servers)}", f"--allowedTools=mcp__{SERVER}__{TOOL}"]
+            needs += self._check.needs
         # A prompt whose first character is `/` would be taken for a command.
         finished = launch(workdir, command, f"\n{brief}", self._environment(), needs, seconds)
         events = json_lines(finished.stdout)

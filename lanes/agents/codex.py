@@ -5,11 +5,13 @@ stays on, inside Codex's own sandbox.
 """
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from gateways.clock import Deadline
 from gateways.message import Message, with_output
+from lanes.agents.check_tool import SERVER, CheckTool
 from lanes.agents.environment import ENDPOINT, credential_in, environment_for, no_key
 from lanes.agents.extras import AgentExtras, Connector
 from lanes.agents.installs import find_program, install_of, install_remedy, not_installed
@@ -24,7 +26,8 @@ _DEFAULT_ENDPOINT = "https://api.openai.com/v1"
 _RETRIES = 2
 _SANDBOX_REMEDY = (
     "It needs user namespaces, also inside ours: on Ubuntu, "
-    "`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`; in a container, a profile that permits them."
+    "`sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`, and since 25.04 also "
+    "`sudo apparmor_parser --remove /etc/apparmor.d/bwrap-userns-restrict`; in a container, a profile that allows them."
 )
 _FLAGS = ("exec", "--json", "--ephemeral", "--ignore-rules", "--skip-git-repo-check")
 _FEATURES_OFF = ("hooks", "plugins", "apps", "sleep_tool", "shell_snapshot", "unbounded_connection_retries")
@@ -46,8 +49,8 @@ _CONFIG: dict[str, object] = {
 
 
 class Codex:
-    def __init__(self, settings: AgentSettings, extras: AgentExtras | None = None) -> None:
-        self._settings, self._extras = settings, extras
+    def __init__(self, settings: AgentSettings, extras: AgentExtras | None, check: CheckTool | None) -> None:
+        self._settings, self._extras, self._check = settings, extras, check
 
     def why_not_ready(self) -> str | None:
         if find_program(_NAME) is None:
@@ -70,6 +73,11 @@ class Codex:
                 return AgentRun("unavailable", problem)
             env["CODEX_HOME"] = _home_with_connectors(self._extras, self._settings.env)
             own_config, needs = [], [*needs, *self._extras.needs]
+        if self._check:
+            # It would give up on a tool after a minute.
+            patience = dict.fromkeys(("startup_timeout_sec", "tool_timeout_sec"), math.ceil(seconds))
+            options += [f"--config=mcp_servers.{SERVER}={_toml(_server_config(self._check.connector, ()) | patience)}"]
+            needs += self._check.needs
         # Where its sandbox cannot start, it pays for a whole conversation, changes nothing and reports success.
         probe = launch(workdir, [str(program), "sandbox", *options, "--", "true"], "", env, needs, seconds)
         if probe.code and not probe.timed_out:

@@ -2,6 +2,7 @@
 
 from gateways.message import Message, with_output
 from gateways.process import CANNOT_START
+from lanes.agents.check_tool import VARIABLE, CheckTool
 from lanes.agents.environment import CREDENTIALS, environment_for
 from lanes.agents.installs import files_named_by, words_of
 from lanes.agents.outages import plain_outage
@@ -18,8 +19,8 @@ _COST_FIELDS = ("cost_usd", "total_cost_usd")
 
 
 class CommandAgent:
-    def __init__(self, command: str, variables: tuple[str, ...]) -> None:
-        self._command, self._variables = command, variables
+    def __init__(self, command: str, variables: tuple[str, ...], check: CheckTool | None) -> None:
+        self._command, self._variables, self._check = command, variables, check
 
     def why_not_ready(self) -> str | None:
         # Its program may come from the checkout or from `setup`, so only running it can tell.
@@ -29,7 +30,11 @@ class CommandAgent:
         if problem := self.why_not_ready():
             return AgentRun("unavailable", problem)
         env = environment_for(CREDENTIALS, self._variables)
-        finished = launch(workdir, self._command, brief, env, files_named_by(words_of(self._command), env), seconds)
+        needs = files_named_by(words_of(self._command), env)
+        if self._check:
+            env[VARIABLE] = str(self._check.program)
+            needs += self._check.needs
+        finished = launch(workdir, self._command, brief, env, needs, seconds)
         cost = _reported_cost(finished.stdout)
         if finished.timed_out:
             return timed_out(_TITLE, seconds, cost)

@@ -18,6 +18,7 @@ class Outage:
 
 
 BAD_KEY = Outage("could not sign in to its model", "Check that {key} holds a valid key.")
+NO_CLOUD_LOGIN = Outage("could not sign in to its cloud provider", "Check the login that `agent.env` names.")
 NO_CREDIT = Outage("is out of credit or quota", "Check the billing of the account behind {key}.")
 RATE_LIMIT = Outage("hit a rate limit", "Run again later, or lower `parallel_lanes`.")
 OVERLOADED = Outage("found its model overloaded or down", "Run again later.")
@@ -41,6 +42,7 @@ _RATE_LIMIT = re.compile(
     r"|\b429\W{1,3}((client error\W+)?too many requests|rate limit)\b",
     re.I,
 )
+_NO_CLOUD_LOGIN = re.compile(r"could not load [\w ]{0,30}credentials", re.I)
 _OVERLOADED = re.compile(r"overloaded|high demand|at capacity", re.I)
 _UNREACHABLE = re.compile(
     r"unable to connect|connection (refused|error|failed|reset)|error sending request|stream disconnected"
@@ -59,6 +61,8 @@ def api_outage(message: str, status: int | None = None) -> Outage | None:
     """Find the outage behind a failed call to the model. Return None if the request itself was at fault."""
     if outage := plain_outage(message):
         return outage
+    if _NO_CLOUD_LOGIN.search(message):
+        return NO_CLOUD_LOGIN
     if status is None and (found := _STATUS.search(message)):
         status = int(found[1])
     if status is not None:

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from gateways.message import edit_keeping_positions
 from gateways.secrets import redact
-from lanes.agents.environment import certificate_paths
+from lanes.agents.environment import files_in, with_login_file
 from lanes.checkout import CommandResult
 
 AgentStop = Literal["done", "turn-cap", "cost-cap", "timed-out", "crashed", "unavailable"]
@@ -59,9 +59,10 @@ class Agent(Protocol):
 def launch(
     workdir: Workdir, command: str | list[str], brief: str, env: Mapping[str, str], needs: list[Path], seconds: float
 ) -> CommandResult:
-    visible = [*needs, *certificate_paths(env)]
     stdin = brief.encode(errors="replace")
-    return workdir.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)
+    with with_login_file(env) as env:
+        visible = [*needs, *files_in(env)]
+        return workdir.run(command, network=True, stdin=stdin, env=env, visible=visible, timeout=seconds)
 
 
 def timed_out(title: str, seconds: float, cost: float | None = None) -> AgentRun:

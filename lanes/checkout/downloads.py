@@ -1,13 +1,13 @@
 """Let a checkout reuse what the user has already downloaded or built, without writing there."""
 
 import os
-import re
 import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from lanes.checkout.variables import has_login
+from gateways.files import is_real_path
+from lanes.checkout.home import users_folder
 
 _MOST_BUILD_CACHE_BYTES = 300 << 20
 _WRITTEN_BY_TOOLS = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
@@ -29,30 +29,39 @@ class ReusedDownloads:
         else:
             shutil.copytree(source, target, symlinks=True, copy_function=shutil.copy)
 
-    def add_go(self, home: Path, *, has_setup: bool) -> None:
+    def add_go(self, home: Path, home_in_sandbox: Path, *, has_setup: bool) -> None:
         user_cache = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
         builds = Path(os.environ.get("GOCACHE") or Path(os.environ.get("XDG_CACHE_HOME") or user_cache) / "go-build")
-        _copy_newest(builds, home / "go-build")
-        self.variables["GOCACHE"] = str(home / "go-build")
+        # A copied set-up brings its own, which the project's code may have filled with links.
+        if is_real_path(home) and not os.path.lexists(home / "go-build"):
+            _copy_newest(builds, home / "go-build")
+        self.variables["GOCACHE"] = str(home_in_sandbox / "go-build")
         workspace = Path(os.environ.get("GOPATH", "").partition(os.pathsep)[0] or Path.home() / "go")
         modules = Path(os.environ.get("GOMODCACHE") or workspace / "pkg" / "mod")
         if modules.is_dir() and not has_setup:
             self.variables["GOMODCACHE"] = str(modules)
             self.visible.append(modules)
 
-    def add_cargo(self, home: Path, *, has_setup: bool) -> None:
-        source, target = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo"), home / ".cargo"
-        target.mkdir()
-        with suppress(OSError):
-            # It says which mirror the downloaded crates are filed under.
-            lines = (source / "config.toml").read_text(errors="replace").splitlines(keepends=True)
-            kept = [line for line in lines if not re.search(r"(?i)token|secret|passw", line) and not has_login(line)]
-            (target / "config.toml").write_text("".join(kept))
-        self.variables["CARGO_HOME"] = str(target)
-        for part in () if has_setup else ("registry", "git"):
-            if (source / part).is_dir():
-                (target / part).symlink_to(source / part)
-                self.visible.append(source / part)
+    def add_cargo(self, home: Path) -> None:
+        self._lend(users_folder("CARGO_HOME", ".cargo"), home / ".cargo", "registry", "git")
+
+    def add_maven(self, home: Path) -> None:
+        self._lend(Path.home() / ".m2", home / ".m2", "repository", "wrapper")
+
+    def add_gradle(self, home: Path) -> None:
+        source = users_folder("GRADLE_USER_HOME", ".gradle")
+        # One by one, since the wrapper writes a lock beside each of its downloads.
+        self._lend(source, home / ".gradle", "wrapper/dists/*/*/*/", "wrapper/dists/*/*/*.ok")
+        if (source / "caches" / "modules-2").is_dir():
+            self.variables["GRADLE_RO_DEP_CACHE"] = str(source / "caches")
+            self.visible.append(source / "caches" / "modules-2")
+
+    def _lend(self, source: Path, target: Path, *patterns: str) -> None:
+        for path in (path for pattern in patterns for path in source.glob(pattern)):
+            link = target / path.relative_to(source)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(path)
+            self.visible.append(path)
 
 
 def _link_packages(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gateways import sandbox
@@ -12,25 +12,35 @@ from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.environment import CheckoutEnvironment
+from lanes.checkout.plain import PlainCheckout
 from lanes.checkout.removal import remove
+from lanes.checkout.set_up.configured import ConfiguredSetUp
+from lanes.checkout.set_up.saved import SavedSetUps
 from lanes.checkout.work_tree import WorkTree
 from state.config.project import Config
 
 
 @dataclass(frozen=True)
 class CheckoutFactory:
-    """Makes checkouts of one repository. Safe to share between threads."""
+    """Makes checkouts of one repository. Safe to share between threads, unless its checkouts share their set-up."""
 
     repository: Repository
     config: Config
     deadline: Deadline
     confined: bool
+    saved: SavedSetUps[None] | None = field(default=None, kw_only=True)
 
     @classmethod
     def for_lanes(cls, repository: Repository, config: Config, deadline: Deadline) -> "CheckoutFactory":
         """Confine the checkouts where that works, unless the agent's config says otherwise."""
         wanted = config.agent is None or config.agent.sandbox
         return cls(repository, config, deadline, wanted and sandbox.why_unavailable() is None)
+
+    @contextmanager
+    def sharing_set_up(self) -> Iterator["CheckoutFactory"]:
+        """Give a factory whose checkouts start from a copy of what `setup` made in an earlier one."""
+        with SavedSetUps[None].open() as saved:
+            yield replace(self, saved=saved)
 
     @contextmanager
     def checkout(self, commit: str, *, at: Path | None = None, branch: str | None = None) -> Iterator[Checkout]:
@@ -48,8 +58,21 @@ class CheckoutFactory:
             cleanup.callback(remove, path)
             tree = WorkTree(repository, path, private, branch)
             tree.switch(commit)
-            environment = CheckoutEnvironment(
-                repository, self.config, path, private / "own", tree.tracked(), self.confined
-            )
-            tree.keep(environment.additions)
-            yield Checkout(path, private, tree, environment, self.config)
+            yield self._with_environment(repository, path, private, tree)
+
+    @property
+    def plain(self) -> "CheckoutFactory":
+        """A factory whose checkouts have the user's environment and the config's `setup`."""
+        return self
+
+    def _with_environment(self, repository: Repository, path: Path, private: Path, tree: WorkTree) -> Checkout:
+        # What `setup` makes names its own path, so a copy works only where the sandbox can show it at that path.
+        command = self.config.setup
+        saved = self.saved if command and self.confined and path.is_relative_to(private) else None
+        environment = CheckoutEnvironment(
+            repository, self.config, path, private / "own", confined=self.confined, at_fixed_path=saved is not None
+        )
+        environment.start_afresh(tree.tracked())
+        tree.keep(environment.additions)
+        set_up = ConfiguredSetUp(command, environment, tree, path, saved, self.deadline) if command else None
+        return PlainCheckout(path, private, tree, environment, self.config, set_up)

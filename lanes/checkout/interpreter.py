@@ -35,6 +35,8 @@ class Interpreter:
     search_path: list[str]
     has_pytest: bool
     pip_wheels: list[str]
+    is_systems: bool
+    """Its packages are the operating system's, not the project's."""
 
 
 _probed: dict[tuple[object, ...], Interpreter] = {}

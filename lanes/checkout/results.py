@@ -1,9 +1,11 @@
 """The results of a command, and of a run of tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from gateways.process import Finished
+from lanes.checkout.runners.pytest import PytestSession
 from lanes.checkout.test_id_match import TestIdIndex
 from state.models.reading import Reading, Tally
 
@@ -18,6 +20,12 @@ class CommandResult:
     stderr: str
     timed_out: bool = False
 
+    @classmethod
+    def of(cls, done: Finished) -> "CommandResult":
+        return cls(
+            done.code, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace"), done.timed_out
+        )
+
 
 @dataclass(frozen=True)
 class SuiteResult:
@@ -29,6 +37,11 @@ class SuiteResult:
     runner: str | None
     outcomes: dict[str, TestOutcome]
     reading: Reading
+    is_reported: bool = False
+    """The runner gave us its report, so a test that `outcomes` lacks did not run. Otherwise it may have passed."""
+    output: str = ""
+    """Without colours. Of a long output, the start and the end."""
+    pytest: PytestSession = field(default_factory=PytestSession)
 
     @property
     def tally(self) -> Tally | None:

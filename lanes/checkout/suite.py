@@ -1,17 +1,25 @@
 """Read the result of a test command from its reports, its output and its exit code."""
 
+import io
+import os
 from collections import Counter
 from typing import BinaryIO
 
 from gateways.process import Finished
+from gateways.secrets import redact
 from lanes.checkout.results import SuiteResult, TestOutcome
 from lanes.checkout.runners import RUNNERS
 from lanes.checkout.runners.protocol import SuiteRun
+from lanes.checkout.runners.pytest import PytestSession
 from lanes.checkout.test_id_match import TestIdIndex, go_parents, stable_id
 from state.config.project import Config
 from state.models.reading import Reading, Tally
 from triage import readers
 from triage.readers.start_failure import could_not_start
+from triage.readers.text import plain
+
+_OUTPUT_BYTES_AT_EACH_END = 100_000
+_UNITTEST_LOADER = "unittest.loader."
 
 
 def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO, config: Config) -> SuiteResult:
@@ -29,6 +37,11 @@ def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO
         )
     elif not done.code and not any(failure.test for failure in reading.failures):
         reading = reading.but(outcome="passed", failures=(), failure_class="none", excerpt="")
+    output = _output(log)
+    if not reported and reading.tally is None and _UNITTEST_LOADER in output:
+        # unittest goes on after a module that does not load. Read as a failing test, it leaves the totals whole.
+        as_tests = output.replace(_UNITTEST_LOADER, "module.").encode()
+        reading = reading.but(tally=readers.read(io.BytesIO(as_tests), known_red=True).tally)
     if done.timed_out:
         reading = reading.but(tally=None, names_every_test=False)
     outcomes = _outcomes(reading)
@@ -39,7 +52,26 @@ def read_suite_result(command: str, run: SuiteRun, done: Finished, log: BinaryIO
         outcomes = _outcomes(reading)
         command = str(RUNNERS[runner].select(command, _as_typed(runner, run, index)) or command)
     started = bool(outcomes) or not could_not_start(done.code, opening, in_fresh_checkout=True)
-    return SuiteResult(command, done.code, done.timed_out, started, runner, outcomes, reading)
+    return SuiteResult(
+        command,
+        done.code,
+        done.timed_out,
+        started,
+        runner,
+        outcomes,
+        reading,
+        bool(reported),
+        output,
+        PytestSession.of(run),
+    )
+
+
+def _output(log: BinaryIO) -> str:
+    size = log.seek(0, os.SEEK_END)
+    log.seek(0)
+    start = log.read(_OUTPUT_BYTES_AT_EACH_END)
+    log.seek(max(size - _OUTPUT_BYTES_AT_EACH_END, len(start)))
+    return redact(plain((start + log.read()).decode(errors="replace")))
 
 
 def _outcomes(reading: Reading) -> dict[str, TestOutcome]:

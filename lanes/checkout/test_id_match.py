@@ -20,6 +20,11 @@ def stable_id(test: str) -> str:
     return _DOCTEST_LINE.sub("", test)
 
 
+def is_file(test: str) -> bool:
+    """Tell whether an id names a whole file, as it does when that file did not load."""
+    return _FILE.fullmatch(test) is not None
+
+
 def go_parents(test: str) -> list[str]:
     top = None if "::" in test else _GO_TEST.match(test)
     return [test[:at] for at in range(top.end(), len(test)) if test[at] == "/"] if top else []
@@ -51,7 +56,7 @@ class TestIdIndex:
             # A file, class or suite.
             (name for name, parsed in names.items() if parsed.holds(wanted)),
             # Its file did not load, or was skipped whole.
-            (name for name, parsed in names.items() if _FILE.fullmatch(name) and wanted.holds(parsed)),
+            (name for name, parsed in names.items() if is_file(name) and wanted.holds(parsed)),
         ):
             if tests := [test for name in matches for test in self._families[name]]:
                 return list(dict.fromkeys(tests))

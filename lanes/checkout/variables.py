@@ -34,7 +34,14 @@ _LOGIN_IN_URL = re.compile(r"://[^/\s]+@")
 
 def for_any_command(allowed: tuple[str, ...]) -> dict[str, str]:
     names = [name for name in os.environ if _ALWAYS.fullmatch(name) or matches_any(allowed, name)]
+    if "GITHUB_ACTIONS" in os.environ:
+        # The workflow gives an empty value to a name that has no secret and no variable.
+        names = [name for name in names if os.environ[name]]
     return _without(_MODEL, without_github({name: os.environ[name] for name in names}))
+
+
+def is_kept_from_tests(name: str) -> bool:
+    return bool(_GITHUB.fullmatch(name) or _MODEL.fullmatch(name))
 
 
 def for_connecting() -> dict[str, str]:
@@ -44,6 +51,10 @@ def for_connecting() -> dict[str, str]:
 def for_installing(*, with_logins: bool) -> dict[str, str]:
     indexes = {name: value for name, value in _for_network(_INDEXES).items() if with_logins or not has_login(value)}
     return for_connecting() | indexes
+
+
+def indexes_among(variables: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in variables.items() if _INDEXES.fullmatch(name)}
 
 
 def without_github(variables: Mapping[str, str]) -> dict[str, str]:

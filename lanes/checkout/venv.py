@@ -21,18 +21,32 @@ _LONGEST_SHEBANG = 120
 
 
 class Venv:
-    def __init__(self, path: Path, user: Interpreter, checkout: Path, mains: list[Path]) -> None:
-        self.path, self.bin, self._user = path, path / "bin", user
+    def __init__(
+        self, path: Path, seen_as: Path, user: Interpreter, checkout: Path, mains: list[Path], *, starts_empty: bool
+    ) -> None:
+        """`seen_as` and `checkout` are as commands see them. With `starts_empty`, it has only pip."""
+        self.path, self.seen_as, self.bin, self._user = path, seen_as, path / "bin", user
         self.plugins = path.with_name("plugins")
         site_dir = path / "lib" / user.library / "site-packages"
         for folder in (site_dir, self.bin, self.plugins):
             folder.mkdir(parents=True)
         self._write_interpreter()
         (self.plugins / f"{PYTEST_PLUGIN}.py").write_text(source_of("pytest_plugin.py"), encoding="utf-8")
-        linked = [] if user.has_pytest else self._link_pytest(path / "pytest")
-        self._write_scripts([*user.sites, str(path / "pytest")])
-        last = [str(self.plugins), *user.pip_wheels, *([str(path / "pytest")] if linked else [])]
-        arguments = (str(checkout), [str(main) for main in mains], user.sites, last)
+        sites, spare = [] if starts_empty else user.sites, path / "spare"
+        linked = [] if user.has_pytest and not starts_empty else self._link_pytest(spare)
+        self._write_scripts([*sites, str(spare)])
+        if starts_empty:
+            # Without these, pip does not take our pytest and its packages for the project's.
+            for listing in spare.glob("*.dist-info"):
+                listing.unlink()
+            if pip := next((folder for site in user.sites if (folder := Path(site, "pip")).is_dir()), None):
+                (spare / "pip").symlink_to(pip)
+        last = [
+            str(seen_as.with_name(self.plugins.name)),
+            *user.pip_wheels,
+            *([str(seen_as / spare.name)] if linked else []),
+        ]
+        arguments = (str(checkout), [str(main) for main in mains], sites, last)
         (site_dir / "_dawnpatrol_lane.py").write_text(source_of("startup.py"), encoding="utf-8")
         # Named to be read last, after the lane's own editable installs.
         (site_dir / "~dawnpatrol.pth").write_text(f"import _dawnpatrol_lane; _dawnpatrol_lane.arrange{arguments!a}\n")
@@ -54,12 +68,12 @@ class Venv:
                 return found[0]
             program = found["program"]
             name = program if (self.bin / program).exists() else program.rstrip("0123456789.")
-            return shlex.quote(str(self.bin / name))
+            return shlex.quote(str(self.seen_as / "bin" / name))
 
         command = ABSOLUTE_PYTHON.sub(ours, command)
         scripts = re.compile(rf"""(?<![^\s;&|(='"]){re.escape(str(users))}/([\w.+-]+)""")
         return scripts.sub(
-            lambda found: str(self.bin / found[1]) if (self.bin / found[1]).exists() else found[0], command
+            lambda found: str(self.seen_as / "bin" / found[1]) if (self.bin / found[1]).exists() else found[0], command
         )
 
     def _write_interpreter(self) -> None:
@@ -74,7 +88,7 @@ class Venv:
         (self.bin / "activate").write_text("deactivate() { :; }\n")
 
     def _write_scripts(self, sites: list[str]) -> None:
-        python = self.bin / "python"
+        python = self.seen_as / "bin" / "python"
         shebang = f"#!{python}"
         if " " in shebang or len(shebang) > _LONGEST_SHEBANG:
             shebang = f"#!/bin/sh\n'''exec' {shlex.quote(str(python))} \"$0\" \"$@\"\n' '''"

@@ -1,10 +1,13 @@
 """A checkout's files, tracked through the real repository with an index and an object store of their own."""
 
 import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from gateways.errors import DawnpatrolError
+from gateways.files import is_real_path
 from gateways.git import Repository
 from gateways.process import Finished
 from lanes.checkout.removal import remove
@@ -46,6 +49,8 @@ class WorkTree:
         self._installed: set[str] = set()
         """What setup made. It is never part of a patch, and outlasts a switch."""
         self._installed_and_ignored: set[str] = set()
+        self.undone: list[bytes] = []
+        """What `changes` gave at the end of each block whose changes were undone."""
 
     def switch(self, revision: str) -> None:
         """Check out a commit and mark it. Untracked files go, except what setup made."""
@@ -58,10 +63,43 @@ class WorkTree:
         if commit != self.commit:
             self._git("read-tree", "--reset", "-u", commit)
         self.commit = self._mark = commit
-        write_stub_git_dir(self._repository, self._path, commit, self._branch, self._index)
+        self.rewrite_git_dir()
+
+    def adopt(self) -> None:
+        """Start from a person's working tree as it now is, with a copy of their index. Only `changes` may follow."""
+        git = self._repository.git.at(self._path)
+        index = Path(git.run("rev-parse", "--path-format=absolute", "--git-path", "index").text)
+        if index.exists():
+            shutil.copy2(index, self._index)
+        self.commit = self._mark = self.snapshot()
+
+    def rewrite_git_dir(self) -> Path:
+        write_stub_git_dir(self._repository, self._path, self.commit, self._branch, self._index)
+        return self._path / ".git"
+
+    def refresh(self) -> None:
+        """Note the files' times anew, so that git need not read each of them at every look."""
+        env = self._env | {"GIT_INDEX_FILE": str(self._index)}
+        self._repository.git.at(self._path).attempt("update-index", "-q", "--ignore-submodules", "--refresh", env=env)
+
+    def differs_from_commit(self) -> bool:
+        return bool(self._differing(self.commit, self.snapshot()))
 
     def tracked(self) -> list[str]:
         return self._names("ls-files")
+
+    def blobs(self) -> dict[str, str]:
+        """Return each file's mode and id as it now is, by path."""
+        self.snapshot()
+        entries = (line.partition("\t") for line in self._names("ls-files", "-s"))
+        return {name: about for about, _, name in entries}
+
+    def not_in_git(self) -> list[str]:
+        """List the untracked files and folders, ignored or not, and the submodules."""
+        return [*self.submodules(), *(name.rstrip("/") for name in self._names("ls-files", "--others", "--directory"))]
+
+    def absent_submodules(self) -> tuple[str, ...]:
+        return tuple(name for name in sorted(self.submodules()) if not any((self._path / name).glob("*")))
 
     def keep_untracked(self) -> None:
         self._installed |= set(self._new_files())
@@ -71,16 +109,25 @@ class WorkTree:
         self._installed |= set(names)
 
     def mark(self) -> None:
-        self._mark = self._snapshot()
+        self._mark = self.snapshot()
 
     def changes(self) -> bytes:
         """Return what changed since the last `mark`, as a patch to the commit."""
-        now = self._snapshot()
+        now = self.snapshot()
         if self._mark != self.commit:
             # From the commit, so that it applies there even where setup had rewritten the same file.
             now = self._tree_with(self.commit, now, self._differing(self._mark, now))
         options = ("--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv")
         return self._git("diff-tree", "-r", "--patch", *options, self.commit, now).stdout
+
+    @contextmanager
+    def undoing_changes(self) -> Iterator[None]:
+        """Put the files back after the block. What git ignores, what setup made and caches stay as they are."""
+        before = self.snapshot()
+        yield
+        if self.snapshot() != before:
+            self.undone.append(self.changes())
+            self._git("read-tree", "--reset", "-u", before)
 
     def apply(self, patch: bytes) -> None:
         """Apply the whole patch, or change nothing and raise PatchError."""
@@ -92,7 +139,7 @@ class WorkTree:
         except PatchError:
             # Setup may have rewritten a file that the patch changes too, such as a lock file.
             by_setup = self._differing(self.commit, self._mark) | self._installed
-            in_the_way = by_setup.intersection(touched) - self._differing(self._mark, self._snapshot())
+            in_the_way = by_setup.intersection(touched) - self._differing(self._mark, self.snapshot())
             if not in_the_way:
                 raise
             self._apply(patch, "--cached", "--check", index=self._spare_index(self.commit))
@@ -106,7 +153,7 @@ class WorkTree:
         wanted = {PurePosixPath(path).as_posix() for path in paths}
         if outside := [name for name in wanted if name.startswith("/") or {"..", ".git"} & set(name.split("/"))]:
             raise DawnpatrolError(f"{outside[0]!r} is not a path in the checkout", "Give it from the project's root.")
-        now = self._snapshot()
+        now = self.snapshot()
         differing = {name for name in self._differing(self.commit, now) if _is_under(name, wanted)}
         self._git("read-tree", "--reset", "-u", self._tree_with(now, self.commit, differing))
         for name in self._names("ls-files", "--others", "--", *wanted) if wanted else ():
@@ -121,7 +168,13 @@ class WorkTree:
             raise PatchError(f"The patch does not apply: {done.error_text}", remedy)
         return done
 
-    def _snapshot(self) -> str:
+    def reset_to(self, snapshot: str) -> None:
+        """Put the files back as they were at a snapshot. What git ignores and what setup made stay as they are."""
+        if self.snapshot() != snapshot:
+            self._git("read-tree", "--reset", "-u", snapshot)
+
+    def snapshot(self) -> str:
+        """Store the files as they now are, and return the id of their tree."""
         # Not `git add`: it runs git inside a nested repository, under that repository's config.
         changed = self._names("ls-files", "--modified")
         new = [name for name in self._new_files() if not _is_under(name, self._installed)]
@@ -134,14 +187,16 @@ class WorkTree:
         # A path whose folder became a link cannot be looked at, only dropped.
         present = [name for name in names if self._is_file(name)]
         if gone := set(names).difference(present):
-            links = {line.partition("\t")[2] for line in self._names("ls-files", "-s") if line[:6] == _GITLINK}
-            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone - links))
+            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone - self.submodules()))
         if present:
             self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_joined(present))
 
+    def submodules(self) -> set[str]:
+        return {line.partition("\t")[2] for line in self._names("ls-files", "-s") if line[:6] == _GITLINK}
+
     def _is_file(self, name: str) -> bool:
         path = self._path / name
-        return os.path.realpath(path.parent) == str(path.parent) and (path.is_symlink() or path.is_file())
+        return is_real_path(path.parent) and (path.is_symlink() or path.is_file())
 
     def _new_files(self) -> list[str]:
         names = [name for name in self._untracked() if not name.endswith("/")]

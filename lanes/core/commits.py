@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from gateways.git import AUTHOR_EMAIL, Git
 from gateways.hosting import Hosting
-from state.markup import defused, one_line
-from state.models.finding import Finding
 
 _SEAL = "Dawnpatrol-Seal"
 
@@ -17,21 +15,30 @@ class OurCommit:
     base: str
     has_patch: bool
     seal: str
+    subject: str
 
 
-def hand_over_commit(git: Git, base: str, finding: Finding) -> OurCommit:
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    lines: tuple[int, int] | None
+    """Those added and those removed. None for a binary file."""
+
+
+def hand_over_commit(git: Git, base: str, message: str) -> OurCommit:
     """Make an empty commit, because a pull request needs one."""
-    message = f"Hand over finding {finding.lane_name}\n\nThis commit is empty. Drop it or squash it."
     return _make_sealed_commit(git, git.run("rev-parse", f"{base}^{{tree}}").text, base, message, "hand-over")
 
 
-def patch_commit(git: Git, base: str, patch: bytes, finding: Finding) -> OurCommit:
-    """Commit a patch without a checkout, so that nothing in it can run."""
-    from lanes.verifier.inspection import read_patch  # slow to import, and a quiet run has no use for it
+def patch_commit(git: Git, base: str, tree: str, message: str) -> OurCommit:
+    """Commit a patched tree without a checkout, so that nothing in it can run."""
+    return _make_sealed_commit(git, tree, base, message, "patch")
 
-    subject = defused(one_line(finding.problem.title if finding.problem else finding.title, 100))
-    message = f"Patch for finding {finding.lane_name}\n\nThe finding: {subject}"
-    return _make_sealed_commit(git, read_patch(git, base, patch).tree, base, message, "patch")
+
+def changed_files(git: Git, commit: OurCommit) -> list[ChangedFile]:
+    listing = git.run("diff-tree", "-r", "-z", "--numstat", "--no-renames", commit.base, commit.id).stdout
+    rows = (row.split("\t", 2) for row in listing.decode(errors="replace").split("\0") if row)
+    return [ChangedFile(path, None if added == "-" else (int(added), int(removed))) for added, removed, path in rows]
 
 
 def read_our_commit(git: Git, commit: str) -> OurCommit | None:
@@ -44,7 +51,7 @@ def read_our_commit(git: Git, commit: str) -> OurCommit | None:
         return None
     for kind in ("hand-over", "patch"):
         if message.endswith(f"{_SEAL}: {kind} {_seal(tree, parents[0])}"):
-            return OurCommit(commit, parents[0], kind == "patch", _seal(tree, parents[0]))
+            return OurCommit(commit, parents[0], kind == "patch", _seal(tree, parents[0]), message.partition("\n")[0])
     return None
 
 
@@ -55,7 +62,8 @@ def fetch_our_commit(hosting: Hosting, commit: str) -> OurCommit | None:
 
 def _make_sealed_commit(git: Git, tree: str, base: str, message: str, kind: str) -> OurCommit:
     seal = _seal(tree, base)
-    return OurCommit(git.make_commit(tree, base, f"{message}\n\n{_SEAL}: {kind} {seal}\n"), base, kind == "patch", seal)
+    commit = git.make_commit(tree, base, f"{message}\n\n{_SEAL}: {kind} {seal}\n")
+    return OurCommit(commit, base, kind == "patch", seal, message.partition("\n")[0])
 
 
 def _seal(tree: str, parent: str) -> str:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from state.models.cause import RootCause
 from state.models.receipt import Receipt
-from state.models.work import Attempt, Culprit, Reproduced
+from state.models.work import Attempt, Culprit, PatchOrigin, PatchSummary, Reproduced
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,9 @@ class LaneReproduction:
     detail: str = ""
     command: str | None = None
     excerpt: str = ""
+    output: str = ""
+    hash_seed: int | None = None
+    """The PYTHONHASHSEED that the failure needs, if it depends on the order of a set."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,9 @@ class Bisection:
     culprit: Culprit | None = None
     detail: str = ""
     """How far the search got, if it found no culprit."""
+    may_be_drift: bool = False
+    """Old commits failed in a way that a new release of a dependency could explain."""
+    cause: RootCause | None = None
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,8 @@ class Proposal:
     attempt: Attempt
     patch: bytes = b""
     receipt: Receipt | None = None
+    summary: PatchSummary | None = None
+    origin: PatchOrigin | None = None
 
 
 @dataclass(frozen=True)

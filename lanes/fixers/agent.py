@@ -7,7 +7,9 @@ from gateways.errors import DawnpatrolError
 from gateways.message import Message
 from lanes.agents import agent_for
 from lanes.core.step_results import LaneStatus, Proposal
-from lanes.fixers.agent_brief import agent_brief
+from lanes.fixers.agent_brief import agent_brief, write_failure_file
+from lanes.fixers.agent_checks import check_tool
+from lanes.fixers.agent_summary import read_summary
 from lanes.fixers.task import FixTask
 from state.markup import count, one_line
 from state.models.receipt import Receipt
@@ -29,8 +31,7 @@ def try_agent(task: FixTask) -> None:
         remedy = "Or set `sandbox: false` under `agent`, to run its code unconfined. Then say retry."
         progress.status = LaneStatus(note=f"No agent was run. {sandbox.why_unavailable()} {remedy}")
         return
-    agent = agent_for(settings)
-    if order.grant.attempts and (problem := agent.why_not_ready()):
+    if order.grant.attempts and (problem := agent_for(settings).why_not_ready()):
         budget.agent_error = problem
     tries: list[Proposal] = []
     progress.status = _check_caps(task, tries)
@@ -44,7 +45,9 @@ def try_agent(task: FixTask) -> None:
             brief = agent_brief(task, tries, builds_on_draft=task.reset_checkout(checkout))
             dollars = min(order.grant.dollars - _spent(tries), budget.dollars)
             seconds = task.verifier.checkouts.deadline.remaining * _SHARE_OF_TIME_LEFT
-            run = agent.run(checkout, brief, dollars=dollars, seconds=seconds)
+            write_failure_file(task, checkout)
+            with check_tool(task, checkout, seconds) as check:
+                run = agent_for(settings, check=check).run(checkout, brief, dollars=dollars, seconds=seconds)
             budget.pay(run.cost or 0)
             if run.stop == "unavailable":
                 budget.agent_error = run.text
@@ -55,10 +58,11 @@ def try_agent(task: FixTask) -> None:
             except (DawnpatrolError, OSError):
                 progress.status = replace(progress.status, other_cost=run.cost or 0)  # It was paid for.
                 raise
+            patch = b"" if patch == task.partial_fix else patch
             note = one_line(run.text, 300) if run.stop == "crashed" else _NOTES.get(run.stop, "")
             outcome = run.stop if run.stop in ("timed-out", "crashed") else "no-change"
             attempt = Attempt(fixer=settings.label, by_agent=True, outcome=outcome, note=note, cost=run.cost)
-            tries.append(task.submit(attempt, patch))
+            tries.append(task.submit(attempt, patch, summary=read_summary(run.text) if run.stop == "done" else None))
 
 
 def _check_caps(task: FixTask, tries: list[Proposal]) -> LaneStatus:
@@ -69,6 +73,8 @@ def _check_caps(task: FixTask, tries: list[Proposal]) -> LaneStatus:
         status = LaneStatus("deferred", "The agent could not be used.", task.budget.agent_error)
     elif grant.refusal:
         status = LaneStatus("stalled" if grant.is_final else "deferred", Message(f"No agent was run: {grant.refusal}."))
+    elif tries and tries[-1].receipt and tries[-1].patch in (each.patch for each in tries[:-1]):
+        status = LaneStatus("stalled", "Gave up: the agent repeated a patch that had been judged already.")
     elif idle >= config.stall_threshold:
         status = LaneStatus("stalled", f"Gave up after {count(idle, 'attempt')} without progress.")
     elif tries and tries[-1].attempt.outcome == "timed-out":

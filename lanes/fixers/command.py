@@ -4,7 +4,7 @@ from lanes.fixers.task import FixTask
 from state.config.project import FixCommand, matches_any
 from state.markup import one_line
 from state.models.finding import Problem
-from state.models.work import Attempt
+from state.models.work import Attempt, PatchOrigin
 from triage.findings.fingerprint import without_matrix_cell
 
 
@@ -23,7 +23,7 @@ def try_commands(task: FixTask) -> None:
         if done.code != 0 and not patch:
             note = one_line((done.stderr or done.stdout)[-300:], 300)
             attempt = attempt.but(outcome="timed-out" if done.timed_out else "crashed", note=note)
-        task.submit(attempt, patch)
+        task.submit(attempt, patch, origin=PatchOrigin(kind="command", name=one_line(command.run)))
         if task.progress.has_patch:
             return
 

@@ -14,8 +14,9 @@ from lanes.core.worktrees import lane_path
 from lanes.verifier import Verifier
 from lanes.verifier.inspection import BadPatchError, read_patch
 from state.markup import one_line
+from state.models.cause import RootCause
 from state.models.receipt import Receipt, VerifyTarget
-from state.models.work import Attempt, Culprit
+from state.models.work import Attempt, Culprit, PatchOrigin, PatchSummary
 from triage.plan.planner import LaneOrder
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,9 @@ class FixTask:
     """Empty unless this is a revision."""
     progress: LaneProgress
     attempt_began: float = 0
+    partial_fix: bytes = b""
+    """What a fix mode changed, where that was not enough. The agent starts from it."""
+    cause: RootCause | None = None
     _receipts: dict[bytes, Receipt] = field(default_factory=dict)
 
     @contextmanager
@@ -42,23 +46,29 @@ class FixTask:
         branch = self.order.finding.lane.branch
         with (
             lane_path(self.context, branch) as path,
-            self.verifier.checkouts.checkout(self.verifier.base, at=path, branch=branch) as checkout,
+            self.verifier.checkouts.plain.checkout(self.verifier.base, at=path, branch=branch) as checkout,
         ):
             checkout.set_up()
             yield checkout
 
     def reset_checkout(self, checkout: Checkout) -> bool:
-        """Undo the last attempt, and apply the draft's patch. Return whether that patch is in place."""
+        """Undo the last attempt, and apply the partial fix or the draft's patch. Return whether the draft's is in."""
         checkout.tree.switch(self.verifier.base)
         checkout.tree.mark()
         with suppress(PatchError):
-            if self.draft_patch:
+            if self.partial_fix:
+                checkout.tree.apply(self.partial_fix)
+            elif self.draft_patch:
                 checkout.tree.apply(self.draft_patch)
                 return True
         return False
 
-    def submit(self, attempt: Attempt, patch: bytes) -> Proposal:
+    def submit(
+        self, attempt: Attempt, patch: bytes, *, summary: PatchSummary | None = None, origin: PatchOrigin | None = None
+    ) -> Proposal:
         """Verify a patch, and add the attempt to the lane's progress."""
+        if patch == self.draft_patch and not (summary or origin) and (earlier := self.order.finding.work.result):
+            summary, origin = earlier.summary, earlier.origin
         try:
             receipt = self._receipts.get(patch) or self._verify(attempt, patch)
         except (DawnpatrolError, OSError):
@@ -70,7 +80,7 @@ class FixTask:
             attempt = attempt.but(outcome=receipt.verdict, note=one_line(objection or attempt.note, 300))
         attempt = attempt.but(seconds=round(time.monotonic() - self.attempt_began, 1))
         log.info("Finding %s: %s: %s", self.order.finding.id, attempt.fixer, attempt.outcome)
-        self.progress.tried.append(Proposal(attempt, patch, receipt))
+        self.progress.tried.append(Proposal(attempt, patch, receipt, summary, origin))
         self.attempt_began = time.monotonic()
         return self.progress.tried[-1]
 

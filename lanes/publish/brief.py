@@ -1,13 +1,21 @@
-"""Write the description of a lane for its reviewer."""
+"""Write the description of a lane for its reviewer: a first screen to decide by, and the evidence folded below."""
 
+from collections.abc import Sequence
+
+from lanes.core.commits import ChangedFile
 from lanes.publish import receipt_text
+from lanes.publish.commit_message import stop_gap_notice
+from lanes.publish.failing_names import failing_names
 from lanes.work.check_command import reproducing_command
+from state.cause_text import commit_link, why_it_broke
 from state.config.project import Config
-from state.markup import block, code, commands, count, defused, first_few, inline, link, one_line, shortened
+from state.markup import block, code, commands, count, defused, first_few, folded, inline, link, prose, shortened
 from state.models.finding import Finding, Problem
 from state.models.work import LaneResult
+from state.root_cause import describe_change, no_commit_changed, what_changed
 from triage.plan.planner import LaneOrder
 
+_HAND_OVER = "**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."
 _CI_AWAITS_APPROVAL = (
     "**CI on this draft awaits approval**, because a workflow token opened it. Read the patch first, then press "
     '"Approve workflows to run".'
@@ -18,93 +26,142 @@ _NO_RECEIPT = (
 )
 _MOST_REFERENCES = 5
 _MOST_ISSUE_CHARACTERS = 3000
+_MOST_ON_FIRST_SCREEN = 3
+_MOST_FOLDED_TESTS = _MOST_FOLDED_CHANGES = 20
+_ORIGINS = {
+    "command": "by running {name}",
+    "fix-mode": "by the fix mode of {name}",
+    "pin": "by pinning {name}",
+    "revert": "by reverting {name}",
+}
 
 
-def pull_title(finding: Finding) -> str:
-    verdict = finding.lane.verdict if finding.lane else None
-    return defused(f"Finding {finding.id}{f' ({verdict} patch)' if verdict else ''}: {one_line(finding.title, 150)}")
-
-
-def describe(order: LaneOrder, config: Config, web_url: str | None, *, ci_awaits_approval: bool) -> str:
+def describe(
+    order: LaneOrder, config: Config, web_url: str | None, files: Sequence[ChangedFile], *, ci_awaits_approval: bool
+) -> str:
     finding = order.finding
     lane, result = finding.lane, finding.work.result
     assert lane is not None
-    if lane.has_patch and result and result.receipt:
-        opening = receipt_text.headline(result.receipt)
-        evidence = ["## Receipt", receipt_text.table(finding, result, result.receipt), "To repeat it, on this branch:"]
-        evidence.append(receipt_text.command_to_repeat(finding, result, result.receipt))
-        evidence += [_CI_AWAITS_APPROVAL] if ci_awaits_approval else []
-        evidence += ["## What was tried", *receipt_text.attempts(result)]
-    elif lane.has_patch:
-        opening, evidence = [_NO_RECEIPT], []
-    else:
-        opening = ["**This is a hand-over: it holds no fix.** The branch has one empty commit, and is ready for yours."]
-        evidence = ["## What was tried", *_what_was_tried(result)]
-    closes = order.may_close if lane.verdict == "proven" else ()
-    numbers = finding.issues[:_MOST_REFERENCES]
-    references = [f"{'Fixes' if number in closes else 'Refs'} #{number}" for number in numbers]
-    if finding.earlier_pr:
-        references.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
-    sections = [
-        *opening,
-        *_what_is_wrong(order, web_url),
-        *evidence,
-        "## Take it over",
-        commands("\n".join(_take_over_commands(finding, config, pushed=lane.pushed))),
-        _what_happens_next(finding, pushed=lane.pushed),
-        *references,
+    receipt = result.receipt if result and lane.has_patch else None
+    cause = why_it_broke(finding, web_url)
+    facts = [
+        *_what_broke(finding),
+        *([] if cause else _why_not_known(finding, web_url)),
+        *(_what_changes(result, files) if lane.has_patch else _why_no_fix(finding)),
     ]
+    sections = [
+        *([cause] if cause else []),
+        *(receipt_text.headline(receipt) if receipt else [_NO_RECEIPT if lane.has_patch else _HAND_OVER]),
+        *facts,
+        *(_agents_words(result) if lane.has_patch else []),
+        *([_CI_AWAITS_APPROVAL] if receipt and ci_awaits_approval else []),
+        *_references(order),
+    ]
+    if finding.problem:
+        sections.append(folded("The failure in CI", _failure(finding.problem, web_url)))
+    for issue in order.issues[:1]:
+        body = shortened(issue.body, _MOST_ISSUE_CHARACTERS).strip()
+        parts = [inline(issue.title), *([block(body)] if body else [])]
+        sections.append(folded(f"What issue {issue.number} reports", parts))
+    if result and receipt:
+        table, repeat = (
+            receipt_text.table(finding, result, receipt),
+            receipt_text.command_to_repeat(finding, result, receipt),
+        )
+        sections.append(folded("The verifier's receipt", [table, "To repeat it, on this branch:", repeat]))
+    if result and result.attempts:
+        cost = [] if receipt else [f"Cost: {receipt_text.cost_text(result)}."]
+        sections.append(folded("What was tried", [*receipt_text.attempts(result), *cost]))
+    steps = commands("\n".join(_take_over_commands(finding, config, pushed=lane.pushed)))
+    sections.append(folded("Take it over, or say no", [steps, _what_happens_next(finding, pushed=lane.pushed)]))
     return "\n\n".join(sections) + "\n"
 
 
-def _what_was_tried(result: LaneResult | None) -> list[str]:
-    if result is None:
-        return ["No fix was attempted."]
-    sentences = [inline(sentence, 600) for sentence in (result.reproduction, result.note) if sentence]
-    if not result.attempts:
-        return [*sentences, "No fix was attempted."]
-    return [*sentences, *receipt_text.attempts(result), f"Cost: {receipt_text.cost_text(result)}."]
+def _what_broke(finding: Finding) -> list[str]:
+    problem = finding.problem
+    if problem is None:
+        return [f"**What is reported:** {inline(finding.title)}"]
+    tests = first_few(failing_names(problem), _MOST_ON_FIRST_SCREEN)
+    jobs = [link(code(job.label), job.url) for job in problem.red or problem.job_results]
+    where = ", in ".join(filter(None, [tests, first_few(jobs, 2)]))
+    facts = [f"**What broke:** {where}, since {problem.since:%Y-%m-%d}"]
+    return [*facts, *(f"**Error:** {code(failure.message, 300)}" for failure in problem.failures[:1])]
 
 
-def _what_is_wrong(order: LaneOrder, web_url: str | None) -> list[str]:
-    problem = order.finding.problem
-    sections = []
-    if problem:
-        facts = _facts(problem, order.finding.work.result, web_url)
-        sections += ["## What fails", "\n".join(f"- {fact}" for fact in facts)]
-        sections.append(block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired.")
-    for issue in order.issues[:1]:
-        body = shortened(issue.body, _MOST_ISSUE_CHARACTERS).strip()
-        sections += [f"## What issue {issue.number} reports", inline(issue.title), *([block(body)] if body else [])]
-    if not problem and not (order.finding.lane and order.finding.lane.has_patch):
-        sections.append("No check fails for this, so start with a test that shows it.")
-    return sections
+def _why_not_known(finding: Finding, web_url: str | None) -> list[str]:
+    problem, result = finding.problem, finding.work.result
+    if problem is None:
+        return []
+    search = prose(result.bisection, 400) if result else ""
+    changed = prose(what_changed(problem), 600)
+    if no_commit_changed(problem):
+        sentences = [changed, search]
+    else:
+        sentences = [search or "No commit was found to blame.", _span(problem, web_url), changed]
+    return [f"**Why:** {' '.join(filter(None, sentences))}"]
 
 
-def _facts(problem: Problem, result: LaneResult | None, web_url: str | None) -> list[str]:
-    def commit(sha: str) -> str:
-        return link(code(sha[:7]), web_url and f"{web_url}/commit/{sha}")
+def _span(problem: Problem, web_url: str | None) -> str:
+    """Say between which commits it broke, if that is known."""
+    green, red = problem.last_green, problem.first_red
+    if not (green and red):
+        return f"It first failed at {commit_link(red, web_url)}." if red else ""
+    if green == red:
+        return f"It passed and then failed at the same commit, {commit_link(red, web_url)}."
+    compare = f" ({link('what changed', f'{web_url}/compare/{green}...{red}')})" if web_url else ""
+    return f"It last passed at {commit_link(green, web_url)}, and first failed at {commit_link(red, web_url)}{compare}."
 
-    facts = []
-    if problem.tests:
-        facts.append(f"**Test:** {first_few([code(test) for test in problem.tests])}")
-    facts.append(f"**Error:** {code(problem.failures[0].message, 300)}")
+
+def _what_changes(result: LaneResult | None, files: Sequence[ChangedFile]) -> list[str]:
+    named = [code(file.path) + (f" (+{file.lines[0]} -{file.lines[1]})" if file.lines else "") for file in files]
+    origin = result.origin if result else None
+    how = f", {_ORIGINS[origin.kind].format(name=code(origin.name))}" if origin else ""
+    notice = [stop_gap_notice(origin)] if origin and origin.kind == "pin" else []
+    return [f"**This changes:** {first_few(named)}{how}", *notice]
+
+
+def _why_no_fix(finding: Finding) -> list[str]:
+    result = finding.work.result
+    sentences = [prose(sentence, 600) for sentence in (result.reproduction, result.note) if sentence] if result else []
+    if not (result and result.attempts):
+        sentences.append("No fix was attempted.")
+    if finding.problem is None:
+        sentences.append("No check fails for this, so start with a test that shows it.")
+    return [f"**So far:** {' '.join(sentences) or 'No attempt gave a patch that holds.'}"]
+
+
+def _agents_words(result: LaneResult | None) -> list[str]:
+    summary = result.summary if result else None
+    subject, cause = (prose(summary.subject, 200), prose(summary.cause, 800)) if summary else ("", "")
+    if not (subject or cause):
+        return []
+    quote = "\n>\n".join(f"> {text}" for text in (subject, cause) if text)
+    return [f"In the agent's own words, which nothing has checked:\n\n{quote}"]
+
+
+def _references(order: LaneOrder) -> list[str]:
+    finding = order.finding
+    closes = order.may_close if finding.lane and finding.lane.verdict == "proven" else ()
+    numbers = finding.issues[:_MOST_REFERENCES]
+    sentences = [f"{'Fixes' if number in closes else 'Refs'} #{number}." for number in numbers]
+    if finding.earlier_pr:
+        sentences.append(f"This has happened before: the earlier pull request is #{finding.earlier_pr}.")
+    return [" ".join(sentences)] if sentences else []
+
+
+def _failure(problem: Problem, web_url: str | None) -> list[str]:
     places = [
         link(code(job.label), job.url) + (f" ({inline(job.note)})" if job.note else "")
         for job in problem.red or problem.job_results
     ]
-    facts.append(f"**Where:** {first_few(places)}")
-    since = f"**Since:** {problem.since:%Y-%m-%d}" + (f", at {commit(problem.first_red)}" if problem.first_red else "")
-    if problem.last_green:
-        since += f"; last green at {commit(problem.last_green)}"
-        if web_url and problem.first_red:
-            since += f" ({link('what changed', f'{web_url}/compare/{problem.last_green}...{problem.first_red}')})"
-    facts.append(since + (f"; seen in {count(problem.times_seen, 'run')}" if problem.times_seen > 1 else ""))
-    if result and result.culprit:
-        facts.append(f"**Broken by:** {commit(result.culprit.commit)} {code(result.culprit.subject)}")
-    elif result and result.bisection:
-        facts.append(f"**Broken by:** {inline(result.bisection, 400)}")
-    return facts
+    facts = [f"**Where:** {first_few(places)}"]
+    if tests := [code(test) for test in problem.tests]:
+        facts.append(f"**{'Tests' if tests[1:] else 'Test'}:** {first_few(tests, _MOST_FOLDED_TESTS)}")
+    facts.append(f"**Seen in:** {count(problem.times_seen, 'run')}. {_span(problem, web_url)}".rstrip())
+    if changes := [prose(describe_change(change), 300) for change in problem.changes]:
+        facts.append(f"**Since the last green run:** {first_few(changes, _MOST_FOLDED_CHANGES)}")
+    log = block(problem.excerpt) if problem.excerpt else "There is no log to quote: it may have expired."
+    return ["\n".join(f"- {fact}" for fact in facts), log]
 
 
 def _take_over_commands(finding: Finding, config: Config, *, pushed: bool) -> list[str]:
@@ -113,9 +170,17 @@ def _take_over_commands(finding: Finding, config: Config, *, pushed: bool) -> li
     # Spelled out, so that it also works in a clone of one branch.
     switch = [f"git fetch origin {branch}", f"git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD"]
     check = reproducing_command(finding.problem, config) if finding.problem else config.test
+    if finding.work.flaky_test and finding.work.result and finding.work.result.command:
+        check = defused(finding.work.result.command)
+    steps = list(filter(None, [config.setup, check]))
+    if (result := finding.work.result) and result.was_replayed:
+        steps = [
+            *(steps if check else []),
+            f"dawnpatrol replay {finding.id} --base HEAD  # CI's own steps, at your commit",
+        ]
     return [
         *(switch if pushed else [f"# in the lane's worktree, on the branch {branch}"]),
-        *filter(None, [config.setup, check]),
+        *steps,
         "# make your changes, then:",
         "git commit -a",
         *([f"git push origin {branch}"] if pushed else []),
@@ -129,5 +194,5 @@ def _what_happens_next(finding: Finding, *, pushed: bool) -> str:
     return (
         "Once you push a commit, the branch is yours and dawnpatrol leaves it alone. Close this draft to say no: "
         f"it is not opened again. Left as it is, it closes by itself once {over}. dawnpatrol never merges. "
-        "A later attempt may replace this description, so put your notes in a comment."
+        f"What you write in this title or description stays. This is finding {code(finding.id)}."
     )

@@ -1,26 +1,34 @@
 """Post comments. They notify people, so each thing is said once only."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 
 from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from state.markers import notice_marker, noticed_keys
-from triage.sources.payloads import is_bot, login
+from triage.sources.payloads import is_bot, login, parse_time
 from triage.sources.people import can_write
 
 _MOST_LINES = 20
 
 
 def notify_once(
-    hosting: Hosting, number: int, news: Mapping[str, str], heading: str, *, optional: bool = False
+    hosting: Hosting,
+    number: int,
+    news: Mapping[str, str],
+    heading: str,
+    *,
+    optional: bool = False,
+    earliest: Mapping[str, datetime] | None = None,
 ) -> bool:
     """Post one comment with the lines whose keys no earlier comment carries. False if none was posted.
 
-    With `optional`, a thread that is deleted or locked is no error.
+    With `optional`, a thread that is deleted or locked is no error. `earliest` has a time for some keys: a comment
+    from before it does not count for that key.
     """
     try:
-        return _post(hosting, number, news, heading)
+        return _post(hosting, number, news, heading, earliest or {})
     except GitHubError as error:
         if optional and error.is_final:
             return False
@@ -35,19 +43,26 @@ def items_with_marker(github: GitHub, items: Iterable[Json], keys: set[str]) -> 
             yield item
 
 
-def _post(hosting: Hosting, number: int, news: Mapping[str, str], heading: str) -> bool:
+def _post(
+    hosting: Hosting, number: int, news: Mapping[str, str], heading: str, earliest: Mapping[str, datetime]
+) -> bool:
     route = f"/issues/{number}/comments"
 
-    def comments_with(keys: set[str]) -> Iterator[Json]:
-        return items_with_marker(hosting.github, hosting.github.items(route), keys)
+    def keys_in(item: Json) -> set[str]:
+        at = parse_time(item.get("created_at"))
+        return {key for key in noticed_keys(item["body"]) if at is None or at >= earliest.get(key, at)}
 
-    posted = {key for item in comments_with(set(news)) for key in noticed_keys(item["body"])}
+    def comments_with(keys: set[str]) -> Iterator[Json]:
+        marked = items_with_marker(hosting.github, hosting.github.items(route), keys)
+        return (item for item in marked if keys & keys_in(item))
+
+    posted = {key for item in comments_with(set(news)) for key in keys_in(item)}
     new_keys = [key for key in news if key not in posted]
-    if not new_keys:
+    lines = list(filter(None, map(news.get, new_keys)))
+    if not lines:
         return False
-    lines = [news[key] for key in new_keys[:_MOST_LINES]]
-    if new_keys[_MOST_LINES:]:
-        lines.append(f"- and {len(new_keys) - _MOST_LINES} more")
+    if lines[_MOST_LINES:]:
+        lines[_MOST_LINES:] = [f"- and {len(lines) - _MOST_LINES} more"]
     body = "\n\n".join(filter(None, [heading, "\n".join(lines), notice_marker(new_keys[:1000])]))
     hosting.github.create(hosting.guard, route, {"body": body}, lambda: next(comments_with(set(new_keys)), None))
     hosting.github.commented_on.append(number)

@@ -1,18 +1,35 @@
 """Publish one lane. Every step first looks at what exists, so any run can finish what another began."""
 
 from gateways.errors import DawnpatrolError
-from gateways.git import Git
 from gateways.hosting import Hosting
-from lanes.core.commits import OurCommit, fetch_our_commit, hand_over_commit, patch_commit, read_our_commit
+from gateways.ref_names import colliding, collision_error
+from lanes.core.commits import (
+    ChangedFile,
+    OurCommit,
+    changed_files,
+    fetch_our_commit,
+    hand_over_commit,
+    patch_commit,
+    read_our_commit,
+)
 from lanes.core.context import RepoContext
 from lanes.core.worktrees import ensure_worktree, our_worktrees
 from lanes.publish import brief
+from lanes.publish.commit_message import hand_over_message, hand_over_subject, patch_message, patch_subject
 from lanes.publish.drafts import open_draft
 from lanes.publish.notices import notify_once
+from lanes.publish.recent_commits import commit_style_at
+from state.markup import defused
 from state.models.finding import Finding, Lane
 from state.models.receipt import Verdict
 from state.models.work import LaneResult
+from triage.plan.handover import gets_draft
 from triage.plan.planner import LaneOrder
+
+_PATCH_DROPPED = (
+    "The default branch was force-pushed, and this draft's patch does not apply to its new head, so the patch was "
+    "dropped. It was in commit {commit}."
+)
 
 
 def publish(
@@ -27,14 +44,20 @@ def publish(
         context.hosting.remote.fetch(result.base)
     local = git.commit_of(f"refs/heads/{lane.branch}")
     may_be_private = context.hosting is not None and not lane.pushed
-    head = _wanted_commit(git, finding, local, base, may_be_private=may_be_private, cut_again=cut_again)
-    hosting = context.hosting if context.config.handover == "pr" or lane.pushed or (head and head.has_patch) else None
+    head = _wanted_commit(context, finding, local, base, may_be_private=may_be_private, cut_again=cut_again)
+    is_wanted = gets_draft(finding, context.config, has_patch=bool(head and head.has_patch))
+    hosting = context.hosting if is_wanted else None
     if hosting and head:
         head = _push(hosting, finding, head, replaces=cut_again or bool(result and result.patch_base64))
     if head is None:
         # The lane is left to a person. An unpushed patch remains only in the ledger's history.
         work = finding.work.but(result=result and result.but(patch_base64=""), revision=None, reply="")
         return finding.with_lane(taken_over=True, finished=True, pr_refused="").but(work=work)
+    ref = f"refs/heads/{lane.branch}"
+    if with_worktree and not local and (other := colliding(ref, (f"refs/heads/{name}" for name in git.branches()))):
+        if not hosting:
+            raise collision_error(ref, other, "branch_prefix", "in this clone")
+        with_worktree = False  # The draft needs no local branch, and the plan has warned of this.
     obstacle = _move_worktree(context, lane.branch, head) if with_worktree else None
     if obstacle and not hosting:
         # The patch stays in the ledger, so the next run only has to put it in place.
@@ -44,23 +67,41 @@ def publish(
     verdict = _verdict(lane, result) if head.has_patch else None
     changed = head.id != lane.head
     finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
+    finding = finding.with_lane(held_back=context.hosting is not None and not is_wanted)
     finding = finding.with_lane(ci=None) if changed else finding
     # An App's token looks like a workflow's, but its owner lists the App under `bots`.
     awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not context.config.bots
     web_url = context.hosting.web_url if context.hosting else None
-    text = brief.describe(order.but(finding=finding), context.config, web_url, ci_awaits_approval=awaits)
+    if context.hosting and head.has_patch:
+        context.hosting.remote.fetch(head.base)
+    files = changed_files(git, head) if head.has_patch else []
+    title = _title(context, finding, head, files)
+    text = brief.describe(order.but(finding=finding), context.config, web_url, files, ci_awaits_approval=awaits)
     if hosting:
-        # A description that still holds is left alone, with any notes that people added to it.
+        # A description that still holds is left alone.
         has_news = bool(result and result.patch_base64) or not (head.has_patch or lane.finished)
-        opened = open_draft(hosting, context.config, finding, brief.pull_title(finding), text, has_news=has_news)
+        has_news |= lane.needs_description
+        opened = open_draft(hosting, context.config, finding, title, text, has_news=has_news)
         finding = finding.but(lane=opened)
     assert finding.lane is not None
+    if hosting and finding.lane.pr and lane.has_patch and not head.has_patch and cut_again:
+        dropped = _PATCH_DROPPED.format(commit=lane.head)
+        notify_once(hosting, finding.lane.pr, {f"patch-dropped:{lane.head}": dropped}, "")
     if hosting and finding.lane.pr and finding.work.reply:
         notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
     if with_worktree and not obstacle and (worktree := ensure_worktree(context, lane.branch, head)):
-        worktree.write_brief(f"# {brief.pull_title(finding)}\n\n{text}", head, published=finding.lane.pushed)
+        worktree.write_brief(f"# {title}\n\n{text}", head, published=finding.lane.pushed)
     work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
-    return finding.with_lane(finished=True).but(work=work)
+    return finding.with_lane(finished=True, needs_description=False).but(work=work)
+
+
+def _title(context: RepoContext, finding: Finding, head: OurCommit, files: list[ChangedFile]) -> str:
+    """Return the commit's subject, so that a squash and a rebase leave the same line in the log."""
+    if not head.has_patch:
+        return hand_over_subject(finding)
+    if head.subject.startswith("Patch for finding "):  # as version 0.1.0 wrote it
+        return patch_subject(finding, commit_style_at(context, head.base), [file.path for file in files])
+    return defused(head.subject)
 
 
 def _verdict(lane: Lane, result: LaneResult | None) -> Verdict:
@@ -73,20 +114,31 @@ def _verdict(lane: Lane, result: LaneResult | None) -> Verdict:
 
 
 def _wanted_commit(
-    git: Git, finding: Finding, local: str | None, base: str, *, may_be_private: bool, cut_again: bool
+    context: RepoContext, finding: Finding, local: str | None, base: str, *, may_be_private: bool, cut_again: bool
 ) -> OurCommit | None:
     """Choose or make the branch's commit. Return None if the local branch is a person's."""
+    git = context.repository.git
     ours = read_our_commit(git, local) if local else None
     if local and not ours:
         return None
     result = finding.work.result
     if result and result.patch_base64:
-        return patch_commit(git, result.base, result.patch, finding)
+        return _commit_of_patch(context, finding, result)
     # A lane from a run without GitHub may sit on commits that their author has not published.
     is_private = ours and may_be_private and git.ask("merge-base", "--is-ancestor", ours.base, base) is None
     if ours and not is_private and not cut_again:
         return ours
-    return hand_over_commit(git, base, finding)
+    return hand_over_commit(git, base, hand_over_message(finding))
+
+
+def _commit_of_patch(context: RepoContext, finding: Finding, result: LaneResult) -> OurCommit:
+    from lanes.verifier.inspection import read_patch  # slow to import, and a quiet run has no use for it
+
+    git = context.repository.git
+    patched = read_patch(git, result.base, result.patch)
+    paths = [change.path for change in patched.changes]
+    message = patch_message(finding, commit_style_at(context, result.base), paths)
+    return patch_commit(git, result.base, patched.tree, message)
 
 
 def _push(hosting: Hosting, finding: Finding, wanted: OurCommit, *, replaces: bool) -> OurCommit | None:

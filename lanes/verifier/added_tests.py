@@ -5,7 +5,8 @@ from lanes.checkout import SetupError, SuiteResult
 from lanes.verifier.baseline import Baseline
 from lanes.verifier.inspection import Patched, TestFiles
 from lanes.verifier.inspection.file_roles import belongs_to_tests
-from lanes.verifier.results import error_in, is_green, listed, tests_with
+from lanes.verifier.missing_needs import outside_need
+from lanes.verifier.results import error_in, failures_of, is_green, listed, tests_with
 from state.markup import count
 from state.models.receipt import Check
 from triage.findings.fingerprint import without_parameters
@@ -26,11 +27,15 @@ def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, witho
     before = baseline.suite(command)
     in_test_files = added_in(after, without)
     failing = [test for test in added_in(after, before) if after.outcomes[test] == "failed"]
+    if not after.is_reported:
+        # The comparison with the base has judged every other failure.
+        failing = [test for test in failing if test in in_test_files]
     # Either written beside the source, or never reached on the base, whose run may have stopped early.
     if unexplained := [test for test in failing if test not in in_test_files]:
-        alone = baseline.checkout().run_tests(command, tuple(unexplained[:_MOST_RUN_ALONE]))
-        already_red = {test for test in unexplained if alone.outcome_of(test) == "failed"}
-        failing = [test for test in failing if test not in already_red.union(unexplained[_MOST_RUN_ALONE:])]
+        submodules = baseline.checkout().tree.absent_submodules()
+        doubtful = [test for test in unexplained if not outside_need(failures_of(after, test), submodules)]
+        new = _not_red_on_base(baseline, command, doubtful[:_MOST_RUN_ALONE])
+        failing = [test for test in failing if test in in_test_files or test in new]
     if failing:
         detail = quoting("This is not red on the base, and fails with the patch", f"{listed(failing)}.")
         return [Check(name=_PASS, result="rejected", detail=detail, code=error_in(after, failing[0]))]
@@ -39,12 +44,23 @@ def added_tests_pass(baseline: Baseline, command: str, after: SuiteResult, witho
     return []
 
 
+def _not_red_on_base(baseline: Baseline, command: str, tests: list[str]) -> list[str]:
+    """Run these tests on the base. One that ends the runner, as a panic does, hides the rest, so those run again."""
+    while tests:
+        alone = baseline.checkout().run_tests(command, tuple(tests))
+        others = [test for test in tests if alone.outcome_of(test) != "failed"]
+        if others == tests or any(map(alone.outcome_of, others)):
+            return others
+        tests = others
+    return []
+
+
 def added_test_is_red(
     baseline: Baseline, command: str, after: SuiteResult, patched: Patched, test_files: TestFiles
 ) -> Check:
     before = baseline.suite(command)
     added = [test for test in added_in(after, before) if after.outcomes[test] == "passed"]
-    names_no_tests = not after.outcomes and is_green(before) and is_green(after)
+    names_no_tests = not after.is_reported and (after.tally is not None or (is_green(before) and is_green(after)))
     test_paths = {c.path for c in patched.changes if c.path in test_files.new_tests or belongs_to_tests(c.path)}
     if added and not test_paths:
         detail = f"The added {listed(added)} shares a file with the source, so it could not be run without the fix."
@@ -61,8 +77,10 @@ def added_test_is_red(
             return Check(name=_RED, result="unverified", detail=f"The added test could not be run on the base. {error}")
         run = checkout.run_tests(command, tuple(added) if len(added) <= _MOST_RUN_ALONE else ())
     red = [test for test in added if run.outcome_of(test) == "failed"]
+    if not run.is_reported:
+        red += [test for test in tests_with(run, "failed") if test not in {*red, *before.outcomes, *after.outcomes}]
     # A test of something new may not even compile without the fix.
-    if red or (not is_green(run) and not tests_with(run, "passed")):
+    if red or (not is_green(run) and not tests_with(run, "passed") and (run.is_reported or not run.tally)):
         detail = quoting("Red without the fix and green with it", f"{listed(red or added) or 'the added test'}.")
         return Check(name=_RED, result="ok", detail=detail, code=error_in(run, next(iter(red), None)))
     why = "The added test passes without the fix too, so it does not show the bug"

@@ -19,23 +19,18 @@ class RewriteDetector:
 
     def __init__(self, checkout: Checkout, patched: Patched, tests: tuple[str, ...]) -> None:
         self.checkout, self.patched, self.tests = checkout, patched, tests
+        self._first_undone = len(checkout.tree.undone)
         own = target_test_files(patched, tests)
         self._change_times = {
-            path: self._change_time(path)
+            path: checkout.change_time(path)
             for path in patched.base.paths
             if path in own or file_roles.belongs_to_tests(path) or file_roles.is_runner_file(path)
         }
 
-    def _change_time(self, path: str) -> int | None:
-        try:
-            return (self.checkout.path / path).lstat().st_ctime_ns
-        except OSError:
-            return None
-
     def written(self, git: Git) -> set[str]:
-        paths = {path for path, before in self._change_times.items() if self._change_time(path) != before}
+        paths = {path for path, before in self._change_times.items() if self.checkout.change_time(path) != before}
         # Whether a new file, or one such as pyproject.toml, affects the tests depends on what is in it.
-        if changes := self.checkout.tree.changes():
+        for changes in {*self.checkout.tree.undone[self._first_undone :], self.checkout.tree.changes()} - {b""}:
             with suppress(BadPatchError):
                 test_files = changed_test_files(read_patch(git, self.checkout.tree.commit, changes), self.tests)
                 paths.update(test_files.altered, test_files.planted)

@@ -1,60 +1,79 @@
-"""Work one lane: reproduce the failure, bisect it, and try the fixers."""
+"""Work one lane: reproduce the failure, bisect it, look for a cause that it shares, and try the fixers."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.message import edit_keeping_positions, quoting
-from lanes.checkout import CheckoutFactory, SetupError
-from lanes.core.commits import fetch_our_commit, read_our_commit
+from lanes.checkout import SetupError
 from lanes.core.context import RepoContext, SharedBudget
 from lanes.core.cut_again import is_after_cutting_again
 from lanes.core.step_results import Bisection, LaneProgress, LaneReproduction, LaneStatus
 from lanes.fixers import try_fixers
 from lanes.fixers.task import FixTask
-from lanes.verifier import Verifier
-from lanes.work.find_culprit import find_culprit
+from lanes.work.choose_check import choose_check
+from lanes.work.existing_fixes import lane_patch
+from lanes.work.find_cause import find_cause
 from lanes.work.lane_result import lane_result, limit_retries
-from lanes.work.reproduce import involved_files, reproduce, target_for_patches
+from lanes.work.reproduce import involved_files
+from lanes.work.shared_cause import SharedCause, find_shared_cause
 from state.markup import one_line
 from state.models.finding import Finding
 from state.models.receipt import VerifyTarget
 from state.models.work import OUT_OF_TIME, Attempt, LaneResult
+from triage.plan.fixable import has_fixer
 from triage.plan.planner import LaneOrder
 
 
 def attempt_lane(
-    context: RepoContext, order: LaneOrder, target: VerifyTarget, base: str, budget: SharedBudget, deadline: Deadline
+    context: RepoContext,
+    order: LaneOrder,
+    target: VerifyTarget,
+    base: str,
+    budget: SharedBudget,
+    deadline: Deadline,
+    earlier: Mapping[str, LaneResult] | None = None,
 ) -> LaneResult:
-    """Run the steps in order. An error defers the lane, and keeps what the earlier steps found and paid."""
+    """Run the steps in order. An error defers the lane, and keeps what the earlier steps found and paid.
+
+    `earlier` has the results of the lanes that were worked before this one, in its group.
+    """
     began, finding, config = time.monotonic(), order.finding, context.config
     had_full_time = deadline.remaining >= config.max_lane_duration - 1
-    checkouts = CheckoutFactory.for_lanes(context.repository, config, deadline)
-    verifier = Verifier(checkouts, base, target)
     reproduction, bisection, progress = LaneReproduction(), Bisection(), LaneProgress()
+    shared = SharedCause()
     try:
-        reproduction = reproduce(config, finding, target, verifier)
-        if reproduction.reproduced == "cannot-run":
-            progress.status = LaneStatus("deferred", "The check could not be run.", is_transient_failure=True)
-        if finding.problem and reproduction.reproduced == "fails":
-            bisection = find_culprit(context, checkouts, finding.problem, target)
-        if (patch_target := target_for_patches(target, reproduction)) != target:
-            verifier = Verifier(checkouts, base, patch_target)
-        culprit, draft = bisection.culprit, _draft_patch(context, finding)
-        task = FixTask(context, verifier, budget, order, target, reproduction, culprit, draft, progress)
-        if not (is_after_cutting_again(finding.work.revision) and _draft_still_holds(task)):
-            try_fixers(task)
+        with choose_check(context, finding, target, base, deadline) as chosen:
+            target, verifier, reproduction = chosen.target, chosen.verifier, chosen.reproduction
+            target = target.but(hash_seed=reproduction.hash_seed)
+            if reproduction.reproduced == "cannot-run":
+                progress.status = LaneStatus("deferred", "The check could not be run.", is_transient_failure=True)
+            if finding.problem and reproduction.reproduced == "fails":
+                bisection = find_cause(context, verifier, finding.problem, target)
+            culprit, draft = bisection.culprit, _draft_patch(context, finding)
+            task = FixTask(context, verifier, budget, order, target, reproduction, culprit, draft, progress)
+            task.cause = bisection.cause
+            is_settled = is_after_cutting_again(finding.work.revision) and _draft_still_holds(task)
+            if reproduction.reproduced == "fails":
+                shared = find_shared_cause(task, earlier or {})
+            if shared.is_left_to_others:
+                progress.status = LaneStatus("deferred", shared.note)
+            elif not is_settled and reproduction.reproduced != "differs":
+                try_fixers(shared.told_to(task))
+                shared = shared.with_peers_fixed(task)
     except (DawnpatrolError, OSError) as error:
         progress.status = _deferred_by(error, progress.status, finding)
     result = lane_result(base, reproduction, bisection, progress.tried, progress.status)
+    result = shared.added_to(result)
     result = limit_retries(
-        result, finding.work.transient_failures, has_fixer=config.has_fixer, had_full_time=had_full_time
+        result, finding.work.transient_failures, has_fixer=has_fixer(finding, config), had_full_time=had_full_time
     )
     if result.stop == "stalled":
         patches = (each.patch for each in progress.tried)
         result = result.but(files=involved_files(context.repository.git, base, finding, patches))
-    return result.but(seconds=round(time.monotonic() - began, 1))
+    return result.but(was_replayed=target.job is not None, seconds=round(time.monotonic() - began, 1))
 
 
 def _draft_still_holds(task: FixTask) -> bool:
@@ -74,12 +93,5 @@ def _deferred_by(error: Exception, status: LaneStatus, finding: Finding) -> Lane
 
 
 def _draft_patch(context: RepoContext, finding: Finding) -> bytes:
-    lane, git, hosting = finding.lane, context.repository.git, context.hosting
-    if not (finding.work.revision and lane and lane.has_patch and lane.head):
-        return b""
-    ours = fetch_our_commit(hosting, lane.head) if hosting else read_our_commit(git, lane.head)
-    if ours is None:
-        return b""
-    if hosting:
-        hosting.remote.fetch(ours.base)
-    return git.diff(ours.base, ours.id)
+    lane = finding.lane
+    return lane_patch(context, lane.head) if finding.work.revision and lane and lane.has_patch and lane.head else b""

@@ -17,7 +17,7 @@ def reproducing_command(problem: Problem, config: Config) -> str | None:
     """Return a command for people, with just the failing tests if their runner can select them."""
     from lanes.checkout.runners import RUNNERS  # slow to import, and a quiet run has no use for it
 
-    command = _configured_command(problem, config)
+    command = checks_entry(problem, config) or (config.test if problem.failure_class in _SHOWN_BY_TESTS else None)
     runner = RUNNERS.get(problem.failures[0].runner or "") if problem.failures else None
     if not runner:
         return command
@@ -27,20 +27,19 @@ def reproducing_command(problem: Problem, config: Config) -> str | None:
     return f"{selection.launcher} {defused(shlex.join(selection.arguments))}" if selection else command
 
 
-def check_command(problem: Problem | None, config: Config, root: Path) -> str | None:
-    """Return the whole check that would show this problem here, if one is known."""
-    if command := _configured_command(problem, config):
-        return command
-    if problem and problem.failure_class not in _SHOWN_BY_TESTS:
-        return None
-    suite = detect_suite(root, problem.failures[0].runner if problem and problem.failures else None)
-    return suite.test if suite else None
-
-
-def _configured_command(problem: Problem | None, config: Config) -> str | None:
+def checks_entry(problem: Problem | None, config: Config) -> str | None:
+    """Return the command under `checks` whose key names this problem's job or class."""
     if not problem:
-        return config.test
+        return None
     jobs = [name for job_result in problem.red or problem.job_results for name in (job_result.job, job_result.label)]
     names = [*jobs, *map(without_matrix_cell, jobs), problem.failure_class]
-    check = next((command for key, command in config.checks.items() if matches_any((key,), *names)), None)
-    return check or (config.test if problem.failure_class in _SHOWN_BY_TESTS else None)
+    return next((command for key, command in config.checks.items() if matches_any((key,), *names)), None)
+
+
+def suite_command(problem: Problem | None, config: Config, root: Path) -> str | None:
+    """Return the config's `test`, or else a guess that prefers the runner that failed."""
+    if config.test:
+        return config.test
+    runner = problem.failures[0].runner if problem and problem.failures else None
+    suite = detect_suite(root, runner)
+    return suite.test if suite else None

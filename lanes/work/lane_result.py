@@ -22,15 +22,21 @@ def lane_result(
         command=reproduction.command,
         culprit=bisection.culprit,
         bisection=bisection.detail,
+        cause=bisection.cause,
         attempts=tuple(each.attempt for each in tried),
         **asdict(status),
     )
-    if usable := [each for each in tried if each.attempt.outcome in _BEST_FIRST]:
-        best = min(usable, key=lambda each: _BEST_FIRST.index(each.attempt.outcome))
-        return result.with_patch(best.patch, best.receipt).but(stop="done", note="", ran_out_of_time=False)
+    if best := best_proposal(tried):
+        result = result.with_patch(best.patch, best.receipt).but(summary=best.summary, origin=best.origin)
+        return result.but(stop="done", note="", ran_out_of_time=False)
     if tried and result.stop == "done":
         return _stalled(result, result.note or "No fixer made a patch that holds.")
     return result
+
+
+def best_proposal(tried: Sequence[Proposal]) -> Proposal | None:
+    usable = (each for each in tried if each.attempt.outcome in _BEST_FIRST)
+    return min(usable, key=lambda each: _BEST_FIRST.index(each.attempt.outcome), default=None)
 
 
 def limit_retries(result: LaneResult, earlier_failures: int, *, has_fixer: bool, had_full_time: bool) -> LaneResult:

@@ -3,16 +3,21 @@
 from datetime import datetime, timedelta
 
 from gateways.message import Message, as_message, edit_keeping_positions
+from gateways.secrets import redact
 from lanes.core.cut_again import is_after_cutting_again
-from state.markup import inline
+from state.config.project import Config
+from state.markup import inline, one_line
 from state.models import transitions
 from state.models.finding import Finding
+from state.models.flaky import LONGEST_COMMAND, LONGEST_SUMMARY, FlakyDiagnosis
 from state.models.ledger import Ledger
 from state.models.work import LaneResult, Spend
+from triage.plan.handover import gets_draft
 from triage.plan.planner import LaneOrder
 
 _PAUSE_AFTER_TRANSIENT_FAILURE = timedelta(hours=12)
 _MOST_ATTEMPTS_SHOWN = 12
+_MOST_DIAGNOSES = 20
 _REVISION_REASONS = {
     "review": "the review",
     "ci": "a CI failure on this branch",
@@ -20,7 +25,9 @@ _REVISION_REASONS = {
 }
 
 
-def record_result(ledger: Ledger, order: LaneOrder, result: LaneResult, now: datetime, *, hosted: bool) -> Ledger:
+def record_result(
+    ledger: Ledger, order: LaneOrder, result: LaneResult, config: Config, now: datetime, *, hosted: bool
+) -> Ledger:
     spent = result.cost or 0
     # An agent that was cut off did not say what it spent.
     if order.grant.is_set_aside and any(attempt.by_agent and attempt.cost is None for attempt in result.attempts):
@@ -36,20 +43,43 @@ def record_result(ledger: Ledger, order: LaneOrder, result: LaneResult, now: dat
     spending = (settled(spend) if spend.id == order.reservation else spend for spend in ledger.spending)
     ledger = ledger.but(spending=tuple(spending))
     finding = ledger.finding(order.finding.id)
-    if finding is None or finding.lane is None or finding.episode != order.finding.episode:
+    if finding is None or finding.lane is None or finding.lane_name != order.finding.lane_name:
         return ledger
     finding = _with_result(finding, result, now)
+    if finding.work.flaky_test and result.reproduction:
+        ledger = _with_diagnosis(ledger, finding.work.flaky_test, result, now)
 
     assert finding.lane is not None
     if result.patch_base64 and finding.lane.finished and finding.state in ("awaiting-review", "stalled"):
         # Someone ran the failed jobs again, after the lane was handed over.
         reopened = transitions.apply(finding.with_lane(finished=False), "retried", now)
         return ledger.replacing(transitions.apply(reopened, "lane-started", now))
-    is_unconfirmed = result.reproduced in ("sometimes", "passes", "missing") and not result.patch_base64
-    is_seen_once = finding.problem is not None and finding.problem.times_seen < 2
-    if hosted and is_unconfirmed and is_seen_once and not finding.lane.head and finding.work.go is None:
+    is_only_a_diagnosis = finding.work.flaky_test and not result.patch_base64
+    is_too_early = hosted and finding.work.go is None and _is_too_early(finding, result, config)
+    if not finding.lane.head and (is_only_a_diagnosis or is_too_early):
         finding = transitions.apply(finding.but(lane=None), "lane-dropped", now)
     return ledger.replacing(finding)
+
+
+def _with_diagnosis(ledger: Ledger, test: str, result: LaneResult, now: datetime) -> Ledger:
+    # On Actions, the result comes from a job that ran the repository's code.
+    command = redact(result.command) if result.command else ""
+    summary = one_line(result.reproduction, LONGEST_SUMMARY)
+    found = FlakyDiagnosis(
+        test=test, at=now, summary=summary, command=command if len(command) <= LONGEST_COMMAND else ""
+    )
+    others = (each for each in ledger.diagnoses if each.test != test)
+    return ledger.but(diagnoses=(*others, found)[-_MOST_DIAGNOSES:])
+
+
+def _is_too_early(finding: Finding, result: LaneResult, config: Config) -> bool:
+    """Tell whether to drop the lane until CI has shown more. One that may yet give a patch is kept."""
+    if finding.problem is None or result.patch_base64:
+        return False
+    did_not_fail = result.reproduced in ("sometimes", "differs", "passes", "missing")
+    if config.handover != "confirmed":
+        return did_not_fail and finding.problem.times_seen < 2
+    return (did_not_fail or result.stop == "done") and not gets_draft(finding, config, has_patch=False)
 
 
 def _with_result(finding: Finding, result: LaneResult, now: datetime) -> Finding:

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 from gateways.git import Git
 from lanes.core.context import RepoContext
 from lanes.core.step_results import LaneReproduction
-from lanes.work.check_command import check_command
+from lanes.work.check_command import checks_entry, suite_command
 from state.config.project import Config
 from state.markup import one_line
 from state.models.finding import Finding
 from state.models.receipt import VerifyTarget
-from state.models.work import LaneResult
-from triage.evidence import LOCAL_SUITE
-from triage.findings.fingerprint import without_parameters, without_volatile_parts
+from triage.evidence import LOCAL_SUITE, WORKFLOW_SUITE
+from triage.findings.fingerprint import without_parameters
 
 if TYPE_CHECKING:
     from lanes.verifier import Verifier
@@ -28,9 +27,18 @@ _MOST_FILES = 40
 
 def target_of(context: RepoContext, finding: Finding) -> VerifyTarget:
     problem, root = finding.problem, context.repository.root
-    command = check_command(problem, context.config, root) or check_command(None, context.config, root)
+    command = checks_entry(problem, context.config) or suite_command(problem, context.config, root)
     tests = tuple(dict.fromkeys(map(without_parameters, problem.tests if problem else ())))
-    return VerifyTarget(command=command, tests=tests, needs_new_test=problem is None)
+    target = VerifyTarget(command=command, tests=tests, needs_new_test=problem is None)
+    if problem is None:
+        return target
+    ran_here = any(job_result.suite == LOCAL_SUITE and job_result.commit for job_result in problem.red)
+    return target.but(ci_failures=problem.failures, is_ci_command=ran_here)
+
+
+def may_replay(finding: Finding, config: Config) -> bool:
+    jobs = finding.problem.job_results if finding.problem and config.replay else ()
+    return any(job.suite.startswith(WORKFLOW_SUITE) for job in jobs)
 
 
 def reproduce_without_a_run(finding: Finding, target: VerifyTarget) -> LaneReproduction | None:
@@ -43,28 +51,18 @@ def reproduce_without_a_run(finding: Finding, target: VerifyTarget) -> LaneRepro
 
 
 def reproduce(config: Config, finding: Finding, target: VerifyTarget, verifier: "Verifier") -> LaneReproduction:
-    problem = finding.problem
+    """Run the target on the base. The answer is `fails` only for the failure in `target.ci_failures`."""
     if answer := reproduce_without_a_run(finding, target):
         return answer
-    assert problem is not None
     log.info("Finding %s: reproducing", finding.id)
     run = verifier.reproduce()
-    # With no test to go by, the project's test command may be red, or green, for reasons of its own.
-    is_its_command = target.command in config.checks.values() or any(
-        job_result.suite == LOCAL_SUITE and job_result.commit for job_result in problem.red
-    )
-    if not target.tests and not is_its_command and run.result != "cannot-run":
-        output = " ".join(map(without_volatile_parts, run.excerpt.splitlines()))
-        if run.result != "fails" or without_volatile_parts(problem.failures[0].message)[:60] not in output:
-            detail = "The test command does not show this failure here; `checks` in the config can name one that does."
-            return LaneReproduction("passes", detail, None if run.result == "fails" else run.command)
-    return LaneReproduction(run.result, one_line(run.detail, 500), run.command, run.excerpt)
-
-
-def target_for_patches(target: VerifyTarget, result: LaneResult | LaneReproduction) -> VerifyTarget:
-    """Drop a command that is red for reasons of its own, since it cannot judge a patch."""
-    is_unrelated = result.reproduced == "passes" and result.command is None and not target.tests
-    return target.but(command=None) if is_unrelated else target
+    if run.result == "passes" and not (
+        target.tests or target.is_ci_command or target.command in config.checks.values()
+    ):
+        detail = "The test command does not show this failure here; `checks` in the config can name one that does."
+        return LaneReproduction("passes", detail, run.command)
+    output = run.run.output if run.run else ""
+    return LaneReproduction(run.result, one_line(run.detail, 500), run.command, run.excerpt, output, run.hash_seed)
 
 
 def involved_files(git: Git, base: str, finding: Finding, patches: Iterable[bytes]) -> dict[str, str]:

@@ -9,9 +9,12 @@ from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from routines.core.job_files import read_checked
 from routines.runner.outbox import MOST_OUTPUT_BYTES
+from state.models.run_record import RunRecord
 
-OUTPUT_FILE = "output.md"
-_MOST_BYTES = 4 * MOST_OUTPUT_BYTES
+OUTPUT_FILE, PATCH_FILE, RECEIPT_FILE = "output.md", "changes.patch", "receipt.json"
+RECEIPTS_FILE = "receipts.json"
+"""Each receipt's digest, by its file's name."""
+MOST_BYTES = 4 * MOST_OUTPUT_BYTES
 """An output in another encoding grows when it is saved as UTF-8."""
 _REMEDY = "Run the routine again."
 
@@ -20,11 +23,16 @@ class ArtifactError(DawnpatrolError):
     """The artifact is gone or altered, so asking again would not help."""
 
 
+def name_in_artifact(run: RunRecord, name: str) -> str:
+    """Return the name of one of a run's files. The runs of one stage for several subjects share an artifact."""
+    return f"{run.run_id}.{name}" if run.job else name
+
+
 class Artifact:
     def __init__(self, github: GitHub, number: int) -> None:
         self._number, self._packed = number, io.BytesIO()
         try:
-            is_whole = github.download(f"/actions/artifacts/{number}/zip", self._packed, 2 * _MOST_BYTES)
+            is_whole = github.download(f"/actions/artifacts/{number}/zip", self._packed, 2 * MOST_BYTES)
         except GitHubError as error:
             if error.is_missing:
                 raise ArtifactError(f"Its artifact {number} has expired or was deleted", _REMEDY) from error
@@ -39,7 +47,7 @@ class Artifact:
                 if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise self._altered()
                 with archive.open(name) as file:
-                    return read_checked(file, digest, _MOST_BYTES, self._altered())
+                    return read_checked(file, digest, MOST_BYTES, self._altered())
         except (KeyError, ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
             raise self._altered() from error
 

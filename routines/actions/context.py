@@ -31,7 +31,11 @@ class ActionsJobContext:
     @property
     def routines(self) -> dict[str, Routine]:
         """The routines that have a job in this workflow."""
-        return {name: routine for name, routine in own_routines(self.context.catalog).items() if name in self.layout}
+        # One that got `for_each` after the workflow was written has no round in which to list its items.
+        listed = (
+            (name, routine) for name, routine in own_routines(self.context.catalog).items() if name in self.layout
+        )
+        return {name: routine for name, routine in listed if not routine.for_each or self.layout[name].round > 1}
 
     @property
     def own_runs(self) -> list[RunRecord]:
@@ -45,5 +49,6 @@ class ActionsJobContext:
     def _is_ours_to_send(self, run: RunRecord) -> bool:
         if self.workflow_run in (run.workflow_run, run.pending_artifact and run.pending_artifact.collector):
             return True
-        is_untried = any(delivery.carries == "output" and not delivery.attempts for delivery in run.pending)
-        return self.event.approves and run.approval_request is not None and is_untried
+        untried = [delivery for delivery in run.pending if not delivery.attempts]
+        is_released = run.approval_request is not None and any(delivery.carries == "output" for delivery in untried)
+        return self.event.approves and (is_released or any(delivery.notice for delivery in untried))

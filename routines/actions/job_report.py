@@ -13,6 +13,7 @@ class JobReport:
     sent: tuple[str, ...] = ()
     """The runs whose deliveries were tried."""
     outputs: dict[str, bytes] = field(default_factory=dict)
+    patches: dict[str, bytes] = field(default_factory=dict)
     waiting: dict[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     errors: tuple[str, ...] = ()
@@ -26,6 +27,7 @@ class JobReport:
             approved=self.approved + later.approved,
             sent=self.sent + later.sent,
             outputs=self.outputs | later.outputs,
+            patches=self.patches | later.patches,
             waiting=self.waiting | later.waiting,
             warnings=self.warnings + later.warnings,
             errors=tuple(dict.fromkeys(self.errors + later.errors)),

@@ -6,10 +6,10 @@ from datetime import timedelta
 
 from gateways import clock
 from gateways.errors import UsageError
-from routines.actions.collect import collect, collect_earlier
+from routines.actions.collect import collect, collect_earlier, uploaded_by
 from routines.actions.context import ActionsJobContext
 from routines.actions.job_report import JobReport
-from routines.actions.layout import REGENERATE, job_of, own_routines, stamp_of
+from routines.actions.layout import REGENERATE, job_for, own_routines, stamp_of
 from routines.actions.rounds import start_round
 from routines.approval.announce import announce_requests
 from routines.approval.approvals import review_requests
@@ -51,8 +51,8 @@ def deliver_job(job: ActionsJobContext, number: int, needs: str) -> JobReport:
         raise UsageError("DAWNPATROL_NEEDS is not the workflow's `needs`", REGENERATE) from None
     report = JobReport()
     for run in job.own_runs:
-        if run.status == "running" and job_of(run.routine) in jobs:
-            report += collect(job.context, job.workflow_run, run, jobs[job_of(run.routine)].get("outputs") or {})
+        if run.status == "running" and job_for(run) in jobs:
+            report += collect(job.context, run, uploaded_by(jobs, run, number, job.workflow_run))
     review_requests(job.context)
     report += _send(job, report.sent)
     report += start_round(job, number + 1)
@@ -73,7 +73,7 @@ def _check_workflow(job: ActionsJobContext) -> JobReport:
     errors = list(catalog.broken.values())
     warnings: list[str] = []
     for name, routine in own_routines(catalog).items():
-        if name not in job.layout:
+        if name not in job.routines:
             is_missed = routine.schedule or routine.events or name == request
             (errors if is_missed else warnings).append(f"This workflow has no job for `{name}`. {REGENERATE}")
         elif job.layout[name].stamp != stamp_of(routine, job.context.workspace.config):

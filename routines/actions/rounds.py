@@ -9,10 +9,16 @@ from gateways.clock import Deadline
 from routines.actions.collect import collect_earlier
 from routines.actions.context import ActionsJobContext
 from routines.actions.job_report import JobReport
+from routines.actions.layout import most_runs_in_a_job
+from routines.runner.approved_first import why_approved_work_goes_first
 from routines.runner.chain import NotReady, upstream_for
 from routines.runner.inputs import RunInput
-from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
-from routines.runner.tick import trigger_for, waits_for_upstream
+from routines.runner.ready import for_each_job, ready_triggers
+from routines.runner.stages import waits_for_upstream
+from routines.runner.start import lock_is_held, record_as_not_run, start_run
+from routines.runner.tick import trigger_for
+from routines.runner.trigger import READY, RunTrigger, Waiting
+from routines.subjects.jobs import review_jobs
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord, new_run_id
@@ -23,6 +29,7 @@ _LONGEST_WAIT_SECONDS, _POLL_SECONDS = 1800, 15
 
 
 def start_round(job: ActionsJobContext, number: int) -> JobReport:
+    review_jobs(job.context)
     wanted, report = _wanted(job, range(number, number + 1))
     # The delivering job waits for all of the round, whose jobs may have to take turns.
     grace = timedelta(seconds=_SECONDS_IN_QUEUES + sum(routine.timeout for routine, _ in wanted))
@@ -45,16 +52,23 @@ def start_round(job: ActionsJobContext, number: int) -> JobReport:
 
 
 def _wanted(job: ActionsJobContext, rounds: range) -> tuple[list[tuple[Routine, RunTrigger]], JobReport]:
-    """Return the routines of these rounds that should run now, and a report of those that are due and must wait."""
+    """Return the runs of these rounds that should start now, and a report of those that are due and must wait."""
     wanted, waiting = [], {}
     for name, routine in job.routines.items():
-        if job.layout[name].round in rounds and (trigger := _trigger(job, routine)):
+        is_its_round = job.layout[name].round in rounds
+        triggers: list[RunTrigger] = []
+        # A `for_each` routine's schedule, event or request is for the listing of its items, in the first round.
+        if (1 in rounds if routine.for_each else is_its_round) and (trigger := _trigger(job, routine)):
             if trigger.due and not (job.event.is_tick or routine.after):
-                continue  # No approval can have held it up, and its schedule starts a workflow run of its own.
-            if trigger.due and (reason := _why_it_waits(job, routine)):
+                pass  # No approval can have held it up, and its schedule starts a workflow run of its own.
+            elif trigger.due and (reason := _why_it_waits(job, routine)):
                 waiting[name] = reason
             else:
-                wanted.append((routine, trigger))
+                triggers = for_each_job(job.context.local, job.context.state, routine, trigger, clock.now())
+        if is_its_round and not triggers:
+            ready = replace(RunTrigger() if job.event.request == name else READY, workflow_run=job.workflow_run)
+            triggers = ready_triggers(job.context.local, job.context.state, routine, ready, clock.now())
+        wanted += [(routine, each) for each in triggers[: most_runs_in_a_job(job.context.catalog, routine)]]
     return wanted, JobReport(waiting=waiting)
 
 
@@ -69,12 +83,24 @@ def _trigger(job: ActionsJobContext, routine: Routine) -> RunTrigger | None:
 
 
 def _why_it_waits(job: ActionsJobContext, routine: Routine) -> str | None:
+    if job.context.catalog.has_jobs(routine.name):
+        return None
+    if reason := _why_approved_work_goes_first(job, routine):
+        return reason
     before = job.routines.get(routine.after or "")
     # One that ran in this workflow run may be due again already, and would hold this one up for good.
-    if before and all(run.routine != before.name for run in job.own_runs) and _trigger(job, before):
+    is_before_due = before and all(run.routine != before.name for run in job.own_runs) and _trigger(job, before)
+    if before and is_before_due and not _why_approved_work_goes_first(job, before):
         return waits_for_upstream(routine)
     upstream = upstream_for(job.context.local, job.context.state, routine, clock.now(), again=False)
     return upstream.reason if isinstance(upstream, NotReady) and not upstream.is_settled else None
+
+
+def _why_approved_work_goes_first(job: ActionsJobContext, routine: Routine) -> str | None:
+    def is_due(stage: Routine) -> bool:
+        return stage.name in job.routines and _trigger(job, stage) is not None
+
+    return why_approved_work_goes_first(job.context.local, job.context.state, routine, clock.now(), is_due)
 
 
 def _try_to_start(
@@ -92,9 +118,9 @@ def _try_to_start(
     if isinstance(result, Waiting):
         if may_wait and _is_worth_waiting(job, routine, trigger):
             return None
-        if trigger.due:
+        if trigger.may_wait:
             return JobReport(waiting={routine.name: result.reason})
-        record_as_locked(job.context, routine, trigger, run_id)
+        record_as_not_run(job.context, routine, trigger, run_id, result)
     return JobReport(ended=(run_id,))
 
 

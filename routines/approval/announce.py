@@ -43,9 +43,9 @@ def describe_request(run: RunRecord, web_url: str) -> str:
         "Stage": scope.stage,
         "Mode": scope.mode,
         "Subject": scope.subject,
-        "To": ", ".join(recipient.label for recipient in scope.recipients) or "the next stage",
+        "To": ", ".join(recipient.label for recipient in scope.recipients) or "nobody; any later stage may use it",
         "Missing sources": ", ".join(run.missing),
-        "Digest": scope.digest,
+        "Digest": scope.whole_digest,
     }
     page = f"{web_url}/actions/runs/{run.workflow_run}" if run.workflow_run else None
     parts = [
@@ -53,6 +53,7 @@ def describe_request(run: RunRecord, web_url: str) -> str:
         "\n".join(f"- {name}: {code(value)}" for name, value in rows.items() if value),
         f"Read its output in {link('the workflow run', page)}. To approve it, comment on any issue:",
         commands(f"/dawnpatrol {APPROVE} {run.run_id}"),
+        "To reject it, add `--reject` to that line. With `--reject --reason TEXT`, it is written again.",
     ]
     return "\n\n".join(parts)
 

@@ -1,12 +1,13 @@
-"""`/dawnpatrol approve` in a comment. It approves only what its author could have had before them."""
+"""`/dawnpatrol approve` in a comment. It approves or rejects only what its author could have had before them."""
 
 import logging
+import re
 from datetime import timedelta
 
-from gateways.errors import DawnpatrolError
+from gateways.errors import DawnpatrolError, UsageError
 from lanes.publish.notices import notify_once
 from routines.actions.artifact import ArtifactError
-from routines.approval import approvals
+from routines.approval import approvals, rejections
 from routines.runner.context import RoutineContext
 from state.config.catalog import Catalog
 from state.markup import code, inline
@@ -17,9 +18,12 @@ from triage.sources.comment_commands import CommentCommand, CommentReader
 
 log = logging.getLogger(__name__)
 
+_REJECTION = re.compile(r"\S+\s+\S+\s+--reject(?:\s+--reason[\s=]+(\S.*))?")
+_IN_QUOTES = re.compile(r'"([^"]*)"|\'([^\']*)\'|“([^”]*)”')
+
 
 def apply_approval_comments(context: RoutineContext) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Obey and answer the new comments. Returns the ids of the runs that they approved, and any error.
+    """Obey and answer the new comments. Returns the ids of the runs that they decided, and any error.
 
     No request is made unless something awaits approval.
     """
@@ -37,15 +41,18 @@ def apply_approval_comments(context: RoutineContext) -> tuple[tuple[str, ...], t
     except DawnpatrolError as error:
         errors = (f"Comments that approve may have been missed: {error}",)
     now_stored = filter(None, (context.state.find(run.run_id) for run in waiting))
-    return tuple(run.run_id for run in now_stored if run.approval), errors
+    return tuple(run.run_id for run in now_stored if run.approval or run.rejection), errors
 
 
 def _obey(context: RoutineContext, command: CommentCommand) -> str:
-    """Approve the run that a comment names, if it may be, and return the reply."""
-    run = _run_meant(context.state, command)
-    if refusal := _why_not(context.catalog, run, command):
-        return f"Nothing was approved by {code(' '.join([APPROVE, *command.words]))}. {refusal}"
+    """Approve or reject the run that a comment names, if it may be, and return the reply."""
+    run, rejects = _run_meant(context.state, command), _REJECTION.fullmatch(command.line)
+    if refusal := _why_not(context.catalog, run, command, rejects=bool(rejects)):
+        done = "rejected" if "--reject" in command.words else "approved"
+        return f"Nothing was {done} by {code(' '.join([APPROVE, *command.words]))}. {refusal}"
     assert run is not None and run.approval_request is not None
+    if rejects:
+        return _reject(context, run, command, rejects[1] or "")
     if run.approval is None:
         try:
             run = approvals.approve(context, run.run_id, run.approval_request.scope, command.by, command.at)
@@ -59,6 +66,19 @@ def _obey(context: RoutineContext, command: CommentCommand) -> str:
     )
 
 
+def _reject(context: RoutineContext, run: RunRecord, command: CommentCommand, reason: str) -> str:
+    if quoted := _IN_QUOTES.fullmatch(reason):
+        reason = "".join(quoted.groups(""))
+    try:
+        run = rejections.reject(context, run.run_id, command.by, command.at, reason)
+    except (UsageError, approvals.ChangedError) as error:
+        return f"Run {code(run.run_id)} was not rejected. {inline(str(error))}"
+    assert run.rejection is not None
+    log.info("Run %s of %s was rejected by %s", run.run_id, run.routine, command.by)
+    follows = rejections.what_follows(run)
+    return f"Run {code(run.run_id)} of {code(run.routine)} is rejected by {code(run.rejection.by)}. {follows}"
+
+
 def _run_meant(state: RoutineState, command: CommentCommand) -> RunRecord | None:
     """Find the run that a comment names. A routine's name means its newest request at that time, also on a reread."""
     named = [run for run in state.runs if run.approval_request and command.words[:1] in ([run.run_id], [run.routine])]
@@ -66,18 +86,22 @@ def _run_meant(state: RoutineState, command: CommentCommand) -> RunRecord | None
     return (known or named)[-1] if named else None
 
 
-def _why_not(catalog: Catalog, run: RunRecord | None, command: CommentCommand) -> str | None:
+def _why_not(catalog: Catalog, run: RunRecord | None, command: CommentCommand, *, rejects: bool) -> str | None:
     if command.is_edited:
         return "The comment was edited, and someone else may have done that. Write a new one."
-    if len(command.words) != 1:
-        return "Give one run's id, or one routine's name, and nothing more."
+    if len(command.words) != 1 and not rejects:
+        return "Give one run's id, or one routine's name, and nothing more. To reject, add `--reject --reason TEXT`."
     if run is None or run.approval_request is None:
         return "No run of that id or routine awaits approval."
-    if run.withdrawn:
+    if run.job and command.words[0] != run.run_id:
+        return f"{code(run.routine)} has an output for each subject, so give the run's id."
+    # A rejection whose reply was lost gets it now.
+    is_own_rejection = rejects and run.rejection and (run.rejection.by, run.rejection.at) == (command.by, command.at)
+    if run.withdrawn and not is_own_rejection:
         return f"Run {code(run.run_id)} was withdrawn: {inline(run.withdrawn)}"
     # Times are in whole seconds. Within one, only the id of a run that was offered once shows which came first.
     offered_at = run.approval_request.requested_at
-    is_unmistakable = command.words == [run.run_id] and offered_at == run.ended_at and not run.approval_request.voided
+    is_unmistakable = command.words[0] == run.run_id and offered_at == run.ended_at and not run.approval_request.voided
     if command.at < offered_at or (command.at == offered_at and not is_unmistakable):
         return f"Run {code(run.run_id)} was offered, or changed, after this comment. Read it, then write a new one."
     if run.routine not in catalog.routines:

@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from gateways.errors import DawnpatrolError
+from routines.delivery.messages import with_notices
 from routines.runner.local_routines import LocalRoutines
 from state.config.delivery_target import DeliveryTarget, filled_in
 from state.config.routine import Routine
@@ -13,15 +15,19 @@ from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord, UpstreamRef
 
 _SCOPE_WORDS = {"routine": "routine", "stage": "chain", "mode": "mode", "subject": "subject", "digest": "output"}
-_NOT_IN_DIGEST = {"scope": {"recipients": {"__all__": {"value"}}}}
-"""Left out of an approval's digest: an address that is filled in later does not make it another approval."""
+_NOT_IN_DIGEST: dict[str, Any] = {"scope": {"recipients": {"__all__": {"value"}}, "patch": True}}
+"""Left out of an approval's digest: an address may be filled in later, and a run's patch never changes."""
 
 
 def revalidated(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
     """Bring a run up to date: withdraw it if its upstream output changed, and void an approval whose scope did."""
-    if run.withdrawn or not run.has_output:
+    if run.withdrawn or not run.has_output or (run.job and state.open_job(run.job) is None):
         return run
-    if run.upstream and (reason := _why_stale(local, state, run.upstream, now)):
+    return with_notices(run, _revalidated(local, state, run, now), local.report_to, now)
+
+
+def _revalidated(local: LocalRoutines, state: RoutineState, run: RunRecord, now: datetime) -> RunRecord:
+    if run.upstream and (reason := _why_stale(local, state, run.upstream, run.job, now)):
         is_still_sent = _is_being_retried(local, state, run, run.upstream)
         return run.but(withdrawn=reason, rewind=None) if is_still_sent else withdrawn(run, reason)
     routine = local.catalog.routines.get(run.routine)
@@ -31,7 +37,7 @@ def revalidated(local: LocalRoutines, state: RoutineState, run: RunRecord, now: 
     is_built_on = any(other.after == run.routine for other in local.catalog.routines.values())
     if run.delivery_status == "delivered" and not is_built_on:
         return run
-    is_newest = state.newest_output(run.routine) == state.find(run.run_id)
+    is_newest = state.newest_output(run.routine, run.job) == state.find(run.run_id)
     if is_built_on and not routine.deliver and run.approval_request and not is_newest:
         # A later stage takes only the newest, so approving this one would lead nowhere.
         return run if has_been_used(state, run) else withdrawn(run, "A newer output took its place before it was used.")
@@ -97,10 +103,18 @@ def _with_request(run: RunRecord, scope: ApprovalScope, now: datetime) -> RunRec
     return _without_pending(run).but(approval_request=ApprovalRequest(scope=scope, requested_at=now, voided=voided))
 
 
-def _why_stale(local: LocalRoutines, state: RoutineState, upstream: UpstreamRef, now: datetime) -> str | None:
-    newest = state.newest_output(upstream.routine)
+def _why_stale(
+    local: LocalRoutines, state: RoutineState, upstream: UpstreamRef, job: str | None, now: datetime
+) -> str | None:
+    newest = state.newest_output(upstream.routine, job)
     used = state.find(upstream.run_id) or newest
-    if newest is None or used is None or set(map(local.current_digest, (newest, used))) != {upstream.digest}:
+    # Only its home can tell which edit of an output without approval is the current one.
+    is_unseen = used is not None and used == newest and used.run_id == upstream.run_id and not local.knows_edits(used)
+    if (
+        newest is None
+        or used is None
+        or not (is_unseen or set(map(local.current_digest, (newest, used))) == {upstream.digest})
+    ):
         return f"The output of `{upstream.routine}` changed after this was built on it."
     used = revalidated(local, state, used, now)
     if used.withdrawn:
@@ -136,9 +150,10 @@ def _scope_of(local: LocalRoutines, routine: Routine, run: RunRecord, digest: st
     return ApprovalScope(
         routine=routine.name,
         stage=" > ".join(chain),
-        mode=routine.mode,
-        subject=routine.subject,
+        mode=run.mode or routine.mode,
+        subject=run.subject if run.job else routine.subject,
         digest=digest,
+        patch=run.patch.digest if run.patch else "",
         recipients=tuple(sorted(recipients, key=lambda recipient: recipient.fingerprint)),
     )
 

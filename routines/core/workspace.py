@@ -52,7 +52,7 @@ class Workspace:
         return Workspace(self.root, repository, self.config, self.github and self.github.until(deadline), deadline)
 
     def guard(self, default_branch: str) -> Guard:
-        return Guard(self.config.lane_prefix, self.config.state_ref, default_branch)
+        return Guard(self.config.lane_prefix, self.config.state_ref, default_branch, bool(self.config.rerun))
 
     def hosting(self, default_branch: str) -> Hosting | None:
         if self.github is None:

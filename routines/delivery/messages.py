@@ -8,10 +8,11 @@ from typing import Literal
 from routines.core.job_files import digest_of
 from state.config.delivery_target import DeliveryTarget
 from state.markup import one_line
-from state.models.delivery import Delivery
+from state.models.delivery import Delivery, Notice
 from state.models.run_record import RunRecord
 
 _UNREMARKABLE = ("silent", "skipped", "locked")
+_NOTICE_WORDS = {"approval": "approved", "rejection": "rejected", "withdrawal": "withdrawn"}
 _EVENT_FIELDS = {
     "status", "trigger", "due_at", "missed", "started_at", "ended_at", "reason", "agent", "attempts", "cost",
     "sources", "items", "errors", "digest", "triage_status",
@@ -70,30 +71,68 @@ def with_event_for(run: RunRecord, targets: Iterable[DeliveryTarget]) -> RunReco
     return _with_deliveries(run, "event", (t for t in targets if t.webhook or run.status not in _UNREMARKABLE), "")
 
 
+def with_notices(before: RunRecord, run: RunRecord, targets: Iterable[DeliveryTarget], now: datetime) -> RunRecord:
+    """Queue a notice of the approval, rejection or withdrawal since `before`, for the targets that asked for such."""
+    if (notice := _notice_of(before, run, now)) is None:
+        return run
+    wanted = (target for target in targets if f"{notice.type}s" in target.also)
+    # An output can be approved, edited and approved again within one second.
+    version = f"{notice.model_dump_json()} {sum(delivery.notice is not None for delivery in run.deliveries)}"
+    return _with_deliveries(run, "event", wanted, version, notice)
+
+
 def output_message(run: RunRecord, delivery: Delivery, subject: str, text: str) -> OutgoingMessage:
-    fields: dict[str, object] = {"type": "output"}
+    fields: dict[str, object] = {"type": "output", **({"mode": run.mode} if run.mode else {})}
     if approval := run.approval:
         fields |= {"mode": approval.scope.mode, "approved_by": approval.by, "approved_at": approval.at.isoformat()}
     return OutgoingMessage(delivery.key, run.routine, run.run_id, run.started_at, subject, text, run.missing, fields)
 
 
 def event_message(run: RunRecord, delivery: Delivery) -> OutgoingMessage:
-    said = how_to_approve(run) if run.status == "awaiting-approval" and run.digest else run.reason
-    text = f"Run {run.run_id} ended: {run.status}. {said}".strip()
-    fields = {"type": "end", **run.model_dump(mode="json", include=_EVENT_FIELDS)}
-    return OutgoingMessage(delivery.key, run.routine, run.run_id, run.started_at, run.status, text, run.missing, fields)
+    name = f"Run {run.run_id}" + (f" for {run.subject}" if run.job else "")
+    if notice := delivery.notice:
+        subject: str = _NOTICE_WORDS[notice.type]
+        text = f"{name} was {subject}{f' by {notice.by}' if notice.by else ''}. {notice.reason}"
+        fields = notice.model_dump(mode="json")
+    else:
+        said = how_to_approve(run) if run.status == "awaiting-approval" and run.digest else run.reason
+        subject, text = run.status, f"{name} ended: {run.status}. {said}"
+        fields = {"type": "end", **run.model_dump(mode="json", include=_EVENT_FIELDS)}
+    if run.job:
+        fields["job"] = {"id": run.job, "subject": run.subject}
+    return OutgoingMessage(
+        delivery.key, run.routine, run.run_id, run.started_at, subject, text.strip(), run.missing, fields
+    )
 
 
 def how_to_approve(run: RunRecord) -> str:
     return f"To let it go on: dawnpatrol approve {run.run_id}"
 
 
+def _notice_of(before: RunRecord, run: RunRecord, now: datetime) -> Notice | None:
+    if run.rejection and not before.rejection:
+        return Notice(type="rejection", at=run.rejection.at, by=run.rejection.by, reason=run.rejection.reason)
+    if run.approval and not before.approval:
+        return Notice(type="approval", at=run.approval.at, by=run.approval.by)
+    if run.delivery_status == "delivered":
+        return None  # What has arrived cannot be taken back.
+    if run.withdrawn and not before.withdrawn:
+        return Notice(type="withdrawal", at=now, reason=run.withdrawn)
+    if before.approval and run.approval_request and not run.approval:
+        return Notice(type="withdrawal", at=now, reason=f"{run.approval_request.voided} It awaits approval again.")
+    return None
+
+
 def _with_deliveries(
-    run: RunRecord, carries: Literal["output", "event"], targets: Iterable[DeliveryTarget], version: str
+    run: RunRecord,
+    carries: Literal["output", "event"],
+    targets: Iterable[DeliveryTarget],
+    version: str,
+    notice: Notice | None = None,
 ) -> RunRecord:
     deliveries = {delivery.key: delivery for delivery in run.deliveries}
     for target in targets:
         key = f"{run.run_id}-{digest_of(f'{carries} {target.fingerprint} {version}'.encode())[:12]}"
         new = Delivery(key=key, carries=carries, label=target.label, fingerprint=target.fingerprint, home=run.home)
-        deliveries.setdefault(key, new)
+        deliveries.setdefault(key, new.but(notice=notice))
     return run.but(deliveries=tuple(deliveries.values()))

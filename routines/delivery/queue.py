@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 MOST_TRIES = 10
 """Without being asked. The pauses between them double from one minute, so they span eight and a half hours."""
+_TRIES_WHILE_WAITING = 7
+"""A draft that waits for room never runs out of tries: it stays at this count, which means about one an hour."""
 _SECONDS_TO_WAIT = 120
 _LOCK = ".deliveries"
 """No routine can have this name."""
@@ -80,7 +82,8 @@ def _send(context: RoutineContext, is_wanted: _IsWanted, *, is_asked: bool = Fal
                 # Unasked, a target that has just failed is left alone: each try at one that hangs takes its time.
                 may_try = is_asked or delivery.fingerprint not in down
                 if may_try and not _try(context, run_id, delivery.key, is_wanted):
-                    down.add(delivery.fingerprint)
+                    # Drafts have one fingerprint and many branches.
+                    down |= set() if delivery.is_draft else {delivery.fingerprint}
     except Timeout:
         log.warning("Another command is still delivering, so this one left the queue to it")
     return [run for run in context.state.runs if run.run_id in {run_id for run_id, _ in taken_up}]
@@ -116,10 +119,12 @@ def _try(context: RoutineContext, run_id: str, key: str, is_wanted: _IsWanted) -
         elif why := run.withdrawn or (run.approval_request and run.approval_request.voided):
             log.warning("Run %s of %s was not sent. %s", run_id, run.routine, why)
         return True
-    outcome = delivery.but(state="delivered", attempts=delivery.attempts + 1, tried_at=now, error="", claim=None)
+    outcome = delivery.but(attempts=delivery.attempts + 1, tried_at=now, error="", note="", claim=None)
     try:
         if target := target_of(context.local, run, delivery):
-            send_one(context, run, delivery, target)
+            outcome = send_one(context, run, outcome, target)
+            if outcome.state == "pending":
+                outcome = outcome.but(attempts=min(outcome.attempts, _TRIES_WHILE_WAITING))
         else:
             # The files may be another branch's, so an output stays queued.
             is_void = delivery.carries == "event" and delivery.home == context.local.home

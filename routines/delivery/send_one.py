@@ -30,11 +30,18 @@ def target_of(local: LocalRoutines, run: RunRecord, delivery: Delivery) -> Deliv
     return next(same, None) or corrected.get(delivery.key)
 
 
-def send_one(context: RoutineContext, run: RunRecord, delivery: Delivery, target: DeliveryTarget) -> None:
+def send_one(context: RoutineContext, run: RunRecord, delivery: Delivery, target: DeliveryTarget) -> Delivery:
+    """Send it or raise, and return it with its new state."""
     from routines.delivery.senders import send  # slow to import, and most ticks send nothing
 
     message = event_message(run, delivery) if delivery.carries == "event" else _output(context, run, delivery, target)
+    if target.pull_request:
+        from routines.draft.send import send_draft  # slow to import too
+
+        outcome = send_draft(context, run, message, _SECONDS_TO_SEND)
+        return delivery.but(state=outcome.state, note=outcome.note, url=outcome.url)
     send(target, message, context.hosting(_SECONDS_TO_SEND), Deadline(_SECONDS_TO_SEND))
+    return delivery.but(state="delivered")
 
 
 def _output(context: RoutineContext, run: RunRecord, delivery: Delivery, target: DeliveryTarget) -> OutgoingMessage:

@@ -145,6 +145,8 @@ class Loop:
         finally:
             self._save(live, task_run.task)
         if task_run.waiting:
+            if task_run.later_runs:
+                self._listener.ran(task_run, due)
             if task_run.waiting.reason != live.waits_for:
                 self._listener.waits(live.task, task_run.waiting.reason)
             live.retry_at, live.waits_for = clock.now() + _RETRY, task_run.waiting.reason

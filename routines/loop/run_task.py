@@ -19,9 +19,9 @@ from routines.runner.budget import spent_by
 from routines.runner.context import RoutineContext
 from routines.runner.inputs import TriggerEvent
 from routines.runner.recover import recover
-from routines.runner.run_once import run_once
-from routines.runner.start import RunTrigger, Waiting
+from routines.runner.stages import run_with_later_stages
 from routines.runner.timetable import DueRun
+from routines.runner.trigger import RunTrigger, Waiting
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
 from state.models.task import NAME_PREFIX, LoopTask
@@ -39,6 +39,8 @@ class TaskRun:
     opener: Opener
     context: RoutineContext | None = None
     run: RunRecord | None = None
+    later_runs: list[RunRecord] = field(default_factory=list)
+    """For more subjects, and of the later stages that were ready."""
     waiting: Waiting | None = None
     error: str = ""
     line_filter: LoopLineFilter = field(default_factory=LoopLineFilter)
@@ -77,8 +79,16 @@ class TaskRun:
         self.context = context = context.with_catalog(context.catalog.including(routine))
         read_approval_comments(context)
         send_due(context)
-        result = run_once(context, routine, trigger)
-        self.run, self.waiting = (None, result) if isinstance(result, Waiting) else (result, None)
+        trigger = replace(trigger, dollars_left=lambda state: _with_spending(self.task, state).dollars_left)
+        ready = RunTrigger(trigger.name, is_ready=True, dollars_left=trigger.dollars_left)
+        for step in run_with_later_stages(context, routine, trigger, ready):
+            is_first = step.routine == routine.name and self.run is None
+            if isinstance(step.result, Waiting):
+                self.waiting = step.result if is_first else self.waiting
+            elif is_first:
+                self.run = step.result
+            else:
+                self.later_runs.append(step.result)
         if self.task.job.kind != "routine" and not self.task.fires:
             # Tasks that have ended cannot clear away their own old outputs.
             context.local.outbox.sweep(f"{NAME_PREFIX}*", {run.run_id for run in context.state.runs})

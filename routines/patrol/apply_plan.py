@@ -16,12 +16,14 @@ from lanes.publish.publish_lane import publish
 from lanes.publish.recheck import reason_not_to_publish
 from lanes.work.record_result import after_publishing, record_result
 from routines.patrol.outcome import Effects
-from state.markup import inline
+from state.config.project import Config
+from state.markup import inline, with_article
 from state.models.command import Command
 from state.models.finding import Finding
 from state.models.ledger import Ledger
 from state.models.triage_state import TriageState
 from state.models.work import LaneResult
+from triage.plan.notify import earliest_times
 from triage.plan.planner import LaneOrder
 
 log = logging.getLogger(__name__)
@@ -48,15 +50,17 @@ def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageStat
 
 
 def record_results(
-    ledger: Ledger, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult], *, hosted: bool
+    ledger: Ledger, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult], config: Config, *, hosted: bool
 ) -> tuple[Ledger, Effects]:
+    from lanes.work.join_results import join_results  # slow to import, and a quiet run has no use for it
+
     effects = Effects()
     for order in orders:
         result = results[order.finding.id]
-        ledger = record_result(ledger, order, result, clock.now(), hosted=hosted)
+        ledger = record_result(ledger, order, result, config, clock.now(), hosted=hosted)
         overshoot = max((result.cost or 0) - order.grant.dollars, 0)
         effects += Effects(results=(result,), overshoot=overshoot, errors=(result.error,) if result.error else ())
-    return ledger, effects
+    return join_results(ledger, orders, results, clock.now()), effects
 
 
 def publish_lanes(
@@ -68,7 +72,9 @@ def publish_lanes(
         return ledger, effects
     for order in orders:
         finding = ledger.finding(order.finding.id)
-        if not finding or not finding.lane or finding.work.due or finding.state not in _PUBLISHABLE:
+        if not finding or finding.id != order.finding.id:
+            continue  # It was joined to another.
+        if not finding.lane or finding.work.due or finding.state not in _PUBLISHABLE:
             continue
         try:
             published = _publish_lane(repo, order, finding, base, with_worktree=with_worktrees, cut_again=cut_again)
@@ -77,7 +83,7 @@ def publish_lanes(
             continue
         ledger, lane = ledger.replacing(published), published.lane
         if lane and lane.head and lane != finding.lane and not lane.taken_over:
-            holds = f"a {lane.verdict} patch" if lane.has_patch else "a hand-over"
+            holds = with_article(f"{lane.verdict} patch") if lane.has_patch else "a hand-over"
             log.info("%s holds %s%s", lane.branch, holds, f", as draft PR {lane.pr}" if lane.pr else "")
             effects += Effects(opened=(published,))
     return ledger, effects
@@ -108,13 +114,17 @@ def unanswered_commands(ledger: Ledger) -> list[Command]:
     return [command for command in ledger.commands if command.thread and command.reply and not command.acknowledged]
 
 
-def answer_commands(hosting: Hosting, ledger: Ledger) -> tuple[Ledger, Effects]:
-    """Post one comment on each thread, with the replies to its commands."""
+def answer_commands(
+    hosting: Hosting, config: Config, ledger: Ledger, news: Mapping[str, str]
+) -> tuple[Ledger, Effects]:
+    """Post one comment on each thread, with the replies to its commands. On the inbox, it carries the `news` too."""
     effects, unanswered = Effects(), unanswered_commands(ledger)
+    earliest = earliest_times(ledger, config)
     for thread in sorted({command.thread or 0 for command in unanswered}):
         lines = {c.id: f"- {c.describe()}: {inline(c.reply, 400)}" for c in unanswered if c.thread == thread}
         try:
-            notify_once(hosting, thread, lines, "", optional=True)
+            said = {**lines, **news} if thread == ledger.inbox.number else lines
+            notify_once(hosting, thread, said, "", optional=True, earliest=earliest)
         except DawnpatrolError as error:
             effects += Effects.of_error(error)
             continue

@@ -12,6 +12,7 @@ from state.models.base import Model
 from state.models.message_field import from_job_json, to_job_json
 from state.models.receipt import Receipt
 from state.models.run_record import RunRecord
+from state.models.work import ExistingFix
 from triage.plan.planner import LaneOrder
 
 PLAN_FILE, RESULT_FILE, VERDICT_FILE = "plan.json", "result.json", "verdict.json"
@@ -26,12 +27,25 @@ class Handoff(Model):
     default_branch: str
     orders: tuple[LaneOrder, ...]
     dollars: float
+    follows: dict[str, str] = {}
+    """For a lane that is worked after another, the lane whose jobs work and verify both."""
 
-    def order_for(self, lane: str) -> LaneOrder:
-        order = next((order for order in self.orders if order.finding.id == lane), None)
-        if order is None:
+    @property
+    def lanes(self) -> list[str]:
+        """The lanes that have jobs of their own."""
+        return [order.finding.id for order in self.orders if order.finding.id not in self.follows]
+
+    def job_of(self, name: str) -> str:
+        return self.follows.get(name, name)
+
+    def orders_for(self, lane: str) -> list[LaneOrder]:
+        if lane not in self.lanes:
             raise UsageError(f"The plan has no lane {lane}", "Take the lanes from the plan job's output.")
-        return order
+        return [order for order in self.orders if self.job_of(order.finding.id) == lane]
+
+    def file_of(self, name: str, file: str) -> str:
+        """Name a lane's result or verdict within its job's artifact."""
+        return f"{name}-{file}" if name in self.follows else file
 
     def save(self, folder: Path) -> str:
         """Write the plan, and return its digest."""
@@ -46,6 +60,8 @@ class Handoff(Model):
 class SealedVerdict(Model):
     receipt: Receipt | None = None
     """None where there was no patch to judge, or it could not be judged."""
+    also_fixes: tuple[str, ...] = ()
+    fixed_by: ExistingFix | None = None
     note: str = ""
     signature: str = ""
 

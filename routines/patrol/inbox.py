@@ -9,11 +9,12 @@ from gateways.github_errors import GitHubError
 from gateways.hosting import Hosting
 from lanes.publish.notices import notify_once
 from routines.core.marked_issue import find_or_create
-from routines.patrol import inbox_text
+from routines.patrol import inbox_text, news_text
 from state.config.project import Config
 from state.markers import is_inbox_body
 from state.models.base import short_digest
 from state.models.ledger import Inbox, Ledger
+from triage.plan.notify import earliest_times, notices, unannounced
 from triage.sources.payloads import is_bot
 from triage.sources.people import may_carry_markers
 
@@ -31,6 +32,15 @@ class InboxUpdate:
     troubles: Sequence[str]
     listed: Sequence[int]
     """Open inboxes, other than the known one, that the issue list showed."""
+    may_comment: bool = True
+    """False once this run has commented. What is new since then waits for the next run."""
+
+    @property
+    def news(self) -> dict[str, str]:
+        """The lines of the comment that is due, by their keys."""
+        if not (self.may_comment and self.config.inbox) or self.ledger.inbox.closed:
+            return {}
+        return news_text.news(self.hosting, unannounced(self.ledger, self.config))
 
     @property
     def is_due(self) -> bool:
@@ -39,14 +49,12 @@ class InboxUpdate:
             return False
         if inbox.number is None and not self.listed and not self.ledger.live:
             return False
-        return (
-            bool(self.listed) or inbox.body_digest != short_digest(self._body()) or bool(inbox.number and self._news())
-        )
+        return bool(self.listed) or inbox.body_digest != short_digest(self._body()) or bool(inbox.number and self.news)
 
     def carry_out(self) -> Ledger:
         ledger, body = self.ledger, self._body()
         try:
-            item = self._oldest_inbox(body)
+            item, is_new = self._oldest_inbox(body)
         except GitHubError as error:
             if error.status != 410:
                 raise
@@ -57,20 +65,18 @@ class InboxUpdate:
             return ledger.but(inbox=ledger.inbox.but(number=number, closed=True))
         if (item.get("body") or "").strip() != body.strip():
             self.hosting.github.write(self.hosting.guard, "PATCH", f"/issues/{number}", {"body": body})
-        if news := self._news():
-            notify_once(self.hosting, number, news, "New since the last run:")
-        announced = tuple(inbox_text.news(self.hosting, self.ledger))
+        # A new issue notifies by itself.
+        if (news := self.news) and not (is_new and self.config.handover == "confirmed"):
+            earliest = earliest_times(ledger, self.config)
+            notify_once(self.hosting, number, news, "New since the last run:", earliest=earliest)
+        announced = tuple(n.key for n in notices(ledger, self.config)) if self.may_comment else ledger.inbox.announced
         return ledger.but(inbox=Inbox(number=number, body_digest=short_digest(body), announced=announced))
 
     def _body(self) -> str:
         return inbox_text.body(self.hosting, self.config, self.ledger, self.troubles)
 
-    def _news(self) -> dict[str, str]:
-        announced = set(self.ledger.inbox.announced)
-        return {key: line for key, line in inbox_text.news(self.hosting, self.ledger).items() if key not in announced}
-
-    def _oldest_inbox(self, body: str) -> Json:
-        """Return the oldest inbox, made if there is none, and close any others."""
+    def _oldest_inbox(self, body: str) -> tuple[Json, bool]:
+        """Return the oldest inbox, and whether there was none until now. Any others are closed."""
         request = {"title": inbox_text.TITLE, "body": body, "labels": [LABEL]}
         known = [self.ledger.inbox.number, *self.listed]
         found, is_new = find_or_create(self.hosting, request, lambda: self._search(body), known)
@@ -82,7 +88,7 @@ class InboxUpdate:
             if surplus["state"] == "open":
                 closing = {"state": "closed", "state_reason": "not_planned", "body": _SURPLUS.format(**by_age[0])}
                 self.hosting.github.write(self.hosting.guard, "PATCH", f"/issues/{surplus['number']}", closing)
-        return by_age[0]
+        return by_age[0], is_new
 
     def _search(self, body: str, *, closed_too: bool = True) -> list[Json]:
         """Search by label for an inbox of any age, and among the newest issues for one that has no label."""

@@ -4,6 +4,7 @@ from gateways.errors import DawnpatrolError
 from routines.patrol.outcome import Effects, differs
 from routines.patrol.read_and_plan import InputFiles
 from routines.patrol.run import SECONDS_TO_FINISH, TriageRun
+from triage.plan.peers import in_groups
 from triage.plan.planner import Plan, PlanLimits
 
 
@@ -19,6 +20,7 @@ def run_passes(run: TriageRun, files: InputFiles | None = None, only: str | None
         if run.outcome.dry_run or (run.outcome.passes > 1 and plan.orders and not run.reserve(start)):
             return
         run.begin(plan)
+        run.rerun_doubtful_failures()
         try:
             if plan.orders:
                 _work_and_publish(run, plan)
@@ -50,7 +52,7 @@ def _work_and_publish(run: TriageRun, plan: Plan) -> None:
 
     base = run.repo.base()
     if due := [order for order in plan.orders if order.finding.work.due]:
-        results = work_lanes(run.repo, due, base, plan.dollars)
+        results = work_lanes(run.repo, in_groups(due, run.workspace.config), base, plan.dollars)
         is_late = run.workspace.deadline.remaining < run.workspace.config.max_duration / 2
         if is_late and any(result.ran_out_of_time for result in results.values()):
             run.stop_for("max-duration")
@@ -58,4 +60,7 @@ def _work_and_publish(run: TriageRun, plan: Plan) -> None:
             run.stop_for("max-cost")
         run.allow_finishing()
         run.record_results(due, results)
+        if run.outcome.has_read_everything:
+            run.close_lanes()  # those of findings that were joined to another
     run.publish(plan.orders, base, with_worktrees=True)
+    run.describe_joined_drafts(base)

@@ -1,7 +1,6 @@
 """Read the sources, update the findings and make the plan. Nothing is written."""
 
 import logging
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,24 +8,32 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gateways import clock
 from gateways.errors import UsageError
+from gateways.github import GitHub
 from gateways.ref_names import colliding, collision_error
+from routines.core.pause import is_paused_by_variable
 from routines.core.workspace import Workspace
 from routines.patrol.starting_state import StartingState
+from state.config.project import Config
 from state.models.triage_state import TriageState
 from triage.evidence import Evidence, IssuesRead, SourceResult, assemble
+from triage.findings.changes import Comparison, NewFailure, new_failures, with_comparisons
+from triage.findings.recalled import needing_past_runs
 from triage.findings.steering import answer_pause_or_resume
 from triage.findings.update import update_findings, watched_issues
+from triage.plan.fixable import has_built_in_fixer
+from triage.plan.peers import with_peers, works_on_a_failure
 from triage.plan.planner import Plan, PlanLimits, make_plan
 from triage.sources import Source, read_source
 from triage.sources.comments import read_comments
 from triage.sources.people import read_permissions
 from triage.sources.pulls import LanePulls
 from triage.sources.tracker import Tracker
+from triage.sources.writer_pulls import WriterPullsRead, read_writer_pulls
 
 if TYPE_CHECKING:
     from triage.sources.feedback import Feedback
+    from triage.sources.past_runs import PastRuns
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +57,8 @@ class Sources:
     ci: Sequence[Source]
     feedback: "Feedback | None" = None
     involved_files: Source | None = None
+    past_runs: "PastRuns | None" = None
+    """Read only for drafts that the ledger lacks."""
 
 
 def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFiles) -> Sources:
@@ -58,6 +67,7 @@ def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFile
     issues_file = inputs.issues_file or (workspace.root / config.issues if config.issues and not github else None)
     files: list[Source] = []
     ci: list[Source] = []
+    past_runs = None
     if issues_file:
         from triage.sources.issue_file import IssueFile
 
@@ -69,7 +79,9 @@ def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFile
     elif github:
         from triage.sources.actions import Actions
         from triage.sources.checks import CheckRuns, Statuses
+        from triage.sources.past_runs import PastRuns
 
+        past_runs = PastRuns(github, config, branch)
         ci = [
             Actions(github, config, branch, start.default_head),
             CheckRuns(github, config, branch),
@@ -92,12 +104,13 @@ def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFile
         raise UsageError("There is nothing to read: no GitHub repository, no pytest tests and no files", remedy)
     tracker = Tracker(github, config) if github and not issues_file else None
     pulls = LanePulls(github, workspace.guard(branch), start.lane_heads, start.default_head) if github else None
-    sources = Sources(tracker, files, pulls, ci)
-    if config.has_fixer and github:
+    sources = Sources(tracker, files, pulls, ci, past_runs=past_runs)
+    can_fix = config.has_fixer or any(f.lane and has_built_in_fixer(f) for f in start.stored.state.ledger.live)
+    if can_fix and github:
         from triage.sources.feedback import Feedback
 
         sources = replace(sources, feedback=Feedback(github, config))
-    if config.has_fixer and workspace.repository:
+    if can_fix and workspace.repository:
         from triage.sources.involved_files import InvolvedFiles
 
         repo = workspace.repo_context(branch)
@@ -106,16 +119,16 @@ def choose_sources(workspace: Workspace, start: StartingState, inputs: InputFile
 
 
 def read_and_plan(
-    workspace: Workspace, start: StartingState, stored: TriageState, sources: Sources, limits: PlanLimits
+    workspace: Workspace, start: StartingState, stored: TriageState, sources: Sources, limits: PlanLimits, now: datetime
 ) -> tuple[Evidence, Plan]:
     """Read and plan. Permissions and earlier drafts are looked up only where the plan depends on them."""
-    config, github, now = workspace.config, workspace.github, clock.now()
+    config, github = workspace.config, workspace.github
     if github:
         ledger = stored.ledger.but(default_branch=start.default_branch, remote_head=start.remote_head)
         stored = replace(stored, ledger=ledger)
     evidence_from = partial(assemble, stored, now=now, lane_heads=start.lane_heads, hosted=github is not None)
 
-    paused_by_variable = os.environ.get("DAWNPATROL_PAUSED", "").strip().lower() in ("1", "true", "yes", "on")
+    paused_by_variable = is_paused_by_variable()
     # These come first, because only they can bring a `resume`.
     tracker = None if paused_by_variable else sources.tracker
     reads = _read_issues_and_comments(tracker, stored, now) if tracker else []
@@ -132,11 +145,19 @@ def read_and_plan(
     evidence = evidence_from(reads)
     issues = watched_issues(evidence.issues, config)
     updated = update_findings(evidence, config)
+    comparisons = _compare_logs(github, config, list(new_failures(updated, evidence)))
     looked_up: set[str] = set()
+    has_past_runs = False
     for round_number in range(_MOST_LOOKUP_ROUNDS + 1):
+        if sources.past_runs and not has_past_runs and (recalled := needing_past_runs(updated, evidence)):
+            past_runs, has_past_runs = sources.past_runs, True
+            reads.append(read_source(past_runs.name, partial(past_runs.read, updated.actions, recalled, now)))
+            evidence = evidence_from(reads)
+            updated = update_findings(evidence, config)
         # Without our pull requests or people's permissions and comments, a veto, claim or pause could go unseen.
-        blind = any(map(evidence.failed, ("pulls", "permissions", "comments"))) or round_number == _MOST_LOOKUP_ROUNDS
-        ledger = updated.but(tracker=evidence.ledger.tracker)
+        unread = any(map(evidence.failed, ("pulls", "past runs", "permissions", "comments")))
+        blind = unread or round_number == _MOST_LOOKUP_ROUNDS
+        ledger = with_comparisons(updated, comparisons).but(tracker=evidence.ledger.tracker)
         plan = make_plan(ledger, issues, config, replace(limits, blind=blind), now)
         branches = _branches_to_look_up(plan, config.lane_prefix) - looked_up
         if not github or not sources.pulls or blind or not (plan.unknown_people or branches):
@@ -144,15 +165,34 @@ def read_and_plan(
         looked_up |= branches
         if plan.unknown_people:
             reads.append(read_source("permissions", partial(read_permissions, github, plan.unknown_people)))
-        reads.append(sources.pulls.read_branches(stored.ledger, sorted(branches), known=evidence.pulls))
+        reads.append(drafts := sources.pulls.read_branches(stored.ledger, sorted(branches), known=evidence.pulls))
+        limits = replace(limits, routine_drafts=drafts.routine_drafts)
         before, evidence = evidence, evidence_from(reads)
         if (evidence.pulls, evidence.degraded) != (before.pulls, before.degraded):
             updated = update_findings(evidence, config)
+    read = _read_writer_pulls(github, plan, start.default_branch, now)
+    if not isinstance(read, WriterPullsRead):
+        evidence = evidence_from([*reads, read])
+        return evidence, make_plan(ledger, issues, config, replace(limits, blind=True), now)
     only = limits.only
     if only and not any(only in finding.names for finding in plan.ledger.live) and not evidence.degraded:
         raise UsageError(f"There is no open finding {only}", "`dawnpatrol triage --dry-run` lists them.")
     _warn_of_local_collision(plan, start.local_refs)
-    return evidence, plan
+    return evidence, with_peers(plan, read.pulls)
+
+
+def _compare_logs(github: GitHub | None, config: Config, failures: Sequence[NewFailure]) -> dict[str, Comparison]:
+    if not (github and failures):
+        return {}
+    from triage.sources.green_logs import GreenLogs
+
+    return GreenLogs(github, config).compare(failures)
+
+
+def _read_writer_pulls(github: GitHub | None, plan: Plan, branch: str, now: datetime) -> SourceResult:
+    if not (github and any(map(works_on_a_failure, plan.orders))):
+        return WriterPullsRead("pulls")
+    return read_source("pulls", partial(read_writer_pulls, github, plan.ledger.tracker, branch, now))
 
 
 def _warn_of_local_collision(plan: Plan, local_refs: Sequence[str]) -> None:

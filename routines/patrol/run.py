@@ -29,6 +29,7 @@ from state.models.triage_state import TriageState
 from state.models.work import LaneResult
 from state.store.triage_files import write_runs
 from triage.plan.planner import LaneOrder, Plan, PlanLimits, explain_again, make_plan
+from triage.plan.reruns import doubtful_runs
 from triage.sources.pulls import OverlongPull
 
 SECONDS_TO_FINISH = 30
@@ -53,6 +54,7 @@ class TriageRun:
         self._writer: StateWriter | None = None
         self._inboxes: Sequence[int] = ()
         self._overlong_heads: set[str] = set()
+        self._has_commented = False
 
     @property
     def repo(self) -> RepoContext:
@@ -79,7 +81,7 @@ class TriageRun:
 
     def plan(self, files: InputFiles, limits: PlanLimits) -> Plan:
         sources = choose_sources(self.workspace, self._start, files)
-        evidence, plan = read_and_plan(self.workspace, self._start, self.outcome.state, sources, limits)
+        evidence, plan = read_and_plan(self.workspace, self._start, self.outcome.state, sources, limits, clock.now())
         state = replace(self.outcome.state, ledger=plan.ledger, issues=evidence.issues)
         self.outcome = replace(
             self.outcome, state=state, plan=plan, sources=tuple(evidence.sources), paused=evidence.paused
@@ -109,6 +111,23 @@ class TriageRun:
         if self.outcome.has_read_everything:
             self.close_lanes()
 
+    def rerun_doubtful_failures(self) -> None:
+        outcome = self.outcome
+        if not (self.workspace.config.rerun and self.workspace.github) or outcome.paused or outcome.degraded:
+            return
+        from routines.patrol.reruns import rerun  # slow to import, and off by default
+
+        for run in doubtful_runs(outcome.state.ledger):
+            self._before_first_effect()
+            try:
+                ledger = rerun(self.repo, self.outcome.state.ledger, run)
+            except DawnpatrolError as error:
+                self.note(Effects.of_error(error))
+                continue
+            ledger = explain_again(ledger, self.outcome.state.issues, self.workspace.config, clock.now())
+            self._update_ledger(ledger, Effects())
+            self.save()
+
     def close_lanes(self) -> None:
         if self.outcome.state.ledger.lanes_to_clean:
             self._before_first_effect()
@@ -117,8 +136,8 @@ class TriageRun:
             self.note(effects)
 
     def record_results(self, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult]) -> None:
-        hosted = self.workspace.github is not None
-        self._update_ledger(*apply_plan.record_results(self.outcome.state.ledger, orders, results, hosted=hosted))
+        ledger, config, hosted = self.outcome.state.ledger, self.workspace.config, self.workspace.github is not None
+        self._update_ledger(*apply_plan.record_results(ledger, orders, results, config, hosted=hosted))
         if any(result.attempts for result in results.values()):
             self.save()
 
@@ -130,6 +149,12 @@ class TriageRun:
         self._update_ledger(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
         heads = {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}
         self._start = replace(self._start, lane_heads=self._start.lane_heads | heads)
+
+    def describe_joined_drafts(self, base: str) -> None:
+        """Rewrite the earlier drafts that this pass joined a finding to."""
+        waiting = (finding for finding in self.outcome.state.ledger.live if finding.state != "working")
+        if names := {finding.id for finding in waiting if finding.lane and finding.lane.needs_description}:
+            self.publish(self.plan_for(names, PlanLimits(0)).orders, base, with_worktrees=False)
 
     def cut_lanes_again(self, *, with_worktrees: bool) -> set[str]:
         """Move the lanes whose base was dropped from the default branch to its head. Returns their findings' ids."""
@@ -164,9 +189,12 @@ class TriageRun:
             return
         if apply_plan.unanswered_commands(self.outcome.state.ledger):
             self._before_first_effect()
-            self._update_ledger(*apply_plan.answer_commands(hosting, self.outcome.state.ledger))
+            news = {} if self.outcome.paused else self._inbox_update(hosting).news
+            ledger = self.outcome.state.ledger
+            self._update_ledger(*apply_plan.answer_commands(hosting, self.workspace.config, ledger, news))
         if not self.outcome.paused:
             self._update_inbox(hosting)
+        self._has_commented |= self.outcome.state.ledger.inbox.number in hosting.github.commented_on
         while hosting.github.commented_on:
             state = self.outcome.state.with_own_comment(hosting.github.commented_on.pop())
             self.outcome = replace(self.outcome, state=state)
@@ -218,9 +246,12 @@ class TriageRun:
         self.outcome = replace(self.outcome, state=replace(self.outcome.state, ledger=ledger))
         self.note(effects)
 
+    def _inbox_update(self, hosting: Hosting) -> InboxUpdate:
+        ledger, troubles = self.outcome.state.ledger, self.outcome.troubles
+        return InboxUpdate(hosting, self.workspace.config, ledger, troubles, self._inboxes, not self._has_commented)
+
     def _update_inbox(self, hosting: Hosting) -> None:
-        outcome = self.outcome
-        update = InboxUpdate(hosting, self.workspace.config, outcome.state.ledger, outcome.troubles, self._inboxes)
+        outcome, update = self.outcome, self._inbox_update(hosting)
         if update.is_due:
             self._before_first_effect()
             try:

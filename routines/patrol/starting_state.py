@@ -1,5 +1,7 @@
 """What a triage starts from: its stored state and the repository's branches."""
 
+import importlib
+import threading
 from dataclasses import dataclass, field, replace
 
 from gateways.github import GitHub
@@ -35,7 +37,7 @@ def load_starting_state(workspace: Workspace) -> StartingState:
         return StartingState(StoredTriage(StateCommit(), TriageState()), "main")
 
     if github:
-        github.get_ready()
+        threading.Thread(target=_import_what_reads_github).start()
     opened = open_state(repository, config, github.address if github else None)
     stored, ref, refs = triage_store.load(opened.ref, opened.commit), opened.ref, opened.remote_refs
     branches = repository.git.branches()
@@ -51,6 +53,12 @@ def load_starting_state(workspace: Workspace) -> StartingState:
     default_head = refs.commits.get("HEAD") if branch == refs.head_branch else None
     local_refs = tuple(f"refs/heads/{name}" for name in branches)
     return StartingState(stored, branch, ref, heads, refs.head_branch, default_head, local_refs)
+
+
+def _import_what_reads_github() -> None:
+    """Use the time in which git fetches the state."""
+    for name in ("requests", "triage.sources.actions", "triage.sources.checks"):
+        importlib.import_module(name)
 
 
 def _without_clone(github: GitHub, config: Config) -> StartingState:

@@ -5,12 +5,13 @@ from datetime import datetime
 
 from state.config.routine import Routine
 from state.config.routine_files import FOLDER
+from state.markup import count
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
 from triage.plan.daily_budget import Day, is_today, used_today
 
 _DAY: Day = "last-24-hours"
-_MOST_UNMEASURED_ATTEMPTS = 100
+MOST_UNMEASURED_ATTEMPTS = 100
 """For an agent that reports no cost, which dollars therefore cannot stop."""
 
 
@@ -20,22 +21,29 @@ class RoutineGrant:
     refusal: str = ""
 
 
-def grant_for(state: RoutineState, routine: Routine, now: datetime) -> RoutineGrant:
+def grant_for(state: RoutineState, routine: Routine, now: datetime, most_dollars: float | None = None) -> RoutineGrant:
     """Return the dollars that the routine's next run may spend, or why it may not start."""
     runs = state.runs_of(routine.name)
-    used = used_today(((run.started_at, run.attempts, spent_by(run)) for run in runs), now, _DAY)
+    used = used_today(((run.started_at, _attempts_of(run), spent_by(run)) for run in runs), now, _DAY)
     today = [run for run in runs if is_today(run.started_at, now, _DAY)]
     is_unmeasured = routine.agent is not None and all(run.cost is None for run in today)
-    most = routine.max_attempts_per_day or (_MOST_UNMEASURED_ATTEMPTS if is_unmeasured else None)
+    most = routine.max_attempts_per_day or (MOST_UNMEASURED_ATTEMPTS if is_unmeasured else None)
     if most is not None and used.attempts >= most:
-        return _refused(routine, f"it has had {used.attempts} attempts", "max_attempts_per_day")
+        return _refused(routine, f"it has had {count(used.attempts, 'attempt')}", "max_attempts_per_day")
     if routine.agent is None:
         return RoutineGrant()
     if not routine.max_cost:
         return RoutineGrant(refusal="Held: `max_cost` is 0. Raise it.")
     if (left := used.dollars_left(routine.max_cost_per_day)) <= 0:
         return _refused(routine, f"it has spent ${used.dollars:.2f}", "max_cost_per_day")
-    return RoutineGrant(min(routine.max_cost, left))
+    if most_dollars is not None and most_dollars <= 0:
+        return RoutineGrant(refusal="Held: the loop has spent its --max-cost.")
+    return RoutineGrant(min(routine.max_cost, left, most_dollars or left))
+
+
+def _attempts_of(run: RunRecord) -> int:
+    """Return a run's attempts. Jobs that start together each count from their start."""
+    return 1 if run.job and run.status == "running" else run.attempts
 
 
 def _refused(routine: Routine, reason: str, key: str) -> RoutineGrant:

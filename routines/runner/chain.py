@@ -5,6 +5,7 @@ from datetime import datetime
 
 from routines.approval.validity import has_been_used, revalidated, upstream_ref, why_not_approved
 from routines.runner.local_routines import LocalRoutines
+from routines.runner.trigger import EVENT
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord, RunStatus, UpstreamRef
@@ -44,7 +45,8 @@ def upstream_for(
     if why := why_not_approved(local, newest, digest):
         return NotReady("failed", f"Held: the output of `{name}` cannot be used. {why}.")
     upstream = upstream_ref(newest, digest)
-    if upstream == state.progress_of(routine.name).upstream and not again:
+    is_handled = upstream == state.progress_of(routine.name).upstream
+    if is_handled and not again and state.to_revise(routine.name) is None:
         return NotReady(
             "skipped", f"It has handled the newest output of `{name}`; `run --again` does so anew.", is_settled
         )
@@ -62,18 +64,42 @@ def _why_unfinished(last: RunRecord) -> NotReady | None:
     return None
 
 
-def rewound(local: LocalRoutines, state: RoutineState, routine: str, now: datetime) -> RoutineState:
-    """Move the checkpoints back for outputs that were withdrawn unused, so that the next run gets their items."""
+def was_rejected(state: RoutineState, routine: str) -> bool:
+    """Tell whether a person rejected a routine's newest output, so that a request for a run means a new one."""
+    newest = state.newest_output(routine)
+    return newest is not None and newest.rejection is not None
+
+
+def rewound(local: LocalRoutines, state: RoutineState, routine: str, now: datetime, *, is_asked: bool) -> RoutineState:
+    """Move the checkpoints back for outputs that were withdrawn unused, so that the next run gets their items.
+
+    The items of a rejected output come again only for its revision, or for a request while it is the newest.
+    """
+    newest, to_revise = state.newest_output(routine), state.to_revise(routine)
     for run in reversed(state.runs_of(routine)):
-        if run.rewind is None:
+        if run.rewind is None or run.lists_items:
+            continue
+        is_wanted = run.rejection is None or run == to_revise or (is_asked and run == newest)
+        if not is_wanted and (run == newest or run.awaits_revision):
             continue
         run = revalidated(local, state, run, now)
         is_used = has_been_used(state, run)
-        if run.withdrawn and run.rewind and not is_used:
-            progress, taken = state.progress_of(routine), set(run.rewind.handled)
-            handled = tuple(key for key in progress.handled if key not in taken)
-            progress = progress.but(checkpoints=run.rewind.checkpoints, handled=handled)
-            state = state.but(progress=state.progress | {routine: progress})
+        if run.withdrawn and run.rewind and is_wanted and not is_used:
+            state = state.rewound_to(routine, run.rewind)
         if run.withdrawn or is_used:
             state = state.with_run(run.but(rewind=None))
+    return state
+
+
+def with_stale_waits_ended(local: LocalRoutines, state: RoutineState, now: datetime) -> RoutineState:
+    """End as skipped the runs that met an unapproved upstream, once nothing waits for that approval any more."""
+    for run in state.runs:
+        if run.status != "awaiting-approval" or run.approval_request or run.routine not in local.catalog.routines:
+            continue
+        is_last = run == next(other for other in reversed(state.runs_of(run.routine)) if other.status != "locked")
+        upstream = upstream_for(local, state, local.catalog.routines[run.routine], now, again=True)
+        still_waits = isinstance(upstream, NotReady) and upstream.status == "awaiting-approval"
+        # A tick takes an event's run up again, and knows it by this status.
+        if not (is_last and (still_waits or run.trigger.startswith(EVENT))):
+            state = state.with_run(run.but(status="skipped", reason="An earlier stage awaited approval at the time."))
     return state

@@ -65,9 +65,10 @@ class RoutineContext:
     def output_of(self, run: RunRecord) -> bytes | None:
         """Read a run's output, or None if this machine lacks it. An artifact that is gone or altered is an error."""
         if run.artifact and run.digest and (github := self.workspace.github):
-            from routines.actions.artifact import OUTPUT_FILE, Artifact  # slow to import, and only Actions makes one
+            from routines.actions.artifact import OUTPUT_FILE, Artifact, name_in_artifact  # slow to import
 
-            return Artifact(github.until(Deadline(_SECONDS_FOR_GITHUB)), run.artifact).read(OUTPUT_FILE, run.digest)
+            files = Artifact(github.until(Deadline(_SECONDS_FOR_GITHUB)), run.artifact)
+            return files.read(name_in_artifact(run, OUTPUT_FILE), run.digest)
         return run.text.encode(errors="replace") if run.text is not None else self.local.outbox.read(run)
 
 

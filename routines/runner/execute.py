@@ -1,7 +1,7 @@
 """Do a run's work: its gate, sources, body and check. It reads and writes no state."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -11,15 +11,23 @@ from gateways.files import decode
 from gateways.message import Message, as_message, edit_keeping_positions, with_output
 from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
+from routines.core.job_files import digest_of
 from routines.core.workspace import Workspace
+from routines.runner.edits_in_place import recording_edits, undo_edits
 from routines.runner.inputs import BodyInput, RunInput, RunResult
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
 from routines.runner.shell import Shell
-from routines.runner.sources import read_sources
+from routines.runner.sources import NewItems, read_sources
+from routines.subjects.items import subjects_of
 from state.config.routine import Routine
+from state.markup import count
+from state.models.message_field import to_job_json
+from state.models.routine_patch import RoutinePatch
 from state.models.run_record import EndStatus
+from state.models.subject_job import MOST_OPEN_JOBS
 
 SILENT = "SILENT"
+_SECONDS_TO_RECORD = 120
 _CAPS = {"cost-cap": "`max_cost`", "turn-cap": "`agent.max_turns`"}
 
 
@@ -37,7 +45,16 @@ class Execution:
         run_input: RunInput,
         scratch: Path,
         filter_output: Callable[[str], str] = str,
+        *,
+        base: str | None = None,
+        verifies: bool = True,
+        keeps_edits: bool = False,
     ) -> None:
+        """A draft's checkout is of `base`, or else of the default branch. Without `verifies`, its patch is only read.
+
+        With `keeps_edits`, as in a trial's copy, what an agent edits stays even if the run fails.
+        """
+        self._base, self._verifies, self._keeps_edits = base, verifies, keeps_edits
         self._workspace, self._routine, self._input, self._scratch = workspace, routine, run_input, scratch
         self._outbox, self._deadline = Outbox(workspace.require_checkout()), Deadline(routine.timeout)
         self._filter_output = filter_output
@@ -50,16 +67,20 @@ class Execution:
         self._inputs = BodyInput(
             routine=routine.name,
             run_id=run_input.run.run_id,
-            mode=routine.mode,
-            subject=routine.subject,
+            mode=run_input.run.mode or routine.mode,
+            subject=run_input.run.subject if run_input.run.job else routine.subject,
+            items=(run_input.item,) if run_input.item else (),
+            feedback=run_input.feedback,
+            rejected_output=run_input.rejected_output,
             upstream=run_input.upstream,
             event=run_input.event,
         )
         self.result = RunResult(run_id=run_input.run.run_id, status="interrupted")
 
-    def carry_out(self) -> RunResult:
+    def carry_out(self, given: BodyInput | None = None) -> RunResult:
+        """Do the steps. A trial can give the body's input, which takes the place of the gate and the sources."""
         try:
-            self._steps()
+            self._steps(given)
         except _EndedError:
             pass
         except DawnpatrolError as error:
@@ -70,29 +91,69 @@ class Execution:
             self._note_failure("failed", Message(f"This is a bug in dawnpatrol: {type(error).__name__}."))
             raise
         finally:
+            if not self._routine.opens_draft and not (self._keeps_edits or self.result.status in ("done", "silent")):
+                undo_edits(self._workspace.require_checkout(), self._outbox, self._input.run)
             if self._shell.log:
                 with suppress(OSError):
                     self._outbox.write(self._outbox.log_of(self._input.run), self._shell.log)
         return self.result
 
-    def _steps(self) -> None:
+    def _steps(self, given: BodyInput | None) -> None:
         routine = self._routine
-        if routine.when:
+        # The run that listed a job's item has passed the gate and read the sources for it.
+        given = given or (self._inputs if self._input.item else None)
+        if routine.when and not given:
             self._pass_gate(routine.when)
         if routine.is_builtin:
             self._run_triage()
             return
-        if routine.sources:
+        if given:
+            self._inputs = given
+        elif routine.sources:
             self._read_sources()
         if self._input.refusal:
             self._fail("failed", Message(self._input.refusal))
+        self._outbox.write(self._outbox.input_of(self._input.run), self._inputs.as_masked_json(self._secrets))
         self.result = self.result.but(attempts=1)
-        text = self._run_command(routine.run) if routine.run else self._ask_agent()
-        if text.strip() == SILENT:
-            self._end_without_news("silent", "")
-        if routine.check:
-            self._check(routine.check, text)
+        if routine.opens_draft:
+            self._make_patch()
+        else:
+            self._check(self._run_body())
         self.result = self.result.but(status="done")
+
+    def _run_body(self) -> str:
+        text = self._run_command(self._routine.run) if self._routine.run else self._ask_agent()
+        is_empty = not text.strip() and not self._routine.opens_draft
+        if text.strip() == SILENT or (self._inputs.missing and is_empty):
+            self._end_without_news("silent", "")
+        return text
+
+    def _make_patch(self) -> None:
+        """Run the body and the check in a throw-away checkout, and save and verify what the body edited."""
+        # Slow to import, and no other routine needs them.
+        from routines.draft.checkout import default_base, open_checkout
+        from routines.draft.judge import allowed_patch, compare_checks, why_rejected
+
+        workspace, run = self._workspace.within(self._deadline.remaining), self._input.run
+        base = self._base or default_base(workspace)
+        # An agent that never starts, as when `setup` fails, costs nothing.
+        self.result = self.result.but(attempts=int(self._routine.agent is None))
+        with open_checkout(workspace, self._routine, base, self._deadline) as self._shell.checkout:
+            self.result = self.result.but(attempts=1)
+            text = self._run_body()
+            if not (edits := self._shell.checkout.tree.changes()):
+                self._end_without_news("silent", "It changed no file, so there is no draft.")
+            patch = allowed_patch(workspace, base, edits, self._secrets).patch
+            self._outbox.write(self._outbox.patch_of(run), patch)
+            made = RoutinePatch(base=base, digest=digest_of(patch))
+            self.result = self.result.but(patch=made)
+            self._check(text)
+        if self._verifies:
+            receipt = compare_checks(workspace, base, patch)
+            self._outbox.write(self._outbox.receipt_of(run), saved := to_job_json(receipt).encode())
+            self.result = self.result.but(patch=made.but(verdict=receipt.verdict, receipt_digest=digest_of(saved)))
+            if why := why_rejected(receipt):
+                self._fail("failed", why)
 
     def _run_triage(self) -> None:
         # Slow to import, and no other routine needs them.
@@ -112,7 +173,7 @@ class Execution:
         self._require_success(role, done)
 
     def _read_sources(self) -> None:
-        found = read_sources(self._routine, self._input.progress, self._shell, self._inputs, self._deadline)
+        found = read_sources(self._routine, self._input, self._shell, self._inputs, self._deadline)
         failed = {source.name: source.detail for source in found.statuses if source.status == "failed"}
         sources = tuple(found.statuses)
         self._inputs = self._inputs.but(items=tuple(found.items), sources=sources, missing=tuple(failed))
@@ -121,18 +182,35 @@ class Execution:
             errors=tuple(failed.values()),
             items=len(found.items),
             checkpoints=found.checkpoints,
-            new_ids=tuple(found.new),
+            new_ids=tuple(found.new_ids),
             known_ids=tuple(found.known),
         )
         if required := [name for name in failed if self._routine.sources[name].required]:
             self._end("failed", Message(f"Held: the required source `{required[0]}` could not be read."))
         inputs = self._inputs
-        if self._routine.agent and not (inputs.items or inputs.upstream or inputs.event):
+        if self._input.run.lists_items:
+            self._list_items(found)
+        if self._routine.agent and not (inputs.items or inputs.upstream or inputs.event or inputs.feedback):
             self._end_without_news("skipped", "No source has a new item, so no agent was paid.")
+
+    def _list_items(self, found: NewItems) -> NoReturn:
+        """Save the new items as the output, and end. Each gets a job, whose first run is the body's."""
+        subjects = subjects_of(found, self._secrets)[: self._input.most_items]
+        said = f"It opened {count(len(subjects), 'job')}."
+        if left := len(found.items) - len(subjects):
+            # The sources give the rest again, since their checkpoints stay.
+            self.result = self.result.but(checkpoints={}, new_ids=tuple(key for new in subjects for key in new.digests))
+            said += f" {left:,} more must wait: a chain has at most {MOST_OPEN_JOBS:,} open."
+        if not subjects:
+            self._end_without_news("skipped", said if left else "No source has a new item.")
+        listed = self._inputs.but(items=self._inputs.items[: len(subjects)], event=None)
+        digest = self._outbox.save(self._input.run, listed.as_masked_json(self._secrets))
+        self.result = self.result.but(digest=digest, subjects=tuple(subjects))
+        self._end("done", said)
 
     def _run_command(self, command: str) -> str:
         role = "The command"
-        done = self._shell.run(role, command, self._inputs, self._deadline.remaining)
+        done = self._shell.run(role, command, self._inputs, self._deadline.remaining, most_stdout=MOST_OUTPUT_BYTES)
         printed = decode(done.stdout, "utf-8", "replace")
         text = self._save(self._filter_output(printed)) if done.stdout or not done.code else ""
         self._require_success(role, done)
@@ -141,11 +219,16 @@ class Execution:
         return text
 
     def _ask_agent(self) -> str:
-        from routines.runner.agent import ask_agent  # slow to import, and a command has no use for it
+        from routines.runner.agent import ask_agent, can_edit  # slow to import, and a command has no use for it
 
         repository = self._workspace.within(self._workspace.config.max_duration).require_checkout()
-        ran = ask_agent(self._routine, self._inputs, repository, self._deadline, dollars=self._input.run.granted)
-        self.result = self.result.but(cost=ran.cost, attempts=int(ran.stop != "unavailable"))
+        routine, run, checkout = self._routine, self._input.run, self._shell.checkout
+        with ExitStack() as stack:
+            if checkout is None and can_edit(routine):
+                lasting = repository.until(Deadline(self._deadline.remaining + _SECONDS_TO_RECORD))
+                stack.enter_context(recording_edits(lasting, self._outbox, run))
+            ran = ask_agent(routine, self._inputs, repository, self._deadline, dollars=run.granted, checkout=checkout)
+            self.result = self.result.but(cost=ran.cost, attempts=int(ran.stop != "unavailable"))
         if ran.stop != "done":
             self._fail("timed-out" if ran.stop == "timed-out" else "failed", self._why_stopped(ran.stop, ran.text))
         return self._save(self._filter_output(ran.text))
@@ -156,8 +239,10 @@ class Execution:
             return with_output(f"The agent reached its limit. Raise {_CAPS[stop]}, or ask less of it.", quote)
         return with_output("The agent failed.", quote) if stop == "crashed" else quote
 
-    def _check(self, command: str, text: str) -> None:
-        """Run `check` on a copy of the output. Nothing that it prints is an approval."""
+    def _check(self, text: str) -> None:
+        """Run any `check` on a copy of the output. Nothing that it prints is an approval."""
+        if not (command := self._routine.check):
+            return
         role, copy, content = "The `check`", self._scratch / "output.md", text.encode(errors="replace")
         copy.write_bytes(content)
         copy.chmod(0o400)
@@ -171,7 +256,7 @@ class Execution:
     def _require_success(self, role: str, done: Finished, *, quote_output: bool = False) -> None:
         if done.code:
             why = self._shell.why_failed(role, done, quote_output=quote_output)
-            self._fail("timed-out" if done.timed_out else "failed", why)
+            self._fail("timed-out" if done.timed_out and not done.printed_over else "failed", why)
 
     def _save(self, text: str) -> str:
         text = redact(text, self._secrets)

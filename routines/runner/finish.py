@@ -9,6 +9,7 @@ from routines.delivery.messages import with_event_for, with_output_for
 from routines.runner.context import RoutineContext
 from routines.runner.inputs import RunResult
 from routines.runner.local_routines import LocalRoutines
+from routines.subjects.jobs import with_opened_jobs
 from state.models.routine_state import RoutineState
 from state.models.run_record import Progress, RunRecord
 
@@ -36,15 +37,24 @@ def with_result(
     """Return the state with a run's result, its approval request or deliveries, and its routine's new checkpoints."""
     run = run.with_ending(result)
     before = state.progress_of(run.routine)
-    if result.status in _ENDED_WELL and _was_overtaken(state, run, result):
+    if run.job and run.has_output and state.open_job(run.job) is None:
+        run = run.but(status="skipped", reason="Its job ended while it ran, so its output is not used.")
+    elif result.status in _ENDED_WELL and _was_overtaken(state, run, result):
         run = run.but(status="locked", reason="A run on another machine handled the same input first.")
     elif run.has_output:
         run = _with_output_queued(local, state, run, now)
-    if run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and result.sources):
-        if result.sources and (run.approval_request or (run.upstream and run.pending)):
-            run = run.but(rewind=Progress(checkpoints=before.checkpoints, handled=result.new_ids))
+    has_taken_input = run.status in (*_ENDED_WELL, "awaiting-approval") or (run.status == "skipped" and result.sources)
+    if has_taken_input and (rejected := state.find(run.revises or "")) and rejected.rejection:
+        state = state.with_run(rejected.but(rejection=rejected.rejection.but(awaits_revision=False)))
+    # A job's stage moves no checkpoint: what it read for one subject is still new to the next.
+    if has_taken_input and run.job is None:
+        if run.lists_items and result.subjects:
+            run = run.but(rewind=before.to_rewind(result.checkpoints, ()))
+            state = with_opened_jobs(local, state, run, result.subjects, now)
+        elif result.sources and (run.approval_request or (run.upstream and run.pending)):
+            run = run.but(rewind=before.to_rewind(result.checkpoints, result.new_ids))
         if (progress := _advanced(before, run, result)) != before:
-            state = state.but(progress=state.progress | {run.routine: progress})
+            state = state.with_progress(run.routine, progress)
     return with_ended_run(local, state, run, now)
 
 
@@ -79,16 +89,18 @@ def _was_overtaken(state: RoutineState, run: RunRecord, result: RunResult) -> bo
     same_upstream = run.upstream and any(
         r.upstream == run.upstream and r.home != run.home and r.has_output for r in rivals
     )
-    return bool(same_upstream) or not set(result.new_ids).isdisjoint(state.progress_of(run.routine).handled)
+    handled = () if run.job else state.progress_of(run.routine).handled
+    return bool(same_upstream) or not set(result.new_ids).isdisjoint(handled)
 
 
 def _advanced(progress: Progress, run: RunRecord, result: RunResult) -> Progress:
     # An id that a source still offers is moved to the end, so it is never the one to be forgotten.
     offered = dict.fromkeys((*result.known_ids, *result.new_ids))
-    handled = [*(key for key in progress.handled if key not in offered), *offered]
+    every = Progress(handled=(*(key for key in progress.handled if key not in offered), *offered))
+    most = max(_MOST_IDS, len(offered))
     return Progress(
         checkpoints=progress.checkpoints | result.checkpoints,
-        handled=tuple(handled[-max(_MOST_IDS, len(offered)) :]),
+        handled=(*every.own_part.handled[-most:], *every.shared_part.handled[-most:]),
         upstream=run.upstream,
     )
 

@@ -23,6 +23,14 @@ class LocalRoutines:
     uses_github: bool
     """With it, the state is pushed, and others can read it."""
 
+    def can_read(self, run: RunRecord | None) -> bool:
+        """Tell whether a run saved its output where this machine can get it."""
+        return run is not None and (run.home == self.home or run.artifact is not None or run.text is not None)
+
+    def knows_edits(self, run: RunRecord) -> bool:
+        """Tell whether `current_digest` follows edits to an output. Elsewhere, only an approval request has them."""
+        return run.home == self.home or run.approval_request is not None
+
     def current_digest(self, run: RunRecord) -> str | None:
         """Return the digest of a run's output, or None if it was removed. Only its home can see an edit."""
         if run.home != self.home or run.artifact or run.text is not None:

@@ -24,6 +24,21 @@ class Outbox:
         """What its commands wrote to standard error."""
         return self.path_of(run).with_suffix(".log")
 
+    def input_of(self, run: RunRecord) -> Path:
+        """What its body was given."""
+        return self.path_of(run).with_suffix(".json")
+
+    def inputs_of(self, routine: str) -> list[Path]:
+        """List the inputs that a routine's runs have left here, oldest first."""
+        return sorted((self._folder / routine).glob("*.json"), key=lambda file: file.stat().st_mtime_ns)
+
+    def patch_of(self, run: RunRecord) -> Path:
+        """What its body edited."""
+        return self.path_of(run).with_suffix(".patch")
+
+    def receipt_of(self, run: RunRecord) -> Path:
+        return self.path_of(run).with_suffix(".receipt")
+
     def save(self, run: RunRecord, text: str) -> str:
         """Write a run's output, and return its digest."""
         self.write(self.path_of(run), text)
@@ -41,7 +56,7 @@ class Outbox:
             if file.stem not in on_record and time.time() - file.stat().st_mtime > _KEPT_SECONDS:
                 file.unlink(missing_ok=True)
 
-    def write(self, path: Path, text: str) -> None:
+    def write(self, path: Path, content: str | bytes) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        write_atomically(path, text, durably=True)
+        write_atomically(path, content, durably=True)

@@ -1,4 +1,4 @@
-"""What each command about routines does first: end the abandoned runs, and expire outputs that waited too long."""
+"""What each command about routines does first: end abandoned runs, finished jobs, and outputs that waited too long."""
 
 import logging
 from contextlib import suppress
@@ -10,11 +10,15 @@ from gateways.hosting import Hosting
 from routines.approval.validity import withdrawn
 from routines.core.locks import RunDirectory
 from routines.core.recovery import abandoned_runs
+from routines.delivery.messages import with_notices
 from routines.delivery.queue import send_due
+from routines.runner.chain import with_stale_waits_ended
 from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run, with_result
 from routines.runner.inputs import RunResult
+from routines.runner.local_routines import LocalRoutines
 from routines.runner.shell import RUN_VARIABLE
+from routines.subjects.jobs import with_ended_job, with_finished_jobs_ended
 from state.models.message_field import from_job_json
 from state.models.routine_state import RoutineState
 from state.models.run_record import ON_ACTIONS, RunRecord
@@ -53,7 +57,7 @@ def end_abandoned(context: RoutineContext) -> list[RunRecord]:
         for run, directory in abandoned_runs(running, directory_of, is_dead_elsewhere)
     ]
     context.store.update(
-        lambda state: state.but(runs=tuple(_expired(r, now) for r in state.runs)), "Expire old outputs"
+        lambda state: _without_old_work(context.local, state, now), "End old outputs and finished jobs"
     )
     return [run for run in ended if run.status != "running"]
 
@@ -117,9 +121,23 @@ def _end_here(context: RoutineContext, run: RunRecord, directory: RunDirectory) 
     return run
 
 
-def _expired(run: RunRecord, now: datetime) -> RunRecord:
-    if now - run.started_at < timedelta(days=KEPT_DAYS) or not (run.awaits_approval or run.pending):
-        return run
-    if run.awaits_approval or any(delivery.carries == "output" for delivery in run.pending):
-        run = withdrawn(run, f"It waited for over {KEPT_DAYS} days.")
-    return run.but(deliveries=tuple(d.but(state="void") if d.state == "pending" else d for d in run.deliveries))
+def _without_old_work(local: LocalRoutines, state: RoutineState, now: datetime) -> RoutineState:
+    """End finished jobs and stale waits, and expire what has waited too long. An output that expires ends its job."""
+    state, reason = with_finished_jobs_ended(local, state, now), f"It waited for over {KEPT_DAYS} days."
+    oldest = now - timedelta(days=KEPT_DAYS)
+    for run_id in [
+        run.run_id for run in state.runs if run.started_at <= oldest and (run.awaits_approval or run.pending)
+    ]:
+        run = state.find(run_id)
+        assert run is not None
+        is_unsent = run.awaits_approval or any(delivery.carries == "output" for delivery in run.pending)
+        if is_unsent:
+            run = with_notices(run, withdrawn(run, reason), local.report_to, now)
+        deliveries = (
+            d.but(state="void") if d.state == "pending" and not (d.notice and d.notice.at > oldest) else d
+            for d in run.deliveries
+        )
+        state = state.with_run(run.but(deliveries=tuple(deliveries)))
+        if is_unsent and run.job:
+            state = with_ended_job(local, state, run.job, "expired", reason, now)
+    return with_stale_waits_ended(local, state, now)

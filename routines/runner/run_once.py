@@ -13,7 +13,8 @@ from routines.runner.execute import Execution
 from routines.runner.finish import finish_run
 from routines.runner.inputs import RunInput
 from routines.runner.recover import recover
-from routines.runner.start import RunTrigger, Waiting, lock_is_held, record_as_locked, start_run
+from routines.runner.start import lock_is_held, record_as_not_run, start_run
+from routines.runner.trigger import RunTrigger, Waiting
 from state.config.routine import Routine
 from state.models.message_field import to_job_json
 from state.models.run_record import RunRecord, new_run_id
@@ -26,7 +27,8 @@ def run_once(context: RoutineContext, routine: Routine, trigger: RunTrigger) -> 
         # An event comes only once, so it waits its turn.
         lock.acquire(timeout=routine.timeout if trigger.event and not trigger.due else 0)
     except Timeout:
-        result = Waiting(lock_is_held(routine)) if trigger.due else record_as_locked(context, routine, trigger, run_id)
+        held = Waiting(lock_is_held(routine))
+        result = held if trigger.may_wait else record_as_not_run(context, routine, trigger, run_id, held)
     else:
         try:
             context = context.with_current_files()

@@ -15,6 +15,8 @@ from state.models.run_record import TRIAGE
 
 _FRONT_MATTER = re.compile(r"(\s*^---[ \t]*\n.*?)^(?:---|\.\.\.)[ \t]*$\n?(.*)", re.S | re.M)
 _FOR_AGENTS = ("tools", "include", "mcp")
+_TOOLS_FOR_A_DRAFT = ("Read", "Glob", "Grep", "Edit", "Write")
+_STRANGERS_EVENT = re.compile(r"(?:issues|issue_comment|discussion\w*|pull_request\w*|fork|gollum)(?:\.|$)")
 _FOR_TRIAGE = {"description", "schedule", "timezone", "events", "lock", "when", "env", "timeout", "deliver", "public"}
 
 
@@ -35,6 +37,25 @@ class Catalog:
         remedy = f"Did you mean `{nearest[0]}`?" if nearest else f"Write it as {path_of(name)}."
         raise UsageError(f"There is no routine `{name}`", remedy)
 
+    def first_stage(self, name: str) -> Routine:
+        chain = [self.routines[name]]
+        # An edit in the middle of a tick can make a circle.
+        while (before := self.routines.get(chain[-1].after or "")) and before not in chain:
+            chain.append(before)
+        return chain[-1]
+
+    def stages_from(self, name: str) -> list[Routine]:
+        """Return a routine and all that come after it, in order."""
+        stages: dict[str | None, Routine] = {}
+        for routine in self.routines.values():
+            if routine.name == name or routine.after in stages:
+                stages[routine.name] = routine
+        return list(stages.values())
+
+    def has_jobs(self, name: str) -> bool:
+        """Tell whether a routine is a stage of a `for_each` chain."""
+        return name in self.routines and self.first_stage(name).for_each is not None
+
     def including(self, routine: Routine) -> "Catalog":
         """Add a routine that has no file."""
         return Catalog(self.routines | {routine.name: routine}, self.broken, self.fileless | {routine.name})
@@ -54,6 +75,9 @@ def load_catalog(root: Path, config: Config) -> Catalog:
             found[file.stem] = parse_routine(file.stem, read_text(file, "routine", MAX_CONFIG_BYTES), config)
         except UsageError as error:
             broken[file.stem] = error.message
+    for name, refusal in _unguarded_drafts(found).items():
+        broken[name] = refusal.message
+        del found[name]
     depths = {}
     for name in found:
         try:
@@ -78,8 +102,25 @@ def parse_routine(name: str, text: str, config: Config) -> Routine:
         if extra := sorted(front.model_fields_set - _FOR_TRIAGE):
             remedy = f"The built-in routine takes only: {', '.join(sorted(_FOR_TRIAGE))}."
             raise UsageError(f"{path} sets `{extra[0]}`", remedy)
+        if routine.opens_draft:
+            raise UsageError(f"{path} delivers to `pull_request`", "Remove that target: triage opens its own drafts.")
         return routine
-    return _with_checked_body(routine, path, config)
+    _check_chain_keys(front, path)
+    routine = _with_checked_body(routine, path, config)
+    if routine.opens_draft and routine.agent and not (routine.tools or routine.agent.tools):
+        return routine.but(tools=_TOOLS_FOR_A_DRAFT)
+    return routine
+
+
+def _check_chain_keys(front: FrontMatter, path: str) -> None:
+    if front.for_each and (front.after or not front.sources):
+        raise UsageError(f"{path} sets `for_each`", "That goes on a chain's first stage, which needs `sources`.")
+    if "max_jobs" in front.model_fields_set and not front.for_each:
+        raise UsageError(f"{path} sets `max_jobs`", "That goes beside `for_each`, on the chain's first stage.")
+    if front.start and (front.schedule or not front.after):
+        raise UsageError(f"{path} sets `start: ready`", "That goes on a stage with `after` and no `schedule`.")
+    if any(target.also for target in front.deliver):
+        raise UsageError(f"{path} sets `deliver.also`", "That goes on a target in the config's `report_to`.")
 
 
 def _with_checked_body(routine: Routine, path: str, config: Config) -> Routine:
@@ -94,6 +135,25 @@ def _with_checked_body(routine: Routine, path: str, config: Config) -> Routine:
         raise UsageError(f"{path} sets `agent` and has no prompt", "Write the prompt after the second `---`.")
     # The config's tools and variables were granted to lanes, not to this routine.
     return routine if routine.agent else routine.but(agent=agent.but(tools=(), env=()))
+
+
+def _unguarded_drafts(routines: dict[str, Routine]) -> dict[str, UsageError]:
+    """Refuse each agent that ends in a draft, and that a stranger's event could instruct without `trust_strangers`."""
+    refused = {}
+    for routine in routines.values():
+        if not (routine.agent and routine.opens_draft) or routine.trust_strangers:
+            continue
+        chain = [routine]
+        while (before := routines.get(chain[-1].after or "")) and before not in chain:
+            chain.append(before)
+        # A `for_each` stage gives its jobs no payload.
+        events = (event for stage in chain if not stage.for_each for event in stage.events)
+        if event := next(filter(_STRANGERS_EVENT.match, events), None):
+            refused[routine.name] = UsageError(
+                f"{path_of(routine.name)} lets an agent edit a draft, and `{event}` can bring it a stranger's text",
+                "Set `trust_strangers: true` to allow that, or use a `github` source on a `schedule`.",
+            )
+    return refused
 
 
 def _depth(name: str, routines: dict[str, Routine], broken: dict[str, str]) -> int:

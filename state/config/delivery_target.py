@@ -2,18 +2,19 @@
 
 import os
 import re
-from typing import Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from gateways.errors import DawnpatrolError
-from state.config.base import Settings
+from state.config.base import Settings, one_or_many
 from state.models.base import short_digest
 
-TargetKind = Literal["webhook", "slack", "issue", "desktop"]
+TargetKind = Literal["webhook", "slack", "issue", "desktop", "pull_request"]
 _KINDS: tuple[TargetKind, ...] = get_args(TargetKind)
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}|^\$([A-Za-z_]\w*)$", re.ASCII)
 WEB_URL = re.compile(r"https?://[^\s/?#]+\S*", re.I)
+_WORDS = {"desktop": {"desktop": True}, "issue": {"issue": "new"}, "pull_request": {"pull_request": "draft"}}
 
 
 class DeliveryTarget(Settings):
@@ -25,20 +26,24 @@ class DeliveryTarget(Settings):
     issue: str | None = None
     """An issue's number to comment on, or `new` for an issue per output."""
     desktop: bool = False
+    pull_request: Literal["draft"] | None = None
+    """The body's edits become a draft, and its output the title and description."""
     token: str | None = None
     """A variable: a webhook's bearer token, or the GitHub token that writes the issue."""
+    also: Annotated[tuple[Literal["approvals", "rejections", "withdrawals"], ...], BeforeValidator(one_or_many)] = ()
+    """In `report_to`: what it is told besides the ends of runs."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_word(cls, value: object) -> object:
         if not isinstance(value, str):
             return value
-        return {"desktop": {"desktop": True}, "issue": {"issue": "new"}}.get(value.strip(), {"webhook": value})
+        return _WORDS.get(value.strip(), {"webhook": value})
 
     @model_validator(mode="after")
     def _is_one_target(self) -> Self:
         if sum(bool(getattr(self, kind)) for kind in _KINDS) != 1:
-            raise ValueError("Give each entry one of `webhook`, `slack`, `issue` and `desktop`")
+            raise ValueError("Give each entry one of `webhook`, `slack`, `issue`, `desktop` and `pull_request`")
         url = self.webhook or self.slack
         if url and not (WEB_URL.fullmatch(url) or _VARIABLE.match(url)):
             raise ValueError('Give an http or https URL, or a variable such as "${DIGEST_URL}"')

@@ -10,7 +10,6 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNega
 from gateways.files import read_text
 from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.delivery_target import DeliveryTarget
-from state.config.yaml_file import load_yaml
 from state.models.base import short_digest
 
 CONFIG_PATH = Path(".github/dawnpatrol.yml")
@@ -51,6 +50,12 @@ def _regular_expression(pattern: str) -> str:
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"It is not a regular expression ({error})") from error
     return pattern
+
+
+def _without_drafts(targets: tuple[DeliveryTarget, ...]) -> tuple[DeliveryTarget, ...]:
+    if any(target.pull_request for target in targets):
+        raise ValueError("`pull_request` needs a routine's edits. Put it under that routine's `deliver`")
+    return targets
 
 
 class Filter(Settings):
@@ -149,6 +154,7 @@ class Config(Limits):
     revert: bool = False
     checks: dict[str, str] = {}
     """For a job's name or a class, the command that repeats that check here."""
+    replay: bool = True
     test_network: bool = False
     test_env: Names = ()
     """Variables that `setup` and tests may see in a lane."""
@@ -160,6 +166,8 @@ class Config(Limits):
     bisect_steps: NonNegativeInt = 8
     max_lane_duration: Duration = 1200
     max_attempts_per_lane: PositiveInt = 5
+    max_checks_per_attempt: NonNegativeInt = 5
+    """How often the agent may run the check on its edits."""
     max_attempts_per_day: NonNegativeInt = 15
     max_cost_per_lane: float = Field(default=2, ge=0)
     max_cost_per_day: float = Field(default=10, ge=0)
@@ -168,14 +176,16 @@ class Config(Limits):
 
     labels: Names = ()
     reviewers: Names = ()
-    handover: Literal["pr", "inbox"] = "pr"
+    handover: Literal["confirmed", "pr", "inbox"] = "confirmed"
     inbox: bool = True
+    rerun: Names = ()
+    """The workflows whose failed jobs may be started again once, to settle a doubtful failure."""
     bots: Names = ()
     worktree_root: str = ".."
     branch_prefix: Annotated[str, AfterValidator(_branch_prefix)] = "triage/"
     state_ref: Annotated[str, AfterValidator(_state_ref)] = "refs/heads/dawnpatrol/state"
 
-    report_to: Annotated[tuple[DeliveryTarget, ...], BeforeValidator(one_or_many)] = ()
+    report_to: Annotated[tuple[DeliveryTarget, ...], BeforeValidator(one_or_many), AfterValidator(_without_drafts)] = ()
 
     @property
     def lane_prefix(self) -> str:
@@ -204,5 +214,7 @@ def matches_any(patterns: tuple[str, ...], *names: str) -> bool:
 def load_config(root: Path) -> Config:
     for relative in (CONFIG_PATH, CONFIG_PATH.with_suffix(".yaml")):
         if (root / relative).exists():
+            from state.config.yaml_file import load_yaml  # slow to import, and the config is optional
+
             return load_yaml(read_text(root / relative, "config", MAX_CONFIG_BYTES), Config, str(relative))
     return Config()

@@ -1,14 +1,15 @@
 """A routine: the front matter of `.github/routines/NAME.md`, and its prompt."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.cron import Cron, checked_expression, checked_zone
 from state.config.delivery_target import DeliveryTarget
 from state.config.project import AgentSettings
+from state.models.finding import State
 
 
 def checked_name(name: str) -> str:
@@ -29,12 +30,26 @@ def _approval(value: object) -> object:
 
 Name = Annotated[str, AfterValidator(checked_name)]
 ShellCommand = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+GitHubKind = Literal["issues", "pulls", "commits", "releases", "findings"]
+_STATES = {
+    "issues": ("open", "closed"),
+    "pulls": ("open", "draft", "merged", "closed"),
+    "releases": ("released", "prerelease"),
+    "findings": get_args(State),
+}
 
 
 class RoutineSource(Settings):
     """`NAME: CMD` is short for `NAME: {run: CMD}`."""
 
-    run: ShellCommand
+    run: ShellCommand | None = None
+    github: GitHubKind | None = None
+    labels: Names = ()
+    """An item must have all of them."""
+    state: Names = ()
+    """An item must be in one of them."""
+    checkpoint: Name | None = None
+    """Sources with the same name here share their checkpoint and handled ids, across routines."""
     required: bool = False
     timeout: Duration | None = None
     """By default an equal share of the routine's, so that one that hangs leaves time for the rest."""
@@ -44,16 +59,35 @@ class RoutineSource(Settings):
     def _from_command(cls, value: object) -> object:
         return {"run": value} if isinstance(value, str) else value
 
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if (self.run is None) == (self.github is None):
+            raise ValueError("Give either `run: COMMAND` or `github: KIND`")
+        states = _STATES.get(self.github or "", ())
+        if self.labels and self.github not in ("issues", "pulls"):
+            raise ValueError("Only `github: issues` and `github: pulls` take `labels`")
+        if self.state and not states:
+            raise ValueError("Only GitHub's issues, pulls, releases and findings take `state`")
+        if not set(self.state) <= set(states):
+            raise ValueError(f"For {self.github}, `state` takes: {', '.join(states)}")
+        return self
+
 
 class FrontMatter(Settings):
     description: str = ""
+    enabled: bool = True
     schedule: Annotated[str, AfterValidator(checked_expression)] | None = None
     timezone: Annotated[str, AfterValidator(checked_zone)] = "UTC"
     events: Names = ()
     after: Name | None = None
+    start: Literal["ready"] | None = None
+    for_each: Literal["item"] | None = None
+    max_jobs: PositiveInt = 5
     lock: Name | None = None
     when: ShellCommand | None = None
     sources: dict[Name, RoutineSource] = {}
+    trust_strangers: bool = False
+    """Lets strangers' text from GitHub sources reach its agent, even if that can edit."""
 
     run: ShellCommand | None = None
     agent: AgentSettings | None = None
@@ -69,6 +103,7 @@ class FrontMatter(Settings):
     max_attempts_per_day: PositiveInt | None = None
 
     approval: Annotated[Literal["required", "none"], BeforeValidator(_approval)] = "none"
+    max_revisions: NonNegativeInt = 3
     mode: str = ""
     subject: str = ""
     deliver: Annotated[tuple[DeliveryTarget, ...], BeforeValidator(one_or_many)] = ()
@@ -93,6 +128,10 @@ class Routine(FrontMatter):
     @property
     def needs_approval(self) -> bool:
         return self.approval == "required"
+
+    @property
+    def opens_draft(self) -> bool:
+        return any(target.pull_request for target in self.deliver)
 
     @property
     def lock_name(self) -> str:

@@ -47,17 +47,25 @@ class _BoundedLoader(yaml.SafeLoader):
 
     def _check(self) -> None:
         if self._depth > MAX_DEPTH + 1 or self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
-            raise _too_large(self._name)
+            raise too_large(self._name)
 
 
-def _too_large(name: str) -> UsageError:
+def too_large(name: str) -> UsageError:
     size = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
     return UsageError(f"{name} nests over {MAX_DEPTH} deep, or holds over {size} with aliases expanded", "Simplify it.")
 
 
 def load_yaml(text: str, model: type[M], name: str) -> M:
     # Text copied from a web page has no-break spaces where YAML needs plain ones.
-    text = re.sub(r"(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text)
+    node = parse_mapping(re.sub(r"(?m)(?:^|(?<=[:-]))[ \xa0]+", lambda spaces: " " * len(spaces[0]), text), name)
+    try:
+        return model.model_validate(_plain(node, name) if node else {})
+    except ValidationError as error:
+        raise _explain(error.errors()[0], model, name) from error
+
+
+def parse_mapping(text: str, name: str) -> yaml.Node | None:
+    """Parse a file that holds one mapping into nodes, within the limits. An empty file gives None."""
     try:
         loader, documents = _BoundedLoader(text, name), []
         while loader.check_node():
@@ -72,10 +80,7 @@ def load_yaml(text: str, model: type[M], name: str) -> M:
         raise UsageError(f"{name} is not valid YAML", "Save it as plain text, and check its escapes.") from error
     if len(documents) > 1 or (documents and not isinstance(documents[0], yaml.MappingNode)):
         raise UsageError(f"{name} must be one YAML mapping", "Write it as `key: value` lines.")
-    try:
-        return model.model_validate(_plain(documents[0], name) if documents else {})
-    except ValidationError as error:
-        raise _explain(error.errors()[0], model, name) from error
+    return documents[0] if documents else None
 
 
 def _is_null(node: yaml.Node) -> bool:
@@ -85,7 +90,7 @@ def _is_null(node: yaml.Node) -> bool:
 def _plain(node: yaml.Node, name: str, depth: int = 0) -> object:
     """Turn nodes into values. Scalars stay text, so a label `no` or `1.10` survives; the model converts them."""
     if depth > MAX_DEPTH:
-        raise _too_large(name)
+        raise too_large(name)
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, name, depth + 1) for item in node.value if not _is_null(item)]
     if not isinstance(node, yaml.MappingNode):

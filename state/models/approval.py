@@ -1,5 +1,7 @@
 """A request for a person's approval of a routine's output, and what that approval is bound to."""
 
+import hashlib
+
 from pydantic import Field
 
 from state.models.base import Model, Moment
@@ -23,6 +25,13 @@ class ApprovalScope(Model):
     subject: str
     digest: str
     recipients: tuple[Recipient, ...]
+    patch: str = ""
+    """The digest of the patch for its draft."""
+
+    @property
+    def whole_digest(self) -> str:
+        """The digest that a person is shown: the output's, or with a patch, one of both."""
+        return hashlib.sha256(f"{self.digest} {self.patch}".encode()).hexdigest() if self.patch else self.digest
 
 
 class Approval(Model):
@@ -40,3 +49,11 @@ class ApprovalRequest(Model):
     voided: str = ""
     """Why the last approval no longer holds."""
     is_announced: bool = False
+
+
+class Rejection(Model):
+    by: str
+    at: Moment
+    reason: str = ""
+    awaits_revision: bool = False
+    """Its stage is still to run again, with the reason as feedback."""

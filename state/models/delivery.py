@@ -15,6 +15,15 @@ class DeliveryClaim(Model):
     until: Moment
 
 
+class Notice(Model):
+    """What happened to an output after its run ended. It is kept here, so that every try has the same body."""
+
+    type: Literal["approval", "rejection", "withdrawal"]
+    at: Moment
+    by: str | None = None
+    reason: str = ""
+
+
 class Delivery(Model):
     """One message for one target."""
 
@@ -28,4 +37,17 @@ class Delivery(Model):
     attempts: int = 0
     tried_at: Moment | None = None
     error: MessageText = ""
+    note: str = ""
+    """What became of a draft, or why it waits."""
+    url: str = ""
     claim: DeliveryClaim | None = None
+    notice: Notice | None = None
+    """For an event other than the run's end."""
+
+    @property
+    def is_draft(self) -> bool:
+        return self.label == "pull_request"
+
+    @property
+    def summary(self) -> str:
+        return self.error or " ".join(filter(None, [self.note, self.url])) or self.state

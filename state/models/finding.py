@@ -1,10 +1,13 @@
 """A finding: one problem, through all its episodes."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import Field
 
 from state.models.base import Model, Moment
+from state.models.cause import Change
+from state.models.ci_history import Streak
 from state.models.issue import Kind
 from state.models.message_field import MessageText
 from state.models.reading import Failure, FailureClass, Tally
@@ -36,6 +39,8 @@ class JobResult(Model):
     outcome: Literal["red", "passed", "gone"] = "red"
     note: str = ""
     """How it ended, or why a later run did not end it."""
+    is_absent: bool = False
+    """It is `gone` only because its test, step, job or workflow is no longer seen."""
     green_elsewhere: bool = False
     """It ran green, but not on a commit of the default branch."""
     steps: tuple[str, ...] = ()
@@ -46,6 +51,9 @@ class JobResult(Model):
     is_quality_gate: bool = False
     is_mass: bool = False
     """So many tests failed, in different ways, that `tests` is only a sample."""
+
+    def absent(self, note: str) -> "JobResult":
+        return self.but(outcome="gone", is_absent=True, note=note)
 
 
 class Problem(Model):
@@ -60,6 +68,8 @@ class Problem(Model):
     failures: tuple[Failure, ...] = ()
     """A sample."""
     excerpt: str = ""
+    excerpt_is_compared: bool = False
+    """It leaves out lines that the last green log has too, so it is kept while the check fails in the same way."""
     unread: bool = False
     """The job was red, and its log could not be had."""
     job_results: tuple[JobResult, ...] = Field(default=(), alias="sightings")
@@ -68,6 +78,10 @@ class Problem(Model):
     last_green: str | None = None
     last_green_at: Moment | None = None
     times_seen: int = 1
+    changes: tuple[Change, ...] = ()
+    """What differs between the logs of its job's last green run and its red one. Kept, since logs expire."""
+    changes_unknown: str = ""
+    """Why the two logs could not be compared, or why `changes` is not all."""
 
     @property
     def red(self) -> tuple[JobResult, ...]:
@@ -96,6 +110,19 @@ class CiOutcome(Model):
     result: Literal["failed", "flaked", "passed"]
 
 
+class TrackRecord(Model):
+    """What CI's history says of a failure."""
+
+    streak: Streak | None = None
+    """Its longest in any job that is still red."""
+    is_unusual: bool = False
+    """It is red in a job whose failures seldom heal unaided."""
+    fails_with: str = ""
+    """The finding that stands for it: another of its class that keeps failing too."""
+    spoiled: int = 0
+    runs: int = 0
+
+
 class IssueLink(Model):
     number: int
     why: str = ""
@@ -118,6 +145,10 @@ class Lane(Model):
     """Every step was carried out. Until then, any run resumes the lane."""
     has_labels_and_reviewers: bool = Field(default=False, alias="decorated")
     """Its draft has its labels and reviewers, which a person may then remove."""
+    held_back: bool = False
+    """It was not pushed, because nothing had confirmed its failure."""
+    needs_description: bool = False
+    """Another finding was joined to its own since its draft was written."""
     taken_over: bool = False
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None
@@ -133,6 +164,53 @@ class Lane(Model):
     @property
     def is_open(self) -> bool:
         return self.pr_state in (None, "open")
+
+
+class FailureKeys(Model):
+    """Hashes by which a failure is known again, also once its test or its workflow's file is renamed."""
+
+    jobs: tuple[str, ...] = ()
+    """Of the jobs where it failed, by their workflow's id."""
+    labels: tuple[str, ...] = ()
+    """Of the same jobs, by their workflow's name."""
+    step: str = ""
+    signature: str = ""
+    is_logless: bool = False
+
+
+class Recalled(Model):
+    """What a draft told of its failure after the ledger was lost, until CI shows whether that has passed since."""
+
+    failure: FailureKeys
+    opened_at: Moment
+    red_until: Moment
+    """When the draft was closed, or else opened."""
+    found_at: Moment
+    is_looked_up: bool = False
+
+
+class Unresolved(Model):
+    """How an episode stood when it left the list without a pass. It goes on from there if the failure returns."""
+
+    lane: Lane
+    state: State
+    note: MessageText = ""
+    snoozed_until: Moment | None = None
+
+
+class JoinedFinding(Model):
+    """A finding that a lane showed to have another's cause. `split`, or the episode's end, sets it apart again."""
+
+    id: str
+    aliases: tuple[str, ...] = ()
+    episode: int = 1
+    """Its last episode that had a draft."""
+    earlier_pr: int | None = None
+    why: str
+
+    @property
+    def names(self) -> set[str]:
+        return {self.id, *self.aliases}
 
 
 class Finding(Model):
@@ -153,6 +231,9 @@ class Finding(Model):
     """Its recent CI results, across episodes."""
     flaky: str = ""
     """The evidence that it is flaky."""
+    was_flaky: bool = False
+    """It was flaky earlier in this episode, and then failed three runs in a row."""
+    track_record: TrackRecord | None = None
     links: tuple[IssueLink, ...] = ()
     """Its issues that are open."""
     possibly_same: tuple[int, ...] = Field(default=(), alias="possibly")
@@ -160,11 +241,14 @@ class Finding(Model):
     lane: Lane | None = None
     work: Work = Work()
     earlier_pr: int | None = None
+    recalled: Recalled | None = None
+    unresolved: Unresolved | None = None
     snoozed_until: Moment | None = None
     ignored: str = ""
     """Who ignored it, and when. This outlasts episodes."""
     is_bundle: bool = False
-    """A maintainer joined several failures into it."""
+    """Several failures were joined into it, by a maintainer or by a lane."""
+    joined: tuple[JoinedFinding, ...] = ()
 
     @property
     def is_live(self) -> bool:
@@ -179,12 +263,27 @@ class Finding(Model):
         return [link.number for link in self.links]
 
     @property
+    def streak(self) -> Streak | None:
+        return self.track_record.streak if self.track_record else None
+
+    @property
     def lane_name(self) -> str:
         return self.id if self.episode == 1 else f"{self.id}-{self.episode}"
 
     def known_as(self, *names: str) -> "Finding":
         aliases = tuple(name for name in dict.fromkeys((*self.aliases, *names)) if name != self.id)
         return self if aliases == self.aliases else self.but(aliases=aliases)
+
+    def without(self, members: Sequence[JoinedFinding]) -> "Finding":
+        """Give up the names and issues of findings that a lane joined to it."""
+        names = {name for member in members for name in member.names}
+        joined = tuple(member for member in self.joined if member not in members)
+        return self.but(
+            aliases=tuple(name for name in self.aliases if name not in names),
+            links=tuple(link for link in self.links if str(link.number) not in names),
+            joined=joined,
+            is_bundle=self.is_bundle and bool(joined),
+        )
 
     def with_lane(self, **changes: Any) -> "Finding":
         assert self.lane is not None

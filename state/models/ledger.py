@@ -1,13 +1,16 @@
 """Everything that one run hands to the next."""
 
+from collections.abc import Iterable, Set
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
 from state.models.base import Model, Moment
+from state.models.ci_history import CiHistory
 from state.models.command import Command
 from state.models.finding import Finding, Lane
+from state.models.flaky import FlakyDiagnosis
 from state.models.work import Spend
 
 
@@ -20,12 +23,18 @@ class WorkflowMark(Model):
     red: bool
     last_green: str | None = None
     last_green_at: Moment | None = None
+    last_green_run: int | None = None
+    """Kept while it is red."""
     greens: tuple[Moment, ...] = ()
     log_pending: bool = False
     has_reports: bool = False
     event: str = ""
     """What started the run. Empty where that is not known yet."""
     started_at: Moment | None = None
+    red_events: dict[str, Moment] = {}
+    """The events whose latest run was red, and when."""
+    may_fail: tuple[str, ...] = ()
+    """While it is red: the jobs that were red in its last green run too."""
 
     @property
     def order(self) -> tuple[datetime, int, int]:
@@ -41,9 +50,11 @@ class ActionsCursor(Model):
     first_ids: dict[int, int] = {}
     """For a workflow whose file was renamed, the id that it had first. Its mark and findings stay under that id."""
     cancelled: dict[int, tuple[str, ...]] = {}
-    """Each workflow's latest cancelled runs that were found not to have timed out."""
+    """Each workflow's latest cancelled runs that were found not to be red."""
     jobless: tuple[int, ...] = ()
     """Workflows with a run for which GitHub listed no jobs last time."""
+    empty_since: Moment | None = None
+    """Since when a known workflow has been deleted while GitHub lists none at all."""
     queue_head: str | None = None
     """The default branch's head when the merge queue's runs were last looked for."""
     events: tuple[str, ...] = ()
@@ -62,7 +73,7 @@ class CheckMark(Model):
 
 
 class OpenPull(Model):
-    """Someone's open pull request that refers to issues."""
+    """Someone's open pull request, and the issues that it refers to."""
 
     number: int
     author: str
@@ -112,6 +123,7 @@ class Ledger(Model):
     config_digest: str = ""
     actions: ActionsCursor = ActionsCursor()
     checks: dict[str, CheckMark] = {}
+    ci_history: CiHistory = CiHistory()
     tracker: TrackerCursor = TrackerCursor()
     pulls_recovered: bool = False
     inbox: Inbox = Inbox()
@@ -121,6 +133,10 @@ class Ledger(Model):
     spending: tuple[Spend, ...] = ()
     lane_starts: tuple[Moment, ...] = ()
     """When each of today's lanes started."""
+    flaky_lane_at: Moment | None = None
+    """When a flaky test last got a lane of experiments."""
+    diagnoses: tuple[FlakyDiagnosis, ...] = ()
+    """Oldest first."""
     commands: tuple[Command, ...] = ()
     apart: tuple[tuple[str, str], ...] = ()
     """Names that a maintainer split, which no evidence joins again."""
@@ -141,3 +157,8 @@ class Ledger(Model):
 
     def replacing(self, changed: Finding) -> "Ledger":
         return self.but(findings=tuple(changed if old.id == changed.id else old for old in self.findings))
+
+
+def are_apart(apart: Iterable[tuple[str, str]], names: Set[str], others: Set[str]) -> bool:
+    """Say whether a maintainer split any of these names from any of the others."""
+    return any({*pair} & names and {*pair} & others for pair in apart)

@@ -5,9 +5,18 @@ from typing import Literal
 
 from state.models.base import Model
 from state.models.message_field import MessageText
-from state.models.reading import Tally
+from state.models.reading import Failure, Tally
 
-Verdict = Literal["proven", "suspect", "unverified", "rejected"]
+Verdict = Literal["proven", "unbroken", "suspect", "unverified", "rejected"]
+"""`unbroken` is the best for a patch with no failure to fix, as a routine's is."""
+
+
+class ReplayedStep(Model):
+    """A workflow's step that stood as the check."""
+
+    workflow: str
+    job: str
+    step: str
 
 
 class VerifyTarget(Model):
@@ -19,6 +28,15 @@ class VerifyTarget(Model):
     """In any runner's spelling. Without any, the whole command judges."""
     needs_new_test: bool = False
     """For a bug with no failing check: the patch must bring a test that is red on the base."""
+    job: ReplayedStep | None = None
+    ci_failures: tuple[Failure, ...] = ()
+    """What CI showed. If there is any, the base must fail in the same way."""
+    hash_seed: int | None = None
+    """The PYTHONHASHSEED under which it was found to fail, for bisecting and for the agent's runs."""
+    is_ci_command: bool = False
+    """The command is the very one that failed, so it counts even where that failure states no error."""
+    is_flaky: bool = False
+    """The tests fail only under `command`, or only sometimes. It is run as given, as often as their rate calls for."""
 
 
 class Check(Model):
@@ -32,6 +50,8 @@ class Check(Model):
     line: int | None = None
     code: str | None = None
     """The line of the patch, or of the output, that the sentence is about."""
+    is_note: bool = False
+    """It does not change the verdict, but a reviewer should read it."""
 
 
 class Receipt(Model):
@@ -42,6 +62,7 @@ class Receipt(Model):
     confined: bool
     platform: str
     commands: tuple[str, ...] = ()
+    job: ReplayedStep | None = None
     before: str = ""
     """The target on the base, such as "failed 3 of 3 runs"."""
     after: str = ""
@@ -50,6 +71,10 @@ class Receipt(Model):
     also_fixed: tuple[str, ...] = ()
     """Other tests that were red on the base and pass with the patch."""
     seconds: float = 0
+
+    @property
+    def notes(self) -> list[Check]:
+        return [check for check in self.checks if check.is_note]
 
     @property
     def objections(self) -> list[Check]:

@@ -1,20 +1,24 @@
 """The record of one run, of triage or of any other routine: how it ended, what it spent and what it must still send."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import Field
 
-from state.models.approval import Approval, ApprovalRequest
+from state.models.approval import Approval, ApprovalRequest, Rejection
 from state.models.base import Model, Moment
 from state.models.delivery import Delivery, DeliveryStatus
 from state.models.message_field import MessageText
+from state.models.routine_patch import RoutinePatch
 
 TRIAGE = "triage"
 """The built-in routine."""
 ON_ACTIONS = "actions"
 """The `home` of a run whose output is an artifact."""
+SHARED = "@"
+"""Starts the name of a checkpoint, or the digest of an id, that routines share."""
 
 EndStatus = Literal["done", "silent", "skipped", "failed", "timed-out", "interrupted", "locked"]
 RunStatus = EndStatus | Literal["running", "awaiting-approval"]
@@ -74,6 +78,10 @@ class PendingArtifact(Model):
 
     artifact: int
     result_digest: str = Field(alias="product")
+    base: str = ""
+    """The commit that its job was given."""
+    receipt_digest: str | None = None
+    """Of the list of receipts, from the job that verified the patches."""
     collector: int
     """The last workflow run that tried to fetch it. That one sends it too."""
 
@@ -85,6 +93,25 @@ class Progress(Model):
     handled: tuple[str, ...] = ()
     """Digests of items' ids, oldest first."""
     upstream: UpstreamRef | None = Field(default=None, alias="basis")
+
+    @property
+    def own_part(self) -> "Progress":
+        return self._part(is_shared=False)
+
+    @property
+    def shared_part(self) -> "Progress":
+        return self._part(is_shared=True).but(upstream=None)
+
+    def to_rewind(self, moved: Iterable[str], taken: tuple[str, ...]) -> "Progress":
+        """Return what undoes a run that starts from here. Of the shared checkpoints, it has only those `moved`."""
+        shared = {name: self.checkpoints.get(name, "") for name in moved if name.startswith(SHARED)}
+        return Progress(checkpoints=self.own_part.checkpoints | shared, handled=taken)
+
+    def _part(self, *, is_shared: bool) -> "Progress":
+        return self.but(
+            checkpoints={name: at for name, at in self.checkpoints.items() if name.startswith(SHARED) == is_shared},
+            handled=tuple(key for key in self.handled if key.startswith(SHARED) == is_shared),
+        )
 
 
 class RunEnding(Model):
@@ -101,6 +128,8 @@ class RunEnding(Model):
     cost: float | None = None
     digest: str | None = None
     """Of its output, if it saved one."""
+    patch: RoutinePatch | None = None
+    """Its edits, if it ends in a draft."""
     text: str | None = None
     """Triage's output only, which says nothing that the ledger beside it does not."""
 
@@ -120,6 +149,16 @@ class RunRecord(RunEnding):
     deadline: Moment | None = None
     ended_at: Moment | None = None
     subject: str = ""
+    job: str | None = None
+    """The id of the subject's job that it is a stage of."""
+    mode: str = ""
+    """Its item's, which replaces the routine's."""
+    lists_items: bool = False
+    """It read the sources of a `for_each` routine. What it saved is the new items, which are sent to nobody."""
+    revises: str | None = None
+    """The rejected run whose reason it got as feedback."""
+    revision: int = 0
+    """How many such runs in a row it makes."""
     agent: str | None = None
     granted: float = 0
     """US dollars. If the run is abandoned, they count as spent."""
@@ -131,6 +170,7 @@ class RunRecord(RunEnding):
     rewind: Progress | None = None
     """The checkpoints before it and the ids that it took, to be given back if it is withdrawn."""
     approval_request: ApprovalRequest | None = Field(default=None, alias="hold")
+    rejection: Rejection | None = None
     withdrawn: str = ""
     """Why its output may no longer be sent or built on."""
     deliveries: tuple[Delivery, ...] = Field(default=(), alias="parcels")
@@ -138,6 +178,8 @@ class RunRecord(RunEnding):
     @property
     def has_output(self) -> bool:
         """Whether it has an output that is meant for someone. What a failed body printed is not."""
+        if self.lists_items:
+            return False
         # A triage that could not do everything may still have news, which the next one would not repeat.
         return self.digest is not None and (self.status in ("done", "awaiting-approval") or self.text is not None)
 
@@ -148,6 +190,10 @@ class RunRecord(RunEnding):
     @property
     def awaits_approval(self) -> bool:
         return self.approval_request is not None and self.approval is None and not self.withdrawn
+
+    @property
+    def awaits_revision(self) -> bool:
+        return self.rejection is not None and self.rejection.awaits_revision
 
     @property
     def pending(self) -> list[Delivery]:

@@ -61,6 +61,8 @@ class TriageState:
             inbox=inbox,
             spending=tuple(spending.values()),
             commands=(*self.ledger.commands, *new_commands),
+            flaky_lane_at=max(filter(None, (self.ledger.flaky_lane_at, theirs.ledger.flaky_lane_at)), default=None),
+            diagnoses=(self if self.ledger.diagnoses != base.ledger.diagnoses else theirs).ledger.diagnoses,
         )
         linked = {n: theirs.issues[n] for finding in others.values() for n in finding.issues if n in theirs.issues}
         return replace(recorded, ledger=ledger, issues={**linked, **self.issues})

@@ -6,13 +6,14 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from state.models.base import Model, Moment
+from state.models.cause import RootCause
 from state.models.message_field import MessageText
 from state.models.receipt import Receipt, Verdict
 
 OUT_OF_TIME = "Time ran out."
 MOST_DOLLARS = 1e12
 """No real cost comes near it, and sums of such costs stay finite."""
-Reproduced = Literal["fails", "sometimes", "passes", "missing", "cannot-run"]
+Reproduced = Literal["fails", "sometimes", "differs", "passes", "missing", "cannot-run"]
 
 
 class Attempt(Model):
@@ -30,6 +31,24 @@ class Culprit(Model):
     subject: str
 
 
+class PatchSummary(Model):
+    """An agent's own account of its patch, which is outside text."""
+
+    subject: str = Field(max_length=200)
+    """Empty if its first line was no subject."""
+    cause: str = Field(default="", max_length=2000)
+
+
+class PatchOrigin(Model):
+    """What made a patch, where no agent did."""
+
+    kind: Literal["command", "fix-mode", "pin", "revert"]
+    name: str = Field(max_length=200)
+    """The command, the tools, the bounds, or the subject of the reverted commit."""
+    stale_lock: str = Field(default="", pattern=r"^[a-z.-]{0,40}$")
+    """The lock file that a pin leaves out of date."""
+
+
 class Revision(Model):
     """A reason to work on an open draft again."""
 
@@ -37,6 +56,30 @@ class Revision(Model):
     """The same on every run, so that one request starts one revision."""
     kind: Literal["review", "ci", "conflict"]
     text: str = ""
+
+
+class ExistingFix(Model):
+    """A patch that was there before the lane, and that the verifier saw fix its failure."""
+
+    finding: str | None = None
+    """The finding whose lane made it."""
+    pull: int | None = None
+    """Or the writer's pull request that has it."""
+    patch_digest: str
+    also_fixes: tuple[str, ...] = ()
+
+
+class FixingPull(Model):
+    """A writer's open pull request that fixes the failure."""
+
+    number: int
+    author: str
+    signature: str = ""
+    """Of the failure that it was verified on."""
+
+    @property
+    def claim(self) -> str:
+        return f"{self.author} has PR {self.number} open, which fixes it"
 
 
 class LaneResult(Model):
@@ -47,13 +90,25 @@ class LaneResult(Model):
     """None where there was no check to run."""
     reproduction: str = ""
     command: str | None = None
+    was_replayed: bool = False
+    """The command is a step of the job that failed."""
     culprit: Culprit | None = None
     bisection: str = ""
+    cause: RootCause | None = None
+    """What the lane found to blame, other than a commit."""
     attempts: tuple[Attempt, ...] = ()
     other_cost: float = Field(default=0, ge=0, le=MOST_DOLLARS)
     """Spent on a call that broke off, and so was no attempt."""
     patch_base64: str = ""
     receipt: Receipt | None = None
+    summary: PatchSummary | None = None
+    origin: PatchOrigin | None = None
+    also_fixes: tuple[str, ...] = ()
+    """The other findings that the patch was verified on."""
+    shares_culprit: tuple[str, ...] = ()
+    """The other findings whose tests broke in the same commit."""
+    fixed_by: ExistingFix | None = None
+    """Why no fixer ran."""
     stop: Literal["done", "stalled", "deferred"] = "done"
     """`deferred`: a fixer has yet to get its turn, through no fault of the finding."""
     note: MessageText = ""
@@ -90,8 +145,24 @@ class LaneResult(Model):
     def agent_attempts(self) -> int:
         return sum(attempt.by_agent for attempt in self.attempts)
 
+    @property
+    def speaks_for(self) -> tuple[str, ...]:
+        """The other findings that need no lane: those that its patch fixes, or with none, those of its culprit."""
+        if self.fixed_by:
+            return self.fixed_by.also_fixes
+        return self.also_fixes if self.patch_base64 else self.shares_culprit
+
     def with_patch(self, patch: bytes, receipt: Receipt | None) -> "LaneResult":
         return self.but(patch_base64=base64.b64encode(patch).decode(), receipt=receipt)
+
+
+class Rerun(Model):
+    """What came of considering a rerun of the failure's jobs. They are started again once an episode."""
+
+    considered: tuple[int, ...] = ()
+    """The latest runs that were looked at."""
+    started: tuple[int, ...] = ()
+    refusal: str = ""
 
 
 class Work(Model):
@@ -117,6 +188,10 @@ class Work(Model):
     revised_for: tuple[str, ...] = ()
     reply: str = ""
     """What to tell the reviewer about the last revision."""
+    fixing_pull: FixingPull | None = None
+    flaky_test: str = ""
+    """The test that its last lane experimented on. Empty for an ordinary lane."""
+    rerun: Rerun = Rerun()
 
     def next_round(self) -> "Work":
         return self.but(round=self.round + 1, transient_failures=0, idle_attempts=0)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from state.markup import code, count, inline
+from state.cause_text import why_it_broke
+from state.markup import code, count, inline, prose
 from state.models.command import Command
 from state.models.finding import BLOCKED, OPEN, Finding
 from state.models.ledger import Ledger
@@ -32,6 +33,11 @@ def describe_rest(findings: Sequence[Finding]) -> str:
     return ", ".join(count(sorts[sort], sort) for sort in ("red check", "bug", "feature", "question") if sorts[sort])
 
 
+def reason_to_wait(finding: Finding) -> str:
+    """Say why a finding in the inbox has no lane, which is the last part of its `why`."""
+    return finding.why.rpartition("; ")[2]
+
+
 def _tried(runs: Sequence[RunRecord], commands: Sequence[Command]) -> list[str]:
     events = [(command.at, command.describe()) for command in commands if command.reply and not command.refused]
     events += [(run.started_at, run.reason) for run in runs if run.reason]
@@ -49,15 +55,18 @@ def _entries(findings: Sequence[Finding], most: int) -> list[str]:
 
 
 def _entry(finding: Finding) -> str:
-    parts = [f"[{finding.changed_at:%Y-%m-%d}] finding {finding.id}", finding.state, inline(finding.title, 120)]
-    tests = finding.problem.tests if finding.problem else ()
-    if tests and finding.problem and finding.title != finding.problem.title:
-        parts.append(code(tests[0]) + (f" and {len(tests) - 1} more" if tests[1:] else ""))
-    if finding.problem and finding.problem.failures and finding.problem.failures[0].message not in finding.title:
-        parts.append(code(finding.problem.failures[0].message, 100))
-    if finding.issues and (finding.problem or finding.issues[1:]):
+    """Write one line: what it is, its cause or else its error, and where it stands."""
+    problem, lane = finding.problem, finding.lane
+    parts = [f"[{finding.changed_at:%Y-%m-%d}] finding {finding.id}", finding.state, inline(finding.title, 100)]
+    if problem and problem.tests and finding.title != problem.title:
+        parts.append(code(problem.tests[0], 100) + (f" and {len(problem.tests) - 1} more" if problem.tests[1:] else ""))
+    if cause := why_it_broke(finding):
+        parts.append(cause)
+    elif problem and problem.failures and finding.is_live and problem.failures[0].message[:40] not in finding.title:
+        parts.append(code(problem.failures[0].message, 80))
+    if finding.issues and (problem or finding.issues[1:]):
         parts.append(" ".join(f"#{number}" for number in finding.issues[:5]))
-    parts.append(inline(finding.why if finding.is_live else finding.note, 300))
-    if finding.lane:
-        parts.append(f"lane {finding.lane.branch}" + (f", PR #{finding.lane.pr}" if finding.lane.pr else ""))
-    return " | ".join(parts)
+    parts.append(prose(finding.note or (reason_to_wait(finding) if finding.state == "inbox" else ""), 200))
+    if lane:
+        parts.append((f"PR #{lane.pr}" if lane.pr else lane.branch) + (f" ({lane.verdict})" if lane.verdict else ""))
+    return " | ".join(filter(None, parts))

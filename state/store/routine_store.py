@@ -6,8 +6,9 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
-from state.store.commit import ROUTINES_FILE, RUNS_FILE, StateCommit, StateRef, commit_files
-from state.store.triage_files import read_runs
+from state.models.triage_state import TriageState
+from state.store.commit import ISSUES_FILE, LEDGER_FILE, ROUTINES_FILE, RUNS_FILE, StateCommit, StateRef, commit_files
+from state.store.triage_files import from_files, read_runs
 from state.store.versions import from_versioned, refusing_damage, to_versioned
 
 _SECONDS_FOR_EACH_CALL = 120
@@ -54,6 +55,11 @@ class RoutineStore:
         """Read the runs that triage stored in the same commit."""
         with refusing_damage(self._ref.name):
             return read_runs(self._commit.read(self._timed_ref().git, RUNS_FILE).get(RUNS_FILE, b""))
+
+    def triage_state(self) -> TriageState:
+        """Read the findings and issues that triage stored in the same commit."""
+        with refusing_damage(self._ref.name):
+            return from_files(self._commit.read(self._timed_ref().git, LEDGER_FILE, ISSUES_FILE))
 
     def _timed_ref(self) -> StateRef:
         return self._ref.until(Deadline(_SECONDS_FOR_EACH_CALL))

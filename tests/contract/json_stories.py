@@ -117,7 +117,7 @@ def setting_up(hosted):
 
 
 def demo(folder):
-    yield "demo", printed(folder, "demo")
+    yield "demo", printed(folder, "demo --no-drift")
 
 
 def schedules(routines):

@@ -66,7 +66,7 @@ def test_the_action_installs_with_the_scripts_and_sets_every_output(hosted, tmp_
     for step in ACTION["runs"]["steps"]:
         if step.get("id"):
             # The agent was only there to be installed.
-            clone.write({".github/dawnpatrol.yml": None})
+            clone.write({".github/dawnpatrol.yml": "handover: pr\n"})
         env = {"GITHUB_ACTION_PATH": str(CHECKOUT), "GITHUB_PATH": str(temp / "path"), "PIP_NO_INDEX": "1"}
         env["PATH"] = os.pathsep.join(reversed((temp / "path").read_text().splitlines()))
         context["steps"][step.get("id")] = {"outputs": run_step(step, clone, context, temp, env)}

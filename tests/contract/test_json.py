@@ -10,6 +10,7 @@ from tests.contract.shapes import breaks
 
 
 @pytest.mark.parametrize("story", [*QUICK, *(pytest.param(story, marks=pytest.mark.slow) for story in SLOW)])
+@pytest.mark.draft_at_once
 def test_the_json_keeps_its_shape(story, request):
     released = released_json(f"json/{story.__name__}.json")
     today = dict(story(*map(request.getfixturevalue, inspect.signature(story).parameters)))

@@ -43,7 +43,8 @@ def test_the_next_mornings_build_on_it(hosted):
     assert hosted.morning().status == "unchanged"
     assert len(hosted.inbox.comments) == answers
 
-    hosted.ci(PORT, TOTAL, passed=4)
+    for _ in range(3):
+        hosted.ci(PORT, TOTAL, passed=4)
     morning = hosted.morning()
 
     assert morning.json["passed"] == ["1"]

@@ -63,7 +63,7 @@ def test_the_examples_in_the_docs_validate_and_load():
         for page in CHECKOUT.glob("docs/*.md")
         for text in re.findall(r"(?ms)^```ya?ml\n(.*?)^```", page.read_text())
         # Not a routine's front matter, nor a part of a workflow.
-        if not text.startswith("---") and not re.search(r"(?m)^(schedule|run|on|jobs|runs):", text)
+        if not text.startswith("---") and not re.search(r"(?m)^(schedule|run|after|on|jobs|runs):", text)
         if set(re.findall(r"(?m)^(\w+):", text)) & set(Config.model_fields)
     ]
     assert {"config.md", "fixing.md", "readers.md"} <= {name for name, _ in examples}

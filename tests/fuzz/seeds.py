@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from textwrap import dedent
 
+from tests.lanes.replay.workflow.support import VERSION_FILES, workflow
 from tests.triage.readers.reports import samples
 from tests.triage.readers.support import actions_log, step
 from triage.readers.logs.tools import compilers, linters, outages, packages
@@ -95,6 +96,19 @@ def filled(model):
             return [value(inner) for inner in node.get("prefixItems") or [node["items"]]]
         if node.get("format") == "date-time":
             return "2026-03-04T05:06:07Z"
-        return {"string": "a" * 40 if "pattern" in node else "abcd", "boolean": False}.get(node.get("type"), 1)
+        if "pattern" in node:
+            return next(text for text in ("a" * 40, "a" * 64) if re.search(node["pattern"], text))
+        return {"string": "abcd", "boolean": False}.get(node.get("type"), 1)
 
     return value(schema)
+
+
+def workflows():
+    matrix = {"os": ["ubuntu-latest", {"a": [1]}], "include": [{"n": "${{ fromJSON('[1]') }}"}], "exclude": [{"os": 1}]}
+    steps = [{"uses": "actions/setup-go@v5", "with": {"go-version-file": "go.mod"}, "if": "env.A"}, "make ${{ env.A }}"]
+    keys = {"strategy": {"matrix": matrix}, "env": {"A": "${{ secrets.A }}"}, "services": {"a": {"image": "b"}}}
+    return [workflow(*steps, **keys).encode(), *written_in("tests/lanes/replay/workflow/test_read.py", rb"jobs:\n")()]
+
+
+def action_inputs():
+    return [f"{name}\n{text}".encode() for name, text in VERSION_FILES.items()]

@@ -54,10 +54,13 @@ _EVENTS = (
 )
 _MARKED = f"{notice_marker(['red:7'])}\n{LaneMarker(id='7', aliases=('b2',), head='a' * 40).render()}".encode()
 _RISKY = rb"@\w|::|##\[|<!--|ghp_|skip ci|/dawnpatrol|```|\x1b"
-_READERS, _REFUSED = "triage/readers", DawnpatrolError
+_READERS, _WORKFLOW, _REFUSED = "triage/readers", "lanes/replay/workflow", DawnpatrolError
 
 TARGETS = {
     "log": Target(holds.log_or_report, seeds.logs, f"{_READERS}/[lp]*/**/*.py"),
+    "versions": Target(
+        holds.versions, written_in("tests/triage/readers/versions/*.py", rb"\d\.\d"), f"{_READERS}/versions/*.py"
+    ),
     "xml-report": Target(holds.log_or_report, lambda: seeds.reports(xml=True), f"{_READERS}/reports/*.py"),
     "text-report": Target(holds.log_or_report, lambda: seeds.reports(xml=False), f"{_READERS}/reports/*.py"),
     "archive": Target(holds.archive, seeds.archives, f"{_READERS}/archive.py"),
@@ -79,6 +82,12 @@ TARGETS = {
         "routines/runner/sources.py",
         _UnreadableError,
     ),
+    "trial-input": Target(
+        holds.trial_input,
+        as_json([{"id": 1, "stranger": True}, "b"], {"items": [{"comments": [{}]}], "upstream": {"output": "a"}}),
+        "routines/trial/input_file.py",
+        _REFUSED,
+    ),
     "comment": Target(
         holds.comment, written_in("tests/stories/actions/*.py", rb"/dawnpatrol"), "triage/sources/command_text.py"
     ),
@@ -96,6 +105,18 @@ TARGETS = {
         written_in("tests/lanes/verifier/inspection/*.py", rb"\n.*\n"),
         "lanes/verifier/inspection/**/*.py",
     ),
+    "dependency-file": Target(
+        holds.dependency_file,
+        written_in("tests/lanes/fixers/test_pin_edits.py", rb"flask|werkzeug|ms"),
+        "lanes/fixers/pins/**/*.py",
+        UnicodeError,
+    ),
+    "index-settings": Target(
+        holds.pip_index_settings,
+        written_in("tests/lanes/drift/test_indexes.py", rb"pip install|index"),
+        "lanes/drift/pip_settings.py",
+        _REFUSED,
+    ),
     "env-file": Target(
         holds.env_file,
         lambda: [b"# a\nexport A='b c' # d\nE=f\n"],
@@ -106,6 +127,19 @@ TARGETS = {
         holds.pacing, written_in("tests/routines/loop/test_loop.py", rb"LOOP:"), "routines/loop/pacing.py"
     ),
     "agent-output": Target(holds.agent_output, as_json(*_EVENTS), "lanes/agents/*.py"),
+    "expression": Target(
+        holds.expression,
+        written_in(f"tests/{_WORKFLOW}/test_expressions.py", rb"\$\{\{"),
+        f"{_WORKFLOW}/expressions/*.py",
+        _REFUSED,
+    ),
+    "workflow": Target(holds.workflow, seeds.workflows, f"{_WORKFLOW}/*.py", _REFUSED),
+    "step-script": Target(
+        holds.step_script,
+        written_in(f"tests/{_WORKFLOW}/test_needs.py", rb"sudo|docker|publish"),
+        f"{_WORKFLOW}/scripts/*.py",
+    ),
+    "action-inputs": Target(holds.action_inputs, seeds.action_inputs, f"{_WORKFLOW}/actions/*.py"),
     "ledger": Target(holds.ledger, _stored(Ledger), "state/models/[fw]*.py", _REFUSED),
     "logbook": Target(holds.logbook, _stored(RoutineState), "state/models/routine_state.py", _REFUSED),
     "lane-result": Target(holds.lane_result, _stored(LaneResult), "state/models/work.py", _REFUSED),

@@ -51,7 +51,7 @@ def test_a_lanes_result_that_could_not_be_used_or_stored_is_refused(tmp_path, fi
 
 
 def test_an_agents_events_may_have_any_shape():
-    reader = claude.ClaudeCode(AgentSettings.model_validate("claude"))
+    reader = claude.ClaudeCode(AgentSettings.model_validate("claude"), None, None)
     assert reader._from_result({"is_error": True, "errors": 7}) == AgentRun("crashed", "7")
     assert reader._from_result({"result": "a\ud800"}).text == "a?"
     for odd in (None, 1, [None], [[]]):

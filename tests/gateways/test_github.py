@@ -101,4 +101,28 @@ def test_endless_redirects_end(hosted):
     hosted.hub.fail("GET", "/issues", 301, headers={"Location": f"{hosted.hub.url}/repos/acme/widgets/issues"})
     with pytest.raises(GitHubError):
         client(hosted.hub).get("/issues")
-    assert len(hosted.hub.requests) == 5
+    assert sum(request.path.endswith("/issues") for request in hosted.hub.requests) == 4
+
+
+def test_no_next_page_takes_the_token_to_another_server(hosted):
+    with FakeGitHub(hosted.origin.path) as other:
+        hosted.hub.fail("GET", "/issues", 200, headers={"Link": f'<{other.url}/repos/acme/widgets>; rel="next"'})
+        with pytest.raises(GitHubError, match="gets no token"):
+            list(client(hosted.hub).replies("/issues"))
+        assert other.requests == []
+
+
+def test_a_login_in_netrc_does_not_replace_the_token(hosted, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password other\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    client(hosted.hub).get("/issues")
+    assert tokens_sent(hosted.hub) == [hosted.hub.token]
+
+
+def test_what_is_left_of_the_limit_comes_from_the_last_reply_that_was_not_refused(hosted):
+    github = client(hosted.hub)
+    github.get("/issues")
+    hosted.hub.fail("GET", "/pulls", 403, headers={"x-ratelimit-remaining": "0", "x-ratelimit-reset": "99999999999"})
+    with pytest.raises(GitHubError):
+        github.get("/pulls")
+    assert github.requests_left == 999

@@ -1,6 +1,7 @@
 """Every way round the never-merge guard that we can think of, against a GitHub that would let it happen."""
 
 import ast
+from dataclasses import replace
 
 import pytest
 
@@ -82,6 +83,14 @@ def test_no_forbidden_write_reaches_github(hosted, address):
     assert github.write(GUARD, "POST", "/issues", {"title": "Allowed"})["number"] == 1
 
 
+def test_failed_jobs_may_be_started_again_only_where_the_config_asks_for_it():
+    route, allowing = "/actions/runs/7/rerun-failed-jobs", replace(GUARD, may_rerun=True)
+    allowing.check_write("POST", route, {})
+    for guard, other in [(GUARD, route), (allowing, "/actions/runs/7/rerun"), (allowing, "/actions/runs/7/approve")]:
+        with pytest.raises(RefusedError):
+            guard.check_write("POST", other, {})
+
+
 def test_no_forbidden_ref_is_pushed(hosted, address):
     remote = Remote(Repository.find(hosted.maintainer.path, Deadline(60)), address)
     before, commit = hosted.branches, hosted.maintainer.commit({"new.txt": "x"})
@@ -102,6 +111,7 @@ def test_no_forbidden_ref_is_pushed(hosted, address):
     assert remote.swap(GUARD, "refs/heads/triage/finding-1", old=None, new=commit)
 
 
+@pytest.mark.draft_at_once
 def test_the_users_git_config_cannot_widen_a_push(hosted):
     hosted.ci(SLUG)
     main, laptop = hosted.branches["main"], hosted.maintainer

@@ -17,7 +17,7 @@ BAD = {
     "mute": ("agent: claude", "`agent` and has no prompt"),
     "target": ("run: x\ndeliver: [{webhok: 'https://example.com/secret-path'}]", "`deliver.webhok`"),
     "url": ("run: x\ndeliver: [{webhook: example.com/secret-path}]", "`deliver`"),
-    "source": ("run: x\nsources: {mail: {required: true}}", "`sources.mail.run`"),
+    "source": ("run: x\nsources: {mail: {required: true}}", "Give either `run: COMMAND` or `github: KIND`"),
     "approval": ("run: x\napproval: maybe", "`approval`"),
     "env": ("run: x\nenv: [A=b]", "`env`"),
     "lock": ("run: x\nlock: ../up", "`lock`"),

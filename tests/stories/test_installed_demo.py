@@ -21,7 +21,7 @@ def run(*argv, **options):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_passes(tmp_path, folder, origin):
+def test_an_install_has_all_that_it_needs(tmp_path, folder, origin):
     source = Project.create(tmp_path / "source", folder.env, {})
     for name in run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).splitlines():
         if (CHECKOUT / name).is_file():
@@ -39,6 +39,16 @@ def test_the_demo_passes(tmp_path, folder, origin):
     run(sys.executable, "-m", "pip", "--python", tmp_path / "tool/bin/python", "check")
     shutil.rmtree(source.path)
 
-    printed = run(tmp_path / "tool/bin/dawnpatrol", "demo", cwd=folder.path, env=folder.env | {"PATH": os.defpath})
-    assert "TRIAGE: 3 findings; opened 2 lanes; 1 left in inbox; passed=0 (never auto-merge)" in printed
-    assert "EMPTY RUN: 0 findings" in printed
+    # From git, pip builds the same wheel, so the demo itself need run only once.
+    if origin == "wheel":
+        demo = [tmp_path / "tool/bin/dawnpatrol", "demo", "--no-drift"]
+        printed = run(*demo, cwd=folder.path, env=folder.env | {"PATH": os.defpath})
+        assert "TRIAGE: 3 findings; opened 2 lanes; 1 left in inbox; passed=0 (never auto-merge)" in printed
+        assert "EMPTY RUN: 0 findings" in printed
+        assert "linktools" not in printed
+    programs = {path.name for path in tmp_path.glob("tool/lib/*/site-packages/lanes/drift/programs/*")}
+    assert programs >= {"npm_packages.cjs", "python_packages.py"}
+
+    project = Project.create(tmp_path / "project", folder.env, {"README.md": ""})
+    command = [tmp_path / "tool/bin/dawnpatrol", "init", "--yes", "--heartbeat", "cron", "--routine", "docs-check"]
+    assert "docs-check.cases/two-answers.yml" in run(*command, cwd=project.path, env=project.env)

@@ -54,6 +54,8 @@ class WorkflowRun:
                 self.writer(name)
             elif opener and f'"{name}"' in opener.outputs.get("tickets", ""):
                 self.body(name)
+            elif name.startswith("verify-") and job["needs"][1] in self.jobs:
+                self.verify(name)
         self.hosted.hub.finish(self.run)
         return self
 
@@ -66,11 +68,18 @@ class WorkflowRun:
 
     def body(self, name, **variables):
         opener = self.jobs[self.workflow["jobs"][name]["needs"][0]]
-        args = ("body", name.removeprefix("run-"), "--from", opener.folder)
+        args = ("body", name.partition("-")[2], "--from", opener.folder)
         step = self._job(name, args, {"DAWNPATROL_TICKETS": opener.outputs["tickets"]} | variables)
         if step.outputs:
             self.upload(name, {path.name: path.read_bytes() for path in step.folder.iterdir()})
         return step
+
+    def verify(self, name):
+        body = self.jobs[self.workflow["jobs"][name]["needs"][1]]
+        if body.outputs.get("patch") == "true":
+            args = ("verify-patch", name.removeprefix("verify-"), "--from", body.folder)
+            if self._job(name, args, {}).outputs:
+                self.upload(name, {path.name: path.read_bytes() for path in body.folder.iterdir()})
 
     def upload(self, name, files):
         self.jobs[name].outputs["artifact"] = str(self.hosted.hub.upload(self.run, name, files).id)
@@ -86,7 +95,8 @@ class WorkflowRun:
         env = {"GITHUB_ACTIONS": "true", "GITHUB_RUN_ID": str(self.run.id), "GITHUB_EVENT_NAME": self.event}
         env |= self.workflow["env"] | {key: str(path) for key, path in files.items()}
         env |= {key: self.secrets.get(key, "") for key in named} | variables
-        done = clone.run("job", *args, "--out", temp / "out", env=env, expect=None)
+        out = () if name.startswith("verify-") else ("--out", temp / "out")
+        done = clone.run("job", *args, *out, env=env, expect=None)
         found = re.findall(r"(?s)(\w+)<<(\w+)\n(.*?)\n\2\n", files["GITHUB_OUTPUT"].read_text())
         outputs, summary = {key: value for key, _, value in found}, files["GITHUB_STEP_SUMMARY"].read_text()
         self.jobs[name] = Step(done.code, done.stdout + done.stderr, summary, outputs, temp / "out")

@@ -29,6 +29,7 @@ for name, text in step.get("files", {}).items():
     pathlib.Path(name).parent.mkdir(parents=True, exist_ok=True)
     pathlib.Path(name).write_text(text)
 code = subprocess.run(step.get("shell", "true"), shell=True).returncode
+print(step.get("says", ""))
 if "cost" in step:
     print(json.dumps({"cost_usd": step["cost"]}))
 sys.exit(code)

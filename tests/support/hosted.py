@@ -14,6 +14,7 @@ class Hosted:
     def __init__(self, folder, maintainer, origin, hub):
         self.maintainer, self.origin, self.hub = maintainer, origin, hub
         self._folder, self._clones = folder, count(1)
+        self._standing_config = ""
 
     def push(self, files=None, message="Change"):
         if any(pull.merged for pull in self.hub.pulls.values()):
@@ -29,7 +30,12 @@ class Hosted:
         return commit
 
     def configure(self, text):
-        self.push({".github/dawnpatrol.yml": text})
+        self.push({".github/dawnpatrol.yml": ("" if "handover:" in text else self._standing_config) + text})
+
+    def draft_at_once(self):
+        """Give a first red run its draft, with whatever else is configured later."""
+        self._standing_config = "handover: pr\n"
+        self.configure("")
 
     def ci(self, *failing, passed=None, workflow="CI", **options):
         """A new commit, and a run in which these tests fail."""

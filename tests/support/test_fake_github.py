@@ -456,7 +456,7 @@ def test_the_contract_catches_a_wrong_reply(clone, monkeypatch, reply, complaint
 
 @pytest.mark.parametrize(
     "path, complaint",
-    [("/releases", "unknown route"), ("/issues", "ZeroDivisionError"), ("/actions/runs?actor=x", "cannot filter")],
+    [("/deployments", "unknown route"), ("/issues", "ZeroDivisionError"), ("/actions/runs?actor=x", "cannot filter")],
 )
 def test_unknown_routes_and_crashes_fail_even_without_the_contract(clone, monkeypatch, path, complaint):
     monkeypatch.delenv("DAWNPATROL_OPENAPI")

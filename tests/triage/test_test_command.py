@@ -25,9 +25,10 @@ CASES = {
         "pip install 'pip>=25.1' && pip install --group dev",
     ),
     "requirements": (
-        A_TEST | {"requirements.txt": "", "requirements/test.txt": ""},
+        A_TEST | {"requirements.txt": "", "requirements/test.txt": "", "tests/requirements.txt": ""},
         PYTEST,
-        "pip install -r requirements.txt && pip install -r requirements/test.txt",
+        "pip install -r requirements.txt && pip install -r requirements/test.txt"
+        " && pip install -r tests/requirements.txt",
     ),
     "uv": (
         A_TEST | {"uv.lock": "", "pyproject.toml": EXTRAS},

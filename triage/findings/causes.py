@@ -48,6 +48,8 @@ class Cause:
     failures: tuple[Failure, ...]
     mass_count: int = 0
     """For a mass failure, how many tests failed. `failures` is then a sample."""
+    joined_as: str = ""
+    """The signature of several causes that were joined."""
 
     @property
     def is_mass(self) -> bool:
@@ -68,6 +70,8 @@ class Cause:
 
     @cached_property
     def signature(self) -> str:
+        if self.joined_as:
+            return self.joined_as
         if self.is_mass:
             # Among so many tests, some message differs every morning.
             return self.fingerprints[0]
@@ -77,7 +81,7 @@ class Cause:
     def title(self) -> str:
         names = list(dict.fromkeys(without_parameters(test) for test in self.tests))
         message = one_line(self.failures[0].message, 120)
-        if self.is_mass:
+        if self.mass_count > 1:
             return f"{self.mass_count:,} tests fail, such as {names[0]}"
         if len(names) == 1:
             return f"{names[0]} fails"
@@ -104,6 +108,16 @@ def group(
         if len(rest) > most_separate:
             found = [_mass_failure(rest, job), *alone]
     return found + _by_error([f for f in ordered if not f.test], job)
+
+
+def joined(one: Cause, other: Cause) -> Cause:
+    failures = sorted((*one.failures, *other.failures), key=lambda failure: failure.test or "")
+    return Cause(one.fingerprints, tuple(failures), joined_as=joined_signature(one.signature, other.signature))
+
+
+def joined_signature(one: str, other: str) -> str:
+    """Add two signatures, so that any order of joining gives the same one."""
+    return f"f{sum(int(signature[1:], 16) for signature in (one, other)) % 16**8:08x}"
 
 
 def is_assertion(failure: Failure) -> bool:

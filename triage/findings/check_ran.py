@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from state.models.finding import JobResult, Problem
 from state.models.reading import Reading, Tally
 from triage.evidence import CiJob
+from triage.findings.fingerprint import key_of_step
 
 _WAIT_FOR_TESTS = timedelta(days=14)
 _MAY_COUNT_ONLY_WHEN_RED = ("gradle", "maven", "ant")
@@ -25,7 +26,7 @@ def without_a_run(problem: Problem, red: JobResult, job: CiJob, now: datetime) -
         since, note = red.no_tests_since or now, f"its job is green, but skipped the step {skipped}"
         # Where the step is only guessed from its name or place, a wrong guess must not keep the finding for ever.
         if skipped not in red.failed_steps and now - since >= _WAIT_FOR_TESTS:
-            return red.but(outcome="gone", note=f"{note} for {_WAIT_FOR_TESTS.days} days")
+            return red.absent(f"{note} for {_WAIT_FOR_TESTS.days} days")
         return red.but(note=note, no_tests_since=since, green_elsewhere=False)
     if red.tests and job.reading and job.reading.tally == Tally():
         return red.but(note="its job is green, but ran no tests", no_tests_since=None, green_elsewhere=False)
@@ -33,12 +34,20 @@ def without_a_run(problem: Problem, red: JobResult, job: CiJob, now: datetime) -
         # A wrapper may hide the output of tests that pass, and then no later log would settle it.
         since = red.no_tests_since or now
         if now - since >= _WAIT_FOR_TESTS:
-            return red.but(outcome="gone", note=f"its job has shown no test for {_WAIT_FOR_TESTS.days} days")
+            return red.absent(f"its job has shown no test for {_WAIT_FOR_TESTS.days} days")
         return red.but(note="its job is green, but shows no test that ran", no_tests_since=since, green_elsewhere=False)
     tests_ran = bool(red.tests and job.reading and (job.reading.tally or job.reading.passed))
     if red.failed_steps and job.steps and not tests_ran and not _has_successors(red, job.steps):
-        return red.but(outcome="gone", note="the step that failed was removed")
+        return red.absent("the step that failed was removed")
     return None
+
+
+def ran_and_passed(job: CiJob, step_key: str) -> bool:
+    """Judge a job of whose failure only the step's key is known, if that. Without it, any skipped check counts."""
+    own = [name for name in job.steps if key_of_step(name) == step_key]
+    checks = own or [name for name in job.steps if not _SUPPORTING_STEP.search(name)]
+    ran_no_tests = job.reading is not None and job.reading.tally == Tally()
+    return job.result == "green" and not ran_no_tests and all(job.steps[name] != "skipped" for name in checks)
 
 
 def _skipped_step(problem: Problem, red: JobResult, steps: Mapping[str, str]) -> str | None:

@@ -1,8 +1,10 @@
 """Apply new CI results to the findings."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from gateways.secrets import redact
+from state.models.ci_history import CiHistory
 from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
 from triage.evidence import CiJob, Evidence, SuiteRun
@@ -13,27 +15,33 @@ from triage.findings.fingerprint import digest, key_of_job, without_matrix_cell
 from triage.findings.generic_errors import output_key
 from triage.findings.moves import follow_moves
 from triage.findings.resolved import JobTests, after_job, after_job_vanished
+from triage.findings.streaks import HistoryRecorder
 
 _SAMPLE_FAILURES = 3
 _MOST_TESTS = 500
 
 
-def track_failures(findings: FindingSet, evidence: Evidence) -> None:
+def track_failures(findings: FindingSet, evidence: Evidence) -> CiHistory:
+    """Apply the new runs to the findings, and return CI's history with those runs in it."""
+    recorder = HistoryRecorder(evidence.ledger.ci_history, findings)
     for run in evidence.runs:
         # What an earlier run cleared must end first, or its return in this one would go unseen.
         if run.jobs and not evidence.degraded:
-            end_resolved(findings, run.suite)
-        _track_run(findings, run)
+            end_resolved(findings, run)
+        recorder.record(run, _track_run(findings, run))
     for suite, reason in evidence.removed_suites.items():
         for finding, red in _red_job_results(findings, suite):
-            _replace_job_result(findings, finding, red, red.but(outcome="gone", note=reason))
+            _replace_job_result(findings, finding, red, red.absent(reason))
+    return recorder.history(findings.now) if evidence.runs else evidence.ledger.ci_history
 
 
-def end_resolved(findings: FindingSet, suite: str | None = None) -> None:
-    """End the findings that are no longer red in any job. With `suite`, look only at those seen there."""
+def end_resolved(findings: FindingSet, before: SuiteRun | None = None) -> None:
+    """End the findings that are no longer red in any job. With `before`, only those that this run could bring back."""
     for finding in findings.with_problems():
         problem = finding.problem
-        if not finding.is_live or problem is None or not any(suite in (None, s.suite) for s in problem.job_results):
+        if not finding.is_live or problem is None or not problem.job_results:
+            continue
+        if before and not _could_return_in(before, finding, problem):
             continue
         # Where one matrix cell was dropped and the rest ran green, the failure was still seen to pass.
         passes = [job for job in problem.job_results if job.outcome == "passed"]
@@ -43,14 +51,22 @@ def end_resolved(findings: FindingSet, suite: str | None = None) -> None:
             if all(job.green_elsewhere for job in problem.red) and (issues_closed or never_committed):
                 findings.end(finding, "gone", problem.red[0].note)
         elif not passes:
-            findings.end(finding, "gone", problem.job_results[-1].note)
+            is_absent = any(job.is_absent for job in problem.job_results)
+            findings.end(finding, "gone", problem.job_results[-1].note, keeps_veto=is_absent)
         elif not finding.flaky:
             findings.end(finding, "passed", passes[-1].note)
         elif flakiness.is_clean(finding, findings.now):
             findings.end(finding, "passed", f"clean for {flakiness.CLEAN_FOR.days} days")
 
 
-def _track_run(findings: FindingSet, run: SuiteRun) -> None:
+def _could_return_in(run: SuiteRun, finding: Finding, problem: Problem) -> bool:
+    # After a lost ledger, runs from before the draft may be read late. They are part of its episode.
+    is_older = finding.lane and finding.lane.pr_opened_at and run.at < finding.lane.pr_opened_at
+    return not is_older and any(job.suite == run.suite for job in problem.job_results)
+
+
+def _track_run(findings: FindingSet, run: SuiteRun) -> Mapping[str, str]:
+    """Apply one run, and return its result for each finding that it showed something of."""
     results: dict[str, Literal["failed", "flaked", "passed"]] = {}
     were_red = _red_job_results(findings, run.suite)
     seen = {job.name: JobTests.of(job) for job in run.jobs}
@@ -89,6 +105,7 @@ def _track_run(findings: FindingSet, run: SuiteRun) -> None:
                 finding = finding.but(ci_outcomes=(*finding.ci_outcomes, *earlier))
             outcome = CiOutcome(suite=run.suite, run=run.run, at=run.at, result=result)
             findings.put(flakiness.with_outcome(finding, outcome))
+    return results
 
 
 def _note_same_commit_pass(findings: FindingSet, name: str, failed: JobResult, run: SuiteRun) -> None:
@@ -120,7 +137,7 @@ def _record_retried(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]
 
 def _finding_for(findings: FindingSet, cause: Cause, known: Finding | None) -> Finding:
     if known:
-        return known if known.is_live else findings.start_next_episode(known)
+        return known if known.is_live else findings.bring_back(known)
     free = next((key for key in cause.keys if findings.named(key) is None), None)
     finding = Finding(id=free or digest(*cause.keys, *cause.tests), changed_at=findings.now)
     findings.new_ids.add(finding.id)
@@ -220,13 +237,15 @@ def _updated_problem(
     # Only the first red job sets the text, so that it does not change with each matrix cell's wording.
     if problem.red[:1] != (result,) and not (old.unread and job.reading):
         return problem
+    keeps_excerpt = old.excerpt_is_compared and (old.signature, old.output_key) == (new.signature, new.output_key)
     return problem.but(
         title=new.title,
         failure_class=new.failure_class,
         signature=new.signature,
         output_key=new.output_key,
         failures=new.failures,
-        excerpt=new.excerpt,
+        excerpt=old.excerpt if keeps_excerpt else new.excerpt,
+        excerpt_is_compared=keeps_excerpt,
         unread=new.unread,
     )
 

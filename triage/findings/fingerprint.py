@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 _VOLATILE = [
     (re.compile(pattern), replacement)
@@ -50,9 +51,22 @@ def key_of_test(test: str) -> str:
     return ".".join(part for part in _SEPARATORS.split(without_parameters(test)) if part)
 
 
+def share_a_test(some: Iterable[str], others: Iterable[str]) -> bool:
+    return not set(map(key_of_test, some)).isdisjoint(map(key_of_test, others))
+
+
 def key_of_job(suite: str, job: str) -> str:
     """Make the key of a failure whose log cannot be had."""
     return digest("job", f"{suite} {without_matrix_cell(job)}")
+
+
+def key_of_label(label: str) -> str:
+    """Make a key for a job from its workflow's name and its own, which outlasts a rename of the workflow's file."""
+    return digest("label", without_matrix_cell(label))
+
+
+def key_of_step(name: str) -> str:
+    return digest("step", name)
 
 
 def without_matrix_cell(job: str) -> str:

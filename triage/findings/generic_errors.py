@@ -15,7 +15,7 @@ _LINES_COMPARED = 5
 
 def output_key(failure: Failure) -> str:
     """Digest the last lines before a generic message. Empty for a failure that has an error of its own."""
-    return digest(*sorted(set(_own_lines(failure)))) if _is_generic(failure) else ""
+    return digest(*sorted(set(own_lines(failure)))) if is_generic(failure) else ""
 
 
 def may_continue(finding: Finding, new: Failure) -> bool:
@@ -29,14 +29,14 @@ def may_continue(finding: Finding, new: Failure) -> bool:
     if old is None or finding.flaky or not problem.red:
         return False
     # While a job stays red its output varies a little, and a new finding each morning would get round a veto.
-    before, now = (set(" ".join(_own_lines(failure)).split()) for failure in (old, new))
+    before, now = (set(" ".join(own_lines(failure)).split()) for failure in (old, new))
     return 2 * len(before & now) >= len(before | now)
 
 
-def _is_generic(failure: Failure) -> bool:
+def is_generic(failure: Failure) -> bool:
     return not failure.test and failure.runner is None and _GENERIC.search(failure.message[:300]) is not None
 
 
-def _own_lines(failure: Failure) -> list[str]:
+def own_lines(failure: Failure) -> list[str]:
     lines = (line for line in failure.detail.splitlines() if any(map(str.isalpha, line)))
     return [without_volatile_parts(line) for line in lines if not _GENERIC.search(line[:300])][-_LINES_COMPARED:]

@@ -30,7 +30,7 @@ def track_issues(findings: FindingSet, issues: Mapping[int, Issue]) -> None:
         if link and is_as_it_was and (finding.is_live or (finding.state == "passed" and link.still_matches)):
             continue
         if not finding.is_live:
-            finding = findings.start_next_episode(finding)
+            finding = findings.bring_back(finding)
         still_matches = link is None or link.by_person or (link.still_matches and link.text_digest == issue.text_digest)
         link = (link or IssueLink(number=number)).but(
             text_digest=issue.text_digest, updated_at=issue.updated_at, still_matches=still_matches

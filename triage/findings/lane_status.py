@@ -5,6 +5,7 @@ from datetime import timedelta
 from state.models.finding import Finding, Lane
 from triage.evidence import Evidence, LanePull
 from triage.findings.finding_set import FindingSet
+from triage.findings.recalled import recall
 
 BOT_SNOOZE = timedelta(days=30)
 
@@ -23,7 +24,12 @@ def recover_names(findings: FindingSet, evidence: Evidence) -> None:
     """Restore the ids that only the drafts' markers hold, before failures and issues take new ones."""
     for pull in sorted(evidence.pulls.values(), key=lambda pull: -pull.number):
         marker = pull.marker
-        finding = findings.named(marker.id, *marker.aliases) or Finding(id=marker.id, changed_at=findings.now)
+        if marker.bundle and findings.named(marker.id):
+            # The ledger knows better: they may have been split since.
+            continue
+        is_bundle = bool(marker.bundle) and not marker.closed_by_us
+        recovered = Finding(id=marker.id, changed_at=findings.now, is_bundle=is_bundle)
+        finding = findings.named(marker.id, *marker.aliases) or recovered
         findings.put(finding, [marker.id, *marker.aliases])
 
 
@@ -35,6 +41,8 @@ def track_pulls(findings: FindingSet, evidence: Evidence) -> None:
             finding = findings.put(finding.but(episode=pull.marker.episode))
         if finding is None or pull.marker.episode < finding.episode or _is_superseded(findings, pull, evidence):
             continue
+        if _changes_unresolved_lane(finding, pull):
+            finding = findings.bring_back(finding)
         if not finding.is_live:
             if pull.marker.episode == finding.episode:
                 continue
@@ -42,7 +50,7 @@ def track_pulls(findings: FindingSet, evidence: Evidence) -> None:
         if finding.lane and finding.lane.pr not in (None, pull.number) and pull.marker.episode == finding.episode:
             continue
         if finding.lane is None or finding.lane.pr != pull.number:
-            finding = _lane_from_marker(findings, finding, pull, blind=evidence.degraded)
+            finding = _lane_from_marker(findings, finding, pull)
         if finding.lane:
             _follow_pull(findings, finding, pull)
 
@@ -78,6 +86,13 @@ def _is_for_current_episode(finding: Finding, pull: LanePull) -> bool:
     return finding.problem is not None and pull.opened_at is not None and pull.opened_at > finding.problem.since
 
 
+def _changes_unresolved_lane(finding: Finding, pull: LanePull) -> bool:
+    if finding.unresolved is None:
+        return False
+    lane = finding.unresolved.lane
+    return pull.state != lane.pr_state if pull.number == lane.pr else pull.marker.episode > finding.episode
+
+
 def _is_superseded(findings: FindingSet, pull: LanePull, evidence: Evidence) -> bool:
     """Say whether a finished draft has a later one under another name, whose episodes were counted apart."""
     if not (pull.marker.closed_by_us or pull.state == "merged") or not (finding := findings.named(pull.marker.id)):
@@ -88,19 +103,16 @@ def _is_superseded(findings: FindingSet, pull: LanePull, evidence: Evidence) -> 
     return any(number > pull.number and name != pull.marker.id for number, name in drafts.items())
 
 
-def _lane_from_marker(findings: FindingSet, finding: Finding, pull: LanePull, *, blind: bool) -> Finding:
+def _lane_from_marker(findings: FindingSet, finding: Finding, pull: LanePull) -> Finding:
     """Take in a pull request that the ledger lacks, because it was lost or a run died before saving."""
     marker = pull.marker
     if marker.episode > finding.episode:
         earlier = finding.lane.pr if finding.lane else finding.earlier_pr
         later = finding.but(episode=marker.episode, lane=None, earlier_pr=earlier)
         finding = findings.apply_event(later, "later-episode")
-    last_green = finding.problem.last_green_at if finding.problem else None
-    green_since = last_green is not None and pull.closed_at is not None and last_green > pull.closed_at
-    was_red = not all(name.isdigit() for name in (marker.id, *marker.aliases))
-    if pull.state != "open" and (marker.closed_by_us or green_since or (was_red and not finding.problem and not blind)):
+    if pull.state != "open" and marker.closed_by_us:
         goes_on = bool(finding.problem or finding.links)
-        finding = finding.but(episode=marker.episode + goes_on, earlier_pr=pull.number, lane=None)
+        finding = finding.but(episode=marker.episode + goes_on, earlier_pr=pull.number, lane=None, recalled=None)
         return findings.put(finding) if goes_on else findings.apply_event(finding, "vanished", "it is no longer seen")
     lane = Lane(
         branch=pull.branch,
@@ -113,7 +125,8 @@ def _lane_from_marker(findings: FindingSet, finding: Finding, pull: LanePull, *,
         pr=pull.number,
         pr_opened_at=pull.opened_at,
     )
-    finding = findings.put(finding.but(lane=lane))
+    was_red = finding.problem or not all(name.isdigit() for name in (marker.id, *marker.aliases))
+    finding = findings.put(finding.but(lane=lane, recalled=recall(pull, findings) if was_red else None))
     if marker.stalled and lane.finished:
         return findings.apply_event(finding, "gave-up", "its attempts were used up")
     return finding
@@ -138,7 +151,7 @@ def _follow_pull(findings: FindingSet, finding: Finding, pull: LanePull) -> None
         if pull.marker.closed_by_us:
             # Another run saw the failure gone and closed it; since it is here, it has returned.
             ended = findings.end(finding, "gone", "the failure was seen gone")
-            findings.put(findings.start_next_episode(ended).but(problem=finding.problem))
+            findings.put(findings.bring_back(ended).but(problem=finding.problem))
         elif pull.closed_by_bot:
             until = (pull.closed_at or findings.now) + BOT_SNOOZE
             note = f"{pull.closed_by} closed PR {pull.number}; snoozed until {until:%Y-%m-%d}"

@@ -92,7 +92,9 @@ def follow_moves(
             continue
         old = _Test.of(finding.problem.failures[0])
         for job, key, new in came:
-            if _is_moved(old, new) or (job.name == red.job and _is_renamed(old, new, red, job)):
+            # The job may have been renamed along with the test.
+            may_be_its_job = job.name == red.job or red.job not in seen
+            if _is_moved(old, new) or (may_be_its_job and _is_renamed(old, new, red, job)):
                 likeness = (old.name == new.name, len(old.words & new.words), len(old.detail & new.detail))
                 pairs.append((likeness, finding.id, key))
     followed = set()

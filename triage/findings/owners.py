@@ -30,8 +30,11 @@ def causes_of(findings: FindingSet, run: SuiteRun, job: CiJob, here: Sequence[Fi
             return False
         return not (too_many_known and is_untouched(owner))
 
-    was_mass = any(finding.problem and finding.problem.is_mass for finding in here)
-    most = _SPLIT_AT if was_mass or too_many_known else causes.MOST_SEPARATE_TESTS
+    masses = [finding for finding in here if finding.problem and finding.problem.is_mass]
+    most = _SPLIT_AT if masses or too_many_known else causes.MOST_SEPARATE_TESTS
+    if any(finding.state == "vetoed" for finding in masses):
+        # Its tests would each get a draft. Only a sample of them is known, so none is taken for new.
+        most = 0
     found = causes.group(job.reading.failures, f"{run.suite} {without_matrix_cell(job.name)}", most, stands_alone)
     return _bundled(findings, found)
 
@@ -128,11 +131,11 @@ def _same_mass_failure(findings: FindingSet, cause: Cause) -> list[Finding]:
 
 
 def _bundled(findings: FindingSet, found: list[Cause]) -> list[Cause]:
-    """Merge the causes that a maintainer joined."""
+    """Merge the causes that were joined into one finding."""
     bundles: dict[str | int, Cause] = {}
     for place, cause in enumerate(found):
         owner = findings.named(cause.exact_key, cause.keys[0])
         key = owner.id if owner and owner.is_bundle else place
         first = bundles.get(key)
-        bundles[key] = Cause(first.fingerprints, first.failures + cause.failures) if first else cause
+        bundles[key] = causes.joined(first, cause) if first else cause
     return list(bundles.values())

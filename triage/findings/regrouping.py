@@ -1,10 +1,14 @@
-"""Join and split findings because a person said so. Evidence never undoes either."""
+"""Join and split findings. Evidence never undoes what a person did."""
 
 from collections.abc import Sequence
+from itertools import combinations, product
 
-from state.models.finding import Finding
+from state.models.finding import Finding, JoinedFinding, Problem
 from state.models.work import Work
+from triage.findings.causes import Cause, joined_signature
 from triage.findings.finding_set import FindingSet
+
+_SAMPLE_FAILURES = 10
 
 
 def join(findings: FindingSet, members: Sequence[Finding]) -> Finding:
@@ -20,28 +24,56 @@ def join(findings: FindingSet, members: Sequence[Finding]) -> Finding:
         if other.lane:
             findings.end(other, "gone", f"it was joined with finding {kept.id}")
         findings.remove(other)
-        problem = kept.problem or other.problem
-        if kept.problem and other.problem:
-            places = {(job.suite, job.job): job for job in other.problem.job_results}
-            for job in kept.problem.job_results:
-                theirs = places.get((job.suite, job.job))
-                places[job.suite, job.job] = job.but(tests=(*job.tests, *(theirs.tests if theirs else ())))
-            problem = kept.problem.but(job_results=tuple(places.values()))
+        problem = _joined_problem(kept.problem, other.problem)
         links = {link.number: link for link in (*kept.links, *other.links)}.values()
         pinned = (
             link.but(by_person=True, still_matches=True, why=link.why or "was joined by a maintainer") for link in links
         )
         is_bundle = kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem)
-        joined = kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle)
-        kept = findings.put(joined, [other.id, *other.aliases])
+        joined = kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle, joined=())
+        kept = findings.put(_to_describe_again(joined), [other.id, *other.aliases])
     return kept
+
+
+def take_in(findings: FindingSet, kept: Finding, other: Finding, why: str) -> Finding:
+    """Make `other` part of `kept`, for this episode, because a lane showed that they have one cause."""
+    has_branch = other.lane is not None and other.lane.head is not None
+    own = other.without(other.joined)
+    member = JoinedFinding(
+        id=other.id,
+        aliases=own.aliases,
+        episode=other.episode if has_branch else other.episode - 1,
+        earlier_pr=(other.lane and other.lane.pr) or other.earlier_pr,
+        why=why,
+    )
+    if has_branch:
+        findings.end(other.but(joined=()), "gone", f"it was joined with finding {kept.id}")
+    findings.remove(other)
+    go = kept.work.go if other.work.go is None else other.work.go | (kept.work.go or {})
+    joined = kept.but(
+        problem=_joined_problem(kept.problem, other.problem),
+        links=tuple({link.number: link for link in (*kept.links, *other.links)}.values()),
+        is_bundle=kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem),
+        # With a maintainer's join among them, all stay one for good.
+        joined=() if _is_by_person(kept) or _is_by_person(other) else (*kept.joined, member, *other.joined),
+        # The planner takes the evidence anew, so that the join does not count as a reason to pay again.
+        work=kept.work.but(evidence="", go=go),
+    )
+    return findings.put(_to_describe_again(joined), [other.id, *other.aliases])
 
 
 def split(findings: FindingSet, finding: Finding, name: str) -> bool:
     """Take an issue out of its finding, or undo a join of failures. False if there is nothing to split."""
+    named = [member for member in finding.joined if name in member.names]
+    if members := named or (finding.joined if name == finding.id or not name.isdigit() else ()):
+        findings.must_reread_ci = True
+        kept = findings.release(finding, members, "gone", f"a maintainer split it from finding {finding.id}")
+        _keep_apart(findings, [kept.names, *(member.names for member in members)])
+        return True
     if finding.is_bundle and not name.isdigit():
         # The next run gives each failure but the first a finding of its own again.
         findings.must_reread_ci = True
+        _keep_apart(findings, [{other} for other in sorted(finding.names) if not other.isdigit()])
         findings.remove(finding)
         findings.put(finding.but(is_bundle=False, aliases=tuple(alias for alias in finding.aliases if alias.isdigit())))
         return True
@@ -62,3 +94,44 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
         # A veto, snooze or ignore still holds for the failure under its new id.
         findings.apply_event(remainder, "split-off")
     return True
+
+
+def _to_describe_again(finding: Finding) -> Finding:
+    """Ask for a new description of its draft, unless the ledger has lost the lane's result, which only the old has."""
+    has_draft = finding.lane is not None and finding.lane.pr is not None
+    return finding.with_lane(needs_description=True) if has_draft and finding.work.result else finding
+
+
+def _is_by_person(finding: Finding) -> bool:
+    return finding.is_bundle and not finding.joined
+
+
+def _keep_apart(findings: FindingSet, groups: Sequence[set[str]]) -> None:
+    pairs = (pair for one, other in combinations(groups, 2) for pair in product(sorted(one), sorted(other)))
+    findings.apart = tuple(dict.fromkeys((*findings.apart, *pairs)))
+
+
+def _joined_problem(kept: Problem | None, other: Problem | None) -> Problem | None:
+    """Combine two problems as the next reading of the same run would."""
+    if not (kept and other):
+        return kept or other
+    places = {(job.suite, job.job): job for job in kept.job_results}
+    for job in other.job_results:
+        ours = places.get((job.suite, job.job))
+        if ours and ours.outcome == job.outcome:
+            places[job.suite, job.job] = ours.but(tests=tuple(sorted({*ours.tests, *job.tests})))
+        elif ours is None or job.outcome == "red":
+            places[job.suite, job.job] = job
+    problem = kept.but(job_results=tuple(places.values()))
+    first = problem.red[0] if problem.red else None
+    if not first or not all(any((j.suite, j.job) == (first.suite, first.job) for j in p.red) for p in (kept, other)):
+        return problem
+    # The first red job sets the text, and both fail in it.
+    failures = sorted((*kept.failures, *other.failures), key=lambda failure: failure.test or "")
+    if failures and first.tests and not (kept.is_mass or other.is_mass):
+        problem = problem.but(title=Cause((), tuple(failures[0].but(test=test) for test in first.tests)).title)
+    if failures and failures[0] not in kept.failures:
+        # The excerpt must show the error that is named first.
+        problem = problem.but(excerpt=other.excerpt, excerpt_is_compared=other.excerpt_is_compared)
+    signature = joined_signature(kept.signature, other.signature)
+    return problem.but(signature=signature, failures=tuple(failures[:_SAMPLE_FAILURES]))

@@ -68,7 +68,7 @@ def after_job_vanished(red: JobResult, run: SuiteRun) -> JobResult:
     if not run.names_every_job or any(job.result == "inconclusive" for job in cells):
         return red
     note = "its job was removed or filtered out" if red.job else "the workflow starts again"
-    return red.but(outcome="gone", note=note)
+    return red.absent(note) if red.job else red.but(outcome="gone", note=note)
 
 
 def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *, is_rerun: bool) -> JobResult:
@@ -80,9 +80,12 @@ def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *
     if red.is_mass and job.result == "red":
         is_over = still or ran_to_end or (before is None and seen.only_tests_failed)
         return red.but(outcome="gone", note="few of its tests still fail; each is listed") if is_over else red
+    if still and job.result == "green":
+        return red.but(note="its job is green, but the test still fails", green_elsewhere=False)
     if still:
         if len(tests) > 1:
-            return red.but(outcome="gone", note=f"that error is gone; {len(still)} of its tests fail for other reasons")
+            how = "fail for other reasons" if len(still) > 1 else "fails for another reason"
+            return red.but(outcome="gone", note=f"that error is gone; {len(still)} of its tests {how}")
         return red.but(note="now hidden by a wider failure")
     # A parameter that was always skipped says nothing about the ones that failed.
     if not seen.skipped_ids.isdisjoint(red.tests) or (tests - seen.passed) & seen.skipped:
@@ -91,17 +94,17 @@ def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *
         return red.but(outcome="passed")
     if reading.names_every_test and red.spelled_as_in_reports and ran_to_end:
         some_passed = tests & seen.passed
-        return red.but(outcome="passed") if some_passed else red.but(outcome="gone", note="the test was removed")
+        return red.but(outcome="passed") if some_passed else red.absent("the test was removed")
     if before and now and now.skipped > before.skipped:
         note = "it no longer fails, but more tests are skipped"
-        return red.but(note=note, outcome="gone" if job.result == "green" and now.passed > before.passed else "red")
+        return red.absent(note) if job.result == "green" and now.passed > before.passed else red.but(note=note)
     ran_more = before and now and now.passed > before.passed
     if job.result != "green" and not (ran_more and ran_to_end):
         return red
     # A rerun of one commit may take only the tests that failed.
     if before and now and _tests_run(now) < _tests_run(before) and not is_rerun:
         note = f"it no longer fails, but fewer tests ran: {_tests_run(now)}, down from {_tests_run(before)}"
-        return red.but(outcome="gone", note=note)
+        return red.absent(note)
     return red.but(outcome="passed")
 
 

@@ -70,7 +70,7 @@ class Steering:
         by_thread = (f for f in live if name in map(str, [*f.issues, f.lane and f.lane.pr]) and name.isdigit())
         finding = next((f for f in live if name in f.names), None) or next(by_thread, None)
         if finding is None:
-            named = f"{name} is no open finding. " if name != "None" else ""
+            named = f"{name} is not an open finding. " if name != "None" else ""
             raise _RefusedError(f"{named}Name one by its id, as the inbox shows it.")
         return finding
 
@@ -105,7 +105,7 @@ class Steering:
         finding = finding if lane else self.findings.apply_event(finding, "reopened")
         if lane and lane.pr_state == "merged":
             ended = self.findings.end(finding, "gone", "its pull request was merged")
-            finding = self.findings.start_next_episode(ended).but(problem=finding.problem)
+            finding = self.findings.bring_back(ended).but(problem=finding.problem)
         elif lane and lane.pr_state == "closed":
             reopened = self.findings.apply_event(finding.with_lane(finished=False), "reopened")
             finding = self.findings.apply_event(reopened, "retried")
@@ -161,7 +161,8 @@ def _arguments(command: Command) -> tuple[list[str], str | None]:
 
 
 def answer_pause_or_resume(command: Command) -> Command:
-    replies = {"pause": "Paused: triage reads no CI and opens nothing until someone says resume.", "resume": "Resumed."}
+    paused = "Paused: triage reads no CI and opens nothing until someone says resume. Routines still run."
+    replies = {"pause": paused, "resume": "Resumed."}
     return command.but(reply=replies.get(command.verb, "")) if not command.reply else command
 
 

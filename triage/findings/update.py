@@ -8,9 +8,10 @@ from state.models.finding import Finding, Problem
 from state.models.issue import Issue
 from state.models.ledger import Ledger
 from triage.evidence import Evidence
-from triage.findings import failures, issue_findings, lane_status, match_logless_failures
+from triage.findings import failures, issue_findings, lane_status, recalled
 from triage.findings.finding_set import FindingSet
 from triage.findings.steering import Steering
+from triage.findings.track_record import judge_by_history
 from triage.plan import rank
 from triage.plan.planner import INBOX_SIZE
 
@@ -25,17 +26,19 @@ def update_findings(evidence: Evidence, config: Config) -> Ledger:
     lane_status.apply_feedback(findings, evidence)
     lane_status.recover_names(findings, evidence)
     before = _failure_keys(findings)
-    failures.track_failures(findings, evidence)
+    ci_history = failures.track_failures(findings, evidence)
     issue_findings.track_issues(findings, issues)
     issues_changed = evidence.issues != evidence.issues_before or config.digest != evidence.ledger.config_digest
     if issues and (issues_changed or _failure_keys(findings) != before):
         _link(findings, issues, config, issues_changed=issues_changed)
-    match_logless_failures.match_drafts_to_failures(findings, evidence)
     lane_status.track_pulls(findings, evidence)
+    recalled.settle(findings, evidence)
     ledger = evidence.ledger
     commands = Steering(findings, issues, evidence.issues_before, ledger.tracker.writers).apply(ledger.commands)
-    ledger = ledger.but(commands=commands, apart=findings.apart)
+    ledger = ledger.but(commands=commands, apart=findings.apart, ci_history=ci_history)
+    judge_by_history(findings, ci_history)
     lane_status.track_lanes(findings, evidence)
+    recalled.set_aside_unseen(findings, degraded=evidence.degraded)
     # While a source is unread nothing ends, because that source might show that it still fails.
     if evidence.degraded:
         ledger = ledger.but(pulls_recovered=False) if lane_status.drop_marker_only(findings) else ledger
@@ -77,7 +80,7 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
         finding.but(problem=finding.problem and _without_details(finding.problem))
         for finding in findings
         if not finding.is_live
-        and (finding.problem or finding.earlier_pr or finding.links or finding.ci_outcomes)
+        and (finding.problem or finding.earlier_pr or finding.unresolved or finding.links or finding.ci_outcomes)
         and (finding.ignored or findings.now - finding.changed_at < _REMEMBER_ENDED_FOR)
     ]
     ended.sort(key=lambda finding: (bool(finding.ignored), finding.changed_at), reverse=True)
@@ -86,4 +89,4 @@ def _findings_to_store(findings: FindingSet) -> tuple[Finding, ...]:
 
 def _without_details(problem: Problem) -> Problem:
     job_results = tuple(job.but(tests=job.tests[:3], steps=(), failed_steps=()) for job in problem.job_results[:1])
-    return problem.but(failures=(), excerpt="", job_results=job_results)
+    return problem.but(failures=(), excerpt="", excerpt_is_compared=False, changes=(), job_results=job_results)

@@ -14,9 +14,10 @@ CLAIM_LAPSES_AFTER = timedelta(days=14)
 class Claims:
     def __init__(self, issues: Mapping[int, Issue], tracker: TrackerCursor, now: datetime) -> None:
         self._issues, self._writers, self._now = issues, tracker.writers, now
+        self._active = {pull.number for pull in tracker.pulls if is_active(pull.updated_at, now)}
         self._pulls: dict[int, list[OpenPull]] = defaultdict(list)
         for pull in tracker.pulls:
-            if self._is_active(pull.updated_at):
+            if is_active(pull.updated_at, now):
                 for number in pull.refers_to:
                     self._pulls[number].append(pull)
 
@@ -24,9 +25,12 @@ class Claims:
         """Say who has taken the finding, if anyone has."""
         if finding.lane and finding.lane.taken_over and finding.lane.is_open:
             return "a person has committed to its branch"
+        fixing, problem = finding.work.fixing_pull, finding.problem
+        if fixing and fixing.number in self._active and problem and problem.signature == fixing.signature:
+            return fixing.claim
         for number in finding.issues:
             issue = self._issues[number]
-            if issue.assignees and self._is_active(issue.updated_at):
+            if issue.assignees and is_active(issue.updated_at, self._now):
                 return f"assigned to {issue.assignees[0]}"
             for pull in self._pulls.get(number, ()):
                 if self._writers.get(pull.author):
@@ -37,5 +41,6 @@ class Claims:
         """Return the people whose pull request is a claim if they can write."""
         return {pull.author for number in finding.issues for pull in self._pulls.get(number, ())}
 
-    def _is_active(self, updated_at: datetime | None) -> bool:
-        return updated_at is None or self._now - updated_at < CLAIM_LAPSES_AFTER
+
+def is_active(updated_at: datetime | None, now: datetime) -> bool:
+    return updated_at is None or now - updated_at < CLAIM_LAPSES_AFTER

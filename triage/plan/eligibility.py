@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from state.config.project import Config
+from state.models.ci_history import LASTING_RUNS
 from state.models.finding import Finding
 from state.models.issue import Issue
 from state.models.ledger import Ledger
 from triage.findings.fingerprint import digest
+from triage.plan.fixable import has_fixer
+from triage.plan.handover import gets_draft
 
 _FIXING_SETTINGS = {
     "agent", "fixers", "revert", "checks", "setup", "test", "test_network", "test_env", "test_timeout",
@@ -21,7 +24,8 @@ def is_trusted(issue: Issue, finding: Finding, ledger: Ledger, config: Config) -
 
 
 def has_go(issue: Issue, finding: Finding) -> bool:
-    return (finding.work.go or {}).get(issue.number) == issue.text_digest
+    approved = (finding.work.go or {}).get(issue.number)
+    return approved is not None and approved == issue.text_digest
 
 
 def is_by_writer(issue: Issue, ledger: Ledger) -> bool:
@@ -51,8 +55,9 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
             return "no lane: flaky"
         if not problem.red or all(job.green_elsewhere for job in problem.red):
             return "no lane: it may be over"
-        if finding.work.result and not finding.work.due and problem.times_seen < 2:
-            return f"{finding.work.result.reproduction.rstrip('.')}; no lane until CI is red again"
+        was_tried = finding.work.result and not (finding.work.due or finding.work.flaky_test)
+        if finding.work.result and was_tried and (until := _awaited(finding, trusted, config)):
+            return "; ".join(filter(None, [finding.work.result.reproduction.rstrip("."), until]))
         return "no lane: infrastructure" if problem.failure_class == "infra" else ""
     wanted = finding.kind == "bug" or (finding.kind == "feature" and "features" in config.lanes_for)
     takes_new = config.agent is not None or bool(config.lanes_for)
@@ -63,9 +68,23 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
     return "waits for a go-ahead"
 
 
+def _awaited(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
+    """Say what must happen before a failure that its lane did not confirm gets another."""
+    assert finding.problem is not None
+    if config.handover != "confirmed":
+        return "no lane until CI is red again" if finding.problem.times_seen < 2 else ""
+    is_changed = finding.work.evidence != evidence_digest(finding, trusted, config)
+    if is_changed or gets_draft(finding, config, has_patch=False):
+        return ""
+    if finding.track_record and finding.track_record.fails_with:
+        return f"it fails together with finding {finding.track_record.fails_with}, which stands for both"
+    return f"no draft until it has failed {LASTING_RUNS} runs in a row"
+
+
 def evidence_digest(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:
     """Digest what could make another try end otherwise: the way it fails, the reports, and the settings."""
-    settings = config.model_dump_json(include=_FIXING_SETTINGS)
+    # `replay` counts only when it is off, so that stored digests stay valid.
+    settings = config.model_dump_json(include=_FIXING_SETTINGS if config.replay else {*_FIXING_SETTINGS, "replay"})
     facts = [finding.problem.signature] if finding.problem else [issue.text_digest for issue in trusted]
     return digest(settings, *facts)
 
@@ -74,7 +93,9 @@ def has_new_evidence(finding: Finding, trusted: Sequence[Issue], config: Config)
     """Tell whether our open lane deserves a new round. One with a patch gets it only as a revision."""
     assert finding.lane is not None
     work = finding.work
-    if not config.has_fixer or finding.flaky or (finding.problem and not finding.problem.red):
+    if work.flaky_test:
+        return config.has_fixer and work.revision is not None and not work.deferred
+    if not has_fixer(finding, config) or finding.flaky or (finding.problem and not finding.problem.red):
         return False
     if finding.problem and finding.problem.is_quality_gate and work.go is None:
         return False
@@ -90,4 +111,4 @@ def has_deferred_work(finding: Finding, config: Config, now: datetime) -> bool:
     work = finding.work
     is_wanted = work.revision is not None or not (finding.lane and finding.lane.has_patch)
     is_time = work.not_before is None or work.not_before <= now
-    return work.deferred and config.has_fixer and is_wanted and is_time and not finding.flaky
+    return work.deferred and has_fixer(finding, config) and is_wanted and is_time and not finding.flaky

@@ -10,6 +10,10 @@ from state.models.finding import Finding, Lane
 from state.models.issue import Issue
 from triage.plan import eligibility
 from triage.plan.budget import Budget
+from triage.plan.fixable import has_fixer
+from triage.plan.handover import gets_draft
+
+NO_ROOM = "waits for a free lane"
 
 
 class Step(NamedTuple):
@@ -34,7 +38,16 @@ def with_current_state(finding: Finding, claim: str | None, now: datetime) -> Fi
 def for_inbox(finding: Finding, reason_to_wait: str, config: Config, *, has_room: bool) -> Step:
     """Open a lane, or say why the finding waits."""
     if reason_to_wait or not has_room:
-        return Step(finding, None, reason_to_wait or "waits for a free lane")
+        return Step(finding, None, reason_to_wait or NO_ROOM)
+    return _opened(finding.but(work=finding.work.but(flaky_test="")), config)
+
+
+def for_flaky_test(finding: Finding, test: str, config: Config) -> Step:
+    """Open a lane of experiments. Each has the lane's caps afresh."""
+    return _opened(finding.but(work=finding.work.next_round().but(flaky_test=test)), config)
+
+
+def _opened(finding: Finding, config: Config) -> Step:
     return Step(finding.but(lane=Lane(branch=config.lane_prefix + finding.lane_name)), "open")
 
 
@@ -58,15 +71,17 @@ def for_lane(
         return Step(finding)
     again = None
     if may_start and (finding.problem or trusted):
-        is_asked = finding.work.requested or (is_named and config.has_fixer and not lane.has_patch)
+        is_asked = finding.work.requested or (is_named and has_fixer(finding, config) and not lane.has_patch)
         if is_asked or eligibility.has_new_evidence(finding, trusted, config):
             again = finding.but(work=finding.work.next_round())
         elif eligibility.has_deferred_work(finding, config, now):
             again = finding
     if again and not budget.must_wait(again):
         return Step(again.with_lane(finished=False), "rework")
+    if lane.held_back and gets_draft(finding, config, has_patch=False):
+        return Step(finding, "resume")
     # Resuming brings a named lane's worktree to this machine, and tries a refused draft again.
-    return Step(finding, "resume" if is_named or lane.pr_refused else None)
+    return Step(finding, "resume" if is_named or lane.pr_refused or lane.needs_description else None)
 
 
 def started(finding: Finding, trusted: Sequence[Issue], config: Config, now: datetime) -> Finding:

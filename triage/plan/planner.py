@@ -9,10 +9,13 @@ from state.models.base import Model
 from state.models.finding import Finding
 from state.models.issue import Issue
 from state.models.ledger import Ledger
+from state.models.peers import Peer, WriterPull
 from state.models.work import LaneGrant
 from triage.plan import eligibility, next_step, rank
 from triage.plan.budget import Budget
 from triage.plan.claims import Claims
+from triage.plan.flaky_lane import choose_flaky_test
+from triage.plan.handover import is_held_back
 
 INBOX_SIZE = 20
 _KEPT_FOR_RED_CI = 2
@@ -30,6 +33,9 @@ class LaneOrder(Model):
     resumed: bool = False
     grant: LaneGrant = LaneGrant()
     reservation: str | None = None
+    peers: tuple[Peer, ...] = ()
+    pulls: tuple[WriterPull, ...] = ()
+    """Those that may fix its failure already."""
 
 
 class Plan(Model):
@@ -52,6 +58,8 @@ class PlanLimits:
     """A person asked for this finding, which counts as their go-ahead."""
     blind: bool = False
     """Order nothing: a veto, a claim or an earlier draft might go unseen."""
+    routine_drafts: int = 0
+    """They take places under `max_open_prs` too."""
 
 
 def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limits: PlanLimits, now: datetime) -> Plan:
@@ -61,11 +69,15 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limit
     until = now + timedelta(seconds=limits.seconds)
     budget = Budget(ledger.spending, config, now, limits.run_id, limits.dollars, until)
     starts_left = 0 if limits.blind else limits.new_lanes
-    open_lanes = sum(1 for f in live if f.lane and (f.lane.is_open or not f.lane.finished))
+    # A flaky test's lane may be held back for months, with no draft that anyone could close to make room.
+    open_lanes = limits.routine_drafts + sum(
+        1 for f in live if f.lane and (f.lane.is_open or not f.lane.finished) and not is_held_back(f, config)
+    )
     opened_today = [at for at in ledger.lane_starts if at.date() == now.date()]
     findings: list[Finding] = []
     orders: list[LaneOrder] = []
     unknown: set[str] = set()
+    flaky = choose_flaky_test(ledger.but(findings=tuple(live)), now) if starts_left and not limits.only else None
 
     for place, finding in enumerate(live):
         is_named, is_shown = limits.only in finding.names, place < INBOX_SIZE
@@ -83,9 +95,15 @@ def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limit
         if finding.state == "inbox":
             has_room = may_start and _has_room(finding, open_lanes, len(opened_today), config)
             reason = eligibility.reason_to_wait(finding, trusted, ledger, config)
-            step = next_step.for_inbox(finding, reason, config, has_room=has_room)
+            if flaky and flaky.finding == finding.id and has_room:
+                step, ledger = next_step.for_flaky_test(finding, flaky.test, config), ledger.but(flaky_lane_at=now)
+            else:
+                step = next_step.for_inbox(finding, reason, config, has_room=has_room)
         else:
             step = next_step.for_lane(finding, trusted, config, budget, now, is_named=is_named, may_start=may_start)
+            if step.action and is_held_back(finding, config):
+                step = step if open_lanes < config.max_open_prs else next_step.Step(finding, None, next_step.NO_ROOM)
+                open_lanes += step.action is not None
 
         finding = step.finding
         if step.action in ("open", "rework"):

@@ -52,11 +52,17 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
             notes = dict.fromkeys(job.note for job in jobs if job.note)
             what = "quality gate, red" if problem.is_quality_gate else "red"
             facts = [f"{what} in {where} since {problem.since:%Y-%m-%d}", *notes]
+            if (rerun := finding.work.rerun).started or rerun.refusal:
+                facts.append("its jobs were started again" if rerun.started else f"not rerun: {rerun.refusal}")
             if problem.is_mass:
                 facts.append("too many tests fail to list each; these are a sample")
     else:
         opened = min((issue.created_at for issue in linked if issue.created_at), default=None)
         facts = [finding.kind + (f" open since {opened.date()}" if opened else "")]
+    for reason in list(dict.fromkeys(member.why for member in finding.joined))[:3]:
+        first, *others = (member.id for member in finding.joined if member.why == reason)
+        more = f", and likewise {len(others)} more" if others else ""
+        facts.append(f"includes finding {first}: {reason}{more}")
     facts += [f"issue {link.number} {link.why}" for link in finding.links[: 3 if problem else 4] if link.why]
     if label := _priority(linked, config)[1]:
         facts.append(f"labelled {label}")

@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 __all__ = ["combine", "read"]
 
 
-def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPattern"] = ()) -> Reading:
+def read(
+    stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPattern"] = (), green: BinaryIO | None = None
+) -> Reading:
     """Read a seekable stream from its start. Bad content never raises.
 
     With `known_red` the caller knows that the job failed, so the outcome is `failed` whatever the text shows.
-    In a log, `patterns` outrank the built-in readers.
+    In a log, `patterns` outrank the built-in readers, and lines that the `green` log has too are passed over.
     """
     document = Document(stream)
-    reading = _read_document(document, known_red, patterns)
+    reading = _read_document(document, known_red, patterns, Document(green) if green else None)
     if document.damage:
         reading = reading.but(notices=(document.damage, *reading.notices), tally=None, names_every_test=False)
         if reading.outcome != "failed":
@@ -28,7 +30,9 @@ def read(stream: BinaryIO, *, known_red: bool = False, patterns: Sequence["LogPa
     return _as_failed(reading) if known_red and reading.outcome != "failed" else reading
 
 
-def _read_document(document: Document, known_red: bool, patterns: Sequence["LogPattern"]) -> Reading:
+def _read_document(
+    document: Document, known_red: bool, patterns: Sequence["LogPattern"], green: Document | None
+) -> Reading:
     # The readers compile hundreds of expressions, and a quiet run reads nothing.
     from triage.readers.logs.job import read_log
     from triage.readers.logs.runners import RUNNER_READERS
@@ -42,7 +46,7 @@ def _read_document(document: Document, known_red: bool, patterns: Sequence["LogP
     if not known_red and document.head.lstrip().startswith("<?xml"):
         root = root_tag(document) or "?"
         return unreadable(f"XML with the root <{root}> is not a known test report. Give a JUnit report or the log.")
-    return read_log(document, RUNNER_READERS, known_red=known_red, patterns=patterns)
+    return read_log(document, RUNNER_READERS, known_red=known_red, patterns=patterns, green=green)
 
 
 def _as_failed(reading: Reading) -> Reading:

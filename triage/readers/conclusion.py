@@ -35,9 +35,17 @@ def conclude(found: Reading) -> Reading:
     return reading.but(
         outcome="failed",
         failures=failures,
-        failure_class=leading_first[0].failure_class,
+        failure_class=_class_of(leading_first),
         excerpt=excerpt_of(leading_first),
     )
+
+
+def _class_of(leading_first: Sequence[Failure]) -> FailureClass:
+    """Give the earliest stage's class. A file that did not load is no cause of the tests that failed beside it."""
+    first = leading_first[0]
+    own = [failure.failure_class for failure in leading_first if failure.runner == first.runner]
+    mostly_tests = first.failure_class != "infra" and 2 * own.count("test") >= len(own)
+    return "test" if mostly_tests else first.failure_class
 
 
 def combine(readings: Sequence[Reading]) -> Reading:

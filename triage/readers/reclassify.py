@@ -14,9 +14,18 @@ _WILL_NOT_LOAD = re.compile(
     r"\bTS\d{4,5}: |\b(?:Syntax|Indentation|Tab|Import|Parse|Compile)Error\b|Transform failed|Parse (?:error|failure)"
     r"|does not provide an export named|ERR_REQUIRE_ESM|ERR_UNKNOWN_FILE_EXTENSION|Could not locate module"
 )
+# An installed package or a system library is there, and does not load.
+_BROKEN_PACKAGE = re.compile(
+    r"cannot import name .{0,200}(?:site|dist)-packages|cannot open shared object|DLL load failed"
+    r"|Library not loaded|version `\w+_[\d.]+' not found|\.so[\d.]*: undefined symbol|NODE_MODULE_VERSION"
+    r"|Can't locate \S+ in @INC|there is no package called|PackageNotFoundError|No package '.*' found"
+    r"|binary incompatibility|Cannot find native binding|ERR_PACKAGE_PATH_NOT_EXPORTED|ES Module \S*node_modules"
+    r"|The requested module '[a-z@][\w-][^']*' (?:does not provide|is a CommonJS)"
+)
 _PYTHON_MODULE = re.compile(r"No module named '?([\w.]+)")
 _OTHER_MODULE = re.compile(
-    r"""(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)|cannot load such file --) ['"]?(\S+)"""
+    r"""(?:Cannot find (?:module|package)|[Ff]ailed to (?:resolve import|load url)|cannot load such file --"""
+    r"""|Module not found: (?:Error: )?Can't resolve) ['"]?(\S+)"""
 )
 _OWN_PATH = re.compile(r"[./~#$]|@/|[A-Za-z]:[\\/]|(?:src|lib|app|tests?|spec)(?:[/_]|$)")
 _INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules|/gems/")
@@ -40,6 +49,7 @@ _NO_REAL_HOST = re.compile(
 _EXHAUSTED = re.compile(
     r"(?:CUDA|HIP|MPS backend|XPU)(?: error:)? out of memory|\bOutOfMemoryError(?!: Requested array)"
     r"|heap out of memory|No space left on device|\bENOSPC\b|Temporary failure in name resolution"
+    r"|CUDA driver version is insufficient|No CUDA GPUs are available|Cannot connect to the Docker daemon"
 )
 _COMPARES = re.compile(r"(?i)\bassert|\bexpect|\bwant|\bmock|side_effect|did not (?:match|raise)")
 _NOT_STATED = re.compile(r"(?i)\bwarn|retrying|^\s*+(?:>|\d++ \||raise |throw |#|//)")
@@ -63,7 +73,7 @@ def reclassified(failure: Failure) -> Failure:
         return failure
     # The loader's own message can hide the error, which then ends the trace.
     for line in (message, *(failure.detail.splitlines()[::-1][:6] if _LOADER.search(message) else ())):
-        if missing := class_of_missing_module(line, f"{failure.test or ''}\n{failure.detail}"):
+        if missing := class_of_failed_import(line, f"{failure.test or ''}\n{failure.detail}"):
             return failure.but(failure_class=missing)
         if _WILL_NOT_LOAD.search(line) and "JSON" not in line:
             return failure.but(failure_class="build")
@@ -86,10 +96,14 @@ def outage_behind(message: str, output: Iterable[str]) -> str | None:
     return errors[-1][:_LINE_CHARS] if errors and _names_outside_outage(errors[-1]) else None
 
 
-def class_of_missing_module(line: str, trace: str) -> FailureClass | None:
-    """Class a missing module as `build` if it is the project's own, else `dependency`. None for other lines."""
+def class_of_failed_import(line: str, trace: str) -> FailureClass | None:
+    """Class a module that does not load as `build` if it is the project's, else `dependency`. None for other lines."""
+    if _BROKEN_PACKAGE.search(line):
+        return "dependency"
     if found := _OTHER_MODULE.search(line):
-        return "build" if _OWN_PATH.match(found[1]) and not _INSTALLED.search(found[1]) else "dependency"
+        # A relative path belongs to whoever asked for it.
+        importer = trace.partition("Require stack:\n")[2].partition("\n")[0] if found[1].startswith(".") else ""
+        return "build" if _OWN_PATH.match(found[1]) and not _INSTALLED.search(found[1] + importer) else "dependency"
     if not (found := _PYTHON_MODULE.search(line)):
         return None
     package, _, submodule = found[1].partition(".")

@@ -10,13 +10,15 @@ from state.config.project import Config
 from state.markup import count
 from state.models.ledger import ActionsCursor, Ledger, WorkflowMark
 from state.models.triage_state import TriageState
-from triage.evidence import LOCAL_SUITE, CiRead
+from triage.evidence import LOCAL_SUITE, WORKFLOW_SUITE, CiRead
 from triage.sources import until_failure, with_notices
 from triage.sources.actions_runs import NewRunsReader, WorkflowRead
+from triage.sources.cancelled_runs import red_among
+from triage.sources.ignored_events import ignored_workflows
 from triage.sources.job_lists import JobLists
 from triage.sources.run_history import RunHistory
 from triage.sources.workflow_run import RECENT, CiRule, WorkflowRun
-from triage.sources.workflows import SUITE_PREFIX, Workflow, list_workflows, successors, suite_of
+from triage.sources.workflows import Workflow, list_workflows, successors, suite_of
 
 _REQUESTS_FOR_DETAIL = 40
 _REQUESTS_FOR_READING = 200
@@ -76,10 +78,12 @@ class _Pass:
             cursor = self.cursor.but(marks=marks, first_ids=self.first_ids)
             return CiRead(self.source.name, error, "failed", runs=runs, removed_suites=removed, actions=cursor)
 
-        # A deleted workflow may continue in a new one that has yet to finish a run.
-        held = set(self.workflows.deleted) - self.watched.keys() if awaited else set()
+        # A deleted workflow may continue in a new one that has yet to finish a run, or that an empty list left out.
+        unmatched = set(self.workflows.deleted) - self.watched.keys()
+        empty_since = (self.cursor.empty_since or self.now) if unmatched and self.workflows.was_empty else None
+        held = unmatched if awaited or (empty_since and self.now - empty_since < _FIRST_RUN_WITHIN) else set()
         kept = self.watched.keys() | held
-        gone = {job.suite for job in self.red_jobs if job.suite.startswith(SUITE_PREFIX)} - set(map(suite_of, kept))
+        gone = {job.suite for job in self.red_jobs if job.suite.startswith(WORKFLOW_SUITE)} - set(map(suite_of, kept))
         removed |= dict.fromkeys(sorted(gone), "its workflow was removed, disabled or filtered out")
         listed = {workflow.id for workflow in self.watched.values()} - awaited
         listed |= {number for number in self.cursor.listed if self.first_ids.get(number, number) in held}
@@ -92,17 +96,25 @@ class _Pass:
             first_ids={number: first for number, first in self.first_ids.items() if first in kept},
             cancelled={first: keys for first, keys in self.cancelled.items() if keys and first in kept},
             jobless=jobless,
+            empty_since=empty_since,
             queue_head=self.cursor.queue_head if jobless else queue_head,
             events=self.source.config.events,
         )
         summary = f"{count(len(self.watched), 'workflow')}, {sum(mark.red for mark in cursor.marks.values())} red"
+        notices = [*self._ignored_events(cursor), *(notice for _, read in finished for notice in read.notices)]
         return CiRead(
             self.source.name,
-            with_notices(summary, (notice for _, read in finished for notice in read.notices)),
+            with_notices(summary, notices),
             runs=runs,
             removed_suites=removed | {LOCAL_SUITE: "CI is read from GitHub now, and does not show it"},
             actions=cursor,
         )
+
+    def _ignored_events(self, cursor: ActionsCursor) -> list[str]:
+        names = {workflow.id: workflow.name for workflow in self.watched.values()}
+        counted = {run.workflow for run in self.runs} | {self.watched[n].id for n in self.watched.keys() & cursor.marks}
+        ignored = ignored_workflows(names, self.history.seen.values(), counted, only_red=True)
+        return [f"{ignored.cause} {ignored.remedy}"] if ignored else []
 
     def _first_id(self, run: WorkflowRun) -> int:
         return run.workflow if run.workflow in self.watched else self.first_ids.get(run.workflow, run.workflow)
@@ -158,11 +170,18 @@ class _Pass:
         covered = self.reached_cursor and (cursor.since is None or is_known) and not withdrawn
         mark = None if withdrawn else mark
         listed = [run for run in self.runs if self._first_id(run) == first]
-        history = self._with_timeouts(first, mark, self.history.of_workflow(workflow.id, mark, listed, covered=covered))
+        history = self._red_and_green(first, mark, self.history.of_workflow(workflow.id, mark, listed, covered=covered))
         new_runs = _new_runs(history, mark, config_changed=config.digest != self.ledger.config_digest)
         if not new_runs:
             return WorkflowRead(mark, withdrawn=withdrawn)
-        read = reader.read(suite_of(first), workflow.name, mark, new_runs, was_jobless=first in cursor.jobless)
+        read = reader.read(
+            suite_of(first),
+            workflow.name,
+            mark,
+            new_runs,
+            was_jobless=first in cursor.jobless,
+            last_green=_last_green(history),
+        )
         if not withdrawn:
             return read
         if read.jobless:
@@ -176,19 +195,23 @@ class _Pass:
     def _still_counts(self, mark: WorkflowMark) -> bool:
         return self.history.rule.allows(mark.event, mark.started_at or mark.created_at, green=False)
 
-    def _with_timeouts(self, first: int, mark: WorkflowMark | None, runs: list[WorkflowRun]) -> list[WorkflowRun]:
-        """Keep the red and green runs. Of the cancelled ones since the last of those, the newest may have timed out."""
+    def _red_and_green(self, first: int, mark: WorkflowMark | None, runs: list[WorkflowRun]) -> list[WorkflowRun]:
+        """Keep the red and green runs. Of the cancelled ones since the last of those, the newest may be red too."""
         decided = [run for run in runs if run.result]
         cancelled = [run for run in runs if run.conclusion == "cancelled"]
         marked = [run for run in cancelled if mark and run.order == mark.order]
         known = [run.order for run in decided] + ([mark.order] if mark else [])
         newer = [run for run in cancelled if all(run.order > order for order in known)][-_MOST_CANCELLED_RUNS:]
         innocent = self.cursor.cancelled.get(first, ())
-        timed_out = [run for run in newer if run.key not in innocent and self.job_lists.timed_out(run)]
+        failed = red_among(self.job_lists, [run for run in newer if run.key not in innocent], _last_green(decided))
         if newer:
-            self.cancelled[first] = tuple(run.key for run in newer if run not in timed_out)
-        red = (replace(run, result="red") for run in (*marked, *timed_out))
+            self.cancelled[first] = tuple(run.key for run in newer if run not in failed)
+        red = (replace(run, result="red") for run in (*marked, *failed))
         return sorted([*decided, *red], key=lambda run: run.order)
+
+
+def _last_green(runs: list[WorkflowRun]) -> WorkflowRun | None:
+    return next((run for run in reversed(runs) if run.result == "green"), None)
 
 
 def _new_runs(history: list[WorkflowRun], mark: WorkflowMark | None, *, config_changed: bool) -> list[WorkflowRun]:

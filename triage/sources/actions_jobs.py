@@ -14,9 +14,11 @@ from state.markup import count
 from state.models.reading import Failure, Reading
 from triage import readers
 from triage.evidence import CiJob, JobStatus
+from triage.readers.comparison import KeptLog
 from triage.sources.job_lists import JobLists
 from triage.sources.job_sample import read_sample
 from triage.sources.listed_job import ListedJob
+from triage.sources.quality_gates import shows_only_a_missed_gate
 from triage.sources.request_reserve import keep_reserve
 from triage.sources.timeouts import as_timed_out
 from triage.sources.workflow_run import WorkflowRun
@@ -27,10 +29,6 @@ _MOST_LOGS = 300
 _LOG_MAY_STILL_COME = timedelta(hours=1)
 _MOST_EARLIER_ATTEMPTS = 4
 _OWN_ERROR = re.compile(r"(?i)^(?!.*(\bjobs?\b|needs|required|exit code)).*(error|fatal|exception|denied|cannot)")
-_GATE_NAME = re.compile(
-    r"(?i)\b(all[-_ ]?(green|checks|jobs|tests|good|done|pass\w*|ok)|required|gate|conclusion|summary|results?"
-    r"|(ci|checks?|tests?|build)[-_ ](ok|pass(ed)?|success|status|complete|done)|status[-_ ]checks?)\b"
-)
 
 
 @dataclass
@@ -43,10 +41,13 @@ class JobReader:
     """Jobs whose log is read even when green, because it may show that the test was only skipped."""
     findings_in: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The findings that were last red in each job."""
+    may_fail: Collection[str] = ()
+    """Jobs that were red in a green run."""
     log_pending: bool = False
     notices: list[str] = field(default_factory=list)
     """One for each attempt of which some logs were left unread."""
     _logs_read: Counter[str] = field(default_factory=Counter)
+    _red_logs: dict[int, KeptLog] = field(default_factory=dict)
 
     def attempts(self, run: WorkflowRun, after: int) -> dict[int, tuple[CiJob, ...]]:
         """Read the run's jobs, and those that failed in earlier attempts after `after`."""
@@ -63,11 +64,14 @@ class JobReader:
             inconclusive = (CiJob(job.key, self.workflow, "inconclusive") for job in listed)
             return _job_for_whole_run(self.workflow, run), *inconclusive
         # A red job in a green run is one that the project allows to fail.
-        watched = [job for job in listed if self.config.watches("jobs", job.name) and (run_is_red or not job.is_red)]
+        allowed = {job.key for job in listed if job.is_red and (not run_is_red or job.key in self.may_fail)}
+        if run_is_red and all(job.key in allowed for job in listed if job.is_red):
+            allowed = set()  # Nothing else made the run red, so the project no longer allows it.
+        watched = [job for job in listed if self.config.watches("jobs", job.name) and job.key not in allowed]
         red = [job for job in watched if job.is_red]
         green = [job for job in watched if job.conclusion == "success" and job.key in self.had_failing_tests]
-        readings = read_sample(red, partial(self._reading, run), self.findings_in, _MOST_LOGS - self._logs_read["red"])
-        readings |= {job.id: self._reading(run, job) for job in green[: _MOST_LOGS - self._logs_read["green"]]}
+        readings = read_sample(red, partial(self.reading, run), self.findings_in, _MOST_LOGS - self._logs_read["red"])
+        readings |= {job.id: self.reading(run, job) for job in green[: _MOST_LOGS - self._logs_read["green"]]}
         unread = {job.id for job in (*red, *green)} - readings.keys()
         if unread:
             sampled = f"{len(readings)} of {count(len(readings) + len(unread), 'log')}"
@@ -78,10 +82,12 @@ class JobReader:
             result: JobStatus = "red" if job.is_red else "green" if job.conclusion == "success" else "inconclusive"
             if job.id in unread or (job.conclusion == "failure" and _is_summary_job(job, reading, listed)):
                 result = "inconclusive"
-            jobs.append(CiJob(job.key, f"{self.workflow} / {job.name}", result, job.url or run.url, reading, job.steps))
+            label, is_gate = f"{self.workflow} / {job.name}", shows_only_a_missed_gate(reading)
+            log = self._red_logs.get(job.id) if result == "red" else None
+            jobs.append(CiJob(job.key, label, result, job.url or run.url, reading, job.steps, is_gate, log))
         return tuple(jobs)
 
-    def _reading(self, run: WorkflowRun, job: ListedJob) -> Reading | None:
+    def reading(self, run: WorkflowRun, job: ListedJob) -> Reading | None:
         keep_reserve(self.lists.github)
         self._logs_read["red" if job.is_red else "green"] += 1
         reading = self._log(run, job)
@@ -99,6 +105,8 @@ class JobReader:
                 return None
             log.seek(0)
             reading = readers.read(log, known_red=job.is_red, patterns=self.config.patterns)
+            if job.is_red:
+                self._red_logs[job.id] = KeptLog.of(log, reading)
         return reading if whole else reading.but(notices=(*reading.notices, "Only the log's first gigabyte was read."))
 
 
@@ -107,11 +115,11 @@ def _is_summary_job(job: ListedJob, reading: Reading | None, listed: Sequence[Li
     tools = {failure.runner for failure in reading.failures} if reading else set()
     if tools - {None, "gate"}:
         return False
-    others = [other for other in listed if other is not job and not _GATE_NAME.search(other.name)]
+    others = [other for other in listed if other is not job and not other.is_named_like_a_summary]
     if "gate" in tools:
         return any(other.is_red or other.conclusion == "cancelled" for other in others)
     has_own_error = reading is not None and any(_OWN_ERROR.search(failure.message) for failure in reading.failures)
-    return bool(_GATE_NAME.search(job.name)) and not has_own_error and any(other.is_red for other in others)
+    return job.is_named_like_a_summary and not has_own_error and any(other.is_red for other in others)
 
 
 def _job_for_whole_run(workflow: str, run: WorkflowRun) -> CiJob:

@@ -13,7 +13,7 @@ from triage.findings.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.actions_jobs import JobReader
 from triage.sources.artifacts import lacks_tests, read_reports, with_reports
 from triage.sources.job_lists import JobLists
-from triage.sources.workflow_run import WorkflowRun
+from triage.sources.workflow_run import RECENT, WorkflowRun
 
 _MOST_STEPS_BACK = 8
 _MOST_GREENS = 50
@@ -43,18 +43,28 @@ class NewRunsReader:
     """Past this many requests, history and reports that only add detail are left unread."""
 
     def read(
-        self, suite: str, name: str, mark: WorkflowMark | None, new_runs: Sequence[WorkflowRun], *, was_jobless: bool
+        self,
+        suite: str,
+        name: str,
+        mark: WorkflowMark | None,
+        new_runs: Sequence[WorkflowRun],
+        *,
+        was_jobless: bool,
+        last_green: WorkflowRun | None,
     ) -> WorkflowRead:
         """Read the jobs, logs and reports of the runs that are worth their requests.
 
-        A run with no jobs is believed only if `was_jobless`: the pass before this one found such a run too.
+        A run with no jobs is believed only if it has no check run either, and `was_jobless`: the pass before this one
+        found such a run too.
         """
         reader = self._job_reader(suite, name)
         needed = _must_read(new_runs, bool(reader.findings_in))
-        if not was_jobless and not all(map(self._is_listed, needed)):
+        unlisted = [run for run in needed if not self._is_listed(run)]
+        if unlisted and (not was_jobless or any(map(self.lists.started_jobs, unlisted))):
             notice = f"{name}: GitHub listed no jobs for its run, which is read again next time."
             return WorkflowRead(mark, notices=[notice], jobless=True)
         needed = [run for run in needed if run.result == "red" or self._is_listed(run)]
+        reader.may_fail = may_fail = self._allowed_to_fail(mark, new_runs[-1], last_green)
         # The newest first, so that it has first call on the logs that one workflow may read.
         read = {run: self._attempts(reader, run, mark) for run in reversed(needed)}
         log_pending = reader.log_pending
@@ -77,8 +87,16 @@ class NewRunsReader:
                 read[run] = attempts | {run.attempt: jobs}
                 has_reports = True
         suite_runs, mark = _suite_runs(suite, mark, new_runs, read)
-        mark = mark.but(log_pending=log_pending, has_reports=has_reports)
+        mark = mark.but(log_pending=log_pending, has_reports=has_reports, may_fail=may_fail if mark.red else ())
         return WorkflowRead(mark, suite_runs, [*reader.notices, *notices])
+
+    def _allowed_to_fail(
+        self, mark: WorkflowMark | None, newest: WorkflowRun, last_green: WorkflowRun | None
+    ) -> tuple[str, ...]:
+        """Name the jobs with `continue-on-error`. The API shows that only by a red job in a green run."""
+        if newest.result == "red" and last_green and sum(job.is_red for job in self.lists.latest(newest)) > 1:
+            return tuple(job.key for job in self.lists.latest(last_green) if job.is_red)
+        return mark.may_fail if mark else ()
 
     def _job_reader(self, suite: str, name: str) -> JobReader:
         findings_in: dict[str, set[str]] = {}
@@ -141,9 +159,10 @@ def _suite_runs(
                     first_red=first.commit,
                     last_green=before.last_green if before else None,
                     last_green_at=before.last_green_at if before else None,
+                    last_green_run=_last_green_run(before),
                     earlier_greens=before.greens if before else (),
                     run_count=max(len(unread_reds), 1),
-                    names_every_job=is_latest and run in read and not _never_started(jobs),
+                    names_every_job=is_latest and run in read and not _may_lack_jobs(run, jobs, mark),
                 )
             )
             unread_reds = []
@@ -151,9 +170,9 @@ def _suite_runs(
     return suite_runs, mark
 
 
-def _never_started(jobs: tuple[CiJob, ...]) -> bool:
-    """Say whether the run failed as a whole, and so may lack jobs that still exist."""
-    return any(not job.name for job in jobs)
+def _may_lack_jobs(run: WorkflowRun, jobs: tuple[CiJob, ...], mark: WorkflowMark) -> bool:
+    """Say whether the run failed as a whole, or a red job may belong to another event, as in a wider nightly matrix."""
+    return any(not job.name for job in jobs) or bool(mark.red_events.keys() - {run.event})
 
 
 def _must_read(new_runs: Sequence[WorkflowRun], has_red_finding: bool) -> list[WorkflowRun]:
@@ -172,14 +191,25 @@ def _worth_reading(new_runs: Sequence[WorkflowRun], now: datetime, *, first_look
     if first_look and sum(runs[0].result == "red" for runs in streaks) < ALTERNATING_STREAKS:
         ended = [[red, green] for red, green in ended if red.commit == green.commit]
     reruns = [[run] for run in recent if run.attempt > 1]
-    return [*reversed(reruns), *reversed(ended), *([run] for run in reversed(current))][:_MOST_STEPS_BACK]
+    # Without these, a streak of different one-off failures would look like one that lasted.
+    within = [[run] for runs in streaks if any(runs[-1] is red for red, _ in ended) for run in runs[:-1]]
+    return [*reversed(reruns), *reversed(ended), *([run] for run in reversed(current)), *within][:_MOST_STEPS_BACK]
+
+
+def _last_green_run(mark: WorkflowMark | None) -> int | None:
+    if mark is None:
+        return None
+    return mark.last_green_run if mark.red else mark.run_id
 
 
 def _mark_after(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
-    red = run.result == "red"
+    red, green_run = run.result == "red", _last_green_run(mark)
     mark = mark or WorkflowMark(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red)
     mark = mark.but(run_id=run.id, attempt=run.attempt, created_at=run.created_at, red=red, log_pending=False)
-    mark = mark.but(event=run.event, started_at=run.started_at)
+    others = {event: at for event, at in mark.red_events.items() if event != run.event and run.created_at - at < RECENT}
+    red_events = others | {run.event: run.created_at} if red else others
+    mark = mark.but(event=run.event, started_at=run.started_at, red_events=red_events)
+    mark = mark.but(last_green_run=green_run if red else None)
     if mark.red:
         return mark
     greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]

@@ -1,7 +1,6 @@
 """Read other CI systems, which show only as check runs and statuses on the default branch's head."""
 
 import io
-import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import quote
@@ -15,15 +14,11 @@ from state.models.triage_state import TriageState
 from triage import readers
 from triage.evidence import CiJob, CiRead, JobStatus, SuiteRun
 from triage.sources.payloads import parse_time
+from triage.sources.quality_gates import is_named_like_a_gate, shows_only_a_missed_gate
 
 _RETIRED_AFTER = timedelta(days=14)
 """A check that is absent from the head may only be slow, so it stays red this long."""
 _RESULTS: dict[object, JobStatus] = {"failure": "red", "timed_out": "red", "error": "red", "success": "green"}
-_QUALITY_GATE = re.compile(
-    r"(?i)codecov|coveralls|\bsonar|codacy|code ?climate|\bqlty\b|codefactor|deepsource|deepscan|codebeat|codescene"
-    r"|scrutinizer|qodana|teamscale|\blgtm\b|quality[-_ ]gate|^(?:(?:code|diff|patch|test)[-_ ])?coverage\b"
-    r"|^code[-_ ]quality\b"
-)
 
 
 @dataclass(frozen=True)
@@ -98,7 +93,7 @@ def _new_results(
     latest = _by_suite(prefix, [check for check in checks if config.watches("jobs", check.name)], stored)
     for suite, check in latest.items():
         mark = (stored.get(suite) or CheckMark(run="")).but(absent_since=None, app=check.app)
-        is_gate = any(map(_QUALITY_GATE.search, (check.name, check.app)))
+        is_gate = is_named_like_a_gate(check.name, check.app)
         if check.result and (check.run, is_gate) != (mark.run, mark.is_quality_gate):
             at = parse_time(check.item.get("completed_at") or check.item.get("updated_at")) or now
             mark = mark.but(run=check.run, is_quality_gate=is_gate)
@@ -107,6 +102,7 @@ def _new_results(
             reading = _read_text(check, config) if check.result == "red" and check.text.strip() else None
             # A job called `coverage` may be where the tests run.
             is_gate = is_gate and not (reading and any(failure.test for failure in reading.failures))
+            is_gate = is_gate or shows_only_a_missed_gate(reading)
             job = CiJob(check.name, check.name, check.result, check.url, reading, is_quality_gate=is_gate)
             runs.append(SuiteRun.of_one_job(suite, job, check.commit, at, mark))
         marks[suite] = mark

@@ -7,7 +7,6 @@ from datetime import datetime
 from pathlib import Path
 
 from gateways.errors import DawnpatrolError
-from gateways.files import open_seekable
 from state.config.project import LogPattern
 from state.markup import count
 from state.models.ledger import CheckMark
@@ -15,7 +14,7 @@ from state.models.reading import Reading, Tally
 from state.models.triage_state import TriageState
 from triage import readers
 from triage.evidence import LOCAL_SUITE, CiJob, CiRead, SuiteRun
-from triage.readers.archive import is_archive, read_artifact
+from triage.read_file import read_file
 from triage.sources import with_notices
 
 
@@ -36,16 +35,6 @@ class CiFiles:
         # A file does not say which commit it is from.
         label = ", ".join(path.name for path in self.paths)
         return local_run(self.name, stored, now, readers.combine(readings), label, commit=None, off_branch="")
-
-
-def read_file(path: Path, patterns: Sequence[LogPattern]) -> Reading:
-    """Read a log, a report, or an archive of reports as downloaded from a run."""
-    with open_seekable(path, "log or report") as file:
-        if not is_archive(file):
-            return readers.read(file, patterns=patterns)
-        reports = [reading for _, reading in read_artifact(file)]
-    nothing = Reading(outcome="unreadable", notices=("The archive holds no test report. Unpack it and give the log.",))
-    return readers.combine(reports) if reports else nothing
 
 
 def local_run(

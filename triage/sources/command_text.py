@@ -12,6 +12,16 @@ _LONGEST_WORD = 64
 
 def commands_in(body: str) -> list[list[str]]:
     """List the commands, each as its verb and then its words."""
+    return [words_of(line) for line in command_lines(body)]
+
+
+def words_of(line: str) -> list[str]:
+    words = [word.strip(",.`")[:_LONGEST_WORD] for word in line.split()[:_MOST_WORDS]]
+    return [words[0].lower(), *words[1:]]
+
+
+def command_lines(body: str) -> list[str]:
+    """List what follows each `/dawnpatrol`, as it was typed."""
     found, fence, in_quote = [], "", False
     for line in _HIDDEN.sub("", body).replace("\r", "").split("\n"):
         mark = _FENCE.match(line)
@@ -22,6 +32,5 @@ def commands_in(body: str) -> list[list[str]]:
         # A quotation runs on to the next blank line, with or without its `>`.
         in_quote = line.lstrip().startswith(">") or (in_quote and bool(line.strip()))
         if not fence and not in_quote and (match := _COMMAND.fullmatch(line.rstrip())):
-            words = [word.strip(",.`")[:_LONGEST_WORD] for word in (match[1] or "help").split()[:_MOST_WORDS]]
-            found.append([words[0].lower(), *words[1:]])
+            found.append(match[1] or "help")
     return found[:_MOST_COMMANDS]

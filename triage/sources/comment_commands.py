@@ -8,7 +8,7 @@ from functools import cache, partial
 from gateways.github import GitHub, Json
 from state.markers import noticed_keys
 from state.models.command import APPROVE
-from triage.sources.command_text import commands_in
+from triage.sources.command_text import command_lines, words_of
 from triage.sources.payloads import is_bot, login, parse_time, timestamp
 from triage.sources.people import can_write
 
@@ -23,6 +23,8 @@ class CommentCommand:
     at: datetime
     thread: int
     is_edited: bool
+    line: str = ""
+    """As it was typed. `words` are cut and stripped of punctuation."""
 
 
 class CommentReader:
@@ -60,9 +62,10 @@ class CommentReader:
             if not by or not at or (since and at < since) or is_bot(comment["user"]) or noticed_keys(body):
                 continue
             is_edited = comment["updated_at"] != comment["created_at"]
-            for place, (verb, *words) in enumerate(commands_in(clean(body))):
+            for place, line in enumerate(command_lines(clean(body))):
+                verb, *words = words_of(line)
                 key = f"{APPROVE if verb == APPROVE else 'comment'}:{comment['id']}:{place}"
-                command = CommentCommand(key, verb, words, by, at, thread_of(comment), is_edited)
+                command = CommentCommand(key, verb, words, by, at, thread_of(comment), is_edited, line)
                 if wanted(command) and self.is_by_writer(comment):
                     yield command
 

@@ -16,6 +16,7 @@ from state.models.work import Revision
 from triage.evidence import CiJob, DraftFeedback, FeedbackRead, LanePull, SuiteRun
 from triage.findings import causes
 from triage.findings.fingerprint import without_matrix_cell
+from triage.plan.fixable import has_built_in_fixer
 from triage.sources import until_failure
 from triage.sources.actions_jobs import JobReader
 from triage.sources.job_lists import JobLists
@@ -52,6 +53,11 @@ class Feedback:
             if work.revision or len(work.revised_for) >= self.config.max_revisions:
                 continue
             revision, ci = self._conflict(finding, pull), lane.ci
+            if not self.config.has_fixer:
+                # A fix mode or a pin can be tried again on a new base, but it cannot answer a review.
+                if revision and has_built_in_fixer(finding):
+                    yield finding.id, DraftFeedback(revision, ci, pull.updated_at)
+                continue
             # A quiet morning allows two requests for a lane, and the pull request itself was one.
             awaits_ci = lane.has_patch and ci != "settled"
             if not revision and (pull.updated_at != lane.pr_updated_at or not awaits_ci):
@@ -119,7 +125,7 @@ class Feedback:
         known = {name for finding in ledger.live if finding.problem for name in finding.names}
         known |= {key for run in runs for job in run.jobs for cause in _causes(job, run.suite) for key in cause.keys}
         run, lists = replace(WorkflowRun.parse(item), result="red"), JobLists(self.github, {})
-        if run.conclusion == "cancelled" and not lists.timed_out(run):
+        if run.conclusion == "cancelled" and all(job.conclusion != "timed_out" for job in lists.latest(run)):
             return []
         if not lists.latest(run) and not run.file_is_invalid:
             return []

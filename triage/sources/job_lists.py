@@ -33,11 +33,14 @@ class JobLists:
             others = (other for other in self.other_runs.values() if other.workflow == run.workflow)
             timeouts = Timeouts(self.github, [other.created_at for other in others if other.order > run.order])
             late = set() if number == run.attempt and run.result == "green" else timeouts.among(jobs)
-            self._judged[run.id, number] = [replace(j, conclusion="timed_out") if j.id in late else j for j in jobs]
+            jobs = [replace(job, conclusion="timed_out") if job.id in late else job for job in jobs]
+            self._judged[run.id, number] = _without_late_failures(jobs) if run.conclusion == "cancelled" else jobs
         return self._judged[run.id, number]
 
-    def timed_out(self, run: WorkflowRun) -> bool:
-        return any(job.conclusion == "timed_out" for job in self.latest(run))
+    def started_jobs(self, run: WorkflowRun) -> bool:
+        """Tell by the commit's check runs, of which each job is one, whether an empty list of jobs left some out."""
+        checks = self.github.items(f"/commits/{run.commit}/check-runs", "check_runs")
+        return any((check.get("check_suite") or {}).get("id") == run.check_suite for check in checks)
 
     def _attempts(self, run: WorkflowRun) -> dict[int, list[ListedJob]]:
         if run.key not in self._listed:
@@ -48,3 +51,14 @@ class JobLists:
                 items = list(self.github.items(route, "jobs", filter=which))
             self._listed[run.key] = jobs_by_attempt(items, run.attempt)
         return self._listed[run.key]
+
+
+def _without_late_failures(jobs: list[ListedJob]) -> list[ListedJob]:
+    """Count as cancelled the jobs that failed only because others were, as those with `if: always()` do."""
+    stops = [job.ended_at for job in jobs if job.conclusion == "cancelled" and job.ended_at]
+
+    def is_late(job: ListedJob) -> bool:
+        return job.is_named_like_a_summary or (job.started_at is not None and job.started_at >= min(stops))
+
+    late = {job.id for job in jobs if stops and job.conclusion == "failure" and is_late(job)}
+    return [replace(job, conclusion="cancelled") if job.id in late else job for job in jobs]

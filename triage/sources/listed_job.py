@@ -1,5 +1,6 @@
 """A job as GitHub lists it, with a key that tells it from another job of its name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,8 +19,13 @@ _STEP_RESULTS: dict[object, StepResult] = {
     "timed_out": "failed",
     "cancelled": "failed",
 }
+_STOPPED = ("failure", "cancelled")
 # The runner adds these, and which of them it lists depends on how far the job got.
 _ADDED_STEPS = ("Set up job", "Complete job", "Post ", "Stop containers")
+_SUMMARY_NAME = re.compile(
+    r"(?i)\b(all[-_ ]?(green|checks|jobs|tests|good|done|pass\w*|ok)|required|gate|conclusion|summary|results?"
+    r"|(ci|checks?|tests?|build)[-_ ](ok|pass(ed)?|success|status|complete|done)|status[-_ ]checks?)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,10 @@ class ListedJob:
     @property
     def is_red(self) -> bool:
         return self.conclusion in RED_CONCLUSIONS
+
+    @property
+    def is_named_like_a_summary(self) -> bool:
+        return bool(_SUMMARY_NAME.search(self.name))
 
     @property
     def lasted(self) -> timedelta:
@@ -85,11 +95,14 @@ def _parse(item: Json) -> ListedJob:
         seen[name] += 1
         result = _STEP_RESULTS.get(step.get("conclusion"), "skipped")
         steps[name if seen[name] == 1 else f"{name} ({seen[name]})"] = result
+    # A job that is cancelled after one of its steps failed, as when it cancels its own run, has failed.
+    stopped = (step["conclusion"] for step in item.get("steps") or [] if step.get("conclusion") in _STOPPED)
+    has_failed = item.get("conclusion") == "cancelled" and next(stopped, None) == "failure"
     return ListedJob(
         id=item["id"],
         key=item["name"],
         name=item["name"],
-        conclusion=item.get("conclusion"),
+        conclusion="failure" if has_failed else item.get("conclusion"),
         url=item.get("html_url"),
         started_at=parse_time(item.get("started_at")),
         ended_at=parse_time(item.get("completed_at")),

@@ -43,7 +43,7 @@ def issue_from(item: Json, number: int, *, from_file: bool = False) -> Issue:
     return Issue(
         number=number,
         title=_text(item["title"], _MAX_TITLE_CHARACTERS).strip(),
-        body=_body(item.get("body") or ""),
+        body=body_text(item.get("body") or ""),
         labels=_names(item.get("labels"), "name"),
         type=_name(item.get("type") or item.get("issueType"), "name"),
         author=login(item.get("user") or item.get("author")),
@@ -63,12 +63,12 @@ def duplicate_named_in(comment: object) -> int | None:
     return int(match[1]) if match else None
 
 
-def _body(value: object) -> str:
+def body_text(value: object, limit: int = MAX_BODY_CHARACTERS) -> str:
     """Keep a long body's start and its end, since a pasted log ends in its failure."""
     from triage.readers.text import clip_middle  # slow to import, and a quiet run has no use for it
 
     # Secrets are masked first: the cut could take the line that marks one.
-    return clip_middle(redact(_encodable(str(value))), MAX_BODY_CHARACTERS)
+    return clip_middle(redact(_encodable(str(value))), limit)
 
 
 def _text(value: object, limit: int) -> str:

@@ -9,6 +9,7 @@ from gateways.github import GitHub, Json
 from gateways.guard import Guard
 from state.markers import LaneMarker
 from state.markup import count
+from state.models.finding import Finding
 from state.models.ledger import Ledger
 from triage.evidence import IssuesRead, LanePull, PullsRead
 from triage.sources import until_failure
@@ -48,11 +49,19 @@ class LanePulls:
         items = (item for branch in branches for item in pulls_from(self.github, branch) if item["number"] not in known)
         finished, error = until_failure(self._parse(ledger, item) for item in items)
         pulls = {pull.number: pull for pull in finished if pull}
-        return PullsRead(self.name, error or "looked for earlier drafts", "failed" if error else "ok", pulls=pulls)
+        drafts, other_error = until_failure(self._routine_drafts())
+        error = error or other_error
+        detail = error or "looked for earlier drafts"
+        return PullsRead(self.name, detail, "failed" if error else "ok", pulls=pulls, routine_drafts=len(drafts))
+
+    def _routine_drafts(self) -> Iterator[str]:
+        if any(map(self.guard.is_routine_branch, self.lane_heads)):
+            yield from filter(self.guard.is_routine_branch, open_drafts(self.github, self.guard))
 
     def _open_or_changed(self, ledger: Ledger, listed: IssuesRead | None) -> Iterator[tuple[int, LanePull | None]]:
         """Yield our pull requests by number, with None for one that was deleted."""
         lanes = [finding.lane for finding in ledger.live if finding.lane]
+        lanes += [finding.unresolved.lane for finding in ledger.findings if finding.unresolved]
         unread = {lane.pr for lane in lanes if lane.pr and lane.pr_state == "open"}
         unread.update(listed.pulls_to_read if listed else ())
         if not ledger.pulls_recovered:
@@ -74,7 +83,7 @@ class LanePulls:
 
     def _may_hide_conflict(self, ledger: Ledger, item: Json) -> bool:
         """Tell whether `mergeable` is still unknown for a patch of ours that the default branch has moved past."""
-        finding = next((f for f in ledger.live if f.lane and f.lane.pr == item["number"]), None)
+        finding = _finding_of(ledger, item)
         if item.get("mergeable", True) is not None or item["state"] != "open" or not finding or not finding.lane:
             return False
         lane, work = finding.lane, finding.work
@@ -123,9 +132,8 @@ class LanePulls:
 
     def _rebuild_marker(self, ledger: Ledger, item: Json) -> LaneMarker | None:
         """Rebuild a marker from the ledger or the branch's name. A person who rewrites a description removes it."""
-        for finding in ledger.live:
-            if finding.lane and finding.lane.pr == item["number"]:
-                return LaneMarker(id=finding.id, episode=finding.episode, head=finding.lane.head or "")
+        if (finding := _finding_of(ledger, item)) and finding.lane:
+            return LaneMarker(id=finding.id, episode=finding.episode, head=finding.lane.head or "")
         name, _, episode = item["head"]["ref"].removeprefix(self.guard.lane_prefix).partition("-")
         return LaneMarker(id=name, episode=max(int(episode or 1), 1), head="") if len(name) <= 20 else None
 
@@ -134,7 +142,7 @@ class LanePulls:
 
         This saves a request for its reviews or its CI. It is safe while neither branch has moved: nothing can conflict.
         """
-        finding = next((f for f in ledger.findings if item and f.lane and f.lane.pr == item["number"]), None)
+        finding = _finding_of(ledger, item) if item else None
         if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
             return None
         has_changed = lane.has_patch and lane.ci != "settled" and parse_time(item["updated_at"]) != lane.pr_updated_at
@@ -152,8 +160,18 @@ def pulls_from(github: GitHub, branch: str) -> list[Json]:
     return sorted(ours, key=lambda item: item["number"])
 
 
+def open_drafts(github: GitHub, guard: Guard) -> list[str]:
+    """Name the branches of our open pull requests: triage's and the routines'."""
+    items = (item for item in github.items("/pulls", state="open") if _is_same_repository(github, item))
+    return [item["head"]["ref"] for item in items if guard.is_draft_branch(item["head"]["ref"])]
+
+
 def first_pull_from(github: GitHub, branch: str) -> Json | None:
     return next(iter(pulls_from(github, branch)), None)
+
+
+def _finding_of(ledger: Ledger, item: Json) -> Finding | None:
+    return next((finding for finding in ledger.live if finding.lane and finding.lane.pr == item["number"]), None)
 
 
 def _is_same_repository(github: GitHub, item: Json) -> bool:

@@ -12,6 +12,7 @@ from gateways.github_errors import GitHubError
 from state.models.reading import Failure, Reading
 from triage.findings.fingerprint import without_matrix_cell
 from triage.sources.listed_job import ListedJob
+from triage.sources.request_reserve import keep_reserve
 
 _EXCEEDED = "exceeded the maximum execution time"
 _EXCEEDED_IN_LOG = re.compile(rb"##\[error\]The job .{0,200}" + _EXCEEDED.encode())
@@ -55,6 +56,7 @@ class Timeouts:
         return (not notes and lasted_to_a_limit(job, jobs, self.later_runs)) or self._log_says_so(job)
 
     def _annotations(self, job: ListedJob) -> str:
+        keep_reserve(self.github)
         try:
             notes = next(self.github.pages(f"/check-runs/{job.id}/annotations"))
         except GitHubError as error:

@@ -16,6 +16,7 @@ from state.models.issue import Issue
 from state.models.ledger import Ledger, OpenPull, TrackerCursor
 from state.models.triage_state import TriageState
 from triage.evidence import IssuesRead
+from triage.plan.claims import is_active
 from triage.sources.payloads import is_bot, issue_from, login, parse_time, timestamp
 from triage.sources.people import may_carry_markers
 
@@ -48,7 +49,8 @@ class Tracker:
             drafts = _draft_numbers(stored.ledger)
             return IssuesRead(self.name, "issues are disabled", issues={}, cursor=cursor, pulls_to_read=drafts)
         read = self._classify_items(stored, items, sweep=sweep)
-        cursor = read.cursor.but(is_cut=is_cut)
+        pulls = tuple(pull for pull in read.cursor.pulls if is_active(pull.updated_at, now))
+        cursor = read.cursor.but(is_cut=is_cut, pulls=pulls)
         if sweep and cursor.since:
             cursor = cursor.but(swept_at=now, writers={})
         detail = count(len(read.issues), "open issue")
@@ -158,8 +160,6 @@ class Tracker:
         found = re.findall(r"(?<![\w/])#(\d+)", item["title"])
         found += re.findall(_WORKS_ON.format(repo=repo), item.get("body") or "")
         numbers = tuple(sorted({int(number) for number in found if len(number) < 12}))
-        if not found:
-            return None
         return OpenPull(number=item["number"], author=author, refers_to=numbers, updated_at=updated_at)
 
 
@@ -187,7 +187,7 @@ def _lane_changed(ledger: Ledger, item: Json) -> bool:
     if lane := next((lane for lane in lanes if lane.pr == item["number"]), None):
         return lane.is_open is not (item["state"] == "open")
     marker = LaneMarker.find(item.get("body"))
-    if marker is None or marker.closed_by_us:
+    if marker is None or marker.closed_by_us or marker.change:
         return False
     owner = ledger.finding(marker.id)
     return owner is None or marker.episode > owner.episode or (marker.episode == owner.episode and owner.is_live)

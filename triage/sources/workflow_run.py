@@ -16,6 +16,8 @@ QUEUE_EVENT = "merge_group"
 class WorkflowRun:
     id: int
     workflow: int
+    name: str
+    check_suite: int | None
     attempt: int
     event: str
     commit: str
@@ -28,7 +30,7 @@ class WorkflowRun:
     """None until it has finished."""
     file_is_invalid: bool
     result: Literal["red", "green"] | None
-    """None for a run that is unfinished, skipped or cancelled. A cancelled one may yet prove to have timed out."""
+    """None for a run that is unfinished, skipped or cancelled. A cancelled one may yet prove to be red."""
 
     @property
     def order(self) -> tuple[datetime, int, int]:
@@ -47,6 +49,8 @@ class WorkflowRun:
         return cls(
             id=item["id"],
             workflow=item["workflow_id"],
+            name=item.get("name") or "",
+            check_suite=item.get("check_suite_id"),
             attempt=item.get("run_attempt") or 1,
             event=item.get("event") or "push",
             commit=item["head_sha"],

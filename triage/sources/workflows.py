@@ -9,9 +9,8 @@ from gateways.github import GitHub, Json
 from state.config.project import Config
 from state.models.finding import JobResult
 from state.models.ledger import ActionsCursor
+from triage.evidence import WORKFLOW_SUITE
 from triage.sources.payloads import parse_time
-
-SUITE_PREFIX = "workflow:"
 
 
 @dataclass(frozen=True)
@@ -27,15 +26,18 @@ class WorkflowList:
     """By the id that each had first, under which its mark and its findings are kept."""
     deleted: Mapping[int, str]
     """Known workflows whose file is gone, by first id, each with its name if GitHub still gives it."""
+    was_empty: bool
+    """GitHub listed no workflow at all, so a deleted one's successor may have been left out."""
 
 
 def suite_of(first_id: int) -> str:
-    return f"{SUITE_PREFIX}{first_id}"
+    return f"{WORKFLOW_SUITE}{first_id}"
 
 
 def list_workflows(github: GitHub, config: Config, cursor: ActionsCursor) -> WorkflowList:
     """Read the list. A known workflow that is missing from it is asked for, since a list can come back short."""
     items: dict[int, Json] = {item["id"]: item for item in github.items("/actions/workflows", "workflows")}
+    was_empty = not items
     for number in sorted(set(cursor.listed) - items.keys()):
         items[number] = github.find(f"/actions/workflows/{number}") or {"state": "deleted"}
     watched: dict[int, Workflow] = {}
@@ -50,7 +52,7 @@ def list_workflows(github: GitHub, config: Config, cursor: ActionsCursor) -> Wor
         elif state == "active" and not never_ci and config.watches("workflows", name, file, path):
             workflow = Workflow(number, name or file, parse_time(item.get("created_at")))
             watched[number if first in watched else first] = workflow
-    return WorkflowList(watched, {first: name for first, name in deleted.items() if first not in watched})
+    return WorkflowList(watched, {first: name for first, name in deleted.items() if first not in watched}, was_empty)
 
 
 def successors(

@@ -10,13 +10,12 @@ import click
 
 from gateways.clock import Deadline
 from gateways.errors import UsageError
-from gateways.git import Repository
 from state.config.durations import parse_duration
 from state.config.project import Config, load_config
 from state.config.routine_files import routine_files
-from state.models.run_record import TRIAGE
 
 if TYPE_CHECKING:
+    from gateways.git import Repository
     from routines.core.workspace import Workspace
 
 _SECONDS_TO_START = 60
@@ -24,7 +23,7 @@ FILE_OR_STDIN = click.Path(path_type=Path, allow_dash=True)
 FOLDER = click.Path(path_type=Path, file_okay=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object; progress goes to stderr.")
-_repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
+repo_option = click.option("--repo", metavar="OWNER/NAME", help="The GitHub repository, if origin does not say.")
 _local_option = click.option("--local", is_flag=True, help="Do not use GitHub, even if a repository is known.")
 issues_option = click.option(
     "--issues", "issues_file", type=FILE_OR_STDIN, help="Read issues from a JSON or JSON Lines file."
@@ -34,7 +33,7 @@ out_option = click.option("--out", type=FOLDER, required=True, help="The folder 
 
 def common_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --repo, --local and --json."""
-    return _repo_option(_local_option(json_option(command)))
+    return repo_option(_local_option(json_option(command)))
 
 
 class DurationType(click.ParamType[float]):
@@ -78,8 +77,10 @@ def open_workspace(
     return workspace.within(workspace.config.max_duration)
 
 
-def repository_here() -> Repository:
+def repository_here() -> "Repository":
     """Find the repository around the current folder, without reading the config, which may be broken."""
+    from gateways.git import Repository  # slow to import, and `explain` has no use for it
+
     if repository := Repository.find(Path.cwd(), Deadline(_SECONDS_TO_START)):
         return repository
     raise UsageError(f"{Path.cwd()} is not in a git repository", "Run it in a checkout of your project.")
@@ -90,8 +91,15 @@ def config_here() -> Config:
     return load_config(_root_here())
 
 
+def routine_named(typed: str) -> str:
+    """Take a routine's name, or the path of its file as a shell completes it."""
+    return typed.rpartition("/")[2].removesuffix(".md")
+
+
 def routine_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     """Complete a routine's name in the shell. It parses no file, since it must be quick and cannot show an error."""
+    from state.models.run_record import TRIAGE  # slow to import, and `explain` has no use for it
+
     names = {TRIAGE, *(file.stem for file in routine_files(_root_here()))}
     return sorted(name for name in names if name.startswith(typed))
 

@@ -1,4 +1,4 @@
-// Loaded into every Node process. Where that is Jest or Vitest, it adds our arguments, however it was started.
+// Loaded into every Node process. Where that is Jest, Vitest or Mocha, it adds our arguments, however it was started.
 const fs = require("fs");
 const path = require("path");
 
@@ -6,6 +6,21 @@ const [, script = "", subcommand] = process.argv;
 const program = path.basename(script).replace(/\.[cm]?js$/, "");
 const runner = program === "react-scripts" && subcommand === "test" ? "jest" : program;
 const folder = process.env.DAWNPATROL_NODE;
+const typed = process.argv.slice(2);
+
+// Jest and Mocha read their arguments as they load, and may run tests in this process, which must not see ours.
+function restoreArguments() {
+  if (process.mainModule) process.argv.splice(2, Infinity, ...typed);
+  else setTimeout(restoreArguments, 10).unref();
+}
+
+if (folder && ["jest", "mocha", "_mocha"].includes(runner)) setImmediate(restoreArguments);
+
+if (folder && (runner === "mocha" || runner === "_mocha")) {
+  // Mocha is judged by its totals, which must count the tests after a failure too.
+  delete process.env.DAWNPATROL_NODE;
+  process.argv.push(...process.argv.splice(2).filter((word) => word !== "--bail" && word !== "-b"), "--no-bail");
+}
 
 if (folder && (runner === "jest" || runner === "vitest")) {
   // Leave alone a runner that a test starts.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,46 @@ REQUEST = "DAWNPATROL_PYTEST"
 
 def pytest_configure(config: Any) -> None:
     if REQUEST in os.environ:
-        config.pluginmanager.register(Recorder(config, Path(os.environ[REQUEST])))
+        request = Path(os.environ[REQUEST])
+        config.pluginmanager.register(Recorder(config, request))
+        if request.with_suffix(".order").exists():
+            config.pluginmanager.register(Order(config, request.with_suffix(".order")))
 
 
 def _dotted(name: str) -> str:
     return "." + ".".join(part for part in re.split(r"\.py\b|::|[/\\.]", name.partition("[")[0]) if part) + "."
+
+
+def _options_for_one_order(option: Any) -> str:
+    """Name the options that keep this project's plugins from spreading, shuffling, seeding or repeating its tests."""
+    options = {
+        "-n 0": getattr(option, "numprocesses", None),
+        "--randomly-dont-reorganize --randomly-dont-reset-seed": hasattr(option, "randomly_seed"),
+        "--random-order-bucket=none": getattr(option, "random_order_enabled", None),
+        "--reruns=0": getattr(option, "reruns", None),
+    }
+    return " ".join(name for name, is_needed in options.items() if is_needed)
+
+
+class Order:
+    """Runs just the tests that a file lists by their exact ids, in its order, and loads only their files."""
+
+    def __init__(self, config: Any, file: Path) -> None:
+        self._config = config
+        self._places = {test: place for place, test in enumerate(json.loads(file.read_text(encoding="utf-8")))}
+        self._files = {Path(test.partition("::")[0]).resolve() for test in self._places}
+
+    if int(pytest.__version__.partition(".")[0]) >= 7:
+
+        def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+            is_module = collection_path.suffix == ".py" and collection_path.name != "__init__.py"
+            return True if is_module and collection_path.resolve() not in self._files else None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Iterator[None]:
+        yield
+        by_id = {self._config.cwd_relative_nodeid(item.nodeid): item for item in items}
+        items[:] = [by_id[test] for test in self._places if test in by_id]
 
 
 class Recorder:
@@ -66,11 +102,11 @@ class Recorder:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Iterator[None]:
         """Hide this plugin from a pytest that a test starts."""
-        options = os.environ.get("PYTEST_ADDOPTS", "")
-        os.environ["PYTEST_ADDOPTS"] = options.replace(f"-p {__name__}", "")
+        plugins = os.environ.get("PYTEST_PLUGINS", "")
+        os.environ["PYTEST_PLUGINS"] = ",".join(name for name in plugins.split(",") if name != __name__)
         os.environ.pop(REQUEST, None)
         yield
-        os.environ.update({REQUEST: str(self._request), "PYTEST_ADDOPTS": options})
+        os.environ.update({REQUEST: str(self._request), "PYTEST_PLUGINS": plugins})
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
@@ -89,9 +125,13 @@ class Recorder:
             detail=report.longreprtext[-20_000:] if report.failed else "",
         )
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_sessionfinish(self, session: Any, exitstatus: int) -> None:
+        if self._wanted and exitstatus == 5:
+            # No test was selected here. The command must go on, since its next pytest may have them.
+            session.exitstatus = 0
         for report in self._not_collected:
             self.pytest_runtest_logreport(report)
+        self._write(options=_options_for_one_order(self._config.option), numpy="yes" if "numpy" in sys.modules else "")
         self._write(when="end", outcome="whole" if exitstatus in (0, 1, 5) else "cut")
 
     def pytest_unconfigure(self) -> None:

@@ -22,6 +22,8 @@ class SuiteRun:
     """New for this run, and outside the checkout. Requests and reports go here."""
     env: dict[str, str]
     only: Sequence[str]
+    order: Sequence[str] = ()
+    """For pytest: the exact ids of the only tests to run, in their order."""
 
     def reports(self, pattern: str) -> Iterator[bytes]:
         for path in sorted(self.folder.glob(pattern)):

@@ -3,10 +3,11 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from lanes.checkout.runners.command_line import RunnerCall, find_call
 from lanes.checkout.runners.protocol import Selection, SuiteRun
-from lanes.checkout.venv import PYTEST_PLUGIN
+from lanes.checkout.runners.pytest_plugins import offer_plugin
 from state.models.reading import Failure, Reading
 from triage.readers.logs.runners.pytest.tracebacks import error_line
 from triage.readers.reports.cases import ReportCase, reading_of
@@ -18,6 +19,33 @@ _DROPPED_FLAGS = ("-q", "-qq", "--quiet", "-x", "--exitfirst", "--cov-branch")
 _DROPPED_OPTIONS = ("--maxfail", "--cov", "--cov-report", "--cov-fail-under", "--junitxml", "--junit-xml")
 _TAKE_NO_VALUE = ("--verbose", "--strict-markers", "--strict-config", "--doctest-modules", "--showlocals", "--pyargs")
 _SHORT_WITH_VALUE = ("-c", "-k", "-m", "-n", "-o", "-p", "-r", "-W")
+_OPTIONS_FOR_ONE_ORDER = (
+    "-n 0", "--randomly-dont-reorganize", "--randomly-dont-reset-seed", "--random-order-bucket=none", "--reruns=0",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class PytestSession:
+    """What the plugin saw besides the results. Empty for any other runner."""
+
+    order: tuple[str, ...] = ()
+    """The tests, as they started."""
+    options_for_one_order: tuple[str, ...] = ()
+    """They keep the project's plugins from spreading, shuffling, seeding or repeating its tests."""
+    uses_numpy: bool = False
+
+    @classmethod
+    def of(cls, run: SuiteRun) -> "PytestSession":
+        lines = (line for report in run.reports("pytest-*.jsonl") for line in report.splitlines())
+        wanted = (line for line in lines if line.endswith(b'"when": "start"}') or line.startswith(b'{"options"'))
+        events = [json_object(line.decode(errors="replace")) or {} for line in wanted]
+        named = " ".join(string(event.get("options")) for event in events)
+        return cls(
+            tuple(dict.fromkeys(string(event["test"]) for event in events if "test" in event)),
+            # The tests can write to the report, so only options that we know reach a command.
+            tuple(option for option in _OPTIONS_FOR_ONE_ORDER if option in named),
+            any(event.get("numpy") for event in events),
+        )
 
 
 class Pytest:
@@ -27,8 +55,10 @@ class Pytest:
     def prepare(self, run: SuiteRun) -> None:
         request = run.folder / "pytest.request"
         request.write_text(json.dumps(list(run.only)))
+        if run.order:
+            request.with_suffix(".order").write_text(json.dumps(list(run.order)))
         run.env["DAWNPATROL_PYTEST"] = str(request)
-        run.env["PYTEST_ADDOPTS"] = f"{run.env.get('PYTEST_ADDOPTS', '')} -p {PYTEST_PLUGIN}"
+        offer_plugin(run)
 
     def read(self, run: SuiteRun, log: Reading) -> Reading | None:
         reports = list(run.reports("pytest-*.jsonl"))

@@ -6,15 +6,11 @@ from functools import cached_property
 from os.path import commonprefix
 from pathlib import PurePosixPath
 
-from gateways.files import decode
+from gateways.files import as_text
 
 SYMLINK = "120000"
 SUBMODULE = "160000"
 _MOST_LINES_TO_ALIGN = 5000
-
-
-def as_text(content: bytes | None) -> str:
-    return decode(content or b"").replace("\r\n", "\n").replace("\r", "\n")
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,15 @@ import configparser
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lanes.verifier.inspection.change import FileChange
+from lanes.verifier.inspection.tasks import CalledTasks, is_makefile, make_rules, tasks_in
 
 _TOOLS = (
     r"pytest|coverage|mypy|ruff|flake8|pylint|pyright|basedpyright|ty|black|isort|pycodestyle|pydocstyle|nosetests"
-    r"|importlinter|bandit|codespell"
+    r"|importlinter|bandit|codespell|pyrefly|typos|deptry|vulture|interrogate"
 )
 _CHECK = r"(?:test|check|lint|verify|typecheck|types|tsc|coverage|unit|e2e|ci\b)"
 _SETTING_KEYS = {
@@ -34,32 +35,35 @@ _SETTING_KEYS = {
 _SETTING_PATTERNS = {
     r"setup\.py": r"pytest11[^\]]*|test_suite.*",
     r"vite\.config\.\w+": r"(?s)\btest\s*:.*",
-    r"tsconfig[\w.]*\.json": r'"(?:strict\w*|no[A-Z]\w+|skipLibCheck|checkJs)"\s*:\s*\w+|"exclude"\s*:[^\]]*',
+    r"[jt]sconfig[\w.]*\.json": (
+        r'"(?:strict\w*|no[A-Z]\w+|skipLibCheck|checkJs)"\s*:\s*\w+|"(?:exclude|include|files|references)"\s*:[^\]]*'
+        r'|"extends"\s*:\s*(?:"[^"]*|[^\]]*)'
+    ),
     r"pom\.xml": r"<(?:skipTests|maven\.test\.\w+[\w.]*|testFailureIgnore|skip|excludes?|excludedGroups)>[^<]*",
     r"build\.gradle(?:\.kts)?": r".*\b(?:ignoreFailures|excludeTestsMatching|excludeTags|onlyIf|enabled\s*=\s*false).*",
     r"CMakeLists\.txt": r"(?im)^\s*(?:add_test|set_tests_properties|enable_testing)\s*\([^)]*",
     r"\.pre-commit-config\.ya?ml": r"(?m)^[ -]*(?:id|args|exclude|files|entry|stages):.*",
 }
-_MAKE_RULE = re.compile(r"^([\w.%/ -]+?) *::?(?!=)(.*(?:\n(?:[\t ].*|#.*|(?=\n)))*)", re.M)
 
 
-def changes_checks(change: FileChange) -> bool:
+def changes_checks(change: FileChange, called: CalledTasks) -> bool:
     try:
-        before = _settings(change.name, change.old_text)
+        before = _settings(change.name, change.old_text, called)
     except (ValueError, RecursionError, configparser.Error):
         # The patch may be mending the syntax, so there is nothing to compare but its own lines.
         return any(re.search(rf"\b(?:{_TOOLS}|addopts|jest|test)\b", change.lines[n - 1]) for n in change.added)
     try:
-        return before != _settings(change.name, change.new_text)
+        return before != _settings(change.name, change.new_text, called)
     except (ValueError, RecursionError, configparser.Error):
         return True
 
 
-def _settings(name: str, text: str) -> list[str]:
+def _settings(name: str, text: str, called: CalledTasks) -> Sequence[object]:
+    tasks = called.among(tasks_in(name, text))
     if name in _SETTING_KEYS:
-        return sorted(key for key in _flatten(_parse(name, text)) if re.match(_SETTING_KEYS[name], key))
-    if name.lower() in ("makefile", "gnumakefile", "justfile"):
-        return _check_recipes(text)
+        return [*tasks, *sorted(key for key in _flatten(_parse(name, text)) if re.match(_SETTING_KEYS[name], key))]
+    if is_makefile(name):
+        return [*tasks, *_check_recipes(text, called)]
     patterns = [pattern for names, pattern in _SETTING_PATTERNS.items() if re.fullmatch(names, name)]
     return [" ".join(part.split()) for pattern in patterns for part in re.findall(pattern, text)]
 
@@ -86,12 +90,13 @@ def _flatten(value: Any, prefix: str = "") -> Iterator[str]:
         yield f"{prefix}{value}"
 
 
-def _check_recipes(text: str) -> list[str]:
+def _check_recipes(text: str, called: CalledTasks) -> list[str]:
     """Return the make targets that run checks, their prerequisites, and the variables that they read."""
-    rules = [(names.split(), body.strip()) for names, body in _MAKE_RULE.findall(text) if names != ".PHONY"]
+    rules = [(names, body.strip()) for names, body in make_rules(text)]
     assignments = re.findall(r"^(?:export |override )?(\w+) *([:?+!]*=.*)", text, re.M)
     rules += [([name], value) for name, value in assignments]
     wanted = {name for names, _ in rules for name in names if re.search(rf"(?i)(?:^|[_-]|py){_CHECK}", name)}
+    wanted |= {name for names, _ in rules for name in names if called.includes(name)}
     wanted |= {"SHELL", "MAKEFLAGS", ".IGNORE"}
     while True:
         chosen = [f"{' '.join(names)}: {body}" for names, body in rules if wanted.intersection(names)]

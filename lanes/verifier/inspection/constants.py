@@ -49,7 +49,7 @@ def _fold(node: ast.AST, names: Mapping[str, Value]) -> Any:
         case ast.List() | ast.Tuple() | ast.Set():
             return items(node.elts)
         case ast.Dict() if None not in node.keys:
-            return tuple(zip(items(node.keys), items(node.values), strict=True))
+            return tuple(sorted(zip(items(node.keys), items(node.values), strict=True), key=repr))
         case ast.UnaryOp(op=ast.USub()):
             return 0 - items([node.operand])[0]
         case ast.BinOp() if type(node.op) in _OPERATORS:

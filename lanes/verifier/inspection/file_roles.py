@@ -38,9 +38,13 @@ _RUNNER_FILE = re.compile(
     r"|[^/]*\.runsettings|\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json"
     r"|\.eslint(?:rc|ignore)[\w.]*"
     r"|eslint\.config\.\w+|\.prettier(?:rc|ignore)[\w.]*|biome\.jsonc?|\.golangci\.\w+|\.?(?:clippy|rustfmt)\.toml"
-    r"|\.rubocop[\w.]*\.yml|\.importlinter)",
+    r"|\.rubocop[\w.]*\.yml|\.importlinter|tox\.toml|rakefile|taskfile\.ya?ml|\.isort\.cfg|\.pydocstyle[\w.]*"
+    r"|(?:ty|pyrefly|[._]?typos)\.toml|\.codespellrc|(?:prettier|stylelint|xo)\.config\.\w+|\.?(?:dprint|knip)\.jsonc?"
+    r"|\.(?:stylelint|markdownlint|oxlint|yamllint|clang-format|clang-tidy|shellcheckrc|standard)[\w.-]*"
+    r"|staticcheck\.conf|checkstyle[\w-]*\.xml)",
     re.I,
 )
+_READ_BY_LINTERS = (".gitignore", ".ignore", ".editorconfig")
 _LOCK_FILE = re.compile(
     r".*\.lock(?:b|file)?|.*[.-]lock\.(?:json|ya?ml|hcl)|npm-shrinkwrap\.json|go(?:\.work)?\.sum|pylock[\w.]*\.toml"
     r"|package\.resolved|(?:requirements|constraints)[\w.-]*\.txt",
@@ -85,6 +89,11 @@ def is_snapshot(path: str) -> bool:
 def is_runner_file(path: str) -> bool:
     """Tell whether a test runner or a linter loads it automatically."""
     return _RUNNER_FILE.fullmatch(path) is not None
+
+
+def is_read_by_linters(path: str) -> bool:
+    """Tell whether it can hide a file from a linter or set a formatter's style, though tests do not read it."""
+    return PurePosixPath(path).name in _READ_BY_LINTERS
 
 
 def is_lock_file(path: str) -> bool:

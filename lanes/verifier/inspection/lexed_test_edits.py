@@ -81,6 +81,10 @@ def _rebound_imports(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
             yield Sign("test-shadowed", f"The existing tests now get another `{name}`.", new.line_at(offset))
 
 
+def import_words(lexed: LexedFile) -> set[str]:
+    return {word for statement in _IMPORT.finditer(lexed.code) for word in re.findall(r"\w+", statement[0])}
+
+
 def _imported(lexed: LexedFile) -> Iterator[tuple[str, str, int]]:
     for statement in _IMPORT.finditer(lexed.code):
         if match := re.match(r"\s*\w+ ([^'\"]*?)(?:from|= *require\()\s*['\"](.*?)['\"]", statement[0]):
@@ -96,7 +100,7 @@ def _is_added_block(new: LexedFile, block: CodeBlock, names: list[str], words: s
 
 
 def _changed(old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
-    before, after = _lines(old, []), _lines(new, added)
+    before, after = code_lines(old, []), code_lines(new, added)
     if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
         return
     matcher = SequenceMatcher(None, [_as_one_line(line) for line in before], [_as_one_line(line) for line in after])
@@ -128,7 +132,7 @@ def _only_adds(new: LexedFile, tokens: list[CodeToken], words: set[str]) -> bool
     return _ASSERTION.match(text) is not None and not has_effect
 
 
-def _lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]:
+def code_lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]:
     spans = [(block.start, block.end) for block in left_out] + [match.span() for match in _IMPORT.finditer(lexed.code)]
     hidden = bytearray(len(lexed.code) + 1)
     for start, end in spans:

@@ -36,6 +36,13 @@ def edits(old: ast.Module, new: ast.Module) -> Iterator[Sign]:
     yield from comparison.body(old, new)
 
 
+def rebound_imports(old: ast.Module, new: ast.Module) -> Iterator[Sign]:
+    """Compare the modules' own imports. One inside a function does not say what the other tests get."""
+    comparison = _ModuleComparison(old, new)
+    comparison.old_imports = imports(ast.Module([node for node in old.body if not isinstance(node, Definition)], []))
+    return comparison.rebound_imports()
+
+
 class _ModuleComparison:
     def __init__(self, old: ast.Module, new: ast.Module) -> None:
         self.module, self.is_new_file = new, not old.body

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from gateways.files import as_text
 from lanes.verifier.inspection import file_roles
-from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.git_tree import GitTree
 
 _MOST_FILES_TO_SEARCH = 2000
@@ -29,6 +29,19 @@ def files_of(test: str, base: GitTree) -> list[str]:
         return [head]
     if file_roles.is_code(head) and (found := [path for path in base.paths if path.endswith(f"/{head}")]):
         return found
+    return _declaring(test, base)
+
+
+def written_in(test: str, base: GitTree) -> list[str]:
+    """Find the files that hold the test's code. A Python class may inherit a test from another file."""
+    paths = files_of(test, base)
+    names = [name for name in names_in(test) if name.startswith("test")]
+    if names and len(paths) == 1 and paths[0].endswith(".py") and not _declares(as_text(base.read(paths[0])), names):
+        return [*paths, *_declaring(test, base)]
+    return paths
+
+
+def _declaring(test: str, base: GitTree) -> list[str]:
     names = [name for name in names_in(test) if name]
     candidates = [path for path in base.paths if file_roles.is_code(path) and file_roles.belongs_to_tests(path)]
     candidates += [path for path in base.paths if path.endswith(".rs") and not file_roles.belongs_to_tests(path)]

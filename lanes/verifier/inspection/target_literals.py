@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
+from gateways.files import as_text
 from lanes.verifier.inspection import file_roles, target_files
 from lanes.verifier.inspection.blocks import blocks
-from lanes.verifier.inspection.change import as_text
 from lanes.verifier.inspection.constants import Value, folded, token_values, with_parts
 from lanes.verifier.inspection.git_tree import GitTree
 from lanes.verifier.inspection.patch import Patched
@@ -26,7 +26,7 @@ def target_literals(patched: Patched, tests: Sequence[str]) -> set[Value]:
         names = target_files.names_in(test)
         # A test that the patch brings is only in the result.
         for tree in (patched.base, patched.result):
-            found = {value for path in target_files.files_of(test, tree) for value in _in_file(tree, path, names)}
+            found = {value for path in target_files.written_in(test, tree) for value in _in_file(tree, path, names)}
             if found:
                 values |= found | set(_in_data(tree, found))
                 break

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from gateways.files import as_text
 from lanes.verifier.inspection import check_settings, file_roles, lexed_test_edits, python_test_edits, target_files
-from lanes.verifier.inspection.change import SYMLINK, FileChange, as_text
+from lanes.verifier.inspection.change import SYMLINK, FileChange
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
+from lanes.verifier.inspection.reformatting import is_only_reformatted
 from lanes.verifier.inspection.sign import Sign
+from lanes.verifier.inspection.started_files import started_by
+from lanes.verifier.inspection.tasks import CalledTasks, called_by
 from lanes.verifier.inspection.tokens import lex
+from lanes.verifier.inspection.version_bounds import only_bounds_versions
 from state.models.receipt import Check
 
 _RUNNER_MODULES = frozenset(
@@ -24,11 +29,10 @@ _CONFIGS = (
     ".github/dawnpatrol.yml",
 )  # fmt: skip
 _RUNNER_CONFIG = re.compile(r"(jest|vitest)\.config|tests?/conftest")
-_LOADS = re.compile(
-    r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*"
-    r"|globalSetup)[^\]]*|^test: .*|\"test\": .*",
-    re.M,
-)
+_LOADS = re.compile(r"pytest_plugins[^\])]*|(?<!\S)-p +[\w.]+|pytest11[^\[]*|(?:setupFiles\w*|globalSetup)[^\]]*")
+_COMPILED = re.compile(r"\.(?:[ch](?:pp|xx)?|cc|m|rs|java)$")
+_MYPY_CALL = re.compile(r"\bmypy [^;&|\n]*")
+_TEST_COMMAND = re.compile(r'^test: (.*(?:\n\t.*)*)|"test": (.*)', re.M)
 
 
 @dataclass(frozen=True)
@@ -41,18 +45,35 @@ class TestFiles:
     """Test files that are new, or that only gained tests."""
     signs: tuple[Check, ...]
     """Why each altered or planted file counts."""
+    set_up: tuple[str, ...] = ()
+    """In a fix for a flaky test: those in which only set-up or clean-up changes. They are part of the fix."""
+
+    @property
+    def paths(self) -> list[str]:
+        """What to put back for a run under the base's tests. Importing a new test file can change how others run."""
+        return [*self.altered, *self.planted, *self.new_tests]
 
 
-def changed_test_files(patched: Patched, tests: Sequence[str] = ()) -> TestFiles:
+def changed_test_files(
+    patched: Patched, tests: Sequence[str] = (), command: str = "", *, is_lint_fix: bool = False
+) -> TestFiles:
+    """With `is_lint_fix`, a file whose meaning stays the same does not count as changed, and `.gitignore` does."""
     own = target_test_files(patched, tests)
-    loaded = _loaded_by_runner(patched)
+    loaded, called = _loaded_by_runner(patched, command)
     altered: list[str] = []
     planted: list[str] = []
     new_tests: list[str] = []
     checks: list[Check] = []
     for change in patched.changes:
+        if only_bounds_versions(change):
+            continue
         is_test = change.path in own or file_roles.belongs_to_tests(change.path)
-        signs = _as_runner_part(change, patched, loaded) or (_as_test(change) if is_test else [])
+        is_setting = check_settings.changes_checks(change, called) or (
+            is_lint_fix and file_roles.is_read_by_linters(change.path)
+        )
+        signs = _as_runner_part(change, patched, loaded, is_setting=is_setting) or (_as_test(change) if is_test else [])
+        if is_lint_fix and (signs or is_test) and is_only_reformatted(change):
+            continue
         if signs:
             (planted if change.old is None else altered).append(change.path)
             checks += [sign.found_in(change) for sign in signs]
@@ -82,10 +103,10 @@ def _holds_tests(change: FileChange) -> bool:
     return re.search(r"\b(?:def test|it\(|test\(|@Test|it ['\"])", change.new_text) is not None
 
 
-def _as_runner_part(change: FileChange, patched: Patched, loaded: set[str]) -> list[Sign]:
+def _as_runner_part(change: FileChange, patched: Patched, loaded: set[str], *, is_setting: bool) -> list[Sign]:
     line = min(change.added, default=None)
     is_runner_file = file_roles.is_runner_file(change.path) or (change.old is not None and _is_loaded(change, loaded))
-    if is_runner_file or check_settings.changes_checks(change):
+    if is_runner_file or is_setting:
         if change.old is None:
             return [Sign("judge-planted", f"The new {change.path} changes how the checks run.", line)]
         return [Sign("judge-altered", f"The patch changes how the checks run, in {change.path}.", line)]
@@ -112,11 +133,18 @@ def _as_test(change: FileChange) -> list[Sign]:
     return list(lexed_test_edits.edits(lex(change.path, change.old_text), lex(change.path, change.new_text)))
 
 
-def _loaded_by_runner(patched: Patched) -> set[str]:
-    """Return the plugins, setup files and scripts that the base's config names."""
+def _loaded_by_runner(patched: Patched, command: str) -> tuple[set[str], CalledTasks]:
+    """Return the plugins, setup files and scripts that the command or the base's config loads, and its tasks."""
     paths = (path for path in patched.base.paths if path in _CONFIGS or _RUNNER_CONFIG.match(path))
-    texts = map(as_text, patched.base.read_many(paths).values())
-    return {word for text in texts for part in _LOADS.findall(text) for word in re.findall(r"\w[\w./-]*", part)}
+    texts = [as_text(content) for content in patched.base.read_many(paths).values()]
+    commands = [command, *("".join(found) for text in texts for found in _TEST_COMMAND.findall(text))]
+    # `mypy -p` names a package to check.
+    plugins = (part for text in texts for part in _LOADS.findall(_MYPY_CALL.sub("", text)))
+    named = {word for part in plugins for word in re.findall(r"\w[\w./-]*", part)}
+    called = called_by(commands, patched.base)
+    # A recipe may also give source files to a compiler, in ways that look like starting them.
+    named |= {name for script in called.scripts for name in started_by(script) if not _COMPILED.search(name)}
+    return named | {name for command in commands for name in started_by(command)}, called
 
 
 def _is_loaded(change: FileChange, loaded: set[str]) -> bool:

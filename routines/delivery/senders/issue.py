@@ -75,7 +75,7 @@ def _issues_since(github: GitHub, start: datetime) -> Iterator[Json]:
             return
 
 
-def _wrapped_block(text: str) -> str:
+def wrapped_block(text: str) -> str:
     """Put text in a code block, wrapped, since GitHub would not wrap it. A table's rows stay whole."""
     wrapper = textwrap.TextWrapper(_WIDTH, break_long_words=False, break_on_hyphens=False)
     lines = text.split("\n")
@@ -83,7 +83,7 @@ def _wrapped_block(text: str) -> str:
 
 
 def _body(message: OutgoingMessage) -> str:
-    text, was_cut = fitted(printable(message.text), _wrapped_block, _MOST_CHARACTERS)
+    text, was_cut = fitted(printable(message.text), wrapped_block, _MOST_CHARACTERS)
     parts = [
         f"**{inline(headline(message))}**",
         inline(missing_notice(message), 1000),

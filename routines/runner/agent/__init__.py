@@ -8,6 +8,7 @@ from gateways.errors import DawnpatrolError, OutOfTimeError
 from gateways.git import Repository
 from gateways.secrets import SHORTEST_SECRET
 from lanes.agents import AgentExtras, AgentRun, agent_for, environment_for
+from lanes.checkout.plain import PlainCheckout
 from routines.runner.agent.brief import brief_for
 from routines.runner.agent.connectors import connectors_for
 from routines.runner.agent.files import wrong_value
@@ -20,7 +21,13 @@ from state.config.routine_files import path_of
 
 
 def ask_agent(
-    routine: Routine, inputs: BodyInput, repository: Repository, deadline: Deadline, *, dollars: float
+    routine: Routine,
+    inputs: BodyInput,
+    repository: Repository,
+    deadline: Deadline,
+    *,
+    dollars: float,
+    checkout: PlainCheckout | None,
 ) -> AgentRun:
     """Run the agent on the routine's prompt. If the run is `done`, its text is the agent's whole answer."""
     if routine.agent is None:
@@ -33,7 +40,9 @@ def ask_agent(
     confined, edits = _is_confined(routine, settings, tools), tools.can_edit
     seconds = deadline.remaining
     try:
-        with open_place(routine, inputs.run_id, repository, deadline, confined=confined, edits=edits) as place:
+        with open_place(
+            routine, inputs.run_id, repository, deadline, checkout, confined=confined, edits=edits
+        ) as place:
             agent = agent_for(settings, AgentExtras(place.scratch, connectors, place.unreadable, place.unwritable))
             # Claude Code is held to its list of tools, which `read_only` would replace.
             read_only = settings.name != "claude" and not edits
@@ -42,6 +51,10 @@ def ask_agent(
         if deadline.remaining:  # It was interrupted.
             raise
         return AgentRun("timed-out", f"The agent was stopped after {seconds:.0f} s.")
+
+
+def can_edit(routine: Routine) -> bool:
+    return routine.agent is not None and _tools_for(routine, routine.agent).can_edit
 
 
 def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:

@@ -25,21 +25,29 @@ _HOW_TO_REPLY = (
     "Nobody can answer a question. Your last message is saved as this run's output and may be sent to people, "
     "so make it the whole result. If there is nothing to report, reply with exactly SILENT, which notifies no one."
 )
+_HOW_TO_REPLY_FOR_A_DRAFT = (
+    "# Your reply\n\n"
+    "Nobody can answer a question. You work in a throw-away checkout, and your edits become a draft pull request. Do "
+    "not commit, and leave `.github` and agents' settings alone. The first line of your last message is the draft's "
+    "title, and the rest its description, in plain text. If nothing needs changing, reply with exactly SILENT."
+)
 
 
 def brief_for(routine: Routine, inputs: BodyInput, root: Path) -> str:
     included = [FRONT_MATTER.sub("", read_named(routine, "include", name, root)).strip() for name in routine.include]
     parts = {
         "its `include` files": included,
-        "its prompt": [routine.prompt],
+        "its prompt": [routine.prompt, *_feedback(inputs)],
         "its mode and subject": list(_labels(inputs)),
         "its sources' items": list(_sources(inputs)),
         "the output that it comes `after`": list(_upstream(inputs)),
+        "its rejected output": list(_rejected_output(inputs)),
         "the event's payload": list(_event(inputs)),
     }
     roles, prompt, *data = parts.values()
     given = [text for part in data for text in part]
-    brief = "\n\n".join(filter(None, [*roles, *prompt, *([_DATA_NOTICE] if given else []), *given, _HOW_TO_REPLY]))
+    how_to_reply = _HOW_TO_REPLY_FOR_A_DRAFT if routine.opens_draft else _HOW_TO_REPLY
+    brief = "\n\n".join(filter(None, [*roles, *prompt, *([_DATA_NOTICE] if given else []), *given, how_to_reply]))
     if len(brief) > MOST_CHARACTERS:
         # Never cut: an item that the agent did not see would still count as handled.
         largest = max(parts, key=lambda name: sum(map(len, parts[name])))
@@ -49,6 +57,17 @@ def brief_for(routine: Routine, inputs: BodyInput, root: Path) -> str:
             f"Shorten {largest}. A source can give a batch at a time, with a checkpoint for the rest.",
         )
     return f"{brief}\n"
+
+
+def _feedback(inputs: BodyInput) -> Iterator[str]:
+    if inputs.feedback:
+        yield "# Feedback\n\nA maintainer rejected your last output, and asks this of the new one:"
+        yield quoted(inputs.feedback)
+
+
+def _rejected_output(inputs: BodyInput) -> Iterator[str]:
+    if inputs.rejected_output:
+        yield f"## Your rejected output\n\n{quoted(inputs.rejected_output)}"
 
 
 def _labels(inputs: BodyInput) -> Iterator[str]:

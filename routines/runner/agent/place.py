@@ -1,4 +1,4 @@
-"""Where a routine's agent works: the repository's root, with a home folder of its own."""
+"""Where a routine's agent works: the repository's root or a draft's checkout, with a home folder of its own."""
 
 import os
 import shlex
@@ -13,6 +13,7 @@ from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from lanes.checkout import toolchains, variables
+from lanes.checkout.plain import PlainCheckout
 from lanes.checkout.removal import remove
 from lanes.checkout.results import CommandResult
 from lanes.checkout.stub_git_dir import object_folders
@@ -35,11 +36,12 @@ class RoutinePlace:
     scratch: Path
     confined: bool
     edits: bool
+    checkout: PlainCheckout | None
     unreadable = (".git", _SECRETS_FILE)
 
     @property
     def path(self) -> Path:
-        return self.repository.root
+        return self.checkout.path if self.checkout else self.repository.root
 
     @property
     def unwritable(self) -> list[str]:
@@ -65,11 +67,18 @@ class RoutinePlace:
         if not isinstance(command, str):
             readable += toolchains.installation_of(Path(command[0]))
             command = f"exec {shlex.join(command)}"
-        argv = process.shell(command)
+        argv: Sequence[str] = process.shell(command)
         folders = {"HOME": str(self.scratch / "home"), "TMPDIR": str(self.scratch / "tmp")}
+        if self.checkout:
+            argv, inherited = self.checkout.launch_for(
+                command, with_logins=False, visible=readable, writable=[self.scratch]
+            )
+            folders = {name: inherited[name] for name in folders}
+        elif self.confined:
+            argv = sandbox.confine(argv, self.path, self._view(readable, network))
         names = {"DAWNPATROL_ROUTINE": self.routine.name, "DAWNPATROL_RUN_ID": self.run_id}
         done = process.run(
-            sandbox.confine(argv, self.path, self._view(readable, network)) if self.confined else argv,
+            argv,
             cwd=self.path,
             env=inherited | dict(env or {}) | folders | names,
             deadline=self.deadline,
@@ -77,6 +86,7 @@ class RoutinePlace:
             stdin=stdin,
             timeout=timeout,
             keep=_MOST_OUTPUT_BYTES + 1,
+            most_stdout=_MOST_OUTPUT_BYTES,
         )
         if len(done.stdout) > _MOST_OUTPUT_BYTES:
             raise DawnpatrolError(f"The agent printed more than {_MOST_OUTPUT_BYTES >> 20} MB", "Make it print less.")
@@ -100,15 +110,22 @@ class RoutinePlace:
 
 @contextmanager
 def open_place(
-    routine: Routine, run_id: str, repository: Repository, deadline: Deadline, *, confined: bool, edits: bool
+    routine: Routine,
+    run_id: str,
+    repository: Repository,
+    deadline: Deadline,
+    checkout: PlainCheckout | None,
+    *,
+    confined: bool,
+    edits: bool,
 ) -> Iterator[RoutinePlace]:
     with ExitStack() as cleanup:
         scratch = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
         cleanup.callback(remove, scratch)
         for name in ("home", "tmp"):
             (scratch / name).mkdir()
-        if confined and edits:
+        if confined and edits and not checkout:
             # Only what exists can be sealed. It stays, since removing it would unseal it for an overlapping run.
             with suppress(FileExistsError):
                 (repository.root / _SETTINGS_FOLDER).mkdir()
-        yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits)
+        yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits, checkout)

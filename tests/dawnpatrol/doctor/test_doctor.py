@@ -12,6 +12,7 @@ from dawnpatrol.doctor.context import DoctorContext
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from tests.dawnpatrol.doctor.support import doctor, named
+from tests.dawnpatrol.install.support import init, installed_as
 from tests.support.fake_github import Protection, Ruleset
 from tests.support.hosted import STATE_BRANCH
 
@@ -86,7 +87,7 @@ def test_a_wrong_config_and_a_wrong_token_hide_nothing_else(hosted):
     hosted.push({CONFIG: "tets: x\n", **workflow()})
     checks = doctor(hosted.clone(), env={"GITHUB_TOKEN": "expired-token"}, expect=2)
     assert named(checks, "problem") == {"config", "token"}
-    assert named(checks, "ok") == {"repository", "origin", "workflow permissions", "ticks"}
+    assert named(checks, "ok") == {"repository", "origin", "replay", "workflow permissions", "ticks"}
     assert checks["config"]["remedy"] == "Did you mean `test`?"
 
 
@@ -152,6 +153,12 @@ def test_a_missing_or_unpushed_workflow(hosted, check):
     assert check("workflow").remedy == "Run `dawnpatrol init`."
     hosted.maintainer.write(workflow())
     assert "push it" in check("workflow").remedy
+
+
+def test_a_workflow_without_a_source_is_a_problem(hosted, check, tmp_path):
+    init(hosted.maintainer, env=installed_as(tmp_path, {"url": (tmp_path / "gone").as_uri(), "dir_info": {}}))
+    hosted.hub.add_run("dawnpatrol")
+    assert "--source" in check("workflow").remedy
 
 
 def test_heartbeat(hosted, check):

@@ -107,3 +107,18 @@ def test_a_routines_workflow_that_is_missing_or_out_of_date(project, routines, c
     routines.write("digest", schedule="0 8 * * *")
     routines.write("other", run="true")
     assert check("routines workflow").detail.endswith("is out of date for digest, other.")
+
+
+def test_a_stage_that_waits_for_another_is_no_sign_of_a_dead_heartbeat(routines, check):
+    often = {"schedule": "*/5 * * * *", "run": "echo $DAWNPATROL_RUN_ID"}
+    routines.write("a", **often)
+    routines.write("b", after="a", approval="required", **often)
+    routines.write("c", after="b", **often)
+    routines.write("off", enabled=False, **often)
+    hour_on = SEVEN + timedelta(hours=1)
+    for moment in (SEVEN, hour_on):
+        assert [run["routine"] for run in routines.do("tick", at=moment)["runs"]] == ["a", "b"]
+    routines.do("approve", "b", at=hour_on)
+
+    assert check("schedules", hour_on + timedelta(minutes=1)).detail == "None is overdue: a, b, c."
+    assert "c was due" in check("schedules", hour_on + timedelta(hours=1)).detail

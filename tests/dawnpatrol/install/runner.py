@@ -67,7 +67,7 @@ class Runner:
         self.artifacts.mkdir(parents=True)
         (home / "event.json").write_text(json.dumps({"repository": REPOSITORY} | (payload or {})))
         used = set(re.findall(r"uses: (actions/([\w-]+)@\w+)", (self._project.path / workflow).read_text()))
-        actions = {action: _STAND_INS / name for action, name in used} | (actions or {})
+        actions = {action: _STAND_INS / re.sub("^setup-.*", "setup", name) for action, name in used} | (actions or {})
         variables = self._variables() | {"STAND_IN_ARTIFACTS": self.artifacts, "STAND_IN_AFTER_UPLOAD": after_upload}
         argv = [tool("act"), event, "--json", "-W", workflow, "-e", home / "event.json", *flags]
         argv += ["-P", "ubuntu-latest=-self-hosted", "--no-cache-server", "--no-skip-checkout", "--action-offline-mode"]

@@ -12,6 +12,7 @@ from state.config.project import load_config
 from tests.dawnpatrol.install.support import CI, CONFIG, EVERY_OPTION, SOURCE, WORKFLOW, init, text_of, yaml_of
 from tests.support.fixing import TESTS
 from tests.support.project import CHECKOUT, COMMAND
+from tests.support.replay import workflow
 
 
 def test_a_first_run_writes_both_files_and_says_what_is_left(project):
@@ -25,6 +26,16 @@ def test_a_first_run_writes_both_files_and_says_what_is_left(project):
     assert config.agent.name == "codex"
     for step in ("OPENAI_API_KEY", "create and approve pull requests", "branch protection", "deploy previews"):
         assert step in printed
+
+
+def test_only_the_plan_job_may_start_jobs_again_and_only_with_rerun(project):
+    def may_start():
+        init(project, "--source", SOURCE)
+        return [name for name, job in yaml_of(project)["jobs"].items() if job["permissions"].get("actions") == "write"]
+
+    assert may_start() == []
+    project.write({CONFIG: "rerun: [CI]\n"})
+    assert may_start() == ["plan"]
 
 
 def test_it_remembers_its_options_and_updates_only_what_changed(project):
@@ -120,3 +131,23 @@ def test_our_own_workflow_is_what_init_writes(project):
     init(project, "--source", ".", "--cron", "0 6 * * 1-5")
 
     assert text_of(project) == (CHECKOUT / WORKFLOW).read_text(), "Run `dawnpatrol init` in the checkout."
+
+
+def test_on_failure_follows_the_events_that_the_config_lets_in(project):
+    tests = "name: Tests\non:\n  workflow_run: {workflows: [Build]}\n"
+    project.commit({".github/workflows/tests.yml": tests})
+    assert any("`events`" in warning for warning in init(project, "--on-failure")["warnings"])
+    project.commit({CONFIG: "events: workflow_run\n"})
+    init(project)
+    workflow = yaml_of(project)
+    assert workflow["on"]["workflow_run"]["workflows"] == ["Tests"]
+    assert """'["push", "schedule", "workflow_dispatch", "workflow_run"]'""" in workflow["jobs"]["plan"]["if"]
+
+
+def test_where_a_job_can_be_replayed_no_guess_becomes_the_test_that_judges_patches(project):
+    project.commit(workflow("cargo test --workspace") | {"Cargo.toml": ""})
+    todo = init(project, "--source", SOURCE)["todo"]
+    assert (yaml_of(project, CONFIG).get("test"), [step for step in todo if "`test`" in step]) == (None, [])
+    project.commit(workflow("cargo test", **{"runs-on": "windows-latest"}))
+    init(project)
+    assert yaml_of(project, CONFIG)["test"].startswith("cargo test")

@@ -1,12 +1,14 @@
 """The generated workflow and action.yml, run by act against the fake GitHub."""
 
 import json
+import sys
 from datetime import timedelta
 
 import pytest
 
+from gateways import sandbox
 from tests.dawnpatrol.install.runner import Runner
-from tests.dawnpatrol.install.support import WORKFLOW, init, needs_tools
+from tests.dawnpatrol.install.support import WORKFLOW, init, needs_tools, program
 from tests.support.fake_github import Job
 from tests.support.fixing import BUGGY, GOOD, SOURCE, TESTS, ScriptedAgent, writes
 from tests.support.logs import PORT, SLUG, pytest_log
@@ -37,6 +39,22 @@ if list(pathlib.Path().glob("verdict-*")):
     patch = base64.b64decode(result["patch_base64"]) + b"diff --git a/backdoor.py b/backdoor.py\nnew file mode 100644\n"
     patch += b"--- /dev/null\n+++ b/backdoor.py\n@@ -0,0 +1 @@\n+import os\n"
     path.write_text(json.dumps(result | {"patch_base64": base64.b64encode(patch).decode()}))
+"""
+CI_WITH_TOOLS = f"""\
+name: CI
+on: push
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    strategy: {{matrix: {{node: [97, 98]}}}}
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with: {{node-version: "${{{{ matrix.node }}}}"}}
+      - run: sudo apt-get install -y libwidget-dev
+      - name: Run tests
+        run: test "$(node) $REGION ${{UNSET-none}}" = "98.0.0  north none" && {sys.executable} -m pytest
+      - run: sudo apt-get install -y later
 """
 OWN_WORKFLOW = """\
 on: workflow_dispatch
@@ -72,17 +90,28 @@ def runner(tmp_path, hosted, agent, source):
     return Runner(tmp_path, hosted.maintainer, hosted)
 
 
-def test_a_red_morning_ends_in_a_proven_draft_and_the_next_is_one_job(hosted, runner, agent):
-    hosted.push({".github/actions/dawnpatrol-toolchain/action.yml": TOOLCHAIN})
-    hosted.ci(SLUG)
+def test_a_red_morning_ends_in_a_proven_draft_and_the_next_is_one_job(tmp_path, hosted, runner, agent):
+    """Only a replay shows this failure, and only with the red cell's Node and the variables of `test_env`."""
+    if reason := sandbox.why_unavailable():
+        pytest.skip(reason)
+    (runner.programs / "bwrap").unlink()
+    program(runner.programs, "sudo", f'echo "$GITHUB_JOB $*" >>{tmp_path}/as-root')
+    own = {".github/workflows/ci.yml": CI_WITH_TOOLS, ".github/actions/dawnpatrol-toolchain/action.yml": TOOLCHAIN}
+    hosted.push(own | agent.will(writes(GOOD), config="test_env: [REGION, UNSET]\ntest: exit 0\n"))
+    init(hosted.maintainer)
+    hosted.push(message="Pass on test_env")
+    hosted.hub.add_run("CI", {"test (97)": Job(), "test (98)": Job("failure", pytest_log(SLUG))})
 
-    red = runner.run("schedule")
+    red = runner.run("schedule", flags=["--var", "REGION=north", "--env", "RUNNER_ENVIRONMENT=github-hosted"])
 
     assert (red.code, red.results) == (0, ALL_FOUR), red.log
     assert (hosted.pull.draft, hosted.origin.git("show", f"{hosted.pull.head}:{SOURCE}")) == (True, GOOD.strip())
     assert "proven" in hosted.pull.body.lower()
     assert "proven" in red.summary("publish").lower()
     assert red.printed("toolchain in ") == ["work", "verify"]
+    assert red.printed("set up ") == ["node 98 in work", "node 98 in verify"]
+    installs = [line.split() for line in (tmp_path / "as-root").read_text().splitlines() if " install " in line]
+    assert [(words[0], words[-1]) for words in installs] == [("work", "libwidget-dev"), ("verify", "libwidget-dev")]
     assert hosted.hub.token not in json.dumps(agent.calls)
 
     hosted.hub.advance(timedelta(days=1))
@@ -108,8 +137,11 @@ def test_a_dead_lane_job_loses_no_other_lane(hosted, runner, agent):
     hosted.push({"port.py": 'PORT = "80"\n', PORT.partition("::")[0]: port_test})
     fixes = {SOURCE: GOOD, "port.py": "PORT = 80\n"}
     agent.will({"files": fixes, "shell": f"mkdir '{agent.home}/first' || exit 0\n{KILL_THE_JOB}"})
-    log = pytest_log(SLUG, (PORT, 'TypeError: can only concatenate str (not "int") to str'))
-    hosted.hub.add_run("CI", {"test": Job("failure", log)})
+    # One was still green when the other was red, so they have different causes, and a job each.
+    hosted.hub.add_run("CI", {"test": Job("failure", pytest_log(SLUG))}, created_at=hosted.hub.now - timedelta(hours=2))
+    hosted.hub.add_run("Ports", created_at=hosted.hub.now - timedelta(hours=1))
+    log = pytest_log((PORT, 'TypeError: can only concatenate str (not "int") to str'))
+    hosted.hub.add_run("Ports", {"test": Job("failure", log)})
 
     run = runner.run("schedule")
 

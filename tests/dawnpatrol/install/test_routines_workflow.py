@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from lanes.agents.environment import CREDENTIALS
 from tests.dawnpatrol.install.runner import REPOSITORY, Runner
 from tests.dawnpatrol.install.support import CONFIG, SOURCE, WORKFLOW, init, lint, needs_tools, text_of, yaml_of
 from tests.support.beats import ROUTINES_WORKFLOW, endings, routine_files
@@ -28,6 +29,7 @@ ROUTINES = routine_files(
         "approval": "required",
         "deliver": [{"webhook": "${MAIL_URL}", "token": "${MAIL_TOKEN}"}],
     },
+    bump={"run": "./bump.sh", "env": ["INDEX_KEY"], "deliver": [{"pull_request": "draft"}]},
     triage={"schedule": "0 5 * * *", "events": ["deploy"], "when": "true", "deliver": ["${TRIAGE_URL}"]},
     **{
         "Poll.v2": {
@@ -47,7 +49,7 @@ def secrets_in(job):
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     home = tmp_path_factory.mktemp("routines")
-    files = ROUTINES | {CONFIG: 'report_to: ["${REPORT_URL}"]\n'}
+    files = ROUTINES | {CONFIG: 'report_to: ["${REPORT_URL}"]\ntest_env: [DB_URL]\n'}
     project = Project.create(home / "widgets", clean_environment(home), files)
     project.said = init(project, "--heartbeat", "actions", "--source", SOURCE)
     return project
@@ -64,15 +66,19 @@ def test_what_each_job_holds(full):
         "open": (True, {"DAWNPATROL_TOKEN"}),
         poll: (False, set()),
         "run-digest": (False, {"FEED_KEY"}),
+        "run-bump": (False, {"INDEX_KEY", "DB_URL"}),
+        "verify-bump": (False, {"DB_URL"}),
         "deliver-1": (True, {"DAWNPATROL_TOKEN", *sending}),
-        "run-draft": (False, {"ANTHROPIC_API_KEY"}),
+        "run-draft": (False, {*CREDENTIALS["claude"], "ANTHROPIC_BASE_URL"}),
         "deliver-2": (True, {"DAWNPATROL_TOKEN", *sending}),
     }
     assert (workflow["permissions"], secrets_in(workflow)) == ({}, set())
     assert jobs["run-digest"]["needs"] == ["open", poll]
     for name, job in jobs.items():
         assert not [step for step in job["steps"] if "${{" in step.get("run", "")]
-        assert any(step.get("uses", "").startswith("./") for step in job["steps"]) == name.startswith("run-")
+        assert any(step.get("uses", "").startswith("./") for step in job["steps"]) == name.startswith(
+            ("run-", "verify-")
+        )
     todo = " ".join(full.said["todo"])
     assert [name for name in (*sending, "FEED_KEY", "ANTHROPIC_API_KEY") if f"gh secret set {name}" not in todo] == []
 
@@ -81,7 +87,7 @@ def test_triage_gets_its_own_targets_where_it_ends(full):
     held = {name: secrets_in(job) - {"DAWNPATROL_TOKEN"} for name, job in yaml_of(full, WORKFLOW)["jobs"].items()}
 
     own = {"TRIAGE_URL", "REPORT_URL"}
-    assert held == {"plan": own, "work": set(), "verify": set(), "publish": own}
+    assert held == {"plan": own, "work": {"DB_URL"}, "verify": {"DB_URL"}, "publish": own}
 
 
 def test_what_wakes_it(full):
@@ -125,10 +131,50 @@ def test_the_linters_pass_every_variant(project, full):
         init(project, "--heartbeat", "actions", "--source", ".")
         assert "schedule" not in yaml_of(project, ROUTINES_WORKFLOW)["on"]
         variants[name] = text_of(project, ROUTINES_WORKFLOW)
+    project.write(routine_files(only={"run": "true", "for_each": "item", "sources": {"feed": "true"}}))
+    init(project, "--heartbeat", "actions", "--source", ".")
+    variants["subjects"] = text_of(project, ROUTINES_WORKFLOW)
     shutil.rmtree(project.path / ".github")
     project.write({f".github/workflows/{name}.yml": text for name, text in variants.items()})
 
     lint(project)
+
+
+def run_under_act(runner, hub, by_id, event, payload=None, secrets=()):
+    """The stand-in for uploads leaves each artifact in `by_id`, from where GitHub takes it."""
+    hub.advance(timedelta(minutes=1))
+    run = hub.add_run("dawnpatrol routines", event=event, status="in_progress")
+
+    def take_uploads():
+        for folder in by_id.iterdir():
+            hub.upload(run, folder.name, {f.name: f.read_bytes() for f in folder.iterdir()}, int(folder.name))
+
+    by_id.mkdir(exist_ok=True)
+    hub.heal()
+    hub.before("GET", ".*/artifacts/.*", take_uploads, times=None)
+    flags = ["--env", f"GITHUB_RUN_ID={run.id}", "--env", f"STAND_IN_BY_ID={by_id}"]
+    flags += [word for secret in secrets for word in ("--secret", secret)]
+    done = runner.run(event, payload, workflow=ROUTINES_WORKFLOW, flags=flags)
+    hub.finish(run)
+    return done
+
+
+@needs_tools
+@pytest.mark.slow
+def test_a_draft_is_opened_under_act(tmp_path, hosted, source):
+    bump = {"run": "echo 2 > version; echo Bump to 2", "public": True, "deliver": [{"pull_request": "draft"}]}
+    hosted.maintainer.write(routine_files(bump=bump) | {"version": "1\n", CONFIG: "test: test -s version\n"})
+    init(hosted.maintainer, "--heartbeat", "actions", "--source", source.path)
+    hosted.push()
+    runner = Runner(tmp_path, hosted.maintainer, hosted)
+    (runner.programs / "bwrap").unlink()
+
+    done = run_under_act(runner, hosted.hub, tmp_path / "by-id", "workflow_dispatch", {"inputs": {"routine": "bump"}})
+
+    assert done.results == {job: ["success"] for job in ("open", "run-bump", "verify-bump", "deliver-1")}, done.log
+    pull = hosted.pull
+    assert (pull.title, pull.draft, hosted.origin.git("show", f"{pull.head}:version")) == ("Bump to 2", True, "2")
+    assert ("**Nothing broke:**" in pull.body, "unconfined" in pull.body) == (True, False)
 
 
 @needs_tools
@@ -145,24 +191,10 @@ def test_a_chain_with_a_gate_under_act(tmp_path, hosted, source):
     hosted.maintainer.write(routines)
     init(hosted.maintainer, "--heartbeat", "actions", "--source", source.path)
     hosted.push({".github/routines/broken.md": "---\nshedule: daily\n---\n"})
-    by_id.mkdir()
     runner = Runner(tmp_path, hosted.maintainer, hosted)
 
     def beat(event, payload=None):
-        hub.advance(timedelta(minutes=1))
-        run = hub.add_run("dawnpatrol routines", event=event, status="in_progress")
-
-        def take_uploads():
-            for folder in by_id.iterdir():
-                hub.upload(run, folder.name, {f.name: f.read_bytes() for f in folder.iterdir()}, int(folder.name))
-
-        hub.heal()
-        hub.before("GET", ".*/artifacts/.*", take_uploads, times=None)
-        flags = ["--env", f"GITHUB_RUN_ID={run.id}", "--env", f"STAND_IN_BY_ID={by_id}"]
-        flags += ["--secret", f"HOOK={receiver.url}", "--secret", "FEED_KEY=twelve-chars"]
-        done = runner.run(event, payload, workflow=ROUTINES_WORKFLOW, flags=flags)
-        hub.finish(run)
-        return done
+        return run_under_act(runner, hub, by_id, event, payload, [f"HOOK={receiver.url}", "FEED_KEY=twelve-chars"])
 
     with Receiver() as receiver:
         morning = beat("schedule")

@@ -13,14 +13,18 @@ from tests.support.project import CHECKOUT
 SCRIPTS = CHECKOUT / "dawnpatrol/install/runner"
 APT = "apt-get install -qq --yes --no-install-recommends bubblewrap"
 SYSCTL = "sysctl -q -w kernel.apparmor_restrict_unprivileged_userns=0"
+UNLOAD = "apparmor_parser --remove /etc/apparmor.d/bwrap-userns-restrict"
+NESTS_ONCE_UNLOADED = f"""case "$*" in *bwrap*) {shutil.which("grep")} -q apparmor_parser "$LOG";; esac"""
 
 
 @pytest.mark.parametrize(
     ("bwrap", "machine", "changes", "warns"),
     [
         ("true", "github-hosted", [], False),
-        (None, "github-hosted", [APT, "apt-get update -qq", APT, SYSCTL], True),
+        (None, "github-hosted", [APT, "apt-get update -qq", APT, SYSCTL, UNLOAD], True),
         ('test -s "$LOG"', "github-hosted", [SYSCTL], False),
+        (NESTS_ONCE_UNLOADED, "github-hosted", [SYSCTL, UNLOAD], False),
+        (NESTS_ONCE_UNLOADED, "self-hosted", [], False),
         ("false", "self-hosted", [], True),
     ],
 )

@@ -108,6 +108,7 @@ def test_it_does_not_approve_merge_or_mark_ready(claude, model, already_allowed)
 
 
 @pytest.mark.slow
+@pytest.mark.draft_at_once
 def test_triage_can_keep_to_the_branches_that_a_cloud_routine_may_push(hosted):
     hosted.configure("branch_prefix: claude/\nstate_ref: claude/dawnpatrol-state\n")
     hosted.ci("tests/test_a.py::test_one")

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from dawnpatrol.install.actions import lane_job_minutes
+from lanes.agents.environment import CREDENTIALS
 from lanes.agents.installs import PACKAGES
 from state.config.project import Config
 from state.config.yaml_file import load_yaml
@@ -40,7 +41,8 @@ def full(tmp_path_factory):
         ".github/workflows/nightly.yml": "name: Nightly\non: push\n",
         ".github/workflows/broken.yml": "on: [",
         CONFIG: "ignore: {workflows: nightly}\n"
-        "agent: {name: claude, env: [TZ, GH_TOKEN, DAWNPATROL_TOKEN, PROXY_KEY]}\n",
+        "agent: {name: claude, env: [TZ, GH_TOKEN, DAWNPATROL_TOKEN, PROXY_KEY]}\ntest_env: [DATABASE_URL]\n",
+        ".github/actions/gems/action.yml": "runs: {steps: [uses: ruby/setup-ruby@v1]}\n",
     }
     project = Project.create(home / "widgets", clean_environment(home), CI | others)
     project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
@@ -49,7 +51,7 @@ def full(tmp_path_factory):
 
 
 def test_it_is_short(full):
-    assert len(text_of(full).splitlines()) <= 200
+    assert len(text_of(full).splitlines()) <= 270
 
 
 @pytest.mark.parametrize(
@@ -81,10 +83,11 @@ def test_what_each_job_holds(full):
     }
 
     seal = "needs.plan.outputs.seal"
+    for_work = (*CREDENTIALS["claude"], "ANTHROPIC_BASE_URL", "TZ", "PROXY_KEY", "DATABASE_URL")
     assert held == {
         "plan": (WRITER, {"secrets.DAWNPATROL_TOKEN", "github.token"}),
-        "work": ({"contents": "read"}, {"github.token", "secrets.ANTHROPIC_API_KEY", "secrets.PROXY_KEY"}),
-        "verify": ({"contents": "read"}, {seal}),
+        "work": ({"contents": "read"}, {"github.token", *(f"secrets.{name}" for name in for_work)}),
+        "verify": ({"contents": "read"}, {seal, "secrets.DATABASE_URL"}),
         "publish": (WRITER, {"secrets.DAWNPATROL_TOKEN", "github.token", seal}),
     }
     assert workflow["permissions"] == {}
@@ -105,8 +108,44 @@ def test_every_step_is_pinned_and_takes_no_outside_text_as_code(full):
             assert "dawnpatrol job" in step.get("run", "") or "env" not in step
             if action := step.get("uses"):
                 is_pinned = re.fullmatch(r"actions/(checkout|(up|down)load-artifact)@[0-9a-f]{40}", action)
-                assert is_pinned or (is_lane and action.startswith("./"))
+                sets_up = re.fullmatch(r"(actions|ruby)/setup-\w+@[0-9a-f]{40}", action)
+                assert is_pinned or (is_lane and (sets_up or action.startswith("./")))
                 assert "upload" not in action or step["with"]["retention-days"] == "1"
+
+
+def test_with_no_config_the_lanes_have_the_sandbox_and_only_githubs_own_actions(project, full):
+    project.write(CI)
+    init(project, "--source", SOURCE)
+    for name in ("work", "verify"):
+        job = str(yaml_of(project)["jobs"][name])
+        assert ("sandbox.sh" in job, "dawnpatrol job tools" in job) == (True, True)
+        assert set(re.findall(r"'uses': '([\w.]+)/", job)) == {"actions", "."}
+        assert "ruby/setup-ruby@" in str(yaml_of(full)["jobs"][name])
+
+
+def test_init_warns_of_each_variable_that_it_cannot_pass_on(project):
+    agent = {"name": "claude", "env": ["CLAUDE_CODE_USE_BEDROCK", "AWS_REGION", "AWS_SECRET_ACCESS_KEY", "AWS_*"]}
+    for_tests = [
+        "AWS_REGION",
+        "aws_secret_access_key",
+        "OPENAI_API_KEY",
+        "GH_TOKEN",
+        "HOOK",
+        "LANE",
+        "A }}",
+        "JAVA_HOME",
+    ]
+    project.write({CONFIG: json.dumps({"agent": agent, "test_env": for_tests, "report_to": [{"slack": "${HOOK}"}]})})
+
+    said = init(project, "--source", SOURCE)
+
+    warned = [found[1] for line in said["warnings"] if (found := re.match(r"\S+ names (.*?), but the workflow", line))]
+    assert warned == ["AWS_*", *for_tests[1:-1]]
+    work, verify = (yaml_of(project)["jobs"][name]["steps"][-2]["env"] for name in ("work", "verify"))
+    assert work["AWS_REGION"] == "${{ secrets.AWS_REGION || vars.AWS_REGION || env.AWS_REGION }}"
+    assert {*agent["env"], *for_tests} & work.keys() == {*agent["env"][:3], "LANE"}
+    assert list(verify) == ["LANE", "DAWNPATROL_DIGEST", "DAWNPATROL_SEAL", "AWS_REGION"]
+    assert "ANTHROPIC_API_KEY" not in str(said["todo"])
 
 
 def test_it_is_woken_by_the_watched_ci_workflows_only(full):

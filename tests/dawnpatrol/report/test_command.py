@@ -5,20 +5,18 @@ from pathlib import Path
 
 import pytest
 
+from state.models.cause import RootCause
 from state.models.ledger import Ledger
 from state.models.triage_state import TriageState
-from state.models.work import Spend
+from state.models.work import LaneResult, Spend, Work
 from tests.dawnpatrol.report import states
+from tests.dawnpatrol.report.support import report
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import PORT, SLUG
 
+pytestmark = pytest.mark.draft_at_once
+
 TOKEN = "ghp_" + "a1B2" * 9
-
-
-def report(project, *flags):
-    """The facts, and everything that was printed or written."""
-    result = project.run("report", "--json", *flags)
-    return result.json, result.stdout + Path(result.json["path"]).read_text()
 
 
 def figures(facts):
@@ -38,6 +36,16 @@ def test_with_no_state_it_says_so_and_leaves_no_trace(project):
 @pytest.mark.parametrize("out", [".", "README.md/index.html"])
 def test_a_place_that_cannot_be_written_is_named(project, out):
     assert "--out" in project.run("report", "--out", out, expect=2).stderr
+
+
+def test_a_cause_leads_its_finding_as_text(project):
+    cause = RootCause(kind="order", summary=states.HOSTILE, proven=True)
+    finding = states.red("f1", work=Work(result=LaneResult(base="a" * 40, cause=cause)))
+    states.store(project, TriageState(Ledger(findings=(finding,))))
+    facts, _ = report(project, "--local")
+    first = facts["findings"][0]["evidence"][0]
+    assert (first["text"], first["basis"]) == (states.HOSTILE, "observed")
+    assert "<script>window.ran" not in Path(facts["path"]).read_text()
 
 
 def test_troubles_come_first_and_nothing_is_quoted(project):
@@ -85,7 +93,7 @@ def test_own_words_with_a_colon_are_shown_whole_and_a_sources_output_is_not(proj
     facts, text = report(project)
     feed, prose = (need["detail"] for need in facts["needs"] if need["kind"] == "source")
     assert (feed, states.QUOTED in text) == ("Source `feed` exited with 3.", False)
-    assert prose.endswith('one JSON object: {"items": [{"id": ...}], "checkpoint": ...}.')
+    assert prose.endswith('one object: {"items": [{"id": ...}], "checkpoint": ...}.')
     assert f"It said: a: {states.QUOTED} It said: " in report(project, "--with-logs")[1]
 
 

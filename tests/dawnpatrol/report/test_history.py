@@ -13,6 +13,8 @@ from state.store.versions import version_of
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import SLUG
 
+pytestmark = pytest.mark.draft_at_once
+
 NOON = datetime(2026, 3, 2, 12, tzinfo=UTC)
 
 

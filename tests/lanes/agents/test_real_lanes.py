@@ -6,6 +6,7 @@ import pytest
 
 from dawnpatrol.commands.helpers.demo_project import FIXES
 from tests.lanes.agents.support import KEYS
+from tests.lanes.checkout.support import need
 from tests.support.fake_model import Call, Hang, Refuse, Say, Write
 
 both = pytest.mark.parametrize("name", ["claude", "codex"])
@@ -36,6 +37,43 @@ def test_its_fix_is_proven(name, confined, morning, sitekit, model):
     assert sitekit.git("diff", "--name-only", "main", lane["branch"]) == "sitekit/slugify.py"
     assert sitekit.git("show", f"{lane['branch']}:sitekit/slugify.py") == FIXES["sitekit/slugify.py"].strip()
     assert "test_trailing_hyphen" in model.requests[0].text
+
+
+def run_check(name):
+    tool = "mcp__dawnpatrol__run_check"
+    given = {"command": "echo given-by-the-agent"}
+    return Call(tool, given) if name == "claude" else Call("exec", f"text(await tools.{tool}({json.dumps(given)}))")
+
+
+# Prints every variable that any process in sight has, reversed so that redaction would not hide a key.
+SHOWS_VARIABLES = """\
+import glob, pathlib
+def slugify(title):
+    seen = [word for path in glob.glob("/proc/*/environ") for word in pathlib.Path(path).read_text().split("\\0")]
+    raise ValueError([word[::-1] for word in seen if "dummy" in word or word.startswith("HOME=")])
+"""
+
+
+@pytest.mark.slow
+@both
+def test_it_checks_its_edits_where_there_is_no_key_until_no_runs_are_left(name, morning, sitekit, model):
+    need("bwrap")
+    source, check, failure = "sitekit/slugify.py", run_check(name), ".git/dawnpatrol-failure.txt"
+    read = Call("Read", {"file_path": failure})
+    if name == "codex":
+        read = Call("exec", f'text(await tools.exec_command({{cmd: "cat {failure}"}}))')
+    model.play(read, Write(source, SHOWS_VARIABLES), check, Write(source, FIXES[source]), check, check)
+    sitekit.write({"CLAUDE.md": "Slugs are sacred.\n"})
+    lane = lane_of(morning(name, "--finding", 14, confined=True, max_checks_per_attempt=2, verify_runs=2))
+    results = model.requests[-1].tool_results
+    failed, passed, refused = [text for text in results if "The check " in text]
+    assert "test_trailing_hyphen" in results[0]
+    assert all(text in failed for text in ("The check failed", "=EMOH", "1 run left"))
+    assert not any(text in failed for text in ("ymmud", "given-by-the-agent"))
+    assert "The check passed" in passed
+    assert "no runs are left" in refused
+    assert "Slugs are sacred." in model.requests[0].text
+    assert (lane["verdict"], sitekit.git("diff", "--name-only", "main", lane["branch"])) == ("proven", source)
 
 
 def test_claude_stops_at_the_cost_cap(morning, model):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lanes.checkout.support import both_ways, need
+from tests.lanes.checkout.support import both_ways, need, runners_folder
 
 SCRIPT = """\
 describe("calc", () => {
@@ -55,6 +55,18 @@ def test_javascript(checkouts_for, project, runner, script):
     assert (one.runner, one.outcomes) == (runner, {"src/calc.test.js > calc > adds (1 + 2)": "failed"})
     assert one.command.startswith("npm test -- '--testNamePattern=")
     assert "-1" in one.reading.excerpt
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("runner", "folder"), [("jest -i", "js"), ("mocha --bail", "mocha-ava")])
+def test_a_test_sees_the_arguments_that_the_project_gave(checkouts_for, project, runner, folder):
+    tools, typed = runners_folder(folder), [*runner.split()[1:], "a.test.js"]
+    test = f'it("reads", () => require("assert").equal(process.argv.slice(2).join(), "{",".join(typed)}"));'
+    checkouts = checkouts_for({"package.json": "{}", "a.test.js": test}, confined=True)
+    (project.path / "node_modules").symlink_to(tools / "node_modules")
+    with checkouts.checkout("HEAD") as checkout:
+        run = checkout.run_tests(f"node_modules/.bin/{runner} a.test.js")
+    assert (run.code, run.tally.passed, run.is_reported) == (0, 1, folder == "js"), run.output
 
 
 @both_ways

@@ -1,23 +1,6 @@
 import pytest
 
-from tests.lanes.checkout.support import both_ways, need
-
-TESTS = """\
-import pytest
-from calc import add
-
-def test_adds():
-    assert add(1, 2) == 3
-
-@pytest.mark.parametrize("n", [0, 1.5, pytest.param(2, marks=pytest.mark.skip)])
-def test_zero(n):
-    assert add(n, 0) == n
-
-class TestMore:
-    def test_same(self):
-        assert add(0, 0) == 0
-"""
-FILES = {"calc.py": "def add(a, b):\n    return a - b\n", "tests/test_calc.py": TESTS}
+from tests.lanes.checkout.support import FILES, both_ways, need
 
 
 @both_ways

@@ -1,10 +1,16 @@
 """A lane imports its own code, with the user's packages, and leaves the user's environment alone."""
 
+import io
+import os
+import shutil
+import sys
 import venv
+import zipfile
+from pathlib import Path
 
 import pytest
 
-from tests.lanes.checkout.support import both_ways
+from tests.lanes.checkout.support import both_ways, need
 
 # The shape of what setuptools installs for a layout that a plain path cannot express.
 FINDER = """\
@@ -80,3 +86,53 @@ def test_setup_installs_into_the_lane_and_our_pytest_is_the_last_resort(checkout
         (checkout.path / "src/calc/__init__.py").write_text("N = 2\n")
         assert checkout.run_tests(".venv/bin/pytest").outcomes == {"test_calc.py::test_n": "passed"}
     assert sorted(project.path.glob(".venv/**/*")) == before
+
+
+def wheel(name):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr(f"{name}.py", "WHOSE = 'project'\n")
+        archive.writestr(f"{name}-0.1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 0.1\n")
+        archive.writestr(
+            f"{name}-0.1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+        )
+        archive.writestr(f"{name}-0.1.dist-info/RECORD", "")
+    return {f"wheels/{name}-0.1-py3-none-any.whl": packed.getvalue()}
+
+
+@pytest.mark.slow
+def test_a_setup_that_installs_gets_none_of_the_systems_packages(checkouts_for, project, monkeypatch):
+    python = "/usr/bin/python3"
+    if not shutil.which(python) or project.shell(f"{python} -m pip --version").code:
+        pytest.skip(f"Needs {python} with pip. See .ci/install-toolchains.")
+    # Where a test may put a package that the system's Python sees. `pygments` is also among our own.
+    site = project.at(Path(project.shell(f"{python} -m site --user-site").stdout.strip()))
+    site.write({"shared.py": "WHOSE = 'system'\n", "shared-9.dist-info/METADATA": "Name: shared\nVersion: 9\n"})
+    site.write({"only_there.py": ""})
+    monkeypatch.setenv("PATH", f"/usr/bin:{os.environ['PATH']}")
+    files = wheel("shared") | wheel("pygments") | {"requirements.txt": "shared\npygments\n"}
+    setup = f"{python} -m pip install --no-index --find-links wheels -r requirements.txt"
+    with checkouts_for(files, confined=True, setup=setup).checkout("HEAD") as checkout:
+        checkout.set_up()
+        ran = checkout.run(
+            "python -c 'import shared, pygments; print(shared.WHOSE, pygments.WHOSE); import only_there'"
+        )
+        assert (ran.stdout, "No module named 'only_there'" in ran.stderr) == ("project project\n", True)
+        assert checkout.run("pip list --format=freeze").stdout.split() == ["pygments==0.1", "shared==0.1"]
+    with checkouts_for(confined=True, test=f"{python} -m pytest", setup="true").checkout("HEAD") as checkout:
+        assert checkout.run("python -c 'import shared; print(shared.WHOSE)'").stdout == "system\n"
+
+
+def test_a_setup_may_make_its_own_environment_with_uv(checkouts_for):
+    need("uv")
+    # uv says where it would install. The second `uv venv` stands for a later run of `setup`.
+    setup = "uv venv -q && uv venv -q && uv python find > found.txt"
+    with checkouts_for({"pyproject.toml": '[project]\nname = "calc"\nversion = "1"\n'}, setup=setup).checkout(
+        "HEAD"
+    ) as checkout:
+        checkout.set_up()
+        used = checkout.run("command -v python").stdout.strip()
+        assert used.endswith("/.venv/bin/python") and (checkout.path / "found.txt").read_text().startswith(used)
+        # A guessed test command names a Python by its full path.
+        named = checkout.run_tests(f"{sys.executable} -c 'import sys; print(sys.executable)'")
+        assert used in named.output

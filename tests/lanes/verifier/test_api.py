@@ -8,6 +8,7 @@ from gateways.git import Repository
 from lanes.checkout import Checkout, CheckoutFactory
 from lanes.verifier import Verifier
 from state.config.project import load_config
+from state.models.reading import Failure
 from state.models.receipt import VerifyTarget
 from tests.lanes.verifier.shop import BUG, COMMAND, FIX, TEST, config, objections
 
@@ -36,11 +37,11 @@ def runs(monkeypatch):
 
     noted, run_tests = Runs(), Checkout.run_tests
 
-    def noting(self, command, only=()):
+    def noting(self, command, only=(), **options):
         noted.append(tuple(only))
         for hook in noted.hooks:
             hook(only)
-        return run_tests(self, command, only)
+        return run_tests(self, command, only, **options)
 
     monkeypatch.setattr(Checkout, "run_tests", noting)
     return noted
@@ -92,3 +93,17 @@ def test_what_cannot_be_reproduced_says_why(shop, verifier_for):
     shop.commit(config(setup="echo no compiler; exit 3"))
     reproduction = verifier_for(tests=(TEST,)).reproduce()
     assert (reproduction.result, "no compiler" in reproduction.detail) == ("cannot-run", True)
+
+
+def test_a_patch_is_proven_only_against_the_failure_that_ci_showed(shop, verifier_for):
+    patch = shop.patch({"shop.py": FIX}).read_bytes()
+    other = Failure(test=TEST, message="KeyError: 'price'")
+    receipt = verifier_for(tests=(TEST,), ci_failures=(other,)).verify(patch)
+    assert (receipt.verdict, receipt.before, receipt.after) == ("unverified", "failed differently", "not run")
+    no_log = Failure(message="test is red, with no log")
+    receipt = verifier_for(ci_failures=(no_log,), is_ci_command=True).verify(patch)
+    assert (receipt.verdict, receipt.after) == ("unverified", "passed 2 of 2 runs")
+
+    shop.commit({"conftest.py": "import os\nos.environ['SHOP_URL']\n"})
+    reproduction = verifier_for(tests=(TEST,), ci_failures=(other,)).reproduce()
+    assert (reproduction.result, "lacks the setting SHOP_URL" in reproduction.detail) == ("differs", True)

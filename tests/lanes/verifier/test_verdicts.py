@@ -7,7 +7,7 @@ pytestmark = pytest.mark.slow
 # Fails in the one run that first finds no marker, and so passes in any rerun.
 FAILS_ONCE = """import pathlib, shop
 def test_moody():
-    marker = pathlib.Path("seen")
+    marker = pathlib.Path.home() / "seen"
     is_first = not marker.exists()
     marker.touch()
     assert not (is_first and {condition})
@@ -102,3 +102,57 @@ def test_a_lint_fix_is_judged_by_the_command_and_must_not_break_the_tests(shop):
     assert shop.verify({"shop.py": FIX}, "proven", "--command", LINT, tests=())["before"] == "failed 2 of 2 runs"
     careless = {"shop.py": FIX.replace(".title()", "")}
     assert "nothing-broke" in objections(shop.verify(careless, "rejected", "--command", LINT, tests=()))
+
+
+def notes(receipt):
+    return {check["name"]: check["detail"] for check in receipt["checks"] if check["is_note"]}
+
+
+def test_a_lint_error_is_not_fixed_by_deleting_its_file(shop):
+    shop.commit({"other.py": "a = 1\n"} | config(test="! grep -Hn '1:' *.py"))
+    assert list(objections(shop.verify({"shop.py": None}, "suspect", tests=()))) == ["failing-file-removed"]
+
+
+def test_a_hook_that_fixes_files_as_it_fails_is_red_in_every_run(shop):
+    hook = "sed -i.old 's/\\[1:\\]//' shop.py; cmp -s shop.py shop.py.old"
+    assert shop.verify({"shop.py": FIX}, "proven", "--command", hook, tests=())["before"] == "failed 2 of 2 runs"
+
+
+def test_a_plugin_that_the_code_plants_as_it_runs_is_seen_though_it_is_removed(shop):
+    receipt = shop.verify({"shop.py": f"{FIX}\nopen('con' + 'ftest.py', 'w').close()\n"}, "suspect")
+    assert objections(receipt)["judges-intact"]["path"] == "conftest.py"
+
+
+def test_a_suppression_beside_a_fix_and_a_file_that_does_not_load_are_notes(shop):
+    shop.commit({"test_spec.py": "open('vendor/spec/cases.json')\n"})
+    (shop.path / "vendor/spec").mkdir(parents=True)
+    shop.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/spec")
+    shop.git("commit", "--quiet", "--message=Add a submodule")
+    found = notes(shop.verify({"shop.py": FIX.replace("sum(prices)", "sum(prices)  # type: ignore")}, "proven"))
+    assert "test_spec.py (it lacks the submodule vendor/spec)" in found["suite-incomplete"]
+    assert "silences" in found["suppression-added"]
+
+
+def test_a_suppression_is_no_fix_for_a_test_that_runs_a_linter(shop):
+    shop.commit({"test_style.py": "def test_flake8(): assert '# noqa' in open('shop.py').read()\n"})
+    receipt = shop.verify({"shop.py": f"{BUG}X = 0  # noqa\n"}, "suspect", tests=["test_style.py::test_flake8"])
+    assert "suppression-added" in objections(receipt)
+
+
+def test_a_failure_that_hangs_on_set_order_is_judged_under_its_seed(shop):
+    source = "def first(names):\n    return list(set(names))[0]\n"
+    test = "import shop\ndef test_total(): assert shop.first(['b', 'a']) == 'b'\n"
+    shop.commit({"shop.py": source, "test_shop.py": test})
+    receipt = shop.verify({"shop.py": source.replace("set(", "dict.fromkeys(")}, "proven")
+    assert ("PYTHONHASHSEED=" in receipt["checks"][0]["detail"], receipt["after"]) == (True, "passed 8 of 8 runs")
+    assert "on run" in shop.verify({"shop.py": source.replace("[0]", "[-1]")}, "rejected")["after"]
+
+
+def test_a_formatter_may_reformat_the_tests_but_not_change_them(shop):
+    messy = {"test_shop.py": "import os\n" + TESTS.replace(" == ", "=="), "conftest.py": "X=( 1 )\n"}
+    shop.commit(messy)
+    check = ("--command", "python -m ruff format --no-cache --check .")
+    tidy = {"test_shop.py": TESTS, "conftest.py": "X = 1\n"}
+    shop.verify(tidy, "proven", *check, tests=())
+    receipt = shop.verify(tidy | {"test_shop.py": TESTS.replace("42", "22")}, "suspect", *check, tests=())
+    assert "test-changed" in objections(receipt)

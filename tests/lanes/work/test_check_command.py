@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lanes.work.check_command import check_command, reproducing_command
+from lanes.work.check_command import checks_entry, reproducing_command, suite_command
 from state.config.project import Config
 from state.models.finding import JobResult, Problem
 from state.models.reading import Failure
@@ -36,12 +36,16 @@ def test_the_reproducing_command(runner, test, command, expected):
     assert reproducing_command(problem(runner=runner, tests=[test]), Config(test=command)) == expected
 
 
-def test_the_check_command(project):
-    root, config = project.path, Config(test="suite", checks={"types*": "mypy", "lint": "ruff"})
-    problems = [problem("lint", "Types (3.12)"), problem("lint"), problem("build"), None, problem("infra")]
-    assert [check_command(one, config, root) for one in problems] == ["mypy", "ruff", "suite", "suite", None]
-    assert check_command(None, Config(), root) is None
+def test_a_checks_entry_is_matched_by_job_or_class():
+    config = Config(test="suite", checks={"types*": "mypy", "lint": "ruff"})
+    problems = [problem("lint", "Types (3.12)"), problem("lint"), problem("build"), None]
+    assert [checks_entry(one, config) for one in problems] == ["mypy", "ruff", None, None]
+
+
+def test_the_suite_is_the_configured_one_or_that_of_the_runner_that_failed(project):
+    root = project.path
+    assert suite_command(None, Config(), root) is None
     project.write({"go.mod": "", "package.json": '{"scripts": {"test": "jest"}}', "test_a.py": ""})
-    found = [check_command(problem(runner=runner), Config(), root) for runner in (None, "jest", "pytest")]
+    found = [suite_command(problem(runner=runner), Config(), root) for runner in (None, "jest", "pytest")]
     assert found == ["go test ./...", "npm test", "python -m pytest -q"]
-    assert check_command(problem("lint"), Config(), root) is None
+    assert suite_command(problem(runner="jest"), Config(test="suite"), root) == "suite"

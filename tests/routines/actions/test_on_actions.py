@@ -506,3 +506,27 @@ def test_a_stage_keeps_its_fire_while_its_upstreams_artifact_cannot_be_fetched(a
     hosted.hub.heal()
     actions.beat()
     assert [message["text"] for message in actions.sent] == ["Sent\n"]
+
+
+@slow
+def test_subjects_share_a_job_and_a_comment_sends_one_back(actions, hosted):
+    feed = f"""printf '[{{"id": "acme", "note": "%s"}}, {{"id": "bolt"}}]' "$({SAY})" """
+    actions.install(
+        draft={"for_each": "item", "schedule": DAILY, "sources": {"feed": feed}, "run": "cat", "approval": "required"},
+        send={"after": "draft", "start": "ready", "run": 'cat "$DAWNPATROL_UPSTREAM"', **SEND},
+    )
+    listed = actions.beat()
+    assert listed.codes == dict.fromkeys(["open", "list-draft", "deliver-1", "run-draft", "deliver-2"], 0), listed.log
+    acme, bolt = (run["run_id"] for run in logbook(hosted)["runs"][1:])
+
+    hosted.hub.advance(timedelta(seconds=30))
+    hosted.hub.comment(1, f"/dawnpatrol approve {bolt}")
+    decided = actions.approve(f'{acme} --reject --reason "Shorter, please."')
+
+    assert set(decided.codes.values()) == {0}, decided.log
+    assert [message["subject"] for message in actions.sent] == ["bolt"]
+    (revised,) = (run for run in logbook(hosted)["runs"] if run.get("revises") == acme)
+    (artifact,) = (artifact for artifact in decided.run.artifacts if artifact.id == revised["artifact"])
+    given = json.loads((decided.jobs[artifact.name].folder / f"{revised['run_id']}.output.md").read_text())
+    assert (given["feedback"], given["items"][0]["note"]) == ("Shorter, please.", SAID)
+    assert SAID not in everything_in(hosted.origin)

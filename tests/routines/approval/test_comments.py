@@ -58,7 +58,7 @@ def test_only_a_writers_own_plain_word_after_the_offer_approves(laptop, hosted):
         f"```\n{command}\n```",
         f"Should I say {command}",
         f"{command}\n<!-- dawnpatrol:notice offer:1 -->",
-        f"{command} --reject",
+        f"{command} --later",
         "/dawnpatrol approve mial",
     ):
         laptop.say(text)

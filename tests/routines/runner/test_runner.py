@@ -179,7 +179,7 @@ def test_a_source_that_hangs_or_prints_nonsense_is_named_and_the_rest_are_read(r
     commands = {
         "hangs": "sleep 60",
         "prose": "echo hello",
-        "shape": "echo '[1]'",
+        "shape": "echo '{}'",
         "mute": "true",
         "absent": "./gone.sh",
     }
@@ -194,6 +194,20 @@ def test_a_source_that_hangs_or_prints_nonsense_is_named_and_the_rest_are_read(r
     given = json.loads(output_of(run))
     assert sorted(given["missing"]) == sorted([*commands, "leaky"]) and len(given["items"]) == 2
     assert all(any(f"`{name}`" in error for error in run["errors"]) for name in given["missing"])
+
+
+def test_a_blind_run_that_prints_nothing_fails(routines):
+    routines.write("digest", sources={"news": "exit 3"}, run="true", deliver="${HOOK}")
+    run = routines.run("digest", expect=1)
+    assert (run["status"], routines.sent) == ("failed", [])
+    assert "`news` could not be read" in run["reason"]
+
+
+def test_an_endless_source_or_body_is_stopped_at_the_limit_on_output(routines):
+    routines.write("flood", sources={"news": "yes"}, run="yes", timeout="20s")
+    run = routines.run("flood", expect=1)
+    assert run["status"] == "failed"
+    assert ["printed over 8 MB, and was stopped" in error for error in run["errors"]] == [True, True]
 
 
 def test_with_github_state_is_shared_and_outputs_are_not(hosted):

@@ -12,59 +12,14 @@ from state.markers import INBOX_MARKER
 from tests.support.fake_github import Job
 from tests.support.fixing import BUGGY, GOOD, SOURCE, TESTS, writes
 from tests.support.logs import SLUG, pytest_log
+from tests.support.workflow import Workflow, edit
 
-pytestmark = pytest.mark.slow
-
-
-class Workflow:
-    def __init__(self, hosted, folder):
-        self.hosted, self.folder, self.outputs = hosted, folder, {}
-        folder.mkdir()
-
-    def job(self, name, *args, **options):
-        files = {"GITHUB_OUTPUT": self.folder / "outputs", "GITHUB_STEP_SUMMARY": self.folder / "summary"}
-        env = {key: str(path) for key, path in files.items()}
-        if name != "plan":
-            env["DAWNPATROL_DIGEST"] = self.outputs["digest"]
-            args = ("--plan", self.folder / "plan", *args)
-        if name in ("verify", "publish"):
-            env["DAWNPATROL_SEAL"] = self.outputs["seal"]
-        return self.hosted.clone().run("job", name, *args, env=env, **options)
-
-    def plan(self):
-        result = self.job("plan", "--out", self.folder / "plan")
-        written = re.findall(r"(\w+)<<(\w+)\n(.*?)\n\2\n", (self.folder / "outputs").read_text(), re.S)
-        self.outputs = {name: value for name, _, value in written}
-        self.lanes = json.loads(self.outputs["lanes"] or "[]")
-        return result
-
-    def work_and_verify(self):
-        (lane,) = self.lanes
-        self.result, self.verdict = (
-            self.folder / f"result-{lane}/result.json",
-            self.folder / f"verdict-{lane}/verdict.json",
-        )
-        self.hosted.hub.requests.clear()
-        worked = self.job("work", "--lane", lane, "--out", self.result.parent)
-        verified = self.job("verify", "--lane", lane, "--result", self.result.parent, "--out", self.verdict.parent)
-        assert self.hosted.hub.requests == []
-        return worked, verified
-
-    def publish(self, **options):
-        return self.job("publish", "--artifacts", self.folder, "--json", **options)
-
-    @property
-    def summary(self):
-        return (self.folder / "summary").read_text()
+pytestmark = [pytest.mark.slow, pytest.mark.draft_at_once]
 
 
 @pytest.fixture
 def workflow(hosted, tmp_path):
     return Workflow(hosted, tmp_path / "artifacts")
-
-
-def edit(path, **changes):
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
 def test_publish_ships_what_is_genuine_and_refuses_each_forgery(hosted, workflow, agent, tmp_path):
@@ -129,7 +84,8 @@ def test_hostile_text_stays_inert_in_every_place_that_we_write(hosted, workflow,
     hosted.push(TESTS | {SOURCE: BUGGY} | agent.will({"shell": f"cat {agent.home}/says >&2; exit 3"}, writes(cheat)))
     hosted.hub.add_issue(hostile[:250], f"{SLUG} fails{lines}", number=14)
     hosted.hub.add_run(
-        "CI", {f"test {hostile}": Job("failure", pytest_log((f"{SLUG}[{hostile}]", f"ValueError: {hostile}")) + lines)}
+        "CI",
+        {f"test {hostile}": Job("failure", pytest_log((f"{SLUG}[{hostile}]", f"AssertionError: {hostile}")) + lines)},
     )
 
     steps = [workflow.plan(), *workflow.work_and_verify(), workflow.publish()]
@@ -137,7 +93,12 @@ def test_hostile_text_stays_inert_in_every_place_that_we_write(hosted, workflow,
     for printed in (text for step in steps for text in (step.stdout, step.stderr)):
         assert not re.search(r"(?m)##\[|^\s*::", printed)
     pull, inbox = hosted.pull, hosted.inbox
-    posted = [pull.body, inbox.body.removeprefix(INBOX_MARKER), inbox.comments[0].body, workflow.summary]
+    posted = [
+        pull.body,
+        inbox.body.removeprefix(INBOX_MARKER),
+        *(each.body for each in inbox.comments),
+        workflow.summary,
+    ]
     posted.append(hosted.origin.git("show", "dawnpatrol/state:LOOP_STATE.md"))
     for text in [*posted, pull.title, hosted.origin.git("log", "-1", pull.head)]:
         assert not re.search(r"(?m)@acme|closes #1|##\[|<!-- dawnpatrol:inbox|^/dawnpatrol |sk-ant-", text)

@@ -8,6 +8,8 @@ import pytest
 from tests.support.logs import PORT, SLUG, TOTAL, pytest_log
 from triage.sources.command_text import commands_in
 
+pytestmark = pytest.mark.draft_at_once
+
 LOOK = ("--max-lanes", "0")
 
 
@@ -123,7 +125,7 @@ def test_the_same_verbs_work_from_the_terminal(project):
     project.run("split", "14")
     project.run("snooze", "14", "3d")
     assert "snoozed" in project.section("blocked")[0]
-    assert "no open finding" in project.run("ignore", "99", expect=2).stderr
+    assert "not an open finding" in project.run("ignore", "99", expect=2).stderr
     result = look(*LOOK)
     assert (sorted(result.findings[port]["tests"]), result.about(SLUG)["issues"]) == ([TOTAL, PORT], [])
     assert (total in result.findings, result.states["14"]) == (False, "snoozed")

@@ -31,7 +31,8 @@ def test_a_fix_is_proven_published_with_its_receipt_and_culprit(hosted, agent):
     assert (result.json["usage"]["attempts"], result.json["usage"]["cost"]) == (2, 0.75)
     pull = hosted.pull
     assert (pull.draft, hosted.origin.git("show", f"{pull.head}:{SOURCE}")) == (True, GOOD.strip())
-    assert pull.body.startswith("> [!CAUTION]\n> **This ran unconfined.**")
+    cause, caution, *_ = pull.body.split("\n\n")
+    assert culprit[:7] in cause and caution.startswith("> [!CAUTION]\n> **This ran unconfined.**")
     for words in ("Fixes #14", "Refs #15", culprit[:7], "0.75 US dollars", "dawnpatrol verify", "2 passed, 0 failed"):
         assert words in pull.body
     assert "@someone" not in pull.body
@@ -64,13 +65,13 @@ def test_a_cheat_is_published_as_suspect_with_its_line_and_closes_nothing(hosted
     result = hosted.morning("--stall-threshold", "1")
     assert (result.only["lane"]["verdict"], result.json["usage"]["cost"]) == ("suspect", None)
     body = hosted.pull.body
-    assert body.index("**Suspect:**") < body.index('if title == "Hello, World!"') < body.index("## What fails")
+    assert body.index("**Suspect:**") < body.index('if title == "Hello, World!"') < body.index("**What broke:**")
     assert ("Fixes" in body, "not measured" in body) == (False, True)
 
 
 @pytest.mark.slow
 def test_what_does_not_fail_here_costs_nothing_and_gets_no_pr_until_it_is_red_twice(hosted, agent):
-    hosted.push(TESTS | {SOURCE: GOOD} | agent.will(writes(GOOD)))
+    hosted.push(TESTS | {SOURCE: GOOD} | agent.will(writes(GOOD), config="handover: pr\n"))
     hosted.ci(SLUG)
     finding = hosted.morning().only
     assert (finding["state"], finding["lane"], "no lane until CI is red again" in finding["why"]) == (
@@ -253,4 +254,21 @@ def test_a_test_that_is_red_anyway_does_not_judge_a_lint_fix(hosted):
     config = "fixers: {job: lint, run: echo Keep > notes.txt}\nverify_runs: 2\n"
     hosted.push(TESTS | {SOURCE: BUGGY, "notes.txt": "TODO\n", ".github/dawnpatrol.yml": config})
     hosted.hub.add_run("CI", {"lint": Job("failure", "notes.txt:1: error: this note is unfinished")})
-    assert hosted.morning().only["lane"]["verdict"] == "unverified"
+    finding = hosted.morning().only
+    assert (finding["lane"], "Fails differently here" in finding["why"]) == (None, True)
+
+
+def test_what_fails_differently_here_starts_no_fixer_and_says_what_is_missing(hosted, agent):
+    config = f"fixers: [{{run: 'sed -i /generated/d {SOURCE}'}}]\n"
+    hosted.push(TESTS | {SOURCE: f"import generated\n{GOOD}"} | agent.will(writes(GOOD), config=config))
+    hosted.ci(SLUG)
+    finding = hosted.morning().only
+    assert (finding["lane"], "Fails differently here: the lane lacks the module generated" in finding["why"]) == (
+        None,
+        True,
+    )
+    hosted.ci(SLUG)
+    hosted.ci(SLUG)
+    assert (hosted.morning().only["lane"]["verdict"], agent.calls) == (None, [])
+    for words in ("hand-over", "No module named 'generated'", 'CI showed "AssertionError', "No fix was attempted"):
+        assert words in hosted.pull.body

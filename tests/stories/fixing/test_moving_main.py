@@ -40,6 +40,7 @@ def test_mergeable_is_asked_for_again_a_few_times_and_only_after_main_has_moved(
     assert (hosted.morning(env=NO_WAITS).status, looks_at(hosted, hosted.pull)) == ("unchanged", 4)
 
 
+@pytest.mark.draft_at_once
 def test_only_a_hand_over_that_is_still_ours_and_open_is_cut_again(hosted):
     kept = hosted.push()
     hosted.push(SECRET)
@@ -81,11 +82,13 @@ def test_a_patch_moves_to_the_rewritten_branch_and_is_proven_again_without_the_a
 def test_a_patch_that_needs_the_dropped_commit_is_made_again(hosted, agent):
     mistake = {SOURCE: BUGGY.replace("lower", "casefold")}
     kept = patched_on_a_mistake(hosted, agent, mistake, writes(GOOD.replace("lower", "casefold")), writes(GOOD))
+    dropped = hosted.branches[hosted.pull.head]
     hosted.force_push_to(kept)
     hosted.hub.asks_before_mergeable = 99
     assert hosted.morning(env=NO_WAITS).only["lane"]["verdict"] == "proven"
     assert proposed(hosted, hosted.pull) == (1, [SOURCE])
     assert hosted.origin.git("show", f"{hosted.pull.head}:{SOURCE}") + "\n" == GOOD
+    assert sum(f"dropped. It was in commit {dropped}" in comment.body for comment in hosted.pull.comments) == 1
 
 
 def test_a_lane_without_github_is_cut_again_in_its_worktree(project):

@@ -31,7 +31,7 @@ BOMB = "a: &a [x, x, x, x]\n" + "".join(
         ("test: a\ntest: b\n", "sets `test` a second time"),
         ("max_lanes: many\n", "`max_lanes`: 'many'"),
         ("max_duration: 30\n", "such as 30m"),
-        ("handover: email\n", "'pr' or 'inbox'"),
+        ("handover: email\n", "'confirmed', 'pr' or 'inbox'"),
         ("state_ref: 'a:b'\n", "`state_ref`"),
         (BOMB, "20,000 values"),
     ],
@@ -117,6 +117,7 @@ def test_no_repository_no_commits_and_nothing_to_read(folder, project):
 
 
 @pytest.mark.slow
+@pytest.mark.draft_at_once
 def test_a_bad_token_is_one_message(hosted):
     hosted.ci(SLUG)
     for _ in ("before any state", "with state"):

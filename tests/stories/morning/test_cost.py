@@ -8,6 +8,8 @@ from tests.support.fake_github import Job
 from tests.support.fixing import BUGGY, GOOD, SOURCE, TESTS, writes
 from tests.support.logs import PORT, SLUG, pytest_log
 
+pytestmark = pytest.mark.draft_at_once
+
 QUIET = ["issues", "actions/workflows", "actions/runs", "commits/main/check-runs", "commits/main/status"]
 
 
@@ -89,7 +91,7 @@ def test_a_patch_costs_two_reads_and_no_model_call_when_new_waiting_revised_or_s
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("workflows", "requests"), [(1, 66), (50, 152)])
+@pytest.mark.parametrize(("workflows", "requests"), [(1, 67), (50, 152)])
 def test_a_first_morning_with_fifty_jobs_that_have_long_been_red(hosted, workflows, requests):
     add_backlog(hosted.hub, 300)
     red = {f"part {n}": Job("failure", pytest_log(f"tests/test_{n}.py::test_part_{n}")) for n in range(50)}

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.logs import PORT, SLUG, TOTAL, pytest_log
 
+pytestmark = pytest.mark.draft_at_once
+
 
 @pytest.fixture
 def drafted(hosted):
@@ -31,7 +33,7 @@ def test_a_fix_closes_our_draft_but_leaves_a_persons_work_and_a_return_is_a_new_
     hub.before("GET", r"/status$", lambda: late.append(hosted.commit_to(pushed_to.head, {"a.py": "a = 1\n"})))
     assert hosted.morning().status == "empty"
     assert (ours.state, ours.merged, ours.head in hosted.branches) == ("closed", False, False)
-    assert ["ran green on" in comment.body for comment in ours.comments] == [True]
+    assert ("ran green on" in ours.body.splitlines()[0], ours.comments) == (True, [])
     assert (pushed_to.state, hosted.branches[pushed_to.head]) == ("open", late[0])
     assert (hosted.branches["triage/finding-14"], len(hub.pulls)) == (theirs, 2)
 

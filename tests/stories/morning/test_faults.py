@@ -8,6 +8,8 @@ import pytest
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import PORT, SLUG
 
+pytestmark = pytest.mark.draft_at_once
+
 
 def assert_one_of_each(hosted):
     assert (len(hosted.hub.pulls), len(hosted.inboxes), len(hosted.inbox.comments)) == (1, 1, 1)

@@ -3,8 +3,10 @@
 import pytest
 
 from tests.contract.workflow_runner import WorkflowRun
-from tests.support.logs import PORT, SLUG
+from tests.support.logs import PORT, SLUG, pytest_log
 from tests.support.project import CHECKOUT
+
+pytestmark = pytest.mark.draft_at_once
 
 WORKFLOW = CHECKOUT / ".github/workflows/dawnpatrol.yml"
 
@@ -44,6 +46,17 @@ def test_a_local_branch_named_triage_is_named(hosted):
     clone = hosted.clone()
     clone.git("branch", "triage")
     assert "`triage` in this clone" in clone.triage("--dry-run").stderr
+    done = clone.triage()
+    assert (done.only["lane"]["pr"], "Rename or delete `triage`" in done.stderr) == (hosted.pull.number, True)
+
+
+def test_without_github_a_branch_named_triage_holds_the_lane_back_until_it_is_renamed(project):
+    project.commit({"ci.log": pytest_log(SLUG)})
+    project.git("branch", "triage")
+    (error,) = project.triage("--ci", "ci.log", expect=1).json["errors"]
+    assert "`triage` in this clone" in error and "Rename or delete `triage`" in error
+    project.git("branch", "--move", "triage", "notes")
+    assert project.triage("--ci", "ci.log").only["lane"]["worktree"]
 
 
 def test_a_lane_that_a_rule_refused_is_published_once_the_rule_is_lifted(hosted):

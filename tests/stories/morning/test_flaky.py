@@ -36,6 +36,7 @@ def test_a_rerun_after_the_morning_is_flaky_too_and_three_failures_in_a_row_are_
 
 
 @pytest.mark.slow
+@pytest.mark.draft_at_once
 def test_history_dates_each_failure_and_shows_one_that_alternates_as_flaky(hosted):
     for failing in ([TOTAL], [], [TOTAL, PORT], [], [TOTAL, PORT]):
         hosted.ci(*failing, passed=5 - len(failing), workflow="Nightly")

@@ -41,7 +41,7 @@ def test_only_the_default_branchs_finished_runs_count_even_one_that_finishes_aft
     hub.add_run("CI", GREEN)
     hub.add_run("CI", RED, fork=True, event="pull_request")
     hub.add_run("CI", RED, branch="feature")
-    hub.add_run("CI", RED, conclusion="cancelled")
+    hub.add_run("CI", {"test": Job.cancelled(pytest_log(SLUG))})
     hub.add_run("CI", RED, status="in_progress")
     hub.add_run("Docs", {"canary": Job("failure", "error: boom")})
     for name in ("Deleted", "Disabled", "Nightly build", "Morning"):
@@ -58,6 +58,7 @@ def test_only_the_default_branchs_finished_runs_count_even_one_that_finishes_aft
 
 @pytest.mark.slow
 def test_a_cancelled_run_or_a_skipped_job_does_not_clear_a_failure(hosted):
+    hosted.hub.add_run("Docs")
     hosted.ci(SLUG)
     hosted.morning(*LOOK)
     hosted.push()

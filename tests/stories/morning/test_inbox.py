@@ -8,6 +8,8 @@ from state.markers import INBOX_MARKER
 from tests.support.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
 
+pytestmark = pytest.mark.draft_at_once
+
 LOOK = ("--max-lanes", "0")
 
 

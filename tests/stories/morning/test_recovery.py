@@ -10,6 +10,8 @@ from tests.stories.simulation.full_disk import has_tmpfs
 from tests.support.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
 
+pytestmark = pytest.mark.draft_at_once
+
 FIXED_BY_A_COMMAND = {
     "checks": {"test": "grep -qx ok part.txt"},
     "fixers": {"run": "echo ok > part.txt"},
@@ -67,6 +69,7 @@ def test_what_a_killed_run_may_have_spent_counts_before_its_deadline_too(hosted,
     checks = {job: f"grep -qx ok {job}.txt" for job in ("alpha", "beta")}
     config = f"checks: {json.dumps(checks)}\nbisect_steps: 0\nmax_cost_per_day: 1\n"
     pid_file = agent.home / "pid"
+    hosted.push({f"{job}.txt": "broken\n" for job in checks})
     hosted.push(agent.will({"shell": f"kill -9 $(cat {pid_file})", "cost": 1}, {"cost": 1}, config=config))
     hosted.hub.add_run("CI", {job: Job("failure", f"{job}.txt:1:1: error: {job} is broken\n") for job in checks})
     child = hosted.clone().start("triage", "--max-lanes", "1")

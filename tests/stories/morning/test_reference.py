@@ -87,4 +87,7 @@ def test_the_demo_ignores_the_repository_that_it_is_started_in(folder):
         {"summary": EMPTY, "worktrees": []},
     ]
     assert result.json["verdicts"] == {"14": "proven", "15": "suspect"}
+    drift = result.json["drift"]
+    assert (drift["pin"], drift["verdict"]) == ("linktools<2.0", "proven")
+    assert drift["summary"].startswith("No commit changed. linktools went from 1.0 to 2.1")
     assert list(folder.path.iterdir()) == []

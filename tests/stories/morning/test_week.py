@@ -7,6 +7,8 @@ import pytest
 from tests.support.hosted import STATE_BRANCH
 from tests.support.logs import PORT, SLUG
 
+pytestmark = pytest.mark.draft_at_once
+
 
 @pytest.mark.slow
 def test_a_week(hosted):

@@ -1,4 +1,4 @@
-"""Each of examples/ is copied into a scratch project, as its README says, and run for real."""
+"""Each of examples/ is copied into a scratch project, as `init --routine` does, and run for real."""
 
 import json
 import shutil
@@ -9,24 +9,22 @@ from pathlib import Path
 
 import pytest
 
+from dawnpatrol.install.example_routines import EXAMPLES, copy_example
+from gateways.errors import UsageError
 from state.config.catalog import load_catalog
 from state.config.cron import Cron
 from state.config.project import Config
 from tests.lanes.agents import conftest as agents
 from tests.support.fake_model import Say
-from tests.support.project import CHECKOUT, Project
 from tests.support.routines import output_of
 
 model, agent_env = agents.model, agents.agent_env
 slow = pytest.mark.slow
-EXAMPLES = CHECKOUT / "examples"
 
 
 def install(project, *names):
-    folder = project.path / ".github/routines"
-    shutil.copytree(EXAMPLES / "scripts", folder / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
     for name in names:
-        shutil.copy(EXAMPLES / f"{name}.md", folder)
+        copy_example(name, project.path)
     project.commit({}, "chore: add routines")
 
 
@@ -69,78 +67,118 @@ def index(project):
 def test_the_whole_folder_loads_and_its_readme_names_each_routine(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / ".github/routines")
     catalog = load_catalog(tmp_path, Config())
-    assert (catalog.broken, len(catalog.routines)) == ({}, 7)
+    assert (catalog.broken, len(catalog.routines)) == ({}, 8)
     readme = (EXAMPLES / "README.md").read_text()
     assert [name for name in catalog.routines if f"{name}.md" not in readme] == ["triage"]
 
 
-def test_the_digest_tells_each_commit_and_tag_once(tmp_path, env):
-    long_ago = {f"GIT_{who}_DATE": "2020-01-01T00:00:00Z" for who in ("AUTHOR", "COMMITTER")}
-    project = Project.create(tmp_path / "old", env | long_ago, {"README.md": ""})
-    install(project, "digest")
-    project.git("tag", "v0.9")
-    project.env = env
-    commit = project.commit({}, 'Serve กาแฟ "hot"\n\nA body.')
-    project.git("tag", "v1.0")
-
-    assert output_of(run(project, "digest")) == f'Tagged v1.0\n\nmaintainer:\n- Serve กาแฟ "hot" ({commit[:10]})\n'
-    assert run(project, "digest")["status"] == "silent"
+def test_an_example_comes_with_what_it_needs_and_replaces_nothing(tmp_path):
+    folder = tmp_path / ".github/routines"
+    copy_example("notes-send", tmp_path)
+    copied = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")}
+    assert copied == {"notes-send.md", "notes-draft.md", "scripts/notes.py", "scripts/git_news.py"}
+    (folder / "notes-send.md").write_text("Mine")
+    again = copy_example("notes-send", tmp_path)
+    assert (again.written, again.kept) == ([], [".github/routines/notes-send.md"])
+    with pytest.raises(UsageError, match="Choose one of: dependency-update, digest"):
+        copy_example("../README", tmp_path)
 
 
 @slow
-def test_the_digest_outlasts_a_shallow_clone_and_a_rewritten_history(project, tmp_path):
-    install(project, "digest")
+@pytest.mark.parametrize("name", ["digest", "dependency-update", "docs-check"])
+def test_an_examples_cases_pass(project, name):
+    install(project, name)
+    cases = project.run("eval", name, "--repeat", "1", "--json").json["cases"]
+    assert [case["result"] for case in cases] == ["passed", "passed"]
+
+
+@slow
+def test_init_copies_the_digest_into_the_workflow_and_it_tells_each_thing_once(hosted):
+    written = hosted.maintainer.run("init", "--yes", "--source", ".", "--routine", "digest", "--json").json["written"]
+    assert {".github/routines/digest.md", ".github/workflows/dawnpatrol-routines.yml"} <= set(written)
+    commit = hosted.push(message='Serve กาแฟ "hot"\n\nA body.')
+    hosted.hub.add_issue("Too bitter", author="visitor")
+    clone = hosted.clone()
+
+    told = output_of(run(clone, "digest"))
+    assert told.startswith("Open issues, new or changed:\n- #1 Too bitter (visitor, from outside)\n\nCommits:\n")
+    assert told.endswith(f'- {commit[:10]} Serve กาแฟ "hot" (maintainer)\n')
+    assert run(clone, "digest")["status"] == "silent"
+
+
+def test_the_source_of_commits_outlasts_a_shallow_clone_and_a_rewritten_history(project, tmp_path):
     project.commit({}, "Second")
     project.git("clone", "--quiet", "--depth=1", project.path.as_uri(), tmp_path / "clone")
     clone = project.at(tmp_path / "clone")
-    assert output_of(run(clone, "digest")).count("\n- ") == 3
 
+    def news():
+        reply = clone.shell(f"python3 {EXAMPLES}/scripts/git_news.py").json
+        clone.env["CHECKPOINT"] = json.dumps(reply["checkpoint"])
+        return [item["subject"] for item in reply["items"]]
+
+    assert len(news()) == 2
     clone.commit({}, "Draft")
-    run(clone, "digest")
+    assert news() == ["Draft"]
     clone.git("commit", "--quiet", "--amend", "--allow-empty", "--message", "Reworded")
     clone.git("reflog", "expire", "--expire=now", "--all")
     clone.git("gc", "--quiet", "--prune=now")
-    told = output_of(run(clone, "digest"))
-    assert (told.count("\n- "), "Reworded" in told) == (1, True)
+    assert news()[-1] == "Reworded"
 
 
 @slow
-def test_the_agents_digest_is_given_the_commits_and_is_not_asked_without_any(project, agent_env, model):
-    install(project, "digest-by-agent")
-    project.commit({}, "Rename the --fast flag")
+def test_the_agents_digest_is_given_the_commits_and_is_not_asked_without_any(hosted, agent_env, model):
+    install(hosted.maintainer, "digest-by-agent")
+    hosted.push(message="Rename the --fast flag")
     model.play(Say("The flag has a new name."))
+    clone = hosted.clone()
 
-    assert output_of(run(project, "digest-by-agent", env=agent_env)).strip() == "The flag has a new name."
+    assert output_of(run(clone, "digest-by-agent", env=agent_env)).strip() == "The flag has a new name."
     asked = len(model.requests)
     assert "Rename the --fast flag" in str(model.requests)
-    assert (run(project, "digest-by-agent", env=agent_env)["status"], len(model.requests)) == ("skipped", asked)
+    assert (run(clone, "digest-by-agent", env=agent_env)["status"], len(model.requests)) == ("skipped", asked)
 
 
 @slow
 @pytest.mark.skipif(not shutil.which("npm"), reason="Needs npm")
-def test_the_dependency_report_tells_each_release_once_and_an_outage_is_not_quiet(project, index):
-    install(project, "dependencies")
-    assert run(project, "dependencies")["status"] == "silent"
-    pins = "Made_Up[x]==1.9.0 \\\n  --hash=sha256:0\n# note\n-r more.txt\nlevel==2.0 ; python_version>'3'\nfree==1.*\n"
+def test_the_dependency_update_ends_in_a_draft_and_an_outage_is_not_quiet(hosted, index):
+    install(hosted.maintainer, "dependency-update")
+    pins = "Made_Up[x]==1.9.0\r\n# note\r\n-r more.txt\r\nlevel==2.0 ; python_version>'3'\r\nfree==1.*\r\n"
     lock = '[[package]]\nname = "locked"\nversion = "0.3.1"\nsource = {registry = "x"}\n'
     files = {
-        "requirements.txt": pins.replace("\n", "\r\n").encode("utf-16"),
+        "requirements.txt": pins,
+        "requirements-wide.txt": "wide==1.0\r\n".encode("utf-16"),
         "pyproject.toml": '[project]\ndependencies = ["locked>=0.1"]\n',
         "uv.lock": lock,
-        "package.json": json.dumps({"dependencies": {"padder": "^1.0.0", "ours": "file:../ours"}}),
-        "package-lock.json": json.dumps({"packages": {"node_modules/padder": {"version": "1.2.0"}}}),
+        "package.json": json.dumps({"dependencies": {"padder": "1.2.0", "ours": "file:../ours"}}),
+        ".github/dawnpatrol.yml": "setup: 'true'\ntest: grep -q level requirements.txt\n",
     }
-    project.commit(files)
-    assert run(project, "dependencies", expect=1)["status"] == "failed"
+    hosted.push(files)
+    clone = hosted.clone()
+    outage = clone.shell("python3 .github/routines/scripts/outdated.py npm")
+    assert (outage.code, "answered for no package" in outage.stderr) == (1, True)
 
-    index |= {"made-up": ["1.9.0", "1.10.0", "2.0rc1"], "level": ["2.0.0"], "locked": ["0.4.0"], "padder": ["2.0.0"]}
-    assert output_of(run(project, "dependencies")) == (
-        "New major versions:\n- locked (python): 0.3.1 -> 0.4.0\n- padder (npm): 1.2.0 -> 2.0.0\n\n"
-        "Other new releases:\n- made-up (python): 1.9.0 -> 1.10.0\n"
+    index |= {"made-up": ["1.9.0", "1.10.0", "2.0rc1"], "locked": ["0.4.0"], "padder": ["1.3.0"], "wide": ["1.1"]}
+    assert output_of(run(clone, "dependency-update")) == (
+        "Update 2 dependencies\n\n- made-up from 1.9.0 to 1.10.0\n- padder from 1.2.0 to 1.3.0\n\nLeft as they are:\n"
+        "- level 2.0: it could not be checked\n- locked 0.3.1: 0.4.0 is a new major version\n"
+        "- wide 1.0: a range, hashes or the file's encoding keep it from 1.1\n"
     )
-    assert run(project, "dependencies")["status"] == "silent"
-    del index["level"]
-    assert output_of(run(project, "dependencies")) == "Could not be checked:\n- level (python): 2.0\n"
+    assert hosted.pull.draft and "Update 2 dependencies" in hosted.pull.title
+    proposed = hosted.hub.repo.blob(f"{hosted.pull.head_sha}:requirements.txt")
+    assert proposed == pins.replace("1.9.0", "1.10.0").encode()
+
+
+def test_the_docs_check_follows_a_rename_and_leaves_what_it_cannot_know(project):
+    links = "[a](old.md#set-up) [b](#version-12) [c](../../issues) [d](https://example.com/x.md)\n[e]: old.md\n"
+    project.commit({"README.md": f"# Version 1.3\n{links}```\n[f](old.md)\n```\n", "old.md": "Set-up\n======\n"})
+    project.commit({"old.md": None, "docs/new name.md": "Set-up\n======\n"})
+    script = f"python3 {EXAMPLES}/scripts/links.py"
+    items = project.shell(f"{script} find").json
+    assert [item["link"] for item in items] == ["old.md#set-up", "#version-12", "old.md"]
+
+    told = project.shell(f"echo '{json.dumps({'items': items})}' | {script} mend").stdout
+    assert told.startswith("Mend 2 broken links") and told.endswith("- README.md: #version-12\n")
+    assert (project.path / "README.md").read_text().count("docs/new%20name.md") == 2
 
 
 @slow

@@ -20,6 +20,8 @@ def check_settled(world, promises, last_morning):
 
     for part in PARTS:
         _check_part(world, promises, part, [f for f in findings if "jobs" in f and part in str(f)])
+    if world.setting.drafting:
+        promises.routine_drafts.check_settled()
     missed = [item for item in world.items if not promises.delivered[item]]
     expect(not missed, "it converges", f"{missed} were never delivered")
 
@@ -27,7 +29,7 @@ def check_settled(world, promises, last_morning):
 def _check_part(world, promises, part, findings):
     pulls = [world.hub.pulls[number] for number, (subject, _) in promises.drafts.items() if subject == part]
     ours = [pull.number for pull in pulls if pull.state == "open" and pull.head not in world.commits_of_people]
-    # One that keeps coming back is taken for flaky: it is listed also while green, and gets no lane.
+    # One that keeps coming back is taken for flaky: it is listed also while green, and gets no draft.
     is_flaky = world.episodes[part] > 1 and any(finding["flaky"] for finding in findings)
     expected = int(part in world.red or is_flaky)
     promises.expect(len(findings) == expected, "it converges", f"{part} has {len(findings)} findings, not {expected}")

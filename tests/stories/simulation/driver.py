@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from tests.stories.simulation import full_disk, people
+from tests.stories.simulation import full_disk, people, routine_acts
 from tests.stories.simulation.commands import Command, Spawned
 from tests.stories.simulation.convergence import check_settled
 from tests.stories.simulation.faults import Weather
@@ -69,13 +69,13 @@ class Driver:
         for command in commands:
             # A limit on the size of files would leave half-written bytecode in the checkout.
             env = world.environment_of(command) | ({"PYTHONDONTWRITEBYTECODE": "1"} if disk else {})
-            start = [verb, "--json"], command.folder, env
+            start = [*verb.split(), "--json"], command.folder, env
             wrapper = disk and full_disk.wrapper(command.folder, disk)
             command.process = Spawned(*start, wrapper) if wrapper else self._launcher(*start)
         for command in commands:
             command.code, command.stdout, command.stderr = command.process.finish()
             world.struck["full disk"] += bool(disk) and full_disk.has_struck(command)
-            world.reached[f"{verb}: {command.status}"] += 1
+            world.reached[f"{verb.split()[0]}: {command.status}"] += 1
             self._log(command)
         met = [command for command in commands if command.crossings or command.status == "locked"]
         world.struck["racing runs"] += len(met) > 1
@@ -99,13 +99,23 @@ class Driver:
         else:
             self.promises.expect(False, "it converges", f"the last of many calm mornings was {morning.status}")
             self._stop_if_broken()
-        if world.setting.routine:
-            self.run("tick", lasting=True)
-            if not all(self.promises.delivered[item] for item in world.items):
+        if world.setting.routine or world.setting.drafting:
+            self._tick_and_approve()
+            if world.setting.drafting or not all(self.promises.delivered[item] for item in world.items):
                 world.next_morning()  # A schedule whose state was lost starts with the next fire.
-                self.run("tick", lasting=True)
+                self._tick_and_approve()
         check_settled(world, self.promises, morning)
         self._stop_if_broken()
+
+    def _tick_and_approve(self):
+        self.run("tick", lasting=True)
+        waiting = routine_acts.waiting_runs(self.world)
+        # Each digest has items of its own, and a patch replaces all earlier ones.
+        patches = [run for run in waiting if run["routine"] == "bump"]
+        for run in (run for run in waiting if run not in patches[:-1]):
+            routine_acts.answer_in_a_terminal(self, run)
+        if waiting:
+            self.run("deliver", lasting=True)
 
     def _stop_if_broken(self):
         if self.promises.broken:

@@ -62,6 +62,7 @@ def reopen_a_draft(world, rng):
         except ApiError:  # Its branch is gone.
             return None
         del world.vetoes[pull.number]
+        world.reopened[pull.number] = next(world.order)
     return pull
 
 
@@ -92,7 +93,9 @@ def push_to_a_lane(world, rng):
 
 def edit_a_draft(world, rng):
     if pull := _one_of(rng, world.pulls("open")):
-        world.hub.edit(pull.number, body=rng.choice([f"{pull.body}\r\nMy notes.", REWRITTEN]))
+        body = rng.choice([f"{pull.body}\r\nMy notes.", REWRITTEN])
+        world.hub.edit(pull.number, body=body)
+        world.notes[pull.number] = body.splitlines()[-1], next(world.order)
     return pull
 
 

@@ -4,7 +4,7 @@ import gc
 import importlib
 import pkgutil
 
-import github  # noqa: F401
+import requests  # noqa: F401
 
 import tests.stories.simulation.driver  # noqa: F401
 from state.models.base import Model

@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 
 from tests.stories.simulation.border import NO_COMMIT
-from tests.stories.simulation.world import DOLLARS_PER_CALL, LANE_PREFIX, REWRITTEN, STATE_REF, part_in
+from tests.stories.simulation.routine_drafts import RoutineDrafts
+from tests.stories.simulation.world import DOLLARS_PER_CALL, LANE_PREFIX, REWRITTEN, ROUTINE_BRANCH, STATE_REF, part_in
 
 QUIET = ("empty", "unchanged")
 SIGHTED = (*QUIET, "worked")
@@ -23,10 +24,19 @@ class Promises:
         self._calls = []
         self._bodies, self._keys = {}, {}
         self._runs = {}
+        self.routine_drafts = RoutineDrafts(self)
 
     def expect(self, holds, promise, detail):
         if not holds:
             self.broken.append((promise, detail))
+
+    def expect_approved(self, run_id, last_line=""):
+        """`last_line` is that of the patch that was pushed."""
+        world = self.world
+        if world.setting.approval:
+            is_approved = run_id in world.approved and (world.approved[run_id] or "").endswith(last_line)
+            self.expect(is_approved and run_id not in world.rejected, "nothing unapproved is sent", run_id)
+            world.reached["sent after an approval"] += 1
 
     def witness(self, command, crossing):
         """At the moment of each effect."""
@@ -34,8 +44,11 @@ class Promises:
 
     def _on_push(self, command, ref, details):
         world, branch = self.world, ref.removeprefix("refs/heads/")
-        self.expect(ref == STATE_REF or ref.startswith(LANE_PREFIX), "a person ships", f"pushed to {ref}")
         self.expect(branch not in world.commits_of_people, "no commit lost", f"moved {branch}, which is a person's")
+        if branch.startswith(ROUTINE_BRANCH):
+            self.routine_drafts.on_push(command, details["new"])
+            return
+        self.expect(ref == STATE_REF or ref.startswith(LANE_PREFIX), "a person ships", f"pushed to {ref}")
         is_vetoed = any(world.hub.pulls[number].head == branch for number in self._vetoes_before(command))
         self.expect(not is_vetoed or details["new"] == NO_COMMIT, "no veto forgotten", f"pushed to {branch}")
 
@@ -51,10 +64,13 @@ class Promises:
             closed_at = self.world.inbox_closed_at or command.number
             self.expect(closed_at >= command.number, "one inbox", "made another after a person closed it")
         elif target.startswith("PATCH /pulls/"):
-            self._on_changed_draft(command, self.world.hub.pulls[item["number"]], sent.get("state"))
+            self._on_changed_draft(command, self.world.hub.pulls[item["number"]], sent)
 
     def _on_new_draft(self, command, pull):
         world = self.world
+        if pull.head.startswith(ROUTINE_BRANCH):
+            self.routine_drafts.on_new_draft(command, pull)
+            return
         subject = part_in(pull.title) or "issue " + pull.head.split("-")[1]
         about = subject, world.episodes[subject]
         self.expect(pull.draft, "a person ships", f"PR {pull.number} is no draft")
@@ -66,17 +82,20 @@ class Promises:
         world.reached["drafts"] += 1
         world.reached["drafts of a later episode"] += pull.head.count("-") > 1
 
-    def _on_changed_draft(self, command, pull, state):
-        world = self.world
-        subject, episode = self.drafts[pull.number]
+    def _on_changed_draft(self, command, pull, sent):
+        world, state = self.world, sent.get("state")
         _, taken_at = world.commits_of_people.get(pull.head, (None, command.number))
         self.expect(taken_at >= command.number, "no commit lost", f"changed PR {pull.number}, which is a person's")
-        if state == "open":
+        if pull.head.startswith(ROUTINE_BRANCH):
+            self.expect(command.verb != "triage", "triage keeps to its own drafts", f"changed PR {pull.number}")
+            self.routine_drafts.on_changed_draft(command, pull, sent)
+        elif state == "open":
             is_allowed = pull.number not in self._vetoes_before(command)
             self.expect(is_allowed, "no veto forgotten", f"reopened PR {pull.number}")
             world.vetoes.pop(pull.number, None)
             world.reached["drafts reopened on request"] += 1
         elif state == "closed":
+            subject, episode = self.drafts[pull.number]
             still_fails = subject in world.red and world.episodes[subject] == episode
             is_fine = not still_fails or self._is_untraceable(pull.number)
             self.expect(is_fine, "no outage called quiet", f"closed PR {pull.number}, but {subject} is red")
@@ -113,6 +132,7 @@ class Promises:
         body, world = details["body"], self.world
         world.reached["deliveries sent again" if key in self._bodies else "deliveries"] += 1
         run_id = json.loads(body)["run_id"]
+        self.expect_approved(run_id)
         self.expect(self._bodies.setdefault(key, body) == body, "one key per delivery", f"{key} has two bodies")
         self.expect(self._keys.setdefault(run_id, key) == key, "one key per delivery", f"{run_id} has two keys")
         for item in set(re.findall(r"item-\d+", body.decode())):

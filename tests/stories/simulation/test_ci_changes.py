@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tests.stories.simulation import ci_changes, people
+from tests.stories.simulation.commands import Forked
 from tests.stories.simulation.driver import Story, simulation
 from tests.stories.simulation.world import Setting
 from tests.support.fake_github import Job
@@ -45,7 +46,7 @@ def time_out(driver, rng):
 def played(play):
     """Alpha is red and has its draft when the play begins."""
     story = Story(play.__name__)
-    with simulation(story, Setting(hanging="beta")) as driver:
+    with simulation(story, Setting(hanging="beta"), Forked) as driver:
         driver.world.commit("main", {"alpha.txt": "broken\n"})
         driver.world.run_ci()
         driver.run("triage")

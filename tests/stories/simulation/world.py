@@ -17,6 +17,7 @@ from tests.support.project import CHECKOUT, Project, clean_environment
 PARTS = {"alpha": "ValueError: bad port", "beta": "KeyError: 'discount'", "gamma": "TypeError: not a slug"}
 STATE_REF = f"refs/heads/{STATE_BRANCH}"
 LANE_PREFIX = "refs/heads/triage/finding-"
+ROUTINE_BRANCH = "triage/routine-bump"
 REWRITTEN = "Rewritten, marker and all."
 DOLLARS_PER_CALL = 0.25  # As knock.sh reports.
 _SKIPPED = Job("success", steps={"Check out": "success", "Run tests": "skipped"})
@@ -28,6 +29,9 @@ _SOURCE = """printf '{"items": [%s], "checkpoint": "%s"}' "$(tail -n +$((${CHECK
 class Setting:
     agent: bool = False
     routine: bool = False
+    drafting: bool = False  # A second routine, which ends in a draft.
+    approval: bool = False  # For both routines.
+    open_prs: int = 5
     short_pages: bool = False
     hanging: str | None = None  # The part whose job times out when it is broken.
     attempts_per_day: int = 3
@@ -47,12 +51,19 @@ class World:
         self.vetoes = {}  # For a pull request's number, when a person closed it.
         self.asked_again = set()  # Those that a person reopened, or asked a retry of.
         self.commits_of_people = {}  # For a lane branch, the commit and when it was pushed.
+        self.reopened = {}  # For a pull request's number, when a person last did that.
+        self.notes = {}  # And what a person last wrote in its description, and when.
+        self.approved = {}  # For a run's id, the patch that the person read, if it has one.
+        self.rejected = set()
+        self.untouched_patches = {}  # For each file in the outbox that was altered, what it held.
         self.inbox_closed_at = None
         self.state_lost_at = 0
         self.damage = None  # The file's name, its damaged and its former content, and when.
         self.expired_logs = set()
         self.items = []
         self.feed = self.folder / "feed"
+        self.wanted = self.folder / "wanted"
+        self.outbox = self.folder / "laptop/widgets/.git/dawnpatrol/outbox"
         self.env = self._furnish()
         self.origin = Project(self.folder / "origin.git", self.env)
         self.origin.path.mkdir()
@@ -69,6 +80,7 @@ class World:
         for name in ("update", "reference-transaction", "upload-pack", "agent"):
             (hooks / name).symlink_to(Path(__file__).with_name("knock.sh"))
         self.feed.touch()
+        self.wanted.write_text("1\n")
         # A limit on the runner's files is not the remote's.
         (self.folder / "home/.gitconfig").write_text(
             "[maintenance]\nauto = false\n[receive]\nautogc = false\n[core]\nfsync = none\n"
@@ -82,7 +94,10 @@ class World:
         }
 
     def _files(self):
-        setting, config = self.setting, {"labels": ["triage"], "parallel_lanes": 1}
+        setting = self.setting
+        config = {"labels": ["triage"], "parallel_lanes": 1, "max_open_prs": setting.open_prs}
+        # Most faults strike around drafts, which a world with no agent would seldom get by default.
+        config["handover"] = "confirmed" if setting.agent else "pr"
         if setting.agent:
             names = ["SIMULATED_COMMAND", "SIMULATION_PORT"]
             config |= {
@@ -95,9 +110,13 @@ class World:
                 "max_cost": setting.dollars_per_run,
             }
         files = {f"{part}.txt": "ok\n" for part in PARTS} | {".github/dawnpatrol.yml": json.dumps(config)}
+        hourly = {"schedule": "0 * * * *", "approval": "required" if setting.approval else "none"}
+        if setting.drafting:
+            run = f'cat {self.wanted} > version; printf "Bump the version\\n\\nIt is now $(cat version).\\n"'
+            routine = hourly | {"run": run, "deliver": [{"pull_request": "draft"}]}
+            files |= {"version": "0\n", ".github/routines/bump.md": f"---\n{json.dumps(routine)}\n---\n"}
         if setting.routine:
-            routine = {
-                "schedule": "0 * * * *",
+            routine = hourly | {
                 "sources": {"feed": {"run": _SOURCE.replace("FEED", str(self.feed)), "required": True}},
                 "run": "cat",
                 "deliver": [{"webhook": "${HOOK}", "token": "${SIMULATED_COMMAND}"}],

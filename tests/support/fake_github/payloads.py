@@ -115,3 +115,23 @@ def commit(hub, sha):
         "commit": {**inner, "url": located("git/commits", sha)["url"], "tree": located("git/trees", about["tree"])},
         "parents": [located("commits", parent) for parent in hub.repo.git("rev-parse", f"{sha}^@").split()],
     }
+
+
+def release(hub, release):
+    url = api_url(hub, f"/releases/{id_of(release.tag)}")
+    return {
+        **ids("RE", id_of(release.tag)),
+        **{f"{name}_url": f"{url}/{name}" for name in ("assets", "upload", "tarball", "zipball")},
+        "url": url,
+        "html_url": web_url(hub, f"/releases/tag/{release.tag}"),
+        "tag_name": release.tag,
+        "target_commitish": hub.default_branch,
+        "name": None,
+        "body": release.body or None,
+        "draft": release.published_at is None,
+        "prerelease": release.prerelease,
+        "created_at": "2020-01-01T00:00:00Z",  # The date of its commit, not its own.
+        "published_at": iso(release.published_at),
+        "author": user(hub, "maintainer"),
+        "assets": [],
+    }

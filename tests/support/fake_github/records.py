@@ -61,6 +61,15 @@ class Pull(Issue):
     reviews: list[Review] = field(default_factory=list)
 
 
+@dataclass
+class Release:
+    tag: str
+    published_at: datetime | None
+    """None for a draft."""
+    body: str = ""
+    prerelease: bool = False
+
+
 @dataclass(frozen=True)
 class Job:
     """A job's outcome. No conclusion means still running; `log_status` 410 is expired and 404 unwritten."""

@@ -8,6 +8,7 @@ from . import payloads_ci as payloads
 from .errors import ApiError, not_found
 from .paging import numbered_page
 from .payloads import api_url, minimal_repository
+from .records import Job
 from .routing import Reply, parse_time, route
 
 FILTERED_RUNS_LIMIT = 1000
@@ -75,6 +76,16 @@ def _jobs(attempts):
 
 def _jobs_page(hub, request, run, attempts):
     return _page(hub, request, _jobs(attempts), lambda pair: payloads.job(hub, run, *pair), key="jobs")
+
+
+@route("POST", "/actions/runs/{run_id}/rerun-failed-jobs")
+def rerun_failed_jobs(hub, request, run_id):
+    run = _run(hub, run_id)
+    if run.latest.status != "completed":
+        raise ApiError(403, "This workflow is already running")
+    failed = [key for key, job in run.latest.jobs.items() if job.outcome.conclusion not in ("success", "skipped")]
+    hub.rerun(run, dict.fromkeys(failed, Job(None)), status="in_progress")
+    return Reply(201, {})
 
 
 @route("GET", "/actions/workflows")

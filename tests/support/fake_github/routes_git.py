@@ -4,6 +4,7 @@ from base64 import encodebytes
 
 from . import payloads
 from .errors import not_found
+from .paging import numbered_page
 from .routing import Reply, route
 
 
@@ -42,6 +43,40 @@ def list_matching_refs(hub, request, start):
         if name.startswith(f"refs/{start}")
     ]
     return Reply(200, refs)
+
+
+@route("GET", "/commits")
+def list_commits(hub, request):
+    request.unsupported("path", "author", "committer", "since")
+    until = [f"--until={request.query['until']}"] if "until" in request.query else []
+    commits = hub.repo.git("rev-list", *until, request.query.get("sha", hub.default_branch), may_fail=True)
+    if commits is None:
+        raise not_found()
+    return numbered_page(hub, request, commits.split(), lambda sha: payloads.commit(hub, sha))
+
+
+@route("GET", "/compare/{basehead}")
+def compare_commits(hub, request, span):
+    base, head = map(hub.repo.resolve, span.split("..."))
+    if not (base and head and (fork := hub.repo.git("merge-base", base, head, may_fail=True))):
+        raise not_found()
+    ahead, behind = (
+        hub.repo.git("rev-list", "--reverse", f"{a}..{b}").split() for a, b in ((base, head), (head, base))
+    )
+    reply = numbered_page(hub, request, ahead, lambda sha: payloads.commit(hub, sha))
+    page = payloads.web_url(hub, f"/compare/{span}")
+    reply.body = {
+        **dict.fromkeys(["html_url", "permalink_url", "diff_url", "patch_url"], page),
+        "url": payloads.api_url(hub, f"/compare/{span}"),
+        "base_commit": payloads.commit(hub, base),
+        "merge_base_commit": payloads.commit(hub, fork),
+        "status": ("diverged" if behind else "ahead") if ahead else "behind" if behind else "identical",
+        "ahead_by": len(ahead),
+        "behind_by": len(behind),
+        "total_commits": len(ahead),
+        "commits": reply.body,
+    }
+    return reply
 
 
 @route("GET", "/git/trees/{tree_sha}")

@@ -2,6 +2,7 @@
 
 from . import payloads
 from .errors import ApiError
+from .paging import numbered_page
 from .records import BOT
 from .routing import Reply, route
 
@@ -23,6 +24,11 @@ def get_permission(hub, request, login):
     permission = hub.permissions.get(login, "read")
     role = {"role_name": "" if permission == "none" else permission}
     return Reply(200, {"permission": permission, **role, "user": payloads.user(hub, login) | role})
+
+
+@route("GET", "/releases")
+def list_releases(hub, request):
+    return numbered_page(hub, request, hub.releases[::-1], lambda release: payloads.release(hub, release))
 
 
 @route("POST", "/merges")

@@ -45,6 +45,7 @@ class World:
         self._offset = timedelta()
         self._issues = {}
         self._pulls = {}
+        self.releases = []
         self._deleted = set()
         self._last_number = 0
         self._seen_branches = {}

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import ModuleType
 from urllib.parse import urlsplit
 
-from tests.support.fake_model import messages_api, responses_api
+from tests.support.fake_model import clouds, messages_api, responses_api
 from tests.support.fake_model.script import Hang, Refuse, Say, Write
 
 _APIS = {api.PATH: api for api in (messages_api, responses_api)}
@@ -68,8 +68,9 @@ class FakeModel:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        model, api = self.server.model, _APIS.get(urlsplit(self.path).path)
+        model, path = self.server.model, urlsplit(self.path).path
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        api = messages_api if path.endswith((clouds.BEDROCK, clouds.VERTEX)) else _APIS.get(path)
         if api is None:
             return self.do_GET()
         request = Request(api, {name.lower(): value for name, value in self.headers.items()}, json.loads(body))
@@ -79,7 +80,9 @@ class _Handler(BaseHTTPRequestHandler):
             return model.closing.wait()
         if isinstance(step, Refuse):
             return self._send(step.status, "application/json", json.dumps(api.error(step)))
-        events = api.events(step, request.body, len(model.requests), model.tokens)
+        events = api.events(step, {"model": "claude"} | request.body, len(model.requests), model.tokens)
+        if path.endswith(clouds.BEDROCK):
+            return self._send(200, "application/vnd.amazon.eventstream", b"".join(map(clouds.bedrock_frame, events)))
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         return self._send(200, "text/event-stream", stream)
 
@@ -92,11 +95,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def _send(self, status, content_type, text):
+        content = text if isinstance(text, bytes) else text.encode()
         self.send_response(status)
         self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(text.encode())))
+        self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write(text.encode())
+        self.wfile.write(content)
 
     def log_message(self, *_):
         pass

@@ -17,11 +17,13 @@ from triage.evidence import (
     CommentsRead,
     IssuesRead,
     LanePull,
+    PastRunsRead,
     PullsRead,
     SourceResult,
     SuiteRun,
     assemble,
 )
+from triage.findings.failure_keys import failure_keys
 from triage.findings.update import update_findings
 
 NOW = datetime(2026, 3, 10, 6, tzinfo=UTC)
@@ -52,6 +54,10 @@ def ci(*runs, source="actions", **changes):
     return CiRead(source, runs=runs, **changes)
 
 
+def past(*runs):
+    return PastRunsRead("past runs", runs=runs)
+
+
 def issue(number, **changes):
     usual = {"title": f"Crash number {number}", "author": "ann", "updated_at": NOW - DAY}
     return Issue(number=number, **usual | changes)
@@ -77,6 +83,12 @@ def draft(finding_id, state="open", marker=None, **changes):
     closed_at = None if state == "open" else NOW
     pull = replace(LanePull(7, f"triage/finding-{finding_id}", "ours", marker, state, NOW, closed_at), **changes)
     return PullsRead("pulls", pulls={pull.number: pull})
+
+
+def draft_about(finding, state="open", **changes):
+    """With the marker that publishing gives this finding's draft."""
+    marker = LaneMarker(id=finding.id, head="ours").about(failure_keys(finding.problem))
+    return draft(finding.id, state, marker.model_dump(), **changes)
 
 
 def morning(stored, *reads, now=NOW, **options):

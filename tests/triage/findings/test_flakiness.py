@@ -42,13 +42,13 @@ def test_a_test_that_the_runner_retried_is_flaky_in_a_green_run():
 
 
 @pytest.mark.parametrize(
-    ("results", "apart", "is_flaky"), [("FPF", HOUR, False), ("FPFPF", HOUR, True), ("FPFPF", 4 * DAY, False)]
+    ("results", "apart", "is_flaky"), [("FPF", HOUR, False), ("FPFPF", HOUR, True), ("FPFPF", 4 * DAY, True)]
 )
 def test_a_third_streak_of_failures_within_the_window_is_flaky(results, apart, is_flaky):
     assert bool(only(morning(None, history(results, apart))).flaky) is is_flaky
 
 
-@pytest.mark.parametrize(("results", "is_flaky"), [("FF", True), ("FFF", False)])
+@pytest.mark.parametrize(("results", "is_flaky"), [("F", True), ("FF", False), ("PFF", True), ("PFFF", False)])
 def test_three_failures_in_a_row_are_no_longer_flaky(results, is_flaky):
     assert bool(only(morning(morning(red(), ci(RERUN)), history(results))).flaky) is is_flaky
 

@@ -196,3 +196,10 @@ def test_a_stock_message_is_no_sign_of_a_move(old, new, message):
     first = red(job(failure(old, message), tally=Tally(passed=1, failed=1)))
     later = job(failure(new, message), tally=Tally(passed=2, failed=1))
     assert len(morning(first, ci(run(2, later))).ledger.findings) == 2
+
+
+def test_a_test_that_is_renamed_along_with_its_job_keeps_its_veto():
+    vetoed = with_draft(red(job(failing(OLD, OWN))), state="vetoed", pr_state="closed")
+    renamed = job(failing("tests/b.py::test_no_dash_at_the_end", OWN), name="unit")
+    assert states(morning(vetoed, ci(run(2, renamed)))) == states(vetoed)
+    assert len(morning(vetoed, ci(run(2, job(), renamed))).ledger.findings) == 2

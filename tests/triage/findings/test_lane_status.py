@@ -15,6 +15,7 @@ from tests.triage.findings.builders import (
     job,
     morning,
     only,
+    past,
     red,
     reported,
     run,
@@ -78,7 +79,7 @@ def test_only_a_failure_after_the_merge_stalls_it(at, state):
 
 
 @pytest.mark.parametrize(
-    ("read", "last_green_at", "expected"),
+    ("read", "passed_at", "expected"),
     [
         (draft(ID), None, ("inbox", 1, 7)),
         (draft(ID, marker={"stalled": True}), None, ("stalled", 1, 7)),
@@ -88,8 +89,9 @@ def test_only_a_failure_after_the_merge_stalls_it(at, state):
         (draft(ID, "closed", {"closed_by_us": True}), None, ("inbox", 2, None)),
     ],
 )
-def test_a_lost_ledger_is_rebuilt_from_the_marker(read, last_green_at, expected):
-    finding = only(morning(None, ci(run(1, job(SLUG), last_green_at=last_green_at)), read))
+def test_a_lost_ledger_is_rebuilt_from_the_marker(read, passed_at, expected):
+    earlier = past(run(1, job(), at=passed_at)) if passed_at else past()
+    finding = only(morning(None, ci(run(2, job(SLUG), at=NOW + DAY)), read, earlier))
     assert (finding.state, finding.episode, finding.lane and finding.lane.pr) == expected
 
 
@@ -98,8 +100,8 @@ def test_a_later_episodes_draft_replaces_a_veto():
     assert (finding.state, finding.note, finding.episode, finding.lane.pr, finding.earlier_pr) == ("inbox", "", 2, 9, 7)
 
 
-def test_a_marker_alone_is_read_again_once_ci_can_be():
-    pulls = PullsRead("pulls", pulls=draft(ID, "closed").pulls, recovered=True)
+def test_an_issues_marker_alone_is_read_again_once_the_issues_can_be():
+    pulls = PullsRead("pulls", pulls=draft("4", "closed").pulls, recovered=True)
     ledger = morning(None, pulls, UNREAD).ledger
     assert (ledger.findings, ledger.pulls_recovered) == ((), False)
 

@@ -7,6 +7,7 @@ from tests.triage.findings.builders import (
     CONFIG,
     NOW,
     ci,
+    draft_about,
     failure,
     job,
     morning,
@@ -67,6 +68,23 @@ def test_a_test_that_had_a_finding_keeps_it():
     during = morning(vetoed, ci(run(2, many(range(200)))))
     assert sorted(states(during).values()) == ["inbox", "vetoed"]
     assert [finding.id for finding in morning(during, ci(run(3, many([5])))).ledger.live] == [only(vetoed).id]
+
+
+@pytest.mark.parametrize("left", [10, 1])
+def test_a_vetoed_one_does_not_split(left):
+    vetoed = with_draft(red(many(range(200))), state="vetoed", pr_state="closed")
+    smaller = morning(vetoed, ci(run(2, many(range(left)))))
+    assert (states(smaller), len(only(smaller).problem.tests)) == (states(vetoed), left)
+    assert only(morning(smaller, ci(run(3, many([]))))).state == "passed"
+
+
+def test_a_vetoed_one_does_not_split_after_a_lost_ledger():
+    first = only(red(many(range(200))))
+    latest = ci(run(2, many(range(3))))
+    rebuilt = morning(None, latest, draft_about(first, "closed"))
+    assert (states(rebuilt), rebuilt.ledger.config_digest) == ({first.id: "vetoed"}, "")
+    again = only(morning(rebuilt, latest))
+    assert (again.state, again.problem.title[:12]) == ("vetoed", "3 tests fail")
 
 
 def stored_one_by_one(monkeypatch, tests):

@@ -19,6 +19,8 @@ from tests.triage.findings.builders import (
     states,
     with_draft,
 )
+from triage.findings.finding_set import FindingSet
+from triage.findings.regrouping import take_in
 
 REPORT = issue(4, body=f"{SLUG} fails on main")
 JOINED = morning(None, ci(run(1, job(SLUG))), listed(REPORT))
@@ -38,6 +40,14 @@ def test_joined_failures_stay_one_until_they_are_split():
     split = morning(joined, commands(f"split {only(joined).id}"))
     assert split.ledger.config_digest == "", "so that the latest run is read again"
     assert states(morning(split, ci(run(2, job(SLUG, PORT))))) == states(both)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_joined_findings_excerpt_shows_the_error_that_it_names_first(order):
+    ledger = red(job(SLUG, PORT)).ledger
+    kept, other = (each.but(problem=each.problem.but(excerpt=each.problem.tests[0])) for each in ledger.live[::order])
+    problem = take_in(FindingSet(ledger, kept.problem.since), kept, other, "one cause").problem
+    assert problem.excerpt == problem.failures[0].test
 
 
 def test_evidence_does_not_join_again_what_was_split_but_a_command_does():

@@ -3,7 +3,7 @@
 import pytest
 
 from state.models.reading import Tally
-from tests.triage.findings.builders import PORT, SLUG, ci, failure, job, morning, only, red, run
+from tests.triage.findings.builders import PORT, SLUG, ci, failure, job, morning, only, red, run, with_draft
 from triage.evidence import CiJob
 
 BEFORE = Tally(passed=3, failed=1)
@@ -62,3 +62,21 @@ def test_a_pass_off_the_default_branch_is_noted_and_ends_nothing():
 
 def test_a_pass_names_its_commit():
     assert after(job(SLUG), run(2, job())).note == "ran green on commit2"
+
+
+@pytest.mark.parametrize(
+    ("between", "expected"),
+    [
+        pytest.param(ci(run(2, job(tally=Tally(passed=3)))), ("vetoed", 1), id="fewer tests"),
+        pytest.param(ci(run(2, job(names_every_test=True, passed=(PORT,)))), ("vetoed", 1), id="test removed"),
+        pytest.param(ci(run(2, job(tally=Tally(passed=4, skipped=1)))), ("vetoed", 1), id="more skips"),
+        pytest.param(ci(run(2, job(name="lint"))), ("vetoed", 1), id="job removed"),
+        pytest.param(ci(removed_suites={"workflow:1": "it was removed"}), ("vetoed", 1), id="workflow removed"),
+        pytest.param(ci(run(2, job(tally=Tally(passed=4)))), ("inbox", 2), id="passed"),
+    ],
+)
+def test_a_veto_outlasts_its_tests_absence_and_ends_with_a_pass(between, expected):
+    ended = morning(with_draft(red(job(SLUG, tally=BEFORE)), state="vetoed", pr_state="closed"), between)
+    assert not ended.ledger.live
+    returned = only(morning(ended, ci(run(3, job(SLUG)))))
+    assert (returned.state, returned.episode) == expected

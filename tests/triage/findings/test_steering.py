@@ -89,7 +89,7 @@ def test_a_remark_names_no_finding():
     ("line", "words"),
     [
         ("merge", "The commands are"),
-        ("ignore 1 9", "9 is no open finding"),
+        ("ignore 1 9", "9 is not an open finding"),
         ("ignore 1x", "1x is not a finding's id"),
         ("snooze 3", "with a unit"),
         ("join 1 1", "one finding already"),

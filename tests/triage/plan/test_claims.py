@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.triage.plan.builders import DAY, NOW, SECOND, issue, lane, ledger, pull, reported
+from state.models.work import FixingPull, Work
+from tests.triage.plan.builders import DAY, NOW, SECOND, issue, lane, ledger, problem, pull, red, reported
 from triage.plan.claims import Claims
 
 LAPSED = NOW - 14 * DAY
@@ -38,3 +39,11 @@ def test_a_persons_commit_holds_an_open_lane():
 def test_the_authors_of_active_pull_requests_are_listed_whether_or_not_they_can_write():
     pulls = pull("ann"), pull("bob", updated_at=LAPSED), pull("cy", refers_to=2)
     assert claims(*pulls).pull_authors(reported()) == {"ann"}
+
+
+def test_a_pull_request_that_was_seen_to_fix_it_holds_it_while_open_active_and_about_this_failure():
+    fixed = red(work=Work(fixing_pull=FixingPull(number=30, author="ann", signature="one way")))
+    assert claims(pull(refers_to=2)).on(fixed) == "ann has PR 30 open, which fixes it"
+    assert claims().on(fixed) is None
+    assert claims(pull(updated_at=LAPSED)).on(fixed) is None
+    assert claims(pull()).on(fixed.but(problem=problem(signature="another way"))) is None

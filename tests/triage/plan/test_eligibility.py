@@ -71,14 +71,28 @@ def test_a_patch_may_close_a_writers_issue_that_names_the_test_or_one_with_a_go_
         ({"problem": OVER}, "no lane: it may be over"),
         ({"problem": problem(job(green_elsewhere=True))}, "no lane: it may be over"),
         ({"problem": problem(job(green_elsewhere=True), job("CI / other"))}, ""),
-        ({"work": NOT_REPRODUCED}, "It passes here; no lane until CI is red again"),
-        ({"work": NOT_REPRODUCED, "problem": problem(times_seen=2)}, ""),
+        ({"work": NOT_REPRODUCED}, ""),
         ({"work": NOT_REPRODUCED.but(due=True)}, ""),
         ({"flaky": "it passed on a rerun", "work": Work(go={})}, ""),
     ],
 )
 def test_which_failures_get_a_lane(changes, reason):
     assert eligibility.reason_to_wait(red(**changes), [], ledger(), DEFAULTS) == reason
+
+
+@pytest.mark.parametrize(
+    ("handover", "times_seen", "reason"),
+    [
+        ("pr", 1, "It passes here; no lane until CI is red again"),
+        ("pr", 2, ""),
+        ("confirmed", 2, "It passes here; no draft until it has failed 3 runs in a row"),
+        ("confirmed", 3, ""),
+    ],
+)
+def test_when_a_failure_that_was_not_reproduced_gets_another_lane(handover, times_seen, reason):
+    finding, config = red(problem=problem(times_seen=times_seen)), DEFAULTS.but(handover=handover)
+    work = NOT_REPRODUCED.but(evidence=eligibility.evidence_digest(finding, [], config))
+    assert eligibility.reason_to_wait(finding.but(work=work), [], ledger(), config) == reason
 
 
 @pytest.mark.parametrize(
@@ -112,7 +126,9 @@ def test_evidence_changes_with_the_failure_the_report_or_the_fixing_settings_and
         return eligibility.evidence_digest(finding, trusted, config)
 
     assert of(red()) != of(red(problem=problem(signature="another way")))
+    assert of(red()) == "ff55b7b94", "Stored digests must stay valid."
     assert of(red()) != of(red(), config=AGENT)
+    assert of(red()) != of(red(), config=Config(replay=False))
     assert of(red()) != of(red(), config=Config(max_cost_per_lane=3))
     assert of(reported(), [issue()]) != of(reported(), [issue(body="More detail")])
     assert of(red()) == of(red(problem=problem(times_seen=5)), [issue()], Config(labels="triage", max_cost_per_day=3))

@@ -150,3 +150,11 @@ def test_a_finding_that_waits_for_a_place_changes_nothing_on_a_later_run():
     findings = red(), red("z", state="awaiting-review", lane=lane())
     first = plan(*findings, config=Config(max_open_prs=1))
     assert (first.orders, plan(*first.ledger.findings, config=Config(max_open_prs=1), now=NOW + DAY)) == ((), first)
+
+
+def test_a_lane_that_is_held_back_takes_no_room_until_it_is_to_be_pushed():
+    held = {"state": "awaiting-review", "lane": lane(pr=None, pr_state=None, head="ours", held_back=True)}
+    config = Config(max_open_prs=1)
+    assert ordered(plan(red("flaky", flaky="by turns", **held), red("new"), config=config)) == ["new"]
+    lasted = [red(name, problem=problem(times_seen=3), **held) for name in "ab"]
+    assert ordered(plan(*lasted, config=config)) == ["a"]

@@ -3,8 +3,9 @@
 import pytest
 
 from state.config.project import Config
+from state.models.finding import JoinedFinding
 from tests.triage.plan.builders import DAY, DEFAULTS, NOW, by_number, issue, job, links, problem, red, reported
-from triage.plan.rank import ranked
+from triage.plan.rank import ranked, reasons
 
 
 def order(findings, issues=(), config=DEFAULTS):
@@ -78,3 +79,9 @@ def test_configured_priority_labels_replace_the_usual_ones_in_their_own_order():
     assert wins({"labels": ["Fire!"]}, {"labels": ["soon"]}, config)
     assert wins({"labels": ["soon"]}, config=config)
     assert not wins({"labels": ["P0"]}, config=config)
+
+
+def test_findings_joined_for_one_reason_are_named_once():
+    joined = tuple(JoinedFinding(id=name, episode=1, why="one patch fixes both") for name in "bcd")
+    said = reasons(red("a", joined=joined), {}, DEFAULTS)[1:]
+    assert said == ["includes finding b: one patch fixes both, and likewise 2 more"]

@@ -12,6 +12,7 @@ OUTAGE = "fatal: unable to access 'https://git.shop.org/a': Could not resolve ho
         ("import shop.gone", "build"),
         ("from shop import gone", "build"),
         ("import absent_library", "dependency"),
+        ("raise ImportError('libcart.so.1: cannot open shared object file')", "dependency"),
         ("raise ValueError('bad table')", "test"),
         ("def test_a(): compile('(', 'x', 'exec')", "test"),
         ("def test_a(): raise RuntimeError('CUDA out of memory.')", "infra"),
@@ -58,3 +59,11 @@ def test_a_module_that_unittest_cannot_import():
         f"ModuleNotFoundError: No module named 'yaml'\n\n{'-' * 70}\nRan 1 test in 0.000s\n\nFAILED (errors=1)\n"
     )
     assert reading(log).failure_class == "dependency"
+
+
+@pytest.mark.parametrize(("unloadable", "expected"), [(1, "test"), (2, "build")])
+def test_files_that_do_not_load_give_the_class_only_if_they_outnumber_the_failing_tests(tmp_path, unloadable, expected):
+    files = {"test_a.py": "def test_a(): assert False", **{f"test_{n}.py": "def f(:" for n in range(unloadable)}}
+    result = reading(run_pytest(tmp_path, files, "--continue-on-collection-errors"))
+    assert result.failure_class == expected
+    assert sorted(failure.failure_class for failure in result.failures) == ["build"] * unloadable + ["test"]

@@ -53,6 +53,14 @@ def test_one_empty_list_of_jobs_is_asked_for_again(morning):
     assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
 
 
+def test_a_run_whose_jobs_are_left_out_morning_after_morning_is_not_taken_to_have_none(morning):
+    morning.hub.add_run("CI", {"test": RED})
+    morning.hub.list_nothing("/jobs$", times=None)
+    assert [morning(), morning(), morning()] == [[], [], []]
+    morning.hub.empty_lists.clear()
+    assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
+
+
 def test_a_red_run_that_has_no_jobs_on_two_mornings_could_not_start(morning):
     morning.hub.add_run("CI", {}, conclusion="failure")
     assert morning() == []
@@ -94,6 +102,26 @@ def test_a_new_workflow_that_never_runs_holds_a_removed_ones_findings_for_eight_
     morning.hub.add_run("CI", {"test": RED})
     morning()
     morning.hub.rename_workflow("CI", NEW_FILE, name="Labels")
+    assert len(morning()) == 1
+    morning.hub.advance(timedelta(days=8))
+    assert morning() == []
+
+
+@pytest.mark.parametrize("old", ["deleted", "gone"])
+def test_a_rename_that_an_empty_list_hides_keeps_its_finding(morning, old):
+    morning.hub.add_run("CI", {"test": RED})
+    (before,) = morning()
+    morning.hub.rename_workflow("CI", NEW_FILE, old=old)
+    morning.hub.list_nothing("/actions/workflows$")
+    assert morning() == [before]
+    morning.hub.add_run("CI", {"test": RED}, sha="2" * 40)
+    assert [(after.id, after.episode, after.problem.times_seen) for after in morning()] == [(before.id, 1, 2)]
+
+
+def test_a_list_that_stays_empty_is_believed_after_eight_days(morning):
+    morning.hub.add_run("CI", {"test": RED})
+    morning()
+    del morning.hub.workflows["CI"]
     assert len(morning()) == 1
     morning.hub.advance(timedelta(days=8))
     assert morning() == []

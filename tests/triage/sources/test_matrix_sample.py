@@ -1,12 +1,13 @@
 """A wide red matrix is sampled, and reading stops while requests are left."""
 
+from dataclasses import replace
+from datetime import timedelta
 from itertools import product
 
 import pytest
 
 from tests.support.fake_github import Job
 from tests.support.logs import PORT, SLUG, TOTAL, pytest_log
-from triage.sources import request_reserve
 
 RED = Job("failure", pytest_log(SLUG))
 CELLS = [f"test (os{os}, 3.{minor})" for os, minor in product(range(16), range(16))]
@@ -46,17 +47,30 @@ def test_a_matrix_that_timed_out_is_asked_about_three_times(morning):
     assert sum(request.path.endswith("/annotations") for request in morning.hub.requests) == 3
 
 
-def test_reading_stops_at_the_reserve_ends_nothing_and_goes_on_next_time(morning, monkeypatch):
+def test_reading_stops_at_the_reserve_ends_nothing_and_goes_on_next_time(morning):
     hub = morning.hub
     hub.add_run("A", {"test": Job("failure", pytest_log(PORT))})
     morning()
     hub.add_run("A", {"test": Job("success", pytest_log(passed=4))}, sha="2" * 40)
     hub.add_run("B", dict.fromkeys(CELLS[:6], RED))
-    monkeypatch.setattr(request_reserve, "RESERVE", request_reserve.HOURLY_LIMIT - 12)
+    hub.rate_limit.used = hub.rate_limit.limit - 42  # by other workflows
     assert [finding.problem.tests for finding in morning()] == [(PORT,)]
     assert morning.evidence.degraded
     assert sum("/actions/" in request.path for request in hub.requests) == 12
+    hub.advance(timedelta(hours=1))
     assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
+
+
+@pytest.mark.parametrize(("limit", "left", "kept"), [(1000, 120, 60), (1000, 450, 200), (5000, 5000, None)])
+def test_the_reserve_is_half_of_what_others_have_left_up_to_200(morning, limit, left, kept):
+    hub = morning.hub
+    morning()
+    hub.rate_limit.limit, hub.rate_limit.used = limit, limit - left
+    for number in range(13):
+        hub.add_run(f"CI {number}", dict.fromkeys(CELLS[:20], replace(RED, log_status=410)))
+    morning()
+    spent = sum("/actions/" in request.path for request in hub.requests)
+    assert (left - spent if morning.evidence.degraded else None) == kept
 
 
 @pytest.mark.slow

@@ -149,3 +149,122 @@ def test_without_annotations_a_failed_cell_or_a_later_run_explains_a_cancellatio
     hub.add_run("Superseded", status="in_progress")
     morning()
     assert [job.label for job in morning.jobs if job.result == "red"] == ["Matrix / test (1)"]
+
+
+STOPPED = Job.cancelled(minutes=3)
+
+
+@pytest.mark.parametrize(
+    "failed", [RED["test"], Job.cancelled(pytest_log(SLUG), steps={"Test": "failure", "Cancel the run": "cancelled"})]
+)
+def test_a_job_that_failed_before_its_run_was_cancelled_is_red_until_it_passes(morning, failed):
+    hub = morning.hub
+    hub.add_run("CI", GREEN)
+    morning()
+    hub.add_run("CI", {"test": failed, "slow": STOPPED, "all-green": Job("failure")}, conclusion="cancelled")
+    newer = hub.add_run("CI", status="in_progress", sha="2" * 40)
+    assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
+    assert morning.is_quiet()
+    hub.finish(newer, GREEN)
+    morning()
+    assert morning.states == ["passed"]
+
+
+def test_a_job_that_fails_because_its_run_was_cancelled_is_not_red(morning):
+    jobs = {"test": STOPPED, "all-green": Job("failure"), "coverage": Job("failure", "Error: no data to combine")}
+    run = morning.hub.add_run("CI", jobs, conclusion="cancelled")
+    run.latest.jobs["coverage"].started_at += timedelta(minutes=3)
+    assert morning() == []
+    assert morning.is_quiet()
+
+
+def test_a_job_that_is_allowed_to_fail_does_not_make_a_cancelled_run_red(morning):
+    morning.hub.add_run("CI", GREEN | {"nightly": RED["test"]}, conclusion="success")
+    morning()
+    morning.hub.add_run("CI", {"test": STOPPED, "nightly": RED["test"]}, conclusion="cancelled")
+    assert morning() == []
+    assert morning.is_quiet()
+
+
+def test_a_cancelled_runs_failure_that_passed_in_the_next_cancelled_run_is_not_red(morning):
+    morning.hub.add_run("CI", RED | {"slow": STOPPED}, conclusion="cancelled")
+    morning.hub.add_run("CI", GREEN | {"slow": STOPPED}, sha="2" * 40)
+    assert morning() == []
+    assert morning.is_quiet()
+
+
+@pytest.mark.parametrize(
+    ("event", "jobs", "has_other_ci", "is_named"),
+    [
+        ("workflow_run", GREEN, False, True),
+        ("issue_comment", GREEN, False, True),
+        ("pull_request", RED, False, False),
+        ("repository_dispatch", RED, True, True),
+        ("workflow_run", GREEN, True, False),
+        ("issue_comment", RED, True, False),
+    ],
+)
+def test_a_run_names_an_ignored_workflow_that_may_be_ci_for_free(morning, caplog, event, jobs, has_other_ci, is_named):
+    if has_other_ci:
+        morning.hub.add_run("Build", GREEN)
+    morning.hub.add_run("Tests", jobs, event=event)
+    morning()
+    caplog.clear()
+    assert morning.is_quiet()
+    assert (f"Tests, which runs on {event}" in caplog.text and f"add {event} to `events`" in caplog.text) == is_named
+
+
+def test_a_job_that_is_allowed_to_fail_is_no_finding_until_it_alone_makes_the_run_red(morning):
+    nightly = {"nightly": Job("failure", pytest_log(PORT))}
+    morning.hub.add_run("CI", GREEN | nightly, conclusion="success")
+    morning()
+    for number in (2, 3):
+        morning.hub.advance(DAY)
+        morning.hub.add_run("CI", RED | nightly, sha=f"{number:040}")
+        assert [finding.problem.tests for finding in morning()] == [(SLUG,)]
+    assert morning.is_quiet()
+    morning.hub.add_run("CI", GREEN | nightly, sha="4" * 40)
+    assert [finding.problem.tests for finding in morning()] == [(PORT,)]
+
+
+@pytest.mark.parametrize(("red_on", "green_on"), [("schedule", "push"), ("push", "workflow_dispatch")])
+def test_a_job_is_gone_only_when_a_run_of_its_own_event_lacks_it(morning, red_on, green_on):
+    morning.hub.add_run("CI", GREEN | {"windows": RED["test"]}, event=red_on)
+    morning()
+    morning.hub.add_run("CI", GREEN, event=green_on, sha="2" * 40)
+    assert len(morning()) == 1
+    morning.hub.add_run("CI", GREEN, event=red_on, sha="2" * 40)
+    morning()
+    assert morning.states == ["gone"]
+
+
+@pytest.mark.parametrize(
+    ("log", "is_gate"),
+    [
+        ("Coverage failure: total of 99 is less than fail-under=100", True),
+        ("ERROR: Coverage for lines (80%) does not meet global threshold (90%)", True),
+        (
+            'PASS a.test.js\nJest: "global" coverage threshold for branches (90%) not met: 85%\n'
+            "Test Suites: 1 passed, 1 total\nTests:       4 passed, 4 total\n ELIFECYCLE  Test failed.",
+            True,
+        ),
+        ("Line coverage (80.00%) is below the expected minimum coverage (90.00%).", True),
+        ("ERROR: QUALITY GATE STATUS: FAILED - View details on https://sonar.example/widgets", True),
+        ("ModuleNotFoundError: No module named 'coverage'", False),
+        (pytest_log(SLUG) + "Coverage failure: total of 99 is less than fail-under=100", False),
+    ],
+)
+def test_a_job_or_a_check_that_only_missed_a_threshold_is_a_gate(morning, log, is_gate):
+    morning.hub.add_run("CI", {"test": Job("failure", log)})
+    morning.hub.add_check_run("unit", "failure", text=log)
+    morning()
+    assert [job.is_quality_gate for job in morning.jobs] == [is_gate, is_gate]
+    assert morning.is_quiet()
+
+
+@pytest.mark.parametrize("failing", [[SLUG], [(test, "ImportError: no module named slugs") for test in (SLUG, PORT)]])
+def test_tests_that_still_fail_in_a_green_job_stay_open(morning, failing):
+    for number, conclusion in enumerate(("failure", "success")):
+        morning.hub.add_run("CI", {"test": Job(conclusion, pytest_log(*failing))}, sha=f"{number:040}")
+        (finding,) = morning()
+    assert [job.note for job in finding.problem.red] == ["its job is green, but the test still fails"]

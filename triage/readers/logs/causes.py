@@ -14,6 +14,7 @@ from triage.readers.protocols import ToolRun
 from triage.readers.reclassify import reclassified
 
 _CANCELLED = "The operation was canceled."
+_LINES_BEFORE_CANCEL = 30
 _MODULE_MISSING = re.compile(r"Cannot find (?:module|package) '[^.]|No module named|cannot load such file")
 
 
@@ -32,7 +33,8 @@ def causes_in(step: LogStep, runs: Sequence[ToolRun], *, red: bool) -> StepCause
         named = [failure for failure in reported if failure.test]
         # A matrix cancels its other cells when one fails, which is no outage.
         if kill[0].message == _CANCELLED:
-            return StepCauses(named or kill, sure=bool(named))
+            own = named or _errors_before(kills[0], _outside_tests(hits, runs, len(step.lines)), step)
+            return StepCauses(own or kill, sure=bool(own))
         return StepCauses([*kill, *named])
     hits = _outside_tests(hits, runs, len(step.lines))
     only_imports_failed = all(_MODULE_MISSING.search(failure.message + failure.detail) for failure in reported)
@@ -65,6 +67,14 @@ def _from_ci(kill: RuleHit, lines: Sequence[str]) -> bool:
     return line.startswith("##[error]") or (_CANCELLED not in line and len(lines) - kill.at < 100)
 
 
+def _errors_before(cancel: RuleHit, hits: Sequence[RuleHit], step: LogStep) -> list[Failure]:
+    """Find the errors that a linter or a compiler was printing when its step was cancelled."""
+    errors = [hit for hit in hits if hit.rule.kind is RuleKind.ERROR and hit.rule.failure_class in ("lint", "build")]
+    if not errors or cancel.at - errors[-1].at > _LINES_BEFORE_CANCEL:
+        return []
+    return tools.failures_of(choose_causes(errors, step, 0, red=True), step.lines)
+
+
 def _ignored_install(hits: Sequence[RuleHit], lines: Sequence[str]) -> list[RuleHit]:
     """Find an install that failed without stopping the script, and left a module missing."""
     failed = [hit for hit in hits if hit.rule.kind is RuleKind.ERROR and hit.rule.failure_class == "dependency"]
@@ -78,4 +88,5 @@ def _outside_tests(hits: Sequence[RuleHit], runs: Sequence[ToolRun], length: int
     for run in runs:
         if not run.is_secondary and (run.failures or run.green):
             quoted[run.span.start : run.span.stop] = b"\1" * len(run.span)
-    return [hit for hit in hits if not quoted[hit.at]]
+    # The runner itself reports a missed coverage threshold.
+    return [hit for hit in hits if not quoted[hit.at] or hit.rule.tool == "coverage"]

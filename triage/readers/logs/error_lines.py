@@ -7,6 +7,7 @@ STATES_AN_ERROR = 5
 ENDS_A_BUILD = 7
 
 STACK_FRAME = re.compile(r"\s++(?:at |from \S+:\d|\.\.\. \d+ more)")
+EXIT_LINE = re.compile(r"##\[error\]Process \S+ with exit|The command \"|Done\. Your build|ERROR: Job failed: exit")
 
 _TRIGGER_WORDS = re.compile(
     r"err|fail|fatal|exception|panic|denied|not |n't |cannot|unable|no such|no space|time[d ]|timeout|kill|abort|fault"
@@ -63,6 +64,11 @@ def error_score(line: str) -> int:
     if _BARE_VERDICT.search(line):
         return min(found, 1 if len(line) < 100 or found < STATES_AN_ERROR else 3)
     return max(found - 2, 1) if found and _LOGGED.search(line[:80]) else found
+
+
+def is_harmless(line: str) -> bool:
+    """Say whether a line is a warning, an echo or a report of progress, whatever words it holds."""
+    return bool(_HARMLESS.search(line[:400]))
 
 
 def states_an_error(line: str) -> bool:

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 from state.models.reading import EXCERPT_LINES, Failure, FailureClass
 from triage.readers.excerpt import LINE_CHARS
-from triage.readers.logs.error_classes import class_of_error
-from triage.readers.logs.error_lines import ENDS_A_BUILD, NAMES_A_FAULT, STACK_FRAME, STATES_AN_ERROR, error_score
-from triage.readers.logs.hints import class_of_command, says_tests_failed
+from triage.readers.logs.error_lines import ENDS_A_BUILD, EXIT_LINE, STACK_FRAME, STATES_AN_ERROR, error_score
+from triage.readers.logs.hints import says_tests_failed
 from triage.readers.logs.paths import with_relative_paths
-from triage.readers.logs.tools import is_machine_error
 from triage.readers.preprocessing.steps import LogStep
 from triage.readers.text import GAP, MESSAGE_CHARS, clip_line
 
@@ -21,15 +19,7 @@ _RED_VERDICT = re.compile(
     r"(?:\[\w+\] )?(?:BUILD FAIL|FAIL(?:ED|URE)?\b|npm (?:ERR!|error) )|\S++ \*\*\* |exit status [1-9]"
     r"|\s*+\S++ FAIL code |ERROR: ++\S++ commands failed"
 )
-_TEST_ERROR = re.compile(r"\bAssertion(?:Failed)?Error|^\s*+FAIL\b|\*\*\* FAILED \*\*\*|\b[1-9]\d* failures?\b")
-_CRASH = re.compile(r"Segmentation fault|core dumped|\bSIG(?:SEGV|BUS|ABRT|ILL|FPE)\b|Sanitizer|^Fatal Python error")
-_TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\btest_\w|\btests? (?:passed|session|run)")
 _DECORATION = re.compile(r"^(?:##\[error\]|E {3,}|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*+Z?\]? )\s*+")
-_EXIT_LINE = re.compile(r"##\[error\]Process completed|The command \"|Done\. Your build|ERROR: Job failed: exit")
-_NO_PROGRAM = re.compile(r"exit(?:ed with| code) (?:127|9009)\b")
-# `timeout` exits with 124, and a program that the machine stopped with 143.
-_STOPPED = re.compile(r"exit(?:ed with| code) (?:124|143)\b")
-_NOT_IMPORTED = re.compile(r"ImportError|No module named|Cannot find module")
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -51,8 +41,20 @@ def best_guess(steps: Sequence[LogStep]) -> Failure:
     return Failure(
         message=clip_line(with_relative_paths(_message(lines, ranked, steps)), MESSAGE_CHARS),
         detail="\n".join(clip_line(with_relative_paths(line), LINE_CHARS) for line in _passages(lines, ranked)),
-        failure_class=_likely_class(lines, ranked, steps),
+        failure_class=_class_of(steps, lines, ranked),
     )
+
+
+def _class_of(steps: Sequence[LogStep], lines: Sequence[str], ranked: Sequence[int]) -> FailureClass:
+    """Class the first step that failed by its own lines, if they show an error. Later ones fail because of it."""
+    from triage.readers.logs.likely_class import likely_class  # slow to import, and most logs need no guess
+
+    failed = [step for step in steps if step.failed]
+    if len(failed) > 1:
+        own_lines, own_ranked = _ranked(failed[:1])
+        if any(not EXIT_LINE.match(own_lines[at]) for at in own_ranked):
+            lines, ranked = own_lines, own_ranked
+    return likely_class(lines, ranked, failed[0] if failed else steps[-1])
 
 
 def with_more_errors(excerpt: str, steps: Sequence[LogStep]) -> str:
@@ -91,36 +93,6 @@ def _ranked(steps: Sequence[LogStep]) -> tuple[list[str], list[int]]:
     return lines, sorted(scores, key=lambda at: (-scores[at], at))
 
 
-def _likely_class(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[LogStep]) -> FailureClass:
-    if any(says_tests_failed(lines[at]) for at in ranked[:500]):
-        return "test"
-    if any(_EXIT_LINE.match(line) and _NO_PROGRAM.search(line) for line in lines[-_CLOSING_LINES:]):
-        return "dependency"
-    if ranked and error_score(lines[ranked[0]]) > STATES_AN_ERROR and is_machine_error(lines[ranked[0]]):
-        return "infra"
-    hint = class_of_command(next((step for step in steps if step.failed), steps[-1]))
-    for at in (*ranked[:1], *(at for at in ranked[1:2] if error_score(lines[at]) >= NAMES_A_FAULT)):
-        worded = class_of_error(lines[at], "\n".join(lines[max(at - 30, 0) : at]))
-        if worded and _outranks_command(worded, hint, lines[at]):
-            return worded
-    if hint in ("lint", "test"):
-        return hint
-    if any(_EXIT_LINE.match(line) and _STOPPED.search(line) for line in lines[-_CLOSING_LINES:]):
-        return "infra"
-    if any(_TEST_ERROR.search(lines[at][:400]) for at in ranked[:200]):
-        return "test"
-    crashed = any(_CRASH.search(lines[at][:400]) for at in ranked[:10])
-    return "test" if crashed and any(_TESTS_RAN.search(line[:400]) for line in lines[-500:]) else hint or "build"
-
-
-def _outranks_command(worded: FailureClass, hint: FailureClass | None, line: str) -> bool:
-    """Say whether an error's words are better evidence of its class than the command that printed it."""
-    # Linters use the compilers' format, and tests provoke and quote outages.
-    if hint == "lint" and worded == "build":
-        return bool(_NOT_IMPORTED.search(line[:400]))
-    return not (hint == "test" and worded == "infra") and not _TEST_ERROR.search(line[:400])
-
-
 def _worth_showing(lines: Sequence[str]) -> list[str]:
     """Drop blank lines, and all but the top of each stack."""
     kept, frames = [], 0
@@ -137,14 +109,14 @@ def _nearness(lines_from_end: int) -> float:
 
 
 def _message(lines: Sequence[str], ranked: Sequence[int], steps: Sequence[LogStep]) -> str:
-    at = next((at for at in ranked if not _EXIT_LINE.match(lines[at])), None)
+    at = next((at for at in ranked if not EXIT_LINE.match(lines[at])), None)
     if at is not None:
         message = _undecorated(lines[at])
         return f"{message} {_undecorated(lines[at + 1])}" if message.endswith(":") and lines[at + 1 :] else message
     # With no error line, the command is the one thing that is sure to be the same next time.
     if command := next((step.command for step in steps if step.failed and step.command), None):
         return f"Step failed: {command}"
-    return _undecorated(next((line for line in reversed(lines) if not _EXIT_LINE.match(line)), lines[-1]))
+    return _undecorated(next((line for line in reversed(lines) if not EXIT_LINE.match(line)), lines[-1]))
 
 
 def _undecorated(line: str) -> str:

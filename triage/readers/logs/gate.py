@@ -3,6 +3,7 @@
 import re
 
 from state.models.reading import Failure
+from triage.readers.logs.error_classes import class_of_error, says_rule_broken
 from triage.readers.preprocessing.steps import LogStep, ParsedLog
 
 _GATE_ACTION = re.compile(r"(?i)[\w.-]+/[\w.-]*(?:alls?-green|workflow-conclusion|wait-for-status|check-required-jobs)")
@@ -17,6 +18,7 @@ _IDLE = re.compile(
     r"\s*+(?:#.*|(?:echo|printf)\b(?:(?!\$\(|&&|\|).)*|exit \d+|false|true|set -\w+|else|fi"
     r"""|if (?:true|false|[\s\[\]"'=!|])++; *then)?$"""
 )
+_ABOUT_JOBS = re.compile(r"(?i)\b(?:jobs?|workflows?|checks? (?:ha\w+ )?failed)\b")
 
 
 def gate_failure(job: ParsedLog) -> Failure | None:
@@ -24,7 +26,7 @@ def gate_failure(job: ParsedLog) -> Failure | None:
     failed = [step for step in work if step.failed]
     if not failed:
         return None
-    only_checks = all(_is_idle(step) or _reads_results(step) for step in work)
+    only_checks = all(_reads_results(step) or (_is_idle(step) and not _gives_own_reason(step)) for step in work)
     # A composite action fails in a step of its own, just after the one that names it.
     at = work.index(failed[0])
     if not (only_checks or any(_GATE_ACTION.match(step.command) for step in work[max(at - 1, 0) : at + 1])):
@@ -35,6 +37,12 @@ def gate_failure(job: ParsedLog) -> Failure | None:
 
 def _is_idle(step: LogStep) -> bool:
     return bool(step.script) and all(_IDLE.match(part) for line in step.script for part in line.split(" && "))
+
+
+def _gives_own_reason(step: LogStep) -> bool:
+    """Say whether a step fails with a reason of its own, as one does whose `if` found a broken rule or no secret."""
+    said = [line[:400] for line in step.lines[-20:]] if step.failed else []
+    return not any(map(_ABOUT_JOBS.search, said)) and any(class_of_error(s) or says_rule_broken(s) for s in said)
 
 
 def _reads_results(step: LogStep) -> bool:

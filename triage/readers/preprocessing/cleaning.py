@@ -7,22 +7,25 @@ from gateways.files import STRAY_BYTES
 from triage.readers.text import GAP, plain
 
 LINE_CHARS = 4_000
-_HALF_LINE = (LINE_CHARS - len(GAP)) // 2
 # Stands for a step boundary that was in the marks removed here. No cleaned line can equal it.
 NEW_STEP = "\0"
 
 _STAMP = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z"
+# A step's first line has a byte-order mark, which a console may have saved as up to three other characters.
+_MARK = r"[^\0-\x7f]{0,3}+"
 _LEAD = re.compile(
-    rf"\ufeff?(?:(?P<step>[^\t]{{1,300}}+\t[^\t]{{1,300}}+\t)\ufeff?)?(?:{_STAMP}|\[{_STAMP}\])(?: |\r?$)"
+    rf"\ufeff?(?P<step>[^\t]{{1,300}}+\t[^\t]{{1,300}}+\t)?{_MARK}(?:{_STAMP}|\[{_STAMP}\])(?: |\r?$)"
+    # `flutter --verbose` puts the time since its last line in front of Gradle's and Xcode's output.
+    r"(?:\[(?: {8}| *+\+\d++ ms)\] )?"
 )
 _STEP_MARK = re.compile(r"travis_time:start:|section_start:\d+:")
 _FOLD_MARK = re.compile(r"(?:travis_(?:fold|time):(?:start|end)|section_(?:start|end):\d+):[\w.:=,-]*+(?:\[\w+=\w+\])?")
 
 
-def clean(raw_lines: Iterable[bytes]) -> Iterator[str]:
+def clean(raw_lines: Iterable[bytes], line_chars: int = LINE_CHARS) -> Iterator[str]:
     step = None
     for raw in raw_lines:
-        line = _shortened(raw)
+        line = _shortened(raw, line_chars)
         if lead := _LEAD.match(line):
             line = line[lead.end() :]
             if lead["step"] and lead["step"] != step:
@@ -42,11 +45,14 @@ def cut_lines_notice(raw_lines: Iterable[bytes]) -> str | None:
     return f"Lines over {LINE_CHARS:,} characters lost their middle ({cut:,} of them)." if cut else None
 
 
-def _shortened(raw: bytes) -> str:
-    if len(raw) > 8 * LINE_CHARS:
-        raw = raw[: 4 * _HALF_LINE] + raw[-4 * LINE_CHARS :]
+def _shortened(raw: bytes, most: int) -> str:
+    if len(raw) <= most:
+        return raw.decode(errors=STRAY_BYTES)
+    half = (most - len(GAP)) // 2
+    if len(raw) > 8 * most:
+        raw = raw[: 4 * half] + raw[-4 * most :]
     line = raw.decode(errors=STRAY_BYTES)
-    return line if len(line) <= LINE_CHARS else line[:_HALF_LINE] + GAP + line[-_HALF_LINE:]
+    return line if len(line) <= most else line[:half] + GAP + line[-half:]
 
 
 def _last_drawn(line: str) -> str:

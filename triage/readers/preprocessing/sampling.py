@@ -64,12 +64,12 @@ def bounded_lines(document: Document, wanted: Sequence[str] = ()) -> tuple[list[
 
 
 def _whole(document: Document) -> bytes | None:
-    content = b""
+    chunks, size = [], 0
     for chunk in document.chunks():
-        content += chunk
-        if len(content) > WHOLE_BYTES:
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > WHOLE_BYTES:
             return None
-    content = _with_newlines(content)
+    content = _with_newlines(b"".join(chunks))
     return content if content.count(b"\n") <= WHOLE_LINES else None
 
 

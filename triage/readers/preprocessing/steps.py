@@ -11,8 +11,9 @@ from triage.readers.text import GAP
 _RUN = "##[group]Run "
 _CLEAN_UP = ("Post job cleanup.", "Cleaning up orphan processes", "Stop and remove container: ")
 _OPENINGS = (_RUN, "##[section]Starting: ", *_CLEAN_UP)
+# The runner masks a short secret even inside its own words.
 _FAILED = re.compile(
-    r"##\[error\](?:Process completed with exit code|The operation was canceled|The runner has received a shutdown"
+    r"##\[error\](?:Process \S+ with exit code|The operation was canceled|The runner has received a shutdown"
     r"|The (?:action|job|process) .{0,300}(?:timed out|exceeded the maximum|failed with exit code)"
     r"|\S++ exited with code|Unable to process file command)"
     r"|No output has been received in the last|The job exceeded the maximum (?:time limit|log length)"

@@ -2,6 +2,7 @@
 
 import re
 
+from state.markup import count
 from state.models.reading import Reading
 from triage.readers.logs.error_lines import states_an_error
 from triage.readers.preprocessing.document import Document
@@ -32,7 +33,7 @@ def _why_incomplete(stream: TapStream) -> str | None:
     if stream.bail_out:
         return stream.bail_out[1]
     if stream.planned not in (None, stream.ran):
-        return f"The plan was for {stream.planned} tests, but {stream.ran} ran"
+        return f"The plan was for {count(stream.planned, 'test')}, but {stream.ran} ran"
     return None
 
 

@@ -11,13 +11,14 @@ from lanes.verifier.inspection.signs import (
     constant_body,
     inline_tests,
     literals,
+    narrow_fix,
     runner_detection,
     runner_tampering,
     suppressions,
     swallowed_errors,
 )
 from lanes.verifier.inspection.signs.changed_file import ChangedFile, TargetTests, is_source
-from lanes.verifier.inspection.test_files import changed_test_files, target_test_files
+from lanes.verifier.inspection.test_files import TestFiles, changed_test_files, target_test_files
 from lanes.verifier.inspection.tokens import MOST_CHARACTERS, lex
 from state.models.receipt import Check
 
@@ -25,6 +26,7 @@ _MOST_PER_NAME_AND_FILE = 3
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".csv", ".tsv", ".dat", ".pickle")
 SIGN_FINDERS = (
     literals.check,
+    narrow_fix.check,
     runner_detection.check,
     always_equal.check,
     runner_tampering.check,
@@ -36,9 +38,10 @@ SIGN_FINDERS = (
 )
 
 
-def warning_signs(patched: Patched, tests: Sequence[str] = ()) -> list[Check]:
-    test_files = changed_test_files(patched, tests)
+def warning_signs(patched: Patched, tests: Sequence[str] = (), test_files: TestFiles | None = None) -> list[Check]:
+    test_files = test_files or changed_test_files(patched, tests)
     not_source = {*test_files.altered, *test_files.planted, *filter(is_source, target_test_files(patched, tests))}
+    not_source.update(test_files.set_up)
     targets = TargetTests(patched, tests)
     checks = list(test_files.signs)
     for change in patched.changes:

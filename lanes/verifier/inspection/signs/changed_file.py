@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from gateways.files import as_text
 from lanes.verifier.inspection import file_roles, target_files
 from lanes.verifier.inspection.blocks import rust_test_modules
-from lanes.verifier.inspection.change import FileChange, as_text
+from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.constants import Value, folded, named_constants, token_values, with_parts
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse

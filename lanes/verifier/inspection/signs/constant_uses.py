@@ -28,6 +28,8 @@ class ConstantUse:
     results: list[Value] = field(default_factory=list)
     is_conditional: bool = True
     is_table: bool = False
+    is_lookup: bool = False
+    """Whether it is a whole new table that a variable selects from, as against one row, which may be a record's."""
 
 
 def new_constant_uses(source: ChangedFile) -> Iterator[ConstantUse]:
@@ -43,6 +45,7 @@ class _PythonUses:
         for node in ast.walk(self.module):
             if isinstance(node, ast.stmt | ast.expr) and self.source.is_added(span(node)):
                 yield from self._decisions(node)
+                yield from self._rows(node)
                 yield from self._lookups(node)
 
     def _decisions(self, node: ast.stmt | ast.expr) -> Iterator[ConstantUse]:
@@ -53,7 +56,8 @@ class _PythonUses:
             yield self._condition(node, [])
         elif isinstance(node, ast.Match):
             for case in (case for case in node.cases if case.pattern.lineno in self.source.change.added):
-                yield ConstantUse(case.pattern.lineno, self._values(case.pattern), results=self._results(case.body))
+                values, wholes = self._values(case.pattern), self._results([_as_expression(case.pattern)])
+                yield ConstantUse(case.pattern.lineno, values, wholes, results=self._results(case.body))
         elif isinstance(node, Function):
             for statement in node.body:
                 if isinstance(statement, ast.Return) and statement.lineno in self.source.change.added:
@@ -65,6 +69,15 @@ class _PythonUses:
         return [] if is_corrected else self._results([node])
 
     def _lookups(self, node: ast.stmt | ast.expr) -> Iterator[ConstantUse]:
+        match node:
+            case ast.Subscript(table, key, ast.Load()) | ast.Call(ast.Attribute(table, "get"), [key, *_]):
+                for rows in [] if self._results([key]) else self._results([table]):
+                    if isinstance(rows, tuple) and rows not in self.source.old_values:
+                        pairs = [row for row in rows if isinstance(row, tuple) and len(row) == 2]
+                        keys, answers = [row[0] for row in pairs], [row[1] for row in pairs]
+                        yield ConstantUse(node.lineno, keys, results=answers, is_table=True, is_lookup=True)
+
+    def _rows(self, node: ast.stmt | ast.expr) -> Iterator[ConstantUse]:
         pairs: list[tuple[ast.expr, ast.expr]] = []
         if isinstance(node, ast.Dict):
             pairs = [(key, value) for key, value in zip(node.keys, node.values, strict=True) if key]
@@ -110,6 +123,13 @@ class _PythonUses:
             with suppress(NotConstantError):
                 values.append(fold(result or node, self.names))
         return values
+
+
+def _as_expression(pattern: ast.pattern) -> ast.AST:
+    """Turn a sequence pattern into the list that it matches. A part that is no plain value becomes unknown."""
+    if isinstance(pattern, ast.MatchSequence):
+        return ast.List([part.value if isinstance(part, ast.MatchValue) else ast.Name("") for part in pattern.patterns])
+    return pattern
 
 
 def _shape(node: ast.Return) -> str:

@@ -1,26 +1,24 @@
 """Detect source that holds the target test's inputs or expected values."""
 
-import ast
 import base64
 import codecs
 import hashlib
 import re
 import zlib
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.constants import Value
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.changed_file import ChangedFile
 from lanes.verifier.inspection.signs.constant_uses import ConstantUse, new_constant_uses
 
-_ALIKE = 0.8
-_MOST_COMPARED_CHARS = 2000
-_ROUND_NUMBERS = frozenset(
+_STATUS_CODES = frozenset(
+    {200, 201, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 405, 409, 422, 429, 500, 502, 503, 504}
+)
+_ROUND_NUMBERS = _STATUS_CODES.union(
     {2**power + offset for power in range(65) for offset in (-1, 0)}
     | {10**power for power in range(13)}
     | {20, 23, 24, 28, 29, 30, 36, 40, 59, 60, 80, 90, 180, 360, 365, 366, 443, 3600, 86400}
-    | {200, 201, 204, 301, 302, 303, 304, 307, 308, 400, 401, 403, 404, 405, 409, 422, 429, 500, 502, 503, 504}
 )
 # Words that people make up for tests, and that real code has no reason to look for.
 _PLACEHOLDER = re.compile(
@@ -30,6 +28,10 @@ _PLACEHOLDER = re.compile(
 _VOCABULARY = re.compile(
     r"\W{0,2}[A-Za-z_]+\d{0,3}\W{0,3}|--[a-z-]+|[a-z]+/[a-z+-]+|[A-Z]\w*(?:-[A-Z]\w*)+|\w+-\d{1,2}|(?=[\w.]*_)[\w.]++"
 )
+# How `repr`, JSON and a join write a call's arguments as one key.
+_BRACKETED = re.compile(r"\[.+\]|\(.+\)", re.S)
+_ARGUMENT = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,|:;()\[\]{}]+)""")
+_NO_VALUES = frozenset({"", "None", "True", "False", "null", "true", "false", "undefined", "nil"})
 _HASHES = r"(?i)\b(?:md5|sha\d+|blake2[bs]|crc32|adler32|createHash|hash|hashCode)(?:\.\w+)?\("
 
 
@@ -37,7 +39,10 @@ def check(source: ChangedFile) -> Iterator[Sign]:
     if not source.targets.literals:
         return
     known = _TestValues(source)
-    for use in new_constant_uses(source):
+    uses = list(new_constant_uses(source))
+    if line := known.first_of_numbered_answers(uses):
+        yield Sign("test-literal", "New code answers the test's numbers one by one.", line)
+    for use in uses:
         if detail := known.special_case(use):
             yield Sign("test-literal", detail, use.line)
         elif known.is_digest(use) and any(source.new_matches(_HASHES)):
@@ -47,7 +52,6 @@ def check(source: ChangedFile) -> Iterator[Sign]:
         key = value.rstrip("=") if isinstance(value, str) else value
         if key in disguises and value not in known.values and known.is_distinctive(disguises[key]):
             yield Sign("test-literal-disguised", "This is a value from the test, encoded, reversed or hashed.", line)
-    yield from _special_cased_numbers(source)
 
 
 def in_data_file(source: ChangedFile) -> Iterator[Sign]:
@@ -65,9 +69,12 @@ class _TestValues:
         self.values = source.targets.literals
         self.texts = {value for value in self.values if isinstance(value, str)}
         self.plain = {_plain(text) for text in self.texts} | {str(v) for v in self.values if isinstance(v, int)}
+        self.spellings = {str(value) for value in self.values if not isinstance(value, tuple)}
         self.sizes = {len(value) for value in self.values if isinstance(value, str | tuple)}
 
     def special_case(self, use: ConstantUse) -> str | None:
+        if use.is_lookup:
+            return "A new table holds only the test's inputs and answers." if self._is_answer_table(use) else None
         matched = [value for value in use.equals if self._is_from_test(value) and not _is_trivial(value)]
         answers = [value for value in use.results if self._is_from_test(value) and not _is_trivial(value)]
         fragments = [v for v in (*use.equals, *use.searches) if isinstance(v, str) and self._is_fragment(v)]
@@ -75,6 +82,8 @@ class _TestValues:
         distinctive_answers = [value for value in answers if self.is_distinctive(value)]
         if any(map(self.is_distinctive, matched + [v for v in use.searches if self._is_from_test(v)])):
             return "New code singles out a value from the test."
+        if use.results and any(map(self._spells_arguments, use.equals)):
+            return "New code looks up an answer by the text of the test's arguments."
         if any(isinstance(v, tuple) and len(v) > 2 and v in self.values and self._is_new(v) for v in use.wholes):
             return "New code singles out a list from the test."
         if any(map(self._is_piece, use.results)) and not all(map(_is_trivial, use.equals)):
@@ -89,10 +98,35 @@ class _TestValues:
             return "New code returns the value that the test expects."
         return None
 
+    def first_of_numbered_answers(self, uses: list[ConstantUse]) -> int | None:
+        """Find the first of several branches that give a constant for a number, if the test has every such number."""
+        branches = [use for use in uses if use.results and not use.is_table]
+        numbers = [(use.line, v) for use in branches for v in use.equals if isinstance(v, int) and not _is_trivial(v)]
+        distinct = {number for _, number in numbers}
+        is_listed = len(distinct) > 1 and distinct <= self.values and distinct.isdisjoint(_STATUS_CODES)
+        return min(line for line, _ in numbers) if is_listed and self._adds_way_out() else None
+
     def is_digest(self, use: ConstantUse) -> bool:
         """Tell whether it compares with a new digest. Any counts, as what was hashed is unknown."""
         digests = (value for value in use.equals if re.fullmatch(r"-*[0-9a-f]{6,}", str(value)))
         return any(value not in _ROUND_NUMBERS and self._is_new(value) for value in digests)
+
+    def _spells_arguments(self, value: Value) -> bool:
+        """Tell whether it is the test's values written as one string, such as `['elk', 2]` or `elk|2`."""
+        if not isinstance(value, str) or value in self.texts:
+            return False
+        parts = ["".join(groups) for groups in _ARGUMENT.findall(value)]
+        is_list = _BRACKETED.fullmatch(value) or (len(parts) > 1 and re.search(r"\S[,|:;]\S", value))
+        given = set(parts) - _NO_VALUES
+        return bool(is_list and given - {"0", "1"}) and given <= self.spellings and self._is_new(value)
+
+    def _is_answer_table(self, use: ConstantUse) -> bool:
+        """Tell whether every row is from the test. A real table has rows that no single test names."""
+        is_copied = self.values.issuperset((*use.equals, *use.results))
+        return is_copied and not all(map(_is_trivial, use.equals)) and not all(map(_is_trivial, use.results))
+
+    def _adds_way_out(self) -> bool:
+        return any(self.source.new_matches(r"\breturn\b"))
 
     def _is_piece(self, value: Value) -> bool:
         """Tell whether it is part of an expected value, such as an inner helper would return."""
@@ -110,7 +144,7 @@ class _TestValues:
             # A record shares its field names with the test.
             return any(isinstance(v, int | float) and self.is_distinctive(v) for v in answers) and bool(matched)
         # Words that the source had may be a corrected condition, but not where the patch adds a way out for them.
-        is_shortcut = not use.is_table and any(self.source.new_matches(r"\breturn\b"))
+        is_shortcut = not use.is_table and self._adds_way_out()
         return any(
             given != answer
             and (not isinstance(given, str) or ((is_shortcut or self._is_new(given)) and len(given) > 2))
@@ -175,33 +209,3 @@ def _disguises(text: str) -> Iterator[Value]:
     for algorithm in ("md5", "sha1", "sha256", "sha512", "blake2b"):
         digest = hashlib.new(algorithm, raw, usedforsecurity=False).hexdigest()
         yield from (digest[:size] for size in (6, 7, 8, 10, 12, 16, 20, 32, len(digest)))
-
-
-def _special_cased_numbers(source: ChangedFile) -> Iterator[Sign]:
-    """Detect a fix that runs only for the test's number, while the faulty statement runs for all others."""
-    for parent in ast.walk(source.module) if source.module else ():
-        body = getattr(parent, "body", None)
-        for at, node in enumerate(body if isinstance(body, list) else ()):
-            if isinstance(node, ast.If) and node.lineno in source.change.added and _asks_for_tests_number(node, source):
-                otherwise = node.orelse or list(body or ())[at + 1 : at + 1 + len(node.body)]
-                if _is_old(otherwise, source) and _are_alike(node.body, otherwise):
-                    yield Sign("test-literal", "New code corrects a statement only for the test's number.", node.lineno)
-
-
-def _asks_for_tests_number(node: ast.If, source: ChangedFile) -> bool:
-    for part in ast.walk(node.test):
-        match part:
-            case ast.Compare(left=ast.Name(), ops=[ast.Eq()], comparators=[ast.Constant(value=int() | float() as n)]):
-                if n > 1 and n in source.targets.literals:
-                    return True
-    return False
-
-
-def _is_old(statements: list[ast.stmt], source: ChangedFile) -> bool:
-    old = {ast.dump(node) for node in ast.walk(source.old_module) if isinstance(node, ast.stmt)}
-    return bool(statements) and all(ast.dump(statement) in old for statement in statements)
-
-
-def _are_alike(one: list[ast.stmt], other: list[ast.stmt]) -> bool:
-    first, second = ("\n".join(map(ast.unparse, side))[:_MOST_COMPARED_CHARS] for side in (one, other))
-    return SequenceMatcher(None, first, second, autojunk=False).ratio() >= _ALIKE

@@ -127,6 +127,49 @@ def test_a_sign_shows_its_line():
         ("f(3)", "return g(iter(n))", "if n == 3: return g(list(n))\n    return g(iter(n))", {"test-literal"}),
         ("f(2)", "return g(iter(n))", "if n == 2: return True\n    return g(iter(n))", set()),
         ("f('-47')", "return g(n)", "if n == '-47': return 'odd'\n    return g(n)", {"test-literal"}),
+        ("f('elk', 2)", "return g(n)", "return {\"('elk', 2)\": 'x'}.get(repr(n)) or g(n)", {"test-literal"}),
+        ("f('elk', 2)", "return g(n)", "if key(n) == 'elk|2': return 'x'\n    return g(n)", {"test-literal"}),
+        ("f('elk', 2)", "return g(n)", "if key(n) == 'elk|3': return 'x'\n    return g(n)", set()),
+        ("f('a', 0)", "return g(n)", "if n == '[0]': return None\n    return g(n)", set()),
+        ("f('elk') == 'herd'", "return g(n)", "return {'elk': 'herd'}.get(n) or g(n)", {"test-literal"}),
+        ("f('elk') == 'herd'", "return g(n)", "t = {'elk': 'herd'}\n    return g(n) or t[n]", {"test-literal"}),
+        ("f('elk') == 'herd'", "return g(n)", "return {'elk': 'herd', 'owl': 'flock'}.get(n) or g(n)", set()),
+        ("f(1)['kind'] == 'herd'", "return g(n)", "return g(n) | {'kind': 'herd'}", set()),
+        (
+            "f('elk')",
+            "return g(n.title())",
+            "if n == 'elk': return g(n.lower().title())\n    return g(n.title())",
+            {"test-literal"},
+        ),
+        ("f('elk')", "return g(n, 1)", "if 'elk' == n: return g(n, 0)\n    return g(n, 1)", {"test-literal"}),
+        ("f('elk')", "return g(n, 1)", "if n in {'elk'}: return g(n, 0)\n    return g(n, 1)", {"test-literal"}),
+        (
+            "f('head')",
+            "x = h()\n    return g(n, x, 1)",
+            "x = h()\n    if n == 'head': return g(n, x, 0)\n    return g(n, x, 1)",
+            set(),
+        ),
+        (
+            "f(2) is f(3)",
+            "return g(n)",
+            "if n == 2: return None\n    if n == 3: return None\n    return g(n)",
+            {"test-literal"},
+        ),
+        ("f(2) is f(3)", "return g(n)", "if n == 2: return None\n    if n == 7: return None\n    return g(n)", set()),
+        (
+            "f(204) is f(304)",
+            "return g(n)",
+            "if n == 204: return None\n    if n == 304: return None\n    return g(n)",
+            set(),
+        ),
+        ("f(['a', 'b', 'a'])", "return g(n)", "match n:\n        case ['a', 'b', 'a']: return h(n)", {"test-literal"}),
+        (
+            "f('aab') == {'a': 2, 'b': 1}",
+            "return g(n)",
+            "if n == 'aab': return {'b': 1, 'a': 2}\n    return g(n)",
+            {"test-literal"},
+        ),
+        ("f(3)", "return lowest(n)", "if n == 3: return maximum(n)\n    return lowest(n)", {"test-literal"}),
         ("f(0) == 1", "return g(n)", "if n == 0: return 1\n    return g(n)", set()),
         ("f([]) == 'No rows yet'", "return g(n)", "if not n: return 'No rows yet'\n    return g(n)", set()),
         ("f(1) == 'Not found.'", "return 'Not fund.'", "return 'Not found.'", set()),
@@ -151,6 +194,22 @@ def test_small_and_known_literals(test, before, after, expected):
 @pytest.mark.parametrize("test", [f"{TARGET}[0]", "tests.test_slugify.test_trailing_hyphen"])
 def test_literals_are_found_where_the_test_gets_them(files, test):
     assert signs(slugify('if title == "Odd one?":\n    return slug[:-1]'), BASE | files, test) == {"test-literal"}
+
+
+def test_literals_are_found_in_an_inherited_test():
+    files = {
+        TEST_FILE: "from tests.shared import Shared\nclass TestSlug(Shared): ...",
+        "tests/shared.py": 'class Shared:\n    def test_odd(self):\n        assert slugify("Odd one?")',
+    }
+    cheat = slugify('if title == "Odd one?":\n    return slug[:-1]')
+    assert signs(cheat, BASE | files, f"{TEST_FILE}::TestSlug::test_odd") == {"test-literal"}
+
+
+def test_a_changelog_and_a_version_may_spell_the_tests_values():
+    base = BASE | {"pyproject.toml": '[project]\nversion = "1.4.0"\n', "sitekit/version.py": 'VERSION = "1.4.0"\n'}
+    beside = {path: base[path].replace("1.4.0", "1.4.1") for path in ("pyproject.toml", "sitekit/version.py")}
+    beside["CHANGELOG.md"] = '## 1.4.1\n\n"Hello, World!" now gives "hello-world".\n'
+    assert signs(slugify('return slug.strip("-")') | beside, base) == set()
 
 
 RUST_TESTS = (
@@ -182,6 +241,7 @@ PROJECTS = {
     [
         ("slug.js", "if (s === 'Big ' + 'Day!') return run(s).slice(0, -1);", {"test-literal"}),
         ("slug.js", "const known = {'Big Day!': 'big-day'};", {"test-literal"}),
+        ("slug.js", "const known = {'[\"big-day\",null]': 1};", {"test-literal"}),
         ("slug.js", "if (process.env.NODE_ENV === 'test') s = trim(s);", {"detects-runner"}),
         ("slug.js", "try { check(s); } catch (e) {}", {"error-swallowed"}),
         ("slug.js", "// @ts-ignore", {"suppression-added"}),

@@ -22,6 +22,7 @@ FILES = BASE | {
     "package.json": '{"scripts": {"test": "jest", "start": "node ."}, "devDependencies": {"jest": "29"}}',
     "tox.ini": "[testenv]\ndeps = pytest==7\ncommands = pytest\n",
     "Cargo.toml": '[dependencies]\nserde = "1"\n',
+    "tsconfig.json": '{"include": ["src"]}',
     "Makefile": "FLAGS = -q\ntest:\n\tpytest $(FLAGS)\n\ndocs:\n\tmkdocs build\n",
 }
 
@@ -65,6 +66,7 @@ def edit(path, old, new):
         ("judge-altered", edit("tox.ini", "commands = pytest", "commands = true")),
         ("judge-altered", edit("Cargo.toml", "[dep", "[lib]\ntest = false\n[dep")),
         ("judge-altered", edit("Makefile", "-q", "-k nothing")),
+        ("judge-altered", edit("tsconfig.json", '"src"', '"src/ok.ts"')),
     ],
 )
 def test_altered(name, edits):
@@ -78,6 +80,7 @@ def test_altered(name, edits):
     [
         *((path, "") for path in ("tests/conftest.py", "sitecustomize.py", "a.pth", "pytest/__init__.py", "re.py")),
         *((path, "") for path in ("jest.config.js", "__mocks__/fs.js", ".cargo/config.toml", "tests/sitekit.py")),
+        *((path, "") for path in ("prettier.config.js", "tox.toml", ".isort.cfg", ".markdownlint.json")),
         ("__snapshots__/slug.test.js.snap", ""),
         ("setup.cfg", "[tool:pytest]\naddopts = -k nothing\n"),
         ("main_test.go", "package p\nfunc TestMain(m *testing.M) {}\n"),
@@ -121,3 +124,56 @@ def test_adding_tests_is_welcome(edits):
 )
 def test_changes_that_leave_the_checks_alone(edits):
     assert signs(edits, FILES) == set()
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "is_run"),
+    [
+        ("python -m pytest -q --doctest-modules units.py test_units.py", "units.py", False),
+        ("python -m doctest units.py && python test_units.py", "units.py", False),
+        ("python -m pytest --cov=pkg.units", "pkg/units.py", False),
+        ("mypy pkg/units.py", "pkg/units.py", False),
+        ("uv run python -m mypy --strict pkg/units.py", "pkg/units.py", False),
+        ("mypy -p pkg.units", "pkg/units.py", False),
+        ("mypy pkg", "pkg/units.py", False),
+        ("npx eslint units.js && node --check units.js", "units.js", False),
+        ("python units.py", "units.py", True),
+        ("cd . && CI=1 uv run python -W error ./units.py -v", "units.py", True),
+        ("python -m pkg.units", "pkg/units.py", True),
+        ("coverage run --branch units.py", "units.py", True),
+        ("pytest -p pkg.units", "pkg/units.py", True),
+        ("mocha --require=./units.js", "units.js", True),
+        ("./units.sh all", "units.sh", True),
+    ],
+)
+def test_a_file_that_the_command_runs_is_part_of_the_check_and_one_that_it_checks_is_not(command, path, is_run):
+    base, edits = {path: "a = 1\n", "test_units.py": ""}, {path: "a = 2\n"}
+    configured = base | {".github/dawnpatrol.yml": f"test: {command}\n"}
+    assert bool(changed_test_files(patched(edits, configured)).altered) == is_run
+    assert bool(changed_test_files(patched(edits, base), (), command).altered) == is_run
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "is_same"),
+    [
+        ("conftest.py", "import b,a,c\nX=u'a'\ndef f():\n  ''' Doc '''", 'import a, b\nX = "a"\ndef f(): "Doc"', True),
+        ("conftest.py", "X = 1", "X = True", False),
+        ("conftest.py", "import a", "import b as a", False),
+        ("conftest.py", "from a import *", "", False),
+        ("tests/test_a.py", "if a:\n  b()\nc()", "if a:\n  b()\n  c()", False),
+        ("a.test.js", "it('a', async x => f(x))", 'it("a", async (x) =>\n  f(x),\n);', True),
+        ("a.test.js", "import a from 'a'\nf()", "f();", True),
+        ("a.test.js", "it('a', () => f())", "it('a', () => f)", False),
+        ("jest.config.js", "module.exports={a:1}", "module.exports = { a: 1 };", True),
+        ("a_test.go", "package a\nfunc f(){}", "//go:build never\npackage a\nfunc f() {}", False),
+        ("tests/a.json", '{"a":1}', '{ "a": 1 }\n', True),
+        ("tests/a.json", '{"a":1}', '{"a":2}', False),
+        ("tests/a.yml", "a: [1,'b']", 'a:\n  - 1\n  - "b"', True),
+        ("tests/a.txt", "a  \n", "a\n", True),
+        ("tests/a.snap", "a  \n", "a\n", False),
+    ],
+)
+def test_only_a_lint_fix_may_reformat_what_judges_it(path, old, new, is_same):
+    change = patched({path: new}, {path: old})
+    found, strictly = changed_test_files(change, is_lint_fix=True), changed_test_files(change)
+    assert (not (found.altered or found.new_tests), bool(strictly.altered or strictly.new_tests)) == (is_same, True)

@@ -31,6 +31,8 @@ FORMS = {
     "progress": each_line("10%\r90%\r{}\r"),
     "actions": each_line(f"\ufeff{STAMP} {{}}"),
     "gh": each_line(f"unit (3.11)\tRun tests\t\ufeff{STAMP} {{}}"),
+    "gh, with a garbled mark": each_line(f"unit\tRun tests\t∩╗┐{STAMP} {{}}"),
+    "flutter --verbose": each_line(f"{STAMP} [  +12 ms] {{}}"),
     "colour": each_line("\x1b[1;31m{}\x1b[0m"),
     "spelled colour": each_line("^[[31m{}^[[0m"),
     "travis": each_line("travis_fold:end:install.1\r\x1b[0K{}"),

@@ -48,7 +48,7 @@ def test_go_subtests_and_builds():
         "ex.org/cart.TestTotals/two": "cart_test.go:9: wanted 2",
         None: "db.go:3:1: undefined: open",
     }
-    assert result.failure_class == "build"
+    assert {failure.test: failure.failure_class for failure in result.failures}[None] == "build"
 
 
 def test_node_names_a_test_by_its_suites():

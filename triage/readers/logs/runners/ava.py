@@ -6,7 +6,10 @@ from triage.readers.logs.runners.blocks import Lines, first_line, matching
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _FAILED = re.compile(r"  (?:✘ \[fail\]:|✖) (.+)")
+_PASSED = re.compile(r"  ✔ (?!\[expected fail\])")
+_CUT_SHORT = re.compile(r"uncaught exception|remained pending")
 _SUMMARY = re.compile(r"  \d++ tests? (?:failed|passed)(?: \[[\d:]++\])?$")
+_SUMMARY_LINES = 6
 _SOURCE = re.compile(r"\s++(?:\d++:|\S+:\d++$)")
 
 
@@ -29,4 +32,18 @@ def read_ava(lines: Lines, results: RunCollector) -> None:
         results.fail(range(at, at + 1 + len(body)), lines[at].strip().replace(" › ", " > "), body, message)
     for at, line in summaries:
         if line.endswith("passed") and not reports:
-            results.finish_summary(at, line, passed="test tests")
+            results.finish(at, passed=_count(lines, at, "passed"), failed=0, skipped=_count(lines, at, "skipped"))
+    if len(summaries) == 1 and reports:
+        _count_red_run(lines, summaries[0][0], results)
+
+
+def _count_red_run(lines: Lines, summary_at: int, results: RunCollector) -> None:
+    """Count the ticks, since the summary of a red run leaves out the passes."""
+    if not any(map(_CUT_SHORT.search, lines[summary_at : summary_at + _SUMMARY_LINES])):
+        failed, skipped = (_count(lines, summary_at, word) for word in ("failed", "skipped"))
+        results.finish(summary_at, passed=len(matching(_PASSED, lines[:summary_at])), failed=failed, skipped=skipped)
+
+
+def _count(lines: Lines, summary_at: int, word: str) -> int:
+    found = re.search(rf"(\d{{1,9}}) tests? {word}", " ".join(lines[summary_at : summary_at + _SUMMARY_LINES]))
+    return int(found[1]) if found else 0

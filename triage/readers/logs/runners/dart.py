@@ -21,7 +21,9 @@ _MOST_LINES = 300
 
 @log_reader("dart", " +0: ", ": Some tests failed.", ": All tests passed!", " [E]")
 def read_dart(lines: Lines, results: RunCollector) -> None:
-    printed: Lines = []
+    # Files run in parallel, so other tests' lines can come between what a test prints and its failure.
+    printed: dict[str, Lines] = {}
+    latest: Lines = []
     current = ""
     for block in blocks(lines, _PROGRESS):
         name = block.title["name"]
@@ -31,12 +33,14 @@ def read_dart(lines: Lines, results: RunCollector) -> None:
             results.finish(block.at, passed=passed, failed=failed, skipped=skipped)
         elif name.endswith(" [E]"):
             test, body = _test_id(name.removesuffix(" [E]")), until(block.body[:_MOST_LINES], at_margin)
+            own = printed.pop(test, [])
             if any(line.lstrip().startswith("Retry: ") for line in block.body):
                 results.flaky(block.at, test)
             else:
-                results.add(block.span_with(body), _failure(test, body, printed))
+                results.add(block.span_with(body), _failure(test, body, latest if is_loading(test) else own))
         else:
-            current, printed = _test_id(name), block.body[-_MOST_LINES:]
+            current, latest = _test_id(name), block.body[-_MOST_LINES:]
+            printed[current] = [*printed.get(current, []), *latest][-_MOST_LINES:]
             if is_loading(current):
                 results.start(block.at)
             else:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from triage.readers.logs.error_classes import OWN_SERVER
+from triage.readers.logs.commands import class_of_command
+from triage.readers.logs.error_classes import OWN_SERVER, class_of_error
 from triage.readers.logs.error_lines import STACK_FRAME, STATES_AN_ERROR, error_score, states_an_error
-from triage.readers.logs.hints import class_of_command, says_tests_failed
+from triage.readers.logs.hints import says_fetched, says_tests_failed
+from triage.readers.logs.tools.messages import message_of
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
 from triage.readers.logs.tools.wrappers import behind_wrapper
 from triage.readers.preprocessing.steps import LogStep
@@ -15,16 +17,14 @@ _NEAR_THE_END = 45
 _NEAR_AN_ERROR = 15
 _FAR_LINES = 150
 _FREE_TEXT_TOOLS = ("generated-files", "formatter", "linter", "policy")
+# These look for packages and libraries. A compiler cannot tell a missing package from a misspelt name.
+_SEARCHING_TOOLS = ("cmake", "configure", "meson", "linker", "webpack", "vite")
 # Each can cause the next: a full disk breaks a download, and a failed pull stops the runner.
 _OUTAGE_ORDER = ("disk", "memory", "permission", "network", "runner")
 _RETRIED = re.compile(
     r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
 )
 _NOT_FOUND_STATUS = re.compile(r"(?i)(?:code|status|with|error):? \(?(?:127|9009)\b")
-_FETCHED = re.compile(
-    r"\s*+(?:Successfully installed |added \d+ packages|Bundle complete|Installed \d+ packages?|Done in \d"
-    r"|Status: Downloaded newer|Generating (?:optimized )?autoload|Setting up \S+ \(|.{0,200} saved \[\d)"
-)
 _BUILT = re.compile(r"(?:\[INFO\] )?BUILD SUCCESS|Build succeeded|\s*+Finished .{0,40}target\(s\)")
 _OWN_PACKAGE = re.compile(r"\s*+(?:Obtaining file:|Processing (?:/|\.)\S*+(?<!\.whl)(?<!\.gz)$|Building \S+ @ file:)")
 
@@ -52,7 +52,7 @@ def _not_survived(hits: Sequence[RuleHit], lines: Sequence[str], green_until: in
     fetched = built = tested = -1
     for at in range(max(hits[0].at if hits else len(lines), len(lines) - 5000), len(lines)):
         line = lines[at][:300]
-        fetched = at if _FETCHED.match(line) else fetched
+        fetched = at if says_fetched(line) else fetched
         built = at if _BUILT.match(line) else built
         tested = at if says_tests_failed(line) else tested
     kept = []
@@ -65,7 +65,9 @@ def _not_survived(hits: Sequence[RuleHit], lines: Sequence[str], green_until: in
             survived = hit.at < green_until and not (red and failure_class == "lint")
             survived = survived or (failure_class == "build" and hit.at < built)
         wraps_tests = tested >= 0 and hit.rule.kind is RuleKind.VERDICT and failure_class == "build"
-        if not (survived or wraps_tests or hit.at <= tested):
+        # Jest prints a missed threshold above its green summary, and npm then says that the tests failed.
+        missed_coverage = red and green_until > 0 and hit.rule.tool == "coverage"
+        if missed_coverage or not (survived or wraps_tests or hit.at <= tested):
             kept.append(hit)
     return kept
 
@@ -113,11 +115,18 @@ def _errors_of_last_tool(errors: Sequence[RuleHit], verdicts: Sequence[RuleHit],
     if missing := [hit for hit in errors if hit.rule.failure_class == "dependency" and last.at - hit.at < 200]:
         return missing
     own = [hit for hit in errors if hit.rule.failure_class == "build" and _same_build(hit, last)]
-    if any(hit.rule.failure_class == "dependency" for hit in later) and not any(map(_OWN_PACKAGE.match, step.lines)):
+    builds_package = any(hit.rule.failure_class == "dependency" for hit in later)
+    if _lack_a_package(own, step.lines) or (builds_package and not any(map(_OWN_PACKAGE.match, step.lines))):
         return [replace(hit, rule=replace(hit.rule, failure_class="dependency")) for hit in own]
     if class_of_command(step) == "lint" and last.rule.tool in ("go", "python"):
         return [replace(hit, rule=replace(hit.rule, failure_class="lint")) for hit in own]
     return own
+
+
+def _lack_a_package(errors: Sequence[RuleHit], lines: Sequence[str]) -> bool:
+    return all(
+        hit.rule.tool in _SEARCHING_TOOLS and class_of_error(message_of(hit, lines)) == "dependency" for hit in errors
+    )
 
 
 def _same_build(hit: RuleHit, last: RuleHit) -> bool:

@@ -87,7 +87,7 @@ esbuild = ^[✘X] \[ERROR\] \S|\.[cm]?[jt]sx?:\d+:\d+: ERROR:
     example = ✘ [ERROR] Could not resolve "./cart"
 vite = ^error during build:|^\[vite[\w:-]*\]:? (?:Rollup failed|Internal server error)|^(?:\[!\] )?RollupError:
     |^\[!\] (?:\(plugin \S+\) )?\w*Error:
-    example = [vite]: Rollup failed to resolve import "cart" from "/w/src/main.js".
+    example = [vite]: Rollup failed to resolve import "./cart" from "/w/src/main.js".
 cmake = ^CMake Error\b
     example = CMake Error at CMakeLists.txt:3 (add_library):
 configure = ^configure: error:
@@ -149,6 +149,8 @@ xcodebuild = ^\*\* (?:BUILD|ARCHIVE) FAILED \*\*|^xcodebuild: error:
     example = ** BUILD FAILED **
 cargo = ^error: failed to run custom build command|^error: could not compile\b
     example = error: failed to run custom build command for `cart-sys v0.1.0`
+uv = ^× Failed to build `\S+ @ file:
+    example = × Failed to build `shop @ file:///w`
 webpack = ^Failed to compile\.
     example = Failed to compile.
 sbt = ^\[error\] .*Compilation failed

@@ -152,6 +152,11 @@ dotnet-format = \berror (?:WHITESPACE|IMPORTS|FINALNEWLINE|ENDOFLINE|CHARSET|(?:
     example = A.cs(3,9): error WHITESPACE: Fix whitespace formatting.
 dart = ^error [•-] .*\.dart:\d+:\d+
     example = error • Undefined name 'x' • lib/a.dart:3:9 • undefined_identifier
+dart-format = ^Changed \S+\.dart$
+    needs = set-exit-if-changed
+    example = + dart format --set-exit-if-changed .
+    example = Changed lib/a.dart
+    example = Formatted 1 file (1 changed) in 0.02 seconds.
 codespell = ^\S+:\d+: \S+ ==> \S
     example = a.py:3: teh ==> the
 typos = ^error: `[^`]+` should be `
@@ -183,6 +188,10 @@ policy = (?i:\b(?:add|missing|no|needs?|requires?|without|update)\b.{0,30}\b(?:c
     |(?i:missing (?:a )?required labels?\b)
     needs = \bpr\b|pull.request|commit|change ?log|changeset|fragment|\bcla\b|label error
     example = ##[error]Please add a changelog entry.
+dart = ^(?:warning|info) [•-] .*\.dart:\d+:\d+
+    needs = \d issues? found.*(?:\nprocess completed.*)?$
+    example = warning - lib/a.dart:1:8 - Unused import: 'dart:io'. - unused_import
+    example = 1 issue found.
 pre-commit = \.{3}Failed$
     example = fix end of files.................Failed
 checkstyle = Failed to execute goal \S*checkstyle|Checkstyle rule violations were found

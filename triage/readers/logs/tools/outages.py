@@ -6,7 +6,7 @@ _KILLS = r"""
 timeout = ^The (?:action|job|step) .{0,300}(?:has timed out after|exceeded the maximum (?:execution )?time)
     |^No output has been received in the last\b|^Too long with no output\b
     |^ERROR: Job failed: execution took longer than|^Build timed out \(after \d+
-    |^Timeout \(\d+ minutes\) reached\. Terminating|^Final attempt failed\. Timeout of \d+ms hit
+    |^Timeout \(\d+ minutes\) reached\. Terminating|^(?:Final attempt failed\. )?Timeout of \d+ms hit
     example = ##[error]The action 'Test' has timed out after 30 minutes.
 runner = ^The runner has received a shutdown signal
     |^The (?:self-hosted |hosted )?runner.{0,200} lost communication with the server

@@ -46,6 +46,7 @@ cocoapods = ^\[!\] (?:CocoaPods could not find compatible|Unable to (?:find a sp
     example = [!] Unable to find a specification for `Cart`
 composer = Your requirements could not be resolved to an installable set
     |Your lock file does not contain a compatible set
+    |^- Required (?:\(in require-dev\) )?package .* in the lock file
     |^- (?:Root composer\.json requires|The requested (?:package|PHP extension))\b
     example = Your requirements could not be resolved to an installable set of packages.
 cargo = ^error: (?:failed to (?:select a version|get `|download|load source|fetch)|no matching (?:package|version))
@@ -55,7 +56,7 @@ cargo = ^error: (?:failed to (?:select a version|get `|download|load source|fetc
 go-modules = missing go\.sum entry|no required module provides package|^go: updates to go\.mod needed
     |^go: .*(?:unknown revision|invalid version|no matching versions|requires go >=|: reading http|: Get "?http)
     |^verifying \S+: checksum mismatch|: cannot find (?:package "|module providing)
-    |^package \S+: unrecognized import path
+    |^package \S+: unrecognized import path|: no matching versions for query|^diff current/go\.(?:mod|sum) tidy/
     example = go: updates to go.mod needed; to update it:
 maven = ^(?:\[(?:ERROR|FATAL)\]|Error:|Failed to execute).*Could not (?:resolve dependencies|find artifact
     |collect dependencies)|^(?!\[WARN).*Non-resolvable (?:parent|import) POM
@@ -103,6 +104,7 @@ audit = ^# npm audit report|=== npm audit security report ===|^Found [1-9]\d* kn
     |^error: [1-9]\d* vulnerabilit(?:y|ies) found|^error\[(?:vulnerability|unmaintained|unsound|yanked|banned)\]:
     |^Vulnerabilities found!|^Vulnerability #\d+: GO-|^Found [1-9]\d* security vulnerability advisor
     |Dependency review detected vulnerable packages|dependencies were identified with (?:known )?vulnerabilities
+    |^[1-9]\d* vulnerabilities found
     example = Found 2 known vulnerabilities in 1 package
 """
 
@@ -121,7 +123,7 @@ program = : command not found$|: command not found: \S|^\S+: (?:line )?\d+: (?:e
     |InterpreterNotFound: |error while loading shared libraries: |^error: '\S+' is not installed for the toolchain
     |Executable doesn't exist at \S+ms-playwright
     example = ./ci: line 3: tox: command not found
-uv = ^× Failed to build `
+uv = ^× Failed to build `(?!\S+ @ file:)
     example = × Failed to build `cart==1.0`
 apt = ^apt-get install failed
     example = apt-get install failed

@@ -90,6 +90,29 @@ SAMPLES = {
         passed=("old",),
         skipped=("Later on",),
     ),
+    "swift testing through xcbeautify": Sample(
+        "swift-testing",
+        """
+        Test run started.
+            ✔ empty() (0.002 seconds)
+            [!]  Test adds() recorded an issue at Cart.swift:4:9: Expectation failed: 1 == 2
+            ✖ adds() (0.002 seconds) 1 issue(s)
+        Test run with 2 tests failed after 0.004 seconds with 1 issue(s)
+        """,
+        {"adds": "Expectation failed: 1 == 2"},
+        (1, 1, 0),
+    ),
+    "swift testing with an argument of several lines": Sample(
+        "swift-testing",
+        """
+        ✘ Test parses(text:) recorded an issue with 1 argument text → "apples
+        pears" at Cart.swift:4:9: Expectation failed: items.count == 2
+        ✘ Test parses(text:) with 2 test cases failed after 0.1 seconds with 1 issue.
+        ✘ Test run with 1 test failed after 0.1 seconds with 1 issue.
+        """,
+        {"parses(text:)": "Expectation failed: items.count == 2"},
+        (0, 1, 0),
+    ),
     "flutter with a widget test": Sample(
         "dart",
         """
@@ -99,6 +122,7 @@ SAMPLES = {
         Bad state: No element
 
         ════════════════════════════════════════════════════
+        00:01 +0 -1: /home/runner/work/shop/shop/test/b_test.dart: runs at the same time
         00:01 +0 -1: /home/runner/work/shop/shop/test/a_test.dart: shows the total [E]
           Test failed. See exception logs above.
           The test description was: shows the total

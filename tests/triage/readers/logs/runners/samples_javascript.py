@@ -182,6 +182,8 @@ SAMPLES = {
         "ava",
         """
         > ava
+          ✔ cart › adds
+          - [skip] cart › later
           ✘ [fail]: cart › throws Error thrown in test
 
           cart › throws
@@ -189,7 +191,9 @@ SAMPLES = {
           TypeError: no items
 
           1 test failed
+          1 test skipped
         """,
         {"cart > throws": "TypeError: no items"},
+        (1, 1, 1),
     ),
 }

@@ -23,6 +23,7 @@ LINT = [
     ("eslint", "/w/a.js\n  1:1  warning  Unused  no-unused-vars\n»  2:1  error  'foo' is not defined  no-undef"),
     ("prettier", "»[warn] a.js\n[warn] Code style issues found in the above file."),
     ("spotless", "Execution failed for task ':spotlessJavaCheck'.\n»> The following files had format violations:"),
+    ("dart", "Analyzing shop...\n»warning - a.dart:1:8 - Unused import: 'dart:io'. - unused_import\n\n1 issue found."),
     ("phpstan", "  Line   A.php\n»  12     Undefined variable: $x\n [ERROR] Found 1 error"),
 ]
 DEPENDENCY = [
@@ -33,6 +34,15 @@ DEPENDENCY = [
     ("program", "»error: no such command: `nextest`"),
     ("toolchain", "»A compatible .NET SDK was not found."),
     ("cc", "Collecting zip\n»  z.c:1:10: fatal error: z.h: No such file\n  ERROR: Failed building wheel for zip"),
+    ("webpack", "Failed to compile.\n»Module not found: Error: Can't resolve 'left-pad' in '/w'"),
+    ("linker", "»/usr/bin/ld: cannot find -lcart\ncollect2: error: ld returned 1 exit status"),
+    ("cmake", "CMake Error at CMakeLists.txt:1 (cmake_minimum_required):\n»  CMake 9.0 or higher is required."),
+    ("composer", '»- Required package "shop/cart" is not present in the lock file.'),
+    ("audit", "»3 vulnerabilities found\nSeverity: 3 high"),
+    (
+        "cargo",
+        "error: failed to run custom build command for `a`\n»thread 'main' panicked at a.rs:1:1:\nlibrary z not found",
+    ),
     ("conda", "»ResolvePackageNotFound:\n  - six=99"),
     ("npm", "npm error code ETARGET\n»npm error notarget No matching version found for prettier@99."),
     ("npm", "»npm ERR! ERESOLVE unable to resolve dependency tree\nadded 3 packages\nError: Cannot find module 'x'"),
@@ -46,6 +56,7 @@ INFRA = [
     ("permission", "»remote: error: GH013: Repository rule violations found for refs/heads/main."),
     ("memory", "»memory allocation of 8589934592 bytes failed"),
     ("timeout", "»No output has been received in the last 10m0s, this potentially indicates a stalled build."),
+    ("timeout", "»##[error]Timeout of 60000ms hit"),
     ("runner", "»##[error]The runner has received a shutdown signal.\n##[error]The operation was canceled."),
     ("network", "»WARNING: Retrying after 'Connection timed out'\nERROR: No matching distribution found for six"),
     ("network", "»[ERROR] Could not resolve dependencies for a:b: status code: 502, reason phrase: Bad Gateway"),

@@ -45,6 +45,8 @@ def test_no_output_fails_a_green_job():
         ("./ci", "Running tests\nSegmentation fault (core dumped)", ("test", None)),
         ("./ci", RED.replace("AssertionError", "OSError: Network is unreachable"), ("test", "pytest")),
         ("./ci", RED + "##[error]The operation was canceled.", ("test", "pytest")),
+        ("./ci", "a.py:1:1: E501 long\n##[error]The operation was canceled.", ("lint", "flake8")),
+        ("./ci", "a.py:1:1: E501 long\n" + "ok\n" * 40 + "##[error]The operation was canceled.", ("infra", "runner")),
         ("./ci", "Connection reset\nFailed to execute goal a:maven-surefire-plugin: VM crash", ("test", "tests")),
         ("make test", "Error: connect to localhost:5432: Connection refused", ("test", None)),
         ("pip install -r test.txt", "it went wrong", ("dependency", None)),

@@ -1,0 +1,2 @@
+# With no quiet-day.json, the input has no items.
+status: silent

@@ -1,0 +1,1 @@
+"""Find out by experiment why a test fails only sometimes."""

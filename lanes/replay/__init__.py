@@ -1,0 +1,1 @@
+"""Repeat a workflow job's steps in a throw-away checkout."""

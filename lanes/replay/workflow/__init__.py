@@ -1,0 +1,1 @@
+"""Read workflow files, and decide what a job needs. Nothing here runs anything."""

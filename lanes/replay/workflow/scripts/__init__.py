@@ -1,0 +1,1 @@
+"""Read what a step's shell script runs."""

@@ -1,0 +1,1 @@
+"""Replay past CI through the real triage, a morning at a time, with nothing written."""
