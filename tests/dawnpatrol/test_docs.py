@@ -1,4 +1,4 @@
-"""Links in the docs resolve, no page is orphaned, and the guide's routine works."""
+"""Links in the docs resolve, no page is orphaned, and the first routine in the manual works."""
 
 import re
 from pathlib import Path
@@ -52,8 +52,8 @@ def test_the_readme_links_every_page():
     assert linked == {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")}
 
 
-def test_the_guides_routine_delivers_new_commits(project):
-    (routine,) = re.findall(r"(?ms)^```markdown\n(.*?)^```", (ROOT / "docs/guide.md").read_text(encoding="utf-8"))
+def test_the_manuals_first_routine_delivers_new_commits(project):
+    (routine,) = re.findall(r"(?ms)^```markdown\n(.*?)^```", (ROOT / "docs/routines.md").read_text(encoding="utf-8"))
     project.commit({".github/routines/digest.md": routine}, "Add the digest")
     with Receiver() as slack:
         run = project.run("run", "digest", "--json", env={"DIGEST_URL": slack.url}).json
