@@ -36,7 +36,7 @@ _FIND_MODULE = (
 def check_test_command(context: DoctorContext) -> CheckResult:
     config = context.config.need()
     command = suite_command(None, config, context.root)
-    replays_jobs = config.replay and not context.is_local and context.jobs.need().has_replayable
+    replays_jobs = config.replay and not context.is_local and context.jobs.need().has_job_for_lanes
     if replays_jobs and not config.test and not (command and context.run_tests):
         guess = f" Where one cannot be, they try `{command}`, which is only a guess." if command else ""
         return ok(f"None is configured, so lanes replay CI's own jobs.{guess}")

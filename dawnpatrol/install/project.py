@@ -46,7 +46,7 @@ class InitProject:
 
     @property
     def replays_jobs(self) -> bool:
-        return self.config.replay and self.config.github and self.jobs.has_replayable
+        return self.config.replay and self.config.github and self.jobs.has_job_for_lanes
 
     def commands(self) -> ProjectCommands:
         """Return the config's commands, or detected ones if it has no `test` and we may rewrite it."""

@@ -26,7 +26,7 @@ from lanes.replay.workflow.scripts.commands import Command, commands_in, leaves_
 from lanes.replay.workflow.scripts.nvm import is_choosing_node, node_asked_for
 from lanes.replay.workflow.scripts.system import apt_packages_in, system_needs
 
-__all__ = ["apt_packages", "last_check", "needs_of", "publishing_sign_of", "tools_of"]
+__all__ = ["apt_packages", "commands_of", "last_check", "needs_of", "publishing_sign_of", "tools_of"]
 
 # Without these, a check only loses a remote cache or a report.
 _OPTIONAL_VARIABLE = re.compile(
@@ -62,7 +62,7 @@ def publishing_sign_of(job: Job, read_file: ReadFile) -> str | None:
 
 def apt_packages(job: Job, upto: int, read_file: ReadFile = lambda path: None) -> tuple[str, ...]:
     """List the well-formed names that steps install with apt. With `read_file`, so do the scripts that they call."""
-    commands = (command for each in running_steps(job, upto) for command in _commands(each, read_file))
+    commands = (command for each in running_steps(job, upto) for command in commands_of(each, read_file))
     return tuple(dict.fromkeys(name for command in commands for name in apt_packages_in(command)))
 
 
@@ -92,7 +92,8 @@ def _plan(each: RunningStep, read_file: ReadFile) -> ActionPlan | None:
     return plan_action(each.step.uses, each.inputs, read_file) if each.step.uses else None
 
 
-def _commands(each: RunningStep, read_file: ReadFile) -> Iterator[Command]:
+def commands_of(each: RunningStep, read_file: ReadFile) -> Iterator[Command]:
+    """List the commands of a step, and of the scripts that it calls."""
     plan = _plan(each, read_file)
     script, folder = (plan.script, plan.working_directory) if plan else (each.script, each.folder)
     return commands_reached(script, folder, read_file)
@@ -106,7 +107,7 @@ def _publishing_sign(each: RunningStep, read_file: ReadFile) -> str | None:
         is_report = re.search(r"(test|junit|coverage).*(result|report|action)", name.partition("/")[2][:100])
         if is_publishing_action(name) and not only_builds and not is_report:
             return name
-    if command := publishing_among(_commands(each, read_file)):
+    if command := publishing_among(commands_of(each, read_file)):
         return command
     written = (each.step.run or "", *each.step.env.values(), *each.step.inputs.values())
     used = (need for text in written for need in withheld_in(text, each.withheld))
@@ -149,7 +150,7 @@ def _step_needs(job: Job, each: RunningStep, read_file: ReadFile) -> Iterator[st
         yield from withheld_in(text, each.withheld)
     if plan.script if plan else each.script:
         yield from _variable_needs(each)
-    for command in _commands(each, read_file):
+    for command in commands_of(each, read_file):
         yield from system_needs(command)
         if is_choosing_node(command) and not node_asked_for(each.script, each.folder, read_file):
             yield "nvm, where the step does not name one version"

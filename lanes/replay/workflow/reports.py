@@ -7,8 +7,10 @@ from lanes.replay.workflow.job import Job
 from lanes.replay.workflow.running_steps import RunningStep, running_steps
 from lanes.replay.workflow.scripts.commands import commands_in
 
-_SERVICES = r"codecov|coveralls|goveralls|codacy|codeclimate|cc-test-reporter|sonar|deepsource|qlty"
-_REPORTING_ACTION = re.compile(rf"{_SERVICES}|coverage|report|upload|slack|discord|notif|comment|summary|badge|annotat")
+REPORT_SERVICES = r"codecov|coveralls|goveralls|codacy|codeclimate|cc-test-reporter|sonar|deepsource|qlty"
+_REPORTING_ACTION = re.compile(
+    rf"{REPORT_SERVICES}|coverage|report|upload|slack|discord|notif|comment|summary|badge|annotat"
+)
 _REPORTING_NAME = re.compile(r"(upload|report|send|submit|publish|post|notify)\b.*(cover|result|report|codecov)", re.I)
 _NEUTRAL_PROGRAMS = ("echo", "printf", "cat", "ls", "chmod", "}")
 
@@ -31,8 +33,8 @@ def _is_check(each: RunningStep) -> bool:
         if command.program not in _NEUTRAL_PROGRAMS and (command.arguments or command.program not in ("bash", "sh"))
     ]
     if not commands:
-        return "GITHUB_STEP_SUMMARY" not in each.script and not re.search(_SERVICES, each.script)
+        return "GITHUB_STEP_SUMMARY" not in each.script and not re.search(REPORT_SERVICES, each.script)
     lines = (" ".join([command.path, *command.operands]) for command in commands)
     return not all(
-        re.search(_SERVICES, line) and not re.search(r" (test|verify|build|check)\b", line) for line in lines
+        re.search(REPORT_SERVICES, line) and not re.search(r" (test|verify|build|check)\b", line) for line in lines
     )

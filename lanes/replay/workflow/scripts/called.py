@@ -32,27 +32,27 @@ def commands_reached(script: str, folder: str, read_file: ReadFile) -> Iterator[
                 scripts += [called] if called not in scripts and len(scripts) <= MAX_SCRIPTS else []
 
 
-def _called_by(command: Command, folder: str, read_file: ReadFile) -> list[str]:
-    def read(name: str) -> str:
-        # A `cd` in a subshell, or to a variable, leaves `folder` wrong, so the root is tried too.
-        paths = dict.fromkeys(
-            posixpath.normpath(_WORKSPACE.sub("./", posixpath.join(base, name))) for base in (folder, "")
-        )
-        found = (read_file(path) for path in paths if not path.startswith(("/", "..")) and "$" not in path)
-        return next(filter(None, found), "")[:MAX_SCRIPT_CHARACTERS]
+def read_in(folder: str, name: str, read_file: ReadFile) -> str:
+    """Return the text of a file that a command in `folder` names, or nothing."""
+    # A `cd` in a subshell, or to a variable, leaves `folder` wrong, so the root is tried too.
+    paths = dict.fromkeys(posixpath.normpath(_WORKSPACE.sub("./", posixpath.join(base, name))) for base in (folder, ""))
+    found = (read_file(path) for path in paths if not path.startswith(("/", "..")) and "$" not in path)
+    return next(filter(None, found), "")[:MAX_SCRIPT_CHARACTERS]
 
+
+def _called_by(command: Command, folder: str, read_file: ReadFile) -> list[str]:
     if command.program in ("npm", "pnpm", "yarn", "bun"):
         name = next((word for word in command.operands if word not in ("run", "run-script")), "")
-        scripts = _package_scripts(read("package.json"))
+        scripts = _package_scripts(read_in(folder, "package.json", read_file))
         return [scripts[key] for key in (f"pre{name}", name, f"post{name}") if key in scripts]
     if command.program == "make":
         folder = posixpath.join(folder, command.arguments[1]) if command.arguments[:-1][:1] == ("-C",) else folder
-        rules = _make_rules(read("Makefile"))
+        rules = _make_rules(read_in(folder, "Makefile", read_file))
         targets = [word for word in command.operands if "=" not in word] or list(rules)[:1]
         return [rules[target] for target in targets if target in rules]
     if command.path in _SHELLS and command.operands:
-        return [read(command.operands[0])]
-    text = read(command.path) if "/" in command.path else ""
+        return [read_in(folder, command.operands[0], read_file)]
+    text = read_in(folder, command.path, read_file) if "/" in command.path else ""
     return [text] if command.path.endswith(".sh") or _SHEBANG.match(text) else []
 
 

@@ -65,6 +65,7 @@ def test_what_a_job_as_a_whole_needs(keys, need):
     [
         ("if true; then A=1 docker compose up -d; fi", "Docker"),
         ('echo "$(docker ps)"', "Docker"),
+        ("""echo "$(A="b c" docker ps)" """, "Docker"),
         ("bash -c 'docker ps'", "Docker"),
         ("make slow", "Docker"),
         ({"uses": "./own", "with": {"fast": False}}, "Docker"),
