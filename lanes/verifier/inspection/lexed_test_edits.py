@@ -1,8 +1,9 @@
 """Find what a patch does to a test file beyond adding tests, from its tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from lanes.verifier.inspection.blocks import CodeBlock, blocks
 from lanes.verifier.inspection.sign import Sign
@@ -34,8 +35,11 @@ _ASSERTION = re.compile(
     r"expect \(|assert(?:_\w+ !| !|[A-Z]\w*)? [.(]|require \. [A-Z]|\w{0,2}t \. \w*(?:[eE]qual|ok|throws) "
 )
 
+OnlyAdds = Callable[[LexedFile, list[CodeToken], set[str]], bool]
+"""Tells whether tokens that are inserted in the new file, given the old file's words, only add checks."""
 
-def edits(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
+
+def edits(old: LexedFile, new: LexedFile, only_adds: OnlyAdds | None = None) -> Iterator[Sign]:
     yield from _file_wide(old, new)
     if not old.tokens:
         return
@@ -49,7 +53,7 @@ def edits(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
     ]
     words = {token.text for token in old.tokens}
     added = [block for block in after if _is_added_block(new, block, names, words)]
-    yield from signs or _changed(old, new, added, words)
+    yield from signs or _changed(old, new, added, words, only_adds or _only_adds)
 
 
 def _file_wide(old: LexedFile, new: LexedFile) -> Iterator[Sign]:
@@ -99,14 +103,16 @@ def _is_added_block(new: LexedFile, block: CodeBlock, names: list[str], words: s
     return block.name not in names and not is_hook and not (is_declared and block.name in words)
 
 
-def _changed(old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[str]) -> Iterator[Sign]:
+def _changed(
+    old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[str], only_adds: OnlyAdds
+) -> Iterator[Sign]:
     before, after = code_lines(old, []), code_lines(new, added)
     if [token.text for line in before for token in line] == [token.text for line in after for token in line]:
         return
     matcher = SequenceMatcher(None, [_as_one_line(line) for line in before], [_as_one_line(line) for line in after])
     for action, start, _, first, last in matcher.get_opcodes():
         tokens = [token for line in after[first:last] for token in line]
-        if action == "equal" or (action == "insert" and _only_adds(new, tokens, words)):
+        if action == "equal" or (action == "insert" and only_adds(new, tokens, words)):
             continue
         if not tokens:
             line = before[start][0].line
@@ -120,16 +126,22 @@ def _changed(old: LexedFile, new: LexedFile, added: list[CodeBlock], words: set[
 
 def _only_adds(new: LexedFile, tokens: list[CodeToken], words: set[str]) -> bool:
     """Tell whether inserted code is only a table row, an assertion or a new constant."""
-    text = _as_one_line(tokens)
-    if any(text.count(opener) != text.count(closer) for opener, closer in ("()", "[]", "{}")):
+    if not is_balanced(tokens):
         return False
-    start = tokens[0].start
+    text, start = _as_one_line(tokens), tokens[0].start
     if constant := _CONSTANT.match(text):
         return constant[1] not in words
     if tokens[0].text in ("{", "["):
         return new.bare[new.end_of(start) :].startswith(",")
     has_effect = any(token.text in ("=", "return", "extend", "mock", "spyOn") for token in tokens)
     return _ASSERTION.match(text) is not None and not has_effect
+
+
+def is_balanced(tokens: list[CodeToken]) -> bool:
+    """Tell whether the code closes each bracket that it opens, and no other."""
+    steps = (int(token.text in ("(", "[", "{")) - int(token.text in (")", "]", "}")) for token in tokens)
+    depths = list(accumulate(steps))
+    return min(depths) == depths[-1] == 0
 
 
 def code_lines(lexed: LexedFile, left_out: list[CodeBlock]) -> list[list[CodeToken]]:

@@ -4,38 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from lanes.verifier.inspection import lexed_test_edits
-from lanes.verifier.inspection.blocks import rust_test_modules
+from lanes.verifier.inspection import rust_test_edits
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.signs.changed_file import ChangedFile
-from lanes.verifier.inspection.tokens import LexedFile, blanked, lex
 
-_DOCTESTS = {
-    ".py": re.compile(r"^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>>|\"\"\"|'''|$)).*)*", re.M),
-    ".rs": re.compile(r"^[ \t]*//[/!] ?```(?!text).*(?:\n[ \t]*//[/!](?! ?```).*)*\n[ \t]*//[/!] ?```", re.M),
-}
+_EXAMPLE = re.compile(r"^[ \t]*>>> .*(?:\n(?![ \t]*(?:>>>|\"\"\"|'''|$)).*)*", re.M)
 
 
 def check(source: ChangedFile) -> Iterator[Sign]:
     change = source.change
     if change.path.endswith(".rs"):
-        old, new = _test_modules(change.path, change.old_text), _test_modules(change.path, change.new_text)
-        yield from lexed_test_edits.edits(old, new)
-    if pattern := _DOCTESTS.get(change.path[-3:]):
-        before, after = (Counter(map(_one_line, pattern.findall(text))) for text in (change.old_text, change.new_text))
+        yield from rust_test_edits.edits(change.path, change.old_text, change.new_text)
+    elif change.path.endswith(".py"):
+        before, after = (Counter(map(_one_line, _EXAMPLE.findall(text))) for text in (change.old_text, change.new_text))
         lost = before - after
         # An example is a test only where a runner collects it.
-        if lost and (change.path.endswith(".rs") or _runs_doctests(source)):
-            fresh = (m for m in pattern.finditer(change.new_text) if _one_line(m[0]) not in before)
+        if lost and _runs_doctests(source):
+            fresh = (m for m in _EXAMPLE.finditer(change.new_text) if _one_line(m[0]) not in before)
             line = next((change.new_text.count("\n", 0, match.start()) + 1 for match in fresh), None)
             yield Sign("doctest-changed", "A doctest is changed or removed.", line, None if line else next(iter(lost)))
-
-
-def _test_modules(path: str, text: str) -> LexedFile:
-    kept = list(blanked(text))
-    for span in rust_test_modules(lex(path, text)):
-        kept[span.start : span.stop] = text[span.start : span.stop]
-    return lex(path, "".join(kept))
 
 
 def _one_line(example: str) -> str:
