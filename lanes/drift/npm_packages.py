@@ -14,9 +14,8 @@ from lanes.drift.ask import T, ask
 from lanes.drift.moves import GreenVersions, Move, NotKnownError, Release
 from lanes.drift.npm_settings import SETTINGS_FILE, registry_settings
 from lanes.drift.project_files import read_tracked
+from triage.readers.versions.forms import is_well_formed
 
-_NAME = re.compile(r"(?=.{1,214}$)(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*", re.ASCII)
-_VERSION = re.compile(r"(?=.{1,100}$)\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?", re.ASCII)
 _GONE = re.compile(r"No matching version found for (\S+)@(\S+?)\.?$")
 _LEFT_BY_INSTALLERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 _MOST_PROJECTS, _MOST_LEFT_OUT = 4, 5
@@ -33,10 +32,6 @@ class _Chosen(BaseModel):
     before: str
     along: list[str]
     dependents: int
-
-
-def is_well_formed(name: str, version: str) -> bool:
-    return bool(_NAME.fullmatch(name) and _VERSION.fullmatch(version))
 
 
 def uses_npm(checkout: Checkout) -> bool:
@@ -64,7 +59,7 @@ class NpmPackages:
         self._request: dict[str, object] = {"root": root, "projects": projects, "settings": settings}
         self._now = self._ask("installed", _Installed)
         self._request["cli"] = self._now.cli
-        self._red = {place: each for place, each in self._now.packages.items() if is_well_formed(*each)}
+        self._red = {place: each for place, each in self._now.packages.items() if is_well_formed("npm", *each)}
         self._green_at: str | None = None
         self._last_put: Mapping[Move, str] | None = {}
         self.left_out: list[str] = []
@@ -124,7 +119,7 @@ class NpmPackages:
 
     def releases_between(self, move: Move) -> list[str]:
         listed = self._ask("releases", list[str], name=move.name, above=move.before, below=move.after)
-        return [each for each in listed if is_well_formed(move.name, each)]
+        return [each for each in listed if is_well_formed("npm", move.name, each)]
 
     def _move(self, chosen: _Chosen) -> Move:
         def bare(place: str) -> Move:
@@ -142,6 +137,6 @@ class NpmPackages:
 def _by_name(releases: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name, version in releases:
-        if is_well_formed(name, version):
+        if is_well_formed("npm", name, version):
             found.setdefault(name, []).append(version)
     return found

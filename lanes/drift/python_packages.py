@@ -16,12 +16,12 @@ from lanes.drift.python_versions import (
     Environment,
     Upload,
     fits,
-    is_well_formed,
     offered,
     released_by,
     unmet,
     version_then,
 )
+from triage.readers.versions.forms import is_well_formed
 
 _MOST_ENVIRONMENTS, _MOST_REPAIRS, _NAMES_A_REQUEST = 4, 6, 16
 _GONE = re.compile(r"No matching distribution found for ([\w.-]+)==")
@@ -69,7 +69,7 @@ class PythonPackages:
     def moves(self, green: GreenVersions) -> list[Move]:
         free = {name: now for name, now in self._versions.items() if green.allows(("pypi", name, now))}
         pairs = ((str(canonicalize_name(name)), then) for registry, name, then in green.named if registry == "pypi")
-        named = {name: then for name, then in pairs if is_well_formed(name, then)}
+        named = {name: then for name, then in pairs if is_well_formed("pypi", name, then)}
         back = {name: then for name, then in named.items() if name in free}
         if green.is_by_date:
             back |= self._by_date({name: now for name, now in free.items() if name not in named}, green)
@@ -90,7 +90,8 @@ class PythonPackages:
         return all(now.get(name) == self._now.packages.get(name) for name in self._versions)
 
     def releases_between(self, move: Move) -> list[str]:
-        listed = (each for each in self._ask("releases", list[str], name=move.name) if is_well_formed(move.name, each))
+        answer = self._ask("releases", list[str], name=move.name)
+        listed = (each for each in answer if is_well_formed("pypi", move.name, each))
         return sorted(
             (each for each in listed if Version(move.before) < Version(each) < Version(move.after)), key=Version
         )
@@ -138,7 +139,7 @@ class PythonPackages:
         for name, files in self._uploads([name for name in wanted if name not in found]).items():
             if usable := list(wanted[name].filter(released_by(offered(files), green.at, self._red.python))):
                 found[name] = str(usable[-1])
-        return {name: version for name, version in found.items() if is_well_formed(name, version)}
+        return {name: version for name, version in found.items() if is_well_formed("pypi", name, version)}
 
     def _move(self, name: str, back: Mapping[str, str]) -> Move:
         moved = [other for other in back if other in self._versions]

@@ -1,6 +1,5 @@
 """Decide from metadata which Python packages are the project's, and which versions of them fit together."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -13,8 +12,8 @@ from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel
 from packaging.version import Version
 from pydantic import BaseModel
 
-_NAME = re.compile(r"[a-z0-9](?:[a-z0-9-]{0,200}[a-z0-9])?")
-_VERSION = re.compile(r"\d[\w.!+-]{0,99}", re.ASCII)
+from triage.readers.versions.forms import is_well_formed
+
 # Another version of one of these would build the environment anew.
 _INSTALLERS = frozenset({"pip", "uv", "tox", "tox-uv", "nox", "poetry", "hatch", "pdm", "pipenv", "pipx"})
 
@@ -66,14 +65,8 @@ class Environment(BaseModel):
         return {
             name: each.version
             for name in sorted(self.reached_from(roots - _INSTALLERS) - _INSTALLERS)
-            if (each := self.packages[name]).is_from_index and is_well_formed(name, each.version)
+            if (each := self.packages[name]).is_from_index and is_well_formed("pypi", name, each.version)
         }
-
-
-def is_well_formed(name: str, version: str) -> bool:
-    with suppress(ValueError):
-        return bool(_NAME.fullmatch(name) and _VERSION.fullmatch(version) and Version(version))
-    return False
 
 
 def fits(version: str, specifier: SpecifierSet) -> bool:

@@ -1,6 +1,5 @@
 """Check the lanes' artifacts before they are published. The jobs that wrote them ran the repository's code."""
 
-import re
 from pathlib import Path
 
 from gateways.message import Message, edit_keeping_positions, quoting
@@ -13,9 +12,9 @@ from state.models.cause import RootCause
 from state.models.receipt import Receipt, patch_digest
 from state.models.work import LaneResult
 from triage.plan.planner import LaneOrder
+from triage.readers.versions.forms import is_well_formed
 
 _MOST_ATTEMPTS, _MOST_FILES = 30, 50
-_NAME_OR_VERSION = re.compile(r"(?:@[\w.-]+/)?\w[\w.!+-]*", re.ASCII)
 
 
 def read_lane_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, artifacts: Path, seal: str) -> LaneResult:
@@ -65,10 +64,12 @@ def read_lane_result(repo: RepoContext, handoff: Handoff, order: LaneOrder, arti
 
 def _as_plain_text(cause: RootCause) -> RootCause | None:
     """Keep a cause as words to show. A commit is blamed only through `culprit`."""
-    words = (word for each in cause.packages for word in (each.name, each.before, each.after, each.first_bad))
-    is_well_formed = all(_NAME_OR_VERSION.fullmatch(word) for word in words if word is not None)
-    if cause.kind == "commit" or not is_well_formed or {each.registry for each in cause.packages} - {"", "pypi", "npm"}:
+    if cause.kind == "commit":
         return None
+    for each in cause.packages:
+        versions = (version for version in (each.before, each.after, each.first_bad) if version is not None)
+        if each.registry not in ("pypi", "npm") or not is_well_formed(each.registry, each.name, *versions):
+            return None
     polluter = cause.polluter and one_line(cause.polluter, 1000)
     return cause.but(summary=one_line(cause.summary, 600), commit=None, polluter=polluter)
 

@@ -4,16 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from lanes.replay.toolchains.versions import fits, numbers_of
 from state.models.cause import MovedPackage
+from triage.readers.versions.forms import is_well_formed
 
-_NAMES = {
-    "pypi": re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"),
-    "npm": re.compile(r"(?:@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*", re.A),
-}
-_NPM_VERSION = re.compile(r"\d{1,9}\.\d{1,9}\.\d{1,9}(?:-[A-Za-z0-9.-]+)?", re.A)
 _HYPHEN_RANGE = re.compile(r"(\S+)\s+-\s+\S+")
 _UPPER_BOUND = re.compile(r"<=?\s*[^\s,]+")
 
@@ -42,8 +38,8 @@ class Pin:
 def pin_for(package: MovedPackage) -> Pin | None:
     """Return None unless it moved between two releases, and its name and versions have their registry's form."""
     name, registry = package.name, package.registry
-    good, bad, first_bad = (_checked(each, registry) for each in (package.before, package.after, package.first_bad))
-    if not (good and bad and good != bad and registry in _NAMES and _NAMES[registry].fullmatch(name)):
+    good, bad, first_bad = (_checked(each, package) for each in (package.before, package.after, package.first_bad))
+    if not (good and bad and good != bad):
         return None
     if Version(bad) < Version(good) if registry == "pypi" else numbers_of(bad) < numbers_of(good):
         # Only here is a later release known to be good.
@@ -51,14 +47,12 @@ def pin_for(package: MovedPackage) -> Pin | None:
     return Pin(registry, name, "<", first_bad, good, bad) if first_bad else Pin(registry, name, "<=", good, good, bad)
 
 
-def _checked(version: str | None, registry: str) -> str | None:
-    if registry == "npm":
-        return version if version and _NPM_VERSION.fullmatch(version) else None
-    try:
-        # A bound may not have a local part, such as `+cpu`.
-        return Version(version or "").public
-    except InvalidVersion:
+def _checked(version: str | None, package: MovedPackage) -> str | None:
+    registry = package.registry
+    if not (version and registry in ("pypi", "npm") and is_well_formed(registry, package.name, version)):
         return None
+    # A bound may not have a local part, such as `+cpu`.
+    return Version(version).public if registry == "pypi" else version.partition("+")[0]
 
 
 def narrowed_range(text: str, pin: Pin) -> str | None:

@@ -2,8 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lanes.drift import npm_packages
-from lanes.drift.python_versions import Distribution, Environment, Upload, is_well_formed, version_then
+from lanes.drift.python_versions import Distribution, Environment, Upload, version_then
 
 GREEN = datetime(2023, 9, 1, tzinfo=UTC)
 FILES = [
@@ -48,11 +47,3 @@ def test_only_what_set_up_installs_from_an_index_may_be_replaced():
     } | {name: package(is_own=False) for name in ("needed", "named", "old", "docs", "unrelated")}
     environment = Environment(packages=packages, python="3.11.7")
     assert set(environment.installed_by_set_up({"named", "tox"})) == {"own", "needed", "named"}
-
-
-@pytest.mark.parametrize("is_valid", [is_well_formed, npm_packages.is_well_formed])
-@pytest.mark.parametrize(
-    "text", ["", "-r", "../x", "a b", "a;b", "1.0.0\n", "file:x", "$(id)", "\uff11.0.0", "1" * 300]
-)
-def test_outside_text_must_be_a_plain_name_and_version(is_valid, text):
-    assert (is_valid("url", "1.0.0"), is_valid(text, "1.0.0"), is_valid("url", text)) == (True, False, False)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from triage.readers.versions.inventory import MOST_NAMES, Coverage, Inventory, Key, Kind, normal_name
+from packaging.utils import canonicalize_name
+
+from triage.readers.versions.forms import is_well_formed
+from triage.readers.versions.inventory import MOST_NAMES, Coverage, Inventory, Key, Kind
 
 
 @dataclass
@@ -24,17 +27,21 @@ class Collector:
         self, registry: str, name: str, version: str, coverage: Coverage = "partial", *, is_new_copy: bool = False
     ) -> None:
         """Note a package. `is_new_copy` says that this line installed it, and does not only name it again."""
-        self.inventory.add(self._key(registry, name), version, self._listing, coverage, is_new_copy=is_new_copy)
+        if is_well_formed(registry, name, version):
+            self.inventory.add(self._key(registry, name), version, self._listing, coverage, is_new_copy=is_new_copy)
 
     def uninstalled(self, registry: str, name: str, version: str) -> None:
-        self.inventory.remove(self._key(registry, name), version, self._listing)
+        if is_well_formed(registry, name, version):
+            self.inventory.remove(self._key(registry, name), version, self._listing)
 
     def own(self, registry: str, name: str) -> None:
         if len(self.inventory.own) < MOST_NAMES:
-            self.inventory.own.add((registry, normal_name(registry, name)))
+            self.inventory.own.add((registry, self._key(registry, name).name))
 
     def tool(self, kind: Kind, name: str, version: str) -> None:
-        self.inventory.add(Key(kind, "", name, self.environment), version, self._listing, "partial", is_new_copy=False)
+        if is_well_formed("", name, version):
+            key = Key(kind, "", name, self.environment)
+            self.inventory.add(key, version, self._listing, "partial", is_new_copy=False)
 
     def hold(self, group: str, name: str, version: str) -> None:
         """Keep a package aside until a later line of the step shows what the line meant."""
@@ -59,7 +66,7 @@ class Collector:
         self.environment, self.seen_in_step, self._held = "", set(), {}
 
     def _key(self, registry: str, name: str) -> Key:
-        return Key("package", registry, name, self.environment)
+        return Key("package", registry, canonicalize_name(name) if registry == "pypi" else name, self.environment)
 
 
 Handler = Callable[[Collector, re.Match[str]], None]

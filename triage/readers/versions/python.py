@@ -2,8 +2,9 @@
 
 import re
 
+from packaging.utils import canonicalize_name
+
 from triage.readers.versions.collector import Collector, Rule
-from triage.readers.versions.inventory import normal_name
 
 _NAME, _VERSION = r"[A-Za-z0-9][\w.-]*+", r"\d[\w.+!]*+"
 _FILE = r"([A-Za-z0-9][\w.-]{0,200}?)-(\d[\w.+!]{0,100}?)(?:-\S{1,200}\.whl|\.tar\.gz|\.zip)"
@@ -40,7 +41,7 @@ def _pip_installed(found: Collector, line: re.Match[str]) -> None:
 
 def _pip_collecting(found: Collector, line: re.Match[str]) -> None:
     found.seen_in_step.add("pip")
-    found.hold("collected", normal_name("pypi", line[1]), "")
+    found.hold("collected", canonicalize_name(line[1]), "")
 
 
 def _pip_fetching(found: Collector, line: re.Match[str]) -> None:
@@ -61,7 +62,7 @@ def _pip_built(found: Collector, line: re.Match[str]) -> None:
     """Take for the project's own what pip built from a folder. It also builds what it collected without a wheel."""
     collected = found.take("collected") if "pip builds a folder" in found.seen_in_step else None
     for name in line[1].split():
-        if collected is not None and normal_name("pypi", name) not in collected:
+        if collected is not None and canonicalize_name(name) not in collected:
             found.own("pypi", name)
 
 
