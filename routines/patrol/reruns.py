@@ -3,6 +3,7 @@
 import logging
 from pathlib import PurePosixPath
 
+from gateways import clock
 from gateways.github import Json
 from gateways.github_errors import GitHubError
 from lanes.core.context import RepoContext
@@ -41,6 +42,7 @@ def _noted(ledger: Ledger, run: DoubtfulRun, *, started: bool = False, refusal: 
         after = Rerun(
             considered=(*before.considered, run.id)[-_MOST_CONSIDERED:],
             started=(*before.started, run.id) if started else before.started,
+            awaited_since=clock.now() if started else before.awaited_since,
             refusal=refusal or before.refusal,
         )
         ledger = ledger.replacing(finding.but(work=finding.work.but(rerun=after)))

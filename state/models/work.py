@@ -162,6 +162,8 @@ class Rerun(Model):
     considered: tuple[int, ...] = ()
     """The latest runs that were looked at."""
     started: tuple[int, ...] = ()
+    awaited_since: Moment | None = None
+    """Set while the rerun may still settle the failure, whose first notice waits for that."""
     refusal: str = ""
 
 

@@ -25,16 +25,13 @@ def is_held_back(finding: Finding, config: Config) -> bool:
 
 def is_confirmed(finding: Finding) -> bool:
     """Tell whether a lane, three runs in a row or a rerun of ours has shown that the failure is no one-off."""
-    return was_reproduced(finding) or has_lasted(finding) or _is_red_in_attempt(finding, 2)
+    return was_reproduced(finding) or has_lasted(finding) or _failed_in_rerun(finding)
 
 
-def awaits_rerun(finding: Finding) -> bool:
-    return _is_red_in_attempt(finding, 1)
-
-
-def _is_red_in_attempt(finding: Finding, attempt: int) -> bool:
+def _failed_in_rerun(finding: Finding) -> bool:
     red = finding.problem.red if finding.problem and not finding.flaky else ()
-    return any(job.run == f"{run}.{attempt}" for run in finding.work.rerun.started for job in red)
+    attempts = (job.run.partition(".") for job in red)
+    return any(run in map(str, finding.work.rerun.started) and attempt != "1" for run, _, attempt in attempts)
 
 
 def was_reproduced(finding: Finding) -> bool:

@@ -9,7 +9,7 @@ from state.config.project import Config
 from state.models.finding import OPEN, Finding
 from state.models.ledger import Ledger
 from triage.findings.fingerprint import digest
-from triage.plan.handover import awaits_rerun, is_confirmed, is_held_back
+from triage.plan.handover import is_confirmed, is_held_back
 
 
 class Notice(NamedTuple):
@@ -64,7 +64,7 @@ def _is_news(finding: Finding, config: Config) -> bool:
     if config.handover != "confirmed" or is_confirmed(finding):
         return True
     is_unusual = finding.track_record is None or finding.track_record.is_unusual
-    return is_unusual and finding.problem.failure_class != "infra" and not awaits_rerun(finding)
+    return is_unusual and finding.problem.failure_class != "infra" and not finding.work.rerun.awaited_since
 
 
 def _red_key(finding: Finding) -> str:

@@ -16,6 +16,7 @@ from triage.plan.budget import Budget
 from triage.plan.claims import Claims
 from triage.plan.flaky_lane import choose_flaky_test
 from triage.plan.handover import is_held_back
+from triage.plan.reruns import with_wait_ended
 
 INBOX_SIZE = 20
 _KEPT_FOR_RED_CI = 2
@@ -65,7 +66,8 @@ class PlanLimits:
 def make_plan(ledger: Ledger, issues: Mapping[int, Issue], config: Config, limits: PlanLimits, now: datetime) -> Plan:
     """Rank the live findings, then give out lanes and budget from the top."""
     claims = Claims(issues, ledger.tracker, now)
-    live = rank.ranked((next_step.with_current_state(f, claims.on(f), now) for f in ledger.live), issues, config)
+    current = (next_step.with_current_state(f, claims.on(f), now) for f in ledger.live)
+    live = rank.ranked((with_wait_ended(f, ledger.actions, now) for f in current), issues, config)
     until = now + timedelta(seconds=limits.seconds)
     budget = Budget(ledger.spending, config, now, limits.run_id, limits.dollars, until)
     starts_left = 0 if limits.blind else limits.new_lanes

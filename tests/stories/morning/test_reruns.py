@@ -24,6 +24,16 @@ def test_a_failure_that_fails_again_is_confirmed_and_not_started_a_third_time(ho
 
 
 @pytest.mark.slow
+def test_the_notice_waits_for_a_rerun_only_until_that_is_cancelled(hosted):
+    run = red_run(hosted)
+    hosted.morning()
+    assert (len(run.attempts), hosted.inbox.comments) == (2, [])
+    hosted.hub.finish(run, {"test": Job("cancelled")})
+    hosted.morning()
+    assert (len(run.attempts), len(hosted.inbox.comments), hosted.hub.pulls) == (2, 1, {})
+
+
+@pytest.mark.slow
 def test_one_that_passes_is_flaky_and_a_lost_reply_starts_nothing_twice(hosted):
     run = red_run(hosted, "rerun: ci.yml\n")
     hosted.hub.lose_reply("POST", "rerun-failed-jobs")
