@@ -55,7 +55,7 @@ class Packages(Protocol):
     """The packages that set-up installed in one place."""
 
     left_out: list[str]
-    """The green versions that the registry no longer has, in words."""
+    """The green versions that the registry does not offer, in words."""
 
     def installed(self) -> set[Release]:
         """List them as set-up left them."""

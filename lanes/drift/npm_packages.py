@@ -97,7 +97,7 @@ class NpmPackages:
                 free = {place: each for place, each in free.items() if each[0] != gone[1]}
             else:
                 return moves
-        raise NotKnownError("the registry no longer has several of the green versions")
+        raise NotKnownError("the registry does not offer several of the green versions")
 
     def put(self, versions: Mapping[Move, str]) -> None:
         if versions == self._last_put:

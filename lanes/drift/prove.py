@@ -52,12 +52,12 @@ def _try_green_versions(trials: Trials, green: GreenVersions, drift: Drift) -> N
     sources = [*([green] if green.named else []), *([replace(green, is_by_date=True)] if green.at else [])]
     if not sources:
         raise NotKnownError("neither the versions nor the time of the last green run are known")
-    problem = ""
+    problems: dict[str, None] = {}
     for source in sources:
         try:
             moves = packages.moves(source)
         except NotKnownError as error:
-            problem = error.message
+            problems[error.message] = None
             continue
         drift.moves = moves or drift.moves
         log.info("%s moved since the last green run", count(len(moves), "package"))
@@ -66,12 +66,12 @@ def _try_green_versions(trials: Trials, green: GreenVersions, drift: Drift) -> N
             return
         if moves and not packages.is_as_put():
             raise NotKnownError("the check installs its own versions")
+    reasons = []
     if packages.left_out:
-        raise NotKnownError(f"the registry no longer has {first_few(packages.left_out)}")
-    if drift.moves:
-        tried = f"it also fails with the green versions of the {count(len(drift.moves), 'package')} that moved"
-        raise NotKnownError(", and ".join(filter(None, [tried, problem])))
-    raise NotKnownError(problem or "no package that set-up installs has moved")
+        reasons.append(f"the registry does not offer {first_few(packages.left_out)}")
+    elif drift.moves:
+        reasons.append(f"it also fails with the green versions of the {count(len(drift.moves), 'package')} that moved")
+    raise NotKnownError(", and ".join([*reasons, *problems]) or "no package that set-up installs has moved")
 
 
 def _confirm(trials: Trials, blamed: Blame, drift: Drift) -> None:

@@ -24,7 +24,7 @@ from lanes.drift.python_versions import (
 from triage.readers.versions.forms import is_well_formed
 
 _MOST_ENVIRONMENTS, _MOST_REPAIRS, _NAMES_A_REQUEST = 4, 6, 16
-_GONE = re.compile(r"No matching distribution found for ([\w.-]+)==")
+_GONE = re.compile(r"not offered: ((\S+) .*)")
 _WITHOUT_OWN_MODULES = "import sys; sys.path[:] = filter(None, sys.path); exec(sys.argv[1])"
 """Runs a program so that no file of the project hides a standard module."""
 _FIND_PYTHONS = r"""
@@ -116,10 +116,11 @@ class PythonPackages:
             try:
                 self._install(back)
             except NotKnownError as error:
-                if not ((found := _GONE.search(error.message)) and found[1] in back):
+                if not ((found := _GONE.match(error.message)) and found[2] in back):
                     raise
-                gone.add(found[1])
-                self.left_out.append(f"{found[1]} {back.pop(found[1])}")
+                gone.add(found[2])
+                del back[found[2]]
+                self.left_out.append(found[1])
                 continue
             self._green = self._now
             wanted = unmet(self._green, [*back, *self._versions]).items()

@@ -12,10 +12,10 @@ OLD, NEW = "2020-01-01T00:00:00Z", "2090-01-01T00:00:00Z"
 
 
 class Registry:
-    """`requests` holds every path asked for. While `refuses(path)`, the answer is 503."""
+    """`requests` holds every path asked for. `fault(path)` may give a status, type and body to answer with."""
 
     def __init__(self):
-        self.requests, self.refuses = [], lambda path: False
+        self.requests, self.fault = [], lambda path: None
         self._files, self._python, self._npm = {}, {}, {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.registry = self
@@ -68,8 +68,8 @@ class Registry:
     def answer(self, path):
         self.requests.append(path)
         kind, _, name = path.strip("/").replace("%2f", "/").partition("/")
-        if self.refuses(path):
-            return 503, "text/plain", b""
+        if fault := self.fault(path):
+            return fault
         if kind == "simple" and name in self._python:
             page = {"meta": {"api-version": "1.1"}, "name": name, "files": self._python[name]}
             return 200, "application/vnd.pypi.simple.v1+json", json.dumps(page).encode()

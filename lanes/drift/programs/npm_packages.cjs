@@ -24,9 +24,12 @@ function npm(args, cwd = ".") {
   const done = spawnSync("npm", args, { cwd, env, encoding: "utf8", maxBuffer: 1 << 28 });
   if (done.status === 0) return done.stdout;
   if (done.error) stop("npm cannot be started");
-  if (/code (ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|E5\d\d)/.test(done.stderr)) stop("the registry did not answer");
+  const [, code = ""] = /^npm (?:error|ERR!) code (\S+)/m.exec(done.stderr) || [];
+  if (/^E\d{3}$/.test(code)) stop(`the registry answered ${code.slice(1)}`);
+  if (/^(ECONN|ENOTFOUND|EAI_AGAIN)|TIMED?OUT|UNREACH/.test(code)) stop("the registry did not answer");
+  if (/invalid json response/.test(done.stderr)) stop("the registry answered with no list of releases");
   const lines = done.stderr.split("\n").map((line) => line.replace(/^npm (error|ERR!) ?(notarget )?/, ""));
-  return stop(`npm says: ${lines.find((line) => line && !line.startsWith("code ")) || "nothing"}`);
+  return stop(`npm says: ${lines.find((line) => line && !/^(code|errno|syscall) /.test(line)) || "nothing"}`);
 }
 
 function read(file) {

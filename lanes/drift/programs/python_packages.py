@@ -26,6 +26,7 @@ _FROM_UV = {
     "UV_NO_INDEX": "PIP_NO_INDEX",
 }
 _WITH_DATES = "application/vnd.pypi.simple.v1+json"
+_NO_LIST = "the package index answered with no list of releases"
 
 
 def installed() -> dict[str, Any]:
@@ -67,13 +68,38 @@ def unpacked(wheel: Path) -> str:
 
 def pip(*arguments: str) -> str:
     start = [f"{folder}/pip"] if (folder := spare_pip()) else ["-m", "pip"]
-    done = subprocess.run([sys.executable, *start, *arguments], capture_output=True, text=True, check=False)
-    if done.returncode and "Retrying (Retry(" in done.stderr:
-        sys.exit("the package index did not answer")
-    if done.returncode:
-        errors = re.findall(r"(?im)^error: (.+)", done.stderr)
-        sys.exit(f"pip says: {errors[-1] if errors else 'nothing'}")
+    with tempfile.NamedTemporaryFile() as log:
+        command = [sys.executable, *start, "--log", log.name, *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+        if done.returncode:
+            sys.exit(why_pip_failed(done.stderr, log.read().decode(errors="replace")))
     return done.stdout
+
+
+def why_pip_failed(errors: str, log: str) -> str:
+    """Tell an index that fails from one that lacks a release. pip prints the same for both, and logs the difference."""
+    last = ["nothing", *re.findall(r"(?im)^error: (.+)", errors)][-1]
+    if "JSONDecodeError" in errors:
+        return _NO_LIST
+    if missing := re.match(r"No matching distribution found for (([\w.-]+)==(\S+))?", last):
+        # An extra index answers 404 for every package that is not its own.
+        if failures := re.findall(r"Could not fetch URL \S+ (?!404)(.*)", log):
+            return index_failure(failures[-1])
+        if "Fetched page" in log and not re.search(
+            r"(?:Found link|Skipping link|Link requires).*\.(?:whl|tar|zip)", log
+        ):
+            return _NO_LIST
+        if missing[1]:
+            unusable = rf"(?:wheel's tags|different Python).*-{re.escape(missing[3])}(?:-|\.tar|\.zip)"
+            return f"not offered: {missing[2]} {missing[3]}{' for this Python' if re.search(unusable, log) else ''}"
+    if re.search(r"HTTP error|Max retries exceeded", last):
+        return index_failure(last)
+    return f"pip says: {last}"
+
+
+def index_failure(error: str) -> str:
+    status = re.search(r"\b(\d{3}) (?:Client Error|Server Error|error responses)", error)
+    return f"the package index answered {status[1]}" if status else "the package index did not answer"
 
 
 def put(versions: dict[str, str], kept: list[str], with_requirements: list[str]) -> dict[str, Any]:
@@ -133,8 +159,10 @@ def uploads(names: list[str]) -> dict[str, list[list[Any]]]:
     try:
         with ThreadPoolExecutor(8) as pool:
             return dict(zip(names, pool.map(files_of, names)))  # noqa: B905 - `strict` needs Python 3.10
-    except OSError:
-        sys.exit("the package index did not answer")
+    except (ValueError, KeyError):
+        sys.exit(_NO_LIST)
+    except (OSError, importlib.import_module("pip._internal.exceptions").PipError) as error:
+        sys.exit(index_failure(str(error)))
 
 
 def main() -> None:

@@ -68,8 +68,13 @@ def test_a_version_that_a_later_commit_chose_stays(project, cause_between):
 
 def test_a_registry_that_is_down_is_the_reason(project, registry, cause_between):
     commit = project.commit({"requirements.txt": "url\n", "check.py": CHECK})
-    found = cause_between(commit, commit, lambda: setattr(registry, "refuses", bool), last_green_at=NOW)
-    reason = "Whether a dependency is to blame is not known: the package index did not answer."
+
+    def go_down():
+        registry.fault = lambda path: (502, "text/plain", b"")
+
+    change = Change(kind="package", name="url", before="1.0", after="2.0", registry="pypi")
+    found = cause_between(commit, commit, go_down, changes=(change,), last_green_at=NOW)
+    reason = "Whether a dependency is to blame is not known: the package index answered 502."
     assert (found.cause, found.detail) == (None, reason)
 
 
@@ -77,7 +82,7 @@ def test_a_green_version_that_is_gone_is_the_reason(project, cause_between):
     commit = project.commit({"requirements.txt": "url\n", "check.py": CHECK})
     change = Change(kind="package", name="URL", before="1.5", after="2.0", registry="pypi")
     found = cause_between(commit, commit, changes=(change,))
-    assert (found.cause, found.detail.partition(": ")[2]) == (None, "the registry no longer has url 1.5.")
+    assert (found.cause, found.detail.partition(": ")[2]) == (None, "the registry does not offer url 1.5.")
 
 
 def test_an_environment_that_only_the_check_makes_is_found(registry, checkouts_for):  # noqa: F811

@@ -12,6 +12,8 @@ from lanes import drift
 from lanes.drift.moves import NotKnownError
 from lanes.drift.npm_settings import registry_settings
 from lanes.drift.pip_settings import index_settings
+from lanes.drift.programs.python_packages import why_pip_failed
+from tests.support.registry import Registry
 
 OWN = {"PIP_INDEX_URL": "http://own"}
 
@@ -106,6 +108,37 @@ def test_pip_is_not_asked_where_uv_would_ask_its_own_index_first(folder):
     request = {"do": "uploads", "names": []}
     said = asked(folder, sys.executable, "python_packages.py", request, UV_INDEX="http://own")
     assert said == "UV_INDEX names a package index that pip cannot be told of\n"
+
+
+SKIPPED = "Could not fetch URL http://own/url/: {} - skipping\n"
+PAGE = "Fetched page http://own/url/ as text/html\nSkipping link: not a file: http://own/url/\n"
+OTHER = f"{PAGE}Found link http://own/url-2.0.tar.gz\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "reason"),
+    [
+        (SKIPPED.format("429 Client Error: Too Many Requests") + OTHER, "the package index answered 429"),
+        (SKIPPED.format("ResponseError('too many 503 error responses')"), "the package index answered 503"),
+        (SKIPPED.format("connection error: port=443"), "the package index did not answer"),
+        (PAGE, "the package index answered with no list of releases"),
+        (SKIPPED.format("404 Client Error: Not Found") + OTHER, "not offered: url 1.0"),
+        (f"{PAGE}Link requires a different Python: http://own/url-1.0.tar.gz", "not offered: url 1.0 for this Python"),
+    ],
+)
+def test_only_pips_log_tells_a_failing_index_from_a_missing_release(log, reason):
+    assert why_pip_failed("ERROR: No matching distribution found for url==1.0\n", log) == reason
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
+@pytest.mark.parametrize(("status", "words"), [(403, "403"), (200, "with no list of releases")])
+def test_npm_says_how_the_registry_failed(folder, status, words):
+    request = {"do": "releases", "name": "url", "root": ".", "cli": str(Path(shutil.which("npm")).resolve())}
+    with Registry() as registry:
+        registry.fault = lambda path: (status, "text/html", b"<p>Back soon")
+        said = asked(folder, "node", "npm_packages.cjs", request, **registry.env)
+    assert said == f"the registry answered {words}\n"
 
 
 @pytest.mark.slow

@@ -63,8 +63,18 @@ def test_a_flaky_check_adds_no_package_to_a_real_drift():
 
 
 def test_a_version_that_is_gone_is_the_reason():
-    with pytest.raises(NotKnownError, match=r"the registry no longer has url 1\.0"):
+    with pytest.raises(NotKnownError, match=r"the registry does not offer url 1\.0"):
         prove(Scripted(lambda has: "same", ["url 1.0"]), GREEN, Drift())
+
+
+def test_a_version_that_is_gone_does_not_hide_a_registry_that_failed():
+    def moves(green):
+        raise NotKnownError("the registry answered 429")
+
+    trials = Scripted(None, ["url 1.0"])
+    trials.moves = moves
+    with pytest.raises(NotKnownError, match=r"does not offer url 1\.0, and the registry answered 429$"):
+        prove(trials, GREEN, Drift())
 
 
 def test_running_out_of_time_among_the_releases_keeps_the_proof():
