@@ -57,7 +57,7 @@ def _try_green_versions(trials: Trials, green: GreenVersions, drift: Drift) -> N
         try:
             moves = packages.moves(source)
         except NotKnownError as error:
-            problems[error.message] = None
+            problems[error.message.rstrip(".")] = None
             continue
         drift.moves = moves or drift.moves
         log.info("%s moved since the last green run", count(len(moves), "package"))

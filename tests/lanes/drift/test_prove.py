@@ -73,7 +73,7 @@ def test_a_version_that_is_gone_does_not_hide_a_registry_that_failed():
 
     trials = Scripted(None, ["url 1.0"])
     trials.moves = moves
-    with pytest.raises(NotKnownError, match=r"does not offer url 1\.0, and the registry answered 429$"):
+    with pytest.raises(NotKnownError, match=r"does not offer url 1\.0, and the registry answered 429"):
         prove(trials, GREEN, Drift())
 
 
