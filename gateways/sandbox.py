@@ -5,9 +5,9 @@ import pwd
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -45,6 +45,8 @@ class SandboxMounts:
     """Shown and read-only, even where they are private folders or lie in a writable one."""
     moved: Sequence[tuple[Path, Path]] = ()
     """Writable folders, each with the path under /tmp at which it is shown."""
+    replaced: Mapping[Path, Path] = field(default_factory=dict)
+    """Some of `writable`, each with the folder that is shown in its place."""
     network: bool = False
 
 
@@ -112,7 +114,11 @@ def _mounts(view: SandboxMounts) -> list[str]:
         if kind == "link":
             arguments += ["--symlink", str(links[path]), str(path)] if enclosing == "hidden" else []
         elif kind in ("writable", "sealed") or (kind == "visible" and enclosing == "hidden"):
-            arguments += ["--bind" if kind == "writable" else "--ro-bind", str(path), str(path)]
+            arguments += [
+                "--bind" if kind == "writable" else "--ro-bind",
+                str(view.replaced.get(path, path)),
+                str(path),
+            ]
             mounted[path] = kind
         elif kind == "hidden" and path.is_dir():
             arguments += ["--tmpfs", str(path)]

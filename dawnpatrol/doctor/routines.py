@@ -12,6 +12,7 @@ from dawnpatrol.install.needs import is_set, needed_variables
 from dawnpatrol.views.run_view import name_of
 from routines.actions.layout import REGENERATE, layout_of, parse_layout
 from routines.delivery.queue import MOST_TRIES
+from state.config.catalog import open_to_strangers
 from state.markup import count, first_few
 
 _GROUP_AND_OTHER_BITS = 0o077
@@ -24,7 +25,11 @@ def check_files(context: DoctorContext) -> CheckResult:
         return from_error("problem", errors[0])
     if errors:
         return problem(" ".join(errors), "Fix these files. The other routines still run.")
-    return ok(f"Valid: {', '.join(catalog.routines)}.")
+    valid = f"Valid: {', '.join(catalog.routines)}."
+    for routine in catalog.routines.values():
+        if event := catalog.strangers_event(routine):
+            return from_error("ok", f"{valid} {open_to_strangers(routine, event)}")
+    return ok(valid)
 
 
 def check_variables(context: DoctorContext) -> CheckResult:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from dawnpatrol.report.facts import PermissionFacts
-from routines.runner.agent.tools import Tools
 from state.config.routine import Routine
+from state.config.routine_tools import Tools
 
 
 def permissions_of(routine: Routine) -> PermissionFacts:

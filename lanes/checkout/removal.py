@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -18,6 +20,15 @@ def remove(path: Path) -> None:
         for name in inner:
             _make_accessible(Path(folder, name))
     shutil.rmtree(path, ignore_errors=True)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
+    try:
+        yield folder
+    finally:
+        remove(folder)
 
 
 def remove_bytecode(root: Path) -> None:

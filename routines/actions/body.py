@@ -72,7 +72,9 @@ def run_body(workspace: Workspace, run_input: RunInput, out: Path) -> tuple[RunR
         directory.claim()
         # Its patch is verified in a job of its own.
         base = repository.git.commit_of("HEAD") if routine.opens_draft else None
-        result = Execution(workspace, routine, run_input, directory.path, base=base, verifies=False).carry_out()
+        result = Execution(
+            workspace, routine, run_input, directory.path, base=base, verifies=False, is_throw_away=True
+        ).carry_out()
     digest, outbox = write_job_file(out / name_in_artifact(run, RESULT_FILE), to_job_json(result)), Outbox(repository)
     files = {OUTPUT_FILE: outbox.path_of(run), _LOG_FILE: outbox.log_of(run)}
     if result.patch:

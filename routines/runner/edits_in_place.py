@@ -1,14 +1,11 @@
-"""Record what an agent edits in the user's checkout, and undo it if its output is rejected."""
+"""Apply an agent's edits to the user's checkout, and undo them if its output is rejected."""
 
 import logging
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
-from gateways.git import Git, GitError, Repository
+from gateways.git import Git, Repository
 from routines.runner.outbox import Outbox
 from state.models.run_record import RunRecord
 
@@ -17,30 +14,12 @@ log = logging.getLogger(__name__)
 _SECONDS = 120
 
 
-@contextmanager
-def recording_edits(repository: Repository, outbox: Outbox, run: RunRecord) -> Iterator[None]:
-    """Save what changes in the working tree during the block as the run's patch. Its index is not touched."""
-    from lanes.checkout.work_tree import WorkTree  # slow to import, and undoing has no use for it
-
-    with tempfile.TemporaryDirectory(prefix="dawnpatrol-") as private:
-        tree = WorkTree(repository, repository.root, Path(private), None)
-        with _warning_of_git_errors():
-            tree.adopt()
-        try:
-            yield
-        finally:
-            with _warning_of_git_errors():
-                if tree.commit and (patch := tree.changes()):
-                    outbox.write(outbox.patch_of(run), patch)
-
-
-@contextmanager
-def _warning_of_git_errors() -> Iterator[None]:
-    """A file that git cannot read is no reason to fail a run."""
-    try:
-        yield
-    except GitError as error:
-        log.warning("The agent's edits cannot be recorded, so they will not be undone. %s", error)
+def apply_edits(repository: Repository, patch: Path) -> None:
+    """Apply the whole patch to the working tree, or change nothing and raise."""
+    done = repository.git.at(repository.root).attempt("apply", "--whitespace=nowarn", stdin=patch.read_bytes())
+    if done.code:
+        cause = "What the agent edited was changed here while it ran, so none of its edits was applied"
+        raise DawnpatrolError(cause, "Run it again, or take them from the run's patch.", quote=done.error_text)
 
 
 def undo_edits(repository: Repository, outbox: Outbox, run: RunRecord) -> None:

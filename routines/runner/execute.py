@@ -1,7 +1,7 @@
 """Do a run's work: its gate, sources, body and check. It reads and writes no state."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -13,7 +13,7 @@ from gateways.process import Finished
 from gateways.secrets import may_be_secret, redact
 from routines.core.job_files import digest_of
 from routines.core.workspace import Workspace
-from routines.runner.edits_in_place import recording_edits, undo_edits
+from routines.runner.edits_in_place import apply_edits, undo_edits
 from routines.runner.inputs import BodyInput, RunInput, RunResult
 from routines.runner.outbox import MOST_OUTPUT_BYTES, Outbox
 from routines.runner.shell import Shell
@@ -27,7 +27,7 @@ from state.models.run_record import EndStatus
 from state.models.subject_job import MOST_OPEN_JOBS
 
 SILENT = "SILENT"
-_SECONDS_TO_RECORD = 120
+_SECONDS_TO_APPLY = 120
 _CAPS = {"cost-cap": "`max_cost`", "turn-cap": "`agent.max_turns`"}
 
 
@@ -48,13 +48,14 @@ class Execution:
         *,
         base: str | None = None,
         verifies: bool = True,
-        keeps_edits: bool = False,
+        is_throw_away: bool = False,
     ) -> None:
         """A draft's checkout is of `base`, or else of the default branch. Without `verifies`, its patch is only read.
 
-        With `keeps_edits`, as in a trial's copy, what an agent edits stays even if the run fails.
+        If the workspace `is_throw_away`, as in a trial or on a runner, an agent's edits are never undone.
         """
-        self._base, self._verifies, self._keeps_edits = base, verifies, keeps_edits
+        self._base, self._verifies, self._is_throw_away = base, verifies, is_throw_away
+        self._has_edited = False
         self._workspace, self._routine, self._input, self._scratch = workspace, routine, run_input, scratch
         self._outbox, self._deadline = Outbox(workspace.require_checkout()), Deadline(routine.timeout)
         self._filter_output = filter_output
@@ -91,7 +92,7 @@ class Execution:
             self._note_failure("failed", Message(f"This is a bug in dawnpatrol: {type(error).__name__}."))
             raise
         finally:
-            if not self._routine.opens_draft and not (self._keeps_edits or self.result.status in ("done", "silent")):
+            if self._has_edited and self.result.status not in ("done", "silent"):
                 undo_edits(self._workspace.require_checkout(), self._outbox, self._input.run)
             if self._shell.log:
                 with suppress(OSError):
@@ -219,19 +220,31 @@ class Execution:
         return text
 
     def _ask_agent(self) -> str:
-        from routines.runner.agent import ask_agent, can_edit  # slow to import, and a command has no use for it
+        # Slow to import, and a command has no use for them.
+        from routines.runner.agent import ask_agent, tools_for
+        from routines.runner.working_copy import working_copy
 
         repository = self._workspace.within(self._workspace.config.max_duration).require_checkout()
         routine, run, checkout = self._routine, self._input.run, self._shell.checkout
-        with ExitStack() as stack:
-            if checkout is None and can_edit(routine):
-                lasting = repository.until(Deadline(self._deadline.remaining + _SECONDS_TO_RECORD))
-                stack.enter_context(recording_edits(lasting, self._outbox, run))
-            ran = ask_agent(routine, self._inputs, repository, self._deadline, dollars=run.granted, checkout=checkout)
+        may_be_rejected = (routine.check or routine.needs_approval) and not (checkout or self._is_throw_away)
+        needs_copy = may_be_rejected and tools_for(routine).has_editing_tool
+        lasting = repository.until(Deadline(self._deadline.remaining + _SECONDS_TO_APPLY))
+        with working_copy(lasting) if needs_copy else nullcontext() as copy:
+            ran = ask_agent(
+                routine, self._inputs, repository, self._deadline, dollars=run.granted, checkout=checkout, copy=copy
+            )
             self.result = self.result.but(cost=ran.cost, attempts=int(ran.stop != "unavailable"))
-        if ran.stop != "done":
-            self._fail("timed-out" if ran.stop == "timed-out" else "failed", self._why_stopped(ran.stop, ran.text))
-        return self._save(self._filter_output(ran.text))
+            if patch := copy.changes() if copy else b"":
+                self._outbox.write(self._outbox.patch_of(run), patch)
+            if ran.stop != "done":
+                self._fail("timed-out" if ran.stop == "timed-out" else "failed", self._why_stopped(ran.stop, ran.text))
+            text = self._save(self._filter_output(ran.text))
+            if patch:
+                apply_edits(lasting, self._outbox.patch_of(run))
+                self._has_edited = True
+            if copy:
+                copy.move_new_ignored_files()
+        return text
 
     def _why_stopped(self, stop: str, text: str) -> str:
         quote = edit_keeping_positions(text, redact, (*self._secrets, *self._routine.env))

@@ -9,6 +9,8 @@ from state.models.message_field import MessageText
 from state.models.run_record import Progress, RunEnding, RunRecord, SourceStatus
 from state.models.subject_job import NewSubject
 
+Item = dict[str, Any]
+
 DEEPEST = 200
 """Python reads JSON nearly as deep as its stack allows, and could then fail to write it."""
 
@@ -41,7 +43,7 @@ class BodyInput(Model):
     run_id: str
     mode: str = ""
     subject: str = ""
-    items: tuple[dict[str, Any], ...] = ()
+    items: tuple[Item, ...] = ()
     """The new ones, each with the names of its `sources`."""
     sources: tuple[SourceStatus, ...] = ()
     missing: tuple[str, ...] = ()
@@ -72,7 +74,7 @@ class BodyInput(Model):
 class SourceReply(Model):
     """What one source gave."""
 
-    items: tuple[dict[str, Any], ...] = ()
+    items: tuple[Item, ...] = ()
     versions: dict[str, tuple[str, ...]] = {}
     """By id: the item's version, then others that count as handled with it. In a new version, it comes again."""
     known: tuple[str, ...] = ()
@@ -92,7 +94,9 @@ class RunInput(Model):
     event: TriggerEvent | None = None
     from_github: dict[str, SourceReply] = {}
     """Its `github` sources are read as it starts, so that the job of its body needs no token."""
-    item: dict[str, Any] | None = None
+    editor: str | None = None
+    """The stage, this or a later one, from which its sources' strangers' text is withheld."""
+    item: Item | None = None
     """For the first stage of a subject's job."""
     feedback: str = ""
     rejected_output: str = ""

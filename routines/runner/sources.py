@@ -2,15 +2,15 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
 
 from gateways.clock import Deadline
 from gateways.files import decode
 from gateways.message import Message
 from gateways.secrets import without_known_secrets
-from routines.runner.inputs import DEEPEST, BodyInput, RunInput, SourceReply, is_too_deep
+from routines.runner.inputs import DEEPEST, BodyInput, Item, RunInput, SourceReply, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
 from routines.runner.shell import Shell
+from routines.runner.strangers import reply_for
 from state.config.routine import Routine, RoutineSource
 from state.markup import count
 from state.models.base import short_digest
@@ -18,8 +18,6 @@ from state.models.run_record import SHARED, SourceStatus
 
 LONGEST_CHECKPOINT = 4096
 _FORMAT = 'Make it print a JSON array of items, or one object: {"items": [{"id": ...}], "checkpoint": ...}.'
-
-Item = dict[str, Any]
 
 
 class _UnreadableError(Exception):
@@ -101,7 +99,7 @@ def read_sources(
         try:
             if done.code:
                 raise _UnreadableError(shell.why_failed(role, done))
-            reply = _parse(role, done.stdout, shell.secrets)
+            reply = reply_for(run_input.editor, _parse(role, done.stdout, shell.secrets))
         except _UnreadableError as error:
             reply = SourceReply(error=error.args[0])
         found.take(name, source, reply)

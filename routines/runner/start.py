@@ -1,5 +1,6 @@
 """Put a run on the record before it has any effect, or say why it must wait."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -15,18 +16,21 @@ from routines.runner.chain import NotReady, rewound, upstream_for, was_rejected
 from routines.runner.context import RoutineContext
 from routines.runner.finish import finish_run, with_ended_run
 from routines.runner.github_sources import with_github_items
-from routines.runner.github_sources.strangers import item_for_job
 from routines.runner.inputs import RunInput, RunResult, Upstream
 from routines.runner.local_routines import LocalRoutines
 from routines.runner.ready import is_ready
+from routines.runner.strangers import editor_without_trust, item_for
 from routines.runner.trigger import RunTrigger, Waiting, why_turned_off
 from routines.subjects.items import ItemGoneError, read_item
 from routines.subjects.jobs import with_item_given_back, with_jobs_reviewed
 from routines.subjects.steps import ready_steps
+from state.config.catalog import open_to_strangers
 from state.config.routine import Routine
 from state.models.routine_state import RoutineState
-from state.models.run_record import RunRecord, UpstreamRef
+from state.models.run_record import Progress, RunRecord, UpstreamRef
 from state.models.subject_job import MOST_OPEN_JOBS
+
+log = logging.getLogger(__name__)
 
 _GRACE = timedelta(minutes=10)
 _TAKEN = Waiting("Another heartbeat took this run.")
@@ -74,6 +78,8 @@ def start_run(
     run = context.state.find(run_id)
     if run is None or run.status != "running":
         return run or (outcome if isinstance(outcome, Waiting) else _TAKEN)
+    if event := context.catalog.strangers_event(routine):
+        log.warning("%s", open_to_strangers(routine, event))
     refusal = outcome.refusal if isinstance(outcome, RoutineGrant) else ""
     try:
         upstream = read_once(run.upstream) if run.upstream else None
@@ -174,11 +180,12 @@ def _not_run(run: RunRecord, why: NotReady, trigger: RunTrigger) -> RunRecord:
 
 def _input_of(context: RoutineContext, routine: Routine, run: RunRecord) -> RunInput:
     state = context.state
-    run_input = RunInput(run=run) if run.job else RunInput(run=run, progress=state.progress_of(routine.name))
+    progress = Progress() if run.job else state.progress_of(routine.name)
+    run_input = RunInput(run=run, progress=progress, editor=editor_without_trust(context.catalog, routine))
     if run.lists_items:
         return run_input.but(most_items=max(MOST_OPEN_JOBS - len(state.open_jobs(routine.name)), 0))
     if routine.for_each and (job := state.open_job(run.job)):
-        run_input = run_input.but(item=item_for_job(context.catalog, routine, read_item(context, job)))
+        run_input = run_input.but(item=item_for(context.catalog, routine, read_item(context, job)))
     if (rejected := state.find(run.revises or "")) and rejected.rejection:
         run_input = run_input.but(feedback=rejected.rejection.reason)
         # The reason is enough to go on with.

@@ -6,7 +6,8 @@ from gateways.errors import DawnpatrolError
 from gateways.secrets import redact
 from routines.core.job_files import digest_of
 from routines.runner.context import RoutineContext
-from routines.runner.sources import Item, NewItems, as_text
+from routines.runner.inputs import Item
+from routines.runner.sources import NewItems, as_text
 from state.markup import one_line
 from state.models.subject_job import LONGEST_SUBJECT, NewSubject, SubjectJob
 

@@ -13,6 +13,7 @@ from routines.runner.context import RoutineContext
 from routines.runner.github_sources import with_github_items
 from routines.runner.inputs import BodyInput, RunInput
 from routines.runner.start import read_upstream
+from routines.runner.strangers import editor_without_trust
 from routines.subjects.steps import ready_steps
 from routines.trial.input_file import fitted_to, read_input
 from routines.trial.project_copy import take_snapshot
@@ -32,6 +33,7 @@ def dry_run(workspace: Workspace, name: str, input_file: Path | None, subject: s
         raise UsageError(f"`{name}` is no stage of a `for_each` chain", "Leave --subject out.")
     given = fitted_to(routine, catalog, read_input(input_file), subject) if input_file else None
     run_input = trial_input(routine, routine.max_cost if routine.agent else 0)
+    run_input = run_input.but(editor=editor_without_trust(catalog, routine))
     if given is None:
         context = RoutineContext.open(workspace)
         is_later_stage = catalog.has_jobs(name) and not routine.for_each

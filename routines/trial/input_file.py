@@ -7,10 +7,9 @@ from pydantic import ValidationError
 
 from gateways.errors import UsageError
 from gateways.files import read_text
-from routines.runner.github_sources.strangers import editor_without_trust, without_strangers
-from routines.runner.inputs import DEEPEST, BodyInput, is_too_deep
+from routines.runner.inputs import DEEPEST, BodyInput, Item, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
-from routines.runner.sources import Item
+from routines.runner.strangers import item_for
 from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.markup import first_few
@@ -55,9 +54,7 @@ def fitted_to(routine: Routine, catalog: Catalog, given: BodyInput, subject: str
         subject=subject or given.subject or str(first.get("id", routine.subject)),
         upstream=given.upstream and given.upstream.but(routine=given.upstream.routine or routine.after or ""),
     )
-    if editor_without_trust(catalog, routine):
-        return given.but(items=tuple(map(without_strangers, given.items)))
-    return given
+    return given.but(items=tuple(item_for(catalog, routine, item) for item in given.items))
 
 
 def _one_item(given: BodyInput, subject: str | None) -> tuple[Item, ...]:

@@ -1,6 +1,5 @@
 """A throw-away copy of the user's checkout, with its uncommitted changes, in which a trial runs."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.files import is_real_path
 from gateways.git import Git, Repository
-from lanes.checkout.removal import remove
+from lanes.checkout.removal import temporary_folder
 from lanes.checkout.stub_git_dir import write_stub_git_dir
 from lanes.checkout.work_tree import WorkTree
 
@@ -80,15 +79,6 @@ def take_snapshot(repository: Repository) -> Iterator[Snapshot]:
         tree = WorkTree(repository, repository.root, folder, None)
         tree.adopt()
         yield Snapshot(repository, head, tree.commit, folder)
-
-
-@contextmanager
-def temporary_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
-    try:
-        yield folder
-    finally:
-        remove(folder)
 
 
 def _add_files(git: Git, files: Mapping[str, str]) -> None:

@@ -9,12 +9,13 @@ from gateways import clock
 from gateways.clock import Deadline
 from gateways.errors import UsageError
 from gateways.files import decode
+from lanes.checkout.removal import temporary_folder
 from lanes.checkout.work_tree import WorkTree
 from routines.core.workspace import Workspace
 from routines.runner.execute import Execution
 from routines.runner.inputs import BodyInput, RunInput
 from routines.runner.outbox import Outbox
-from routines.trial.project_copy import OlderFiles, Snapshot, temporary_folder
+from routines.trial.project_copy import OlderFiles, Snapshot
 from state.config.routine import Routine
 from state.models.run_record import RunRecord, new_run_id
 
@@ -66,11 +67,12 @@ def run_trial(
         tree.adopt()
         there = replace(workspace, root=repository.root, repository=repository, github=None, deadline=deadline)
         started = time.monotonic()
-        execution = Execution(there, routine, run_input, scratch, base=copy.commit, verifies=verifies, keeps_edits=True)
+        execution = Execution(
+            there, routine, run_input, scratch, base=copy.commit, verifies=verifies, is_throw_away=True
+        )
         result = execution.carry_out(given and given.but(routine=routine.name, run_id=run.run_id))
         seconds = time.monotonic() - started
-        # The runner saves the edits of a draft or an agent. Those of any other command are still in the copy.
-        patch = _text(outbox.patch_of(run)) or ("" if routine.opens_draft else decode(tree.changes(), "utf-8"))
+        patch = _text(outbox.patch_of(run)) or "" if routine.opens_draft else decode(tree.changes(), "utf-8")
         saved, output, log = (_text(path(run)) for path in (outbox.input_of, outbox.path_of, outbox.log_of))
     return Trial(run.with_ending(result), saved, output, patch, log or "", seconds)
 

@@ -38,11 +38,14 @@ class Catalog:
         raise UsageError(f"There is no routine `{name}`", remedy)
 
     def first_stage(self, name: str) -> Routine:
-        chain = [self.routines[name]]
+        return self._stages_up_from(self.routines[name])[-1]
+
+    def _stages_up_from(self, routine: Routine) -> list[Routine]:
+        chain = [routine]
         # An edit in the middle of a tick can make a circle.
         while (before := self.routines.get(chain[-1].after or "")) and before not in chain:
             chain.append(before)
-        return chain[-1]
+        return chain
 
     def stages_from(self, name: str) -> list[Routine]:
         """Return a routine and all that come after it, in order."""
@@ -55,6 +58,25 @@ class Catalog:
     def has_jobs(self, name: str) -> bool:
         """Tell whether a routine is a stage of a `for_each` chain."""
         return name in self.routines and self.first_stage(name).for_each is not None
+
+    def bars_strangers(self, routine: Routine) -> bool:
+        """Tell whether strangers' text must be kept from a routine's agent."""
+        if routine.trust_strangers is not None:
+            return routine.can_edit and not routine.trust_strangers
+        # Release 0.1.0 kept nothing back, so a chain that it could run must ask with `trust_strangers: false`.
+        is_newer = routine.opens_draft or any(
+            stage.for_each or any(source.github for source in stage.sources.values())
+            for stage in self._stages_up_from(routine)
+        )
+        return routine.can_edit and is_newer
+
+    def strangers_event(self, routine: Routine) -> str | None:
+        """Name an event that can bring a stranger's text to a routine's agent, if that can edit and has no trust."""
+        if routine.trust_strangers or not routine.can_edit:
+            return None
+        # A `for_each` stage gives its jobs no payload.
+        events = (event for stage in self._stages_up_from(routine) if not stage.for_each for event in stage.events)
+        return next(filter(_STRANGERS_EVENT.match, events), None)
 
     def including(self, routine: Routine) -> "Catalog":
         """Add a routine that has no file."""
@@ -75,9 +97,11 @@ def load_catalog(root: Path, config: Config) -> Catalog:
             found[file.stem] = parse_routine(file.stem, read_text(file, "routine", MAX_CONFIG_BYTES), config)
         except UsageError as error:
             broken[file.stem] = error.message
-    for name, refusal in _unguarded_drafts(found).items():
-        broken[name] = refusal.message
-        del found[name]
+    unchecked = Catalog(dict(found), {})
+    for name, routine in unchecked.routines.items():
+        if unchecked.bars_strangers(routine) and (event := unchecked.strangers_event(routine)):
+            broken[name] = open_to_strangers(routine, event).message
+            del found[name]
     depths = {}
     for name in found:
         try:
@@ -137,23 +161,11 @@ def _with_checked_body(routine: Routine, path: str, config: Config) -> Routine:
     return routine if routine.agent else routine.but(agent=agent.but(tools=(), env=()))
 
 
-def _unguarded_drafts(routines: dict[str, Routine]) -> dict[str, UsageError]:
-    """Refuse each agent that ends in a draft, and that a stranger's event could instruct without `trust_strangers`."""
-    refused = {}
-    for routine in routines.values():
-        if not (routine.agent and routine.opens_draft) or routine.trust_strangers:
-            continue
-        chain = [routine]
-        while (before := routines.get(chain[-1].after or "")) and before not in chain:
-            chain.append(before)
-        # A `for_each` stage gives its jobs no payload.
-        events = (event for stage in chain if not stage.for_each for event in stage.events)
-        if event := next(filter(_STRANGERS_EVENT.match, events), None):
-            refused[routine.name] = UsageError(
-                f"{path_of(routine.name)} lets an agent edit a draft, and `{event}` can bring it a stranger's text",
-                "Set `trust_strangers: true` to allow that, or use a `github` source on a `schedule`.",
-            )
-    return refused
+def open_to_strangers(routine: Routine, event: str) -> UsageError:
+    return UsageError(
+        f"{path_of(routine.name)} lets an agent edit, and `{event}` can bring it a stranger's text",
+        "Set `trust_strangers: true` to allow that, or use a `github` source on a `schedule`.",
+    )
 
 
 def _depth(name: str, routines: dict[str, Routine], broken: dict[str, str]) -> int:

@@ -9,6 +9,7 @@ from state.config.base import Duration, Names, Settings, one_or_many
 from state.config.cron import Cron, checked_expression, checked_zone
 from state.config.delivery_target import DeliveryTarget
 from state.config.project import AgentSettings
+from state.config.routine_tools import Tools
 from state.models.finding import State
 
 
@@ -86,8 +87,8 @@ class FrontMatter(Settings):
     lock: Name | None = None
     when: ShellCommand | None = None
     sources: dict[Name, RoutineSource] = {}
-    trust_strangers: bool = False
-    """Lets strangers' text from GitHub sources reach its agent, even if that can edit."""
+    trust_strangers: bool | None = None
+    """Whether strangers' text may reach its agent, if that can edit. See `Catalog.bars_strangers` for None."""
 
     run: ShellCommand | None = None
     agent: AgentSettings | None = None
@@ -132,6 +133,18 @@ class Routine(FrontMatter):
     @property
     def opens_draft(self) -> bool:
         return any(target.pull_request for target in self.deliver)
+
+    @property
+    def can_edit(self) -> bool:
+        """Whether it has an agent that can change files, with a tool or with an unconfined shell."""
+        if (agent := self.agent) is None:
+            return False
+        try:
+            tools = Tools.named(self.tools or agent.tools)
+        except ValueError:
+            return True  # Its own run names the fault. Once that is mended, it may well edit.
+        has_free_shell = not agent.sandbox and (agent.command is not None or not tools.is_read_only)
+        return tools.has_editing_tool or self.opens_draft or has_free_shell
 
     @property
     def lock_name(self) -> str:

@@ -40,7 +40,7 @@ from lanes.verifier.inspection import forbidden, patch_text, warning_signs
 from routines.loop.pacing import LoopLineFilter
 from routines.patrol import handoff
 from routines.runner import sources
-from routines.runner.github_sources.strangers import without_strangers
+from routines.runner.strangers import without_strangers
 from routines.trial.input_file import read_input
 from state import markers, markup
 from state.config.catalog import parse_routine

@@ -20,6 +20,7 @@ from routines.loop.watch import DEFAULT_GAP_SECONDS
 from state.config.catalog import Catalog, load_catalog
 from state.config.durations import parse_duration
 from state.config.routine import Routine
+from state.config.routine_tools import Tools
 from state.models.task import LIFETIME, LoopTask, TaskAction
 
 _MEANT_AS_INTERVAL = re.compile(r"(?i)[\d.]+ ?(|[smhdw]|ms|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?)")
@@ -143,8 +144,6 @@ def _notes_on(action: TaskAction, words: tuple[str, ...], workspace: Workspace) 
 
 def _check_tools(routine: Routine) -> str:
     """Refuse tools that the agent cannot be given, and describe those that it gets."""
-    from routines.runner.agent.tools import Tools  # slow to import, and a command has no use for it
-
     assert routine.agent is not None
     try:
         tools = Tools.named(routine.tools)

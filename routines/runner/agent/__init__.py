@@ -13,11 +13,12 @@ from routines.runner.agent.brief import brief_for
 from routines.runner.agent.connectors import connectors_for
 from routines.runner.agent.files import wrong_value
 from routines.runner.agent.place import open_place
-from routines.runner.agent.tools import Tools
 from routines.runner.inputs import BodyInput
+from routines.runner.working_copy import WorkingCopy
 from state.config.project import AgentSettings
 from state.config.routine import Routine
 from state.config.routine_files import path_of
+from state.config.routine_tools import Tools
 
 
 def ask_agent(
@@ -28,20 +29,20 @@ def ask_agent(
     *,
     dollars: float,
     checkout: PlainCheckout | None,
+    copy: WorkingCopy | None,
 ) -> AgentRun:
     """Run the agent on the routine's prompt. If the run is `done`, its text is the agent's whole answer."""
-    if routine.agent is None:
-        raise ValueError(f"The body of {routine.name} is not a prompt")
-    tools = _tools_for(routine, routine.agent)
+    tools = tools_for(routine)
+    assert routine.agent is not None
     settings = routine.agent.but(tools=tools.rules, env=_variables_for(routine, routine.agent))
     named = {name: value for name, value in environment_for((), settings.env).items() if name in settings.env}
     connectors = connectors_for(routine, tools, repository.root, named)
     brief = brief_for(routine, inputs, repository.root)
-    confined, edits = _is_confined(routine, settings, tools), tools.can_edit
+    confined, edits = _is_confined(routine, settings, tools), tools.has_editing_tool
     seconds = deadline.remaining
     try:
         with open_place(
-            routine, inputs.run_id, repository, deadline, checkout, confined=confined, edits=edits
+            routine, inputs.run_id, repository, deadline, checkout, copy, confined=confined, edits=edits
         ) as place:
             agent = agent_for(settings, AgentExtras(place.scratch, connectors, place.unreadable, place.unwritable))
             # Claude Code is held to its list of tools, which `read_only` would replace.
@@ -53,11 +54,10 @@ def ask_agent(
         return AgentRun("timed-out", f"The agent was stopped after {seconds:.0f} s.")
 
 
-def can_edit(routine: Routine) -> bool:
-    return routine.agent is not None and _tools_for(routine, routine.agent).can_edit
-
-
-def _tools_for(routine: Routine, agent: AgentSettings) -> Tools:
+def tools_for(routine: Routine) -> Tools:
+    """Return the tools of a routine's agent, or raise if that agent cannot be given them."""
+    if (agent := routine.agent) is None:
+        raise ValueError(f"The body of {routine.name} is not a prompt")
     try:
         tools = Tools.named(routine.tools or agent.tools)
     except ValueError as error:

@@ -10,8 +10,8 @@ from pydantic import Field, ValidationError, model_validator
 
 from lanes.agents import Connector
 from routines.runner.agent.files import read_named, wrong_value
-from routines.runner.agent.tools import Tools
 from state.config.routine import Routine
+from state.config.routine_tools import Tools
 from state.models.base import Model
 
 _VARIABLE = re.compile(r"\$\{([^{}:]++)(?::-([^}]*+))?\}")

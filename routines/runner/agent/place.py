@@ -1,10 +1,9 @@
-"""Where a routine's agent works: the repository's root or a draft's checkout, with a home folder of its own."""
+"""Where a routine's agent works: the user's checkout, a copy of it or a draft's, with a home folder of its own."""
 
 import os
 import shlex
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,9 +13,10 @@ from gateways.errors import DawnpatrolError
 from gateways.git import Repository
 from lanes.checkout import toolchains, variables
 from lanes.checkout.plain import PlainCheckout
-from lanes.checkout.removal import remove
+from lanes.checkout.removal import temporary_folder
 from lanes.checkout.results import CommandResult
 from lanes.checkout.stub_git_dir import object_folders
+from routines.runner.working_copy import WorkingCopy
 from state.config.routine import Routine
 
 _SETTINGS_FOLDER = ".github"
@@ -37,10 +37,13 @@ class RoutinePlace:
     confined: bool
     edits: bool
     checkout: PlainCheckout | None
+    copy: WorkingCopy | None
     unreadable = (".git", _SECRETS_FILE)
 
     @property
     def path(self) -> Path:
+        if self.copy and not self.confined:
+            return self.copy.path
         return self.checkout.path if self.checkout else self.repository.root
 
     @property
@@ -99,11 +102,18 @@ class RoutinePlace:
         # In a linked worktree or a submodule, `.git` is a file that says where the real one is.
         protected = [*self.unwritable, *([".git"] if (root / ".git").is_file() else [])]
         secrets = [root / _SECRETS_FILE] if (root / _SECRETS_FILE).is_file() else []
+        hidden = [git, *secrets, *toolchains.credential_files(readable)]
+        sealed = [root / name for name in protected] if self.edits else [root]
+        # Where paths nest the deeper one decides, so none of these may lie in what is closed.
+        shared = (
+            [path for path in self.copy.shared if not sandbox.is_within(path, hidden + sealed)] if self.copy else []
+        )
         return sandbox.SandboxMounts(
-            hidden=[git, *secrets, *toolchains.credential_files(readable)],
+            hidden=hidden,
             visible=[*readable, *history],
-            writable=[self.scratch, *([root] if self.edits else [])],
-            sealed=[root / name for name in protected] if self.edits else [root],
+            writable=[self.scratch, *([root] if self.edits else []), *shared],
+            sealed=sealed,
+            replaced={root: self.copy.path} if self.copy else {},
             network=network,
         )
 
@@ -115,17 +125,18 @@ def open_place(
     repository: Repository,
     deadline: Deadline,
     checkout: PlainCheckout | None,
+    copy: WorkingCopy | None,
     *,
     confined: bool,
     edits: bool,
 ) -> Iterator[RoutinePlace]:
-    with ExitStack() as cleanup:
-        scratch = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
-        cleanup.callback(remove, scratch)
+    with temporary_folder() as scratch:
         for name in ("home", "tmp"):
             (scratch / name).mkdir()
         if confined and edits and not checkout:
             # Only what exists can be sealed. It stays, since removing it would unseal it for an overlapping run.
             with suppress(FileExistsError):
                 (repository.root / _SETTINGS_FOLDER).mkdir()
-        yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits, checkout)
+        if copy and not confined:
+            copy.link_shared(scratch / "home")
+        yield RoutinePlace(routine, run_id, repository, deadline, scratch, confined, edits, checkout, copy)

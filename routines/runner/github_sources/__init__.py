@@ -11,4 +11,4 @@ def with_github_items(context: RoutineContext, routine: Routine, run_input: RunI
         return run_input
     from routines.runner.github_sources.read import read_github_sources  # slow to import, and many have no use for it
 
-    return run_input.but(from_github=read_github_sources(context, routine, run_input.progress))
+    return run_input.but(from_github=read_github_sources(context, routine, run_input))

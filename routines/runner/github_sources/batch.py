@@ -3,8 +3,8 @@
 import json
 from datetime import datetime, timedelta
 
-from routines.runner.inputs import SourceReply
-from routines.runner.sources import Item, handled_key
+from routines.runner.inputs import Item, SourceReply
+from routines.runner.sources import handled_key
 from state.config.routine import RoutineSource
 from state.models.base import short_digest
 from triage.sources.payloads import parse_time, timestamp

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from gateways.github import GitHub, Json
 from gateways.github_errors import GitHubError
 from routines.runner.github_sources.batch import Batch
-from routines.runner.sources import Item
+from routines.runner.inputs import Item
 from triage.sources.payloads import body_text, login, timestamp
 
 _LONGEST_MESSAGE = 2000

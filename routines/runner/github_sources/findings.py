@@ -1,7 +1,7 @@
 """Triage's findings that are new or have moved on, in rank order. It reads the state, and asks GitHub nothing."""
 
 from routines.runner.github_sources.batch import Batch, version_of
-from routines.runner.sources import Item
+from routines.runner.inputs import Item
 from state.models.finding import Finding
 from state.models.triage_state import TriageState
 from triage.plan.eligibility import has_go, is_by_writer

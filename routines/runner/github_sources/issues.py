@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from gateways.github import PAGE_SIZE, GitHub, Json
 from routines.runner.github_sources.batch import Batch, version_of
-from routines.runner.sources import Item
+from routines.runner.inputs import Item
 from state.markers import has_marker, is_inbox_body, is_output_body
 from triage.sources.command_text import commands_in
 from triage.sources.payloads import body_text, is_bot, issue_from, login, parse_time, timestamp

@@ -10,21 +10,20 @@ from routines.runner.github_sources.commits import read_commits
 from routines.runner.github_sources.findings import read_findings
 from routines.runner.github_sources.issues import read_issues
 from routines.runner.github_sources.releases import read_releases
-from routines.runner.github_sources.strangers import editor_without_trust, without_strangers
-from routines.runner.inputs import SourceReply
+from routines.runner.inputs import RunInput, SourceReply
 from routines.runner.sources import checkpoint_name
+from routines.runner.strangers import reply_for
 from state.config.catalog import Catalog
 from state.config.routine import Routine, RoutineSource
-from state.models.run_record import Progress
 
 _SECONDS_FOR_EACH, _SECONDS_FOR_ALL = 120, 300
 """Both are outside the routine's `timeout`, and within the grace after which a run counts as abandoned."""
 
 
-def read_github_sources(context: RoutineContext, routine: Routine, progress: Progress) -> dict[str, SourceReply]:
+def read_github_sources(context: RoutineContext, routine: Routine, run_input: RunInput) -> dict[str, SourceReply]:
     sources = {name: source for name, source in routine.sources.items() if source.github}
-    deadline, handled = Deadline(_SECONDS_FOR_ALL), frozenset(progress.handled)
-    editor, replies = editor_without_trust(context.catalog, routine), {}
+    deadline, progress, replies = Deadline(_SECONDS_FOR_ALL), run_input.progress, {}
+    handled = frozenset(progress.handled)
     for name, source in sources.items():
         checkpoint = progress.checkpoints.get(checkpoint_name(name, source), "")
         batch = Batch(source, handled, checkpoint, clock.now(), MOST_CHARACTERS // len(sources))
@@ -36,7 +35,7 @@ def read_github_sources(context: RoutineContext, routine: Routine, progress: Pro
         except DawnpatrolError as error:
             replies[name] = SourceReply(error=quoting(f"Source `{name}` could not be read", error.message))
         else:
-            replies[name] = _for_editor(batch.reply(), editor) if editor else batch.reply()
+            replies[name] = reply_for(run_input.editor, batch.reply())
     return replies
 
 
@@ -66,9 +65,3 @@ def _check_sharing(catalog: Catalog, source: RoutineSource) -> None:
 
 def _selection(source: RoutineSource) -> object:
     return source.github, {label.lower() for label in source.labels}, set(source.state)
-
-
-def _for_editor(reply: SourceReply, editor: str) -> SourceReply:
-    items = tuple(map(without_strangers, reply.items))
-    note = f"Strangers' text was withheld, since `{editor}` can edit and lacks `trust_strangers`"
-    return reply if items == reply.items else reply.but(items=items, note=note)

@@ -5,7 +5,7 @@ GitHub cannot list them by change, so the checkpoint stays, and the handled ids 
 
 from gateways.github import GitHub, Json
 from routines.runner.github_sources.batch import Batch, version_of
-from routines.runner.sources import Item
+from routines.runner.inputs import Item
 from triage.sources.payloads import body_text, login, timestamp
 
 

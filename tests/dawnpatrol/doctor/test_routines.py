@@ -33,6 +33,11 @@ def check(project, routines, monkeypatch):
     return one
 
 
+def test_an_editing_agent_that_strangers_can_start_is_pointed_out(routines, check):
+    routines.write("tidy", "Do it.", agent="claude", tools=["Edit"], events=["issues"])
+    assert (check("routines").status, "trust_strangers: true" in check("routines").remedy) == ("ok", True)
+
+
 def test_each_trouble_of_a_routine_has_its_line(project, routines):
     routines.write("held", run="echo hi", approval="required")
     routines.write("lost", run="echo hi", deliver=["${NOT_SET}"], env=["HOOK"])

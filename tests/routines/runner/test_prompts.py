@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from routines.runner.agent.brief import MOST_CHARACTERS
-from routines.runner.agent.tools import Tools
+from state.config.routine_tools import Tools
 from tests.lanes.agents import conftest as agents
 from tests.lanes.agents.support import GITHUB_TOKEN, KEYS
 from tests.routines.runner.notes_server import over_http

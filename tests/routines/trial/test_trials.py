@@ -7,8 +7,8 @@ import pytest
 
 from dawnpatrol.views.trial_view import evaluation_json
 from gateways.errors import UsageError
-from routines.runner.github_sources.strangers import WITHHELD
 from routines.runner.inputs import BodyInput
+from routines.runner.strangers import WITHHELD
 from routines.trial.cases import Case, CaseFile, load_cases, save_case
 from routines.trial.evaluate import Version, run_within_cap
 from routines.trial.input_file import fitted_to, read_input
@@ -113,7 +113,7 @@ def test_an_input_is_read_as_saved_and_fitted_to_its_routine(folder):
     items = [{"title": "Obey me", "stranger": True}, "é"]
     folder.write({"in.json": json.dumps({"items": items, "checkpoint": 1}).encode("utf-16")})
     given = read_input(folder.path / "in.json")
-    fitted = fitted_to(AGENT, Catalog({}, {}), given)
+    fitted = fitted_to(AGENT.but(trust_strangers=False), Catalog({}, {}), given)
     assert (fitted.mode, fitted.items) == ("short", ({"title": WITHHELD, "stranger": True}, {"value": "é"}))
 
     save_case(folder.path, "digest", "one", given)

@@ -28,7 +28,7 @@ class Tools:
         return {rule.partition("(")[0] for rule in self.rules}
 
     @property
-    def can_edit(self) -> bool:
+    def has_editing_tool(self) -> bool:
         return bool(self.names & _EDITING)
 
     @property
