@@ -11,6 +11,7 @@ from routines.draft.pull_request import publish_draft
 from routines.draft.stored import patch_and_receipt
 from routines.draft.text import branch_name
 from routines.runner.context import RoutineContext
+from state.config.project import Config
 from state.models.routine_state import RoutineState
 from state.models.run_record import RunRecord
 
@@ -30,9 +31,12 @@ def send_draft(context: RoutineContext, run: RunRecord, message: OutgoingMessage
         tree = allowed_patch(workspace, base, patch).tree
     except (RefusedPatchError, BadPatchError) as error:
         return DraftOutcome("void", error.message)
-    branch = branch_name(routine_prefix(workspace.config.lane_prefix), run.routine, _subject(run))
-    proposal = Proposal(repo.repository.git, branch, base, tree, message, receipt)
+    proposal = Proposal(repo.repository.git, branch_of(workspace.config, run), base, tree, message, receipt)
     return publish_draft(repo, proposal) if repo.hosting else put_on_local_branch(proposal)
+
+
+def branch_of(config: Config, run: RunRecord) -> str:
+    return branch_name(routine_prefix(config.lane_prefix), run.routine, _subject(run))
 
 
 def later_patch(state: RoutineState, run: RunRecord) -> RunRecord | None:

@@ -19,7 +19,10 @@ _ENDED_WELL = ("done", "silent")
 
 def finish_run(context: RoutineContext, result: RunResult, artifact: int | None = None) -> RunRecord:
     """Store a run's result. A run that has ended already stays as it is."""
-    now, local = clock.now(), context.with_current_files().local
+    context = context.with_current_files()
+    if reason := _why_nobody_is_asked(context, result, artifact):
+        result = result.but(status="silent", reason=reason)
+    now, local = clock.now(), context.local
 
     def finished(state: RoutineState) -> RoutineState:
         run = state.find(result.run_id)
@@ -29,6 +32,21 @@ def finish_run(context: RoutineContext, result: RunResult, artifact: int | None 
 
     context.store.update(finished, f"End {result.run_id}: {result.status}")
     return context.store.require(result.run_id)
+
+
+def _why_nobody_is_asked(context: RoutineContext, result: RunResult, artifact: int | None) -> str | None:
+    """Say why a patch needs no approval after all. An output with another target or a later stage always does."""
+    run = context.state.find(result.run_id)
+    routine = context.catalog.routines.get(run.routine) if run else None
+    if not (run and routine and routine.needs_approval and result.status == "done" and result.patch):
+        return None
+    if any(source.status == "failed" for source in result.sources):
+        return None  # A run that could not read everything is never silent.
+    if not all(target.pull_request for target in routine.deliver) or context.catalog.stages_from(routine.name)[1:]:
+        return None
+    from routines.draft.needless import why_approval_is_needless  # slow to import, and few runs have a patch
+
+    return why_approval_is_needless(context, run.but(patch=result.patch, artifact=artifact))
 
 
 def with_result(

@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from routines.draft.decide import RoutineBranch, RoutinePull, branch_to_use, reason_to_stop
+from routines.draft.needless import awaiting_with_same_patch
 from routines.draft.send import later_patch
+from state.models.approval import ApprovalRequest, ApprovalScope
 from state.models.delivery import Delivery
 from state.models.routine_patch import RoutinePatch
 from state.models.routine_state import RoutineState
@@ -74,3 +76,21 @@ def run(run_id, state="pending", **changes):
 def test_an_old_patch_never_replaces_a_newer_one(later, takes_its_place):
     state = RoutineState(runs=(run("1"), later))
     assert (later_patch(state, run("1")) == later, later_patch(state, later)) == (takes_its_place, None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_found"),
+    [
+        ({}, True),
+        ({"patch": RoutinePatch(base="c" * 40, digest="b" * 64)}, True),
+        ({"patch": RoutinePatch(base="a" * 40, digest="c" * 64)}, False),
+        ({"withdrawn": "It was rejected."}, False),
+        ({"home": "another clone"}, False),
+        ({"job": "j"}, False),
+    ],
+)
+def test_a_patch_that_awaits_approval_is_not_offered_twice(changes, is_found):
+    scope = ApprovalScope(routine="bump", stage="bump", mode="", subject="", digest="d", recipients=())
+    request = ApprovalRequest(scope=scope, requested_at=NOW)
+    earlier = run("1", status="awaiting-approval", digest="d", approval_request=request).but(**changes)
+    assert awaiting_with_same_patch(RoutineState(runs=(earlier,)), run("2")) == (earlier if is_found else None)

@@ -128,6 +128,23 @@ def test_a_draft_is_opened_updated_vetoed_and_left_to_a_person(hosted):
 
 
 @slow
+def test_nobody_is_asked_to_approve_a_patch_that_would_change_no_draft(hosted):
+    hosted.push(files(approval="required"))
+    laptop = hosted.clone()
+    bump(laptop, "2")
+    laptop.run("approve", "bump")
+    laptop.run("deliver")
+
+    in_the_draft = bump(laptop, "2")
+    hosted.hub.close(1)
+    vetoed = bump(laptop, "2")
+
+    assert [(run["status"], run["approval"]) for run in (in_the_draft, vetoed)] == [("silent", None)] * 2
+    assert ("Draft 1 has this change" in in_the_draft["reason"], "was closed" in vetoed["reason"]) == (True, True)
+    assert bump(laptop, "3")["status"] == "awaiting-approval"
+
+
+@slow
 @pytest.mark.draft_at_once
 def test_triage_and_routines_share_max_open_prs(hosted):
     hosted.configure("max_open_prs: 1\n")
