@@ -46,7 +46,7 @@ class PatchOrigin(Model):
     name: str = Field(max_length=200)
     """The command, the tools, the bounds, or the subject of the reverted commit."""
     stale_lock: str = Field(default="", pattern=r"^[a-z.-]{0,40}$")
-    """The lock file that a pin leaves out of date."""
+    """A lock file that could not be updated with a pin."""
 
 
 class Revision(Model):

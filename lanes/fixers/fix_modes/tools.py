@@ -190,6 +190,15 @@ def fixes_for(calls: Sequence[Call], failure: str) -> list[Fix]:
     return sorted(fixes, key=lambda fix: fix.tool != "pre-commit")
 
 
+def lock_command(program: str, version: str) -> Arguments | None:
+    """Give the command with which a package manager updates its lock file. `version` is what `--version` printed."""
+    is_first = re.match(r"\D*1\.", version) and f"{program} 1" in STALE_LOCK
+    complaint = STALE_LOCK.get(f"{program} 1" if is_first else program)
+    mode = next((mode for mode in _MODES if mode.complaint == complaint), None)
+    arguments = mode.fixing(("ci",)) if mode else None  # Only npm's looks for its checking command.
+    return (*_UNLOCKED, program, *arguments) if arguments else None
+
+
 def _fixing(call: Call, arguments: Arguments, mode: _Mode) -> Call:
     if mode.is_for_lock_file:
         # The recorded variables are those of a run without the network.

@@ -1,16 +1,16 @@
 """Hold back a dependency whose release is proven to be the cause, as a stop-gap."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from posixpath import basename, dirname, join
+from posixpath import basename
 
 from gateways.files import is_real_path
 from gateways.message import Message
 from lanes.checkout import Checkout
 from lanes.drift.python_packages import python_packages
-from lanes.fixers.pins import npm
-from lanes.fixers.pins.choices import Choice, DependencyFiles, choices
+from lanes.fixers.pins import lock_files, npm
+from lanes.fixers.pins.choices import DependencyFiles, choices
 from lanes.fixers.pins.pin import Pin, pin_for
 from lanes.fixers.pins.python.used_files import may_hold_dependencies
 from lanes.fixers.pins.set_up_use import SetUpUse
@@ -21,10 +21,6 @@ from state.markup import one_line
 from state.models.work import Attempt, PatchOrigin
 
 _MOST_FILE_BYTES = 200_000
-_LOCK_FILES = {
-    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock"),
-    "package.json": ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock"),
-}
 _NO_BOUND = "No pin was drafted: only a package from PyPI or npm that moved between two releases can be pinned."
 _NO_PLACE = (
     "No pin was drafted: set-up reads no dependency file that can hold one. Add it where the package is installed."
@@ -62,24 +58,22 @@ def _patches(task: FixTask, pins: Sequence[Pin]) -> list[tuple[bytes, PatchOrigi
         checkout.set_up()
         commands = "\n".join([*checkout.set_up_scripts, task.target.command or ""])
         use = SetUpUse(frozenset(path for each in checkout.set_up_commands() for path in each.read), commands)
+        checkout.tree.switch(task.verifier.base)
         files = _dependency_files(tree, use, checkout)
         environments = python_packages(checkout) if any(pin.registry == "pypi" for pin in pins) else []
         installed = {name: requires for each in environments for name, requires in each.requirements().items()}
         texts = {path: file.text for path, file in files.items()}
         for choice in choices(pins, DependencyFiles(texts, use, installed, tree.paths)):
-            for path, text in choice.texts.items():
-                (checkout.path / path).write_bytes(files[path].content_with(text))
-            origin = PatchOrigin(kind="pin", name=_listed(choice.pins), stale_lock=_stale_lock(choice, tree.paths))
-            patches.append((checkout.tree.changes(), origin, list(choice.texts)))
-            checkout.tree.restore(choice.texts)
-            checkout.tree.mark()
+            contents = {path: files[path].content_with(text) for path, text in choice.texts.items()}
+            patch, stale_lock = patch_with_lock_files(checkout, contents)
+            origin = PatchOrigin(kind="pin", name=_listed(choice.pins), stale_lock=stale_lock)
+            patches.append((patch, origin, list(choice.texts)))
     return patches
 
 
 def _dependency_files(tree: GitTree, use: SetUpUse, checkout: Checkout) -> dict[str, TextFile]:
-    """Read them as they were committed, since set-up may have rewritten one."""
     paths = (path for path in tree.paths if npm.is_dependency_file(path) or may_hold_dependencies(path, use))
-    # We are not confined, and set-up may have put a link in a file's place.
+    # We are not confined, so we must not write through a link.
     plain = [path for path in paths if is_real_path(checkout.path / path) and (checkout.path / path).is_file()]
     files = {}
     for path, content in tree.read_many(plain).items():
@@ -89,13 +83,24 @@ def _dependency_files(tree: GitTree, use: SetUpUse, checkout: Checkout) -> dict[
     return files
 
 
-def _stale_lock(choice: Choice, tracked: Collection[str]) -> str:
-    """Name the lock file that the pin leaves out of date: one beside an edited file, or at the top."""
-    for path in choice.texts:
-        for name in _LOCK_FILES.get(basename(path), ()):
-            if join(dirname(path), name) in tracked or name in tracked:
-                return name
-    return ""
+def patch_with_lock_files(checkout: Checkout, contents: Mapping[str, bytes]) -> tuple[bytes, str]:
+    """Return the patch that writes these files and updates their lock files, and the name of one that stays stale."""
+    stale = ""
+    _write_only(checkout, contents)
+    for path, tool in lock_files.lock_files_of(contents, set(checkout.tree.tracked())).items():
+        if (content := lock_files.updated(checkout, path, tool)) is None:
+            stale = basename(path)
+        else:
+            contents = {**contents, path: content}
+        _write_only(checkout, contents)
+    return checkout.tree.changes(), stale
+
+
+def _write_only(checkout: Checkout, contents: Mapping[str, bytes]) -> None:
+    """Undo what set-up or a tool changed, such as upgrades in a lock file, and write these files."""
+    checkout.tree.switch(checkout.tree.commit)
+    for path, content in contents.items():
+        (checkout.path / path).write_bytes(content)
 
 
 def _listed(pins: Sequence[Pin]) -> str:
