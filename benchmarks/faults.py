@@ -7,9 +7,9 @@ from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from itertools import count
 
-from tests.stories.simulation.commands import Forked
 from tests.stories.simulation.driver import Story
 from tests.stories.simulation.stories import SCENES, killed_story, random_story
+from tests.support.launchers import Forked
 
 
 def sweep(scene: str, moment: str) -> list[Story]:

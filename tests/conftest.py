@@ -1,24 +1,36 @@
 import signal
+import subprocess
 
 import pytest
 
 from dawnpatrol.commands.helpers import demo_project
+from tests.lanes.checkout.support import need
 from tests.support.fake_github import FakeGitHub
 from tests.support.fixing import BUGGY, SOURCE, TESTS, ScriptedAgent
 from tests.support.hosted import Hosted
-from tests.support.project import Project, clean_environment
+from tests.support.project import MAY_FORK, Project, clean_environment
 from tests.support.receiver import Receiver
 from tests.support.routines import Routines
 
 
 @pytest.fixture
-def env(tmp_path):
+def env(tmp_path, request):
     (tmp_path / "home").mkdir()
     # Housekeeping and syncing to disk are a good part of what git does in a scratch repository.
     (tmp_path / "home/.gitconfig").write_text(
         "[maintenance]\nauto = false\n[receive]\nautogc = false\n[core]\nfsync = none\n"
     )
-    return clean_environment(tmp_path / "home")
+    return clean_environment(tmp_path / "home") | ({MAY_FORK: "1"} if request.node.get_closest_marker("slow") else {})
+
+
+@pytest.fixture
+def go_cache(monkeypatch, env, tmp_path):
+    """The developer's own, so that Go's library is compiled once and not in each checkout."""
+    need("go")
+    (tmp_path / "warm_test.go").write_text('package warm\n\nimport "testing"\n\nfunc TestWarm(*testing.T) {}\n')
+    subprocess.run(["go", "test", "warm_test.go"], cwd=tmp_path, check=True, capture_output=True)
+    env["GOCACHE"] = subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip()
+    monkeypatch.setenv("GOCACHE", env["GOCACHE"])
 
 
 @pytest.fixture

@@ -7,8 +7,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.launchers import COMMAND, Forked, Spawned, can_fork
+
 CHECKOUT = Path(__file__).resolve().parents[2]
-COMMAND = [sys.executable, str(Path(sys.executable).with_name("dawnpatrol"))]
+MAY_FORK = "STORY_MAY_FORK"
+"""With this variable, `Project.run` spares each command the half second of its imports."""
 
 
 def clean_environment(home):
@@ -101,11 +104,12 @@ class Project:
         return subprocess.Popen([*COMMAND, *map(str, args)], cwd=self.path, env=self.env | (env or {}), **pipes)
 
     def run(self, *args, env=None, stdin="", expect=0):
-        child = self.start(*args, env=env)
-        stdout, stderr = child.communicate(stdin, timeout=240)
+        env = self.env | (env or {})
+        launcher = Forked if env.pop(MAY_FORK, None) and can_fork(env) else Spawned
+        code, stdout, stderr = launcher([*map(str, args)], self.path, env, stdin).finish()
         assert "Traceback (most recent call last)" not in stderr, stderr
-        assert expect is None or child.returncode == expect, f"exit {child.returncode}\n{stdout}\n{stderr}"
-        return Result(child.returncode, stdout, stderr)
+        assert expect is None or code == expect, f"exit {code}\n{stdout}\n{stderr}"
+        return Result(code, stdout, stderr)
 
     def shell(self, command):
         done = subprocess.run(command, shell=True, cwd=self.path, env=self.env, capture_output=True, text=True)

@@ -1,6 +1,5 @@
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -83,16 +82,8 @@ def test_node_modules_is_reused_without_being_writable(checkouts_for, project, c
     assert (project.path / "node_modules/dep/index.js").read_text() == "dep\n"
 
 
-@pytest.fixture
-def go_cache(monkeypatch):
-    """The developer's own, so that Go's library is compiled once and not by each run of this test."""
-    need("go")
-    monkeypatch.setenv("GOCACHE", subprocess.check_output(["go", "env", "GOCACHE"], text=True).strip())
-
-
-def test_go(go_cache, checkouts_for, project):
+def test_go(go_cache, checkouts_for):
     checkouts = checkouts_for({"go.mod": "module example.com/calc\n\ngo 1.18\n", "calc_test.go": GO}, confined=True)
-    subprocess.run(["go", "test", "-run=TestLater"], cwd=project.path, check=True, capture_output=True)
     with checkouts.checkout("HEAD") as checkout:
         whole = checkout.run_tests("go test -failfast ./...")
         one = checkout.run_tests("go test ./...", ["TestAddMore"])

@@ -207,7 +207,7 @@ def test_a_lane_on_a_javascript_project(project, agent):
 @pytest.mark.skipif(
     not (os.environ.get("DAWNPATROL_TEST_JS") and shutil.which("go")), reason="needs Go; .ci/run installs it"
 )
-def test_a_lane_on_a_go_project(hosted, agent):
+def test_a_lane_on_a_go_project(go_cache, hosted, agent):
     hosted.push(GO | agent.will({"files": {"sum.go": GO["sum.go"].replace("a - b", "a + b")}}))
     log = "--- FAIL: TestSum (0.00s)\n    sum_test.go:7: got -1, want 5\nFAIL\nFAIL\texample.com/sum\t0.002s\nFAIL\n"
     hosted.hub.add_run("CI", {"test": Job("failure", log)})

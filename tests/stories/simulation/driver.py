@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from tests.stories.simulation import full_disk, people, routine_acts
-from tests.stories.simulation.commands import Command, Spawned
+from tests.stories.simulation.commands import Command
 from tests.stories.simulation.convergence import check_settled
 from tests.stories.simulation.faults import Weather
 from tests.stories.simulation.promises import QUIET, Promises
 from tests.stories.simulation.world import STATE_REF, World
+from tests.support.launchers import Spawned
 
 _MOST_CALM_MORNINGS = 8
 
@@ -71,7 +72,7 @@ class Driver:
             env = world.environment_of(command) | ({"PYTHONDONTWRITEBYTECODE": "1"} if disk else {})
             start = [*verb.split(), "--json"], command.folder, env
             wrapper = disk and full_disk.wrapper(command.folder, disk)
-            command.process = Spawned(*start, wrapper) if wrapper else self._launcher(*start)
+            command.process = Spawned(*start, wrapper=wrapper) if wrapper else self._launcher(*start)
         for command in commands:
             command.code, command.stdout, command.stderr = command.process.finish()
             world.struck["full disk"] += bool(disk) and full_disk.has_struck(command)

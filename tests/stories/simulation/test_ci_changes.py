@@ -5,10 +5,10 @@ import random
 import pytest
 
 from tests.stories.simulation import ci_changes, people
-from tests.stories.simulation.commands import Forked
 from tests.stories.simulation.driver import Story, simulation
 from tests.stories.simulation.world import Setting
 from tests.support.fake_github import Job
+from tests.support.launchers import Forked
 from tests.support.logs import pytest_log
 
 pytestmark = pytest.mark.slow

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from tests.stories.simulation import people, routine_acts
-from tests.stories.simulation.commands import Forked
 from tests.stories.simulation.driver import Story, simulation
 from tests.stories.simulation.stories import killed_story, random_story
 from tests.stories.simulation.world import Setting
+from tests.support.launchers import Forked
 from tests.support.project import CHECKOUT
 
 pytestmark = pytest.mark.slow

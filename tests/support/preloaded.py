@@ -6,7 +6,7 @@ import pkgutil
 
 import requests  # noqa: F401
 
-import tests.stories.simulation.driver  # noqa: F401
+import tests.support.launchers  # noqa: F401
 from state.models.base import Model
 
 for package in ("gateways", "state", "triage", "lanes", "routines", "dawnpatrol"):
