@@ -43,11 +43,12 @@ def replay(
     \b
     Examples:
       dawnpatrol replay f475715ea
+      dawnpatrol replay --job lint
       dawnpatrol replay --workflow ci.yml --job "test (3.12)"
       dawnpatrol replay --list
     """
     if [bool(finding), bool(workflow or job or step), only_list].count(True) != 1:
-        raise UsageError("Name one thing to replay", "Give a finding, or --workflow and --job, or --list.")
+        raise UsageError("Name one thing to replay", "Give a finding, or --job, or --list.")
     repository = repository_here()
     if only_list:
         replay_list.show(list_jobs_in(repository), as_json=as_json)

@@ -11,6 +11,7 @@ from dawnpatrol.views import output
 from gateways.clock import Deadline
 
 _SECONDS = 300
+_NO_RUN = "No run is on record. Start with `dawnpatrol triage`."
 
 
 @click.command()
@@ -38,5 +39,6 @@ def report(out: Path | None, with_logs: bool, with_output: bool, repo: str | Non
     facts = gather(context, with_logs=with_logs, with_output=with_output, flags=flags)
     path = (out or context.repository.get().private_dir / "report.html").resolve()
     write_page(path, render(facts))
-    text = f"Wrote {path}\nWaiting for a person: {facts.need_count or 'nothing'}"
+    waiting = f"Waiting for a person: {facts.need_count or 'nothing'}"
+    text = f"Wrote {path}\n{waiting if facts.state_at or facts.need_count else _NO_RUN}"
     output.print_result({"path": str(path), **facts.model_dump(mode="json")}, text, as_json=as_json)

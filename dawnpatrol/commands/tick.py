@@ -18,7 +18,7 @@ from routines.runner.inputs import TriggerEvent
 from routines.runner.ready import ready_triggers
 from routines.runner.tick import routines_in_tick, run_due, trigger_for, with_cursors
 from routines.runner.trigger import READY, Waiting
-from state.models.run_record import RunRecord
+from state.models.run_record import TRIAGE, RunRecord
 
 
 @click.command()
@@ -106,12 +106,20 @@ def _preview(context: RoutineContext, event: TriggerEvent | None, as_json: bool)
     if as_json:
         output.print_json({"routines": rows, "errors": list(context.catalog.broken.values())})
     else:
-        table = [(row["routine"], _when_it_runs(row), row["next"] or "", "yes" if row["due"] else "") for row in rows]
+        from dawnpatrol.doctor.workflow import has_triage_workflow  # slow to import, and a real tick has no use for it
+
+        has_workflow = has_triage_workflow(context.workspace.root)
+        table = [
+            (row["routine"], _when_it_runs(row, has_workflow), row["next"] or "", "yes" if row["due"] else "")
+            for row in rows
+        ]
         output.print_table(("Routine", "Schedule", "Next", "Due"), table)
     return 0
 
 
-def _when_it_runs(row: Mapping[str, object]) -> object:
+def _when_it_runs(row: Mapping[str, object], triage_has_workflow: bool) -> object:
     if not row["enabled"]:
         return "turned off"
+    if row["routine"] == TRIAGE and triage_has_workflow and not row["schedule"]:
+        return "as its own workflow says"
     return row["schedule"] or (f"when {row['after']} is ready" if row["start"] else "on request")

@@ -104,6 +104,16 @@ class DoctorContext:
     def web_url(self) -> str:
         return self.need_address().web_url
 
+    def why_local(self) -> tuple[str, str]:
+        """Return the reason that GitHub is not in use, and how to use it."""
+        config = self.config.or_none()
+        if self._local:
+            return "--local was given", ""
+        if config and not config.github:
+            return "the config has `github: false`", ""
+        cause = "origin is not on GitHub" if self.origin_url else "there is no remote named origin"
+        return cause, "To use GitHub, point origin at it, or pass --repo OWNER/NAME."
+
     def need_address(self) -> GitHubAddress:
         if address := self.address.need():
             return address

@@ -23,6 +23,9 @@ def check_repository(context: DoctorContext) -> CheckResult:
 
 
 def check_origin(context: DoctorContext) -> CheckResult:
+    if context.is_local:
+        cause, remedy = context.why_local()
+        return unknown(f"GitHub is not in use, because {cause}. Triage runs your tests here instead.", remedy)
     context.origin.get()
     return ok("git can read from origin.")
 

@@ -142,7 +142,7 @@ def _steps(jobs: list[_BodyJob], delivery: list[str]) -> list[str]:
         steps.append("Keep routines' branches out of deploy previews too: nobody has reviewed what is on them.")
     if private := [f"`{job.routine.name}`" for job in jobs if not job.routine.public]:
         steps.append(
-            f"If the repository is public, anyone can read a routine's output, so add `public: true` to "
-            f"{', '.join(dict.fromkeys(private))}: without it they do not run there."
+            f"If the repository is public, add `public: true` to {', '.join(dict.fromkeys(private))}. "
+            "Anyone can read a routine's output there, so none runs without it."
         )
     return steps

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dawnpatrol.views import job_summary, output, step_files
+from dawnpatrol.views.triage_hints import hints
 from lanes.core.worktrees import BRIEF_FILE, our_worktrees, usual_path
 from routines.core.workspace import Workspace
 from routines.patrol.outcome import Outcome
@@ -29,6 +30,8 @@ def show(outcome: Outcome, workspace: Workspace, *, as_json: bool) -> None:
     elif headline:
         _print_findings([] if outcome.locked or outcome.paused else findings)
         _print_brief_paths(outcome.effects.opened, workspace)
+        for hint in hints(outcome, findings, workspace):
+            output.say(hint, aside=True)
         output.say(headline)
 
 

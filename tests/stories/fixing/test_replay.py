@@ -130,14 +130,14 @@ def test_submodules_are_there_if_the_job_checks_them_out(project, tmp_path, env)
     project.commit(workflow(checkout, "git status --short; cat vendor/data/value.txt"))
     project.git("clone", "--quiet", ".", tmp_path / "clone")
     for clone in (project, project.at(tmp_path / "clone")):
-        assert clone.run("replay", "--workflow=ci.yml", "--job=test", "--json").json["output"] == "42\n"
+        assert clone.run("replay", "--job=test", "--json").json["output"] == "42\n"
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ((), "Name one thing"),
-        (("--job=test",), "both --workflow and --job"),
+        (("--workflow=ci.yml",), "Add --job"),
         (("--workflow=other.yml", "--job=test"), "It has: ci.yml."),
         (("--workflow=ci.yml", "--job=tests"), "It has: test."),
         (("--workflow=ci.yml", "--job=test", "--step=Build"), "Lint."),
