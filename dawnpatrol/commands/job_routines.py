@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from dawnpatrol.commands.helpers.options import FOLDER, open_workspace, out_option
-from dawnpatrol.views import output, routine_jobs, step_files
+from dawnpatrol.views import output, routine_jobs, run_view, step_files
 from routines.actions import jobs
 from routines.actions.body import load_inputs, run_bodies, save_inputs
 from routines.actions.context import ActionsJobContext
@@ -33,8 +33,8 @@ def body(routine: str, folder: Path, tickets: str, out: Path) -> None:
     results, digest = run_bodies(open_workspace(None, local=True), inputs, out)
     has_patch = any(result.status == "done" and result.patch for result in results)
     step_files.set_outputs({"product": digest} | ({"patch": "true"} if has_patch else {}))
-    for result in results:
-        output.say(f"{routine}: {result.status} ({result.run_id}) {result.reason}".rstrip())
+    for run_input, result in zip(inputs, results, strict=True):
+        output.say(f"{run_view.name_of(run_input.run)}: {result.status} ({result.run_id}) {result.reason}".rstrip())
         for error in result.errors:
             output.say_error(error)
 

@@ -39,7 +39,7 @@ def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], 
     sections += [table if runs else "Nothing ran.", *(inline(line, 300) for line in waits)]
     for run in context.state.runs:
         if run.awaits_approval and run.home == context.local.home:
-            sections += [f"### Approve {code(run.routine)}?", describe_request(run, hosting.web_url)]
+            sections += [f"### Approve {code(run_view.name_of(run))}?", describe_request(run, hosting.web_url)]
             sections += _output(report.outputs[run.run_id]) if run.run_id in report.outputs else []
             if run.patch and run.run_id in report.patches:
                 sections += [
@@ -52,7 +52,7 @@ def _summary(context: RoutineContext, report: JobReport, runs: list[RunRecord], 
 def _row(run: RunRecord) -> tuple[str, ...]:
     deliveries = "; ".join(f"{delivery.label}: {delivery.summary}" for delivery in run.deliveries)
     notes = (inline(text, 400) for text in (deliveries, "" if run.awaits_approval else run_view.note_on(run)))
-    return code(run.routine), code(run.run_id), run_view.status_of(run), *notes
+    return code(run_view.name_of(run)), code(run.run_id), run_view.status_of(run), *notes
 
 
 def _output(content: bytes) -> list[str]:
