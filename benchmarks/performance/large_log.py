@@ -7,8 +7,9 @@ from functools import partial
 
 from benchmarks.performance.measuring import Figure, interleaved, ratio, require, timed
 from benchmarks.performance.writing import Writer
+from tests.support.launchers import COMMAND
 from tests.support.logs import SLUG, pytest_log
-from tests.support.project import COMMAND, Project, clean_environment
+from tests.support.project import Project, clean_environment
 
 MEGABYTES, ROUNDS = 200, 3
 CLOSE = 0.7

@@ -4,7 +4,7 @@ import json
 
 from benchmarks.performance.measuring import Figure, require, timed
 from benchmarks.performance.stage import staged
-from tests.support.project import COMMAND
+from tests.support.launchers import COMMAND
 
 TESTS = 5_000
 ERRORS = {

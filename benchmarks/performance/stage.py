@@ -9,7 +9,8 @@ from benchmarks.performance.measuring import require, timed
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_github.routing import Reply
 from tests.support.hosted import Hosted
-from tests.support.project import COMMAND, Project, clean_environment
+from tests.support.launchers import COMMAND
+from tests.support.project import Project, clean_environment
 
 
 class TimedGitHub(FakeGitHub):

@@ -3,7 +3,7 @@
 import re
 
 from tests.contract.batch import run_each
-from tests.support.project import COMMAND
+from tests.support.launchers import COMMAND
 
 
 def read_commands(project, names):

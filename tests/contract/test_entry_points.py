@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
+from tests.support.launchers import COMMAND
 from tests.support.logs import SLUG, pytest_log
-from tests.support.project import CHECKOUT, COMMAND
+from tests.support.project import CHECKOUT
 
 slow = pytest.mark.slow
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.contract.release import RELEASED, files_in
-from tests.support.project import COMMAND
+from tests.support.launchers import COMMAND
 
 
 @pytest.mark.parametrize("kind", ["cron", pytest.param("systemd", marks=pytest.mark.slow)])

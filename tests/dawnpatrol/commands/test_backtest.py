@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from tests.support.fake_github import Job
+from tests.support.launchers import COMMAND
 from tests.support.logs import PORT, SLUG, pytest_log
-from tests.support.project import COMMAND
 
 
 def ci(hub, days_ago, *failing, **options):

@@ -13,7 +13,8 @@ import click
 import pytest
 
 from dawnpatrol.cli import cli
-from tests.support.project import CHECKOUT, COMMAND
+from tests.support.launchers import COMMAND
+from tests.support.project import CHECKOUT
 
 
 def examples_in(command):

@@ -11,7 +11,8 @@ from gateways.errors import UsageError
 from state.config.project import load_config
 from tests.dawnpatrol.install.support import CI, CONFIG, EVERY_OPTION, SOURCE, WORKFLOW, init, text_of, yaml_of
 from tests.support.fixing import TESTS
-from tests.support.project import CHECKOUT, COMMAND
+from tests.support.launchers import COMMAND
+from tests.support.project import CHECKOUT
 from tests.support.replay import workflow
 
 

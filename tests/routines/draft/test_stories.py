@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.beats import routine_files
-from tests.support.project import COMMAND
+from tests.support.launchers import COMMAND
 
 slow = pytest.mark.slow
 

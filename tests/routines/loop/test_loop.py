@@ -19,8 +19,8 @@ from routines.loop.parse_action import action_for
 from state.config.catalog import load_catalog
 from state.config.project import Config
 from state.models.task import LoopTask, TaskAction
+from tests.support.launchers import COMMAND
 from tests.support.processes import is_running, wait_for
-from tests.support.project import COMMAND
 from tests.support.receiver import Receiver
 
 NO_WAITS = {"DAWNPATROL_CLOCK_SKIPS_WAITS": "1"}
