@@ -8,7 +8,7 @@ from state.models.ci_history import CiHistory
 from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
 from triage.evidence import CiJob, Evidence, SuiteRun
-from triage.findings import causes, flakiness, match_logless_failures, owners
+from triage.findings import causes, flakiness, owners
 from triage.findings.causes import Cause
 from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import digest, key_of_job, without_matrix_cell
@@ -171,7 +171,7 @@ def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob, found: list
     for cause, listed in zip(found, candidates, strict=True):
         finding = next((findings.named(owner.id) for owner in listed if owner.id not in explained), None)
         others = list(unclaimed.values())
-        if finding and (logless := match_logless_failures.logless_finding_for(findings, finding, others)):
+        if finding and (logless := owners.logless_finding_for(findings, finding, others)):
             explained.add(finding.id)
             findings.remove(finding)
             finding = findings.put(logless, sorted(finding.names))

@@ -23,15 +23,12 @@ def join(findings: FindingSet, members: Sequence[Finding]) -> Finding:
     for other in others:
         if other.lane:
             findings.end(other, "gone", f"it was joined with finding {kept.id}")
-        findings.remove(other)
-        problem = _joined_problem(kept.problem, other.problem)
-        links = {link.number: link for link in (*kept.links, *other.links)}.values()
+        kept = _merge(findings, kept, other)
         pinned = (
-            link.but(by_person=True, still_matches=True, why=link.why or "was joined by a maintainer") for link in links
+            link.but(by_person=True, still_matches=True, why=link.why or "was joined by a maintainer")
+            for link in kept.links
         )
-        is_bundle = kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem)
-        joined = kept.but(problem=problem, links=tuple(pinned), is_bundle=is_bundle, joined=())
-        kept = findings.put(_to_describe_again(joined), [other.id, *other.aliases])
+        kept = findings.put(kept.but(links=tuple(pinned), joined=()))
     return kept
 
 
@@ -48,18 +45,11 @@ def take_in(findings: FindingSet, kept: Finding, other: Finding, why: str) -> Fi
     )
     if has_branch:
         findings.end(other.but(joined=()), "gone", f"it was joined with finding {kept.id}")
-    findings.remove(other)
+    # With a maintainer's join among them, all stay one for good.
+    joined = () if _is_by_person(kept) or _is_by_person(other) else (*kept.joined, member, *other.joined)
     go = kept.work.go if other.work.go is None else other.work.go | (kept.work.go or {})
-    joined = kept.but(
-        problem=_joined_problem(kept.problem, other.problem),
-        links=tuple({link.number: link for link in (*kept.links, *other.links)}.values()),
-        is_bundle=kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem),
-        # With a maintainer's join among them, all stay one for good.
-        joined=() if _is_by_person(kept) or _is_by_person(other) else (*kept.joined, member, *other.joined),
-        # The planner takes the evidence anew, so that the join does not count as a reason to pay again.
-        work=kept.work.but(evidence="", go=go),
-    )
-    return findings.put(_to_describe_again(joined), [other.id, *other.aliases])
+    # The planner takes the evidence anew, so that the join does not count as a reason to pay again.
+    return _merge(findings, kept.but(joined=joined, work=kept.work.but(evidence="", go=go)), other)
 
 
 def split(findings: FindingSet, finding: Finding, name: str) -> bool:
@@ -94,6 +84,17 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
         # A veto, snooze or ignore still holds for the failure under its new id.
         findings.apply_event(remainder, "split-off")
     return True
+
+
+def _merge(findings: FindingSet, kept: Finding, other: Finding) -> Finding:
+    """Give `kept` the names, failures and issues of `other`, which leaves the findings."""
+    findings.remove(other)
+    merged = kept.but(
+        problem=_joined_problem(kept.problem, other.problem),
+        links=tuple({link.number: link for link in (*kept.links, *other.links)}.values()),
+        is_bundle=kept.is_bundle or other.is_bundle or bool(kept.problem and other.problem),
+    )
+    return findings.put(_to_describe_again(merged), [other.id, *other.aliases])
 
 
 def _to_describe_again(finding: Finding) -> Finding:

@@ -47,7 +47,8 @@ class LanePulls:
     def read_branches(self, ledger: Ledger, branches: Iterable[str], known: Collection[int]) -> PullsRead:
         """Look for drafts from these branches before a lane opens, so that no lost ledger or crash leads to two."""
         items = (item for branch in branches for item in pulls_from(self.github, branch) if item["number"] not in known)
-        finished, error = until_failure(self._parse(ledger, item) for item in items)
+        owners = _findings_by_pull(ledger)
+        finished, error = until_failure(self._parse(item, owners) for item in items)
         pulls = {pull.number: pull for pull in finished if pull}
         drafts, other_error = until_failure(self._routine_drafts())
         error = error or other_error
@@ -60,51 +61,51 @@ class LanePulls:
 
     def _open_or_changed(self, ledger: Ledger, listed: IssuesRead | None) -> Iterator[tuple[int, LanePull | None]]:
         """Yield our pull requests by number, with None for one that was deleted."""
-        lanes = [finding.lane for finding in ledger.live if finding.lane]
+        owners = _findings_by_pull(ledger)
+        lanes = [finding.lane for finding in owners.values() if finding.lane]
         lanes += [finding.unresolved.lane for finding in ledger.findings if finding.unresolved]
         unread = {lane.pr for lane in lanes if lane.pr and lane.pr_state == "open"}
         unread.update(listed.pulls_to_read if listed else ())
         if not ledger.pulls_recovered:
             recent = self.github.pages("/pulls", state="all", sort="updated", direction="desc")
             for page in islice(recent, _RECOVERY_PAGES):
-                for pull in filter(None, (self._parse(ledger, item) for item in page)):
+                for pull in filter(None, (self._parse(item, owners) for item in page)):
                     unread.discard(pull.number)
                     yield pull.number, pull
         undecided = []
         for number in sorted(unread):
-            as_listed = self._as_listed(ledger, listed.listed_pulls.get(number)) if listed else None
+            as_listed = self._as_listed(listed.listed_pulls.get(number), owners.get(number)) if listed else None
             if not (item := as_listed or self.github.find(f"/pulls/{number}")):
                 yield number, None
-            elif found := self._parse(ledger, item):
+            elif found := self._parse(item, owners):
                 yield found.number, found
-                if self._may_hide_conflict(ledger, item):
+                if self._may_hide_conflict(item, owners.get(number)):
                     undecided.append(number)
-        yield from self._asked_again(ledger, undecided)
+        yield from self._asked_again(undecided, owners)
 
-    def _may_hide_conflict(self, ledger: Ledger, item: Json) -> bool:
+    def _may_hide_conflict(self, item: Json, finding: Finding | None) -> bool:
         """Tell whether `mergeable` is still unknown for a patch of ours that the default branch has moved past."""
-        finding = _finding_of(ledger, item)
         if item.get("mergeable", True) is not None or item["state"] != "open" or not finding or not finding.lane:
             return False
         lane, work = finding.lane, finding.work
         has_moved = work.result is None or work.result.base != (self.default_head or item["base"]["sha"])
         return lane.has_patch and lane.head == item["head"]["sha"] and has_moved and work.revision is None
 
-    def _asked_again(self, ledger: Ledger, numbers: list[int]) -> Iterator[tuple[int, LanePull]]:
+    def _asked_again(self, numbers: list[int], owners: Mapping[int, Finding]) -> Iterator[tuple[int, LanePull]]:
         """Yield the drafts whose `mergeable` comes in time. They share each wait."""
         for seconds in _SECONDS_BEFORE_ASKING_AGAIN:
             if not numbers:
                 return
             clock.pause(seconds)
             items = [item for number in numbers if (item := self.github.find(f"/pulls/{number}"))]
-            numbers = [item["number"] for item in items if self._may_hide_conflict(ledger, item)]
-            yield from ((pull.number, pull) for item in items if (pull := self._parse(ledger, item)))
+            numbers = [item["number"] for item in items if self._may_hide_conflict(item, owners.get(item["number"]))]
+            yield from ((pull.number, pull) for item in items if (pull := self._parse(item, owners)))
 
-    def _parse(self, ledger: Ledger, item: Json) -> LanePull | None:
+    def _parse(self, item: Json, owners: Mapping[int, Finding]) -> LanePull | None:
         """Return None for a pull request that is not ours."""
         if not self.guard.is_lane_branch(item["head"]["ref"]) or not _is_same_repository(self.github, item):
             return None
-        marker = LaneMarker.find(item.get("body")) or self._rebuild_marker(ledger, item)
+        marker = LaneMarker.find(item.get("body")) or self._rebuild_marker(item, owners.get(item["number"]))
         if marker is None:
             return None
         merged = bool(item.get("merged_at") or item.get("merged"))
@@ -130,19 +131,18 @@ class LanePulls:
             closed_by_bot=is_bot(closer),
         )
 
-    def _rebuild_marker(self, ledger: Ledger, item: Json) -> LaneMarker | None:
+    def _rebuild_marker(self, item: Json, finding: Finding | None) -> LaneMarker | None:
         """Rebuild a marker from the ledger or the branch's name. A person who rewrites a description removes it."""
-        if (finding := _finding_of(ledger, item)) and finding.lane:
+        if finding and finding.lane:
             return LaneMarker(id=finding.id, episode=finding.episode, head=finding.lane.head or "")
         name, _, episode = item["head"]["ref"].removeprefix(self.guard.lane_prefix).partition("-")
         return LaneMarker(id=name, episode=max(int(episode or 1), 1), head="") if len(name) <= 20 else None
 
-    def _as_listed(self, ledger: Ledger, item: Json | None) -> Json | None:
+    def _as_listed(self, item: Json | None, finding: Finding | None) -> Json | None:
         """Build a changed draft's payload from its entry in the issue list, or return None if it must be fetched.
 
         This saves a request for its reviews or its CI. It is safe while neither branch has moved: nothing can conflict.
         """
-        finding = _finding_of(ledger, item) if item else None
         if not item or not finding or not (lane := finding.lane) or not (result := finding.work.result):
             return None
         has_changed = lane.has_patch and lane.ci != "settled" and parse_time(item["updated_at"]) != lane.pr_updated_at
@@ -170,8 +170,8 @@ def first_pull_from(github: GitHub, branch: str) -> Json | None:
     return next(iter(pulls_from(github, branch)), None)
 
 
-def _finding_of(ledger: Ledger, item: Json) -> Finding | None:
-    return next((finding for finding in ledger.live if finding.lane and finding.lane.pr == item["number"]), None)
+def _findings_by_pull(ledger: Ledger) -> dict[int, Finding]:
+    return {finding.lane.pr: finding for finding in ledger.live if finding.lane and finding.lane.pr}
 
 
 def _is_same_repository(github: GitHub, item: Json) -> bool:
