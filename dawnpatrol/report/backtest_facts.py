@@ -6,7 +6,7 @@ from typing import Literal
 
 from dawnpatrol.report.facts import Block, Line, Url
 from gateways.github_address import GitHubAddress
-from routines.backtest.ci_history import MOST_RUNS
+from routines.backtest.ci_reader import MOST_RUNS
 from routines.backtest.episodes import Ending, Episode, episodes_of
 from routines.backtest.morning import Morning
 from routines.backtest.run import MORNING, Backtest

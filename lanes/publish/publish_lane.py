@@ -14,22 +14,14 @@ from lanes.core.commits import (
 )
 from lanes.core.context import RepoContext
 from lanes.core.worktrees import ensure_worktree, our_worktrees
-from lanes.publish import brief
 from lanes.publish.commit_message import hand_over_message, hand_over_subject, patch_message, patch_subject
-from lanes.publish.drafts import open_draft
-from lanes.publish.notices import notify_once
+from lanes.publish.propose import Proposal, propose
 from lanes.publish.recent_commits import commit_style_at
 from state.markup import defused
-from state.models.finding import Finding, Lane
-from state.models.receipt import Verdict
+from state.models.finding import Finding
 from state.models.work import LaneResult
 from triage.plan.handover import gets_draft
 from triage.plan.planner import LaneOrder
-
-_PATCH_DROPPED = (
-    "The default branch was force-pushed, and this draft's patch does not apply to its new head, so the patch was "
-    "dropped. It was in commit {commit}."
-)
 
 
 def publish(
@@ -64,35 +56,15 @@ def publish(
         remedy = "Commit or move your changes."
         raise DawnpatrolError(f"Cannot put the new commit on {lane.branch}", remedy, quote=obstacle)
 
-    verdict = _verdict(lane, result) if head.has_patch else None
-    changed = head.id != lane.head
-    finding = finding.with_lane(head=head.id, has_patch=head.has_patch, verdict=verdict, pushed=hosting is not None)
-    finding = finding.with_lane(held_back=context.hosting is not None and not is_wanted)
-    finding = finding.with_lane(ci=None) if changed else finding
-    # An App's token looks like a workflow's, but its owner lists the App under `bots`.
-    awaits = hosting is not None and hosting.github.address.token.startswith("ghs_") and not context.config.bots
-    web_url = context.hosting.web_url if context.hosting else None
     if context.hosting and head.has_patch:
         context.hosting.remote.fetch(head.base)
     files = changed_files(git, head) if head.has_patch else []
     title = _title(context, finding, head, files)
-    text = brief.describe(order.but(finding=finding), context.config, web_url, files, ci_awaits_approval=awaits)
-    if hosting:
-        # A description that still holds is left alone.
-        has_news = bool(result and result.patch_base64) or not (head.has_patch or lane.finished)
-        has_news |= lane.needs_description
-        opened = open_draft(hosting, context.config, finding, title, text, has_news=has_news)
-        finding = finding.but(lane=opened)
-    assert finding.lane is not None
-    if hosting and finding.lane.pr and lane.has_patch and not head.has_patch and cut_again:
-        dropped = _PATCH_DROPPED.format(commit=lane.head)
-        notify_once(hosting, finding.lane.pr, {f"patch-dropped:{lane.head}": dropped}, "")
-    if hosting and finding.lane.pr and finding.work.reply:
-        notify_once(hosting, finding.lane.pr, {finding.work.revised_for[-1]: finding.work.reply}, "")
+    proposal = Proposal(head.id, title, hosting is not None, head.has_patch, files, was_cut_again=cut_again)
+    finding, text = propose(context.hosting, context.config, order, proposal)
     if with_worktree and not obstacle and (worktree := ensure_worktree(context, lane.branch, head)):
-        worktree.write_brief(f"# {title}\n\n{text}", head, published=finding.lane.pushed)
-    work = finding.work.but(reply="", result=result and result.but(patch_base64=""))
-    return finding.with_lane(finished=True, needs_description=False).but(work=work)
+        worktree.write_brief(f"# {title}\n\n{text}", head, published=proposal.is_pushed)
+    return finding
 
 
 def _title(context: RepoContext, finding: Finding, head: OurCommit, files: list[ChangedFile]) -> str:
@@ -102,15 +74,6 @@ def _title(context: RepoContext, finding: Finding, head: OurCommit, files: list[
     if head.subject.startswith("Patch for finding "):  # as version 0.1.0 wrote it
         return patch_subject(finding, commit_style_at(context, head.base), [file.path for file in files])
     return defused(head.subject)
-
-
-def _verdict(lane: Lane, result: LaneResult | None) -> Verdict:
-    if result and result.receipt:
-        return result.receipt.verdict
-    # A patch that moved to another base is not proven there.
-    if result and result.patch_base64 and lane.verdict == "proven":
-        return "unverified"
-    return lane.verdict or "unverified"
 
 
 def _wanted_commit(

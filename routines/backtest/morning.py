@@ -2,28 +2,28 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from gateways.clock import Deadline
 from gateways.git import Git, Repository
 from gateways.hosting import Hosting
 from gateways.remote import Remote
-from lanes.publish import brief
 from lanes.publish.commit_message import hand_over_subject
-from lanes.publish.drafts import close_draft, open_draft
-from lanes.publish.recheck import reason_not_to_publish
-from lanes.work.record_result import after_publishing, record_result
+from lanes.publish.drafts import close_draft
+from lanes.publish.propose import Proposal, propose
 from routines.backtest.past_ci import PastCi
 from routines.backtest.past_github import PastGitHub
 from routines.backtest.unsent_posts import Post, UnsentPosts
 from routines.core.workspace import Workspace
+from routines.patrol import apply_plan
 from routines.patrol.inbox import InboxUpdate
 from routines.patrol.outcome import Effects, Outcome
 from routines.patrol.read_and_plan import InputFiles, choose_sources, read_and_plan
 from routines.patrol.starting_state import StartingState
 from state.config.project import Config
-from state.models.finding import Finding
-from state.models.ledger import Ledger
+from state.models.finding import Finding, Lane
+from state.models.ledger import LaneToClean
 from state.models.run_record import TRIAGE, RunRecord, TriageStatus, new_run_id
 from state.models.triage_state import TriageState
 from state.models.work import LaneResult
@@ -61,7 +61,7 @@ class Morning:
 
 
 def replay_morning(ci: PastCi, posts: UnsentPosts, config: Config, before: TriageState, deadline: Deadline) -> Morning:
-    now, branch, known_posts = ci.now, ci.history.branch, len(posts.posts)
+    now, branch, known_posts = ci.now, ci.reader.branch, len(posts.posts)
     github = PastGitHub(ci, posts, deadline)
     if not before.ledger.default_branch:
         github.describe()  # A first morning asks for the default branch, and the request counts.
@@ -71,7 +71,7 @@ def replay_morning(ci: PastCi, posts: UnsentPosts, config: Config, before: Triag
         StoredTriage(StateCommit(), before),
         branch,
         lane_heads=dict(posts.branches),
-        default_head=ci.history.head_at(now),
+        default_head=ci.reader.head_at(now),
     )
     record = RunRecord(run_id=new_run_id(now), routine=TRIAGE, started_at=now)
     limits = PlanLimits(config.max_lanes, config.max_cost, config.max_duration, record.run_id)
@@ -79,15 +79,14 @@ def replay_morning(ci: PastCi, posts: UnsentPosts, config: Config, before: Triag
     evidence, plan = read_and_plan(workspace, start, before, sources, limits, now)
     outcome = Outcome(record, False, before.ledger, plan=plan, sources=tuple(evidence.sources), paused=evidence.paused)
 
-    ledger, due = plan.ledger, [order for order in plan.orders if order.finding.work.due]
-    reaped = frozenset(ended.lane.branch for ended in ledger.lanes_to_clean if outcome.has_read_everything)
-    if reaped:
-        ledger = _close_lanes(hosting, posts, ledger)
-    for order in due:
-        ledger = record_result(ledger, order, _NOTHING_REPRODUCED, config, now, hosted=True)
-    for order in plan.orders:
-        if (finding := ledger.finding(order.finding.id)) and finding.lane:
-            ledger = ledger.replacing(_publish(hosting, posts, config, order, finding, now))
+    state, closing = TriageState(plan.ledger, evidence.issues), Effects()
+    if outcome.has_read_everything:
+        state, closing = apply_plan.close_lanes(state, partial(_close_without_git, hosting, posts))
+    due = [order for order in plan.orders if order.finding.work.due]
+    results = {order.finding.id: _NOTHING_REPRODUCED for order in due}
+    ledger, working = apply_plan.record_results(state.ledger, due, results, config, now, hosted=True)
+    publish = partial(_publish_without_git, hosting, posts, config)
+    ledger, publishing = apply_plan.publish_lanes(hosting, ledger, plan.orders, publish, now)
     if plan.orders:
         ledger = explain_again(ledger, evidence.issues, config, now)
     news = frozenset(notice.finding.lane_name for notice in unannounced(ledger, config))
@@ -98,7 +97,7 @@ def replay_morning(ci: PastCi, posts: UnsentPosts, config: Config, before: Triag
     state = TriageState(ledger, evidence.issues)
     for thread in github.commented_on:
         state = state.with_own_comment(thread)
-    outcome = replace(outcome, state=state, effects=Effects(reaped=reaped, results=(_NOTHING_REPRODUCED,) * len(due)))
+    outcome = replace(outcome, state=state, effects=closing + working + publishing)
     return Morning(
         at=now,
         status=outcome.status,
@@ -112,29 +111,17 @@ def replay_morning(ci: PastCi, posts: UnsentPosts, config: Config, before: Triag
     )
 
 
-def _close_lanes(hosting: Hosting, posts: UnsentPosts, ledger: Ledger) -> Ledger:
-    for ended in ledger.lanes_to_clean:
-        if ended.lane.pr:
-            close_draft(hosting, ended, hosting.github.get(f"/pulls/{ended.lane.pr}"))
-        posts.branches.pop(ended.lane.branch, None)
-    return ledger.but(lanes_to_clean=())
+def _close_without_git(hosting: Hosting, posts: UnsentPosts, ended: LaneToClean) -> Lane:
+    posts.branches.pop(ended.lane.branch, None)
+    return close_draft(hosting, ended, hosting.github.get(f"/pulls/{ended.lane.pr}")) if ended.lane.pr else ended.lane
 
 
-def _publish(
-    hosting: Hosting, posts: UnsentPosts, config: Config, order: LaneOrder, finding: Finding, now: datetime
-) -> Finding:
-    """Publish a lane that has no patch, with no commit made and no branch pushed."""
+def _publish_without_git(hosting: Hosting, posts: UnsentPosts, config: Config, order: LaneOrder) -> Finding:
+    finding = order.finding
     assert finding.lane is not None
-    if order.finding.work.due and reason_not_to_publish(hosting, finding, now):
-        return finding
-    lane, is_wanted = finding.lane, gets_draft(finding, config, has_patch=False)
-    finding = finding.with_lane(head=_NO_COMMIT, pushed=is_wanted, held_back=not is_wanted)
-    if is_wanted:
-        posts.branches[lane.branch] = _NO_COMMIT
-        text = brief.describe(order.but(finding=finding), config, hosting.web_url, (), ci_awaits_approval=False)
-        opened = open_draft(hosting, config, finding, hand_over_subject(finding), text, has_news=not lane.finished)
-        finding = finding.but(lane=opened)
-    return after_publishing(finding.with_lane(finished=True), now)
+    if is_pushed := gets_draft(finding, config, has_patch=False):
+        posts.branches[finding.lane.branch] = _NO_COMMIT
+    return propose(hosting, config, order, Proposal(_NO_COMMIT, hand_over_subject(finding), is_pushed))[0]
 
 
 def _no_clone() -> Repository:

@@ -21,11 +21,11 @@ class PastGitHub(GitHub):
     def __init__(self, ci: PastCi, posts: UnsentPosts, deadline: Deadline) -> None:
         connection = _PastConnection(ci, posts)
         super().__init__(connection.address, deadline, connection)
-        self._history = ci.history
+        self._reader = ci.reader
 
     def download(self, route: str, into: IO[bytes], limit: int) -> bool:
         self._connection.requests_made += 1
-        return self._history.download(route, into, limit)
+        return self._reader.download(route, into, limit)
 
 
 class _List(NamedTuple):
@@ -36,7 +36,7 @@ class _List(NamedTuple):
 
 class _PastConnection(Connection):
     def __init__(self, ci: PastCi, posts: UnsentPosts) -> None:
-        super().__init__(replace(ci.history.github.address, token="", read_token=""))
+        super().__init__(replace(ci.reader.github.address, token="", read_token=""))
         self._ci, self._posts = ci, posts
 
     def exchange(self, token: str, method: str, path: str, query: Mapping[str, str | int], body: Json | None) -> Reply:
@@ -63,17 +63,17 @@ class _PastConnection(Connection):
             return self._read_actions(route[1:], query)
         if route[:1] in (["issues"], ["pulls"]):
             return self._read_posts(route, query)
-        history, path = self._ci.history, "/" + "/".join(route)
+        reader, path = self._ci.reader, "/" + "/".join(route)
         match route:
             case []:
-                return {"default_branch": history.branch}
-            case ["commits", *ref, "check-runs" | "status" as kind] if unquote("/".join(ref)) == history.branch:
+                return {"default_branch": reader.branch}
+            case ["commits", *ref, "check-runs" | "status" as kind] if unquote("/".join(ref)) == reader.branch:
                 # GitHub keeps no list of other CI systems' past results.
                 return _List((), "check_runs" if kind == "check-runs" else "statuses")
             case ["commits", _, "check-runs"]:
-                return _List(history.items(path, "check_runs"), "check_runs")
+                return _List(reader.items(path, "check_runs"), "check_runs")
             case ["check-runs", _, "annotations"]:
-                return _List(history.items(path, None))
+                return _List(reader.items(path, None))
         return None
 
     def _read_actions(self, route: list[str], query: Mapping[str, str]) -> _List | Json | None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from gateways.clock import Deadline
 from gateways.github import GitHub
-from routines.backtest.ci_history import CiHistory, StoppedError
+from routines.backtest.ci_reader import CiReader, StoppedError
 from routines.backtest.morning import Morning, replay_morning
 from routines.backtest.past_ci import PastCi
 from routines.backtest.unsent_posts import UnsentPosts
@@ -44,18 +44,18 @@ def run_backtest(
     github: GitHub, config: Config, days: int, now: datetime, deadline: Deadline, on_morning: Callable[[int, int], None]
 ) -> Backtest:
     """`on_morning` is told how many mornings are done, and of how many."""
-    history = CiHistory(github, github.describe()["default_branch"], now)
+    reader = CiReader(github, github.describe()["default_branch"], now)
     posts, asked = UnsentPosts(github.address.full_name), morning_times(days, now)
     since = asked[0] - timedelta(days=1)
     mornings: list[Morning] = []
     times, stopped, was_interrupted = asked, "", False
     try:
-        history.read_period(since)
-        times = [at for at in asked if at >= history.since]
+        reader.read_period(since)
+        times = [at for at in asked if at >= reader.since]
         for at in times:
             on_morning(len(mornings), len(times))
             before = mornings[-1].state if mornings else TriageState()
-            mornings.append(replay_morning(PastCi(history, at), posts, config, before, deadline))
+            mornings.append(replay_morning(PastCi(reader, at), posts, config, before, deadline))
     except StoppedError as error:
         stopped = error.message
     except KeyboardInterrupt:
@@ -63,9 +63,9 @@ def run_backtest(
     return Backtest(
         days=days,
         mornings=tuple(mornings),
-        runs=len(history.period),
+        runs=len(reader.period),
         has_too_many_runs=times != asked,
-        missing_logs=len(history.missing_logs),
+        missing_logs=len(reader.missing_logs),
         requests=github.requests_made,
         stopped=stopped,
         was_interrupted=was_interrupted,

@@ -1,8 +1,9 @@
 """The steps that carry out a plan. Each returns the new state and its effects; one failure leaves the rest whole."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from gateways import clock
 from gateways.errors import DawnpatrolError
@@ -10,17 +11,15 @@ from gateways.hosting import Hosting
 from lanes.core.context import RepoContext
 from lanes.core.cut_again import commit_on_dropped_base, ready_to_cut_again
 from lanes.core.remove_worktrees import finished_worktrees, remove_worktree
-from lanes.publish.close_lane import close_lane
 from lanes.publish.notices import notify_once
-from lanes.publish.publish_lane import publish
 from lanes.publish.recheck import reason_not_to_publish
 from lanes.work.record_result import after_publishing, record_result
 from routines.patrol.outcome import Effects
 from state.config.project import Config
 from state.markup import inline, with_article
 from state.models.command import Command
-from state.models.finding import Finding
-from state.models.ledger import Ledger
+from state.models.finding import Finding, Lane
+from state.models.ledger import LaneToClean, Ledger
 from state.models.triage_state import TriageState
 from state.models.work import LaneResult
 from triage.plan.notify import earliest_times
@@ -31,13 +30,13 @@ log = logging.getLogger(__name__)
 _PUBLISHABLE = ("working", "awaiting-review", "stalled")
 
 
-def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageState, Effects]:
-    """Close the drafts and delete the branches of lanes whose episode is over."""
+def close_lanes(state: TriageState, close: Callable[[LaneToClean], Lane] | None) -> tuple[TriageState, Effects]:
+    """End the lanes whose episode is over. `close` closes one's draft and deletes its branch, on GitHub."""
     effects, closed, remaining = Effects(), [], []
     for ended in state.ledger.lanes_to_clean:
         try:
-            if hosting:
-                closed.append(ended.but(lane=close_lane(hosting, ended)))
+            if close:
+                closed.append(ended.but(lane=close(ended)))
         except DawnpatrolError as error:
             effects += Effects.of_error(error)
             remaining.append(ended)
@@ -50,22 +49,35 @@ def close_lanes(hosting: Hosting | None, state: TriageState) -> tuple[TriageStat
 
 
 def record_results(
-    ledger: Ledger, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult], config: Config, *, hosted: bool
+    ledger: Ledger,
+    orders: Sequence[LaneOrder],
+    results: Mapping[str, LaneResult],
+    config: Config,
+    now: datetime,
+    *,
+    hosted: bool,
 ) -> tuple[Ledger, Effects]:
     from lanes.work.join_results import join_results  # slow to import, and a quiet run has no use for it
 
     effects = Effects()
     for order in orders:
         result = results[order.finding.id]
-        ledger = record_result(ledger, order, result, config, clock.now(), hosted=hosted)
+        ledger = record_result(ledger, order, result, config, now, hosted=hosted)
         overshoot = max((result.cost or 0) - order.grant.dollars, 0)
         effects += Effects(results=(result,), overshoot=overshoot, errors=(result.error,) if result.error else ())
-    return join_results(ledger, orders, results, clock.now()), effects
+    return join_results(ledger, orders, results, now), effects
 
 
 def publish_lanes(
-    repo: RepoContext, ledger: Ledger, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool, cut_again: bool
+    hosting: Hosting | None,
+    ledger: Ledger,
+    orders: Sequence[LaneOrder],
+    publish: Callable[[LaneOrder], Finding],
+    now: datetime,
+    *,
+    cut_again: bool = False,
 ) -> tuple[Ledger, Effects]:
+    """Call `publish` for each lane that is ready, unless a person said no or took the work while it was worked."""
     effects = Effects()
     # A pause, or another command from the terminal, may have been stored while the lanes were worked.
     if ledger.paused or any(not command.reply for command in ledger.commands):
@@ -77,7 +89,11 @@ def publish_lanes(
         if not finding.lane or finding.work.due or finding.state not in _PUBLISHABLE:
             continue
         try:
-            published = _publish_lane(repo, order, finding, base, with_worktree=with_worktrees, cut_again=cut_again)
+            is_new = order.finding.work.due or cut_again
+            if is_new and hosting and (objection := reason_not_to_publish(hosting, finding, now)):
+                log.info("Finding %s was not published: %s", finding.id, objection)
+                continue
+            published = after_publishing(publish(order.but(finding=finding)), now)
         except DawnpatrolError as error:
             effects += Effects.of_error(error)
             continue
@@ -130,15 +146,3 @@ def answer_commands(
             continue
         ledger = ledger.but(commands=tuple(c.but(acknowledged=True) if c.id in lines else c for c in ledger.commands))
     return ledger, effects
-
-
-def _publish_lane(
-    repo: RepoContext, order: LaneOrder, finding: Finding, base: str, *, with_worktree: bool, cut_again: bool
-) -> Finding:
-    """Publish one lane, unless a person said no or took the work while it was being worked."""
-    is_new = order.finding.work.due or cut_again
-    if is_new and repo.hosting and (objection := reason_not_to_publish(repo.hosting, finding, clock.now())):
-        log.info("Finding %s was not published: %s", finding.id, objection)
-        return finding
-    published = publish(repo, order.but(finding=finding), base, with_worktree=with_worktree, cut_again=cut_again)
-    return after_publishing(published, clock.now())

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from filelock import Timeout
 
@@ -14,6 +14,8 @@ from gateways.hosting import Hosting
 from gateways.message import quoting
 from lanes.core.context import RepoContext
 from lanes.core.cut_again import knows_default_branch, lanes_to_check
+from lanes.publish.close_lane import close_lane
+from lanes.publish.publish_lane import publish
 from routines.core.locks import lock_named
 from routines.core.recovery import abandoned_triages, triage_directory
 from routines.core.workspace import Workspace
@@ -131,20 +133,22 @@ class TriageRun:
     def close_lanes(self) -> None:
         if self.outcome.state.ledger.lanes_to_clean:
             self._before_first_effect()
-            state, effects = apply_plan.close_lanes(self.repo.hosting, self.outcome.state)
+            close = partial(close_lane, hosting) if (hosting := self.repo.hosting) else None
+            state, effects = apply_plan.close_lanes(self.outcome.state, close)
             self.outcome = replace(self.outcome, state=state)
             self.note(effects)
 
     def record_results(self, orders: Sequence[LaneOrder], results: Mapping[str, LaneResult]) -> None:
         ledger, config, hosted = self.outcome.state.ledger, self.workspace.config, self.workspace.github is not None
-        self._update_ledger(*apply_plan.record_results(ledger, orders, results, config, hosted=hosted))
+        self._update_ledger(*apply_plan.record_results(ledger, orders, results, config, clock.now(), hosted=hosted))
         if any(result.attempts for result in results.values()):
             self.save()
 
     def publish(self, orders: Sequence[LaneOrder], base: str, *, with_worktrees: bool, cut_again: bool = False) -> None:
-        state = self.outcome.state
+        state, repo = self.outcome.state, self.repo
+        publish_one = partial(publish, repo, base=base, with_worktree=with_worktrees, cut_again=cut_again)
         ledger, effects = apply_plan.publish_lanes(
-            self.repo, state.ledger, orders, base, with_worktrees=with_worktrees, cut_again=cut_again
+            repo.hosting, state.ledger, orders, publish_one, clock.now(), cut_again=cut_again
         )
         self._update_ledger(explain_again(ledger, state.issues, self.workspace.config, clock.now()), effects)
         heads = {f.lane.branch: f.lane.head for f in effects.opened if f.lane and f.lane.head}

@@ -58,7 +58,7 @@ def fixed_by(name, patch=b"one", **changes):
 def worked(*results, stored=RED):
     plan = planned(stored, len(results))
     by_id = {order.finding.id: result for order, result in zip(plan.orders, results, strict=True)}
-    return replace(stored, ledger=record_results(plan.ledger, plan.orders, by_id, AGENT, hosted=True)[0])
+    return replace(stored, ledger=record_results(plan.ledger, plan.orders, by_id, AGENT, NOW, hosted=True)[0])
 
 
 def members(stored):

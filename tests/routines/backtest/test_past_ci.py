@@ -7,8 +7,8 @@ import pytest
 from gateways.clock import Deadline
 from gateways.github import GitHub
 from gateways.github_address import GitHubAddress
-from routines.backtest import ci_history
-from routines.backtest.ci_history import CiHistory
+from routines.backtest import ci_reader
+from routines.backtest.ci_reader import CiReader
 from routines.backtest.past_ci import PastCi
 from routines.backtest.past_github import PastGitHub
 from routines.backtest.run import run_backtest
@@ -26,7 +26,7 @@ def client(hub):
 
 
 def history_of(hub, days=30):
-    history = CiHistory(client(hub), "main", hub.stamp())
+    history = CiReader(client(hub), "main", hub.stamp())
     history.read_period(hub.stamp() - days * DAY)
     return history
 
@@ -94,7 +94,7 @@ def test_runs_are_listed_past_the_most_that_one_query_gives(hosted, monkeypatch)
 
 
 def test_too_many_runs_leave_out_the_earliest_days(hosted, monkeypatch):
-    monkeypatch.setattr(ci_history, "MOST_RUNS", 2)
+    monkeypatch.setattr(ci_reader, "MOST_RUNS", 2)
     hub = hosted.hub
     hub.advance((hub.now + DAY).replace(hour=12) - hub.now)
     for days in range(5):

@@ -32,7 +32,7 @@ def created_at(item: Json) -> datetime:
     return datetime.fromisoformat(item["created_at"])
 
 
-class CiHistory:
+class CiReader:
     """What GitHub says today of the default branch's runs. Only this class sends requests, and all are reads."""
 
     def __init__(self, github: GitHub, branch: str, now: datetime) -> None:
