@@ -1,9 +1,11 @@
 """What CI's jobs did lately, from which we learn how far a first red run can be trusted."""
 
+from datetime import timedelta
 from typing import Literal
 
 from state.models.base import Model, Moment
 
+KEPT_FOR = timedelta(days=90)
 LASTING_RUNS = 3
 """A failure has lasted once it shows in this many runs in a row."""
 

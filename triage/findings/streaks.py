@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from state.models.ci_history import CiHistory, PastFailure, RunCounts, Streak
+from state.models.ci_history import KEPT_FOR, CiHistory, PastFailure, RunCounts, Streak
 from state.models.finding import Finding, JobResult
 from triage.evidence import CiJob, SuiteRun
 from triage.findings.class_of_test import group_of
 from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import share_a_test
 
-KEPT_FOR = timedelta(days=90)
 MOST_FAILURES = 1000
 _MOST_JOBS = _MOST_GROUPS = _MOST_TESTS = 4
 """Of one finding in one run, so that a wide matrix or a mass failure does not push out the rest."""

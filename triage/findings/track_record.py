@@ -1,4 +1,4 @@
-"""Judge each failure by CI's history: whether it has lasted, is news at its first red run, or is flaky."""
+"""Judge each failure by CI's history: how long it has lasted, and whether its first red run is news."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,8 +7,6 @@ from state.models.ci_history import CiHistory, PastFailure
 from state.models.finding import Finding, TrackRecord
 from triage.findings import flakiness
 from triage.findings.finding_set import FindingSet
-from triage.findings.fingerprint import key_of_test
-from triage.findings.streaks import KEPT_FOR
 
 _FEWEST_ONE_OFFS = 2
 _RUNS_TO_A_ONE_OFF = 30
@@ -36,9 +34,9 @@ def judge_by_history(findings: FindingSet, history: CiHistory) -> None:
         if (streak := record.streak) and streak.runs > 1 and streak.group:
             lead = leads.setdefault((streak.group, streak.group_first_run), finding.id)
             record = record.but(fails_with="" if lead == finding.id else lead)
-        flaky = _flaky(finding, record, one_offs)
-        if (record, flaky) != (finding.track_record, finding.flaky):
-            findings.put(flakiness.with_flaky(finding, flaky).but(track_record=record))
+        judged = flakiness.judged_by_history(finding, record.streak, one_offs)
+        if judged is not finding or record != finding.track_record:
+            findings.put(judged.but(track_record=record))
 
 
 def _track_record(own: Sequence[PastFailure], one_offs: Sequence[PastFailure], history: CiHistory) -> TrackRecord:
@@ -58,20 +56,6 @@ def _has_many_one_offs(failure: PastFailure, one_offs: Sequence[PastFailure], hi
     in_group = (each for each in one_offs if each.streak.group and each.streak.group == failure.streak.group)
     enough = max(_FEWEST_ONE_OFFS, history.runs_of(failure.suite) / _RUNS_TO_A_ONE_OFF)
     return max(count_runs(in_job), count_runs(in_group)) >= enough
-
-
-def _flaky(finding: Finding, record: TrackRecord, one_offs: Sequence[PastFailure]) -> str:
-    assert finding.problem is not None
-    if record.streak and record.streak.group_has_lasted:
-        return ""
-    if finding.flaky or not record.streak or not flakiness.can_be_flaky(finding):
-        return finding.flaky
-    tests = set(map(key_of_test, finding.problem.tests))
-    earlier = (each for each in one_offs if not tests.isdisjoint(map(key_of_test, each.tests)))
-    # One push may run the test in several workflows, which is still one time.
-    times = len({each.at.replace(second=0, microsecond=0) for each in earlier})
-    is_pattern = times + 1 >= flakiness.ALTERNATING_STREAKS
-    return f"it has failed and healed unaided {times} times in {KEPT_FOR.days} days" if is_pattern else ""
 
 
 def count_runs(failures: Iterable[PastFailure]) -> int:
