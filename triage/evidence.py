@@ -9,7 +9,7 @@ from state.markers import LaneMarker
 from state.models.command import Command
 from state.models.finding import DraftCi
 from state.models.issue import Issue
-from state.models.ledger import ActionsCursor, CheckMark, Ledger, TrackerCursor
+from state.models.ledger import ActionsCursor, CheckMark, GreenRun, Ledger, TrackerCursor
 from state.models.reading import Reading
 from state.models.run_record import SourceStatus
 from state.models.triage_state import TriageState
@@ -63,6 +63,13 @@ class SuiteRun:
     names_every_job: bool = True
     off_branch: str = ""
     """Set when what ran was not a commit of the default branch, such as "with uncommitted changes"."""
+    event: str = ""
+    other_red_events: frozenset[str] = frozenset()
+    """The workflow's other events whose latest run was red."""
+    event_red_before_green: datetime | None = None
+    """When its event's previous run was, if that was red and another event's has been green since."""
+    green_by_event: Mapping[str, GreenRun] = field(default_factory=dict)
+    """The latest before this run."""
 
     @classmethod
     def of_one_job(cls, suite: str, job: CiJob, commit: str | None, at: datetime, mark: CheckMark) -> "SuiteRun":

@@ -51,6 +51,10 @@ class JobResult(Model):
     is_quality_gate: bool = False
     is_mass: bool = False
     """So many tests failed, in different ways, that `tests` is only a sample."""
+    event: str = ""
+    """What started the run, on Actions."""
+    is_only_in_event: bool = False
+    """It keeps failing in that event's runs while those of another are green."""
 
     def absent(self, note: str) -> "JobResult":
         return self.but(outcome="gone", is_absent=True, note=note)
@@ -91,6 +95,12 @@ class Problem(Model):
     def is_quality_gate(self) -> bool:
         jobs = self.red or self.job_results
         return bool(jobs) and all(job.is_quality_gate for job in jobs)
+
+    @property
+    def only_event(self) -> str:
+        """Name the event in whose runs alone it fails, if that is known."""
+        events = {job.event if job.is_only_in_event else "" for job in self.red}
+        return events.pop() if len(events) == 1 else ""
 
     @property
     def is_mass(self) -> bool:
@@ -148,7 +158,7 @@ class Lane(Model):
     held_back: bool = False
     """It was not pushed, because nothing had confirmed its failure."""
     needs_description: bool = False
-    """Another finding was joined to its own since its draft was written."""
+    """Another finding was joined to its own, or split from it, since its draft was written."""
     taken_over: bool = False
     pr: int | None = None
     pr_state: Literal["open", "closed", "merged"] | None = None

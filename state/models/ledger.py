@@ -14,6 +14,12 @@ from state.models.flaky import FlakyDiagnosis
 from state.models.work import Spend
 
 
+class GreenRun(Model):
+    run_id: int
+    commit: str | None = None
+    at: Moment
+
+
 class WorkflowMark(Model):
     """The newest run of a workflow that was read."""
 
@@ -33,6 +39,8 @@ class WorkflowMark(Model):
     started_at: Moment | None = None
     red_events: dict[str, Moment] = {}
     """The events whose latest run was red, and when."""
+    green_by_event: dict[str, GreenRun] = {}
+    """Each event's latest green run, for the jobs that the runs of other events lack."""
     may_fail: tuple[str, ...] = ()
     """While it is red: the jobs that were red in its last green run too."""
 

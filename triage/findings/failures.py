@@ -8,7 +8,7 @@ from state.models.ci_history import CiHistory
 from state.models.finding import CiOutcome, Finding, JobResult, Problem
 from state.models.reading import EXCERPT_LINES, Failure
 from triage.evidence import CiJob, Evidence, SuiteRun
-from triage.findings import causes, flakiness, owners
+from triage.findings import causes, events, flakiness, owners
 from triage.findings.causes import Cause
 from triage.findings.finding_set import FindingSet
 from triage.findings.fingerprint import digest, key_of_job, without_matrix_cell
@@ -84,6 +84,7 @@ def _track_run(findings: FindingSet, run: SuiteRun) -> Mapping[str, str]:
                     later = red.but(outcome="gone", note="that error is gone; a test of that name fails with another")
                 else:
                     later = after_job(finding, red, run, job, seen[job.name])
+                later = red if events.awaits_own_event(red, later, run) else later
                 _replace_job_result(findings, finding, red, later)
                 if later.outcome == "passed":
                     results.setdefault(finding.id, "passed")
@@ -129,7 +130,7 @@ def _record_retried(findings: FindingSet, run: SuiteRun, job: CiJob) -> set[str]
     names = set()
     for cause in causes.group(retried, job.name):
         finding = _finding_for(findings, cause, findings.named(*cause.fingerprints))
-        problem = _updated_problem(finding.problem, cause, run, job, alone=False, outcome="passed")
+        problem = _updated_problem(finding, cause, run, job, alone=False, outcome="passed")
         flaky = finding.flaky or "it passed on a retry"
         names.add(findings.put(finding.but(problem=problem, flaky=flaky), cause.fingerprints).id)
     return names
@@ -177,14 +178,14 @@ def _record_red_job(findings: FindingSet, run: SuiteRun, job: CiJob, found: list
             finding = findings.put(logless, sorted(finding.names))
         finding = finding or next((other for other in others if owners.continues(other, cause)), None)
         finding = _finding_for(findings, cause, finding)
-        problem = _updated_problem(finding.problem, cause, run, job, alone=len(found) == 1)
+        problem = _updated_problem(finding, cause, run, job, alone=len(found) == 1)
         explained.add(findings.put(finding.but(problem=problem), cause.fingerprints).id)
         unclaimed.pop(finding.id, None)
     return explained
 
 
 def _updated_problem(
-    old: Problem | None,
+    finding: Finding,
     cause: Cause,
     run: SuiteRun,
     job: CiJob,
@@ -209,6 +210,8 @@ def _updated_problem(
         failed_steps=tuple(redact(name) for name, ending in job.steps.items() if ending == "failed"),
         is_quality_gate=job.is_quality_gate,
         is_mass=cause.is_mass,
+        event=run.event,
+        is_only_in_event=outcome == "red" and events.fails_only_in_event(finding, run, job.name),
     )
     sample = tuple(_redacted(failure) for failure in cause.failures[:_SAMPLE_FAILURES])
     whole_excerpt = redact(job.reading.excerpt) if job.reading else ""
@@ -228,12 +231,10 @@ def _updated_problem(
         last_green_at=run.last_green_at,
         times_seen=run.run_count,
     )
-    if old is None:
+    if (old := finding.problem) is None:
         return new
-    places = {(known.suite, known.job): known for known in old.job_results}
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.job_results)
-    places[run.suite, job.name] = result
-    problem = old.but(job_results=tuple(places.values()), times_seen=old.times_seen + is_new_run * run.run_count)
+    problem = old.but(job_results=_with_result(old, result), times_seen=old.times_seen + is_new_run * run.run_count)
     # Only the first red job sets the text, so that it does not change with each matrix cell's wording.
     if problem.red[:1] != (result,) and not (old.unread and job.reading):
         return problem
@@ -248,6 +249,10 @@ def _updated_problem(
         excerpt_is_compared=keeps_excerpt,
         unread=new.unread,
     )
+
+
+def _with_result(problem: Problem, result: JobResult) -> tuple[JobResult, ...]:
+    return tuple({(job.suite, job.job): job for job in (*problem.job_results, result)}.values())
 
 
 def _redacted(failure: Failure) -> Failure:

@@ -34,7 +34,7 @@ class HistoryRecorder:
         """Add a run that the findings have just taken in. `results` says which of them `failed` or `flaked` in it."""
         if run.off_branch:
             return
-        earlier, is_first = self._open[run.suite], run.suite not in self._last_runs
+        earlier, is_first = self._open[run.suite] + self._reopen(run), run.suite not in self._last_runs
         new = [
             self._failure(run, finding, job, tests, earlier, is_first=is_first)
             for name, result in results.items()
@@ -57,13 +57,28 @@ class HistoryRecorder:
         """Return the history, cut to its limits. A streak that still goes on is the last to be dropped."""
         first_day = (now - KEPT_FOR).date().isoformat()
         ended = sorted((each for each in self._ended if now - each.at < KEPT_FOR), key=lambda each: each.at)
-        going = [each for own in self._open.values() for each in own if self._is_red(each) or now - each.at < KEPT_FOR]
+        going = [
+            each for own in self._open.values() for each in own if self._still_red(each) or now - each.at < KEPT_FOR
+        ]
         suites = {}
         for suite, last_run in self._last_runs.items():
             by_day = {day: runs for day, runs in self._days[suite].items() if day >= first_day}
             if by_day or any(each.suite == suite for each in going):
                 suites[suite] = RunCounts(last_run=last_run, by_day=by_day)
         return CiHistory(suites=suites, failures=tuple((*ended, *going)[-MOST_FAILURES:]))
+
+    def _reopen(self, run: SuiteRun) -> list[PastFailure]:
+        """Take back the failures that had seemed healed by another event's run, and that this run shows were not."""
+        if run.event_red_before_green is None:
+            return []
+        again = [
+            each
+            for each in self._ended
+            if (each.suite, each.at) == (run.suite, run.event_red_before_green) and each.then in ("healed", "fixed")
+            if (red := self._still_red(each)) and red.is_only_in_event
+        ]
+        self._ended = [each for each in self._ended if each not in again] if again else self._ended
+        return [each.but(then="unknown") for each in again]
 
     def _failure(
         self,
@@ -108,7 +123,8 @@ class HistoryRecorder:
         if any(each.job == failure.job for each in again):
             return failure.but(then="failed")
         job = next((job for job in run.jobs if job.name == failure.job), None)
-        if self._is_red(failure) and not (job and _ran_its_tests(job)):
+        red = self._still_red(failure)
+        if red and (red.event in run.other_red_events or not (job and _ran_its_tests(job))):
             return failure
         if any(_may_go_on(failure, each.job, each.tests, run) for each in again):
             return failure.but(then="failed")
@@ -128,10 +144,10 @@ class HistoryRecorder:
         finding = self._findings.named(failure.finding)
         return finding.id if finding else failure.finding
 
-    def _is_red(self, failure: PastFailure) -> bool:
+    def _still_red(self, failure: PastFailure) -> JobResult | None:
         finding = self._findings.named(failure.finding)
         red = finding.problem.red if finding and finding.is_live and finding.problem else ()
-        return any((job.suite, job.job) == (failure.suite, failure.job) for job in red)
+        return next((job for job in red if (job.suite, job.job) == (failure.suite, failure.job)), None)
 
 
 def _jobs_in(run: SuiteRun, finding: Finding, *, is_red: bool) -> list[JobResult]:

@@ -52,6 +52,7 @@ def reasons(finding: Finding, issues: Mapping[int, Issue], config: Config) -> li
             notes = dict.fromkeys(job.note for job in jobs if job.note)
             what = "quality gate, red" if problem.is_quality_gate else "red"
             facts = [f"{what} in {where} since {problem.since:%Y-%m-%d}", *notes]
+            facts += [f"only in {problem.only_event} runs"] if problem.only_event else []
             if (rerun := finding.work.rerun).started or rerun.refusal:
                 facts.append("its jobs were started again" if rerun.started else f"not rerun: {rerun.refusal}")
             if problem.is_mass:

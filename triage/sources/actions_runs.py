@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from state.config.project import Config
 from state.models.finding import Finding
-from state.models.ledger import WorkflowMark
+from state.models.ledger import GreenRun, WorkflowMark
 from triage.evidence import CiJob, SuiteRun
 from triage.findings.flakiness import ALTERNATING_STREAKS, CLEAN_FOR
 from triage.sources.actions_jobs import JobReader
@@ -163,11 +163,20 @@ def _suite_runs(
                     earlier_greens=before.greens if before else (),
                     run_count=max(len(unread_reds), 1),
                     names_every_job=is_latest and run in read and not _may_lack_jobs(run, jobs, mark),
+                    event=run.event,
+                    other_red_events=frozenset(mark.red_events.keys() - {run.event}),
+                    event_red_before_green=_red_before_green(before, run.event),
+                    green_by_event=before.green_by_event if before else {},
                 )
             )
             unread_reds = []
     assert mark is not None
     return suite_runs, mark
+
+
+def _red_before_green(mark: WorkflowMark | None, event: str) -> datetime | None:
+    red_at = mark.red_events.get(event) if mark else None
+    return red_at if mark and red_at and mark.last_green_at and red_at < mark.last_green_at else None
 
 
 def _may_lack_jobs(run: WorkflowRun, jobs: tuple[CiJob, ...], mark: WorkflowMark) -> bool:
@@ -187,9 +196,11 @@ def _worth_reading(new_runs: Sequence[WorkflowRun], now: datetime, *, first_look
     streaks = [list(runs) for _, runs in groupby(recent, key=lambda run: run.result)]
     current = streaks[-1][:-1] if streaks and streaks[-1][0].result == "red" else []
     ended = [[red[-1], green[0]] for red, green in pairwise(streaks) if red[0].result == "red"]
-    # On the first morning, what broke and was fixed last week is left out, unless it looks flaky.
+    # On the first morning, what broke and was fixed last week is left out, unless it looks flaky, or only
+    # runs of another event have been green since.
     if first_look and sum(runs[0].result == "red" for runs in streaks) < ALTERNATING_STREAKS:
-        ended = [[red, green] for red, green in ended if red.commit == green.commit]
+        latest = {run.event: run for run in recent}
+        ended = [[red, green] for red, green in ended if red.commit == green.commit or latest[red.event] is red]
     reruns = [[run] for run in recent if run.attempt > 1]
     # Without these, a streak of different one-off failures would look like one that lasted.
     within = [[run] for runs in streaks if any(runs[-1] is red for red, _ in ended) for run in runs[:-1]]
@@ -213,4 +224,5 @@ def _mark_after(mark: WorkflowMark | None, run: WorkflowRun) -> WorkflowMark:
     if mark.red:
         return mark
     greens = (*(at for at in mark.greens if run.created_at - at < CLEAN_FOR), run.created_at)[-_MOST_GREENS:]
-    return mark.but(last_green=run.commit, last_green_at=run.created_at, greens=greens)
+    by_event = mark.green_by_event | {run.event: GreenRun(run_id=run.id, commit=run.commit, at=run.created_at)}
+    return mark.but(last_green=run.commit, last_green_at=run.created_at, greens=greens, green_by_event=by_event)
