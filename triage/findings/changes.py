@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gateways.secrets import redact
 from state.models.cause import Change
 from state.models.finding import Finding, Problem
-from state.models.ledger import Ledger
+from state.models.ledger import GreenRun, Ledger
 from triage.evidence import Evidence
 from triage.readers.comparison import KeptLog
 
@@ -23,6 +23,9 @@ class NewFailure:
     latest: KeptLog
     has_whole_excerpt: bool
     """Its excerpt is the latest log's, and not the part of it for one of several causes."""
+    is_after_other_event: bool = False
+    """`green_run` was started by another event than the red run, and so may lack its job."""
+    green_of_event: GreenRun | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Comparison:
     changes: tuple[Change, ...] = ()
     unknown: str = ""
     excerpt: str = ""
+    was_green: bool = True
+    """False if the workflow's last green run lacked the job."""
+    green_instead: GreenRun | None = None
 
 
 def new_failures(updated: Ledger, evidence: Evidence) -> Iterator[NewFailure]:
@@ -52,7 +58,9 @@ def new_failures(updated: Ledger, evidence: Evidence) -> Iterator[NewFailure]:
             if own:
                 (run, _, first), (_, job, latest) = own[0], own[-1]
                 is_whole = job.reading is not None and problem.excerpt == redact(job.reading.excerpt)
-                yield NewFailure(finding.id, red.job, run.last_green_run, first, latest, is_whole)
+                is_other = any(e != run.event and g.run_id == run.last_green_run for e, g in run.green_by_event.items())
+                green = run.green_by_event.get(run.event)
+                yield NewFailure(finding.id, red.job, run.last_green_run, first, latest, is_whole, is_other, green)
                 break
 
 
@@ -67,5 +75,8 @@ def with_comparisons(ledger: Ledger, comparisons: Mapping[str, Comparison]) -> L
 def _with(problem: Problem, found: Comparison) -> Problem:
     cut = f"only {MOST_CHANGES} of {len(found.changes)} changes were kept" if found.changes[MOST_CHANGES:] else ""
     problem = problem.but(changes=found.changes[:MOST_CHANGES], changes_unknown=found.unknown or cut)
+    if not found.was_green:
+        green = found.green_instead
+        problem = problem.but(last_green=green.commit if green else None, last_green_at=green.at if green else None)
     excerpt = redact(found.excerpt)
     return problem.but(excerpt=excerpt, excerpt_is_compared=True) if excerpt not in ("", problem.excerpt) else problem

@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
 from gateways.errors import DawnpatrolError
@@ -41,15 +41,33 @@ class GreenLogs:
             by_job[failure.green_run, failure.job].append(failure)
         found: dict[str, Comparison] = {}
         for (run, job), own in by_job.items():
-            with tempfile.TemporaryFile() as green:
-                try:
-                    if all(one.first.versions.is_empty and not one.latest.packed for one in own):
-                        raise _NotKnownError("the red log names no versions")
-                    self._download(run, job, green)
-                    found |= self._compared(own, green)
-                except _NotKnownError as reason:
-                    found |= {one.finding: Comparison(unknown=str(reason)) for one in own}
+            if own[0].is_after_other_event and self._lacks(run, job):
+                green = own[0].green_of_event
+                compared = self._compare_with(green.run_id if green else None, job, own)
+                found |= {name: replace(each, was_green=False, green_instead=green) for name, each in compared.items()}
+            else:
+                found |= self._compare_with(run, job, own)
         return found
+
+    def _compare_with(self, run: int | None, job: str, failures: Sequence[NewFailure]) -> dict[str, Comparison]:
+        with tempfile.TemporaryFile() as green:
+            try:
+                if all(one.first.versions.is_empty and not one.latest.packed for one in failures):
+                    raise _NotKnownError("the red log names no versions")
+                self._download(run, job, green)
+                return self._compared(failures, green)
+            except _NotKnownError as reason:
+                return {one.finding: Comparison(unknown=str(reason)) for one in failures}
+
+    def _lacks(self, run: int | None, job: str) -> bool:
+        """Tell whether a green run is known not to have passed this job."""
+        if run is None or self._stopped or is_at_reserve(self.github):
+            return False
+        try:
+            passed = self._jobs_that_passed(run)
+        except DawnpatrolError:
+            return False
+        return bool(passed) and job not in passed
 
     def _compared(self, failures: Sequence[NewFailure], green: BinaryIO) -> dict[str, Comparison]:
         before, found = versions_in(green), {}

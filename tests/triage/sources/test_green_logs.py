@@ -99,3 +99,17 @@ def test_logs_and_changes_are_limited(morning, monkeypatch):
         ],
         2,
     )
+
+
+@pytest.mark.parametrize(
+    ("pushed", "was_green_at_night", "last_green", "before"),
+    [("slow", True, "2" * 40, ["2.0"]), ("test", True, "1" * 40, ["1.0"]), ("test", False, None, [])],
+)
+def test_the_last_green_run_is_one_that_had_the_job(morning, pushed, was_green_at_night, last_green, before):
+    hub = morning.hub
+    if was_green_at_night:
+        hub.add_run("CI", {"slow": Job("success", log("1.0"))}, event="schedule", sha="1" * 40)
+    hub.add_run("CI", {pushed: Job("success", log("2.0"))}, sha="2" * 40)
+    hub.add_run("CI", {"slow": Job("failure", log("3.0", SLUG))}, event="schedule", sha="2" * 40)
+    [problem], _ = compared(morning)
+    assert (problem.last_green, [change.before for change in problem.changes]) == (last_green, before)
