@@ -233,6 +233,9 @@ def _updated_problem(
     )
     if (old := finding.problem) is None:
         return new
+    if outcome == "red" and not old.red and finding.ci_outcomes and finding.ci_outcomes[-1].result != "failed":
+        # A flaky test's episode outlasts its passes. Its dates and commits are those of its latest red runs.
+        return new.but(job_results=_with_result(old, result), times_seen=old.times_seen + run.run_count)
     is_new_run = all((known.suite, known.run) != (run.suite, run.run) for known in old.job_results)
     problem = old.but(job_results=_with_result(old, result), times_seen=old.times_seen + is_new_run * run.run_count)
     # Only the first red job sets the text, so that it does not change with each matrix cell's wording.

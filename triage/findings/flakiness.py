@@ -25,7 +25,9 @@ def with_outcome(finding: Finding, outcome: CiOutcome) -> Finding:
     if results[-LASTING_RUNS:] == ["failed"] * LASTING_RUNS:
         return _as_lasting(finding)
     streaks = sum(failed for failed, _ in groupby(results, key=lambda result: result == "failed"))
-    if streaks < ALTERNATING_STREAKS or finding.flaky or _is_lint(finding) or not can_be_flaky(finding):
+    # A pass marks nothing, so that a break which had lasted ends with it.
+    is_pattern = streaks >= ALTERNATING_STREAKS and outcome.result == "failed"
+    if not is_pattern or finding.flaky or _is_lint(finding) or not can_be_flaky(finding):
         return finding
     return finding.but(flaky="it keeps failing and passing by turns")
 

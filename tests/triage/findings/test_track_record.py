@@ -8,6 +8,7 @@ import pytest
 from state.models.work import LaneResult, Work
 from tests.triage.findings.builders import CONFIG, DAY, HOUR, NOW, changed, ci, failure, job, morning, run
 from triage.evidence import CiJob
+from triage.findings import flakiness
 from triage.findings.class_of_test import group_of
 from triage.findings.flaky_tests import ranked_flaky_tests
 from triage.findings.streaks import MOST_FAILURES
@@ -106,6 +107,25 @@ def test_a_flaky_test_that_breaks_for_good_is_announced_at_its_third_red_run(apa
     assert project.finding("a").flaky
     assert project.play("a a") == [["red"], []]
     assert not project.finding("a").flaky and project.drafts == [(TESTS["a"],)]
+
+
+def test_a_flaky_tests_lasting_break_has_its_own_dates_and_ends_when_it_passes():
+    project = Project(HOUR)
+    project.play("a . a . a .")
+    project.after(job(TESTS["a"]), first_red="broken", last_green="whole")
+    project.play("a a")
+    problem = project.finding("a").problem
+    assert (problem.since, problem.first_red, problem.last_green) == (NOW + 7 * HOUR, "broken", "whole")
+    project.play(".")
+    assert [finding.state for finding in project.stored.ledger.findings] == ["passed"]
+    assert project.play("a") == [[]] and project.finding("a").flaky
+
+
+def test_a_flaky_finding_has_the_rate_that_the_table_shows():
+    project = Project()
+    project.play(". . . a . a . a")
+    (entry,) = ranked_flaky_tests(project.stored.ledger)
+    assert flakiness.rate(project.finding("a")) == (entry.spoiled, entry.runs) == (3, 8)
 
 
 def test_a_class_whose_tests_fail_by_turns_is_announced_once_and_gets_no_draft():
