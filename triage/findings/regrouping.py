@@ -58,6 +58,7 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
     if members := named or (finding.joined if name == finding.id or not name.isdigit() else ()):
         findings.must_reread_ci = True
         kept = findings.release(finding, members, "gone", f"a maintainer split it from finding {finding.id}")
+        findings.put(_to_describe_again(kept))
         _keep_apart(findings, [kept.names, *(member.names for member in members)])
         return True
     if finding.is_bundle and not name.isdigit():
@@ -65,7 +66,8 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
         findings.must_reread_ci = True
         _keep_apart(findings, [{other} for other in sorted(finding.names) if not other.isdigit()])
         findings.remove(finding)
-        findings.put(finding.but(is_bundle=False, aliases=tuple(alias for alias in finding.aliases if alias.isdigit())))
+        issues = tuple(alias for alias in finding.aliases if alias.isdigit())
+        findings.put(_to_describe_again(finding.but(is_bundle=False, aliases=issues)))
         return True
     rest = tuple(link for link in finding.links if str(link.number) != name)
     if rest == finding.links or not (rest or finding.problem):
@@ -74,7 +76,7 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
     findings.apart = (*findings.apart, *((name, other) for other in names))
     findings.remove(finding)
     if finding.id != name:
-        findings.put(finding.but(links=rest, aliases=tuple(names[1:])))
+        findings.put(_to_describe_again(finding.but(links=rest, aliases=tuple(names[1:]))))
         return True
     # The issue keeps its number as its id, and the lane that bears it is over.
     issue_alone = finding.but(aliases=(), problem=None, ci_outcomes=(), links=())
@@ -84,6 +86,13 @@ def split(findings: FindingSet, finding: Finding, name: str) -> bool:
         # A veto, snooze or ignore still holds for the failure under its new id.
         findings.apply_event(remainder, "split-off")
     return True
+
+
+def describe_split_drafts_again(findings: FindingSet) -> None:
+    """Call this once CI has been read again after a split, since only then does each finding have its own failure."""
+    for name in {name for pair in findings.apart for name in pair}:
+        if (finding := findings.named(name)) and finding.is_live:
+            findings.put(_to_describe_again(finding))
 
 
 def _merge(findings: FindingSet, kept: Finding, other: Finding) -> Finding:

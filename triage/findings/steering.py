@@ -142,7 +142,7 @@ class Steering:
         finding = self._finding(name)
         if not regrouping.split(self.findings, finding, name):
             raise _RefusedError(f"Name an issue or failure that is joined with another in finding {finding.id}.")
-        return f"{name} stands apart from the next run on, and is not joined with it again."
+        return f"{name} is split. The next run lists the parts apart, and only `join` joins them again."
 
 
 def _arguments(command: Command) -> tuple[list[str], str | None]:

@@ -10,6 +10,7 @@ from state.models.ledger import Ledger
 from triage.evidence import Evidence
 from triage.findings import failures, issue_findings, lane_status, recalled
 from triage.findings.finding_set import FindingSet
+from triage.findings.regrouping import describe_split_drafts_again
 from triage.findings.steering import Steering
 from triage.findings.track_record import judge_by_history
 from triage.plan import rank
@@ -27,6 +28,8 @@ def update_findings(evidence: Evidence, config: Config) -> Ledger:
     lane_status.recover_names(findings, evidence)
     before = _failure_keys(findings)
     ci_history = failures.track_failures(findings, evidence)
+    if evidence.runs and not evidence.ledger.config_digest:
+        describe_split_drafts_again(findings)
     issue_findings.track_issues(findings, issues)
     issues_changed = evidence.issues != evidence.issues_before or config.digest != evidence.ledger.config_digest
     if issues and (issues_changed or _failure_keys(findings) != before):

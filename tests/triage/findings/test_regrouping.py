@@ -2,6 +2,7 @@
 
 import pytest
 
+from state.models.work import LaneResult, Work
 from tests.triage.findings.builders import (
     PORT,
     SLUG,
@@ -40,6 +41,27 @@ def test_joined_failures_stay_one_until_they_are_split():
     split = morning(joined, commands(f"split {only(joined).id}"))
     assert split.ledger.config_digest == "", "so that the latest run is read again"
     assert states(morning(split, ci(run(2, job(SLUG, PORT))))) == states(both)
+
+
+def described(stored, name):
+    """The finding with a draft whose description is up to date."""
+    stored = with_draft(stored, stored.ledger.finding(name))
+    return changed(stored, stored.ledger.finding(name), work=Work(result=LaneResult(base="base")))
+
+
+def test_a_draft_is_described_again_when_its_issue_is_split_off():
+    name = only(red()).id
+    split = morning(described(morning(red(), listed(REPORT)), name), commands("split 4"))
+    assert split.ledger.finding(name).lane.needs_description
+
+
+def test_a_draft_is_described_again_once_a_split_has_left_it_its_own_tests():
+    both = red(job(SLUG, PORT))
+    joined = morning(both, commands("join " + " ".join(states(both))))
+    name = only(joined).id
+    split = described(morning(joined, commands(f"split {name}")), name)
+    finding = morning(split, ci(run(1, job(SLUG, PORT)))).ledger.finding(name)
+    assert (len(finding.problem.tests), finding.lane.needs_description) == (1, True)
 
 
 @pytest.mark.parametrize("order", [1, -1])
