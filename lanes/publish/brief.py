@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lanes.core.commits import ChangedFile
 from lanes.publish import receipt_text
 from lanes.publish.commit_message import stop_gap_notice
-from lanes.publish.failing_names import failing_names
+from lanes.publish.failing_names import error_label, failing_names
 from lanes.work.check_command import reproducing_command
 from state.cause_text import commit_link, why_it_broke
 from state.config.project import Config
@@ -84,8 +84,10 @@ def _what_broke(finding: Finding) -> list[str]:
     tests = first_few(failing_names(problem), _MOST_ON_FIRST_SCREEN)
     jobs = [link(code(job.label), job.url) for job in problem.red or problem.job_results]
     where = ", in ".join(filter(None, [tests, first_few(jobs, 2)]))
+    where += f", only in {code(problem.only_event)} runs" if problem.only_event else ""
     facts = [f"**What broke:** {where}, since {problem.since:%Y-%m-%d}"]
-    return [*facts, *(f"**Error:** {code(failure.message, 300)}" for failure in problem.failures[:1])]
+    label = error_label(problem).capitalize()
+    return [*facts, *(f"**{label}:** {code(failure.message, 300)}" for failure in problem.failures[:1])]
 
 
 def _why_not_known(finding: Finding, web_url: str | None) -> list[str]:

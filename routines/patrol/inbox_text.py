@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gateways.github_address import PUBLIC_SERVER
 from gateways.hosting import Hosting
-from lanes.publish.failing_names import failing_names
+from lanes.publish.failing_names import error_label, failing_names
 from lanes.work.check_command import reproducing_command
 from routines.patrol.branch_status import BranchStatus, branch_status
 from state.cause_text import changed_without_a_commit, commit_link, why_it_broke
@@ -136,7 +136,9 @@ def _failure(hosting: Hosting, finding: Finding) -> str:
     since += f" ({commit_link(problem.first_red, hosting.web_url)})" if problem.first_red and not cause else ""
     sentences = [cause, f"{what}, since {since}."] if cause else [f"{what}, since {since}."]
     if problem.failures and not (cause and tests):
-        sentences.append(f"The error is {code(problem.failures[0].message, 120)}.")
+        sentences.append(f"The {error_label(problem)} is {code(problem.failures[0].message, 120)}.")
+    if problem.only_event:
+        sentences.append(f"It fails only in {code(problem.only_event)} runs.")
     if not cause and (changed := changed_without_a_commit(finding)):
         sentences.append(changed)
     sentences += [f"Latest run: {prose(job.note, 200)}." for job in problem.red[:1] if job.note]
@@ -148,6 +150,8 @@ def _next_step(hosting: Hosting, finding: Finding) -> str:
     steps = []
     if finding.state in (*BLOCKED, "claimed"):
         steps.append(f"**{finding.state.capitalize()}**" + (f": {prose(finding.note, 300)}" if finding.note else ""))
+    if (pull := finding.work.fixing_pull) and finding.note == pull.claim:
+        steps.append(_without_backlink(hosting, f"Review PR {pull.number}", pull.number))
     if lane and lane.pr_state == "merged":
         steps.append(f"#{lane.pr} was merged")
     elif lane and lane.is_open and finding.state in ("awaiting-review", "working", "stalled"):
@@ -201,7 +205,7 @@ def _table(hosting: Hosting, findings: Sequence[Finding]) -> str:
         issue = finding.issues[0] if finding.issues else None
         name = _without_backlink(hosting, code(finding.id), issue) if issue else code(finding.id)
         state = finding.state + (f" (#{finding.lane.pr})" if finding.lane and finding.lane.pr else "")
-        rows.append(f"| {name} | {cell(inline(finding.title, 150))} | {state} | {cell(inline(finding.why, 400))} |")
+        rows.append(f"| {name} | {cell(inline(finding.title, 150))} | {state} | {cell(prose(finding.why, 400))} |")
     rest = findings[INBOX_SIZE:]
     return "\n".join(rows) + (f"\n\nAnd {len(rest)} more: {loop_state.describe_rest(rest)}." if rest else "")
 

@@ -7,6 +7,7 @@ from gateways.hosting import Hosting
 from routines.patrol.inbox_text import draft_text, lane_line
 from state.cause_text import why_it_broke
 from state.markup import code, count, inline
+from triage.plan.handover import has_lasted
 from triage.plan.notify import Notice
 
 
@@ -28,7 +29,15 @@ def news(hosting: Hosting, notices: Sequence[Notice]) -> dict[str, str]:
             lines[drafts[0].key] = f"{line}\n  - {draft_text(lane)}"
         else:
             lines[group[0].key] = line
-    return lines | {notice.key: lane_line(hosting, notice.finding) for notice in lanes if notice.key not in lines}
+    return lines | {notice.key: _lane_news(hosting, notice) for notice in lanes if notice.key not in lines}
+
+
+def _lane_news(hosting: Hosting, notice: Notice) -> str:
+    """Announce a lane, and that its failure has lasted where that is why it has a draft."""
+    lane = notice.finding.lane
+    if lane and lane.pr and not lane.has_patch and has_lasted(notice.finding):
+        return f"{_red_line(hosting, notice, ())}\n  - {draft_text(lane)}"
+    return lane_line(hosting, notice.finding)
 
 
 def _red_line(hosting: Hosting, first: Notice, others: Sequence[Notice]) -> str:

@@ -100,7 +100,7 @@ def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *
         return red.absent(note) if job.result == "green" and now.passed > before.passed else red.but(note=note)
     ran_more = before and now and now.passed > before.passed
     if job.result != "green" and not (ran_more and ran_to_end):
-        return red
+        return red.but(note="other tests fail, and this one was not seen to pass") if ran_to_end else red
     # A rerun of one commit may take only the tests that failed.
     if before and now and _tests_run(now) < _tests_run(before) and not is_rerun:
         note = f"it no longer fails, but fewer tests ran: {_tests_run(now)}, down from {_tests_run(before)}"

@@ -4,16 +4,23 @@ from types import SimpleNamespace
 
 import pytest
 
+from gateways.github_address import PUBLIC_SERVER
 from routines.patrol import inbox_text, news_text
-from state.models.finding import BLOCKED, OPEN
+from state.models.ci_history import Streak
+from state.models.finding import BLOCKED, OPEN, TrackRecord
 from state.models.ledger import ActionsCursor, WorkflowMark
-from state.models.work import Culprit, LaneResult, Work
+from state.models.reading import Failure
+from state.models.work import Culprit, FixingPull, LaneResult, Work
 from state.store import loop_state
 from tests.triage.plan.builders import DAY, DEFAULTS, NOW, job, lane, ledger, problem, red
 from triage.findings.flaky_tests import FlakyEntry
 from triage.plan.notify import unannounced
 
-HOSTING = SimpleNamespace(web_url="https://example.com/a/b", guard=SimpleNamespace(default_branch="main"))
+HOSTING = SimpleNamespace(
+    web_url="https://example.com/a/b",
+    guard=SimpleNamespace(default_branch="main"),
+    github=SimpleNamespace(address=SimpleNamespace(server_url=PUBLIC_SERVER, full_name="a/b")),
+)
 
 
 def body(*findings, last_run="red", troubles=()):
@@ -95,3 +102,21 @@ def test_flaky_tests_are_one_table_and_a_lasting_break_among_them_still_leads(mo
 def test_another_run_that_fails_alike_changes_nothing():
     first, second = (problem(job(run=str(n), url=f"https://example.com/{n}"), times_seen=n) for n in (1, 2))
     assert body(red(problem=first)) == body(red(problem=second))
+
+
+def test_a_draft_with_no_fix_is_announced_with_how_long_its_failure_has_lasted():
+    streak = Streak(runs=3, first_run="1.1", group_first_run="1.1")
+    stored = ledger(red(title="test_a fails", lane=lane(), track_record=TrackRecord(streak=streak)))
+    stored = stored.but(inbox=stored.inbox.but(announced=("red:f1",)))
+    (line,) = news_text.news(HOSTING, unannounced(stored, DEFAULTS)).values()
+    assert line == "- Red for 3 runs in a row: test_a fails (finding `f1`)\n  - **Draft #7** holds no fix"
+
+
+def test_the_lead_names_the_event_the_first_of_several_errors_and_the_pull_request_that_fixes_it():
+    failures = (Failure(test="a", message="one"), Failure(test="b", message="two"))
+    nightly = problem(job(event="schedule", is_only_in_event=True), failures=failures)
+    pull = FixingPull(number=30, author="ann")
+    text = body(red(problem=nightly, state="claimed", note=pull.claim, work=Work(fixing_pull=pull), why="set `test`"))
+    assert "The first error is `one`. It fails only in `schedule` runs." in text
+    assert "[Review PR 30](https://redirect.github.com/a/b/issues/30)" in text
+    assert "| set `test` |" in text

@@ -80,3 +80,10 @@ def test_a_veto_outlasts_its_tests_absence_and_ends_with_a_pass(between, expecte
     assert not ended.ledger.live
     returned = only(morning(ended, ci(run(3, job(SLUG)))))
     assert (returned.state, returned.episode) == expected
+
+
+def test_a_failure_says_why_it_stays_red_while_only_other_tests_fail():
+    tally = Tally(passed=3, failed=1)
+    stored = morning(red(job(SLUG, tally=tally)), ci(run(2, job(PORT, tally=tally))))
+    notes = {finding.problem.tests: finding.problem.red[0].note for finding in stored.ledger.live}
+    assert notes == {(SLUG,): "other tests fail, and this one was not seen to pass", (PORT,): ""}
