@@ -23,6 +23,7 @@ _COMPLAINTS = {
     "Maven": r"Could not transfer (?:artifact|metadata)|No plugin found for prefix|at org\.apache\.maven\.wrapper\.",
     "the Maven wrapper": "(?:curl|wget): Failed to fetch",
     "Gradle": r"Could not (?:GET|HEAD) '|Could not resolve plugin artifact|at org\.gradle\.wrapper\.",
+    "Bazel": r"could not download Bazel|Error downloading \[",
     "govulncheck": "govulncheck: fetching vulnerabilities",
     "cargo-audit and cargo-deny": "(?:couldn't|failed to) fetch advisory database",
     "Bundler": "Could not (?:fetch specs|reach host) ",

@@ -1,6 +1,6 @@
-"""Name what a job's checks need though no step says so: Docker for its tests, or the network for a script.
+"""Name what a job's checks need though no step says so: Docker or a browser for its tests, or the network.
 
-Only the list goes by these. A lane still tries such a job, since the test that failed may need neither.
+Only the list goes by these. A lane still tries such a job, since the test that failed may need none of them.
 """
 
 import posixpath
@@ -59,6 +59,8 @@ def check_needs(job: Job, last: int, read_file: ReadFile) -> tuple[str, ...]:
         for command in commands_of(each, read_file):
             if library := _container_library(command, each.folder, read_file):
                 needs.append(f"Docker, for tests that use {library}")
+            if _installs_browser_libraries(command):
+                needs.append("the system libraries that Playwright installs for Firefox and WebKit")
             if each.index == last and (host := _host_asked(command, each.folder, read_file)):
                 needs.append(f"`test_network`, for a check that asks {host[:80]}")
     return tuple(dict.fromkeys(needs))
@@ -80,6 +82,16 @@ def _dependency_texts(runner: _TestRunner, folder: str, read_file: ReadFile) -> 
         yield (text := read_in(folder, name, read_file))
         for module in _MAVEN_MODULE.findall(text)[:_MOST_MODULES]:
             yield read_in(folder, posixpath.join(module, name), read_file)
+
+
+def _installs_browser_libraries(command: Command) -> bool:
+    """Playwright installs them with apt, which a replay cannot. A hosted runner already has Chromium's."""
+    words = [command.program, *command.arguments]
+    start = next((at for at, word in enumerate(words) if word.startswith("playwright")), len(words))
+    arguments = words[start + 1 :]
+    browsers = [word for word in arguments[1:] if not word.startswith("-")]
+    is_for_others = not browsers or bool({"firefox", "webkit"}.intersection(browsers))
+    return is_for_others and bool({"--with-deps", "install-deps"}.intersection(arguments))
 
 
 def _host_asked(command: Command, folder: str, read_file: ReadFile) -> str | None:

@@ -27,7 +27,7 @@ _INERT_PROGRAMS |= {"test", "[", "[[", "find", "diff", "tar", "touch", "ln", "ex
 _INERT_PROGRAMS |= {"apt", "apt-get", "rustup", "shellcheck", "pushd", "readonly", "declare", "tee", "head", "tail"}
 _PACKAGE_MANAGERS = re.compile(r"pip[x3]?|uv|npm|pnpm|yarn|gem|cargo|go|python[\d.]*")
 _SAFE_SUBCOMMANDS = {"install", "add", "i", "test", "build", "check", "clippy", "vet", "pytest"}
-_OPTIONS_WITH_A_MODE = {"--profile", "--config", "--configuration", "-c", "--buildtype", "--hook-stage", "--features"}
+_OPTION_WITH_A_MODE = re.compile(r"-c|--(profile|config|configuration|buildtype|hook-stage|skip|[\w-]*features)")
 _VERBS = {"publish", "deploy", "push"}
 _HARMLESS_WITH_A_VERB = {"local", "dry", "check", "lint", "pre"}
 # `release` is also a mode of building.
@@ -81,7 +81,7 @@ def _is_publishing_command(command: Command) -> bool:
     if "--push" in command.arguments or _OTHER_COMMANDS.search(" ".join([program, *operands])[:1000]):
         return True
     pairs = pairwise(("", command.path, *command.arguments))
-    return any(_names_publishing(word) for before, word in pairs if before not in _OPTIONS_WITH_A_MODE)
+    return any(_names_publishing(word) for before, word in pairs if not _OPTION_WITH_A_MODE.fullmatch(before))
 
 
 def _names_publishing(word: str) -> bool:

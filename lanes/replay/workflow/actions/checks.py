@@ -58,6 +58,22 @@ def _pyright(call: Call) -> ActionPlan:
     return _check(install, "pyright", *options, *call.words("extra-args"), folder=call.get("working-directory"))
 
 
+def _python_package(call: Call) -> ActionPlan:
+    """Build into the action's own folder, which later steps may name, and check the result."""
+    dist = "/tmp/baipp/dist"
+    installs = (from_pypi("build", program="pyproject-build"), from_pypi("check-wheel-contents"), from_pypi("twine"))
+    only = " --sdist" if call.is_on("skip-wheel") else " --wheel" if call.is_on("skip-sdist") else ""
+    wheel_check = [] if call.is_on("skip-wheel") else [f"check-wheel-contents {dist}/*.whl"]
+    lines = [f"pyproject-build{only} --outdir {dist}", *wheel_check, f"twine check --strict {dist}/*"]
+    return ActionPlan(
+        install="\n".join(installs),
+        script="\n".join(lines),
+        working_directory=call.get("path"),
+        outputs={"dist": dist},
+        needs=("to publish an attestation",) if call.is_on("attest-build-provenance-github") else (),
+    )
+
+
 def _codespell(call: Call) -> ActionPlan:
     switches = [f"--{name.replace('_', '-')}" for name in ("check_filenames", "check_hidden") if call.get(name)]
     options = call.options(
@@ -185,6 +201,7 @@ CHECKS: dict[str, Planner] = {
     "psf/black": _black,
     "isort/isort-action": _isort,
     "jakebailey/pyright-action": _pyright,
+    "hynek/build-and-inspect-python-package": _python_package,
     "citation-file-format/cffconvert-github-action": _cffconvert,
     "codespell-project/actions-codespell": _codespell,
     "crate-ci/typos": _typos,

@@ -166,6 +166,19 @@ def test_a_check_installs_the_version_that_ci_had_and_runs_it(uses, inputs, inst
     assert (installed in planned.install, planned.script) == (True, command)
 
 
+def test_a_python_package_is_built_and_checked_unless_the_job_attests_it():
+    uses = "hynek/build-and-inspect-python-package@v2"
+    whole, no_wheel = plan(uses), plan(uses, **{"skip-wheel": "true"})
+    assert [line.split()[0] for line in whole.script.splitlines()] == [
+        "pyproject-build",
+        "check-wheel-contents",
+        "twine",
+    ]
+    assert f"--outdir {whole.outputs['dist']}" in whole.script
+    assert ("--sdist" in no_wheel.script, ".whl" in no_wheel.script) == (True, False)
+    assert (whole.needs, bool(plan(uses, **{"attest-build-provenance-github": "true"}).needs)) == ((), True)
+
+
 def test_a_program_that_no_registry_is_known_to_have_is_a_need():
     assert plan("taiki-e/install-action@v2", tool="nextest@0.9, protoc").needs == ("the program protoc",)
 

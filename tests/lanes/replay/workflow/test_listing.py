@@ -55,6 +55,22 @@ def test_tests_need_docker_if_the_project_depends_on_a_library_that_starts_it(sc
     assert listed({CI: workflow(script), **files}) == {"ci.yml test": needs}
 
 
+@pytest.mark.parametrize(
+    ("script", "replayable"),
+    [
+        ("pnpm exec playwright install --with-deps", False),
+        ("npx playwright@1.50 install-deps webkit", False),
+        ("python -m playwright install --with-deps chromium firefox", False),
+        ("npx playwright install --with-deps --only-shell chromium", True),
+        ("playwright install", True),
+        ("make install-deps", True),
+    ],
+)
+def test_browsers_other_than_chromium_need_system_libraries(script, replayable):
+    (job,) = list_jobs({CI: workflow(script, "npm test")}.get, ["ci.yml"], "acme/widgets", "main").jobs
+    assert (job.replayable, job.lanes_try_it) == (replayable, True)
+
+
 SCRIPTS = {
     "ci/tags.sh": 'tag="$(curl -s -H "Accept: text/plain" \\\n  "https://api.github.com/repos/$1/tags" | jq .)"\n',
     "ci/tags.py": 'URL = "https://api.github.com/repos"\n',

@@ -162,6 +162,7 @@ cargo build --release | cargo test --profile release | cargo publish --dry-run |
 ./gradlew assembleRelease | cmake --build . --config Release | pytest tests/test_deploy.py | echo "git push"
 pip install python-semantic-release | ./target/release/app | git stash push | bundle install --deployment
 pre-commit run --hook-stage push | twine check dist/* | goreleaser check | npm test | make | lsb_release -a
+cargo hack test --exclude-features release_max_level_off | cargo hack check --skip release,deploy
 """
 
 
