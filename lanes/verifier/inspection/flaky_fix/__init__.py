@@ -1,11 +1,13 @@
 """Inspect a fix for a flaky test. It may change the tests' set-up and clean-up, and may not wait or try again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from lanes.verifier.inspection import file_roles
 from lanes.verifier.inspection.change import SYMLINK, FileChange
 from lanes.verifier.inspection.flaky_fix import lexed_set_up, python_set_up
+from lanes.verifier.inspection.flaky_fix.python_moves import NewSetUp
 from lanes.verifier.inspection.flaky_fix.waits import waits_and_retries
 from lanes.verifier.inspection.patch import Patched
 from lanes.verifier.inspection.python_syntax import parse
@@ -26,7 +28,7 @@ def as_flaky_fix(patched: Patched, tests: Sequence[str], files: TestFiles) -> Te
         if file_roles.is_code(change.path):
             signs += [sign.found_in(change) for sign in waits_and_retries(change)]
         if change.path in files.paths and _may_hold_set_up(change, own):
-            found = _beyond_set_up(change, target)
+            found = _beyond_set_up(change, target, patched)
             if found == []:
                 allowed.append(change.path)
             elif change.path not in files.new_tests:
@@ -52,10 +54,19 @@ def _may_hold_set_up(change: FileChange, own: set[str]) -> bool:
     return is_test and change.old is not None and not file_roles.is_runner_file(change.path)
 
 
-def _beyond_set_up(change: FileChange, target: python_set_up.FlakyTest) -> list[Sign] | None:
+def _beyond_set_up(change: FileChange, target: python_set_up.FlakyTest, patched: Patched) -> list[Sign] | None:
     """List what else the patch does to a file. Return None where the usual signs say that already."""
     if change.path.endswith(".py"):
         old, new = parse(change.old_text), parse(change.new_text)
-        return list(python_set_up.other_edits(old, new, target)) if old and new else None
+        elsewhere = list(_new_fixtures_above(change, patched))
+        return list(python_set_up.other_edits(old, new, target, elsewhere)) if old and new else None
     before, after = lex(change.path, change.old_text), lex(change.path, change.new_text)
     return [] if lexed_set_up.only_adds_set_up(before, after) else None
+
+
+def _new_fixtures_above(change: FileChange, patched: Patched) -> Iterator[NewSetUp]:
+    for other in patched.changes:
+        is_above = PurePosixPath(other.path).parent in PurePosixPath(change.path).parents
+        if other.name == "conftest.py" and other.path != change.path and is_above:
+            old, new = parse(other.old_text), parse(other.new_text)
+            yield from NewSetUp.all_in(old, new) if old and new else ()

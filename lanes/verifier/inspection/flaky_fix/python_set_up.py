@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from lanes.verifier.inspection import python_test_edits
 from lanes.verifier.inspection.flaky_fix import python_test_body
+from lanes.verifier.inspection.flaky_fix.python_moves import NewSetUp, Surroundings, is_fixture, is_set_up
 from lanes.verifier.inspection.flaky_fix.python_steps import literals_in, steps_of, words_in
+from lanes.verifier.inspection.flaky_fix.python_values import is_same_input
 from lanes.verifier.inspection.python_syntax import Definition, Function, assigned, definitions, dotted, statements
 from lanes.verifier.inspection.sign import Sign
 
-_SET_UP = re.compile(r"(?i)(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function)?")
+_CLEAN_UP = re.compile(r"(?i)(?:async)?tear_?down")
 _SET_UP_MARK = re.compile(r"(?:.*\.)?(?:usefixtures|patch(?:\.\w+)?|freeze_time|override_settings)")
 _RUNNERS_OWN = re.compile(
     r"pytest_\w+|pytestmark|__test__|collect_ignore\w*|load_tests|run|assert\w+|fail\w*|__\w+__|default_?test\w*", re.I
@@ -40,10 +42,12 @@ class FlakyTest:
         return cls(names.union(functions), frozenset(call.rpartition(".")[2] for call in calls))
 
 
-def other_edits(old: ast.Module, new: ast.Module, target: FlakyTest) -> Iterator[Sign]:
+def other_edits(old: ast.Module, new: ast.Module, target: FlakyTest, elsewhere: Sequence[NewSetUp]) -> Iterator[Sign]:
+    """`elsewhere` has the set-up that the patch adds in the conftest.py files above this one."""
     yield from python_test_edits.rebound_imports(old, new)
     yield from _newly_used(old, new)
-    yield from _Comparison(old, new, target).body(old, new)
+    yield from _stand_ins(old, new, target)
+    yield from _Comparison(old, new, target, elsewhere).body(old, new)
 
 
 def _newly_used(old: ast.Module, new: ast.Module) -> Iterator[Sign]:
@@ -71,59 +75,91 @@ def _newly_used(old: ast.Module, new: ast.Module) -> Iterator[Sign]:
             yield Sign("test-side-effect", f"`{name}` can change how the tests are judged.", line)
 
 
+def _stand_ins(old: ast.Module, new: ast.Module, target: FlakyTest) -> Iterator[Sign]:
+    """Find a new class or mock that answers for a method which the flaky test calls."""
+
+    def answers(tree: ast.Module) -> Iterator[tuple[str, int]]:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ClassDef):
+                methods = (each for each in node.body if isinstance(each, Function) and not is_set_up(each))
+                yield from ((method.name, method.lineno) for method in methods)
+            elif isinstance(node, ast.Attribute) and node.attr in ("return_value", "side_effect"):
+                yield dotted(node.value).rpartition(".")[2], node.lineno
+            elif isinstance(node, ast.Call) and dotted(node).endswith(("Mock", "SimpleNamespace")):
+                yield from (((each.arg or ""), node.lineno) for each in node.keywords)
+
+    lines = dict(answers(new))
+    for name in Counter(name for name, _ in answers(new)) - Counter(name for name, _ in answers(old)):
+        if name and name in target.calls:
+            yield Sign("test-shadowed", f"The patch replaces `{name}`, which the test calls.", lines[name])
+
+
 class _Comparison:
-    def __init__(self, old: ast.Module, new: ast.Module, target: FlakyTest) -> None:
-        self._target = target
-        self._old_names = {node.id for node in ast.walk(old) if isinstance(node, ast.Name)}
+    def __init__(self, old: ast.Module, new: ast.Module, target: FlakyTest, elsewhere: Sequence[NewSetUp]) -> None:
+        self._target, self._set_up = target, [*NewSetUp.all_in(old, new), *elsewhere]
+        self._old_names, self._shared = _module_names_used(old), _variables(old)
         self._old_arguments = {node.arg for node in ast.walk(old) if isinstance(node, ast.arg)}
-        set_up = [node for _, node in definitions(new) if isinstance(node, Function) and _is_set_up(node)]
-        self._in_set_up = {ast.dump(part) for node in set_up for part in ast.walk(node) if isinstance(part, ast.expr)}
+        self._in_set_up = [part for each in self._set_up for part in ast.walk(each.function)]
         called = {node.func for node in ast.walk(new) if isinstance(node, ast.Call)}
         attributes = (node for node in ast.walk(new) if isinstance(node, ast.Attribute) and node not in called)
         self._saved = {node.attr for node in attributes if isinstance(node.ctx, ast.Load)}
 
-    def body(self, old: ast.Module | ast.ClassDef, new: ast.Module | ast.ClassDef) -> Iterator[Sign]:
+    def body(self, old: ast.Module | ast.ClassDef, new: ast.Module | ast.ClassDef, owner: str = "") -> Iterator[Sign]:
         unmatched = [node for node in statements(new) if not isinstance(node, ast.Import | ast.ImportFrom)]
+        taken = {node.name for node in old.body if isinstance(node, Definition)}
+        taken |= self._old_names if isinstance(old, ast.Module) else set()
         for before in (node for node in statements(old) if not isinstance(node, ast.Import | ast.ImportFrom)):
-            after = next((node for node in unmatched if _key(node) == _key(before)), None)
-            if after:
+            if after := next((node for node in unmatched if _stands_for(before, node)), None):
                 unmatched.remove(after)
-                yield from self._changed(before, after)
-            elif not self._moved_to_set_up(before):
+                yield from self._changed(before, after, owner)
+            elif isinstance(before, Function) and is_set_up(before) and not _has_checks(before):
+                yield from self._lost_values(before, None)
+            elif self._moved_to_set_up(before):
+                taken -= set(map(dotted, assigned(before)))
+            else:
                 code = ast.unparse(before).partition("\n")[0]
                 yield Sign("test-changed", "The patch removes or rewrites code that the tests had.", None, code)
-        taken = {node.name for node in old.body if isinstance(node, Definition)}
         for node in unmatched:
-            yield from self._added(node, taken | self._old_names if isinstance(old, ast.Module) else taken)
+            yield from self._added(node, taken)
 
     def _moved_to_set_up(self, node: ast.stmt) -> bool:
-        if isinstance(node, Function):
-            return _is_set_up(node) and not any(step.is_check for step in steps_of(node))
-        return isinstance(node, ast.Assign | ast.Expr) and ast.dump(node.value) in self._in_set_up
+        values = (part for part in self._in_set_up if isinstance(part, ast.expr))
+        return isinstance(node, ast.Assign | ast.Expr) and any(is_same_input(node.value, value) for value in values)
 
-    def _changed(self, before: ast.stmt, after: ast.stmt) -> Iterator[Sign]:
+    def _changed(self, before: ast.stmt, after: ast.stmt, owner: str) -> Iterator[Sign]:
         if isinstance(before, ast.ClassDef) and isinstance(after, ast.ClassDef):
             if [*map(ast.dump, before.bases)] != [*map(ast.dump, after.bases)]:
                 yield Sign("test-changed", f"`{before.name}` has other base classes.", after.lineno)
             yield from self._marks(before, after)
-            yield from self.body(before, after)
+            yield from self.body(before, after, f"{owner}.{before.name}".lstrip("."))
         elif isinstance(before, Function) and isinstance(after, Function) and ast.dump(before) != ast.dump(after):
-            yield from self._function(before, after)
+            yield from self._function(before, after, owner)
 
-    def _function(self, before: Function, after: Function) -> Iterator[Sign]:
-        is_test, is_target = before.name.lower().startswith("test"), before.name in self._target.functions
-        yield from python_test_body.lost_checks(before, after, is_target=is_target or not is_test)
-        if is_target or not is_test:
+    def _function(self, before: Function, after: Function, owner: str) -> Iterator[Sign]:
+        is_target = before.name in self._target.functions or not before.name.lower().startswith("test")
+        if is_target:
             yield from self._replacements(after, known=before)
-        if _is_set_up(before) and _is_set_up(after):
-            lost = literals_in(ast.Module(before.body, [])) - literals_in(after)
-            if lost - {"None"}:
-                yield Sign("test-changed", f"`{before.name}` gives the tests other values.", after.lineno)
+        if is_set_up(before) and is_set_up(after):
+            yield from python_test_body.lost_checks(before, after, is_target=True)
+            yield from self._lost_values(before, after.lineno)
         elif _RUNNERS_OWN.fullmatch(before.name) or type(before) is not type(after):
             yield Sign("test-side-effect", f"`{before.name}` changes how the existing tests run.", after.lineno)
         else:
             yield from self._marks(before, after)
-            yield from python_test_body.other_edits(before, after, is_target=is_target or not is_test)
+            around = Surroundings.of(after, owner, self._set_up, self._shared)
+            yield from python_test_body.edits(before, after, around, is_target=is_target)
+
+    def _lost_values(self, before: Function, line: int | None) -> Iterator[Sign]:
+        """Find a literal that set-up had, and that no new or changed set-up has. Clean-up gives the tests no values."""
+        if _CLEAN_UP.match(before.name):
+            return
+        now = [step for each in self._set_up for step in steps_of(each.function)]
+        kept = {literal for each in self._set_up for literal in literals_in(each.function)} | {"None"}
+        for step in steps_of(before):
+            if literals_in(step.node) - kept and not any(is_same_input(step.value, each.value) for each in now):
+                code = ast.unparse(step.node).partition("\n")[0]
+                yield Sign("test-changed", f"`{before.name}` gives the tests other values.", line, code)
+                return
 
     def _marks(self, before: Definition, after: Definition) -> Iterator[Sign]:
         old = [ast.dump(mark) for mark in before.decorator_list]
@@ -140,9 +176,9 @@ class _Comparison:
         inner = [node] if isinstance(node, Definition) else [*ast.walk(node)]
         names = [part.name for part in inner if isinstance(part, Definition)]
         names += [target.id for part in inner for target in assigned(part) if isinstance(target, ast.Name)]
-        is_fixture = isinstance(node, Function) and _is_fixture(node)
+        is_new_fixture = isinstance(node, Function) and is_fixture(node)
         for name in names:
-            if name in taken or (is_fixture and name in self._old_arguments):
+            if name in taken or (is_new_fixture and name in self._old_arguments):
                 yield Sign("test-shadowed", f"A new `{name}` replaces the one that the tests had.", node.lineno)
             elif _RUNNERS_OWN.fullmatch(name) and not (name == "pytestmark" and _only_uses_fixtures(node)):
                 yield Sign("test-side-effect", f"`{name}` changes how the existing tests run.", node.lineno)
@@ -164,16 +200,37 @@ class _Comparison:
                 yield Sign("test-shadowed", f"The patch replaces `{min(names)}`, which the test calls.", node.lineno)
 
 
-def _key(node: ast.stmt) -> str:
-    return node.name if isinstance(node, Definition) else ast.dump(node)
+def _stands_for(old: ast.stmt, new: ast.stmt) -> bool:
+    if isinstance(old, Definition):
+        return isinstance(new, Definition) and old.name == new.name
+    if isinstance(old, ast.Assign) and isinstance(new, ast.Assign):
+        is_same_name = [*map(ast.dump, old.targets)] == [*map(ast.dump, new.targets)]
+        return is_same_name and is_same_input(old.value, new.value)
+    return ast.dump(old) == ast.dump(new)
 
 
-def _is_fixture(function: Function) -> bool:
-    return any(dotted(mark).endswith("fixture") for mark in function.decorator_list)
+def _has_checks(function: Function) -> bool:
+    return any(step.is_check for step in steps_of(function))
 
 
-def _is_set_up(function: Function) -> bool:
-    return _is_fixture(function) or _SET_UP.fullmatch(function.name) is not None
+def _variables(module: ast.Module) -> dict[str, ast.expr]:
+    assignments = (node for node in module.body if isinstance(node, ast.Assign | ast.AnnAssign))
+    return {
+        each.id: node.value
+        for node in assignments
+        for each in assigned(node)
+        if isinstance(each, ast.Name) and node.value
+    }
+
+
+def _module_names_used(node: ast.AST) -> set[str]:
+    """Collect the names that are used, other than a function's own variables."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    used = {name for child in ast.iter_child_nodes(node) for name in _module_names_used(child)}
+    if not isinstance(node, Function) or any(isinstance(part, ast.Global) for part in ast.walk(node)):
+        return used
+    return used - {name for step in steps_of(node) for name in step.bound}
 
 
 def _only_uses_fixtures(node: ast.stmt) -> bool:

@@ -43,6 +43,16 @@ class Step:
         )
 
     @cached_property
+    def makes_a_call(self) -> bool:
+        return any(isinstance(node, ast.Call) for node in ast.walk(self.node))
+
+    @property
+    def value(self) -> ast.expr | None:
+        """What it assigns, returns, yields or enters."""
+        value = getattr(self.node, "value", None) or getattr(self.node, "context_expr", None)
+        return value.value if isinstance(value, ast.Yield) else value
+
+    @cached_property
     def names(self) -> set[str]:
         """The names that it uses. An attribute of `self` counts as a name."""
         nodes = (node for node in ast.walk(self.node) if isinstance(node, ast.Name | ast.Attribute))

@@ -5,11 +5,25 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from lanes.verifier.inspection.flaky_fix.python_moves import Surroundings
 from lanes.verifier.inspection.flaky_fix.python_steps import Step, root_of, steps_of, words_in
+from lanes.verifier.inspection.flaky_fix.python_values import copies_in, is_same_input, without_new_copies
 from lanes.verifier.inspection.python_syntax import Function, assigned, dotted
 from lanes.verifier.inspection.sign import Sign
 
 _CHANGES_THE_PROCESS = re.compile(r"(?:os|sys|locale|logging|random|warnings)\..*|chdir|setattr|delattr|.*\.start")
+_CLEANS_UP = re.compile(r"(?:.*\.)?(?:remove|unlink|rmtree|rmdir|close|clear|reset|stop|clean_?up|tear_?down)", re.I)
+
+
+def edits(old: Function, new: Function, around: Surroundings, *, is_target: bool) -> Iterator[Sign]:
+    new, supplied = around.with_plain_names(old, new)
+    new = without_new_copies(old, new)
+    local = {name for step in steps_of(old) for name in step.bound}
+    for name in sorted(supplied - local):
+        if not around.renews(name):
+            yield Sign("test-shadowed", f"`{old.name}` is given another `{name}` than the one that it had.", new.lineno)
+    yield from lost_checks(old, new, is_target=is_target)
+    yield from _other_edits(old, new, around, is_target=is_target)
 
 
 def lost_checks(old: Function, new: Function, *, is_target: bool) -> Iterator[Sign]:
@@ -24,7 +38,7 @@ def lost_checks(old: Function, new: Function, *, is_target: bool) -> Iterator[Si
             return
 
 
-def other_edits(old: Function, new: Function, *, is_target: bool) -> Iterator[Sign]:
+def _other_edits(old: Function, new: Function, around: Surroundings, *, is_target: bool) -> Iterator[Sign]:
     before, after = steps_of(old), steps_of(new)
     matcher = SequenceMatcher(None, [step.key for step in before], [step.key for step in after], autojunk=False)
     removed: list[Step] = []
@@ -39,12 +53,12 @@ def other_edits(old: Function, new: Function, *, is_target: bool) -> Iterator[Si
                     removed.append(step)
             added += fresh
     for step in removed:
-        if not (step.is_check or _changes_shared_state(step, before)):
+        if not (step.is_check or _changes_shared_state(step, before) or _is_moved(step, before, removed, around)):
             code = ast.unparse(step.node).partition("\n")[0]
             yield Sign("test-changed", f"`{old.name}` no longer does all that it did.", new.lineno, code)
     kept = [step for step in after if step not in added]
     for step in added:
-        if _can_decide_a_check(step, after, kept):
+        if not _renews_first(step, after, kept, around) and _can_decide_a_check(step, after, kept):
             yield Sign("test-changed", f"New code in `{old.name}` can decide what its assertions see.", step.line)
 
 
@@ -58,13 +72,33 @@ def _only_gains(old: Step, new: Step, *, is_target: bool) -> bool:
     if old.is_check:
         return _has_other_input(old, new)
     calls = [[dotted(node) for node in ast.walk(step.node) if isinstance(node, ast.Call)] for step in (old, new)]
-    values = [getattr(step.node, "value", None) or getattr(step.node, "context_expr", None) for step in (old, new)]
-    return (
-        (type(old.node), old.guards, old.bound) == (type(new.node), new.guards, new.bound)
-        and all(isinstance(value, ast.Call) for value in values)
+    if (type(old.node), old.guards, old.bound) != (type(new.node), new.guards, new.bound):
+        return False
+    return (bool(old.bound) and is_same_input(old.value, new.value)) or (
+        all(isinstance(step.value, ast.Call) for step in (old, new))
+        and copies_in(new.node) == copies_in(old.node)
         and (calls[0] == calls[1] if is_target else calls[0][0] == calls[1][0])
         and words_in(old.node) <= words_in(new.node)
     )
+
+
+def _is_moved(step: Step, steps: list[Step], removed: list[Step], around: Surroundings) -> bool:
+    """Tell whether set-up now makes one of the test's first steps, or it came after the last check and only tidied."""
+    place = steps.index(step)
+    if not any(each.is_check or (each.makes_a_call and each not in removed) for each in steps[:place]):
+        return around.runs(step)
+    if any(each.is_check for each in steps[place:]):
+        return False
+    tidies = isinstance(step.node, ast.Expr) and _CLEANS_UP.fullmatch(dotted(step.node.value)) is not None
+    return around.runs(step) or (tidies and any(each.is_check for each in steps))
+
+
+def _renews_first(step: Step, steps: list[Step], kept: list[Step], around: Surroundings) -> bool:
+    """Tell whether it builds a variable of the module anew, as the module does, before the test uses it."""
+    if not (isinstance(step.node, ast.Assign) and len(step.bound) == 1):
+        return False
+    is_used = any(step.bound & each.names for each in steps[: steps.index(step)] if each in kept)
+    return not is_used and is_same_input(around.shared.get(min(step.bound)), step.value)
 
 
 def _changes_shared_state(step: Step, steps: list[Step]) -> bool:
@@ -88,7 +122,12 @@ def _can_decide_a_check(step: Step, steps: list[Step], kept: list[Step]) -> bool
     if step.bound & {name for each in later for name in each.names}:
         return True
     only_saves = isinstance(step.node, ast.Assign) and all(isinstance(each, ast.Name) for each in step.node.targets)
-    if not earlier or (only_saves and not any(isinstance(node, ast.Call) for node in ast.walk(step.node))):
+    has_results = any(_may_make_a_result(each, step.names) for each in earlier)
+    if not has_results or (only_saves and not step.makes_a_call):
         return False
     next_users = (next((each for each in later if name in each.names), None) for name in step.names)
     return any(user and user.is_check for user in next_users)
+
+
+def _may_make_a_result(step: Step, names: set[str]) -> bool:
+    return step.makes_a_call or (bool(step.names & names) and not isinstance(step.node, ast.Import | ast.ImportFrom))
