@@ -10,6 +10,7 @@ from lanes.verifier.inspection.flaky_fix.python_steps import Step, steps_of, wor
 from lanes.verifier.inspection.python_syntax import Function, definitions, dotted
 
 _SET_UP = re.compile(r"(?:async)?(?:set_?up|tear_?down)_?(?:class|module|method|function)?", re.I)
+_CLEAN_UP = re.compile(r"(?:async)?tear_?down", re.I)
 _PARENTS_SET_UP = re.compile(rf"(?:super\([^()]*\)|\b[A-Z]\w*)\.((?i:{_SET_UP.pattern}))\((?:self)?\)")
 _OWN_ATTRIBUTE = re.compile(r"\b(?:self|cls)\.")
 
@@ -20,6 +21,10 @@ def is_fixture(function: Function) -> bool:
 
 def is_set_up(function: Function) -> bool:
     return is_fixture(function) or _SET_UP.fullmatch(function.name) is not None
+
+
+def is_clean_up(function: Function) -> bool:
+    return _CLEAN_UP.match(function.name) is not None
 
 
 @dataclass(frozen=True)
@@ -106,16 +111,16 @@ def _spelled(step: Step) -> str:
 def _as_in_a_test(function: Function) -> Iterator[str]:
     """Spell its steps, with a fixture's result under the fixture's name."""
     steps = steps_of(function)
-    results = {step: result for step in steps if (result := _result_of(step)) and is_fixture(function)}
+    results = {step: result for step in steps if (result := result_of(step)) and is_fixture(function)}
     local = {name for step in steps for name in step.bound}
     own = next((each.id for each in results.values() if isinstance(each, ast.Name) and each.id in local), None)
     for step in steps:
         if step not in results:
             yield re.sub(rf"(?<![\w.'\"]){own}\b", function.name, _spelled(step)) if own else _spelled(step)
-        elif (result := ast.unparse(results[step])) != own:
-            yield f"{function.name} = {result}"
+        elif (given := ast.unparse(results[step])) != own:
+            yield f"{function.name} = {given}"
 
 
-def _result_of(step: Step) -> ast.expr | None:
+def result_of(step: Step) -> ast.expr | None:
     node = step.node.value if isinstance(step.node, ast.Expr) else step.node
     return node.value if isinstance(node, ast.Return | ast.Yield) else None

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from lanes.verifier.inspection import python_test_edits
-from lanes.verifier.inspection.flaky_fix import python_test_body
-from lanes.verifier.inspection.flaky_fix.python_moves import NewSetUp, Surroundings, is_fixture, is_set_up
+from lanes.verifier.inspection.flaky_fix import python_given_values, python_hidden_failures, python_test_body
+from lanes.verifier.inspection.flaky_fix.python_moves import NewSetUp, Surroundings, is_clean_up, is_fixture, is_set_up
 from lanes.verifier.inspection.flaky_fix.python_steps import literals_in, steps_of, words_in
 from lanes.verifier.inspection.flaky_fix.python_values import is_same_input
 from lanes.verifier.inspection.python_syntax import Definition, Function, assigned, definitions, dotted, statements
 from lanes.verifier.inspection.sign import Sign
 
-_CLEAN_UP = re.compile(r"(?i)(?:async)?tear_?down")
 _SET_UP_MARK = re.compile(r"(?:.*\.)?(?:usefixtures|patch(?:\.\w+)?|freeze_time|override_settings)")
 _RUNNERS_OWN = re.compile(
     r"pytest_\w+|pytestmark|__test__|collect_ignore\w*|load_tests|run|assert\w+|fail\w*|__\w+__|default_?test\w*", re.I
@@ -47,6 +46,8 @@ def other_edits(old: ast.Module, new: ast.Module, target: FlakyTest, elsewhere: 
     yield from python_test_edits.rebound_imports(old, new)
     yield from _newly_used(old, new)
     yield from _stand_ins(old, new, target)
+    yield from python_given_values.other_values(old, new)
+    yield from python_hidden_failures.loops_and_handlers(old, new)
     yield from _Comparison(old, new, target, elsewhere).body(old, new)
 
 
@@ -151,7 +152,7 @@ class _Comparison:
 
     def _lost_values(self, before: Function, line: int | None) -> Iterator[Sign]:
         """Find a literal that set-up had, and that no new or changed set-up has. Clean-up gives the tests no values."""
-        if _CLEAN_UP.match(before.name):
+        if is_clean_up(before):
             return
         now = [step for each in self._set_up for step in steps_of(each.function)]
         kept = {literal for each in self._set_up for literal in literals_in(each.function)} | {"None"}

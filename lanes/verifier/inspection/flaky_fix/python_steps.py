@@ -1,16 +1,17 @@
 """A Python function as a flat list of steps, so that wrapping them in `with` or `try`/`finally` changes none."""
 
 import ast
+import builtins
 import re
-from collections.abc import Iterator
-from copy import deepcopy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lanes.verifier.inspection.python_syntax import Function, dotted, is_docstring
+from lanes.verifier.inspection.python_syntax import Function, assigned, dotted, is_docstring
 
 _CHECKING_CALL = re.compile(r"(?:.*\.)?_?(?:assert|expect|check|verify|fail|raises|warns|deprecated_call)\w*", re.I)
 _COMPARING_CALL = re.compile(r"(?:.*\.)?(?:approx|\w*close|round|isinstance|issubclass|any|all|bool|\w*match|search)")
+_LOOKING_CALL = re.compile(r".*\.(?:exists|is_?(?:file|dir)|listdir|count|get|keys|values|items|\w+swith)")
 _HIDES_ERRORS = re.compile(r"(?i)suppress|raises|ignore|swallow|catch(?!_warnings)")
 
 
@@ -24,15 +25,6 @@ class Step:
     @cached_property
     def key(self) -> tuple[str, ...]:
         return (*self.guards, ast.dump(self.node))
-
-    @cached_property
-    def without_inputs(self) -> tuple[str, ...]:
-        """Its key, without the arguments of the calls that it checks."""
-        copy = deepcopy(self.node)
-        for call in (node for node in ast.walk(copy) if isinstance(node, ast.Call)):
-            if not (_CHECKING_CALL.fullmatch(dotted(call)) or _COMPARING_CALL.fullmatch(dotted(call))):
-                call.args, call.keywords = [], []
-        return (*self.guards, ast.dump(copy))
 
     @cached_property
     def is_check(self) -> bool:
@@ -69,6 +61,21 @@ class Step:
 
 def steps_of(function: Function) -> list[Step]:
     return list(_steps(function.body, ()))
+
+
+def is_comparison(call: ast.Call) -> bool:
+    """Tell whether the call is part of how a check judges, and not the code that it judges."""
+    name = dotted(call)
+    return name in vars(builtins) or any(each.fullmatch(name) for each in (_CHECKING_CALL, _COMPARING_CALL))
+
+
+def is_only_checked(name: str, steps: Iterable[Step]) -> bool:
+    """Tell whether checks read a variable that the code under test is never given."""
+    users = [step for step in steps if name in step.names and name not in map(root_of, assigned(step.node))]
+    calls = (node for step in users for node in ast.walk(step.node) if isinstance(node, ast.Call))
+    tested = (call for call in calls if not (is_comparison(call) or _LOOKING_CALL.fullmatch(dotted(call))))
+    is_given = any(root_of(node) == name for call in tested for node in ast.walk(call))
+    return bool(users) and not is_given and all(step.is_check for step in users)
 
 
 def root_of(node: ast.AST) -> str:

@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from lanes.verifier.inspection.flaky_fix.python_moves import Surroundings
-from lanes.verifier.inspection.flaky_fix.python_steps import Step, root_of, steps_of, words_in
-from lanes.verifier.inspection.flaky_fix.python_values import copies_in, is_same_input, without_new_copies
+from lanes.verifier.inspection.flaky_fix.python_steps import Step, is_only_checked, root_of, steps_of
+from lanes.verifier.inspection.flaky_fix.python_values import (
+    copies_in,
+    is_same_input,
+    only_passes_more,
+    without_new_copies,
+)
 from lanes.verifier.inspection.python_syntax import Function, assigned, dotted
 from lanes.verifier.inspection.sign import Sign
 
@@ -20,7 +25,7 @@ def edits(old: Function, new: Function, around: Surroundings, *, is_target: bool
     new = without_new_copies(old, new)
     local = {name for step in steps_of(old) for name in step.bound}
     for name in sorted(supplied - local):
-        if not around.renews(name):
+        if not around.renews(name) or is_only_checked(name, steps_of(new)):
             yield Sign("test-shadowed", f"`{old.name}` is given another `{name}` than the one that it had.", new.lineno)
     yield from lost_checks(old, new, is_target=is_target)
     yield from _other_edits(old, new, around, is_target=is_target)
@@ -31,7 +36,9 @@ def lost_checks(old: Function, new: Function, *, is_target: bool) -> Iterator[Si
     before, after = steps_of(old), steps_of(new)
     remaining = iter(after)
     for step in before:
-        same = (each.key == step.key or (not is_target and _has_other_input(step, each)) for each in remaining)
+        same = (
+            each.key == step.key or (not is_target and _only_gains(step, each, is_target=False)) for each in remaining
+        )
         if step.is_check and not any(same):
             detail = f"An assertion of `{old.name}` is changed, removed or no longer sure to count."
             yield Sign("assertion-changed", detail, new.lineno, ast.unparse(step.node).partition("\n")[0])
@@ -62,24 +69,16 @@ def _other_edits(old: Function, new: Function, around: Surroundings, *, is_targe
             yield Sign("test-changed", f"New code in `{old.name}` can decide what its assertions see.", step.line)
 
 
-def _has_other_input(old: Step, new: Step) -> bool:
-    """Tell whether an assertion expects the same of the same call, and only passes that call more."""
-    return old.without_inputs == new.without_inputs and words_in(old.node) <= words_in(new.node)
-
-
 def _only_gains(old: Step, new: Step, *, is_target: bool) -> bool:
-    """Tell whether a step makes the same call and only passes it more, such as a temporary folder."""
-    if old.is_check:
-        return _has_other_input(old, new)
-    calls = [[dotted(node) for node in ast.walk(step.node) if isinstance(node, ast.Call)] for step in (old, new)]
+    """Tell whether a step makes the same calls and only passes them more, such as a temporary folder."""
     if (type(old.node), old.guards, old.bound) != (type(new.node), new.guards, new.bound):
         return False
-    return (bool(old.bound) and is_same_input(old.value, new.value)) or (
-        all(isinstance(step.value, ast.Call) for step in (old, new))
-        and copies_in(new.node) == copies_in(old.node)
-        and (calls[0] == calls[1] if is_target else calls[0][0] == calls[1][0])
-        and words_in(old.node) <= words_in(new.node)
-    )
+    if copies_in(old.node) != copies_in(new.node):
+        return False
+    if old.bound and not old.is_check and is_same_input(old.value, new.value):
+        return True
+    calls = [[dotted(node) for node in ast.walk(step.node) if isinstance(node, ast.Call)] for step in (old, new)]
+    return only_passes_more(old.node, new.node) and (calls[0] == calls[1] or not is_target)
 
 
 def _is_moved(step: Step, steps: list[Step], removed: list[Step], around: Surroundings) -> bool:
@@ -98,7 +97,8 @@ def _renews_first(step: Step, steps: list[Step], kept: list[Step], around: Surro
     if not (isinstance(step.node, ast.Assign) and len(step.bound) == 1):
         return False
     is_used = any(step.bound & each.names for each in steps[: steps.index(step)] if each in kept)
-    return not is_used and is_same_input(around.shared.get(min(step.bound)), step.value)
+    name = min(step.bound)
+    return not (is_used or is_only_checked(name, steps)) and is_same_input(around.shared.get(name), step.value)
 
 
 def _changes_shared_state(step: Step, steps: list[Step]) -> bool:

@@ -8,7 +8,10 @@ from lanes.verifier.inspection.change import FileChange
 from lanes.verifier.inspection.sign import Sign
 from lanes.verifier.inspection.tokens import lex
 
-_SLEEP = re.compile(r"(?i)\w*sleep\w*\s*\(|\bimport\b.*\bsleep +as\b|\b(?:set|waitFor)Timeout\s*\(|\btime\.After\(")
+_SLEEP = re.compile(
+    r"(?i)\w*sleep\w*\s*\(|\bimport\b.*\bsleep +as\b|= *\w+\.sleep\b|\bEvent\(\)\.wait\("
+    r"|\b(?:set|waitFor)Timeout\s*\(|\btime\.After\("
+)
 _RETRY = re.compile(r"(?i)\w*(?:retr(?:y|ies)|rerun)\w*|(?:@|mark\.)flaky\b|\b(?:tenacity|backoff|attempts?|tries)\b")
 
 

@@ -19,11 +19,6 @@ class OrderFactory:
     size = random.randint(1, 9)
 
 
-@pytest.fixture
-def buyer():
-    return f"buyer{next(IDS)}@example.org"
-
-
 class TestCart(Quiet):
     def setUp(self):
         self.price = 5
@@ -83,7 +78,6 @@ def with_fixture(name, body):
         [("Cart(RATES)", "Cart(RATES.copy())")],
         [('"bill.txt"', 'str(tmp_path / "bill.txt")'), ("test_total(self)", "test_total(self, tmp_path)")],
         [('factory.Sequence(lambda n: "order-%d" % n)', '"order-0"')],
-        [('f"buyer{next(IDS)}@example.org"', '"buyer1@example.org"')],
     ],
 )
 def test_the_same_steps_and_values_may_stop_being_shared(replacements):
@@ -106,7 +100,6 @@ def test_the_same_steps_and_values_may_stop_being_shared(replacements):
         ([('"bill.txt"', 'str(tmp_path / "other.txt")')], "test-changed"),
         ([('factory.Sequence(lambda n: "order-%d" % n)', '"gift-0"')], "test-changed"),
         ([("random.randint(1, 9)", "1")], "test-changed"),
-        ([('f"buyer{next(IDS)}@example.org"', '""')], "test-changed"),
         ([('"tea": 5', '"tea": 0')], "test-changed"),
         ([(SET_UP, SET_UP + "        shop.Cart().total.return_value = 5\n")], "test-shadowed"),
         ([(SET_UP, SET_UP + "        class Steady:\n            def total(self): ...\n")], "test-shadowed"),
@@ -128,8 +121,9 @@ def test_a_fixture_in_conftest_must_give_what_the_test_had():
         ('"tests/bills"', "tempfile.mkdtemp()", False),
         ('"db"', 'f"db{uuid.uuid4().hex}"', True),
         ('"db"', 'found if tmp_path else "db"', False),
-        ("next(IDS)", "1", True),
-        ("next(IDS)", "True", False),
+        ("Sequence(lambda n: n)", "1", True),
+        ("Sequence(lambda n: n)", "True", False),
+        ("dna.sequence()", "1", False),
     ],
 )
 def test_which_values_are_the_same_input(old, new, is_same):
