@@ -68,10 +68,8 @@ def verify(
     tests = tuple(dict.fromkeys(test.strip() for test in tests))
     if bad := [test for test in tests if not test or test.startswith("-")]:
         raise UsageError(f"--test {bad[0]!r} is not a test's id", "Give the id as the runner prints it.")
-    if flaky and (not tests or workflow or job or step):
-        raise UsageError(
-            "--flaky needs --test, and takes no --job", "Name the test, and give a --command if it needs one."
-        )
+    if flaky and not tests:
+        raise UsageError("--flaky needs --test", "Name the test, and give a --command if it needs one.")
     repository = repository_here()
     commit, config = commit_named(repository, base), load_config(repository.root)
     deadline = Deadline(config.max_duration if max_duration is None else max_duration)
@@ -81,12 +79,15 @@ def verify(
     target = target.but(is_flaky=flaky or (len(tests) == 1 and "::" in tests[0] and tests[0] in (command or "")))
     if not (workflow or job or step):
         receipt = _by_command(checkouts, commit, target, patch, as_json=as_json)
-    elif command:
+    elif command and not flaky:
         raise UsageError("--command and --job both name the check", "Give one of them.")
     else:
         replay = replay_from_options(checkouts.repository, config, commit, workflow, job, step)
         with checkouts.sharing_set_up() as plain, ReplayFactory.open(plain, replay) as replaying:
-            receipt = Verifier(replaying, commit, replay.as_target(target)).verify(patch)
+            in_job = replay.as_target(target)
+            if flaky:
+                in_job = in_job.but(command=target.command or _alone(replay.command, tests))
+            receipt = Verifier(replaying.for_any_test_command() if flaky else replaying, commit, in_job).verify(patch)
     if as_json:
         output.print_json(_redacted(receipt.model_dump(mode="json")))
     else:

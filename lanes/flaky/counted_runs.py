@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from lanes.checkout import Checkout, SuiteResult
 from lanes.checkout.removal import remove
@@ -45,7 +46,8 @@ class CountedRuns:
     def count(self, run: SuiteResult) -> bool | None:
         """Count a run, and remove the files that it left, which could decide the next."""
         for name in set(self._checkout.tree.not_in_git()) - self._files_not_in_git:
-            remove(self._checkout.path / name)
+            if not _is_installed(self._checkout.path / name):
+                remove(self._checkout.path / name)
         outcomes = {run.outcomes.get(case) for case in self.commands.cases}
         if outcomes.isdisjoint({"passed", "failed"}):
             return None
@@ -64,6 +66,11 @@ class CountedRuns:
 def turns(each: int) -> list[bool]:
     """Take turns in an order with no period (Thue-Morse), which neither a counter nor a slow spell follows."""
     return [number.bit_count() % 2 == 0 for number in range(2 * each)]
+
+
+def _is_installed(path: Path) -> bool:
+    """Tell whether it holds what the command itself installs at its first run, as `uv run` does."""
+    return path.name == "node_modules" or path.suffix == ".egg-info" or (path / "pyvenv.cfg").is_file()
 
 
 def _with_new_temporary_folder(command: str) -> str:

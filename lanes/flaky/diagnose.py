@@ -96,8 +96,8 @@ def experiments(runs: CountedRuns, runs_alone: int) -> Iterator[Explanation | No
         return
     fails_alone = bool(seeds.failing)
     order = OrderSearch(runs, fails_alone=fails_alone)
-    yield in_other_time_zones(runs, fails_alone=fails_alone)
     yield order.in_own_file()
+    yield in_other_time_zones(runs, fails_alone=fails_alone)
     yield None if fails_alone else twice_in_one_process(runs)
     yield order.in_whole_orders()
     yield None if fails_alone else under_load(runs)
@@ -110,7 +110,8 @@ def _explained(test: str, runs: CountedRuns, found: Explanation) -> Diagnosis:
     command = runs.commands.under(found.failing)
     steady = command if found.fails_every_time else None
     # The summary leads a draft, where nothing has named the test yet.
-    name = one_line(test.rpartition("::")[2], _LONGEST_NAME)
+    function, bracket, parameters = test.partition("[")
+    name = one_line(function.rpartition("::")[2] + bracket + parameters, _LONGEST_NAME)
     cause = found.cause.but(summary=one_line(name + found.cause.summary.removeprefix("It"), LONGEST_SUMMARY))
     return Diagnosis(test, "flaky", cause.summary, cause=cause, command=steady, likeliest_command=command)
 

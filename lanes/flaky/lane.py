@@ -1,8 +1,7 @@
 """A flaky test's lane: experiment, and give the fixers the command under which it fails."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from gateways.clock import Deadline
@@ -14,9 +13,10 @@ from lanes.core.step_results import Bisection, LaneProgress, LaneReproduction, L
 from lanes.fixers import try_fixers
 from lanes.fixers.task import FixTask
 from lanes.flaky.diagnose import Diagnosis, diagnose
+from lanes.replay.checkout import ReplayFactory
 from lanes.verifier import Verifier
 from lanes.verifier.same_failure import CiFailure
-from lanes.work.check_command import checks_entry, suite_command
+from lanes.work.choose_check import ChosenCheck, choose_check_by
 from lanes.work.existing_fixes import lane_patch
 from lanes.work.lane_result import lane_result
 from state.markup import one_line
@@ -39,10 +39,15 @@ _REPRODUCED: dict[str, Reproduced] = {
 
 
 @dataclass(frozen=True)
-class StudiedTest:
+class StudiedTest(ChosenCheck):
+    """A check under which the experiments were made. Its target is the command under which the test failed."""
+
     diagnosis: Diagnosis
-    verifier: Verifier | None = None
-    """None if it cannot be run here, always fails, or fails otherwise than in CI."""
+
+    @property
+    def can_judge_a_patch(self) -> bool:
+        """False if the test cannot be run here, always fails, or fails otherwise than in CI."""
+        return self.target.command is not None
 
 
 def work_flaky_lane(
@@ -50,44 +55,57 @@ def work_flaky_lane(
 ) -> LaneResult:
     """Diagnose the test, and try the fixers. An error keeps the diagnosis, and what was paid."""
     began, finding, progress = time.monotonic(), order.finding, LaneProgress()
-    found = Diagnosis(finding.work.flaky_test, "cannot-run", "The experiments could not be made.")
+    reproduction = LaneReproduction("cannot-run", "The experiments could not be made.")
+    cause, was_replayed = None, False
     try:
         with study_flaky_test(context, finding, base, deadline) as studied:
-            found, verifier = studied.diagnosis, studied.verifier
-            if verifier and found.result == "flaky" and context.config.has_fixer:
+            found, reproduction = studied.diagnosis, studied.reproduction
+            cause, was_replayed = found.cause, studied.target.job is not None
+            if studied.can_judge_a_patch and found.result == "flaky" and context.config.has_fixer:
                 lane, shown = finding.lane, _for_fixers(found)
                 draft = lane_patch(context, lane.head) if lane and lane.has_patch and lane.head else b""
-                task = FixTask(context, verifier, budget, order, verifier.target, shown, None, draft, progress)
-                try_fixers(replace(task, cause=found.cause))
+                task = FixTask(context, studied.verifier, budget, order, studied.target, shown, None, draft, progress)
+                try_fixers(replace(task, cause=cause))
     except OutOfTimeError:
         progress.status = replace(progress.status, stop="done", note=OUT_OF_TIME)
     except (DawnpatrolError, OSError) as error:
         progress.status = LaneStatus(error=quoting(f"Finding {finding.id}", str(error)))
-    command = found.command if found.result == "flaky" and len(found.command or "") <= LONGEST_COMMAND else None
-    reproduction = LaneReproduction(_REPRODUCED[found.result], one_line(found.summary, LONGEST_SUMMARY), command)
     result = lane_result(base, reproduction, Bisection(), progress.tried, progress.status)
-    return result.but(cause=found.cause, seconds=round(time.monotonic() - began, 1))
+    return result.but(cause=cause, was_replayed=was_replayed, seconds=round(time.monotonic() - began, 1))
 
 
-@contextmanager
-def study_flaky_test(context: RepoContext, finding: Finding, base: str, deadline: Deadline) -> Iterator[StudiedTest]:
-    """Experiment on the finding's test, and give a verifier for the command under which it failed."""
-    config, test, root = context.config, finding.work.flaky_test, context.repository.root
-    suite = checks_entry(finding.problem, config) or suite_command(finding.problem, config, root)
-    if suite is None:
-        yield StudiedTest(Diagnosis(test, "cannot-run", "It was not run here: set `test` in the config."))
-        return
-    with CheckoutFactory.for_lanes(context.repository, config.but(test=suite), deadline).sharing_set_up() as checkouts:
-        seconds = deadline.remaining * (_SHARE_FOR_EXPERIMENTS if config.has_fixer else 1)
-        try:
-            found = diagnose(replace(checkouts, deadline=Deadline(seconds)), base, suite, test)
-        except SetupError as error:
-            found = Diagnosis(test, "cannot-run", error.message)
+def study_flaky_test(
+    context: RepoContext, finding: Finding, base: str, deadline: Deadline
+) -> AbstractContextManager[StudiedTest]:
+    """Experiment on the finding's test under each check that any lane would try, until it is seen to be flaky."""
+    test = finding.work.flaky_test
+    for_experiments = Deadline(deadline.remaining * (_SHARE_FOR_EXPERIMENTS if context.config.has_fixer else 1))
+
+    def study(checkouts: CheckoutFactory, check: VerifyTarget) -> StudiedTest:
+        checkouts = _with_suite(checkouts, check.command)
+        found = _diagnosed(replace(checkouts, deadline=for_experiments), base, check.command, test)
         found = _compared_with_ci(found, finding)
         # A verify job may not meet a rare failure that the work job met. The patch is then unverified, and not refused.
-        command = suite if found.result == "never-fails" else found.likeliest_command
-        target = VerifyTarget(command=command, tests=(test,), is_flaky=True)
-        yield StudiedTest(found, Verifier(checkouts, base, target) if target.command else None)
+        target = check.but(command=check.command if found.result == "never-fails" else found.likeliest_command)
+        return StudiedTest(target, Verifier(checkouts, base, target), _for_the_record(found), found)
+
+    wanted = VerifyTarget(command=None, tests=(test,), is_flaky=True)
+    return choose_check_by(study, context, finding, wanted, base, deadline)
+
+
+def _with_suite(checkouts: CheckoutFactory, suite: str | None) -> CheckoutFactory:
+    if isinstance(checkouts, ReplayFactory):
+        return checkouts.for_any_test_command()
+    return replace(checkouts, config=checkouts.config.but(test=suite))
+
+
+def _diagnosed(checkouts: CheckoutFactory, base: str, suite: str | None, test: str) -> Diagnosis:
+    if suite is None:
+        return Diagnosis(test, "cannot-run", "It was not run here: set `test` in the config.")
+    try:
+        return diagnose(checkouts, base, suite, test)
+    except SetupError as error:
+        return Diagnosis(test, "cannot-run", error.message)
 
 
 def _compared_with_ci(found: Diagnosis, finding: Finding) -> Diagnosis:
@@ -107,3 +125,8 @@ def _for_fixers(found: Diagnosis) -> LaneReproduction:
     run = found.last_failure
     excerpt, output = (run.reading.excerpt, run.output) if run else ("", "")
     return LaneReproduction("fails", found.summary, found.likeliest_command, excerpt, output)
+
+
+def _for_the_record(found: Diagnosis) -> LaneReproduction:
+    command = found.command if found.result == "flaky" and len(found.command or "") <= LONGEST_COMMAND else None
+    return LaneReproduction(_REPRODUCED[found.result], one_line(found.summary, LONGEST_SUMMARY), command)

@@ -123,7 +123,7 @@ def command_to_repeat(finding: Finding, result: LaneResult, receipt: Receipt) ->
             f"--test={finding.work.flaky_test}",
             *([f"--command={result.command}"] if result.command else []),
         ]
-    elif job := receipt.job:
+    if job := receipt.job:
         words += [f"--workflow={job.workflow}", f"--job={job.job}", f"--step={job.step}"]
     elif result.command and not words:
         words = [f"--command={result.command}"]

@@ -45,6 +45,10 @@ class ReplayFactory(CheckoutFactory):
     def plain(self) -> CheckoutFactory:
         return replace(self._plain, deadline=self.deadline)
 
+    def for_any_test_command(self) -> "ReplayFactory":
+        """Give checkouts whose suite is the job's check, and that run any other test command in its place."""
+        return replace(self, config=self.config.but(test=self.replay.command))
+
     def _with_environment(self, repository: Repository, path: Path, private: Path, tree: WorkTree) -> "ReplayCheckout":
         machine = Machine(repository, self.config, self.replay, path, private)
         set_up = JobSetUp(self.replay, self.shared, machine, repository, tree, path)
@@ -52,7 +56,7 @@ class ReplayFactory(CheckoutFactory):
 
 
 class ReplayCheckout(Checkout):
-    """Whatever command `run_tests` is given, it runs the job's check."""
+    """Whatever command `run_tests` is given, it runs the job's check, unless it is made `for_any_test_command`."""
 
     def __init__(
         self,
@@ -92,7 +96,7 @@ class ReplayCheckout(Checkout):
         return CommandResult.of(done)
 
     def run_as_check(self, command: str, *, network: bool = False) -> CommandResult:
-        step = replace(self._check, script=command, shell=self._check.shell if "sh" in self._check.shell else "")
+        step = self._in_place_of_check(command)
         network = network or self._has_network
         env, timeout = self._variables(network=network), self._config.test_timeout
         return CommandResult.of(self._machine.run_step(step, env, network=network, timeout=timeout)[0])
@@ -129,6 +133,9 @@ class ReplayCheckout(Checkout):
     def _check(self) -> Command:
         return self._set_up.check
 
+    def _in_place_of_check(self, command: str) -> Command:
+        return replace(self._check, script=command, shell=self._check.shell if "sh" in self._check.shell else "")
+
     @property
     def _has_network(self) -> bool:
         return self._config.test_network or self._shared.check_needs_network
@@ -146,7 +153,8 @@ class ReplayCheckout(Checkout):
     def _start_tests(self, command: str, run: SuiteRun, log: IO[bytes]) -> Finished:
         """Run the check offline. One that has to download, as tox or Cargo do, is run again with the network."""
         requests = set(run.folder.iterdir())
-        done = self._start(run, log, network=self._has_network)
+        step = self._check if self._config.test in (None, command) else self._in_place_of_check(command)
+        done = self._start(step, run, log, network=self._has_network)
         may_download = self._set_up.is_first_of_its_kind or self._shared.check_downloads
         if self._has_network or not (done.code and may_download and wants_a_download(log)):
             if not self._has_run:
@@ -159,13 +167,13 @@ class ReplayCheckout(Checkout):
         log.truncate()
         self._shared.check_downloads = True
         self._shared.check_needs_network, self._has_downloaded = self._has_downloaded, True
-        done = self._start(run, log, network=True)
+        done = self._start(step, run, log, network=True)
         self._set_up.keep_what_was_made()
         return done
 
-    def _start(self, run: SuiteRun, log: IO[bytes], *, network: bool) -> Finished:
+    def _start(self, step: Command, run: SuiteRun, log: IO[bytes], *, network: bool) -> Finished:
         done, _ = self._machine.run_step(
-            self._check,
+            step,
             run.env if network else run.env | OFFLINE,
             network=network,
             log=log,

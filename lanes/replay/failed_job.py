@@ -11,7 +11,7 @@ from lanes.core.context import RepoContext
 from lanes.replay.commit_files import CommitFiles
 from lanes.replay.replay import Replay
 from lanes.replay.workflow.job import Job
-from lanes.replay.workflow.needs import needs_of
+from lanes.replay.workflow.needs import last_check, needs_of
 from lanes.replay.workflow.read import UNKNOWN_OWNER, find_job, read_jobs, step_index
 from state.markup import first_few, one_line
 from state.models.finding import JobResult, Problem
@@ -79,6 +79,9 @@ def _replay_of(red: JobResult, workflows: Sequence[Sequence[Job]], files: Commit
     matches = [job for jobs in workflows if (job := find_job(jobs, red.job))]
     if not matches:
         return ""
+    if not red.failed_steps and red.outcome == "passed" and len(matches) == 1:
+        # A test failed and then passed on a retry, so no step did.
+        return replay_or_need(matches[0], last_check(matches[0]), files)
     if not red.failed_steps:
         return "GitHub does not say which step of the job failed, so it was not replayed."
     steps = [(job, step) for job in matches if (step := step_index(job, red.failed_steps[0])) is not None]

@@ -21,7 +21,8 @@ _MOST_RUNS_WITHOUT_A_FAILURE = 100
 _SHARE_FOR_THE_BASE = 0.4
 _SHARE_FOR_THE_PATCH = 0.75
 """Of the time that is left. The rest is for the whole suite."""
-_RUNS_ALONE = 8
+_RUNS_ALONE = 3
+_RUNS_ALONE_AFTER_A_SEED = 8
 
 
 def reproduce_flaky(
@@ -41,7 +42,8 @@ def reproduce_flaky(
     if not red:
         return replace(describe_runs(runs, tests, needs_suite=False), run=runs[-1], needs_suite=True)
     summary = f"failed {len(red)} of {count(len(runs), 'run')}"
-    can_pass = len(red) < len(runs) or any(_has_passed(run, tests) for run in _other_runs(checkout, suite, tests))
+    others = _other_runs(checkout, suite, tests, _runs_alone(command))
+    can_pass = len(red) < len(runs) or any(_has_passed(run, tests) for run in others)
     doubt = "" if can_pass else " It passed in no other run either, so it is judged as a test that is broken."
     cases = dict.fromkeys(case for test in tests for run in red for case in run.tests_named(test))
     return Reproduction(
@@ -76,7 +78,7 @@ def try_flaky_target(
         )
         return TargetRuns(Check(name=_NAME, result="unverified", detail=detail), summary, run)
     if config.test and before.is_flaky:
-        alone = try_target(checkout, config.test, tests, replace(before, needs_suite=False), _RUNS_ALONE)
+        alone = try_target(checkout, config.test, tests, replace(before, needs_suite=False), _runs_alone(command))
         if alone.check.result != "ok":
             detail = Message("It passes under that command, but not alone. ") + alone.check.detail
             return TargetRuns(alone.check.but(detail=detail), f"{summary}; alone, {alone.summary}")
@@ -93,14 +95,19 @@ def _runs_that_fit(most: int, seconds: float) -> Iterator[int]:
         yield number
 
 
-def _other_runs(checkout: Checkout, suite: str | None, tests: tuple[str, ...]) -> Iterator[SuiteResult]:
+def _runs_alone(command: str) -> int:
+    """Under a command that sets no seed, each of its own runs has had another."""
+    return _RUNS_ALONE_AFTER_A_SEED if "seed" in command.lower() else _RUNS_ALONE
+
+
+def _other_runs(checkout: Checkout, suite: str | None, tests: tuple[str, ...], alone: int) -> Iterator[SuiteResult]:
     """Run the tests in the project's usual ways, without what the failing runs left behind."""
     if suite:
         checkout.tree.switch(checkout.tree.commit)
         checkout.set_up()
         yield checkout.run_tests(suite, tests, hash_seed=1)
         yield checkout.run_tests(suite)
-        yield from (checkout.run_tests(suite, tests, hash_seed=seed) for seed in range(2, _RUNS_ALONE + 1))
+        yield from (checkout.run_tests(suite, tests, hash_seed=seed) for seed in range(2, alone + 1))
 
 
 def _has_passed(run: SuiteResult, tests: tuple[str, ...]) -> bool:

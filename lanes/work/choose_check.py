@@ -1,8 +1,9 @@
 """Try the checks that might show a finding's failure, and keep the first that does."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from gateways.clock import Deadline
 from lanes.checkout import CheckoutFactory
@@ -28,17 +29,36 @@ class ChosenCheck:
     reproduction: LaneReproduction
 
 
-@contextmanager
+_Tried = TypeVar("_Tried", bound=ChosenCheck)
+
+
 def choose_check(
     context: RepoContext, finding: Finding, target: VerifyTarget, base: str, deadline: Deadline
-) -> Iterator[ChosenCheck]:
+) -> AbstractContextManager[ChosenCheck]:
+    """Choose by whether a check fails on the base as CI did."""
+
+    def on_the_base(checkouts: CheckoutFactory, candidate: VerifyTarget) -> ChosenCheck:
+        verifier = Verifier(checkouts, base, candidate)
+        return ChosenCheck(candidate, verifier, reproduce(context.config, finding, candidate, verifier))
+
+    return choose_check_by(on_the_base, context, finding, target, base, deadline)
+
+
+@contextmanager
+def choose_check_by(
+    try_check: Callable[[CheckoutFactory, VerifyTarget], _Tried],
+    context: RepoContext,
+    finding: Finding,
+    target: VerifyTarget,
+    base: str,
+    deadline: Deadline,
+) -> Iterator[_Tried]:
     """Try a matching `checks` entry, the failed job's own steps, and then the test command."""
     factory = CheckoutFactory.for_lanes(context.repository, context.config, deadline)
-    tried: list[ChosenCheck] = []
+    tried: list[_Tried] = []
 
     def shows_it(checkouts: CheckoutFactory, candidate: VerifyTarget) -> bool:
-        verifier = Verifier(checkouts, base, candidate)
-        tried.append(ChosenCheck(candidate, verifier, reproduce(context.config, finding, candidate, verifier)))
+        tried.append(try_check(checkouts, candidate))
         return tried[-1].reproduction.reproduced in ("fails", "sometimes")
 
     with ExitStack() as cleanup:
@@ -63,7 +83,7 @@ def _replay_or_why_not(context: RepoContext, finding: Finding, base: str, deadli
         return error.message
 
 
-def _most_telling(tried: list[ChosenCheck], why_no_replay: str) -> ChosenCheck:
+def _most_telling(tried: list[_Tried], why_no_replay: str) -> _Tried:
     """Pick the first that could run, and lead its result with what kept the job from running."""
     chosen = next((each for each in tried if each.reproduction.reproduced != "cannot-run"), tried[0])
     stopped = (each.reproduction.detail for each in tried[: tried.index(chosen)] if each.target.job)

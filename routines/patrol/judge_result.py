@@ -21,7 +21,7 @@ def judge_result(
     if order.finding.work.flaky_test:
         # The experiments are made again, since a command that the work job names could prove anything.
         with study_flaky_test(repo, order.finding, base, deadline) as studied:
-            if studied.verifier is None:
+            if not studied.can_judge_a_patch:
                 return SealedVerdict(note=f"the verify job has no failure to judge it by. {studied.diagnosis.summary}")
             return SealedVerdict(receipt=studied.verifier.verify(result.patch))
     with choose_check(repo, order.finding, target, base, deadline) as chosen:

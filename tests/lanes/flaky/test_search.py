@@ -100,6 +100,17 @@ def test_nothing_is_blamed_for_a_failure_that_comes_by_a_counter(period):
         assert explain(lambda c, counter=counter: next(counter) % period == 0) is None
 
 
+def test_a_runs_files_are_removed_but_not_the_packages_that_its_command_installed(tmp_path):
+    for name in ("cache/rates", "env/pyvenv.cfg", "node_modules/a", "shop.egg-info/a", "older/a"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).touch()
+    tree = SimpleNamespace(not_in_git=lambda: sorted(path.name for path in tmp_path.iterdir()))
+    checkout = SimpleNamespace(path=tmp_path, tree=tree)
+    runs = CountedRuns(checkout, CommandWriter("pytest", "pytest", (TEST,), PytestSession()), ["older"])
+    runs.count(SimpleNamespace(outcomes={}))
+    assert tree.not_in_git() == ["env", "node_modules", "older", "shop.egg-info"]
+
+
 def test_a_bisection_takes_the_logarithm_of_the_suite():
     tests, asked = [str(number) for number in range(5000)], []
     assert needed_tests(tests, lambda some: asked.append(some) or "3210" in some) == ("3210",)

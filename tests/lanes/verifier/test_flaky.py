@@ -1,6 +1,8 @@
 """The proof that a flaky test is fixed."""
 
 import random
+import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +15,7 @@ from state.config.project import Config
 from state.models.reading import Reading
 from tests.lanes.flaky import cart
 from tests.lanes.verifier.shop import COMMAND, TEST, objections
+from tests.support.replay import needs_sandbox, workflow
 
 FLAKY = "t.py::test_it"
 
@@ -74,6 +77,15 @@ def test_a_patch_that_suits_only_the_failing_seed_is_rejected():
     assert (after.result, "not alone" in after.detail) == ("rejected", True)
 
 
+@pytest.mark.parametrize(("command", "alone"), [("PYTHONHASHSEED=3 pytest t.py", 8), ("pytest t.py", 3)])
+def test_more_seeds_are_tried_alone_if_the_command_holds_one_still(command, alone):
+    before = reproduce_flaky(checkout_where(every(1)), command, (FLAKY,), None, Deadline(1e6))
+    ran = []
+    checkout = checkout_where(lambda command: bool(ran.append(command)))
+    try_flaky_target(checkout, command, (FLAKY,), replace(before, is_flaky=True), Config(test="pytest"), Deadline(1e6))
+    assert ran.count("pytest") == alone
+
+
 def test_a_test_that_never_passes_or_never_fails_is_not_taken_for_flaky():
     assert not judge(lambda command: True, lambda command: False, suite="pytest")[0].is_flaky
     assert judge(lambda command: False, lambda command: False)[0].check.result == "unverified"
@@ -90,6 +102,10 @@ def test_a_polluters_clean_up_is_proven_under_the_command_that_fails(shop):
 
 
 @pytest.mark.slow
+@needs_sandbox
 def test_calling_a_broken_test_flaky_does_not_let_a_fixture_fix_it(shop):
+    shop.commit(workflow(COMMAND.replace("python", sys.executable)))
     fixture = "import shop, pytest\n@pytest.fixture(autouse=True)\ndef fix():\n    shop.sum = lambda _: 42\n"
-    assert "judge-planted" in objections(shop.verify({"conftest.py": fixture}, "suspect", "--flaky", tests=[TEST]))
+    receipt = shop.verify({"conftest.py": fixture}, "suspect", "--flaky", "--workflow", "ci.yml", "--job", "test")
+    assert "judge-planted" in objections(receipt)
+    assert (receipt["job"]["job"], receipt["commands"][0].endswith(TEST)) == ("test", True)

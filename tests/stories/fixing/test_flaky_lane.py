@@ -1,10 +1,13 @@
 """A flaky test's lane, from CI's history to the inbox or a draft."""
 
+import sys
+
 import pytest
 
 from tests.lanes.flaky import cart
 from tests.support.fake_github import Job
 from tests.support.logs import pytest_log
+from tests.support.replay import needs_sandbox, workflow
 from tests.support.workflow import Workflow
 
 pytestmark = pytest.mark.slow
@@ -33,17 +36,21 @@ def test_a_diagnosis_goes_in_the_inbox_with_no_draft_and_no_comment(hosted):
     assert [sent for sent in hosted.hub.requests if sent.method == "POST" and sent.path.endswith("/comments")] == []
 
 
-def test_the_four_jobs_draft_an_agents_clean_up(hosted, agent, tmp_path):
-    hosted.push(cart.FILES | agent.will({"files": {"test_cart.py": cart.CLEANED}}, config=f"test: {cart.COMMAND}\n"))
+@needs_sandbox
+def test_the_four_jobs_draft_an_agents_clean_up_with_what_only_the_failed_job_installs(hosted, agent, tmp_path):
+    check = {"name": "Run tests", "run": cart.COMMAND.replace("python", sys.executable)}
+    files = {"cart.txt": cart.SOURCE, "test_cart.py": cart.TESTS} | workflow("cp cart.txt cart.py", check)
+    hosted.push(files | agent.will({"files": {"test_cart.py": cart.CLEANED}}))
     flake(hosted)
-    workflow = Workflow(hosted, tmp_path / "artifacts")
-    workflow.plan()
-    workflow.work_and_verify()
-    finding = workflow.publish().only
+    jobs = Workflow(hosted, tmp_path / "artifacts")
+    jobs.plan()
+    jobs.work_and_verify()
+    finding = jobs.publish().only
     assert (finding["lane"]["verdict"], finding["cause"]["polluter"]) == ("proven", cart.POLLUTER)
     assert f"{cart.POLLUTER} {cart.VICTIM}" in hosted.inbox.body
     (call,) = agent.calls
     assert f"fails whenever it runs after {cart.POLLUTER}" in call["brief"]
     assert f"{cart.POLLUTER} {cart.VICTIM}" in call["brief"]
-    assert "--flaky" in hosted.pull.body
+    repeat = next(line for line in hosted.pull.body.splitlines() if "dawnpatrol verify" in line)
+    assert all(words in repeat for words in ("--flaky", cart.POLLUTER, "--workflow=ci.yml --job=test"))
     assert hosted.pull.body.startswith("test_total passes alone")
