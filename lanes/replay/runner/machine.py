@@ -105,7 +105,9 @@ class Machine:
             # Set only inside the sandbox: a step's LD_PRELOAD must not reach bubblewrap itself.
             settings = [f"{name}={value}" for name, value in {**env, **named}.items()]
             (files / "command").write_bytes(os.fsencode(f"set -- {shlex.join([*settings, *_shell(command, script)])}"))
-            argv = ["/bin/sh", str(PROGRAMS / "run-step"), str(_KEPT_TMP), str(files / "command")]
+            # What runs offline installs nothing, and what it leaves in /tmp could decide the next run.
+            new_in_tmp = "keep" if network else "drop"
+            argv = ["/bin/sh", str(PROGRAMS / "run-step"), str(_KEPT_TMP), new_in_tmp, str(files / "command")]
             view = self._view(network, [*visible, *variables.paths_in(_settings_in(env))], [files, *writable])
             done = process.run(
                 sandbox.confine(argv, self.workspace / command.working_directory, view),

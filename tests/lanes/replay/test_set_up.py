@@ -115,6 +115,20 @@ def test_one_checkout_cannot_change_what_the_next_starts_from(replaying):
             assert shown(checkouts, "HEAD", command) == ["clean"] * 3
 
 
+def test_tmp_has_what_the_steps_left_as_they_left_it(replaying):
+    first = "cd /tmp; mkdir folder gone; touch file moved; ln -s file link; chmod 500 folder"
+    with replaying(first, "cd /tmp; rmdir gone; mv moved renamed", "true") as checkouts:
+        found = shown(checkouts, "HEAD", r"find /tmp -mindepth 1 -maxdepth 1 ! -name 'dawnpatrol*' -printf '%f:%y\n'")
+    assert {"folder:d", "file:f", "link:l", "renamed:f"} <= set(found)
+    assert {"gone", "moved"}.isdisjoint(entry.partition(":")[0] for entry in found)
+
+
+def test_what_one_run_of_the_check_leaves_in_tmp_does_not_reach_the_next(replaying):
+    with replaying("mkdir /tmp/made-once") as checkouts, checkouts.checkout("HEAD") as checkout:
+        checkout.set_up()
+        assert [checkout.run_as_check("mkdir /tmp/made-once").code for _ in range(2)] == [0, 0]
+
+
 def test_of_what_the_check_leaves_only_gos_build_cache_reaches_the_next_checkout(replaying):
     with replaying("mkdir -p ~/.cache/go-build; touch ~/.cache/go-build/built ~/.cache/other") as checkouts:
         with checkouts.checkout("HEAD") as checkout:
