@@ -1,6 +1,6 @@
 """Tell a failure of one event's runs, such as a nightly's beside green pushes, from one that comes and goes."""
 
-from state.models.finding import Finding, JobResult
+from state.models.finding import Finding, JobResult, Problem
 from triage.evidence import SuiteRun
 
 
@@ -16,3 +16,9 @@ def fails_only_in_event(finding: Finding, run: SuiteRun, job: str) -> bool:
 def awaits_own_event(red: JobResult, later: JobResult, run: SuiteRun) -> bool:
     """Tell whether a run of another event leaves a failure red: it lacks the check, or has passed it before."""
     return red.event in run.other_red_events and (red.is_only_in_event or later.is_absent)
+
+
+def since_own_green_run(problem: Problem, run: SuiteRun) -> Problem:
+    """Take the last green run from this run's event alone, since the others pass whatever is broken."""
+    green = run.green_by_event.get(run.event)
+    return problem.but(last_green=green.commit if green else None, last_green_at=green.at if green else None)

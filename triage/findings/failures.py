@@ -231,6 +231,7 @@ def _updated_problem(
         last_green_at=run.last_green_at,
         times_seen=run.run_count,
     )
+    new = events.since_own_green_run(new, run) if result.is_only_in_event else new
     if (old := finding.problem) is None:
         return new
     if outcome == "red" and not old.red and finding.ci_outcomes and finding.ci_outcomes[-1].result != "failed":

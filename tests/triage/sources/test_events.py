@@ -46,3 +46,12 @@ def test_a_first_morning_sees_a_red_night_behind_a_green_push(morning):
     morning.hub.add_run("CI", {"test": GREEN, "slow": RED}, event="schedule")
     run(morning, "push", GREEN)
     assert [finding.problem.red[0].job for finding in morning()] == ["slow"]
+
+
+def test_a_failure_of_nights_alone_last_passed_on_a_night(morning):
+    morning.hub.add_run("CI", {"test": GREEN}, event="schedule", sha="a" * 40)
+    for _ in range(2):
+        run(morning, "push", GREEN)
+        run(morning, "schedule", RED)
+        (finding,) = morning()
+    assert finding.problem.last_green == "a" * 40
