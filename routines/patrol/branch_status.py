@@ -19,8 +19,7 @@ def branch_status(ledger: Ledger) -> BranchStatus:
     marks = ledger.actions.marks.values()
     has_red_run = any(mark.red or mark.red_events for mark in marks)
     if failing:
-        # A job has a note once a later run did not show the failure, and did not end it either.
-        is_unseen = all(job.note for finding in failing if finding.problem for job in finding.problem.red)
+        is_unseen = all(finding.problem and finding.problem.is_unseen for finding in failing)
         return BranchStatus("unconfirmed" if marks and is_unseen and not has_red_run else "red", failing)
     if red:
         return BranchStatus("flaky", [])

@@ -103,6 +103,11 @@ class Problem(Model):
         return events.pop() if len(events) == 1 else ""
 
     @property
+    def is_unseen(self) -> bool:
+        """Say whether each of its red jobs has had a later run that neither showed the failure nor ended it."""
+        return bool(self.red) and all(job.note for job in self.red)
+
+    @property
     def is_mass(self) -> bool:
         return any(job.is_mass for job in self.red)
 

@@ -41,7 +41,8 @@ def after_job(finding: Finding, red: JobResult, run: SuiteRun, job: CiJob, seen:
     """Update a red result from a later run of its job that lacks the failure: passed, gone, or still red."""
     assert finding.problem is not None
     if job.result == "inconclusive":
-        return red
+        is_in_doubt = run.green and red.event not in run.other_red_events
+        return red.but(note="the workflow is green, but this job was not seen to pass") if is_in_doubt else red
     reading = job.reading or Reading(outcome="unknown")
     named_as_passed = bool(red.tests) and seen.passed.issuperset(map(key_of_test, red.tests))
     is_in_doubt = job.result == "green" and not named_as_passed
@@ -100,7 +101,7 @@ def _after_tests(red: JobResult, job: CiJob, reading: Reading, seen: JobTests, *
         return red.absent(note) if job.result == "green" and now.passed > before.passed else red.but(note=note)
     ran_more = before and now and now.passed > before.passed
     if job.result != "green" and not (ran_more and ran_to_end):
-        return red.but(note="other tests fail, and this one was not seen to pass") if ran_to_end else red
+        return red.but(note="its job fails in another way, and this test was not seen to pass")
     # A rerun of one commit may take only the tests that failed.
     if before and now and _tests_run(now) < _tests_run(before) and not is_rerun:
         note = f"it no longer fails, but fewer tests ran: {_tests_run(now)}, down from {_tests_run(before)}"

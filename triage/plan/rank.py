@@ -32,7 +32,8 @@ def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Con
             age = min((issue.created_at.timestamp() for issue in linked if issue.created_at), default=float("inf"))
         by_id = (0, int(finding.id), "") if finding.id.isdigit() else (1, 0, finding.id)
         reactions = sum(issue.reactions for issue in linked)
-        return tier, -breadth[0], -breadth[1], _priority(linked, config)[0], -reactions, age, by_id
+        is_unseen = problem is not None and problem.is_unseen
+        return tier, is_unseen, -breadth[0], -breadth[1], _priority(linked, config)[0], -reactions, age, by_id
 
     return sorted(findings, key=place)
 

@@ -9,6 +9,7 @@ from triage.evidence import CiJob
 BEFORE = Tally(passed=3, failed=1)
 BUILD = failure(None, "main.c:3:1: error: unknown type name 'token_t'", failure_class="build", runner="gcc")
 INSTALL = failure(None, "No matching distribution found for left-pad", failure_class="dependency", runner="pip")
+SKIPPED = CiJob("test", "CI / test", "inconclusive")
 
 
 def after(first, later):
@@ -25,7 +26,7 @@ def after(first, later):
         pytest.param(job(tally=Tally()), "inbox", id="a count of zero"),
         pytest.param(job(), "inbox", id="no sign of a test"),
         pytest.param(CiJob("test", "CI / test", "green"), "passed", id="green, log unread"),
-        pytest.param(CiJob("test", "CI / test", "inconclusive"), "inbox", id="job skipped"),
+        pytest.param(SKIPPED, "inbox", id="job skipped"),
         pytest.param(job(skipped=(SLUG,)), "inbox", id="test skipped"),
         pytest.param(job(names_every_test=True, passed=(PORT,)), "gone", id="test removed"),
         pytest.param(job(tally=Tally(passed=3, skipped=1)), "inbox", id="one more skip"),
@@ -82,8 +83,15 @@ def test_a_veto_outlasts_its_tests_absence_and_ends_with_a_pass(between, expecte
     assert (returned.state, returned.episode) == expected
 
 
-def test_a_failure_says_why_it_stays_red_while_only_other_tests_fail():
-    tally = Tally(passed=3, failed=1)
-    stored = morning(red(job(SLUG, tally=tally)), ci(run(2, job(PORT, tally=tally))))
-    notes = {finding.problem.tests: finding.problem.red[0].note for finding in stored.ledger.live}
-    assert notes == {(SLUG,): "other tests fail, and this one was not seen to pass", (PORT,): ""}
+@pytest.mark.parametrize(
+    ("later", "note"),
+    [
+        (run(2, job(PORT, tally=BEFORE)), "its job fails in another way, and this test was not seen to pass"),
+        (run(2, job(INSTALL)), "its job fails in another way, and this test was not seen to pass"),
+        (run(2, SKIPPED), "the workflow is green, but this job was not seen to pass"),
+        (run(2, SKIPPED, other_red_events={""}), ""),
+        (run(2, SKIPPED, job(BUILD, name="build")), ""),
+    ],
+)
+def test_a_failure_that_a_later_run_does_not_show_says_why_it_stays(later, note):
+    assert [red.note for red in after(job(SLUG, tally=BEFORE), later).problem.red] == [note]

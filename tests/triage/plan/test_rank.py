@@ -35,6 +35,11 @@ def test_among_failures_more_red_jobs_win_then_more_tests_then_age():
     assert order(findings) == ["d", "c", "b", "a"]
 
 
+def test_what_fails_now_comes_before_what_the_latest_run_did_not_show():
+    unseen = problem(job(note="skipped now"), job("CI / other", note="skipped now"), since=NOW - 9 * DAY)
+    assert order([red("a", problem=unseen), red("b")]) == ["b", "a"]
+
+
 def test_a_job_that_has_passed_adds_no_breadth():
     assert order([red("a"), red("b", problem=problem(job(), job("CI / other", outcome="passed")))]) == ["a", "b"]
 
