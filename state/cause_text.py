@@ -15,8 +15,8 @@ def why_it_broke(finding: Finding, web_url: str | None = None) -> str:
         return f"The check was broken by commit {commit}, {subject}."
     if cause:
         return prose(cause.summary, _WIDTH)
-    if finding.problem and finding.problem.failure_class == "infra":
-        return "The failure was caused by the runner or an outside service, going by the log."
+    if finding.problem and finding.problem.is_outage:
+        return "The failure was caused by the runner or an outside service, going by its error."
     return ""
 
 

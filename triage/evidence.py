@@ -38,6 +38,7 @@ class CiJob:
     """It judges coverage or code quality. It is listed, and gets no lane."""
     log: "KeptLog | None" = None
     """Of a red job on Actions, to compare with a green run's."""
+    timed_out: bool = False
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class JobResult(Model):
     no_tests_since: Moment | None = None
     """Since when the job has been green without showing a test."""
     is_quality_gate: bool = False
+    timed_out: bool = False
     is_mass: bool = False
     """So many tests failed, in different ways, that `tests` is only a sample."""
     event: str = ""
@@ -95,6 +96,11 @@ class Problem(Model):
     def is_quality_gate(self) -> bool:
         jobs = self.red or self.job_results
         return bool(jobs) and all(job.is_quality_gate for job in jobs)
+
+    @property
+    def is_outage(self) -> bool:
+        """Say whether the runner or a service is to blame. A time-out has that class too, but may be a hang."""
+        return self.failure_class == "infra" and not any(job.timed_out for job in self.red or self.job_results)
 
     @property
     def only_event(self) -> str:

@@ -209,6 +209,7 @@ def _updated_problem(
         steps=tuple(map(redact, job.steps)),
         failed_steps=tuple(redact(name) for name, ending in job.steps.items() if ending == "failed"),
         is_quality_gate=job.is_quality_gate,
+        timed_out=job.timed_out,
         is_mass=cause.is_mass,
         event=run.event,
         is_only_in_event=outcome == "red" and events.fails_only_in_event(finding, run, job.name),

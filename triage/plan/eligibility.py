@@ -58,7 +58,9 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
         was_tried = finding.work.result and not (finding.work.due or finding.work.flaky_test)
         if finding.work.result and was_tried and (until := _awaited(finding, trusted, config)):
             return "; ".join(filter(None, [finding.work.result.reproduction.rstrip("."), until]))
-        return "no lane: infrastructure" if problem.failure_class == "infra" else ""
+        if problem.is_outage:
+            return "no lane: infrastructure"
+        return "no lane without a go-ahead: its job timed out" if problem.failure_class == "infra" else ""
     wanted = finding.kind == "bug" or (finding.kind == "feature" and "features" in config.lanes_for)
     takes_new = config.agent is not None or bool(config.lanes_for)
     if wanted and any(

@@ -64,7 +64,7 @@ def _is_news(finding: Finding, config: Config) -> bool:
     if config.handover != "confirmed" or is_confirmed(finding):
         return True
     is_unusual = finding.track_record is None or finding.track_record.is_unusual
-    return is_unusual and finding.problem.failure_class != "infra" and not finding.work.rerun.awaited_since
+    return is_unusual and not finding.problem.is_outage and not finding.work.rerun.awaited_since
 
 
 def _red_key(finding: Finding) -> str:

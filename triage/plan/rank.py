@@ -23,7 +23,7 @@ def ranked(findings: Iterable[Finding], issues: Mapping[int, Issue], config: Con
         linked = [issues[number] for number in finding.issues]
         problem = finding.problem
         if problem:
-            tier = 1 if problem.failure_class == "infra" or finding.flaky or problem.is_quality_gate else 0
+            tier = 1 if problem.is_outage or finding.flaky or problem.is_quality_gate else 0
             breadth = (len(problem.red), len(problem.tests))
             age = problem.since.timestamp()
         else:

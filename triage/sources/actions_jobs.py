@@ -84,7 +84,8 @@ class JobReader:
                 result = "inconclusive"
             label, is_gate = f"{self.workflow} / {job.name}", shows_only_a_missed_gate(reading)
             log = self._red_logs.get(job.id) if result == "red" else None
-            jobs.append(CiJob(job.key, label, result, job.url or run.url, reading, job.steps, is_gate, log))
+            url, timed_out = job.url or run.url, job.conclusion == "timed_out"
+            jobs.append(CiJob(job.key, label, result, url, reading, job.steps, is_gate, log, timed_out))
         return tuple(jobs)
 
     def reading(self, run: WorkflowRun, job: ListedJob) -> Reading | None:

@@ -68,6 +68,10 @@ def test_a_patch_may_close_a_writers_issue_that_names_the_test_or_one_with_a_go_
         ({}, ""),
         ({"flaky": "it passed on a rerun"}, "no lane: flaky"),
         ({"problem": problem(failure_class="infra")}, "no lane: infrastructure"),
+        (
+            {"problem": problem(job(timed_out=True), failure_class="infra")},
+            "no lane without a go-ahead: its job timed out",
+        ),
         ({"problem": OVER}, "no lane: it may be over"),
         ({"problem": problem(job(green_elsewhere=True))}, "no lane: it may be over"),
         ({"problem": problem(job(green_elsewhere=True), job("CI / other"))}, ""),

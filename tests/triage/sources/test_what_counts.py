@@ -6,10 +6,12 @@ from datetime import timedelta
 import pytest
 from pydantic import ValidationError
 
+from state.cause_text import why_it_broke
 from state.config.project import Config
 from state.models.triage_state import TriageState
 from tests.support.fake_github import Job
 from tests.support.logs import PORT, SLUG, pytest_log
+from triage.plan.notify import notices
 
 RED, GREEN = {"test": Job("failure", pytest_log(SLUG))}, {"test": Job("success", pytest_log(passed=4))}
 DAY = timedelta(days=1)
@@ -116,6 +118,14 @@ def test_a_time_out_is_red_by_its_annotation_its_duration_or_its_log(morning, jo
     (finding,) = morning()
     assert finding.problem.title == "CI / test timed out in the step Integration tests"
     assert morning.is_quiet()
+
+
+def test_a_time_out_is_news_in_a_steady_job_and_is_not_blamed_on_the_runner(morning):
+    morning.hub.add_run("CI", GREEN)
+    morning.hub.add_run("CI", {"test": Job.timed_out("....")})
+    (finding,) = morning()
+    assert [notice.kind for notice in notices(morning.stored.ledger, morning.config)] == ["red"]
+    assert why_it_broke(finding) == ""
 
 
 def test_a_time_out_names_the_test_that_was_running(morning):
