@@ -15,6 +15,7 @@ from state.models.reading import Failure, Reading
 from triage import readers
 from triage.evidence import CiJob, JobStatus
 from triage.readers.comparison import KeptLog
+from triage.sources.job_annotations import reading_without_log
 from triage.sources.job_lists import JobLists
 from triage.sources.job_sample import read_sample
 from triage.sources.listed_job import ListedJob
@@ -91,7 +92,7 @@ class JobReader:
     def reading(self, run: WorkflowRun, job: ListedJob) -> Reading | None:
         keep_reserve(self.lists.github)
         self._logs_read["red" if job.is_red else "green"] += 1
-        reading = self._log(run, job)
+        reading = self._log(run, job) or reading_without_log(self.lists.github, job)
         return as_timed_out(reading, job, self.workflow) if job.conclusion == "timed_out" else reading
 
     def _log(self, run: WorkflowRun, job: ListedJob) -> Reading | None:

@@ -11,8 +11,8 @@ from gateways.github import GitHub
 from gateways.github_errors import GitHubError
 from state.models.reading import Failure, Reading
 from triage.findings.fingerprint import without_matrix_cell
+from triage.sources.job_annotations import annotations_of
 from triage.sources.listed_job import ListedJob
-from triage.sources.request_reserve import keep_reserve
 
 _EXCEEDED = "exceeded the maximum execution time"
 _EXCEEDED_IN_LOG = re.compile(rb"##\[error\]The job .{0,200}" + _EXCEEDED.encode())
@@ -48,22 +48,12 @@ class Timeouts:
         yield from (other for other in cells[_MOST_CELLS:] if other.lasted >= limit)
 
     def _timed_out(self, job: ListedJob, jobs: Sequence[ListedJob]) -> bool:
-        notes = self._annotations(job)
+        notes = "\n".join(annotations_of(self.github, job))
         if _EXCEEDED in notes:
             return True
         if _STOPPED_BY_OTHERS.search(notes) or not job.steps:
             return False
         return (not notes and lasted_to_a_limit(job, jobs, self.later_runs)) or self._log_says_so(job)
-
-    def _annotations(self, job: ListedJob) -> str:
-        keep_reserve(self.github)
-        try:
-            notes = next(self.github.pages(f"/check-runs/{job.id}/annotations"))
-        except GitHubError as error:
-            if error.is_final:
-                return ""
-            raise
-        return "\n".join(note.get("message") or "" for note in notes)
 
     def _log_says_so(self, job: ListedJob) -> bool:
         with tempfile.TemporaryFile() as log:

@@ -96,7 +96,7 @@ def _progress(status, conclusion, started_at, minutes=0):
 
 def _steps(job):
     conclusion = job.outcome.conclusion
-    if conclusion == "skipped":
+    if conclusion == "skipped" or job.outcome.steps == {}:
         return []
     steps = [("Set up job", "completed", "success")]
     if conclusion is None:

@@ -79,7 +79,7 @@ class Job:
     log_status: int = 200
     step: str = "Run tests"
     steps: dict[str, str] | None = None
-    """Each step's conclusion, in order, in place of the one `step`."""
+    """Each step's conclusion, in order, in place of the one `step`. Empty for a job that never started."""
     name: str | None = None
     """In place of its key among the run's jobs, so that two jobs can share a name."""
     minutes: float = 0

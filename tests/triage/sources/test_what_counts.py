@@ -128,6 +128,20 @@ def test_a_time_out_is_news_in_a_steady_job_and_is_not_blamed_on_the_runner(morn
     assert why_it_broke(finding) == ""
 
 
+def test_jobs_that_github_never_started_are_one_outage_with_its_reason(morning):
+    reason = "The job was not started because your spending limit needs to be increased."
+    refused = Job("failure", log_status=404, steps={}, annotations=(reason,))
+    morning.hub.add_run("CI", {"test": refused, "lint": refused})
+    (finding,) = morning()
+    assert (finding.problem.title, finding.problem.is_outage, len(finding.problem.red)) == (reason, True, 2)
+
+
+def test_a_step_that_failed_is_no_outage_although_its_log_has_expired(morning):
+    expired = Job("failure", log_status=410, annotations=("Process completed with exit code 1.",))
+    morning.hub.add_run("CI", {"test": expired})
+    assert [(finding.problem.unread, finding.problem.is_outage) for finding in morning()] == [(True, False)]
+
+
 def test_a_time_out_names_the_test_that_was_running(morning):
     log = f"======== test session starts ========\ncollected 2 items\n\n{PORT} PASSED [ 50%]\n{SLUG} "
     morning.hub.add_run("CI", {"test": Job.timed_out(log)})
