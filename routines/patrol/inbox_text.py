@@ -104,7 +104,8 @@ def _heading(hosting: Hosting, status: BranchStatus, *, may_be_stale: bool) -> s
     branch = code(hosting.guard.default_branch)
     if status.colour == "red":
         since = min(finding.problem.since for finding in status.failing if finding.problem)
-        return f"## {branch} is red, since {since:%Y-%m-%d}"
+        only_gates = all(finding.problem and finding.problem.is_quality_gate for finding in status.failing)
+        return f"## {branch} is red, since {since:%Y-%m-%d}" + (", but only from quality gates" if only_gates else "")
     if status.colour == "unconfirmed":
         return f"## {branch} is green, but {count(len(status.failing), 'failure')} may not be fixed"
     if status.colour == "flaky":

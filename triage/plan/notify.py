@@ -64,7 +64,8 @@ def _is_news(finding: Finding, config: Config) -> bool:
     if config.handover != "confirmed" or is_confirmed(finding):
         return True
     is_unusual = finding.track_record is None or finding.track_record.is_unusual
-    return is_unusual and not finding.problem.is_outage and not finding.work.rerun.awaited_since
+    is_minor = finding.problem.is_outage or finding.problem.is_quality_gate
+    return is_unusual and not is_minor and not finding.work.rerun.awaited_since
 
 
 def _red_key(finding: Finding) -> str:

@@ -48,6 +48,11 @@ def test_a_red_build_leads_in_any_state(state):
         ([], {"last_run": "red"}, "No failure is known on `main`"),
         ([], {"last_run": "green", "troubles": ["No log"]}, "No failure is known on `main`"),
         ([red(flaky="by turns")], {}, "`main` is red, but only from flaky tests"),
+        (
+            [red(problem=problem(job(is_quality_gate=True)))],
+            {},
+            "`main` is red, since 2026-03-09, but only from quality gates",
+        ),
         ([red(flaky="by turns", problem=problem(job(outcome="passed")))], {"last_run": "green"}, "`main` is green"),
         (
             [red(problem=problem(job(note="skipped now")))],

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from state.models.work import Work
 from tests.triage.findings import builders as evidence
-from tests.triage.plan.builders import AGENT, job, lane, ordered, plan, problem, red
+from tests.triage.plan.builders import AGENT, DEFAULTS, job, lane, ledger, ordered, plan, problem, red
 from triage.evidence import CiJob
+from triage.plan.notify import notices
 
 GATE = problem(job("codecov/patch", is_quality_gate=True), job("codecov/project", is_quality_gate=True))
 
@@ -14,6 +15,11 @@ def test_a_gate_ranks_below_red_ci_says_why_and_gets_no_lane():
     made = plan(red("f1", problem=GATE), red("f2"))
     assert ([finding.id for finding in made.ledger.findings], ordered(made)) == (["f2", "f1"], ["f2"])
     assert made.ledger.findings[1].why.endswith("no lane without a go-ahead: it is a quality gate")
+
+
+def test_a_gate_is_told_of_only_once_it_has_lasted():
+    told = [list(notices(ledger(red(problem=GATE.but(times_seen=runs))), DEFAULTS)) for runs in (1, 3)]
+    assert list(map(len, told)) == [0, 1]
 
 
 def test_go_gives_it_a_lane():
