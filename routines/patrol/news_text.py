@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gateways.hosting import Hosting
 from routines.patrol.inbox_text import draft_text, lane_line
 from state.cause_text import why_it_broke
-from state.markup import code, count, inline
+from state.markup import code, count, first_few, inline, link
 from triage.plan.handover import has_lasted
 from triage.plan.notify import Notice
 
@@ -50,6 +50,8 @@ def _red_line(hosting: Hosting, first: Notice, others: Sequence[Notice]) -> str:
         what += f", in {code(streak.group)}"
     how_long = f" for {count(runs, 'run')} in a row" if runs > 1 else ""
     names = ", ".join(code(notice.finding.id) for notice in (first, *others[:4])) + (" and more" if others[4:] else "")
-    line = f"- Red{how_long}: {what} ({'findings' if others else 'finding'} {names})"
+    jobs = finding.problem.red if finding.problem else ()
+    where = f" in {first_few([link(code(job.label), job.url) for job in jobs], 1)}" if jobs else ""
+    line = f"- Red{where}{how_long}: {what} ({'findings' if others else 'finding'} {names})"
     cause, *other_causes = {why_it_broke(notice.finding, hosting.web_url) for notice in (first, *others)}
     return f"{line}. {cause}" if cause and not other_causes else line

@@ -78,11 +78,16 @@ def test_the_inbox_and_the_record_name_the_same_cause():
 
 def test_a_comment_names_a_failure_once_with_its_cause_and_its_draft():
     work = Work(result=LaneResult(base="base", culprit=Culprit(commit="c" * 40, subject="Simplify")))
-    findings = red(title="test_a fails", work=work, lane=lane(verdict="proven")), red("f2", title="test_b fails")
+    linked = problem(job(url="https://example.com/1"), job("CI / other"))
+    findings = (
+        red(title="test_a fails", work=work, lane=lane(verdict="proven")),
+        red("f2", title="test_b fails", problem=linked),
+    )
     lines = news_text.news(HOSTING, unannounced(ledger(*findings), DEFAULTS))
-    assert (lines["red:f1"], lines["red:f2"]) == ("", "- Red: test_b fails (finding `f2`)")
+    assert lines["red:f1"] == ""
+    assert lines["red:f2"] == "- Red in [`CI / test`](https://example.com/1) and 1 more: test_b fails (finding `f2`)"
     assert lines["draft:f1"].startswith(
-        "- Red: test_a fails (finding `f1`). The check was broken by commit [`ccccccc`]"
+        "- Red in `CI / test`: test_a fails (finding `f1`). The check was broken by commit [`ccccccc`]"
     )
     assert lines["draft:f1"].endswith("\n  - **Draft #7** holds a proven patch")
 
@@ -114,7 +119,10 @@ def test_a_draft_with_no_fix_is_announced_with_how_long_its_failure_has_lasted()
     stored = ledger(red(title="test_a fails", lane=lane(), track_record=TrackRecord(streak=streak)))
     stored = stored.but(inbox=stored.inbox.but(announced=("red:f1",)))
     (line,) = news_text.news(HOSTING, unannounced(stored, DEFAULTS)).values()
-    assert line == "- Red for 3 runs in a row: test_a fails (finding `f1`)\n  - **Draft #7** holds no fix"
+    assert line.splitlines() == [
+        "- Red in `CI / test` for 3 runs in a row: test_a fails (finding `f1`)",
+        "  - **Draft #7** holds no fix",
+    ]
 
 
 def test_the_lead_names_the_event_the_first_of_several_errors_and_the_pull_request_that_fixes_it():

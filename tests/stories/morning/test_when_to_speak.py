@@ -36,7 +36,7 @@ def test_in_a_job_with_one_off_failures_only_a_lasting_one_gets_a_comment(hosted
     day(hosted, C)
     assert len(hosted.inbox.comments) == 1 and C in hosted.inbox.body
     day(hosted, C)
-    assert f"Red for 3 runs in a row: {C}" in hosted.inbox.comments[1].body.replace("`", "")
+    assert f"for 3 runs in a row: {C}" in hosted.inbox.comments[1].body.replace("`", "")
     day(hosted)
     assert (hosted.pull.state, hosted.pull.comments, len(hosted.inbox.comments)) == ("closed", [], 2)
 
