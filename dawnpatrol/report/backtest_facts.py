@@ -21,6 +21,7 @@ _MOST_WARNINGS = 5
 _UNKNOWN = (
     "It ran no lane, and assumed that none reproduces its failure. One that does, or that makes a patch, opens a "
     "draft sooner, so expect more drafts than these. What an agent would cost is unknown.",
+    'It cannot tell who or what ended a failure, so "healed unaided" includes those that a person fixed.',
     "It read only GitHub Actions. Issues, other CI systems and what people would have said are left out.",
     f"It replayed every day at {MORNING:%H:%M} UTC, and today as of now. `init` schedules weekdays only.",
 )

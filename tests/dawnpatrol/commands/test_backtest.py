@@ -64,7 +64,7 @@ def test_the_text_and_the_page_say_what_is_unknown_and_keep_outside_text_as_text
     page = (anywhere.path / "site/backtest.html").read_text()
 
     for shown in (text, page.replace("<wbr>", "")):
-        assert "healed unaided" in shown and "It ran no lane" in shown and "no longer has 1 log " in shown
+        assert "healed unaided by" in shown and "It ran no lane" in shown and "no longer has 1 log " in shown
         assert PORT in shown.partition("Flakiest tests")[2]
     assert text.splitlines()[-1].startswith("BACKTEST: ")
     assert "&lt;script&gt;" in page.partition('id="timeline"')[2] and "<script" not in page
