@@ -110,6 +110,7 @@ class StepWalk:
                 yield replace(command(), tools=(node,))
                 # nvm changes PATH for this step only. BASH_ENV stands for the profile that a login shell reads.
                 for_nvm = {"DAWNPATROL_NODE_BIN": self._path[0], "BASH_ENV": str(HOME / ".nvm" / "nvm.sh")}
+                for_nvm["DAWNPATROL_NODE_VERSION"] = node.version
                 run, self._path = replace(run, env={**for_nvm, **run.env}), run.path
             yield run
         elif step.composite:

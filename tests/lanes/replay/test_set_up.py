@@ -1,6 +1,7 @@
 """Set-up runs once, and a step runs again only where a change could matter to it."""
 
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -192,3 +193,18 @@ def test_nvm_gives_its_node_to_that_step_only(replaying):
     use = '. "$NVM_DIR/nvm.sh"; nvm install node; [ "$(command -v node)" = "$NVM_BIN/node" ]; echo "$NVM_BIN" > used'
     with replaying(use, "true") as checkouts:
         assert shown(checkouts, "HEAD", '"$(cat used)/node" -p 1+1; echo "$PATH" | grep -cFf used') == ["2", "0"]
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_nvm_names_its_node_for_later_steps_and_refuses_any_other(replaying):
+    major = subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"], text=True).strip()
+    use = f"""nvm install --default {major}
+if true; then
+  nvm install 0.10 2>said || nvm exec {major} true 2>>said || true
+fi
+dirname "$(nvm which v{major})" | tee used >>"$GITHUB_PATH"
+"""
+    with replaying({"run": use, "shell": "bash -eo pipefail -l {0}"}, "true") as checkouts:
+        said = " ".join(shown(checkouts, "HEAD", '[ "$(command -v node)" = "$(cat used)/node" ] && cat said'))
+    assert f"only Node {major}, not 0.10" in said
+    assert "cannot run `nvm exec`" in said

@@ -115,6 +115,10 @@ def _dtolnay_rust(call: Call) -> ActionPlan:
     return ActionPlan((*plan.tools, *(pinned.tools if pinned else ())), outputs=plan.outputs)
 
 
+def _rust_by_version(call: Call) -> ActionPlan:
+    return _rust(call.get("rust-version", "stable"), call.get("components"), call.get("targets"))
+
+
 def _rust_from_file(call: Call) -> ActionPlan:
     file = {} if call.get("toolchain") else rust_toolchain_file(call, call.get("rust-src-dir"))
     return _rust(
@@ -164,9 +168,8 @@ SETUPS: dict[str, Planner] = {
     "dtolnay/rust-toolchain": _dtolnay_rust,
     "actions-rust-lang/setup-rust-toolchain": _rust_lang_rust,
     "actions-rs/toolchain": _rust_from_file,
-    "hecrj/setup-rust-action": lambda call: _rust(
-        call.get("rust-version", "stable"), call.get("components"), call.get("targets")
-    ),
+    "hecrj/setup-rust-action": _rust_by_version,
+    "atiltedtree/setup-rust": _rust_by_version,
     "actions/setup-java": _java,
     "ruby/setup-ruby": _ruby,
 }

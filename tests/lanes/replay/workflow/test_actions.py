@@ -42,6 +42,7 @@ def plan(uses, **inputs):
             {"rust-src-dir": "lib"},
             [("rust", "1.79", {"components": "clippy"})],
         ),
+        ("ATiltedTree/setup-rust@v1", {"rust-version": "1.46"}, [("rust", "1.46")]),
         ("actions-rs/toolchain@v1", {"toolchain": "beta"}, [("rust", "beta")]),
         (
             "actions/setup-java@v4",
