@@ -16,7 +16,7 @@ _WILL_NOT_LOAD = re.compile(
 )
 # An installed package or a system library is there, and does not load.
 _BROKEN_PACKAGE = re.compile(
-    r"cannot import name .{0,200}(?:site|dist)-packages|cannot open shared object|DLL load failed"
+    r"cannot import name .{0,200}(?:(?:site|dist)-packages|/lib/python3\.\d)|cannot open shared object|DLL load failed"
     r"|Library not loaded|version `\w+_[\d.]+' not found|\.so[\d.]*: undefined symbol|NODE_MODULE_VERSION"
     r"|Can't locate \S+ in @INC|there is no package called|PackageNotFoundError|No package '.*' found"
     r"|binary incompatibility|Cannot find native binding|ERR_PACKAGE_PATH_NOT_EXPORTED|ES Module \S*node_modules"
@@ -25,7 +25,7 @@ _BROKEN_PACKAGE = re.compile(
 _PYTHON_MODULE = re.compile(r"No module named '?([\w.]+)")
 _OTHER_MODULE = re.compile(
     r"""(?:Cannot find (?:module|package)|[Ff]ailed to (?:resolve import|load url)|cannot load such file --"""
-    r"""|Module not found: (?:Error: )?Can't resolve) ['"]?(\S+)"""
+    r"""|Module not found: (?:Error: )?Can't resolve|\[ERROR\] Could not resolve(?= ")) ['"]?(\S+)"""
 )
 _OWN_PATH = re.compile(r"[./~#$]|@/|[A-Za-z]:[\\/]|(?:src|lib|app|tests?|spec)(?:[/_]|$)")
 _INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules|/gems/")

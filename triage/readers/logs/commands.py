@@ -26,11 +26,13 @@ _COMMANDS: dict[FailureClass, str] = {
     "infra": r"^actions/(?:checkout|cache|(?:up|down)load-artifact)|^docker/login|codecov|coveralls|^git (?:clone|push)"
     r"|^docker (?:login|pull|push)|^actions/(?:deploy|configure)-pages"
     r"|configure-aws-credentials|^azure/login|github-actions/auth|^docker.compose .*\bup -d|^helm (?:install|upgrade)"
-    r"|^(?:gh|aws|az|gcloud|gsutil|kubectl|ssh|sshpass|scp|rsync|curl|wget)\s(?!.*\| *(?:ba)?sh)|\btwine upload"
+    r"|^(?:gh|aws|az|gcloud|gsutil|kubectl|ssh|sshpass|scp|rsync|curl|wget)\s(?!.*\| *(?:ba)?sh\b)|\btwine upload"
     r"|pypi-publish|\b(?:vercel|netlify|wrangler|flyctl|heroku)\b(?! build)"
     # A build tool's `deploy` builds first.
     r"|^(?!make |\S*mvn|\S*gradle|npm run|pnpm|yarn)\S+(?: \S+)? deploy\b"
-    r"|^[\w-]+/[\w-]*(?:gh-release|create-release|release-action|gh-pages|pages-deploy|ssh-action|scp-action)",
+    r"|^[\w-]+/[\w-]*(?:gh-release|create-release|release-action|gh-pages|pages-deploy|ssh-action|scp-action)"
+    r"|\b(?:p?npm|yarn|poetry|uv|cargo|vsce) publish\b|\b(?:nuget|gem) push\b|^(?:npx )?(?:gh-pages|semantic-release)\b"
+    r"|^(?:ansible-playbook|ssh-add|ssh-keyscan)\b|^[\w-]+/[\w-]*(?:ssh-agent|ssh-key|import-gpg|deploy)",
 }
 # Commands that prepare the work or report on it.
 _NOT_WORK = re.compile(

@@ -10,6 +10,9 @@ OWN_SERVER = re.compile(r"localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0")
 
 _LINE_CHARS = 600
 _TOOLCHAIN = r"(?:node(?:\.?js)?|p?npm|yarn|python|ruby|java|jdk|jvm|go|php|perl|cmake|rustc?|gradle|xcode|swift|sdk)"
+_PROGRAM = r"(?:program|executable|interpreter|compiler|linker|toolchain|[sjn]dk)"
+# An environment variable that holds a secret or the address of a service.
+_SETTING = r"(?-i:[A-Z\d]_(?:TOKEN|KEY|SECRET|PASSWORD|PAT|CREDENTIALS|BASE64|URL|URI|DSN|HOST))\b"
 _SECRET = (
     r"(?:credentials?|(?:api|access|private|secret|ssh|deploy).?key|(?:[a-z]_|auth |api |access |npm )token|secrets?)"
 )
@@ -43,7 +46,11 @@ _WORDINGS: tuple[tuple[FailureClass, str], ...] = (
         # An empty secret is noticed where it is first used.
         r"|^base64: .{0,40}(?:invalid input|error decoding)|validation errors? for \w*Settings\b"
         r"|\b(?:missing|required) (?:\w+ )?env(?:ironment)? var"
-        r"|\benv(?:ironment)? var.{0,80}(?:not set|missing|required)",
+        r"|\benv(?:ironment)? var.{0,80}(?:not set|missing|required)|\bno value for required variable"
+        rf"|{_SETTING}.{{0,30}}\b(?:not (?:set|provided|configured)|missing|required|empty|must be set|unbound|null or)"
+        rf"|(?:\b(?:missing|set|define|provide)|^KeyError:|key not found:) .{{0,60}}{_SETTING}"
+        r"|\b(?:no|neither) (?:token|password|api.?key)\b.{0,40}\b(?:found|provided|given|specified)"
+        r"|(?-i:[a-z](?:Url|Key)) is required|\binvalid auth\b",
     ),
     # Other machines and services, and this machine's own limits.
     (
@@ -58,6 +65,7 @@ _WORDINGS: tuple[tuple[FailureClass, str], ...] = (
         r"|\bis unhealthy|\bhealth.?check.{0,30} fail|(?:not|n't) (?:become )?(?:ready|healthy|start (?:within|in \d))"
         r"|timed? ?out (?:after|(?:while )?waiting)|failed to start: container|max(?:imum)? (?:attempts|retries)"
         r"|Error response from daemon"
+        r"|\b4\d\d:? \(?(?:Bad Request|Payment Required|Conflict|Gone|Unprocessable)\b"
         r"|acquir\w+ (?:\w+ ){0,2}lock\b"
         r"|out of memory|^timeout: sending signal|could not reserve enough space|unable to create (?:new )?native",
     ),
@@ -69,7 +77,13 @@ _WORDINGS: tuple[tuple[FailureClass, str], ...] = (
         r"|\b(?:packages?|library|plugin)(?: |NotFound).{0,60}\b(?:not (?:be )?found|not available|were not met)"
         r"|(?:not|n't) find (?:the )?(?:plugin|package|library)\b|failed building wheel"
         r"|\bld: (?:cannot find|library not found for) -l|pytest: error: unrecognized arguments"
-        r"|\b(?:resolve|install|satisfy|missing|unmet|conflicting) (?:\w+ ){0,2}dependenc",
+        r"|\b(?:resolve|install|satisfy|missing|unmet|conflicting) (?:\w+ ){0,2}dependenc"
+        rf"|\b(?:{_PROGRAM}|preset|dependency|test environment)(?: \S+)? (?:was |is |could |can)?not (?:be )?found"
+        rf"|(?:not|n't|unable to|failed to) (?:find|locate|detect) (?:\w+ ){{0,3}}{_PROGRAM}\b"
+        rf"|\bno (?:\w+ )?\w{{0,30}}{_PROGRAM} (?:could be |was )?found|\bunknown compiler|/CMakeDetermine\w+Compiler\."
+        r"|\bno theme named|\bunrecogni[sz]ed theme|problem occurred starting process|requested command \S+ does not"
+        r"|\b(?:did you|please) install\b|\b(?:make sure|ensure)\b.{0,60}\b(?:is|are|have) installed"
+        r"|opening required '\S{0,200}vendor/autoload",
     ),
     # A version that does not fit.
     (
@@ -80,7 +94,8 @@ _WORDINGS: tuple[tuple[FailureClass, str], ...] = (
         r"|or (?:greater|higher|newer|later) is required|Unsupported ?class ?(?:file major )?version|`edition\d+` is"
         r"|\block ?file\b.{0,60}(?:out.?(?:of.)?date|not up.to.date|out of sync|needs)|in the lock ?file"
         r"|(?<!\b0 )(?<!\bno )(?<!severity )\bvulnerabilit(?!\w+ \()|no matching version|\bCVE-\d{4}-|\bGHSA-"
-        r"|\bDependency \S+ requires\b",
+        r"|\bDependency \S+ requires\b|\b(?:requires|needs) (?:at least \S+ v?\d+\.\d|\S+ ?>= ?v?\d+\.\d|>= ?\d)"
+        r"|\brequired \w+ version\b.{0,40}\bnot match|\bv\d[\d.]*+ (?:is )?required|\bunsupported (?:\w+ ){1,2}version",
     ),
     ("test", r"\bcover(?:age|ed)\b.{0,60}\b(?:below|less than|not me+t|too low|dropped|decreased|expected minimum)\b"),
     (

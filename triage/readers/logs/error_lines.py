@@ -13,6 +13,7 @@ _TRIGGER_WORDS = re.compile(
     r"err|fail|fatal|exception|panic|denied|not |n't |cannot|unable|no such|no space|time[d ]|timeout|kill|abort|fault"
     r"|assert|expect|refused|invalid|missing|violation|exceed|signal|exit|cancel|memory|conflict|caused by|[✗✘✖✕❌●]"
     r"|no output|:\d+:\d+|no module|no package|unbound|unhealthy|limit|quota|unauthori|forbidden|unavailable"
+    r"|required"
 )
 _HARMLESS = re.compile(
     r"^\s*+(?:\++ |\$ |at |File \"|\[command\]|##\[(?:command|group|warning|notice)\]|[✓✔√]|ok |(?:--- )?PASS\b|=== RUN"
@@ -47,6 +48,7 @@ _SCORES = tuple(
         (4, r"^[\w./-]++: (?:cannot|can't|could not|unable to|failed to|no such|invalid|missing) |syntax error\b"),
         (3, r"(?i)\b(?:errors?|fail(?:s|ed|ures?|ing)?|cannot|can't|could not|couldn't|unable to|not found)\b(?![/-])"),
         (2, r"(?i)\b(?:does not|doesn't) exist|\bno such\b|\bnot (?:installed|ready|healthy|supported|permitted)\b"),
+        (2, r"(?i)\bnot set\b|\b(?:is|v\d[\d.]*+) required\b"),
         (2, r"(?i)\b(?:expected|denied|invalid|missing|violations?|exceed\w*|conflict\w*|aborted|timeout)\b"),
     )
 )

@@ -18,6 +18,8 @@ _IDLE = re.compile(
     r"\s*+(?:#.*|(?:echo|printf)\b(?:(?!\$\(|&&|\|).)*|exit \d+|false|true|set -\w+|else|fi"
     r"""|if (?:true|false|[\s\[\]"'=!|])++; *then)?$"""
 )
+_PLAIN_TEXT = re.compile(r"""(?:(?<=echo )|(?<=echo -e )|(?<=printf ))(?:"(?:(?!\$\()[^"])*+"|'[^']*+')|^\s*+#.*""")
+_NEXT_COMMAND = re.compile(r" && |; (?! *+then)")
 _ABOUT_JOBS = re.compile(r"(?i)\b(?:jobs?|workflows?|checks? (?:ha\w+ )?failed)\b")
 
 
@@ -36,7 +38,8 @@ def gate_failure(job: ParsedLog) -> Failure | None:
 
 
 def _is_idle(step: LogStep) -> bool:
-    return bool(step.script) and all(_IDLE.match(part) for line in step.script for part in line.split(" && "))
+    parts = (part for line in step.script for part in _NEXT_COMMAND.split(_PLAIN_TEXT.sub("", line)))
+    return bool(step.script) and all(map(_IDLE.match, parts))
 
 
 def _gives_own_reason(step: LogStep) -> bool:

@@ -21,6 +21,8 @@ _TEST_ERROR = re.compile(
 _CRASH = re.compile(r"Segmentation fault|core dumped|\bSIG(?:SEGV|BUS|ABRT|ILL|FPE)\b|Sanitizer|^Fatal Python error")
 _TESTS_RAN = re.compile(r"(?i)\b(?:running|ran) (?:\d+ |the |all )?tests?\b|\btest_\w|\btests? (?:passed|session|run)")
 _NO_PROGRAM = re.compile(r"exit(?:ed with| code) (?:127|9009)\b")
+# A relative path is the repository's own, unless it leads to where packages are installed.
+_NO_SCRIPT = re.compile(r"(?:line \d+|^(?:ba)?sh): (?!\S*(?:bin/|node_modules))[\w.][\w.-]*+/\S+ No such file")
 # `timeout` exits with 124, and a program that the machine stopped with 143.
 _STOPPED = re.compile(r"exit(?:ed with| code) (?:124|143)\b")
 _NOT_SET_UP = re.compile(
@@ -28,6 +30,8 @@ _NOT_SET_UP = re.compile(
     r"|could not be loaded|(?:failed to|could not|unable to) (?:load|read|parse|find)\b|\bundefined variable"
     r"|no rule to make target|invalid config"
 )
+_EMPTY_VARIABLE = re.compile(r"\s*+([A-Z][A-Z\d]*+_[A-Z\d_]++): ?")
+_ECHO = re.compile(r"""echo ["'](?:::error::)?([^"'$\n]{4,}+)""")
 _NOT_IMPORTED = re.compile(r"ImportError|No module named|Cannot find module")
 
 
@@ -37,7 +41,7 @@ def likely_class(lines: Sequence[str], ranked: Sequence[int], step: LogStep) -> 
     if any(says_tests_failed(lines[at]) for at in ranked[:500]):
         return "test"
     if _NO_PROGRAM.search(status):
-        return "dependency"
+        return "build" if any(_NO_SCRIPT.search(line[:400]) for line in lines[-4:]) else "dependency"
     # An exception, a crash or a compiler's error, and not a script's own verdict.
     broke = bool(ranked) and error_score(lines[ranked[0]]) > STATES_AN_ERROR
     if broke and is_machine_error(lines[ranked[0]]):
@@ -51,7 +55,7 @@ def likely_class(lines: Sequence[str], ranked: Sequence[int], step: LogStep) -> 
         return "build"
     if hint in ("lint", "test"):
         return hint
-    if _STOPPED.search(status):
+    if _STOPPED.search(status) or _lacks_a_secret(lines, ranked, step):
         return "infra"
     said = [*(lines[at] for at in ranked[:1]), *lines[-_CLOSING_LINES:]]
     if not (broke or hint) and any(map(says_rule_broken, said)):
@@ -62,6 +66,18 @@ def likely_class(lines: Sequence[str], ranked: Sequence[int], step: LogStep) -> 
     if crashed and any(_TESTS_RAN.search(line[:400]) for line in lines[-500:]):
         return "test"
     return hint or ("lint" if not broke and is_a_check(step) else "build")
+
+
+def _lacks_a_secret(lines: Sequence[str], ranked: Sequence[int], step: LogStep) -> bool:
+    """Say whether a step stopped on a secret that is not set, in whatever language it says so.
+
+    The runner lists such a secret with no value, and puts nothing in its place in the script.
+    """
+    said = " ".join(line[:400] for line in (*(lines[at] for at in ranked[:1]), *lines[-4:]))
+    if any(found[1] in said for line in step.settings if (found := _EMPTY_VARIABLE.fullmatch(line))):
+        return True
+    if_empty = "\n".join(step.script).partition('-z "" ]')[2].partition("\nfi")[0][:1000]
+    return "exit 1" in if_empty and any(printed in said for printed in _ECHO.findall(if_empty))
 
 
 def _never_started(lines: Sequence[str], ranked: Sequence[int]) -> bool:

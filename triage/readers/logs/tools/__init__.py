@@ -20,10 +20,10 @@ _FRAME = re.compile(r"\s++at \S")
 
 @cache
 def all_rules() -> tuple[LogRule, ...]:
-    from triage.readers.logs.tools import compilers, linters, outages, packages
+    from triage.readers.logs.tools import compilers, linters, outages, packages, toolchains
 
     # Linters and package managers use the compilers' formats, so their rules come first.
-    return (*outages.RULES, *packages.RULES, *linters.RULES, *compilers.RULES)
+    return (*outages.RULES, *packages.RULES, *toolchains.RULES, *linters.RULES, *compilers.RULES)
 
 
 def scan(step: LogStep) -> list[RuleHit]:
@@ -36,9 +36,9 @@ def scan(step: LogStep) -> list[RuleHit]:
 
 
 def is_machine_error(line: str) -> bool:
-    """Say whether a line shows a disk, memory or permission error. Unlike a network error, no retry cures it."""
+    """Say whether a line shows a disk, memory, secret or permission error, which no retry cures."""
     hits = hits_in({0: _both_ends(bare(line))}, all_rules(), "")
-    return any(hit.rule.tool in ("disk", "memory", "permission") for hit in hits)
+    return any(hit.rule.tool in ("disk", "memory", "secret", "permission") for hit in hits)
 
 
 def failures_of(hits: Sequence[RuleHit], lines: Sequence[str]) -> list[Failure]:

@@ -8,7 +8,7 @@ from triage.readers.logs.commands import class_of_command
 from triage.readers.logs.error_classes import OWN_SERVER, class_of_error
 from triage.readers.logs.error_lines import STACK_FRAME, STATES_AN_ERROR, error_score, states_an_error
 from triage.readers.logs.hints import says_fetched, says_tests_failed
-from triage.readers.logs.tools.messages import message_of
+from triage.readers.logs.tools.messages import bare, message_of
 from triage.readers.logs.tools.rules import RuleHit, RuleKind
 from triage.readers.logs.tools.wrappers import behind_wrapper
 from triage.readers.preprocessing.steps import LogStep
@@ -18,9 +18,11 @@ _NEAR_AN_ERROR = 15
 _FAR_LINES = 150
 _FREE_TEXT_TOOLS = ("generated-files", "formatter", "linter", "policy")
 # These look for packages and libraries. A compiler cannot tell a missing package from a misspelt name.
-_SEARCHING_TOOLS = ("cmake", "configure", "meson", "linker", "webpack", "vite")
+_CONFIGURING_TOOLS = ("cmake", "configure", "meson")
+_SEARCHING_TOOLS = (*_CONFIGURING_TOOLS, "linker", "webpack", "vite", "esbuild", "sphinx")
+_LINES_OF_A_REASON = 6
 # Each can cause the next: a full disk breaks a download, and a failed pull stops the runner.
-_OUTAGE_ORDER = ("disk", "memory", "permission", "network", "runner")
+_OUTAGE_ORDER = ("disk", "memory", "secret", "permission", "network", "deploy", "runner")
 _RETRIED = re.compile(
     r"(?i)^\W{0,4}(?:npm )?(?:warn|w: |info\b|debug\b|notice)|\bWARN(?:ING)?\b|retrying|will retry|\bignor(?:ed|ing)\b"
 )
@@ -124,6 +126,12 @@ def _errors_of_last_tool(errors: Sequence[RuleHit], verdicts: Sequence[RuleHit],
 
 
 def _lack_a_package(errors: Sequence[RuleHit], lines: Sequence[str]) -> bool:
+    first = errors[0]
+    if first.rule.tool in _CONFIGURING_TOOLS:
+        # The reason can run over several lines, and later errors follow from the first. Meson opens like a compiler.
+        reason = " ".join(map(bare, lines[first.at : first.at + _LINES_OF_A_REASON]))
+        if class_of_error(reason.split(": ERROR: ")[-1]) == "dependency":
+            return True
     return all(
         hit.rule.tool in _SEARCHING_TOOLS and class_of_error(message_of(hit, lines)) == "dependency" for hit in errors
     )

@@ -29,7 +29,7 @@ type-tests = ^Error: \S
 javac = \.java:\d+: error:
     |^(?:\[ERROR\] |Error: +)?(?!\[WARN|\[INFO|Warning|##)\S+\.java:\[\d+(?:,\d+)?\] (?!\(\w+\) \w+:|warning|\[)
     |^\d+\. ERROR in \S+\.java
-    |^error: (?:warnings found and -Werror|invalid (?:source|target) release|release version \d+ not supported)
+    |^error: warnings found and -Werror
     example = A.java:1: error: cannot find symbol
 kotlinc = ^e: \S+\.kts?:|^\[ERROR\] \S+\.kts?: ?\(?\d+
     example = e: file:///w/A.kt:3:5 Unresolved reference: x
@@ -83,7 +83,9 @@ php = ^(?:PHP )?Parse error: +\S
     example = PHP Parse error:  syntax error, unexpected end of file in a.php on line 9
 webpack = ^ERROR in \S|^Module (?:not found: (?:Error: )?Can|build failed|parse failed)
     example = Module not found: Error: Can't resolve './cart' in '/w/src'
+# Wrangler prints all its errors in this form, but gives a place only for those in the code.
 esbuild = ^[✘X] \[ERROR\] \S|\.[cm]?[jt]sx?:\d+:\d+: ERROR:
+    needs = :\d+:\d+:(?:\n| error)|could not resolve "
     example = ✘ [ERROR] Could not resolve "./cart"
 vite = ^error during build:|^\[vite[\w:-]*\]:? (?:Rollup failed|Internal server error)|^(?:\[!\] )?RollupError:
     |^\[!\] (?:\(plugin \S+\) )?\w*Error:

@@ -32,6 +32,10 @@ memory = JavaScript heap out of memory|java\.lang\.OutOfMemoryError\b|Cannot all
     |System\.OutOfMemoryException|\bENOMEM\b|Out of memory: Kill|GC overhead limit exceeded
     |compiler is out of heap space|paging file is too small|: signal: killed$
     example = c++: fatal error: Killed signal terminated program cc1plus
+secret = ^(?:Load|Error loading) key ".*": (?:error in libcrypto|invalid format)|^usage: ssh-keyscan\b
+    |^gpg: no valid OpenPGP data found|[Kk]eystore (?:password was incorrect|was tampered with)
+    |Keystore file (?:exists, but is empty|'.*' not found)|Failed to read key .{0,100}from store
+    example = Load key "deploy_key": error in libcrypto
 permission = Permission to \S+ denied to\b|Permission denied \(publickey
     |Resource not accessible by (?:integration|personal)|\bBad credentials\b|Authentication failed for\b
     |could not read Username for\b|Input required and not supplied: \S*(?i:token|key|password|secret|credentials)
@@ -81,8 +85,19 @@ network = Could(?: not|n't) resolve host\b|Temporary failure (?:in name resoluti
     |Unable to load the service index for source|^Failed to download (?:archive|action)\b
     |^Action '.*' download has timed out|Failed to resolve action download info
     |Error response from daemon: (?:manifest|pull access denied|Get |Head |received unexpected)
-    |\bmanifest (?:for \S+ not found|unknown)|failed to resolve source metadata for\b
+    |\bmanifest (?:for \S+ not found|unknown)|failed to resolve source metadata for\b|^Each download failed!
     example = curl: (6) Could not resolve host: registry.example
+# A download that did not check its status saved the server's error page.
+network = line \d+: `<!(?i:doctype) |line 1: 404:: command not found|^gzip: \S+ not in gzip format
+    |^End-of-central-directory signature not found|^xz: \S+ File format not recognized
+    needs = \b(?:curl|wget)\b|% total +% received
+    example = + curl -L https://registry.example/cart.tgz | tar xz
+    example = gzip: stdin: not in gzip format
+deploy = ^npm (?:ERR!|error) [45]\d\d [\w ]+ - PUT |Could not PUT '|Failed to deploy artifacts:
+    |An error occurred \([\w.]+\) when calling the \w+ operation|^You must specify a region\.
+    |^Error from server \(\w+\): |[Kk]ubernetes cluster unreachable|A request to the Cloudflare API \S+ failed
+    |^Error refreshing state:[ ]
+    example = npm error 409 Conflict - PUT https://registry.example/shop
 runner = Cannot connect to the Docker daemon|^Docker pull failed with exit code
     |Failed to initialize(?: container|, \S+ service is unhealthy)|^Unable to resolve action\b
     |Could not get lock /var/lib
@@ -92,6 +107,7 @@ runner = Cannot connect to the Docker daemon|^Docker pull failed with exit code
     |No CUDA GPUs are available|NVIDIA-SMI has failed|CUDA driver version is insufficient|uncorrectable ECC error
     |^Failed to (?:Create|Finalize)Artifact|Could not acquire the dpkg|Unable to acquire the dpkg
     |^Can't find 'action\.yml'|Timeout waiting to lock \S+ cache|fatal: Unable to create '.*\.lock': File exists
+    |^fatal: (?:unable to auto-detect email address|empty ident name)
     example = Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?
 """
 

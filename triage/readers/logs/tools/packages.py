@@ -38,7 +38,7 @@ bun = ^error: lockfile had changes, but lockfile is frozen
 bundler = ^Bundler could not find compatible versions
     |^Could not find (?:gem '|compatible versions|\S+-\d\S* in (?:any of|locally))
     |^Your bundle (?:is locked to|only supports platforms)|\brequires (?:ruby|Ruby|rubygems|RubyGems) version [<>~=]
-    |^Your Ruby version is .* but your Gemfile specified|^You are trying to install in deployment mode
+    |(?:^|: )Your Ruby version is \S+ but your Gemfile specified|^You are trying to install in deployment mode
     |^The (?:gemspecs for path gems|dependencies in your gemfile) changed|^ERROR: +Could not find a valid gem\b
     |can't find gem bundler\b
     example = Could not find gem 'rake (= 99)' in locally installed gems.
@@ -95,11 +95,6 @@ vcpkg = ^error: building \S+:\S+ failed with:[ ]
     example = error: building zlib:x64-linux failed with: BUILD_FAILED
 cabal = ^(?:Error: )?(?:cabal: )?Could not resolve dependencies:
     example = cabal: Could not resolve dependencies:
-toolchain = ^The version '.*' with architecture '.*' was not found|^Version \S+ with arch \S+ not found
-    |^Unable to find (?:Node|Go) version\b|^Could not find satisfied version for SemVer
-    |^Error: Unknown version \S+ for \w*ruby|^Requested \S+ is not installed|^Unable to download \S+ archive
-    |^A compatible \.NET SDK was not found|^You must install or update \.NET|^error: toolchain '.*' is not install
-    example = ##[error]The version '3.1' with architecture 'x64' was not found for Ubuntu 24.04.
 audit = ^# npm audit report|=== npm audit security report ===|^Found [1-9]\d* known vulnerabilit
     |^error: [1-9]\d* vulnerabilit(?:y|ies) found|^error\[(?:vulnerability|unmaintained|unsound|yanked|banned)\]:
     |^Vulnerabilities found!|^Vulnerability #\d+: GO-|^Found [1-9]\d* security vulnerability advisor
@@ -114,20 +109,12 @@ pip = ^(?:ERROR: )?Failed (?:building wheel for|to build installable wheels)\b|^
     |^(?:ERROR: )?Command "?.*(?:egg_info|setuptools).* failed with error code
     |^ERROR: Command errored out with exit status|could not install deps\b
     example = ERROR: Failed building wheel for cart
-program = : command not found$|: command not found: \S|^\S+: (?:line )?\d+: (?:exec: )?\S+: not found$
-    |^\S*sh: \S+: not found$|^\S*make(?:\[\d+\])?: [\w.+-]+: (?:Command not found|No such file or directory)
-    |^\S*env: \S+: No such file or directory|is not recognized as (?:an internal or external|(?:the|a) name of)
-    |executable file not found in [$%]PATH|Unable to locate executable file: |\bspawn [\w.-]+ ENOENT
-    |^error: no such (?:sub)?command: |^bundler: command not found|^xcrun: error: unable to find utility
-    |Cannot run program \"[\w.-]+\".*error=2
-    |InterpreterNotFound: |error while loading shared libraries: |^error: '\S+' is not installed for the toolchain
-    |Executable doesn't exist at \S+ms-playwright
-    example = ./ci: line 3: tox: command not found
 uv = ^× Failed to build `(?!\S+ @ file:)
     example = × Failed to build `cart==1.0`
 apt = ^apt-get install failed
     example = apt-get install failed
-npm = ^npm (?:ERR!|error) code (?:ERESOLVE|ETARGET|E404|EINTEGRITY|EBADENGINE|EBADPLATFORM|ENOTSUP|EPEERINVALID)
+npm = ^npm (?:ERR!|error) code (?:ERESOLVE|ETARGET|E404|EINTEGRITY|EBADENGINE|EBADPLATFORM|ENOTSUP|EPEERINVALID
+    |EBADDEVENGINES|EUNSUPPORTEDPROTOCOL)
     |\bgyp ERR! (?:build|configure) error|Failed at the \S+ (?:post|pre)?install script
     example = npm error code EBADPLATFORM
 bundler = ^An error occurred while installing \S+ \(|Failed to build gem native extension|^ERROR: +Error installing \S
