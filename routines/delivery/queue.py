@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
+from functools import cache
 
 from filelock import Timeout
 
@@ -28,7 +29,6 @@ _LOCK = ".deliveries"
 """No routine can have this name."""
 _CLAIM = timedelta(minutes=3)
 """Longer than fetching and sending one delivery may take."""
-_THIS_JOB = secrets.token_hex(6)
 
 _IsWanted = Callable[[RunRecord, Delivery], bool]
 
@@ -56,7 +56,12 @@ def _is_due(home: str, delivery: Delivery, now: datetime) -> bool:
 
 def _holder(home: str) -> str:
     """Name this sender in a claim. A clone's lock shows that its last sender is gone; runners share no lock."""
-    return _THIS_JOB if home == ON_ACTIONS else home
+    return _this_job() if home == ON_ACTIONS else home
+
+
+@cache
+def _this_job() -> str:
+    return secrets.token_hex(6)
 
 
 def _is_claimed_elsewhere(home: str, delivery: Delivery, now: datetime) -> bool:
