@@ -48,6 +48,8 @@ def settle(findings: FindingSet, evidence: Evidence) -> None:
             recalled = _completed(recalled, finding, evidence.past_runs)
             # A draft can be opened, or closed, after the pass. Then that pass is CI's last word.
             since = [run for run in runs if run.at > recalled.red_until] + ([] if finding.problem else latest)
+            if finding.problem and (event := finding.problem.only_event):
+                since = [run for run in since if run.event == event]
             if not evidence.degraded and (green := _pass_among(recalled.failure, since)):
                 _end(findings, finding.but(recalled=None), green)
             else:

@@ -48,8 +48,8 @@ class PastRuns:
                 if logs_left and (run in origins if job.is_red else result == "green" and is_wanted):
                     reading, logs_left = reader.reading(run, job), logs_left - 1
                 jobs.append(CiJob(job.key, label, result, job.url, reading, job.steps))
-            at = run.created_at
-            read.append(SuiteRun(suite, run.key, run.commit, at, tuple(jobs), run.result == "green", red_since=at))
+            at, green = run.created_at, run.result == "green"
+            read.append(SuiteRun(suite, run.key, run.commit, at, tuple(jobs), green, red_since=at, event=run.event))
         return PastRunsRead(self.name, "read for earlier drafts", runs=tuple(sorted(read, key=lambda run: run.at)))
 
 

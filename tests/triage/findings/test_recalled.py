@@ -148,3 +148,11 @@ def test_history_from_before_the_draft_does_not_end_its_episode(state):
     rest = ci(run(2, PASSING, at=NOW - 2 * DAY), run(3, FAILING, at=NOW - DAY), actions=WATCHED)
     finding = only(morning(half_read, rest, report))
     assert (finding.episode, finding.lane and finding.lane.pr) == (1, 7)
+
+
+@pytest.mark.parametrize(("green_event", "state"), [("push", "vetoed"), ("schedule", "inbox")])
+def test_only_a_green_night_ends_the_veto_on_a_failure_of_nights_alone(green_event, state):
+    first = run(2, FAILING, at=NOW + HOUR, event="schedule")
+    second = run(4, FAILING, at=NOW + DAY, event="schedule", event_red_before_green=first.at)
+    passed = past(run(3, PASSING, at=NOW + 2 * HOUR, event=green_event))
+    assert only(morning(None, ci(first, second, actions=WATCHED), VETO, passed)).state == state

@@ -34,6 +34,7 @@ def test_the_newest_run_and_three_green_ones_are_read_with_only_the_failed_jobs_
     read = read_after(morning, [GREEN] * 5 + [RED] * 2)
     logs = [(run.green, [job.name for job in run.jobs if job.reading]) for run in read.runs]
     assert (logs, len(morning.hub.requests)) == ([*[(True, ["test"])] * 3, (False, [])], 1 + 4 + 3)
+    assert {run.event for run in read.runs} == {"push"}
 
 
 def test_without_a_marker_the_log_from_before_the_draft_is_read(morning):
