@@ -16,18 +16,18 @@ def editor_without_trust(catalog: Catalog, routine: Routine) -> str | None:
 
 def item_for(catalog: Catalog, routine: Routine, item: Item) -> Item:
     """Withhold from a saved item by today's files: the chain may have gained an editor since it was read."""
-    return _without_strangers(item) if editor_without_trust(catalog, routine) else item
+    return without_strangers(item) if editor_without_trust(catalog, routine) else item
 
 
 def reply_for(editor: str | None, reply: SourceReply) -> SourceReply:
-    items = tuple(map(_without_strangers, reply.items)) if editor else reply.items
+    items = tuple(map(without_strangers, reply.items)) if editor else reply.items
     note = f"Strangers' text was withheld, since `{editor}` can edit and lacks `trust_strangers: true`"
     return reply if items == reply.items else reply.but(items=items, note=note)
 
 
-def _without_strangers(item: Item) -> Item:
+def without_strangers(item: Item) -> Item:
     if item.get("stranger") is True:
         item = item | {key: WITHHELD for key in _TEXTS if item.get(key)}
     if not isinstance(comments := item.get("comments"), list):
         return item
-    return item | {"comments": [_without_strangers(each) if isinstance(each, dict) else each for each in comments]}
+    return item | {"comments": [without_strangers(each) if isinstance(each, dict) else each for each in comments]}

@@ -57,9 +57,9 @@ def fixed_by(name, patch=b"one", **changes):
 
 def worked(*results, stored=RED):
     plan = planned(stored, len(results))
-    to_work = [order.finding.id for order in plan.orders if order.finding.work.due]
-    by_id = dict(zip(to_work, results, strict=True))
-    return replace(stored, ledger=record_results(plan.ledger, plan.orders, by_id, AGENT, NOW, hosted=True)[0])
+    orders = [order for order in plan.orders if order.finding.work.due]
+    by_id = {order.finding.id: result for order, result in zip(orders, results, strict=True)}
+    return replace(stored, ledger=record_results(plan.ledger, orders, by_id, AGENT, NOW, hosted=True)[0])
 
 
 def members(stored):
