@@ -40,7 +40,7 @@ class Deadline:
     """A moment by which work must end. Work that needs another limit gets a new one, through `until` or `within`."""
 
     def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+        self.seconds, self._end = seconds, time.monotonic() + seconds
 
     @property
     def remaining(self) -> float:

@@ -41,7 +41,7 @@ def attempt_lane(
     `earlier` has the results of the lanes that were worked before this one, in its group.
     """
     began, finding, config = time.monotonic(), order.finding, context.config
-    had_full_time = deadline.remaining >= config.max_lane_duration - 1
+    had_full_time = deadline.seconds >= config.max_lane_duration
     reproduction, bisection, progress = LaneReproduction(), Bisection(), LaneProgress()
     shared = SharedCause()
     try:

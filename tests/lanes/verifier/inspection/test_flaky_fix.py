@@ -2,11 +2,10 @@
 
 import pytest
 
-from lanes.verifier.inspection import changed_test_files, warning_signs
-from lanes.verifier.inspection.flaky_fix import as_flaky_fix
+from lanes.verifier.inspection import changed_test_files
+from tests.lanes.verifier.inspection.flaky_support import FILE, TARGET, signs_as_flaky_fix
 from tests.lanes.verifier.inspection.support import patched
 
-FILE, TARGET = "tests/test_cart.py", "tests/test_cart.py::test_total"
 TESTS = """\
 import os
 import pytest
@@ -41,9 +40,7 @@ def edit(old, new, path=FILE):
 
 
 def flaky_signs(edits, base=BASE):
-    patch = patched(edits, base)
-    files = as_flaky_fix(patch, [TARGET], changed_test_files(patch, [TARGET]))
-    return {check.name for check in warning_signs(patch, [TARGET], files)}, files.paths
+    return signs_as_flaky_fix(edits, base)
 
 
 @pytest.mark.parametrize(

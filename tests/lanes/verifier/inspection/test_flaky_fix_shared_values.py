@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from lanes.verifier.inspection.flaky_fix.python_values import is_same_input
-from tests.lanes.verifier.inspection.test_flaky_fix import FILE, flaky_signs
+from tests.lanes.verifier.inspection.flaky_support import FILE, signs_as_flaky_fix
 
 TESTS = """\
 import shop
@@ -55,7 +55,7 @@ def signs(*replacements, conftest=None):
     for old, new in replacements:
         assert old in text
         text = text.replace(old, new)
-    return flaky_signs({FILE: text} | ({"conftest.py": conftest} if conftest else {}), {FILE: TESTS})[0]
+    return signs_as_flaky_fix({FILE: text} | ({"conftest.py": conftest} if conftest else {}), {FILE: TESTS})[0]
 
 
 def with_fixture(name, body):

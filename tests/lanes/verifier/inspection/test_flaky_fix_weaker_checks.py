@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lanes.verifier.inspection.test_flaky_fix import FILE, flaky_signs
+from tests.lanes.verifier.inspection.flaky_support import FILE, signs_as_flaky_fix
 
 TESTS = """\
 import shop
@@ -49,7 +49,7 @@ def signs(*replacements):
     for old, new in replacements:
         assert text.count(old) == 1
         text = text.replace(old, new)
-    return flaky_signs({FILE: text}, {FILE: TESTS})[0]
+    return signs_as_flaky_fix({FILE: text}, {FILE: TESTS})[0]
 
 
 @pytest.mark.parametrize(
