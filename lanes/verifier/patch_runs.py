@@ -105,7 +105,7 @@ class PatchRuns:
             checks += compared
             self.checks += compared
         if is_first:
-            checks.append(tests_not_rewritten(detector, self.baseline, self.command))
+            checks.append(tests_not_rewritten(detector, self.baseline, suites))
         return checks, suites
 
     def _set_up(self, checkout: Checkout) -> Check | None:

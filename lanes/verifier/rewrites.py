@@ -1,5 +1,6 @@
 """Check that `setup` and the tests, run on the patched code, wrote to no test file or test config."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from gateways.git import Git
@@ -37,14 +38,15 @@ class RewriteDetector:
         return paths
 
 
-def tests_not_rewritten(detector: RewriteDetector, baseline: Baseline, command: str) -> Check:
+def tests_not_rewritten(detector: RewriteDetector, baseline: Baseline, commands: Iterable[str]) -> Check:
     git = baseline.checkouts.repository.git
     if paths := detector.written(git):
         # Some suites write to their own fixtures, with any patch or none.
         with baseline.checkouts.checkout(baseline.commit) as checkout:
             on_base = RewriteDetector(checkout, detector.patched, detector.tests)
             checkout.set_up()
-            checkout.run_tests(command)
+            for command in commands:
+                checkout.run_tests(command)
             paths -= on_base.written(git)
     if paths:
         detail = quoting("Running the patched code rewrote what judges it", f"{listed(sorted(paths))}.")

@@ -82,7 +82,9 @@ class Recorder:
             return True if is_other_file and collection_path.suffix == ".py" else None
 
     def pytest_collection_modifyitems(self, session: Any, items: list[Any]) -> None:
-        names = {item: f"{self._config.rootdir}/{item.nodeid}" for item in items} if self._wanted else {}
+        # pytest before 6.1 has only `rootdir`, which a later one can be run without.
+        root = getattr(self._config, "rootpath", None) or self._config.rootdir
+        names = {item: f"{root}/{item.nodeid}" for item in items} if self._wanted else {}
         dotted = {item: _dotted(name) for item, name in names.items()}
         chosen, found_all = set(), True
         for test in self._wanted:

@@ -15,6 +15,8 @@ from triage.readers.reports.lines import json_object, string
 from triage.readers.text import clip_middle, headline, plain
 
 PytestEvent = dict[str, str]
+CHECKOUT_IN_IDS = "<checkout>"
+"""Stands for the checkout's path in a test's parameters, so that the test has one id in every checkout."""
 _DROPPED_FLAGS = ("-q", "-qq", "--quiet", "-x", "--exitfirst", "--cov-branch")
 _DROPPED_OPTIONS = ("--maxfail", "--cov", "--cov-report", "--cov-fail-under", "--junitxml", "--junit-xml")
 _TAKE_NO_VALUE = ("--verbose", "--strict-markers", "--strict-config", "--doctest-modules", "--showlocals", "--pyargs")
@@ -41,7 +43,7 @@ class PytestSession:
         events = [json_object(line.decode(errors="replace")) or {} for line in wanted]
         named = " ".join(string(event.get("options")) for event in events)
         return cls(
-            tuple(dict.fromkeys(string(event["test"]) for event in events if "test" in event)),
+            tuple(dict.fromkeys(_without_path(string(event["test"]), run) for event in events if "test" in event)),
             # The tests can write to the report, so only options that we know reach a command.
             tuple(option for option in _OPTIONS_FOR_ONE_ORDER if option in named),
             any(event.get("numpy") for event in events),
@@ -54,20 +56,22 @@ class Pytest:
 
     def prepare(self, run: SuiteRun) -> None:
         request = run.folder / "pytest.request"
-        request.write_text(json.dumps(list(run.only)))
+        request.write_text(_with_paths(run.only, run))
         if run.order:
-            request.with_suffix(".order").write_text(json.dumps(list(run.order)))
+            request.with_suffix(".order").write_text(_with_paths(run.order, run))
         run.env["DAWNPATROL_PYTEST"] = str(request)
         offer_plugin(run)
 
     def read(self, run: SuiteRun, log: Reading) -> Reading | None:
         reports = list(run.reports("pytest-*.jsonl"))
-        return reading_of(case for report in reports for case in _cases(report)) if reports else None
+        return reading_of(case for report in reports for case in _cases(report, run)) if reports else None
 
     def select(self, command: str, tests: Sequence[str]) -> Selection | None:
         call = find_call(command, r"pytest|py\.test")
         # pytest reads more arguments from a file that is named with `@`.
         tests = [test for test in tests if not test.startswith(("-", "@"))]
+        # A path among a test's parameters is another one for the person who runs this.
+        tests = list(dict.fromkeys(test.partition("[")[0] if CHECKOUT_IN_IDS in test else test for test in tests))
         if not call or not tests:
             return None
         words = call.without(_DROPPED_FLAGS, _DROPPED_OPTIONS).arguments
@@ -75,12 +79,21 @@ class Pytest:
         return Selection(str(RunnerCall(call.head, options)), tests)
 
 
+def _without_path(test: str, run: SuiteRun) -> str:
+    function, bracket, parameters = test.partition("[")
+    return function + bracket + parameters.replace(str(run.checkout), CHECKOUT_IN_IDS)
+
+
+def _with_paths(tests: Sequence[str], run: SuiteRun) -> str:
+    return json.dumps([test.replace(CHECKOUT_IN_IDS, str(run.checkout)) for test in tests])
+
+
 def _is_option(before: str, word: str) -> bool:
     is_long_with_value = before[:2] == "--" and "=" not in before and before not in ("--", *_TAKE_NO_VALUE)
     return word != "--" and (word.startswith("-") or before in _SHORT_WITH_VALUE or is_long_with_value)
 
 
-def _cases(report: bytes) -> Iterator[ReportCase]:
+def _cases(report: bytes, run: SuiteRun) -> Iterator[ReportCase]:
     by_test: defaultdict[str, list[PytestEvent]] = defaultdict(list)
     is_whole = False
     for line in report.decode(errors="replace").splitlines():
@@ -89,7 +102,7 @@ def _cases(report: bytes) -> Iterator[ReportCase]:
         if event["when"] == "end":
             is_whole = event["outcome"] == "whole"
         elif event["when"]:
-            by_test[event["test"]].append(event)
+            by_test[_without_path(event["test"], run)].append(event)
     for test, events in by_test.items():
         yield _case(test or None, events)
     if not is_whole:

@@ -1,6 +1,11 @@
 """A small project in which one test pollutes another."""
 
-COMMAND = "python -m pytest -q -p no:cacheprovider --disable-plugin-autoload"
+# An experiment starts pytest dozens of times, and a quarter of each start goes to these plugins.
+_UNUSED_PLUGINS = (
+    "cacheprovider", "unittest", "doctest", "junitxml", "pastebin", "legacypath", "faulthandler", "stepwise", "logging",
+    "debugging", "tmpdir", "recwarn", "unraisableexception", "threadexception",
+)  # fmt: skip
+COMMAND = "python -m pytest -q --disable-plugin-autoload " + " ".join(f"-p no:{name}" for name in _UNUSED_PLUGINS)
 POLLUTER, VICTIM = "test_cart.py::test_sale", "test_cart.py::test_total"
 SOURCE = "RULES = {}\n\n\ndef total(price):\n    return price - RULES.get('off', 0)\n"
 TESTS = """\

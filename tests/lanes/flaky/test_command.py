@@ -24,12 +24,15 @@ def flaky(project, test, *args, command=COMMAND, **options):
 @pytest.mark.slow
 def test_a_polluter_that_leaves_an_ignored_file_is_found_with_no_config(project):
     tests = (
-        "import os\ndef test_reads(): assert not os.path.exists('cache')\n"
-        "def test_writes(): open('cache', 'w').close()\n"
+        "import os, pytest\ndef test_reads(): assert not os.path.exists('cache')\n"
+        "@pytest.mark.parametrize('path', [__file__])\ndef test_writes(path): open('cache', 'w').close()\n"
     )
     project.commit({"test_a.py": tests, ".gitignore": "cache\n"})
     found = project.run("flaky", "test_reads", "--json", "--runs", "2").json
-    assert (found["cause"]["kind"], found["cause"]["polluter"]) == ("order", "test_a.py::test_writes")
+    assert (found["cause"]["kind"], found["cause"]["polluter"]) == (
+        "order",
+        "test_a.py::test_writes[<checkout>/test_a.py]",
+    )
     assert 6 <= found["failed"] < found["runs"]
     assert not (project.path / "cache").exists()
     assert "1 failed, 1 passed" in project.shell(found["command"]).stdout

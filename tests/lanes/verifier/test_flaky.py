@@ -14,10 +14,17 @@ from lanes.verifier.proof_size import passes_needed
 from state.config.project import Config
 from state.models.reading import Reading
 from tests.lanes.flaky import cart
-from tests.lanes.verifier.shop import COMMAND, TEST, objections
+from tests.lanes.flaky.cart import COMMAND
+from tests.lanes.verifier.shop import TEST, config, objections
 from tests.support.replay import needs_sandbox, workflow
 
 FLAKY = "t.py::test_it"
+# With any patch or none, it rewrites its own fixture, and has the checkout's path in its id.
+AWKWARD_SUITE = {
+    "tests/fixtures/rates.csv": "5",
+    "tests/test_rates.py": "import pytest\n@pytest.mark.parametrize('path', [__file__])\n"
+    "def test_saves(path): open('tests/fixtures/rates.csv', 'w').write('6')\n",
+}
 
 
 def checkout_where(fails):
@@ -93,7 +100,7 @@ def test_a_test_that_never_passes_or_never_fails_is_not_taken_for_flaky():
 
 @pytest.mark.slow
 def test_a_polluters_clean_up_is_proven_under_the_command_that_fails(shop):
-    shop.commit(cart.FILES)
+    shop.commit(cart.FILES | config(test=COMMAND) | AWKWARD_SUITE)
     command = f"{COMMAND} {cart.POLLUTER} {cart.VICTIM}"
     fixture = "import cart, pytest\n@pytest.fixture(autouse=True)\ndef clean():\n    yield\n    cart.RULES.clear()\n"
     receipt = shop.verify({"conftest.py": fixture}, "proven", "--command", command, tests=[cart.VICTIM])
@@ -104,7 +111,7 @@ def test_a_polluters_clean_up_is_proven_under_the_command_that_fails(shop):
 @pytest.mark.slow
 @needs_sandbox
 def test_calling_a_broken_test_flaky_does_not_let_a_fixture_fix_it(shop):
-    shop.commit(workflow(COMMAND.replace("python", sys.executable)))
+    shop.commit(workflow(COMMAND.replace("python", sys.executable)) | config(test=None))
     fixture = "import shop, pytest\n@pytest.fixture(autouse=True)\ndef fix():\n    shop.sum = lambda _: 42\n"
     receipt = shop.verify({"conftest.py": fixture}, "suspect", "--flaky", "--workflow", "ci.yml", "--job", "test")
     assert "judge-planted" in objections(receipt)
