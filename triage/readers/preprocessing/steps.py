@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from triage.readers.logs.error_lines import states_an_error
 from triage.readers.preprocessing.cleaning import NEW_STEP
 from triage.readers.preprocessing.prefixes import without_prefixes
 from triage.readers.text import GAP
@@ -22,6 +23,8 @@ _FAILED = re.compile(
 _TRAVIS_RESULT = re.compile(r'" (?:failed and )?exited with (\d+)(?: during .{0,30})?\.$')
 _JOB_FAILED = re.compile(r"Done\. Your build exited with [1-9]|ERROR: Job failed|Finished: FAILURE$")
 _JOB_PASSED = re.compile(r"Done\. Your build exited with 0|Job succeeded$|Finished: SUCCESS$")
+_STARTS_CONTAINER = re.compile(r"##\[command\]\S*/docker run --name ")
+_CLOSING_LINES = 5
 _LAYOUT = ("##[endgroup]", "##[debug]", "##[section]", "##[start-action", "##[end-action")
 
 
@@ -60,6 +63,11 @@ def parse_log(lines: Iterable[str]) -> ParsedLog:
     # Actions runs its clean-up steps last, and marks each failure before them.
     ended = bool(steps) and steps[-1].clean_up and not any(map(_has_error_mark, work[-1:]))
     ended = ended or "Cleaning up orphan processes" in ending
+    if ended and not red and (containers := [step for step in work if _is_docker_action(step)]):
+        # Only a Docker action fails with no mark, and the steps after it are then skipped.
+        if containers[-1] is work[-1] and _closes_on_error(work[-1]):
+            return ParsedLog(steps, red=True, green=False, steps_to_check=work[-1:])
+        return ParsedLog(steps, red=False, green=True, steps_to_check=containers)
     # A step that gave way to another with no mark of failure has passed, unless the log has no such marks.
     cut_short = not red and not ended and bool(work) and bool(work[-1].command)
     unsettled = [step for step in (work[-1:] if cut_short else work) if red or not _passed_on_travis(step)]
@@ -68,6 +76,14 @@ def parse_log(lines: Iterable[str]) -> ParsedLog:
 
 def _has_error_mark(step: LogStep) -> bool:
     return any(line.startswith("##[error]") for line in step.lines)
+
+
+def _is_docker_action(step: LogStep) -> bool:
+    return any(map(_STARTS_CONTAINER.match, step.lines))
+
+
+def _closes_on_error(step: LogStep) -> bool:
+    return any(map(states_an_error, [line for line in step.lines[-40:] if line][-_CLOSING_LINES:]))
 
 
 def _passed_on_travis(step: LogStep) -> bool:

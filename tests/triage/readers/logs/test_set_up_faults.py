@@ -54,6 +54,7 @@ WRONG_VERSION = [
     "error: Required cart version `2` does not match the running version `1`",
     "Perl v5.98.0 required--this is only v5.30.0, stopped at a.pl line 1.",
     "Error: Unsupported Cart Core version",
+    "ERROR cartgen v2.1 or newer is required\nError: error building site: no such template",
 ]
 MISSING_SECRET = [
     'Error loading key "(stdin)": invalid format',
@@ -90,6 +91,12 @@ FAILED_TRANSFER = [
     "✘ [ERROR] A request to the Cloudflare API (/accounts/1/workers) failed.",
     "Error refreshing state: no bucket",
     "HTTP Error 400: Bad Request",
+    "Shop | 2/5 | 9:00:00 AM | CREATE_FAILED        | AWS::S3::Bucket | Carts carts exists",
+    'Resource handler returned message: "The name is taken"',
+    "❌  Shop failed: DeploymentError: one resource did not update",
+    "❌  Shop failed: Error: The stack named Shop failed to deploy: UPDATE_ROLLBACK_COMPLETE",
+    "Failed to create/update the stack. Look at its events",
+    "Error: Shop: no version parameter. Has the environment been bootstrapped?",
 ]
 BROKEN_CODE = [
     "a.c:1:10: fatal error: cart.h: No such file or directory",

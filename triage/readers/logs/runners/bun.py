@@ -6,7 +6,7 @@ from triage.readers.logs.runners.blocks import Lines, first_line, starting_at, u
 from triage.readers.logs.runners.results import RunCollector, log_reader
 
 _START = re.compile(r"bun test v\d")
-_FILE = re.compile(r"(?:::group::)?(\S.{0,300}\.[cm]?[jt]sx?):$")
+_FILE = re.compile(r"(?:::group::|##\[group\])?(\S.{0,300}\.[cm]?[jt]sx?):$")
 _RESULT = re.compile(
     r"(?P<status>\((?:pass|fail|skip|todo)\)|[✓✗»✎]) (?P<name>.+?)(?P<retry> \(attempt \d++\))?(?: \[[\d.]++m?s\])?$"
 )

@@ -12,8 +12,11 @@ _PROGRESS = re.compile(
 )
 _VERDICT = re.compile(r"(?:All (?:other )?tests (?:passed!|skipped\.)|Some tests failed\.|No tests ran\.)$")
 _NAME = re.compile(r"(?:\[[\w ,]++\] )?(?:(\S+\.dart): )?(.+)")
-_ON_ACTIONS = re.compile(r"(?:::group::)?(?P<mark>[✅❌❎⏭])\ufe0f? (?P<name>.+?)(?: \((?:failed|skipped)[a-z ]*+\))?$")
-_SUMMARY = re.compile(r"(?:🎉 |::error::)?\d++ tests? passed(?:, \d++ failed)?(?:, \d++ skipped)?\.$")
+# The runner rewrites `::group::` and `::error::` in the log that it keeps.
+_ON_ACTIONS = re.compile(
+    r"(?:::group::|##\[group\])?(?P<mark>[✅❌❎⏭])\ufe0f? (?P<name>.+?)(?: \((?:failed|skipped)[a-z ]*+\))?$"
+)
+_SUMMARY = re.compile(r"(?:🎉 |::error::|##\[error\])?\d++ tests? passed(?:, \d++ failed)?(?:, \d++ skipped)?\.$")
 _WIDGET_ERROR = re.compile(r"Test failed\. See exception logs above")
 _EXPECTED = re.compile(r"Expected: ")
 _MOST_LINES = 300

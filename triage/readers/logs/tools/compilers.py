@@ -40,6 +40,8 @@ groovyc = ^\S+\.(?:groovy|gradle): \d+: \S
     example = /w/A.groovy: 3: unable to resolve class Cart
 swiftc = \.swift:\d+:\d+: error:|^(?:❌|\[x\]) +\S+\.(?:swift|mm?|h):\d+:\d+:
     example = /w/A.swift:2:1: error: cannot find 'x' in scope
+xcodebuild = \.xcodeproj: error: \S
+    example = /w/Shop.xcodeproj: error: Shop has two targets of one name
 cc = \.(?:c|cc|cpp|cxx|c\+\+|C|h|hh|hpp|hxx|inl|ipp|tcc|inc|cu|cuh|mm?|S|s)(?::\d+(?::\d+)?
     |\(\d+(?:,\d+)?\)): (?:fatal )?error\b
     |^\S*(?:gcc|g\+\+|clang|clang\+\+|cc|c\+\+|cc1|cc1plus)(?:-\d+)?: (?:fatal )?error: (?!linker command)

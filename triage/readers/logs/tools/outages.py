@@ -96,7 +96,9 @@ network = line \d+: `<!(?i:doctype) |line 1: 404:: command not found|^gzip: \S+ 
 deploy = ^npm (?:ERR!|error) [45]\d\d [\w ]+ - PUT |Could not PUT '|Failed to deploy artifacts:
     |An error occurred \([\w.]+\) when calling the \w+ operation|^You must specify a region\.
     |^Error from server \(\w+\): |[Kk]ubernetes cluster unreachable|A request to the Cloudflare API \S+ failed
-    |^Error refreshing state:[ ]
+    |^Error refreshing state:[ ]|\| (?:CREATE|UPDATE|DELETE)_FAILED +\| AWS::|Resource handler returned message: "
+    |\bfailed: (?:DeploymentError: |.{0,40}The stack named \S+ failed)|^Failed to create/update the stack
+    |Has the environment been bootstrapped\?
     example = npm error 409 Conflict - PUT https://registry.example/shop
 runner = Cannot connect to the Docker daemon|^Docker pull failed with exit code
     |Failed to initialize(?: container|, \S+ service is unhealthy)|^Unable to resolve action\b

@@ -8,6 +8,8 @@ toolchain = ^The version '.*' with architecture '.*' was not found|^Version \S+ 
     |^Error: Unknown version \S+ for \w*ruby|^Requested \S+ is not installed|^Unable to download \S+ archive
     |^A compatible \.NET SDK was not found|^You must install or update \.NET|^error: toolchain '.*' is not install
     example = ##[error]The version '3.1' with architecture 'x64' was not found for Ubuntu 24.04.
+toolchain = ^ERROR\b.{0,80} v?\d[\d.]*+ or (?:greater|higher|newer|later) is required
+    example = ERROR cartgen v2.1 or newer is required by this theme
 javac = ^(?:error: |.{0,400}Fatal error compiling: (?:error: )?)invalid (?:source|target) release
     |error: release version \d+ not supported|\b(?:Source|Target) option \S+ is no longer supported
     |^(?:\[ERROR\] +)?class file has wrong version \d
