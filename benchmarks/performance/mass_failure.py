@@ -38,6 +38,7 @@ def second_morning(folder, tests, error):
 def seconds_past_limit(folder, error, limit):
     """Run a morning that has too little time. It must stop, on the record, and leave the failure to the next one."""
     with staged(folder) as hosted:
+        hosted.draft_at_once()
         hosted.ci(*failing_tests(TESTS, error))
         usage = hosted.morning(f"--max-duration={limit:.1f}s", expect=None).json["usage"]
         require(usage["stopped_by"] == "max-duration", f"It was stopped by {usage['stopped_by']}")

@@ -53,6 +53,8 @@ def staged(folder):
     bare = folder / "origin.git"
     project.git("clone", "--quiet", "--bare", ".", bare)
     project.git("remote", "add", "origin", bare)
+    # In the background, it would collide with a benchmark's own `git gc`.
+    project.at(bare).git("config", "gc.autoDetach", "false")
     with TimedGitHub(bare) as hub:
         yield Hosted(folder, project, project.at(bare), hub)
 
