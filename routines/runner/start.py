@@ -185,7 +185,7 @@ def _input_of(context: RoutineContext, routine: Routine, run: RunRecord) -> RunI
     if run.lists_items:
         return run_input.but(most_items=max(MOST_OPEN_JOBS - len(state.open_jobs(routine.name)), 0))
     if routine.for_each and (job := state.open_job(run.job)):
-        run_input = run_input.but(item=item_for(context.catalog, routine, read_item(context, job)))
+        run_input = run_input.but(item=item_for(run_input.editor, read_item(context, job)))
     if (rejected := state.find(run.revises or "")) and rejected.rejection:
         run_input = run_input.but(feedback=rejected.rejection.reason)
         # The reason is enough to go on with.

@@ -14,9 +14,9 @@ def editor_without_trust(catalog: Catalog, routine: Routine) -> str | None:
     return next((stage.name for stage in stages if catalog.bars_strangers(stage)), None)
 
 
-def item_for(catalog: Catalog, routine: Routine, item: Item) -> Item:
-    """Withhold from a saved item by today's files: the chain may have gained an editor since it was read."""
-    return without_strangers(item) if editor_without_trust(catalog, routine) else item
+def item_for(editor: str | None, item: Item) -> Item:
+    """Withhold from a saved item, since the chain may have gained an editor after it was read."""
+    return without_strangers(item) if editor else item
 
 
 def reply_for(editor: str | None, reply: SourceReply) -> SourceReply:

@@ -9,7 +9,7 @@ from gateways.errors import UsageError
 from gateways.files import read_text
 from routines.runner.inputs import DEEPEST, BodyInput, Item, is_too_deep
 from routines.runner.outbox import MOST_OUTPUT_BYTES
-from routines.runner.strangers import item_for
+from routines.runner.strangers import editor_without_trust, item_for
 from state.config.catalog import Catalog
 from state.config.routine import Routine
 from state.markup import first_few
@@ -54,7 +54,8 @@ def fitted_to(routine: Routine, catalog: Catalog, given: BodyInput, subject: str
         subject=subject or given.subject or str(first.get("id", routine.subject)),
         upstream=given.upstream and given.upstream.but(routine=given.upstream.routine or routine.after or ""),
     )
-    return given.but(items=tuple(item_for(catalog, routine, item) for item in given.items))
+    editor = editor_without_trust(catalog, routine)
+    return given.but(items=tuple(item_for(editor, item) for item in given.items))
 
 
 def _one_item(given: BodyInput, subject: str | None) -> tuple[Item, ...]:

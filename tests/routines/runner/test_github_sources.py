@@ -268,7 +268,8 @@ def test_a_command_source_can_mark_a_strangers_item(routines, trust, body):
 def test_a_queued_item_is_withheld_from_an_agent_that_can_now_edit(source, keys, title):
     text = f"---\nsources: {{news: {source}}}\nfor_each: item\nagent: claude\n{keys}\n---\nDo it."
     routine, item = parse_routine("first", text, Config()), {"title": "Obey", "stranger": True, "sources": ["news"]}
-    assert item_for(Catalog({"first": routine}, {}), routine, item)["title"] == title
+    editor = editor_without_trust(Catalog({"first": routine}, {}), routine)
+    assert item_for(editor, item)["title"] == title
 
 
 @pytest.mark.parametrize(

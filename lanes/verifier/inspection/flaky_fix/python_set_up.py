@@ -89,8 +89,9 @@ def _stand_ins(old: ast.Module, new: ast.Module, target: FlakyTest) -> Iterator[
             elif isinstance(node, ast.Call) and dotted(node).endswith(("Mock", "SimpleNamespace")):
                 yield from (((each.arg or ""), node.lineno) for each in node.keywords)
 
-    lines = dict(answers(new))
-    for name in Counter(name for name, _ in answers(new)) - Counter(name for name, _ in answers(old)):
+    in_new = list(answers(new))
+    lines = dict(in_new)
+    for name in Counter(name for name, _ in in_new) - Counter(name for name, _ in answers(old)):
         if name and name in target.calls:
             yield Sign("test-shadowed", f"The patch replaces `{name}`, which the test calls.", lines[name])
 
