@@ -44,6 +44,11 @@ def is_real_path(path: Path) -> bool:
     return os.path.realpath(path) == str(path)
 
 
+def is_real_file(path: Path) -> bool:
+    """Tell whether an absolute path leads to a regular file, through no link."""
+    return is_real_path(path) and path.is_file()
+
+
 def as_text(content: bytes | None) -> str:
     """Decode a whole file, with `\\n` as its line ending. One that does not exist is empty."""
     return decode(content or b"").replace("\r\n", "\n").replace("\r", "\n")

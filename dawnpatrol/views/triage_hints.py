@@ -8,6 +8,7 @@ from routines.core.workspace import Workspace
 from routines.patrol.outcome import Outcome
 from state.config.project import CONFIG_PATH
 from state.models.finding import Finding
+from triage.plan.eligibility import AWAITS_GO_AHEAD
 
 
 def hints(outcome: Outcome, findings: Sequence[Finding], workspace: Workspace) -> Iterator[str]:
@@ -17,7 +18,7 @@ def hints(outcome: Outcome, findings: Sequence[Finding], workspace: Workspace) -
             "The tests ran on dawnpatrol's own Python, which lacks your project's packages, so a missing module may be "
             f"no real failure. Activate your project's environment, or set `test` in {CONFIG_PATH}."
         )
-    if outcome.dry_run and (waiting := next((f for f in findings if "waits for a go-ahead" in f.why), None)):
+    if outcome.dry_run and (waiting := next((f for f in findings if AWAITS_GO_AHEAD in f.why), None)):
         yield f"To give a finding the go-ahead, run `dawnpatrol go {waiting.id}`."
 
 

@@ -1,6 +1,5 @@
 """Make throw-away checkouts."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,7 @@ from gateways.git import Repository
 from lanes.checkout.checkout import Checkout
 from lanes.checkout.environment import CheckoutEnvironment
 from lanes.checkout.plain import PlainCheckout
-from lanes.checkout.removal import remove
+from lanes.checkout.removal import remove, temporary_folder
 from lanes.checkout.set_up.configured import ConfiguredSetUp
 from lanes.checkout.set_up.saved import SavedSetUps
 from lanes.checkout.work_tree import WorkTree
@@ -47,8 +46,7 @@ class CheckoutFactory:
         """Check out a commit in a temporary folder, or in `at`, which must not exist. Remove it afterwards."""
         repository = self.repository.until(self.deadline)
         with ExitStack() as cleanup:
-            private = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
-            cleanup.callback(remove, private)
+            private = cleanup.enter_context(temporary_folder())
             path = at.parent.resolve() / at.name if at else private / "tree" / repository.main_root.name
             try:
                 path.mkdir(parents=True)

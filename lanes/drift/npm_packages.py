@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel
 
-from gateways.files import is_real_path
+from gateways.files import is_real_file
 from lanes.checkout import Checkout
 from lanes.drift.ask import T, ask
 from lanes.drift.moves import GreenVersions, Move, NotKnownError, Release
@@ -43,7 +43,7 @@ def npm_packages(checkout: Checkout) -> list["NpmPackages"]:
     names = map(PurePosixPath, checkout.tree.tracked())
     folders = [name.parent for name in names if name.name == "package.json" and "node_modules" not in name.parts]
     marks = ((each, checkout.path / each / "node_modules" / mark) for each in folders for mark in _LEFT_BY_INSTALLERS)
-    roots = sorted({folder for folder, mark in marks if is_real_path(mark) and mark.is_file()})[:_MOST_PROJECTS]
+    roots = sorted({folder for folder, mark in marks if is_real_file(mark)})[:_MOST_PROJECTS]
     settings = registry_settings(checkout.set_up_scripts, read_tracked(checkout, SETTINGS_FILE)) if roots else {}
     members = defaultdict(list)
     for folder in folders:

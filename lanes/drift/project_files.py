@@ -2,7 +2,7 @@
 
 import re
 
-from gateways.files import as_text, is_real_path
+from gateways.files import as_text, is_real_file
 from lanes.checkout import Checkout
 
 _MOST_BYTES = 1 << 20
@@ -14,5 +14,5 @@ def read_tracked(checkout: Checkout, names: re.Pattern[str]) -> dict[str, str]:
     return {
         name: as_text(path.read_bytes())
         for name, path in paths.items()
-        if is_real_path(path) and path.is_file() and path.stat().st_size <= _MOST_BYTES
+        if is_real_file(path) and path.stat().st_size <= _MOST_BYTES
     }

@@ -8,6 +8,7 @@ from state.models.cause import Change
 from state.models.finding import Finding, Problem
 from state.models.ledger import GreenRun, Ledger
 from triage.evidence import Evidence
+from triage.findings.events import with_last_green
 from triage.readers.comparison import KeptLog
 
 MOST_CHANGES = 200
@@ -76,7 +77,6 @@ def _with(problem: Problem, found: Comparison) -> Problem:
     cut = f"only {MOST_CHANGES} of {len(found.changes)} changes were kept" if found.changes[MOST_CHANGES:] else ""
     problem = problem.but(changes=found.changes[:MOST_CHANGES], changes_unknown=found.unknown or cut)
     if not found.was_green:
-        green = found.green_instead
-        problem = problem.but(last_green=green.commit if green else None, last_green_at=green.at if green else None)
+        problem = with_last_green(problem, found.green_instead)
     excerpt = redact(found.excerpt)
     return problem.but(excerpt=excerpt, excerpt_is_compared=True) if excerpt not in ("", problem.excerpt) else problem

@@ -1,6 +1,7 @@
 """Tell a failure of one event's runs, such as a nightly's beside green pushes, from one that comes and goes."""
 
 from state.models.finding import Finding, JobResult, Problem
+from state.models.ledger import GreenRun
 from triage.evidence import SuiteRun
 
 
@@ -20,5 +21,8 @@ def awaits_own_event(red: JobResult, later: JobResult, run: SuiteRun) -> bool:
 
 def since_own_green_run(problem: Problem, run: SuiteRun) -> Problem:
     """Take the last green run from this run's event alone, since the others pass whatever is broken."""
-    green = run.green_by_event.get(run.event)
+    return with_last_green(problem, run.green_by_event.get(run.event))
+
+
+def with_last_green(problem: Problem, green: GreenRun | None) -> Problem:
     return problem.but(last_green=green.commit if green else None, last_green_at=green.at if green else None)

@@ -12,6 +12,7 @@ from triage.findings.fingerprint import digest
 from triage.plan.fixable import has_fixer
 from triage.plan.handover import gets_draft
 
+AWAITS_GO_AHEAD = "waits for a go-ahead"
 _FIXING_SETTINGS = {
     "agent", "fixers", "revert", "checks", "setup", "test", "test_network", "test_env", "test_timeout",
     "max_attempts_per_lane", "max_cost_per_lane", "max_lane_duration",
@@ -67,7 +68,7 @@ def reason_to_wait(finding: Finding, trusted: Sequence[Issue], ledger: Ledger, c
         issue.from_file or "backlog" in config.lanes_for or (takes_new and is_new(issue, ledger)) for issue in trusted
     ):
         return ""
-    return "waits for a go-ahead"
+    return AWAITS_GO_AHEAD
 
 
 def _awaited(finding: Finding, trusted: Sequence[Issue], config: Config) -> str:

@@ -13,7 +13,7 @@ from gateways import process
 from gateways.clock import Deadline
 from gateways.errors import DawnpatrolError
 from gateways.files import is_real_path
-from lanes.checkout.removal import remove
+from lanes.checkout.removal import remove, temporary_folder
 from lanes.checkout.set_up.record import Details, Files, SetUpRecord, dependencies_of, tracks_any
 from state.markup import one_line
 
@@ -49,11 +49,8 @@ class SavedSetUps(Generic[Details]):
     @classmethod
     @contextmanager
     def open(cls) -> Iterator[Self]:
-        folder = Path(tempfile.mkdtemp(prefix="dawnpatrol-")).resolve()
-        try:
+        with temporary_folder() as folder:
             yield cls(folder)
-        finally:
-            remove(folder)
 
     def find(self, files: Files) -> SavedSetUp[Details] | None:
         """Find a set-up with the same dependencies. One that ran a patch's code serves only that patch."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from posixpath import basename
 
-from gateways.files import is_real_path
+from gateways.files import is_real_file
 from gateways.message import Message
 from lanes.checkout import Checkout
 from lanes.drift.python_packages import python_packages
@@ -74,7 +74,7 @@ def _patches(task: FixTask, pins: Sequence[Pin]) -> list[tuple[bytes, PatchOrigi
 def _dependency_files(tree: GitTree, use: SetUpUse, checkout: Checkout) -> dict[str, TextFile]:
     paths = (path for path in tree.paths if npm.is_dependency_file(path) or may_hold_dependencies(path, use))
     # We are not confined, so we must not write through a link.
-    plain = [path for path in paths if is_real_path(checkout.path / path) and (checkout.path / path).is_file()]
+    plain = [path for path in paths if is_real_file(checkout.path / path)]
     files = {}
     for path, content in tree.read_many(plain).items():
         if len(content) <= _MOST_FILE_BYTES:

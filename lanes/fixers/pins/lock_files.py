@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 
-from gateways.files import is_real_path
+from gateways.files import is_real_file
 from lanes.checkout import Checkout
 from lanes.drift.moves import NotKnownError
 from lanes.drift.npm_settings import registry_settings
@@ -66,7 +66,7 @@ def _names_an_index(scripts: list[str]) -> bool:
 
 def _content(path: Path) -> bytes | None:
     # We are not confined, and the project's code may have put a link in its place.
-    is_plain = is_real_path(path) and path.is_file() and path.stat().st_size <= _MOST_BYTES
+    is_plain = is_real_file(path) and path.stat().st_size <= _MOST_BYTES
     return path.read_bytes() if is_plain else None
 
 
